@@ -1,0 +1,106 @@
+import type { Alert } from "../alerts/alert.js";
+import type { Segment, SpeakerId } from "../inbox/segment.js";
+
+/** One chat on a connector's account. Every kind but `private` is a place where several people talk. */
+export interface Chat {
+  kind: "private" | "group";
+  peer: string;
+}
+
+interface PlatformMessage {
+  chat: Chat;
+  /** Opaque, and unique only within the chat, if that: ids collide. */
+  platformId: string;
+  /** The platform's clock, in epoch milliseconds. */
+  sentAt: number;
+  segments: Segment[];
+  /** Read from the platform's history, not heard live. */
+  fromHistory?: boolean;
+}
+
+/** What someone else said. It has at least one segment. */
+export interface Incoming extends PlatformMessage {
+  speaker: { id: SpeakerId; name: string };
+  /** The platform id of the message that this one quotes. */
+  quotes?: string;
+  /** The platform's own position in the chat, if it has one that outlives `platformId`. */
+  sequence?: string;
+  chatTitle?: string;
+}
+
+/** What the account itself said. It counts as a receipt, so report only what proves that it went out. */
+export type Echo = PlatformMessage;
+
+/** One bubble. `text` must arrive as plain text, whatever it looks like. */
+export interface Outgoing {
+  bubble: number;
+  chat: Chat;
+  text: string;
+  /** The platform id of the message to quote. */
+  quotes?: string;
+  mentions: SpeakerId[];
+}
+
+/** `reason` is shown to the operator and logged, so it holds neither a secret nor message text. */
+export type SendOutcome =
+  | { kind: "sent"; platformId: string }
+  /** Proved not sent, and worth another try. */
+  | { kind: "not_sent"; reason: string }
+  /** Proved not sent, for good. */
+  | { kind: "refused"; reason: string }
+  /** It may have arrived. Anything that is not proof belongs here. */
+  | { kind: "unknown"; reason: string };
+
+export type ConnectorStatus =
+  /** `since` is when this connection opened. An account's first one is the line before which nothing is answered. */
+  | { state: "online"; account: { id: SpeakerId; name: string }; since: number }
+  /** `connecting`: no working link. `offline`: a link, but the account cannot be trusted to send. */
+  | { state: "connecting" | "offline"; problem: string; fix: string };
+
+/**
+ * What a connector tells the persona. Calls take effect in the order in which they are made, awaited or not, and
+ * resolve once they are durable. A rejection means that nothing was stored, as on a full disk.
+ */
+export interface ConnectorHost {
+  /** Safe to repeat: a message that is already stored is ignored. */
+  accept(message: Incoming): Promise<unknown>;
+  /** Safe to repeat. */
+  echo(message: Echo): Promise<void>;
+  /** A message was withdrawn, perhaps one that has not been accepted yet. */
+  recall(chat: Chat, platformId: string): Promise<void>;
+  /** The platform's answer to a send that had already resolved as unknown. */
+  lateOutcome(outgoing: Outgoing, outcome: SendOutcome): Promise<void>;
+  /** Call on every change. Turns and sends run only while the last report is `online`. */
+  report(status: ConnectorStatus): Promise<void>;
+  /** The account may not speak in a chat before `until`; null lifts that. Turns and sends there are held. */
+  silence(chat: Chat, until: number | null): Promise<void>;
+  /** Names a chat, or what the account is called there. */
+  describe(chat: Chat, names: { title?: string; selfName?: string }): Promise<void>;
+  /** Messages between two platform times may be missing for good. */
+  gap(chat: Chat, from: number, to: number): Promise<void>;
+  /** Counts input that could not be decoded. */
+  badInput(): Promise<void>;
+  /** `cause` need only be unique within this connector. */
+  raise(alert: Alert): Promise<void>;
+  clear(cause: string): Promise<void>;
+  /** The account that last came online here, and when it first did. Null before that. */
+  account(): Promise<{ id: SpeakerId; firstConnectedAt: number } | null>;
+  /** The connector's own durable notes, such as cursors. They are dropped when the account changes. */
+  loadNotes(): Promise<Map<string, string>>;
+  saveNotes(notes: ReadonlyMap<string, string>): Promise<void>;
+}
+
+/** One account on one platform. */
+export interface Connector {
+  readonly id: string;
+  /** Longer text is split into several bubbles. */
+  readonly maxTextLength: number;
+  /** Resolves once it listens or dials, without waiting for the platform. May be called again after `stop`. */
+  start(host: ConnectorHost): Promise<void>;
+  /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */
+  send(outgoing: Outgoing): Promise<SendOutcome>;
+  /** Shows that the persona is typing. Best effort. */
+  typing?(chat: Chat): void;
+  /** Resolves once all that was heard has been handed to the host. */
+  stop(): Promise<void>;
+}

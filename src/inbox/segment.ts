@@ -1,0 +1,16 @@
+/** A platform account, as in `qq:20001`. Names are labels; this is identity. */
+export type SpeakerId = string;
+
+export type MediaKind = "image" | "sticker" | "face" | "voice" | "video" | "file" | "share" | "forward" | "other";
+
+export type Segment =
+  | { kind: "text"; text: string }
+  | { kind: "mention"; speaker: SpeakerId }
+  | { kind: "mention_all" }
+  /** Anything that is not words. `label` is what a person would read on it: a file name, a title, a dice roll. */
+  | { kind: "media"; media: MediaKind; label?: string };
+
+/** The words alone, in order. */
+export function textOf(segments: readonly Segment[]): string {
+  return segments.map((segment) => (segment.kind === "text" ? segment.text : "")).join("");
+}

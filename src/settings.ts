@@ -1,0 +1,79 @@
+import { z } from "zod";
+
+/** An account or group number, as people type it: with or without quotes. */
+export const peerSchema = z
+  .union([z.int().nonnegative(), z.string().trim().min(1)], { error: "write a number, such as 20001" })
+  .transform(String);
+
+/** A bare number is a QQ number, the only kind of id that people know by heart. */
+const speakerSchema = peerSchema
+  .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
+  .pipe(z.string().regex(/^[\w-]+:\S+$/, { error: 'write a QQ number, or a speaker such as "qq:20001"' }));
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const milliseconds = z.int().min(0).max(86_400_000);
+const share = z.number().min(0).max(1);
+
+/** What each connector adds to the settings. */
+export const chatRulesSchema = z.strictObject({
+  /** Without `allow`, every group that is not denied is heard. */
+  groups: z.strictObject({ allow: z.array(peerSchema).optional(), deny: z.array(peerSchema).default([]) }).prefault({}),
+});
+
+/** The bounds that the operator sets on the persona. docs/configuration.md describes each. */
+export const settingsSchema = z.strictObject({
+  persona: z.strictObject({
+    name: z.string().trim().min(1).max(32),
+    aliases: z.array(z.string().trim().min(1).max(32)).default([]),
+    instructions: z.string().trim().max(20_000),
+    language: z.enum(["zh", "en"]).default("zh"),
+    timezone: z
+      .string()
+      .refine(isTimeZone, { error: "write a time zone name, such as Asia/Shanghai" })
+      .default("Asia/Shanghai"),
+  }),
+  owners: z.array(speakerSchema).default([]),
+  blocked: z.array(speakerSchema).default([]),
+  turn: z
+    .strictObject({
+      settleMs: milliseconds.default(1500),
+      maxSettleMs: milliseconds.default(8000),
+      maxAgeHours: z.number().positive().default(12),
+      historyMessages: z.int().min(2).max(1000).default(60),
+      pageTokens: z.int().min(200).default(3000),
+    })
+    .prefault({}),
+  pacing: z.boolean().default(true),
+  outbox: z
+    .strictObject({
+      deadlineMinutes: z.number().min(1).default(10),
+      spacingMs: milliseconds.default(1200),
+    })
+    .prefault({}),
+  budget: z
+    .strictObject({
+      turnsPerPersonPerHour: z.int().positive().nullable().default(120),
+      tokensPerDay: z.int().positive().nullable().default(5_000_000),
+      costPerDay: z.number().positive().nullable().default(null),
+      conversationShare: share.default(0.3),
+      reserve: share.default(0.2),
+    })
+    .prefault({}),
+});
+
+export type ChatRules = z.output<typeof chatRulesSchema>;
+
+export interface Settings extends z.output<typeof settingsSchema> {
+  /** How often one turn may repeat a call that may have been billed. */
+  paidRetries: number;
+  /** By connector id. */
+  chatRules: Readonly<Record<string, ChatRules>>;
+}
