@@ -1,0 +1,82 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Scalar } from "yaml";
+import { type Path, typesAt } from "./outline.js";
+import type { Problem } from "./problem.js";
+import { substitute, type Variables } from "./variables.js";
+
+/** Together these end an alias that holds itself, or that multiplies. */
+const MAX_ALIASES = 100;
+const MAX_DEPTH = 16;
+
+export interface Reading {
+  /** Ready for the schema. */
+  value: unknown;
+  problems: Problem[];
+  /** The line of a key or, if it was not written, of the section that lacks it. */
+  lineOf(path: Path): number | undefined;
+}
+
+/** A number or a switch that came as text: in quotes, or from a variable. */
+function fromText(text: string, types: string[]): unknown {
+  const word = text.trim().toLowerCase();
+  if (types.includes("null") && word === "null") return null;
+  if (types.includes("boolean") && /^(true|yes|on|false|no|off)$/.test(word)) return /^(true|yes|on)$/.test(word);
+  if ((types.includes("number") || types.includes("integer")) && /^-?\d+(\.\d+)?$/.test(word)) return Number(word);
+  return text;
+}
+
+/** YAML guesses a type from the spelling, and would make 7 of the token 007. Here the key's own type decides. */
+function fromScalar({ value, source }: Scalar, types: string[], expand: (text: string) => string): unknown {
+  if (typeof value === "string") return types.includes("string") ? expand(value) : fromText(expand(value), types);
+  if (types.length === 0) return value;
+  // A blank is "not written". Only a null that is spelled out lifts a cap.
+  if (value === null) return source && types.includes("null") ? null : undefined;
+  return types.includes("string") ? source : value;
+}
+
+/** Turns parsed YAML into plain values, with variables filled in and blank keys left out. */
+export function readDocument(document: Document, lines: LineCounter, variables: Variables): Reading {
+  const problems: Problem[] = [];
+  const offsets = new Map<string, number>();
+  let aliases = 0;
+
+  function lineOf(path: Path): number | undefined {
+    const offset = offsets.get(JSON.stringify(path));
+    if (offset !== undefined) return lines.linePos(offset).line;
+    return path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;
+  }
+
+  function complain(path: Path, message: string): undefined {
+    problems.push({ line: lineOf(path), path, message });
+  }
+
+  function readAt(label: unknown, node: unknown, path: Path): unknown {
+    if (isNode(label) && label.range) offsets.set(JSON.stringify(path), label.range[0]);
+    return read(node, path);
+  }
+
+  function read(node: unknown, path: Path): unknown {
+    if (path.length > MAX_DEPTH) return complain(path.slice(0, 2), "is nested too deeply; remove the extra levels");
+    if (isScalar(node)) {
+      return fromScalar(node, typesAt(path), (text) => substitute(text, variables, (fix) => complain(path, fix)));
+    }
+    if (isAlias(node)) {
+      if (++aliases > MAX_ALIASES) return complain([], `uses over ${MAX_ALIASES} aliases; write the values out`);
+      const target = node.resolve(document);
+      return target ? read(target, path) : complain(path, "starts with *, which YAML reserves; put it in quotes");
+    }
+    if (isSeq(node)) {
+      const items: unknown[] = [];
+      for (const item of node.items) {
+        const value = readAt(item, item, [...path, items.length]);
+        if (value !== undefined) items.push(value);
+      }
+      return items;
+    }
+    // A key with no value at all. An unknown one is kept, for the schema to refuse.
+    if (!isMap(node)) return typesAt(path).length > 0 ? undefined : null;
+    const entries = node.items.map(({ key, value }) => [String(key), readAt(key, value, [...path, String(key)])]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  return { value: read(document.contents, []) ?? {}, problems, lineOf };
+}

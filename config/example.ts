@@ -1,0 +1,60 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { defaultCharacter } from "./character.js";
+
+function freshToken(): string {
+  return randomBytes(16).toString("hex");
+}
+
+function firstConfig(): string {
+  return `# 改完后重启生效。全部选项见 docs/configuration.md
+# Restart after a change. Every key is in docs/configuration.md
+
+model:
+  provider: deepseek # 其他服务商 / other providers: docs/models.md
+  name: deepseek-flash
+  # 把 API key 粘贴到两个引号之间 / Paste your API key between the quotes
+  apiKey: ""
+
+persona:
+  name: ${defaultCharacter.name}
+  timezone: Asia/Shanghai
+  # 人设，每行保持缩进 / Who the persona is; keep each line indented
+  instructions: |
+${defaultCharacter.instructions.replace(/^/gm, "    ")}
+
+# 你自己的 QQ 号，用来接收告警，例如 [10001] / Your own QQ number, for alerts, such as [10001]
+owners: []
+
+budget:
+  tokensPerDay: 5000000 # 每日上限，null 为不限 / The daily cap; null lifts it
+
+connectors:
+  # 在 NapCat 里新建 WebSocket 客户端，填入下面的地址和 token
+  # In NapCat, add a WebSocket client with this address and the token below
+  #   ws://127.0.0.1:6199/onebot/v11/ws
+  - type: onebot
+    id: qq
+    listen: "127.0.0.1:6199"
+    token: "${freshToken()}"
+    # 只听这些群 / Hear only these groups
+    # groups: { allow: [123456] }
+
+console:
+  listen: "127.0.0.1:6180"
+  token: "${freshToken()}"
+`;
+}
+
+/** Creates the home and a config that lacks only an API key. False, with nothing touched, if there is one already. */
+export function writeFirstConfig(home: string): boolean {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  try {
+    writeFileSync(join(home, "config.yaml"), firstConfig(), { flag: "wx", mode: 0o600 });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}

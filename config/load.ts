@@ -1,0 +1,84 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parse as parseDotenv } from "dotenv";
+import { LineCounter, parseDocument } from "yaml";
+import { chatRulesSchema, type Settings, settingsSchema } from "../src/settings.js";
+import { readDocument } from "./document.js";
+import { toFix, toProblems } from "./explain.js";
+import { ConfigError, type Problem } from "./problem.js";
+import { type Config, configSchema } from "./schema.js";
+import { syntaxProblems, typingSlips } from "./syntax.js";
+import type { Variables } from "./variables.js";
+
+export { type Config, ConfigError };
+
+const MAX_FILE_KIB = 256;
+
+/** Undefined if there is no such file. */
+function readText(file: string): string | undefined {
+  let message = `is over ${MAX_FILE_KIB} KiB; check that it is the right file, and shorten it`;
+  try {
+    if (statSync(file).size <= MAX_FILE_KIB * 1024) {
+      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    }
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") return undefined;
+    message =
+      code === "ERR_ENCODING_INVALID_ENCODED_DATA"
+        ? "is not UTF-8; in Notepad choose Save As, and UTF-8 under Encoding"
+        : `cannot be read (${code}); check that it is a file that this user may read`;
+  }
+  throw new ConfigError(file, [{ message }]);
+}
+
+function parseConfig(text: string, variables: Variables): Config | Problem[] {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const unparsed = syntaxProblems(document, lines);
+  if (unparsed.length > 0) {
+    const slips = typingSlips(text, document, lines);
+    // Around a slip, the parser's errors are only its echoes.
+    return slips.length > 0 ? slips : unparsed;
+  }
+
+  const { value, problems, lineOf } = readDocument(document, lines, variables);
+  const result = configSchema.safeParse(value, { error: toFix });
+  if (result.success && problems.length === 0) return result.data;
+
+  const explained = new Set(problems.map(({ path }) => String(path)));
+  const invalid = (result.error?.issues ?? [])
+    .flatMap(toProblems)
+    .filter(({ path }) => !explained.has(String(path)))
+    .map((problem) => ({ ...problem, line: lineOf(problem.path) }));
+  return [...typingSlips(text, document, lines), ...problems, ...invalid];
+}
+
+/** Reads `config.yaml` in the home, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
+export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): Config {
+  const file = join(home, "config.yaml");
+  const text = readText(file);
+  if (text === undefined) {
+    const message = "does not exist; run `persona-bridge start` once to write it, or correct PERSONA_HOME";
+    throw new ConfigError(file, [{ message }]);
+  }
+  const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");
+  const outcome = parseConfig(text, (name) => [env[name], dotenv[name]].find((value) => typeof value === "string"));
+  if (Array.isArray(outcome)) throw new ConfigError(file, outcome);
+  return outcome;
+}
+
+function pick<Source, Key extends keyof Source>(source: Source, keys: Key[]): Pick<Source, Key> {
+  return Object.fromEntries(keys.map((key) => [key, source[key]])) as Pick<Source, Key>;
+}
+
+/** The part that the core may see: no key, token or address. */
+export function settingsOf(config: Config): Settings {
+  return {
+    ...pick(config, settingsSchema.keyof().options),
+    paidRetries: config.model.paidRetries,
+    chatRules: Object.fromEntries(
+      config.connectors.map((each) => [each.id, pick(each, chatRulesSchema.keyof().options)]),
+    ),
+  };
+}

@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
+import {
+  JSON_MODES,
+  OUTPUT_CAP_FIELDS,
+  PRESETS,
+  PROVIDERS,
+  type Preset,
+  type Provider,
+  providerAt,
+  thinkingOffFields,
+} from "./providers.js";
+import { secretSchema, urlSchema } from "./values.js";
+
+const price = z.number().nonnegative();
+const OWN_BODY_FIELDS = ["model", "messages", ...OUTPUT_CAP_FIELDS];
+
+/** An endpoint as the operator wrote it. Its defaults depend on its provider, so they come later. */
+const writtenSchema = z
+  .strictObject({
+    provider: z.enum(PROVIDERS),
+    baseUrl: urlSchema(/^https?$/, "https://api.deepseek.com").refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), {
+      error: "holds a user name or password; put the key in apiKey instead",
+    }),
+    apiKey: secretSchema,
+    name: z.string().trim(),
+    json: z.enum(JSON_MODES),
+    outputCapField: z.enum(OUTPUT_CAP_FIELDS),
+    maxInputTokens: z.int().min(1000),
+    maxOutputTokens: z.int().positive(),
+    temperature: z.number().min(0).max(2),
+    extraBody: z.record(z.string(), z.unknown()).refine((body) => !OWN_BODY_FIELDS.some((field) => field in body), {
+      error: `may not hold ${OWN_BODY_FIELDS.join(", ")}; use name, maxOutputTokens and outputCapField`,
+    }),
+    timeoutSeconds: z.number().positive().max(3600),
+    prices: z
+      .strictObject({ input: price, cachedInput: price.optional(), output: price })
+      .transform((prices): Prices => ({ ...prices, cachedInput: prices.cachedInput ?? prices.input })),
+    proxy: urlSchema(/^(https?|socks5)$/, "http://127.0.0.1:7890"),
+  })
+  .partial();
+
+const sectionSchema = writtenSchema.extend({
+  concurrency: z.int().min(1).max(1024).default(16),
+  paidRetries: z.int().min(0).max(5).default(0),
+  fallbacks: z.array(writtenSchema).default([]),
+  routes: z
+    .strictObject(Object.fromEntries(PURPOSES.map((purpose) => [purpose, writtenSchema.optional()])))
+    .default({}),
+});
+
+type Written = z.output<typeof writtenSchema>;
+type Optional = "provider" | "temperature" | "prices" | "proxy";
+
+/** An endpoint with its preset and defaults applied. */
+export type EndpointConfig = Required<Omit<Written, Optional>> & Pick<Written, Optional>;
+
+export interface ModelConfig {
+  /** Absent while no model is set; there are then no fallbacks or routes either. */
+  main?: EndpointConfig;
+  fallbacks: EndpointConfig[];
+  routes: Partial<Record<Purpose, EndpointConfig>>;
+  concurrency: number;
+  paidRetries: number;
+}
+
+function addressOf({ baseUrl, provider }: Written): string | undefined {
+  return (baseUrl ?? (provider && PRESETS[provider].baseUrl))?.replace(/\/+$/, "");
+}
+
+function providerOf({ baseUrl, provider }: Written): Provider | undefined {
+  return provider ?? (baseUrl === undefined ? undefined : providerAt(baseUrl));
+}
+
+function lacksKey(written: Written): boolean {
+  const provider = providerOf(written);
+  return provider !== undefined && !PRESETS[provider].keyless && !written.apiKey;
+}
+
+/** Passes on what belongs to the address, and only to the same address: a key must never reach another host. */
+function inherit(written: Written, main: Written): Written {
+  const namesAddress = written.provider !== undefined || written.baseUrl !== undefined;
+  if (namesAddress && addressOf(written) !== addressOf(main)) return written;
+  const { provider, baseUrl, apiKey, proxy, json, outputCapField, timeoutSeconds } = main;
+  return { provider, baseUrl, apiKey, proxy, json, outputCapField, timeoutSeconds, ...written };
+}
+
+function toEndpoint(written: Written, path: PropertyKey[], context: z.RefinementCtx): EndpointConfig {
+  const missing = (key: string, fix: string): void =>
+    context.addIssue({ code: "custom", path: [...path, key], message: `is missing; ${fix}` });
+  const { name = "", apiKey = "", temperature, prices, proxy } = written;
+  const baseUrl = addressOf(written) ?? "";
+  if (!baseUrl) missing("baseUrl", "write the endpoint's address, or a provider that has one, such as deepseek");
+  if (!name) missing("name", "write the model's name as the provider lists it");
+  if (lacksKey(written)) missing("apiKey", "write this endpoint's own key, as the main one stays with its address");
+
+  const provider = providerOf(written);
+  const preset: Preset = provider ? PRESETS[provider] : {};
+  const fields = Object.entries({ ...thinkingOffFields(preset, name), ...written.extraBody });
+  return {
+    provider,
+    baseUrl,
+    apiKey,
+    name,
+    json: written.json ?? preset.json ?? "object",
+    outputCapField: written.outputCapField ?? preset.outputCapField ?? "max_tokens",
+    maxInputTokens: written.maxInputTokens ?? preset.maxInputTokens ?? 16_000,
+    maxOutputTokens: written.maxOutputTokens ?? preset.maxOutputTokens ?? 2000,
+    // Null is how the operator takes back a field that the preset adds.
+    extraBody: Object.fromEntries(fields.filter(([, value]) => value !== null)),
+    timeoutSeconds: written.timeoutSeconds ?? 90,
+    temperature,
+    prices,
+    proxy,
+  };
+}
+
+function toModelConfig(section: z.output<typeof sectionSchema>, context: z.RefinementCtx): ModelConfig {
+  const { concurrency, paidRetries, fallbacks, routes, ...main } = section;
+  const isBlank = Object.keys({ ...main, ...routes, ...fallbacks }).length === 0;
+  if (isBlank || lacksKey(main)) return { fallbacks: [], routes: {}, concurrency, paidRetries };
+
+  const beside = (written: Written, ...path: PropertyKey[]): EndpointConfig =>
+    toEndpoint(inherit(written, main), path, context);
+  return {
+    main: toEndpoint(main, [], context),
+    fallbacks: fallbacks.map((written, index) => beside(written, "fallbacks", index)),
+    routes: Object.fromEntries(
+      Object.entries(routes).map(([purpose, written]) => [purpose, written && beside(written, "routes", purpose)]),
+    ),
+    concurrency,
+    paidRetries,
+  };
+}
+
+export const modelSchema = sectionSchema.transform(toModelConfig).prefault({});
+
+/** Every endpoint, with the path under `model` at which the operator wrote it. */
+export function endpointsOf({ main, fallbacks, routes }: ModelConfig): [PropertyKey[], EndpointConfig][] {
+  if (!main) return [];
+  type Entry = [PropertyKey[], EndpointConfig];
+  return [
+    [[], main],
+    ...fallbacks.map((endpoint, index): Entry => [["fallbacks", index], endpoint]),
+    ...Object.entries(routes).map(([purpose, endpoint]): Entry => [["routes", purpose], endpoint]),
+  ];
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { configSchema } from "./schema.js";
+
+export type Path = readonly PropertyKey[];
+type Outline = z.core.JSONSchema.JSONSchema;
+
+/** The schema as plain data, which answers "what may be written here?" without a second list of keys. */
+const root: Outline = z.toJSONSchema(configSchema, { io: "input" });
+
+function alternatives(outline: Outline["items"]): Outline[] {
+  if (typeof outline !== "object" || Array.isArray(outline)) return [];
+  return (outline.anyOf ?? outline.oneOf)?.flatMap(alternatives) ?? [outline];
+}
+
+function outlinesAt(path: Path): Outline[] {
+  return path.reduce<Outline[]>(
+    (outlines, key) =>
+      outlines.flatMap(({ items, properties }) =>
+        alternatives(typeof key === "number" ? items : properties?.[String(key)]),
+      ),
+    [root],
+  );
+}
+
+/** JSON Schema's type names. Empty under an unknown key, and where anything goes. */
+export function typesAt(path: Path): string[] {
+  return outlinesAt(path).flatMap(({ type }) => type ?? []);
+}
+
+export function keysAt(path: Path): string[] {
+  return outlinesAt(path).flatMap(({ properties }) => Object.keys(properties ?? {}));
+}
+
+/** The top-level sections that take this key, directly or in their entries. */
+export function sectionsWith(key: string): string[] {
+  return keysAt([]).filter((section) => [...keysAt([section]), ...keysAt([section, 0])].includes(key));
+}

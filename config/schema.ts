@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { settingsSchema } from "../src/settings.js";
+import { defaultCharacter } from "./character.js";
+import { connectorsSchema, isSameAddress } from "./connectors.js";
+import { endpointsOf, modelSchema } from "./model.js";
+import { listenSchema, tokenSchema, urlSchema } from "./values.js";
+
+const { persona } = settingsSchema.shape;
+
+const sectionsSchema = settingsSchema.extend({
+  persona: persona
+    .extend({
+      name: persona.shape.name.default(defaultCharacter.name),
+      instructions: persona.shape.instructions.default(defaultCharacter.instructions),
+    })
+    .prefault({}),
+  model: modelSchema,
+  console: z
+    .strictObject({ listen: listenSchema.prefault("127.0.0.1:6180"), token: tokenSchema.optional() })
+    .prefault({}),
+  redisUrl: urlSchema(/^rediss?$/, "redis://127.0.0.1:6379").optional(),
+  logLevel: z.enum(["trace", "debug", "info", "warn", "error", "silent"]).default("info"),
+  connectors: connectorsSchema,
+});
+
+export type Config = z.output<typeof sectionsSchema>;
+
+function checkPrices({ budget, model }: Config, context: z.RefinementCtx): void {
+  if (budget.costPerDay === null) return;
+  const message = "is missing, and budget.costPerDay needs it; write { input: …, output: … }, per million tokens";
+  for (const [path, endpoint] of endpointsOf(model)) {
+    if (!endpoint.prices) context.addIssue({ code: "custom", path: ["model", ...path, "prices"], message });
+  }
+}
+
+function checkConsolePort(config: Config, context: z.RefinementCtx): void {
+  if (!config.connectors.some(({ listen }) => isSameAddress(listen, config.console.listen))) return;
+  const message = "a connector listens on this address too; give one of them another port";
+  context.addIssue({ code: "custom", path: ["console", "listen"], message });
+}
+
+/** Runs a check once the sections that it reads are sound, so that a mistake elsewhere does not hide its finding. */
+function whenSound(...sections: (keyof Config)[]): { when: (payload: z.core.ParsePayload) => boolean } {
+  return {
+    when: ({ value, issues }) =>
+      sections.every((section) => section in Object(value) && !issues.some(({ path }) => path?.[0] === section)),
+  };
+}
+
+/** All of config.yaml. docs/configuration.md describes each key. */
+export const configSchema = sectionsSchema
+  .superRefine(checkPrices, whenSound("budget", "model"))
+  .superRefine(checkConsolePort, whenSound("console", "connectors"));

@@ -1,0 +1,48 @@
+import { type Document, type ErrorCode, type LineCounter, visit } from "yaml";
+import type { Problem } from "./problem.js";
+
+const QUOTE_IT = "if the value holds any of : # { } [ ] ! @ * &, put it in quotes";
+const ALIGN_IT = "line the key up with its neighbours, and write a colon and a space after it";
+
+/** The parser's own messages can quote the source, and with it a secret, so only its codes are used. */
+const FIXES: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: "is indented with a tab; use spaces",
+  DUPLICATE_KEY: "repeats a key of the same section; keep one of the two",
+  BAD_DQ_ESCAPE: "has a backslash inside double quotes; use single quotes",
+  MULTIPLE_DOCS: "starts a second document; remove the --- line",
+  MISSING_CHAR: "lacks a closing quote or bracket, a comma or a colon, here or just above; add it",
+  BAD_INDENT: `is indented wrongly, or follows an unclosed bracket; ${ALIGN_IT}`,
+  MULTILINE_IMPLICIT_KEY: `runs into the next line; ${ALIGN_IT}`,
+  BLOCK_AS_IMPLICIT_KEY: `has a second colon, or the next line is indented too far; ${QUOTE_IT}`,
+  RESOURCE_EXHAUSTION: "is nested too deeply; remove the extra brackets",
+};
+
+/** Slips that YAML reads as something else, so that its complaint, if any, points away from the cause. */
+const SLIPS: readonly (readonly [line: RegExp, message: string])[] = [
+  [/^[\s-]*[a-z]\w* *：/i, 'has a full-width colon (：) after the key; write ": ", a plain colon and a space'],
+  [/^ *[\u3000\u00a0]\s*\S/, "is indented with a full-width or non-breaking space; use plain spaces"],
+  [/^ *[a-z]\w*:[^ \t\r]/i, "has no plain space after the colon; add one"],
+];
+
+export function syntaxProblems(document: Document, lines: LineCounter): Problem[] {
+  const errors = [...document.errors, ...document.warnings];
+  // One mistake sets off several errors on its line, and the first names it best.
+  const byLine = new Map(errors.toReversed().map(({ pos, code }) => [lines.linePos(pos[0]).line, code]));
+  return [...byLine].map(([line, code]) => ({ line, message: FIXES[code] ?? `is not valid YAML; ${QUOTE_IT}` }));
+}
+
+/** Only for a file that has already failed: these patterns explain a problem, and do not prove one. */
+export function typingSlips(text: string, document: Document, lines: LineCounter): Problem[] {
+  const prose = new Set<number>();
+  visit(document, {
+    Scalar(_key, { type, range }) {
+      if (type === "PLAIN" || !range) return;
+      const last = lines.linePos(range[1] - 1).line;
+      for (let line = lines.linePos(range[0]).line + 1; line <= last; line++) prose.add(line);
+    },
+  });
+  return text.split("\n").flatMap((source, index) => {
+    const slip = prose.has(index + 1) ? undefined : SLIPS.find(([pattern]) => pattern.test(source));
+    return slip ? [{ line: index + 1, message: slip[1] }] : [];
+  });
+}

@@ -1,0 +1,36 @@
+import { isIPv6 } from "node:net";
+import { z } from "zod";
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+function toAddress(text: string): Address | undefined {
+  const [, ipv6, name, port] = /^(?:(?:\[(.+)\]|([\w.-]+)):)?(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535 || (ipv6 && !isIPv6(ipv6))) return undefined;
+  return { host: (ipv6 ?? name ?? "127.0.0.1").toLowerCase(), port: Number(port) };
+}
+
+const LISTEN_FIX = 'write a port, or a host and a port such as "127.0.0.1:6199", with no ws:// or http:// before it';
+
+/** `host:port`, `[::1]:port`, or a bare port, which stays on this machine. */
+export const listenSchema = z.union([z.int(), z.string().trim()], { error: LISTEN_FIX }).transform((value, context) => {
+  const address = toAddress(String(value));
+  if (!address) context.addIssue(LISTEN_FIX);
+  return address ?? z.NEVER;
+});
+
+/** A key or a token. It travels in an HTTP header, which takes only ASCII. */
+export const secretSchema = z
+  .string()
+  .trim()
+  .regex(/^[ -~]*$/, {
+    error: "holds a curly quote or another character outside ASCII; paste it again in plain quotes",
+  });
+
+export const tokenSchema = secretSchema.min(1, { error: "is empty; write a long random password" });
+
+export function urlSchema(protocol: RegExp, example: string): z.ZodURL {
+  return z.url({ protocol, hostname: /./, abort: true, error: `write a whole address, such as ${example}` });
+}

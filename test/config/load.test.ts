@@ -1,0 +1,155 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config's own syntax for variables
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { defaultCharacter } from "../../config/character.js";
+import { writeFirstConfig } from "../../config/example.js";
+import { loadConfig, settingsOf } from "../../config/load.js";
+import { homeWith, load, refusal } from "./home.js";
+
+describe("the first config", () => {
+  it("loads as written, and needs only a key to have a model", () => {
+    const home = join(homeWith(), "not", "there");
+    expect(writeFirstConfig(home)).toBe(true);
+    const config = loadConfig(home, {});
+    expect(config.persona).toMatchObject(defaultCharacter);
+    expect(config.model.main).toBeUndefined();
+    expect(config.connectors).toMatchObject([{ id: "qq", listen: { host: "127.0.0.1", port: 6199 } }]);
+
+    const pasted = readFileSync(join(home, "config.yaml"), "utf8").replace('apiKey: ""', 'apiKey: "sk-new"');
+    expect(load(pasted).model.main).toMatchObject({ name: "deepseek-flash", apiKey: "sk-new" });
+  });
+
+  it("has tokens of its own, and is never overwritten", () => {
+    const homes = [homeWith(), homeWith()];
+    const tokens = () =>
+      homes.map((home) => loadConfig(home, {})).flatMap((config) => [config.console.token, config.connectors[0].token]);
+    homes.forEach(writeFirstConfig);
+    const first = tokens();
+    expect(new Set(first).size).toBe(4);
+    expect(homes.map(writeFirstConfig)).toEqual([false, false]);
+    expect(tokens()).toEqual(first);
+  });
+
+  it.skipIf(process.platform === "win32")("is for its owner's eyes only", () => {
+    const home = homeWith();
+    writeFirstConfig(home);
+    expect(statSync(join(home, "config.yaml")).mode & 0o777).toBe(0o600);
+  });
+});
+
+describe("a file as people save it", () => {
+  it.each(["", "# nothing yet\n", "persona:\nowners:\nmodel:\nbudget:\nconnectors:\nconsole:\nredisUrl:\n"])(
+    "gives the defaults for %j",
+    (text) => {
+      expect(load(text)).toMatchObject({
+        persona: defaultCharacter,
+        owners: [],
+        connectors: [],
+        console: { listen: { host: "127.0.0.1", port: 6180 } },
+        logLevel: "info",
+        model: { concurrency: 16, paidRetries: 0 },
+      });
+    },
+  );
+
+  it("reads Notepad's BOM and CRLF, in both files", () => {
+    const text = "\ufeffpersona:\r\n  instructions: |\r\n    爱喝茶\r\n    怕冷\r\nconsole:\r\n  token: ${A}-${B}\r\n";
+    const config = load(text, {}, { ".env": "\ufeffA=one\r\nB=two\r\n" });
+    expect([config.persona.instructions, config.console.token]).toEqual(["爱喝茶\n怕冷", "one-two"]);
+  });
+
+  it("takes QQ numbers with or without quotes, and skips a blank entry", () => {
+    expect(load('owners:\n  - 41001\n  -\n  - "41002"\n  - qq:41003').owners).toEqual([
+      "qq:41001",
+      "qq:41002",
+      "qq:41003",
+    ]);
+  });
+
+  it.each(["007", "123456789012345678901234567890", "1e5", "0x1F", "1.50", "true"])("keeps the token %s", (token) => {
+    expect(load(`console:\n  token: ${token}`).console.token).toBe(token);
+  });
+
+  it("lifts a cap for null, but not for a blank", () => {
+    const { budget } = load("budget:\n  tokensPerDay:\n  turnsPerPersonPerHour: null");
+    expect(budget).toMatchObject({ tokensPerDay: 5_000_000, turnsPerPersonPerHour: null });
+  });
+
+  it("reads quoted numbers, and off as false", () => {
+    expect(load('pacing: off\nturn: { settleMs: "250" }')).toMatchObject({ pacing: false, turn: { settleMs: 250 } });
+  });
+
+  it("follows an alias", () => {
+    const config = load("console: { token: &t 0042 }\nconnectors: [{ type: onebot, id: qq, listen: 7001, token: *t }]");
+    expect(config.connectors[0].token).toBe("0042");
+  });
+});
+
+describe("variables", () => {
+  it("prefer the environment to .env, and change neither", () => {
+    const env = Object.freeze({ FIRST: "env" });
+    const config = load("console:\n  token: ${FIRST}/${SECOND}", env, { ".env": "FIRST=file\nSECOND=file" });
+    expect(config.console.token).toBe("env/file");
+    expect(process.env.SECOND).toBeUndefined();
+  });
+
+  it("are data, never YAML or another variable", () => {
+    const token = 'a: "b" # ${OTHER} $&';
+    expect(load("console:\n  token: ${T} # ${UNSET}", { T: token }).console.token).toBe(token);
+  });
+
+  it("fill numbers, switches and caps", () => {
+    const text = "pacing: ${P}\nmodel:\n  concurrency: ${N}\nbudget:\n  tokensPerDay: ${CAP}";
+    expect(load(text, { P: "false", N: "3", CAP: "null" })).toMatchObject({
+      pacing: false,
+      model: { concurrency: 3 },
+      budget: { tokensPerDay: null },
+    });
+  });
+
+  it("can be escaped", () => {
+    expect(load("persona:\n  instructions: 写作 $${name}").persona.instructions).toBe("写作 ${name}");
+  });
+
+  it.each(["MISSING", "constructor"])("report the unset %s once, with its key and fix", (name) => {
+    expect(refusal(`pacing: true\nredisUrl: \${${name}}`)).toMatch(
+      new RegExp(`a problem:\n  line 2, redisUrl: ${name} is not set; add .* to .env`),
+    );
+  });
+});
+
+describe("a file that cannot be read", () => {
+  it("says how to get one", () => {
+    expect(() => loadConfig(homeWith(), {})).toThrow(/config\.yaml.*\n.*does not exist; run/);
+  });
+
+  it("names a folder in its place", () => {
+    const home = homeWith();
+    mkdirSync(join(home, "config.yaml"));
+    expect(() => loadConfig(home, {})).toThrow("cannot be read (EISDIR)");
+  });
+
+  it("names the encoding", () => {
+    const gbk = Buffer.from("persona: { name: \xb2\xe8 }", "latin1");
+    expect(refusal(gbk)).toContain("is not UTF-8");
+    expect(refusal("", {}, { ".env": Buffer.from("\ufeffA=1", "utf16le") })).toMatch(/\.env has.*\n.*is not UTF-8/);
+  });
+
+  it("names the size limit", () => {
+    expect(refusal("#".repeat(256 * 1024 + 1))).toContain("over 256 KiB");
+  });
+});
+
+it("gives the core its settings and no secret", () => {
+  const settings = settingsOf(
+    load({
+      model: { provider: "deepseek", name: "m", apiKey: "hush", paidRetries: 2 },
+      console: { token: "hush" },
+      redisUrl: "redis://:hush@127.0.0.1",
+      connectors: [{ type: "onebot", id: "qq", listen: 7001, token: "hush", groups: { deny: [610] } }],
+    }),
+  );
+  expect(settings).toMatchObject({ pacing: true, paidRetries: 2, chatRules: { qq: { groups: { deny: ["610"] } } } });
+  expect(JSON.stringify(settings)).not.toContain("hush");
+});
