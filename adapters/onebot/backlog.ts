@@ -1,0 +1,44 @@
+/** About 6,000 ordinary messages. */
+const FULL_BYTES = 4 * 1024 * 1024;
+/** What even the smallest frame costs to keep. */
+const MIN_BYTES = 256;
+
+/** Weighs what has been handed to the host and is not durable yet, by the size of its frames. */
+export class Backlog {
+  #bytes = 0;
+  #waiters: { atMost: number; wake(): void }[] = [];
+
+  get isFull(): boolean {
+    return this.#bytes >= FULL_BYTES;
+  }
+
+  /** `work` must not reject. */
+  add(work: Promise<unknown>, frameBytes: number): void {
+    const bytes = Math.max(frameBytes, MIN_BYTES);
+    this.#bytes += bytes;
+    void work.then(() => {
+      this.#bytes -= bytes;
+      if (this.#waiters.length > 0) this.#wake();
+    });
+  }
+
+  halfEmpty(): Promise<void> {
+    return this.#downTo(FULL_BYTES / 2);
+  }
+
+  empty(): Promise<void> {
+    return this.#downTo(0);
+  }
+
+  #downTo(atMost: number): Promise<void> {
+    return new Promise((wake) => {
+      this.#waiters.push({ atMost, wake });
+      this.#wake();
+    });
+  }
+
+  #wake(): void {
+    for (const waiter of this.#waiters) if (this.#bytes <= waiter.atMost) waiter.wake();
+    this.#waiters = this.#waiters.filter((waiter) => this.#bytes > waiter.atMost);
+  }
+}

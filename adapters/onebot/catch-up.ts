@@ -1,0 +1,188 @@
+import pLimit from "p-limit";
+import { MINUTE, SECOND } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
+import { Alarm } from "./alarm.js";
+import { listChats } from "./chat-list.js";
+import type { Context } from "./context.js";
+import { Cursors, chatKey } from "./cursors.js";
+import { toSpeaker } from "./fields.js";
+import { findGap, spanToCover } from "./gap.js";
+import { History } from "./history.js";
+import type { Remote } from "./remote.js";
+import { isOwn, type Row, toEcho, toIncoming } from "./row.js";
+
+const CHATS_AT_ONCE = 4;
+const ROWS_AT_ONCE = 100;
+/** The least time between two passes on one link, so that a flapping account costs few. */
+const REST_MS = 5 * SECOND;
+const LAST_RETRY_MS = 5 * MINUTE;
+const FLUSH_MS = 30 * SECOND;
+
+/**
+ * OneBot never resends an event, so this fetches from history whatever may have been missed. It knows which chats may
+ * have a hole, and lets only the other chats' cursors advance.
+ */
+export class CatchUp {
+  readonly #context: Context;
+  readonly #cursors: Cursors;
+  readonly #history: History;
+  readonly #nextPass: Alarm;
+  readonly #nextFlush: Alarm;
+  /** Chats known to have a hole. While `#owesAll`, any chat may have one. */
+  readonly #owed = new Map<string, Chat>();
+  #owesAll = true;
+  /** Set while live events can be relied on. */
+  #remote: Remote | undefined;
+  #pass: Promise<void> | undefined;
+  #lastPass: { remote: Remote; at: number } | undefined;
+  #resumedMeanwhile = false;
+  #retryMs = REST_MS;
+  #firstConnectedAt: number | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#cursors = new Cursors(context);
+    this.#history = new History(context);
+    this.#nextPass = new Alarm(context.clock);
+    this.#nextFlush = new Alarm(context.clock);
+  }
+
+  /** Live events are flowing again, so fetch what came before. */
+  resume(remote: Remote): void {
+    if (remote === this.#remote) return;
+    this.#remote = remote;
+    this.#owesAll = true;
+    this.#retryMs = REST_MS;
+    if (!this.#nextFlush.isSet) this.#flushLater();
+    if (this.#pass) this.#resumedMeanwhile = true;
+    else this.#passSoon(remote);
+  }
+
+  /** Live events may be going missing from now on. */
+  suspend(): void {
+    this.#remote = undefined;
+    this.#owesAll = true;
+    this.#nextPass.clear();
+  }
+
+  stored(chat: Chat, sentAt: number): void {
+    if (this.#context.hears(chat)) this.#cursors.stored(chat, sentAt);
+  }
+
+  /** A live message could not be stored. */
+  missed(chat: Chat): void {
+    this.#owe(chat);
+    if (!this.#pass && !this.#nextPass.isSet) this.#retryLater();
+  }
+
+  /** Call once the link is closed and every live message has been reported as stored or missed. */
+  async stop(): Promise<void> {
+    this.#remote = undefined;
+    this.#nextPass.clear();
+    this.#nextFlush.clear();
+    await this.#pass;
+    await this.#flush();
+  }
+
+  #owe(chat: Chat): void {
+    if (this.#context.hears(chat)) this.#owed.set(chatKey(chat), chat);
+  }
+
+  #flush(): Promise<void> {
+    return this.#cursors.flush((chat) => !this.#owesAll && !this.#pass && !this.#owed.has(chatKey(chat)));
+  }
+
+  #flushLater(): void {
+    this.#nextFlush.set(FLUSH_MS, () => {
+      this.#flushLater();
+      void this.#flush();
+    });
+  }
+
+  #passSoon(remote: Remote): void {
+    const restMs = this.#lastPass?.remote === remote ? this.#lastPass.at + REST_MS - this.#context.clock.now() : 0;
+    if (restMs > 0) this.#nextPass.set(restMs, () => this.#beginPass(remote));
+    else this.#beginPass(remote);
+  }
+
+  #retryLater(): void {
+    const remote = this.#remote;
+    if (!remote) return;
+    this.#nextPass.set(this.#retryMs, () => this.#beginPass(remote));
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+  }
+
+  #beginPass(remote: Remote): void {
+    this.#nextPass.clear();
+    this.#resumedMeanwhile = false;
+    this.#pass = this.#runPass(remote)
+      .catch(this.#context.storeFailed)
+      .then(() => {
+        this.#pass = undefined;
+        this.#lastPass = { remote, at: this.#context.clock.now() };
+        if (this.#resumedMeanwhile && this.#remote) this.#passSoon(this.#remote);
+        else if (this.#owesAll || this.#owed.size > 0) this.#retryLater();
+        else this.#retryMs = REST_MS;
+      });
+  }
+
+  /** A debt is struck off before its work begins and written back on failure, so one that arises meanwhile stands. */
+  async #runPass(remote: Remote): Promise<void> {
+    const { id, log, storeFailed } = this.#context;
+    const firstConnectedAt = this.#firstConnectedAt ?? (await this.#load(remote));
+    if (this.#owesAll && this.#remote === remote) {
+      this.#owesAll = false;
+      const { chats, isComplete } = await listChats(remote, firstConnectedAt, this.#cursors.chats());
+      if (!isComplete) this.#owesAll = true;
+      for (const { chat, activeAt = Number.POSITIVE_INFINITY } of chats) {
+        if (activeAt >= Math.max(this.#cursors.of(chat) ?? 0, firstConnectedAt)) this.#owe(chat);
+      }
+    }
+    const chats = [...this.#owed.values()];
+    let failed = 0;
+    await pLimit(CHATS_AT_ONCE).map(chats, async (chat) => {
+      if (this.#remote !== remote) return;
+      this.#owed.delete(chatKey(chat));
+      if (await this.#cover(remote, chat, firstConnectedAt).catch(storeFailed)) return;
+      this.#owe(chat);
+      failed++;
+    });
+    const fields = { connector: id, chats: chats.length, failed };
+    if (this.#remote !== remote) log.debug(fields, "Catch-up was interrupted");
+    else if (failed > 0 || this.#owesAll) log.warn(fields, "Catch-up is incomplete, and will be tried again");
+    else log.debug(fields, "Caught up");
+  }
+
+  /** Only after `online` has been reported are the host's account and notes certainly this account's. */
+  async #load({ self }: Remote): Promise<number> {
+    const account = await this.#context.host.account();
+    if (account?.id !== toSpeaker(self)) throw new Error("The account has not been stored yet");
+    await this.#cursors.load();
+    // QQ's times are whole seconds.
+    this.#firstConnectedAt = Math.floor(account.firstConnectedAt / SECOND) * SECOND;
+    return this.#firstConnectedAt;
+  }
+
+  /** False if the chat must be tried again. */
+  async #cover(remote: Remote, chat: Chat, firstConnectedAt: number): Promise<boolean> {
+    if (chat.kind === "private" && !remote.dialect.hasPrivateHistory) return true;
+    const span = spanToCover(this.#cursors.of(chat), firstConnectedAt, this.#context.clock.now());
+    const reading = await this.#history.read(remote, chat, span.takeFrom, span.hasMessages);
+    const rows = reading.rows.filter((row) => row.sentAt >= span.takeFrom && row.segments.length > 0);
+    for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
+      await Promise.all(rows.slice(at, at + ROWS_AT_ONCE).map((row) => this.#handOver(remote, chat, row)));
+    }
+    if (reading.end === "failed") return false;
+    const gap = findGap(span, reading);
+    if (gap) await this.#context.host.gap(chat, gap.from, gap.to);
+    const coveredTo = Math.max(reading.rows.at(-1)?.sentAt ?? 0, gap?.to ?? 0);
+    if (coveredTo > 0) this.#cursors.stored(chat, coveredTo);
+    return true;
+  }
+
+  async #handOver({ self, dialect }: Remote, chat: Chat, row: Row): Promise<void> {
+    const { host } = this.#context;
+    if (!isOwn(row, self)) await host.accept({ ...toIncoming(row, chat), fromHistory: true });
+    else if (dialect.historyIsProof) await host.echo({ ...toEcho(row, chat), fromHistory: true });
+  }
+}

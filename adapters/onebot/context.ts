@@ -1,0 +1,29 @@
+import { type Clock, MINUTE } from "../../src/clock.js";
+import type { Chat, ConnectorHost } from "../../src/connector/port.js";
+import type { Log } from "../../src/log.js";
+
+/** What every part of one running connector is given. */
+export interface Context {
+  id: string;
+  host: ConnectorHost;
+  clock: Clock;
+  log: Log;
+  hears(chat: Chat): boolean;
+  /** Where every rejection from the host ends. */
+  storeFailed(error: unknown): void;
+}
+
+/** Logs once a minute at most, as a full disk fails every call and the log may be on that disk. */
+export function storeFailureLogger(id: string, clock: Clock, log: Log): Context["storeFailed"] {
+  let quietUntil = 0;
+  let failures = 0;
+  return (error) => {
+    failures++;
+    if (clock.now() < quietUntil) return;
+    // A driver's message can quote the row, so only its code is logged.
+    const cause = error instanceof Error ? ((error as NodeJS.ErrnoException).code ?? error.name) : "unknown";
+    log.error({ connector: id, cause, failures }, "Cannot store what QQ sends. Check the free disk space");
+    quietUntil = clock.now() + MINUTE;
+    failures = 0;
+  };
+}

@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { lenient } from "./fields.js";
+import type { Row } from "./row.js";
+
+/** How one implementation differs from the others, in all that the standard leaves open. */
+export interface Dialect {
+  name: "NapCat" | "LLOneBot" | "Lagrange" | "go-cqhttp" | "unknown";
+  /** Its history is read from QQ's server, so a row of our own proves a send. NapCat's lists failed sends too. */
+  historyIsProof: boolean;
+  hasPrivateHistory: boolean;
+  hasRecentChats: boolean;
+  hasTyping: boolean;
+  /** False if its heartbeat and `get_status` say "online" whatever happens. */
+  knowsIfOnline: boolean;
+  echoesPrivateSends: boolean;
+  /** Tells the operator how to turn self echo on. */
+  echoFix: string;
+  /** The history parameters for the page that ends at `oldest`, or for the newest page. */
+  pageParams(oldest: Row | undefined): Record<string, unknown>;
+}
+
+export const UNKNOWN_DIALECT: Dialect = {
+  name: "unknown",
+  historyIsProof: false,
+  hasPrivateHistory: true,
+  hasRecentChats: false,
+  hasTyping: false,
+  knowsIfOnline: true,
+  echoesPrivateSends: true,
+  echoFix: "Turn on the setting of your OneBot implementation that reports the account's own messages.",
+  pageParams: (oldest) =>
+    oldest ? { message_seq: Number(oldest.sequence ?? oldest.platformId), message_id: Number(oldest.platformId) } : {},
+};
+
+const bySequence: Dialect["pageParams"] = (oldest) =>
+  oldest ? { message_seq: Number(oldest.sequence ?? oldest.platformId) } : {};
+
+const NAPCAT: Dialect = {
+  ...UNKNOWN_DIALECT,
+  name: "NapCat",
+  hasRecentChats: true,
+  hasTyping: true,
+  echoFix: "In NapCat's network settings, edit this connection and turn on 上报自身消息 (reportSelfMessage).",
+  pageParams: (oldest) => ({
+    disable_get_url: true,
+    parse_mult_msg: false,
+    // Its `message_seq` takes an id, and the direction flag has had two spellings.
+    ...(oldest && { message_seq: oldest.platformId, reverse_order: true, reverseOrder: true }),
+  }),
+};
+
+const LLONEBOT: Dialect = {
+  ...UNKNOWN_DIALECT,
+  name: "LLOneBot",
+  hasTyping: true,
+  echoFix: "In LLOneBot's OneBot 11 settings, turn on reportSelfMessage for this connection.",
+  pageParams: bySequence,
+};
+
+const LAGRANGE: Dialect = {
+  ...UNKNOWN_DIALECT,
+  name: "Lagrange",
+  historyIsProof: true,
+  knowsIfOnline: false,
+  echoesPrivateSends: false,
+  echoFix: "Set Message.IgnoreSelf to false in Lagrange's appsettings.json, and restart it.",
+  pageParams: (oldest) => (oldest ? { message_id: Number(oldest.platformId) } : {}),
+};
+
+const GO_CQHTTP: Dialect = {
+  ...UNKNOWN_DIALECT,
+  name: "go-cqhttp",
+  historyIsProof: true,
+  hasPrivateHistory: false,
+  echoFix: "Set report-self-message to true in go-cqhttp's config.yml, and restart it.",
+  pageParams: bySequence,
+};
+
+const versionInfo = z.object({ app_name: z.string(), app_version: lenient(z.string()) });
+
+/** From the data of `get_version_info`. */
+export function recogniseDialect(data: unknown): Dialect {
+  const info = versionInfo.safeParse(data).data;
+  switch (info?.app_name) {
+    case "NapCat.Onebot":
+      return NAPCAT;
+    case "LLOneBot":
+      // Before 8 it drove the QQ client, as NapCat does.
+      return { ...LLONEBOT, historyIsProof: Number(/\d+/.exec(info.app_version ?? "")?.[0]) >= 8 };
+    case "Lagrange.OneBot":
+      return LAGRANGE;
+    case "go-cqhttp":
+      return GO_CQHTTP;
+    default:
+      return UNKNOWN_DIALECT;
+  }
+}

@@ -1,0 +1,27 @@
+import type { Outgoing } from "../../src/connector/port.js";
+import { numberOf } from "./fields.js";
+
+export interface Action {
+  action: string;
+  params: Record<string, unknown>;
+}
+
+/**
+ * Always a segment array, since a string would be searched for CQ codes. Never `send_msg` and never a `group_id` on a
+ * private send, since either can put a private reply in a group.
+ */
+export function encodeSend({ chat, text, quotes, mentions }: Outgoing): Action {
+  const mentioned = chat.kind === "group" ? mentions.flatMap((speaker) => numberOf(speaker) ?? []) : [];
+  const message = [
+    ...(quotes ? [{ type: "reply", data: { id: quotes } }] : []),
+    ...mentioned.map((qq) => ({ type: "at", data: { qq } })),
+    { type: "text", data: { text: mentioned.length > 0 ? ` ${text}` : text } },
+  ];
+  return chat.kind === "group"
+    ? { action: "send_group_msg", params: { group_id: Number(chat.peer), message } }
+    : { action: "send_private_msg", params: { user_id: Number(chat.peer), message } };
+}
+
+export function encodeTyping(peer: string): Action {
+  return { action: "set_input_status", params: { user_id: Number(peer), event_type: 1 } };
+}

@@ -1,0 +1,33 @@
+import { DAY } from "../../src/clock.js";
+import { MARGIN_MS } from "./cursors.js";
+import type { Reading } from "./history.js";
+
+const MAX_AGE_MS = 7 * DAY;
+
+/** The stretch of one chat that a catch-up has to account for. */
+export interface Span {
+  /** All before this is stored, or is from before the first connection. */
+  from: number;
+  /** Rows are taken from here on. It is later than `from` when the age limit bites. */
+  takeFrom: number;
+  to: number;
+  /** Whether a message has ever been seen there. If not, the chat may simply have begun late. */
+  hasMessages: boolean;
+}
+
+export function spanToCover(cursor: number | undefined, firstConnectedAt: number, now: number): Span {
+  const from = Math.max(cursor ?? 0, firstConnectedAt);
+  return { from, takeFrom: Math.max(from, now - MAX_AGE_MS), to: now, hasMessages: cursor !== undefined };
+}
+
+/** The times between which messages may be missing for good, if what was read does not meet what is stored. */
+export function findGap(span: Span, { rows, end }: Reading): { from: number; to: number } | undefined {
+  const { from, takeFrom, hasMessages } = span;
+  const oldest = rows[0]?.sentAt;
+  // A cursor may trail the newest stored message, so a row just after it can still be that message.
+  const storedUpTo = hasMessages ? from + MARGIN_MS : from;
+  const skippedAsOld = rows.some(({ sentAt }) => sentAt >= storedUpTo && sentAt < takeFrom);
+  const startsLate = end === "exhausted" && hasMessages && oldest !== undefined && oldest > storedUpTo;
+  if (end === "cut" || startsLate) return { from, to: Math.max(oldest ?? span.to, takeFrom) };
+  return skippedAsOld ? { from, to: takeFrom } : undefined;
+}

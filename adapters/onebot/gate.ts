@@ -1,0 +1,112 @@
+import type { WebSocket } from "ws";
+import type { Context } from "./context.js";
+import type { Link } from "./link.js";
+import { type Identity, Login } from "./login.js";
+import { type Problem, wrongAccount } from "./problems.js";
+import type { Door, SocketRole } from "./transport.js";
+
+const WRONG_ACCOUNT = "wrong-account";
+
+export interface GateObserver {
+  /** The right account has logged in. Any earlier link has been closed. */
+  admitted(login: Login, identity: Identity): void;
+  /** The admitted link has ended. */
+  lost(): void;
+  /** Why no link is admitted, if anything is known. */
+  waiting(problem: Problem | undefined): void;
+}
+
+/** Keeps one link to one account. A newcomer replaces it only after proving to be the same account. */
+export class Gate implements Door {
+  readonly token: string;
+  readonly #context: Context;
+  readonly #observer: GateObserver;
+  #account: string | undefined;
+  #newcomer: Login | undefined;
+  #admitted: Link | undefined;
+  #lastProblem: string | undefined;
+  #shut = false;
+
+  constructor(context: Context, key: { token: string; account: string | undefined }, observer: GateObserver) {
+    this.#context = context;
+    this.#observer = observer;
+    this.token = key.token;
+    this.#account = key.account;
+  }
+
+  get account(): string | undefined {
+    return this.#account;
+  }
+
+  enter(socket: WebSocket, role: SocketRole): void {
+    const login = this.#newcomer?.link.lacks(role) ? this.#newcomer : this.#beginLogin();
+    login.link.attach(socket, role);
+    if (this.#shut) login.link.close();
+    else login.proceed();
+  }
+
+  failed(problem: Problem): void {
+    if (this.#shut) return;
+    if (!this.#admitted) this.#observer.waiting(problem);
+    // The other side redials for ever, so the same refusal comes every few seconds.
+    if (problem.problem === this.#lastProblem) return;
+    this.#lastProblem = problem.problem;
+    this.#context.log.warn({ connector: this.#context.id, fix: problem.fix }, problem.problem);
+  }
+
+  refusedAccount(number: string): Problem {
+    const { host, storeFailed } = this.#context;
+    const problem = wrongAccount(number, this.#account ?? "another account");
+    if (problem.problem !== this.#lastProblem) host.raise({ cause: WRONG_ACCOUNT, ...problem }).catch(storeFailed);
+    this.failed(problem);
+    return problem;
+  }
+
+  /** Closes every link without telling the observer. */
+  shut(): void {
+    this.#shut = true;
+    this.#newcomer?.link.close();
+    this.#admitted?.close();
+  }
+
+  #beginLogin(): Login {
+    const previous = this.#newcomer;
+    const login: Login = new Login(this.#context.clock, {
+      identified: (identity) => this.#admit(login, identity),
+      stalled: (problem) => this.failed(problem),
+      closed: (problem) => this.#closed(login, problem),
+    });
+    this.#newcomer = login;
+    previous?.link.close();
+    return login;
+  }
+
+  #admit(login: Login, identity: Identity): void {
+    const { host, storeFailed } = this.#context;
+    this.#account ??= identity.number;
+    if (identity.number !== this.#account) {
+      login.link.close(this.refusedAccount(identity.number));
+      return;
+    }
+    const replaced = this.#admitted;
+    this.#admitted = login.link;
+    this.#newcomer = undefined;
+    this.#lastProblem = undefined;
+    replaced?.close();
+    if (replaced) this.#observer.lost();
+    this.#observer.admitted(login, identity);
+    host.clear(WRONG_ACCOUNT).catch(storeFailed);
+  }
+
+  #closed(login: Login, problem: Problem | undefined): void {
+    if (this.#shut) return;
+    if (login === this.#newcomer) {
+      this.#newcomer = undefined;
+      if (problem) this.failed(problem);
+    } else if (login.link === this.#admitted) {
+      this.#admitted = undefined;
+      this.#observer.lost();
+      this.#observer.waiting(problem);
+    }
+  }
+}

@@ -1,0 +1,180 @@
+import pLimit from "p-limit";
+import { MINUTE } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
+import { Alarm } from "./alarm.js";
+import { afterLookup, afterMessage, afterNotice, afterRefusal, type Bars, parseBars, silentUntil } from "./bars.js";
+import type { Context } from "./context.js";
+import { EVERYONE, type GroupNotice } from "./decode.js";
+import type { Role } from "./fields.js";
+import { type GroupFacts, lookUpGroup, lookUpMembership, lookUpTitles } from "./group-lookup.js";
+import type { Remote } from "./remote.js";
+import type { Row } from "./row.js";
+
+const RECHECK_MS = 5 * MINUTE;
+const LOOKUPS_AT_ONCE = 2;
+const NOTE_PREFIX = "bars:";
+
+interface Group {
+  chat: Chat;
+  title?: string;
+  selfName?: string;
+  role?: Role;
+  bars: Bars;
+  /** Counts notices, so that a lookup which was overtaken by one cannot undo it. */
+  notices: number;
+  lookedUpAt?: number;
+  /** What the host has been told. Absent if that is not known. */
+  told?: { note: string; until: number | null };
+}
+
+/** What each group is called, what the account is called there, and whether it may speak. */
+export class Groups {
+  readonly #context: Context;
+  readonly #groups = new Map<string, Group>();
+  readonly #limit = pLimit(LOOKUPS_AT_ONCE);
+  readonly #recheck: Alarm;
+  #remote: Remote | undefined;
+  #isRestored = false;
+  #isListed = false;
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#recheck = new Alarm(context.clock);
+  }
+
+  connected(remote: Remote): void {
+    this.#remote = remote;
+    this.#isListed = false;
+    void this.#review(remote);
+  }
+
+  disconnected(): void {
+    this.#remote = undefined;
+    this.#recheck.clear();
+  }
+
+  isSilenced(chat: Chat): boolean {
+    const group = chat.kind === "group" ? this.#groups.get(chat.peer) : undefined;
+    return group !== undefined && silentUntil(group.bars, group.role, this.#context.clock.now()) !== null;
+  }
+
+  /** For every live group message. */
+  heard(row: Row, isOwn: boolean): void {
+    const group = row.group && this.#find(row.group.id);
+    if (!group) return;
+    this.#describe(group, { title: row.group?.title, selfName: isOwn ? row.name || undefined : undefined });
+    if (isOwn) group.role = row.role ?? group.role;
+    if (isBarred(group)) this.#setBars(group, afterMessage(group.bars, { sentAt: row.sentAt, isOwn, role: row.role }));
+    if (group.lookedUpAt === undefined && this.#isListed) void this.#lookUp(group, "all");
+  }
+
+  noticed(notice: GroupNotice, { self, nickname }: Pick<Remote, "self" | "nickname">): void {
+    const isEveryone = notice.userId === EVERYONE;
+    const group = isEveryone || notice.userId === self ? this.#find(notice.groupId) : undefined;
+    if (!group) return;
+    group.notices++;
+    if (notice.change === "card") this.#describe(group, { selfName: notice.card || nickname });
+    if (notice.change === "title") this.#describe(group, { title: notice.title });
+    if (notice.change === "promoted") group.role = "admin";
+    if (notice.change === "demoted" || notice.change === "removed") group.role = "member";
+    this.#setBars(group, afterNotice(group.bars, notice, isEveryone, this.#context.clock.now()));
+    if (notice.change === "joined") void this.#lookUp(group, "all");
+    else if (group.bars.everyone && !group.role) void this.#lookUp(group, "membership");
+  }
+
+  refused(chat: Chat, standing: "muted" | "removed"): void {
+    const group = chat.kind === "group" ? this.#find(chat.peer) : undefined;
+    if (!group) return;
+    group.notices++;
+    this.#setBars(group, afterRefusal(group.bars, standing, this.#context.clock.now()));
+    if (standing === "muted") void this.#lookUp(group, "all");
+  }
+
+  /** Undefined for a denied group. */
+  #find(peer: string): Group | undefined {
+    let group = this.#groups.get(peer);
+    if (!group && this.#context.hears({ kind: "group", peer })) {
+      group = { chat: { kind: "group", peer }, bars: {}, notices: 0, told: { note: "{}", until: null } };
+      this.#groups.set(peer, group);
+    }
+    return group;
+  }
+
+  /** Looks up every group on a new link, unless it just has, and from then on those that are barred. */
+  async #review(remote: Remote): Promise<void> {
+    const { clock, storeFailed } = this.#context;
+    this.#recheck.set(RECHECK_MS, () => void this.#review(remote));
+    if (!this.#isRestored) await this.#restore().catch(storeFailed);
+    const titles = this.#isListed ? undefined : await lookUpTitles(remote);
+    if (this.#remote !== remote) return;
+    if (titles) this.#isListed = true;
+    for (const [peer, title] of titles ?? []) {
+      const group = this.#find(peer);
+      if (group) this.#describe(group, { title });
+    }
+    for (const group of this.#groups.values()) {
+      const isStale = titles && clock.now() - (group.lookedUpAt ?? 0) >= RECHECK_MS;
+      if (isBarred(group) || !group.told) void this.#lookUp(group, "all");
+      else if (isStale || !group.selfName) void this.#lookUp(group, group.title ? "membership" : "all");
+    }
+  }
+
+  /** The host keeps a silence across a restart, so its reasons must be kept too, or nothing would lift it. */
+  async #restore(): Promise<void> {
+    for (const [key, note] of await this.#context.host.loadNotes()) {
+      const group = key.startsWith(NOTE_PREFIX) && note !== "{}" && this.#find(key.slice(NOTE_PREFIX.length));
+      if (!group) continue;
+      if (group.notices === 0) group.bars = parseBars(note);
+      group.told = undefined;
+    }
+    this.#isRestored = true;
+  }
+
+  async #lookUp(group: Group, what: "membership" | "all"): Promise<void> {
+    const remote = this.#remote;
+    if (!remote) return;
+    group.lookedUpAt = this.#context.clock.now();
+    await this.#limit(async () => {
+      const { notices, chat } = group;
+      const facts: GroupFacts = {
+        ...(await lookUpMembership(remote, chat.peer)),
+        ...(what === "all" && (await lookUpGroup(remote, chat.peer))),
+      };
+      if (this.#remote !== remote || group.notices !== notices) {
+        group.lookedUpAt = undefined;
+        return;
+      }
+      group.role = facts.role ?? group.role;
+      this.#describe(group, facts);
+      this.#setBars(group, afterLookup(group.bars, facts, this.#context.clock.now()));
+    });
+  }
+
+  #describe(group: Group, { title = group.title, selfName = group.selfName }: GroupFacts): void {
+    if (title === group.title && selfName === group.selfName) return;
+    Object.assign(group, { title, selfName });
+    this.#context.host.describe(group.chat, { title, selfName }).catch((error) => {
+      Object.assign(group, { title: undefined, selfName: undefined });
+      this.#context.storeFailed(error);
+    });
+  }
+
+  #setBars(group: Group, bars: Bars): void {
+    const { clock, host, storeFailed } = this.#context;
+    const now = clock.now();
+    group.bars = Object.fromEntries(Object.entries(bars).filter(([, bar]) => bar && bar.until > now));
+    const before = group.told;
+    const told = { note: JSON.stringify(group.bars), until: silentUntil(group.bars, group.role, now) };
+    const forget = (error: unknown): void => {
+      group.told = undefined;
+      storeFailed(error);
+    };
+    group.told = told;
+    if (told.note !== before?.note) host.saveNotes(new Map([[NOTE_PREFIX + group.chat.peer, told.note]])).catch(forget);
+    if (told.until !== before?.until) host.silence(group.chat, told.until).catch(forget);
+  }
+}
+
+function isBarred(group: Group): boolean {
+  return Object.keys(group.bars).length > 0;
+}

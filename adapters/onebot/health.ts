@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { type Clock, SECOND } from "../../src/clock.js";
+import { Alarm } from "./alarm.js";
+import { dataOf, type Link } from "./link.js";
+import { LOGGED_OUT, type Problem, SENDS_IN_DOUBT } from "./problems.js";
+
+const PROBE_MS = 30 * SECOND;
+const DOUBTS_TO_HOLD = 3;
+
+const status = z.object({ online: z.boolean() });
+
+/** `alive` means that it answered without saying. */
+export async function askStatus(link: Link): Promise<"online" | "offline" | "alive" | "silent"> {
+  const answer = await link.call({ action: "get_status", params: {} });
+  if (answer.kind !== "response") return "silent";
+  const online = status.safeParse(dataOf(answer)).data?.online;
+  if (online === undefined) return "alive";
+  return online ? "online" : "offline";
+}
+
+export interface HealthObserver {
+  changed(): void;
+  /** What `get_status` said. The observer knows whether this implementation can be believed. */
+  probed(online: boolean): void;
+}
+
+/** Whether the account behind an open link can be trusted to send. It also ends a link that has died silently. */
+export class Health {
+  readonly #link: Link;
+  readonly #observer: HealthObserver;
+  readonly #alarm: Alarm;
+  #loggedOut = false;
+  #doubts = 0;
+  /** Counts bad news, so that a probe which was overtaken by some cannot undo it. */
+  #setbacks = 0;
+
+  constructor(link: Link, clock: Clock, observer: HealthObserver) {
+    this.#link = link;
+    this.#observer = observer;
+    this.#alarm = new Alarm(clock);
+    this.#probeLater();
+  }
+
+  /** Undefined while all is well. */
+  get problem(): Problem | undefined {
+    if (this.#loggedOut) return LOGGED_OUT;
+    return this.#doubts >= DOUBTS_TO_HOLD ? SENDS_IN_DOUBT : undefined;
+  }
+
+  setLoggedIn(loggedIn: boolean): void {
+    if (!loggedIn) this.#setbacks++;
+    this.#update(!loggedIn, this.#doubts);
+  }
+
+  sendInDoubt(): void {
+    this.#update(this.#loggedOut, this.#doubts + 1);
+    if (this.#doubts !== DOUBTS_TO_HOLD) return;
+    this.#setbacks++;
+    this.#probeLater();
+  }
+
+  /** A send got a definite answer, or an echo came. */
+  sendSettled(): void {
+    this.#update(this.#loggedOut, 0);
+  }
+
+  stop(): void {
+    this.#alarm.clear();
+  }
+
+  #update(loggedOut: boolean, doubts: number): void {
+    const before = this.problem;
+    this.#loggedOut = loggedOut;
+    this.#doubts = doubts;
+    if (this.problem !== before) this.#observer.changed();
+  }
+
+  #probeLater(): void {
+    if (!this.#link.isClosed) this.#alarm.set(PROBE_MS, () => void this.#probe());
+  }
+
+  async #probe(): Promise<void> {
+    this.#probeLater();
+    if (!this.problem && this.#link.quietMs < PROBE_MS) return;
+    const setbacks = this.#setbacks;
+    const found = await askStatus(this.#link);
+    if (found === "silent") {
+      if (this.#link.quietMs > PROBE_MS) this.#link.close();
+    } else if (found === "offline") {
+      this.#observer.probed(false);
+    } else if (setbacks === this.#setbacks) {
+      if (found === "online") this.#observer.probed(true);
+      if (this.#doubts >= DOUBTS_TO_HOLD) this.sendSettled();
+    }
+  }
+}

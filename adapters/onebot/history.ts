@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { SECOND } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
+import type { Context } from "./context.js";
+import { chatKey } from "./cursors.js";
+import type { Dialect } from "./dialect.js";
+import { type Answer, dataOf, isUnsupported } from "./link.js";
+import type { Remote } from "./remote.js";
+import { decodeRow, type Row } from "./row.js";
+
+/** Small, as most chats have missed little or nothing. */
+const FIRST_PAGE = 20;
+const LATER_PAGE = 100;
+/** A page repeats its anchor, so one of fewer rows makes no progress. */
+const SMALLEST_PAGE = 2;
+const MAX_PAGES = 50;
+const PAGE_TIMEOUT_MS = 30 * SECOND;
+
+const page = z.object({ messages: z.array(z.unknown()).nullable() });
+
+export interface Reading {
+  /** Oldest first. The first few may be older than was asked for. */
+  rows: Row[];
+  /**
+   * `reached`: a row older than was asked for. `exhausted`: the implementation has nothing older. `cut`: there is more,
+   * but it cannot be had. `failed`: there may be more, and asking again may help.
+   */
+  end: "reached" | "exhausted" | "cut" | "failed";
+}
+
+/** Pages backwards through one chat's history. */
+export class History {
+  readonly #context: Context;
+  /** Shrinks for a chat whose page was refused as too large. It outlives a link, which such a page can end. */
+  readonly #maxCount = new Map<string, number>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async read(remote: Remote, chat: Chat, since: number, hasMessages: boolean): Promise<Reading> {
+    const found = new Map<string, Row>();
+    const end = await this.#pageBack(remote, chat, since, hasMessages, found);
+    if (end !== "failed") this.#maxCount.delete(chatKey(chat));
+    return { rows: [...found.values()].reverse().sort(inChatOrder), end };
+  }
+
+  /** Fills `found`, newest first. */
+  async #pageBack(
+    { link, dialect }: Remote,
+    chat: Chat,
+    since: number,
+    hasMessages: boolean,
+    found: Map<string, Row>,
+  ): Promise<Reading["end"]> {
+    const [action, peerField] =
+      chat.kind === "group" ? ["get_group_msg_history", "group_id"] : ["get_friend_msg_history", "user_id"];
+    let oldest: Row | undefined;
+    let wasFull = false;
+    for (let pages = 0; pages < MAX_PAGES; pages++) {
+      const count = Math.min(oldest ? LATER_PAGE : FIRST_PAGE, this.#maxCount.get(chatKey(chat)) ?? LATER_PAGE);
+      if (count < SMALLEST_PAGE) return "cut";
+      const params = { [peerField]: Number(chat.peer), count, ...dialect.pageParams(oldest) };
+      const answer = await link.call({ action, params }, { timeoutMs: PAGE_TIMEOUT_MS });
+      if (answer.kind === "unreadable") {
+        this.#maxCount.set(chatKey(chat), count > SMALLEST_PAGE ? Math.max(SMALLEST_PAGE, Math.floor(count / 4)) : 0);
+        continue;
+      }
+      if (saysNothingFound(answer, dialect, hasMessages)) return wasFull ? "cut" : "exhausted";
+      const rows = this.#decodePage(answer);
+      if (!rows) return "failed";
+
+      const before = found.size;
+      for (const row of rows.toReversed()) found.set(`${row.platformId} ${row.userId} ${row.sentAt}`, row);
+      // The start of a chat gives the anchor alone. Several rows that we have mean that the anchor was ignored.
+      if (found.size === before) return wasFull && rows.length > 1 ? "cut" : "exhausted";
+      oldest = rows[0];
+      wasFull = rows.length >= count;
+      if (oldest && oldest.sentAt < since) return "reached";
+    }
+    return "cut";
+  }
+
+  /** Oldest first, whichever way it came. A bad row costs only itself. */
+  #decodePage(answer: Answer): Row[] | undefined {
+    const { clock, host, storeFailed } = this.#context;
+    const wire = page.safeParse(dataOf(answer)).data;
+    if (!wire) return undefined;
+    const decoded = (wire.messages ?? []).map((json) => decodeRow(json, clock.now()));
+    const rows = decoded.filter((row) => row !== undefined);
+    if (rows.length < decoded.length) host.badInput().catch(storeFailed);
+    const [first, last] = [rows[0], rows.at(-1)];
+    return first && last && inChatOrder(first, last) > 0 ? rows.reverse() : rows;
+  }
+}
+
+function inChatOrder(a: Row, b: Row): number {
+  return a.sentAt - b.sentAt || Number(a.sequence) - Number(b.sequence) || 0;
+}
+
+/** Only LLOneBot answers with an empty list. The others fail. */
+function saysNothingFound(answer: Answer, dialect: Dialect, hasMessages: boolean): boolean {
+  if (answer.kind !== "response" || answer.status !== "failed") return false;
+  if (isUnsupported(answer) || answer.error.includes("不存在")) return true;
+  // These use one code for every failure, so it is read as "empty" only for a chat in which we have seen nothing.
+  const catchAll = { Lagrange: 200, "go-cqhttp": 100 } as Partial<Record<Dialect["name"], number>>;
+  return !hasMessages && answer.retcode !== undefined && answer.retcode === catchAll[dialect.name];
+}

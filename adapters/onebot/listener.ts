@@ -1,0 +1,121 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import pLimit from "p-limit";
+import { WebSocketServer } from "ws";
+import type { Log } from "../../src/log.js";
+import { cannotListen, nobodyConnected, type Problem, toError, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
+import { type Door, SOCKET_OPTIONS, type SocketRole, type Transport } from "./transport.js";
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+/** Reverse WebSocket: one server for all the connectors on an address. It listens while any of them is started. */
+export class Listener implements Transport {
+  readonly idle: Problem;
+  readonly #address: Address;
+  readonly #log: Log;
+  readonly #doors = new Set<Door>();
+  readonly #sockets = new WebSocketServer({ ...SOCKET_OPTIONS, noServer: true, clientTracking: false });
+  readonly #inTurn = pLimit(1);
+  #server: Server | undefined;
+
+  constructor(address: Address, log: Log) {
+    this.idle = nobodyConnected(formatAddress(address));
+    this.#address = address;
+    this.#log = log;
+  }
+
+  open(door: Door): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#server ??= await this.#listen();
+      this.#doors.add(door);
+    });
+  }
+
+  close(door: Door): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#doors.delete(door);
+      const server = this.#server;
+      if (!server || this.#doors.size > 0) return;
+      this.#server = undefined;
+      server.close().closeAllConnections();
+      await once(server, "close");
+    });
+  }
+
+  async #listen(): Promise<Server> {
+    const address = formatAddress(this.#address);
+    const server = createServer((_, response) => response.writeHead(426).end("This is a OneBot WebSocket endpoint.\n"));
+    server.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
+    try {
+      await once(server.listen(this.#address), "listening");
+    } catch (error) {
+      throw toError(cannotListen(address, (error as NodeJS.ErrnoException).code ?? "unknown"), error);
+    }
+    return server.on("error", (error) => this.#log.warn({ address, cause: error.message }, "A connection failed"));
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const tokens = offeredTokens(request);
+    const door = this.#choose(tokens, claimedAccount(request));
+    if (door) this.#sockets.handleUpgrade(request, socket, head, (opened) => door.enter(opened, roleOf(request)));
+    else refuse(socket, tokens.length === 0 ? 401 : 403);
+  }
+
+  /** When no door fits, those that may have been meant are told why. */
+  #choose(tokens: string[], account: string | undefined): Door | undefined {
+    const all = [...this.#doors];
+    const named = all.filter((door) => account !== undefined && door.account === account);
+    const meant = named.length > 0 ? named : all;
+    const unlocked = meant.filter((door) => tokens.some((token) => sameSecret(token, door.token)));
+    if (unlocked.length === 0) {
+      for (const door of meant) door.failed(WRONG_TOKEN);
+      return undefined;
+    }
+    if (account === undefined) {
+      if (unlocked.length === 1) return unlocked[0];
+      for (const door of unlocked) door.failed(WHICH_ACCOUNT);
+      return undefined;
+    }
+    const chosen = unlocked.find((door) => (door.account ?? account) === account);
+    if (!chosen) unlocked[0]?.refusedAccount(account);
+    return chosen;
+  }
+}
+
+function offeredTokens({ headers, url = "" }: IncomingMessage): string[] {
+  const inHeader = /^(?:Bearer|Token) +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+  const inQuery = new URLSearchParams(/\?(.*)/.exec(url)?.[1]).get("access_token");
+  return [inHeader, inQuery].filter((token): token is string => Boolean(token));
+}
+
+/** Only a claim, used for routing. `get_login_info` settles it. */
+function claimedAccount({ headers }: IncomingMessage): string | undefined {
+  return /^[1-9]\d{0,14}$/.exec(String(headers["x-self-id"]))?.[0];
+}
+
+function roleOf({ headers }: IncomingMessage): SocketRole {
+  const role = String(headers["x-client-role"]).toLowerCase();
+  return role === "api" || role === "event" ? role : "universal";
+}
+
+/** Digests have one length, so not even the token's length shows in the timing. */
+function sameSecret(offered: string, token: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(offered), digest(token));
+}
+
+function refuse(socket: Duplex, status: 401 | 403): void {
+  socket.on("error", () => socket.destroy());
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`, () =>
+    socket.destroy(),
+  );
+}
