@@ -1,0 +1,31 @@
+import type { Prices, Purpose } from "../../src/model/port.js";
+
+/** One model at one address, and the dialect that it speaks. */
+export interface EndpointOptions {
+  /** Settles the few error codes to which providers give different meanings. */
+  provider?: string;
+  baseUrl: string;
+  /** Empty for an endpoint that takes none. */
+  apiKey: string;
+  name: string;
+  json: "object" | "schema" | "none";
+  outputCapField: "max_tokens" | "max_completion_tokens";
+  maxInputTokens: number;
+  maxOutputTokens: number;
+  /** Sent only if given, since some models refuse any value but their own. */
+  temperature?: number;
+  /** Added to each request. Holds no output cap, as some providers refuse a request with two. */
+  extraBody: Readonly<Record<string, unknown>>;
+  timeoutSeconds: number;
+  prices?: Prices;
+  proxy?: string;
+}
+
+export interface ModelOptions {
+  /** Absent while no model is set. */
+  main?: EndpointOptions;
+  fallbacks: readonly EndpointOptions[];
+  routes: Partial<Record<Purpose, EndpointOptions>>;
+  /** The most calls in flight, over all endpoints. */
+  concurrency: number;
+}

@@ -1,0 +1,51 @@
+import type { Completion, Failure } from "../../src/model/port.js";
+import { type Body, readBody } from "./body.js";
+import { classify, toRetryAfterMs } from "./errors.js";
+import type { HttpResponse } from "./exchange.js";
+import { type Reason, toFailure } from "./failures.js";
+import { toUsage } from "./usage.js";
+
+function reasonForFinish(finishReason: string): Reason | undefined {
+  switch (finishReason.toLowerCase()) {
+    case "stop":
+    case "eos":
+      return undefined;
+    case "length":
+    case "model_context_window_exceeded":
+      return "cutOff";
+    case "content_filter":
+    case "sensitive":
+      return "moderated";
+    case "insufficient_system_resource":
+    case "network_error":
+    case "error":
+      return "brokeOff";
+    default:
+      return "oddFinish";
+  }
+}
+
+/** The finish reason is judged before the text, because a cut-off or filtered answer can still look whole. */
+function judge({ flaw, text, finishReason, refused }: Body, status: number): { text: string } | { failure: Failure } {
+  const unfinished = reasonForFinish(finishReason ?? "stop");
+  if (unfinished) return { failure: toFailure(unfinished, status, finishReason) };
+  if (refused) return { failure: toFailure("moderated", status, "refusal") };
+  if (flaw || text === undefined) return { failure: toFailure(flaw ?? "malformed", status) };
+  return text.trim() ? { text } : { failure: toFailure("blank", status) };
+}
+
+export function toCompletion(response: HttpResponse, provider: string | undefined, now: number): Completion {
+  const { status } = response;
+  const body = readBody(response.body);
+  const usage = toUsage(body.usage);
+  if (status < 300 && body.error === undefined) return { status, usage, ...judge(body, status) };
+
+  const failure = classify({
+    status,
+    error: body.error,
+    worked: Boolean(body.text || usage?.input || usage?.output),
+    retryAfterMs: toRetryAfterMs(response.retryAfter, now),
+    provider,
+  });
+  return { status, usage, failure };
+}

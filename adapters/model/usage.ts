@@ -1,0 +1,29 @@
+import { z } from "zod";
+import type { Usage } from "../../src/model/port.js";
+
+const count = z.int().nonnegative().nullish().catch(null);
+
+const usageSchema = z
+  .object({
+    prompt_tokens: count,
+    completion_tokens: count,
+    prompt_tokens_details: z.object({ cached_tokens: count }).nullish().catch(null),
+    prompt_cache_hit_tokens: count,
+    cached_tokens: count,
+  })
+  .catch({});
+
+/** A count that is missing or makes no sense is null: zero would claim that the call was free. */
+export function toUsage(raw: unknown): Usage | null {
+  if (raw === undefined || raw === null) return null;
+  const usage = usageSchema.parse(raw);
+  const input = usage.prompt_tokens ?? null;
+  // Three names for one number. A provider may send several, so they are never added up.
+  const cached = usage.prompt_cache_hit_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? usage.cached_tokens;
+  return {
+    raw,
+    input,
+    cachedInput: cached !== undefined && cached !== null && cached <= (input ?? cached) ? cached : null,
+    output: usage.completion_tokens ?? null,
+  };
+}
