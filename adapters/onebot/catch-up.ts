@@ -167,7 +167,7 @@ export class CatchUp {
   async #cover(remote: Remote, chat: Chat, firstConnectedAt: number): Promise<boolean> {
     if (chat.kind === "private" && !remote.dialect.hasPrivateHistory) return true;
     const span = spanToCover(this.#cursors.of(chat), firstConnectedAt, this.#context.clock.now());
-    const reading = await this.#history.read(remote, chat, span.takeFrom, span.hasMessages);
+    const reading = await this.#history.read(remote, chat, span);
     const rows = reading.rows.filter((row) => row.sentAt >= span.takeFrom && row.segments.length > 0);
     for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
       await Promise.all(rows.slice(at, at + ROWS_AT_ONCE).map((row) => this.#handOver(remote, chat, row)));

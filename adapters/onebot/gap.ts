@@ -1,6 +1,6 @@
 import { DAY } from "../../src/clock.js";
 import { MARGIN_MS } from "./cursors.js";
-import type { Reading } from "./history.js";
+import type { Row } from "./row.js";
 
 const MAX_AGE_MS = 7 * DAY;
 
@@ -13,6 +13,17 @@ export interface Span {
   to: number;
   /** Whether a message has ever been seen there. If not, the chat may simply have begun late. */
   hasMessages: boolean;
+}
+
+/** What history gave for a span. */
+export interface Reading {
+  /** Oldest first. The first few may be older than was asked for. */
+  rows: Row[];
+  /**
+   * `reached`: a row older than was asked for. `exhausted`: the implementation has nothing older. `cut`: there is more,
+   * but it cannot be had. `failed`: there may be more, and asking again may help.
+   */
+  end: "reached" | "exhausted" | "cut" | "failed";
 }
 
 export function spanToCover(cursor: number | undefined, firstConnectedAt: number, now: number): Span {

@@ -4,6 +4,7 @@ import type { Chat } from "../../src/connector/port.js";
 import type { Context } from "./context.js";
 import { chatKey } from "./cursors.js";
 import type { Dialect } from "./dialect.js";
+import type { Reading, Span } from "./gap.js";
 import { type Answer, dataOf, isUnsupported } from "./link.js";
 import type { Remote } from "./remote.js";
 import { decodeRow, type Row } from "./row.js";
@@ -18,30 +19,23 @@ const PAGE_TIMEOUT_MS = 30 * SECOND;
 
 const page = z.object({ messages: z.array(z.unknown()).nullable() });
 
-export interface Reading {
-  /** Oldest first. The first few may be older than was asked for. */
-  rows: Row[];
-  /**
-   * `reached`: a row older than was asked for. `exhausted`: the implementation has nothing older. `cut`: there is more,
-   * but it cannot be had. `failed`: there may be more, and asking again may help.
-   */
-  end: "reached" | "exhausted" | "cut" | "failed";
-}
-
 /** Pages backwards through one chat's history. */
 export class History {
   readonly #context: Context;
-  /** Shrinks for a chat whose page was refused as too large. It outlives a link, which such a page can end. */
-  readonly #maxCount = new Map<string, number>();
+  /**
+   * The page size for a chat whose page was refused as too large. Such a page can end the link, so this holds until the
+   * chat's cursor moves; otherwise every new link would ask for it again.
+   */
+  readonly #shrunk = new Map<string, { from: number; count: number }>();
 
   constructor(context: Context) {
     this.#context = context;
   }
 
-  async read(remote: Remote, chat: Chat, since: number, hasMessages: boolean): Promise<Reading> {
+  async read(remote: Remote, chat: Chat, span: Span): Promise<Reading> {
     const found = new Map<string, Row>();
-    const end = await this.#pageBack(remote, chat, since, hasMessages, found);
-    if (end !== "failed") this.#maxCount.delete(chatKey(chat));
+    if (this.#shrunk.get(chatKey(chat))?.from !== span.from) this.#shrunk.delete(chatKey(chat));
+    const end = await this.#pageBack(remote, chat, span, found);
     return { rows: [...found.values()].reverse().sort(inChatOrder), end };
   }
 
@@ -49,8 +43,7 @@ export class History {
   async #pageBack(
     { link, dialect }: Remote,
     chat: Chat,
-    since: number,
-    hasMessages: boolean,
+    { from, takeFrom, hasMessages }: Span,
     found: Map<string, Row>,
   ): Promise<Reading["end"]> {
     const [action, peerField] =
@@ -58,12 +51,13 @@ export class History {
     let oldest: Row | undefined;
     let wasFull = false;
     for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const count = Math.min(oldest ? LATER_PAGE : FIRST_PAGE, this.#maxCount.get(chatKey(chat)) ?? LATER_PAGE);
+      const count = Math.min(oldest ? LATER_PAGE : FIRST_PAGE, this.#shrunk.get(chatKey(chat))?.count ?? LATER_PAGE);
       if (count < SMALLEST_PAGE) return "cut";
       const params = { [peerField]: Number(chat.peer), count, ...dialect.pageParams(oldest) };
       const answer = await link.call({ action, params }, { timeoutMs: PAGE_TIMEOUT_MS });
       if (answer.kind === "unreadable") {
-        this.#maxCount.set(chatKey(chat), count > SMALLEST_PAGE ? Math.max(SMALLEST_PAGE, Math.floor(count / 4)) : 0);
+        const smaller = count > SMALLEST_PAGE ? Math.max(SMALLEST_PAGE, Math.floor(count / 4)) : 0;
+        this.#shrunk.set(chatKey(chat), { from, count: smaller });
         continue;
       }
       if (saysNothingFound(answer, dialect, hasMessages)) return wasFull ? "cut" : "exhausted";
@@ -76,7 +70,7 @@ export class History {
       if (found.size === before) return wasFull && rows.length > 1 ? "cut" : "exhausted";
       oldest = rows[0];
       wasFull = rows.length >= count;
-      if (oldest && oldest.sentAt < since) return "reached";
+      if (oldest && oldest.sentAt < takeFrom) return "reached";
     }
     return "cut";
   }
@@ -103,6 +97,5 @@ function saysNothingFound(answer: Answer, dialect: Dialect, hasMessages: boolean
   if (answer.kind !== "response" || answer.status !== "failed") return false;
   if (isUnsupported(answer) || answer.error.includes("不存在")) return true;
   // These use one code for every failure, so it is read as "empty" only for a chat in which we have seen nothing.
-  const catchAll = { Lagrange: 200, "go-cqhttp": 100 } as Partial<Record<Dialect["name"], number>>;
-  return !hasMessages && answer.retcode !== undefined && answer.retcode === catchAll[dialect.name];
+  return !hasMessages && (dialect.name === "Lagrange" || dialect.name === "go-cqhttp");
 }

@@ -1,0 +1,245 @@
+import { describe, expect, it } from "vitest";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { Failure, text } from "../../simulators/napcat.js";
+import { bubble, connected, eventually, FRIEND, never, World } from "./world.js";
+
+const lines = (count) => Array.from({ length: count }, (_, n) => `第${n}句`);
+const cursor = (world, chat = "private:81001") => world.host.notes.get(`cursor:${chat}`);
+
+/** A connector that has been connected once, and has now been cut off for an hour. */
+async function away(simulator = {}, connector = {}) {
+  const world = await connected(simulator, connector);
+  await world.disconnect();
+  world.clock.jump(HOUR);
+  return world;
+}
+
+describe.each(["napcat", "llonebot", "lagrange"])("catching up on %s", (dialect) => {
+  it("pages back through a long chat, and hands it over oldest first", async () => {
+    const world = await away({ dialect });
+    for (const line of lines(250)) world.qq.group(9100, 81002, line);
+    world.qq.restart();
+    await world.connect();
+    expect(world.host.texts()).toEqual(lines(250));
+    expect(world.host.accepted.every((message) => message.fromHistory)).toBe(true);
+    expect(world.host.gaps).toEqual([]);
+  });
+
+  it("finds many chats that began meanwhile, a few at a time", async () => {
+    const world = await away({ dialect });
+    let [running, most] = [0, 0];
+    world.qq.before = async (action) => {
+      if (!action.endsWith("history")) return;
+      most = Math.max(most, ++running);
+      await new Promise(setImmediate);
+      running--;
+    };
+    for (const [n, line] of lines(120).entries()) world.qq.private(82000 + n, line);
+    await world.connect();
+    expect(world.host.texts().sort()).toEqual(lines(120).sort());
+    expect(most).toBeLessThanOrEqual(4);
+  });
+
+  it("takes nothing from before the second of the first connection", async () => {
+    const world = await new World({ dialect }).start();
+    world.qq.account.friends.add(81005);
+    world.qq.private(81001, "上一秒");
+    world.clock.jump(1200);
+    world.qq.private(81001, "同一秒");
+    world.clock.jump(500);
+    await world.connect();
+    expect(world.host.texts()).toEqual(["同一秒"]);
+    expect(world.logs.at(-1)).toMatchObject({ message: "Caught up", failed: 0 });
+  });
+});
+
+describe("the account's own rows in history", () => {
+  it.each([
+    ["napcat", {}, 0],
+    ["llonebot", {}, 1],
+    ["llonebot", { app_version: "7.0.1" }, 0],
+    ["llonebot", { app_name: "SomethingNew" }, 0],
+    ["lagrange", {}, 1],
+  ])("on %s %o are proof %i times", async (dialect, version, proofs) => {
+    const world = await connected({ dialect, version });
+    world.qq.account.friends.add(81001);
+    world.qq.fate = () => "hang-up-arrived";
+    await world.afterPass(() => world.connector.send(bubble(FRIEND, "发出去了吗")));
+    expect(world.qq.asked("history")).not.toEqual([]);
+    expect(world.host.echoes).toMatchObject(Array(proofs).fill({ chat: FRIEND, fromHistory: true }));
+    expect(world.host.accepted).toEqual([]);
+  });
+});
+
+describe("gaps", () => {
+  it("records one where history no longer reaches what we have", async () => {
+    const world = await connected();
+    const { sentAt: last } = world.qq.private(81001, "最后听到的");
+    await world.pass(3 * MINUTE);
+    await world.disconnect();
+    world.clock.jump(HOUR);
+    world.qq.account.chats.clear();
+    const { sentAt: first } = world.qq.private(81001, "之后的");
+    await world.connect();
+    expect(world.host.gaps).toEqual([{ chat: "private:81001", from: last + SECOND, to: first }]);
+  });
+
+  it("records one, once, for what is older than seven days", async () => {
+    const world = await away();
+    world.qq.private(81001, "太久了");
+    world.clock.jump(8 * DAY);
+    world.qq.private(81001, "还来得及");
+    await world.connect();
+    const gap = { from: world.host.bound.firstConnectedAt, to: world.clock.now() - 7 * DAY };
+    await world.pass(30 * SECOND);
+    await world.afterPass(() => world.qq.hangUp());
+    expect(world.host.texts()).toEqual(["还来得及"]);
+    expect(world.host.gaps).toMatchObject([gap]);
+  });
+
+  it("records one at the page limit", async () => {
+    const world = await away();
+    for (const line of lines(5000)) world.qq.group(9100, 81002, line);
+    await world.connect();
+    expect(world.qq.asked("history")).toHaveLength(50);
+    expect(world.host.texts().at(-1)).toBe("第4999句");
+    expect(world.host.gaps).toMatchObject([{ chat: "group:9100" }]);
+  });
+
+  it("records one when the implementation ignores the anchor", async () => {
+    const world = await away();
+    world.qq.before = (_, params) => Object.assign(params, { reverse_order: false, reverseOrder: false });
+    for (const line of lines(30)) world.qq.group(9100, 81002, line);
+    await world.connect();
+    expect([world.host.texts().length, world.host.gaps.length]).toEqual([20, 1]);
+  });
+});
+
+describe("a page that is too large", () => {
+  it("is asked for again in smaller pieces, on the same link", async () => {
+    const world = await away();
+    for (const line of lines(12)) world.qq.private(81001, line.padEnd(400_000));
+    await world.connect();
+    expect(world.host.texts().map((line) => line.trim())).toEqual(lines(12));
+    expect([world.host.gaps, world.qq.wire.opened]).toEqual([[], 2]);
+  });
+
+  it("ends in a gap, not a loop, even if it closes the socket", async () => {
+    const world = await away();
+    const image = { type: "image", data: { url: "x".repeat(33 * 1024 * 1024) } };
+    world.qq.private(81001, [text("巨图"), image], { live: false });
+    await world.connect();
+    expect(world.host.gaps[0]).toMatchObject({ chat: "private:81001" });
+    expect(world.qq.asked("history").map(({ count }) => count)).toEqual([20, 5, 2]);
+    expect(world.host.status.state).toBe("online");
+  });
+});
+
+describe("cursors", () => {
+  it("are written in batches, trail the newest message, and then let a quiet chat be skipped", async () => {
+    const world = await connected();
+    const began = world.clock.now();
+    for (const line of lines(50)) world.qq.private(81001, line);
+    await world.settled();
+    expect(cursor(world)).toBeUndefined();
+    await world.pass(30 * SECOND);
+    expect(cursor(world)).toBe(String(began - 2 * MINUTE));
+    await world.pass(10 * MINUTE);
+    expect(world.host.calls.filter((call) => call === "saveNotes")).toHaveLength(2);
+    await world.afterPass(() => world.qq.hangUp());
+    expect(world.qq.asked("history")).toEqual([]);
+  });
+
+  it("leave room for an older message that the link dropped", async () => {
+    const world = await connected();
+    await world.pass(5 * MINUTE);
+    world.qq.private(81001, "先发后到", { live: false, sentAt: world.clock.now() - 3 * SECOND });
+    world.qq.private(81001, "后发先到");
+    await world.settled();
+    await world.connector.stop();
+    expect(cursor(world)).toBeDefined();
+    await world.afterPass(() => world.connector.start(world.host));
+    expect(world.host.texts()).toEqual(["后发先到", "先发后到"]);
+  });
+
+  it("stand still until the catch-up completes", async () => {
+    const world = await away();
+    world.qq.private(81001, "漏掉的");
+    world.clock.jump(HOUR);
+    world.qq.before = (action) => action.endsWith("history") && never();
+    world.qq.dial(world.url);
+    await eventually(() => expect(world.qq.asked("history")).toHaveLength(1));
+    world.qq.private(81001, "刚到的");
+    await world.pass(3 * MINUTE);
+    await world.connector.stop();
+    expect(cursor(world)).toBeUndefined();
+    world.qq.before = () => {};
+    await world.afterPass(() => world.connector.start(world.host));
+    expect(world.host.texts()).toEqual(["刚到的", "漏掉的"]);
+  });
+
+  it("are not carried off by a message from the future", async () => {
+    const world = await connected();
+    world.qq.private(81001, "明年见", { sentAt: world.clock.now() + 365 * DAY });
+    await world.pass(3 * MINUTE);
+    expect(Number(cursor(world))).toBeLessThan(world.clock.now());
+  });
+});
+
+describe("when something fails", () => {
+  it("goes on with the other chats, and retries only the one", async () => {
+    const world = await away();
+    world.qq.private(81001, "取不到");
+    world.qq.private(81002, "取得到");
+    world.qq.before = (_, params) => params.user_id === 81001 && Promise.reject(new Failure(1200, "内部错误"));
+    await world.connect();
+    await world.pass(MINUTE);
+    expect([cursor(world), cursor(world, "private:81002")]).toEqual([undefined, expect.any(String)]);
+    world.qq.before = () => {};
+    await world.pass(2 * MINUTE);
+    expect(world.host.accepted.map(({ chat }) => chat.peer)).toEqual(["81002", "81001"]);
+  });
+
+  it("falls back on the friend and group lists", async () => {
+    const world = await away();
+    world.qq.private(81001, "照样找得到");
+    world.qq.before = (action) => action === "get_recent_contact" && Promise.reject(new Failure(1200));
+    await world.connect();
+    expect(world.host.texts()).toEqual(["照样找得到"]);
+  });
+
+  it("recovers what a full disk refused, and logs that once", async () => {
+    const world = await connected();
+    const { host, qq, clock, logs } = world;
+    host.diskFull = true;
+    for (const line of lines(5)) qq.private(81001, line);
+    await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error", cause: "SQLITE_FULL" }));
+    await world.afterPass(() => clock.advance(5 * SECOND));
+    host.diskFull = false;
+    await world.afterPass(() => clock.advance(10 * SECOND));
+    expect(host.texts()).toEqual(lines(5));
+    expect(logs.filter(({ level }) => level === "error")).toHaveLength(1);
+    expect(JSON.stringify(logs)).not.toContain("句");
+  });
+});
+
+describe("what a catch-up costs", () => {
+  it("is one pass for an account that flaps", async () => {
+    const world = await connected();
+    world.qq.setOnline(false);
+    world.qq.private(81001, "掉线时的", { live: false });
+    for (let flap = 0; flap < 20; flap++) world.qq.setOnline(flap % 2 === 1);
+    await world.afterPass(() => world.pass(20 * SECOND));
+    expect(world.host.texts()).toEqual(["掉线时的"]);
+    expect(world.qq.asked("get_recent_contact")).toHaveLength(2);
+  });
+
+  it("is nothing for a denied group", async () => {
+    const world = await away({}, { hears: ({ peer }) => peer !== "9100" });
+    world.qq.group(9100, 81002, "不听");
+    world.qq.group(9200, 81002, "要听");
+    await world.connect();
+    expect(world.host.texts()).toEqual(["要听"]);
+    expect(world.qq.actions.filter(({ params }) => params.group_id === 9100)).toEqual([]);
+  });
+});

@@ -1,0 +1,258 @@
+import { describe, expect, it } from "vitest";
+import { MINUTE, SECOND } from "../../../src/clock.js";
+import { at, text } from "../../simulators/napcat.js";
+import { bubble, connected, eventually, FRIEND, GROUP, never, SELF, World } from "./world.js";
+
+const DIALECTS = ["napcat", "llonebot", "lagrange"];
+
+describe("hearing", () => {
+  it.each(DIALECTS.flatMap((dialect) => ["array", "cq"].map((format) => [dialect, format])))(
+    "hands over a group message from %s in %s format",
+    async (dialect, format) => {
+      const world = await connected({ dialect, format });
+      const { id } = world.qq.group(9100, 81002, [at(SELF), text(" [附件] & 正文")], { name: "老周", quotes: -7 });
+      await world.settled();
+      expect(world.host.accepted).toMatchObject([
+        {
+          chat: GROUP,
+          platformId: String(id),
+          sentAt: world.clock.now(),
+          speaker: { id: "qq:81002", name: "老周" },
+          quotes: "-7",
+          segments: [
+            { kind: "mention", speaker: `qq:${SELF}` },
+            { kind: "text", text: " [附件] & 正文" },
+          ],
+        },
+      ]);
+    },
+  );
+
+  it("passes on replays and colliding ids, which are the host's to tell apart", async () => {
+    const world = await connected();
+    world.qq.private(81001, "记得浇花", { id: -5 });
+    world.qq.private(81002, "雨停了", { id: -5 });
+    world.qq.private(81001, "记得浇花", { id: -5, sentAt: world.clock.now() + 9 * SECOND });
+    await world.settled();
+    const keys = world.host.accepted.map(({ chat, platformId }) => `${chat.peer} ${platformId}`);
+    expect(keys).toEqual(["81001 -5", "81002 -5", "81001 -5"]);
+  });
+
+  it("takes no empty message, notice or request for a message or for bad input", async () => {
+    const world = await connected();
+    const { qq, host } = world;
+    qq.private(81001, []);
+    qq.private(81001, "");
+    qq.notice("notify", { sub_type: "input_status", user_id: 81001, group_id: 0, status_text: "输入中" });
+    qq.notice("notify", { sub_type: "poke", user_id: 81001, target_id: SELF });
+    qq.notice("group_upload", { group_id: 9100, user_id: 81001, file: { name: "a.pdf" } });
+    qq.notice("not_invented_yet", { anything: [{}] });
+    qq.emit({ post_type: "request", request_type: "friend", user_id: 81009, flag: "1" });
+    qq.private(81001, "只有这句");
+    await world.settled();
+    expect([host.texts(), host.badInputs]).toEqual([["只有这句"], 0]);
+  });
+
+  it("treats a temporary chat as private, both ways", async () => {
+    const world = await connected();
+    world.qq.private(81001, "借一步说话", { viaGroup: 9100, name: "临时会话" });
+    await world.settled();
+    expect(world.host.accepted).toMatchObject([{ chat: FRIEND, speaker: { name: "81001" } }]);
+    await world.connector.send(bubble(FRIEND, "你说"));
+    expect(world.qq.sends[0].params).toEqual({ user_id: 81001, message: [text("你说")] });
+  });
+
+  it.each(DIALECTS)("gives what the account said on %s to echo, never to accept", async (dialect) => {
+    const world = await connected({ dialect });
+    const { id } = world.qq.group(9100, SELF, "手机上发的");
+    await world.settled();
+    expect(world.host.accepted).toEqual([]);
+    expect(world.host.echoes).toMatchObject([{ chat: GROUP, platformId: String(id) }]);
+  });
+
+  it("passes on recalls", async () => {
+    const world = await connected();
+    world.qq.recall(world.qq.private(81001, "发错了", { id: 11 }));
+    world.qq.recall(world.qq.group(9100, 81001, "也发错了", { id: 12 }));
+    await eventually(() =>
+      expect(world.host.recalls).toEqual([
+        { chat: "private:81001", platformId: "11" },
+        { chat: "group:9100", platformId: "12" },
+      ]),
+    );
+  });
+
+  it("counts bad frames and keeps the link", async () => {
+    const world = await connected();
+    const { qq, host } = world;
+    const frames = ["{", "null", "[]", "[".repeat(50_000), Buffer.from([0xff, 0xfe]), '{"post_type":"message"}'];
+    for (const frame of frames) qq.wire.broadcast(frame);
+    qq.private(81001, "字".repeat(3 * 1024 * 1024), { listed: false });
+    qq.emit({ ...qq.account.render(qq.private(81001, "别的号", { live: false }), true), self_id: 70002 });
+    qq.private(81001, "还连着");
+    await world.settled();
+    expect([host.texts(), host.badInputs, qq.wire.opened]).toEqual([["还连着"], frames.length + 2, 1]);
+  });
+
+  it("stops reading while the store is locked, and loses nothing", async () => {
+    const world = await connected();
+    const release = world.host.lock();
+    const lines = Array.from({ length: 300 }, (_, n) => `${n} ${"x".repeat(20_000)}`);
+    for (const line of lines) world.qq.private(81001, line, { listed: false });
+    await eventually(() => expect(world.host.waiting).toBeGreaterThan(100));
+    await world.clock.advance(3 * MINUTE);
+    expect(world.host.waiting).toBeLessThan(120);
+    release();
+    await eventually(() => expect(world.host.accepted).toHaveLength(lines.length));
+    expect(world.host.texts()).toEqual(lines);
+    expect(world.qq.wire.opened).toBe(1);
+  });
+});
+
+describe("sending", () => {
+  it("sends a quote, mentions and text that only looks like a command", async () => {
+    const { connector, qq } = await connected();
+    const more = { quotes: "42", mentions: ["qq:81002", "qq:all", "bilibili:5"] };
+    const outcome = await connector.send(bubble(GROUP, "[CQ:image,file=x]", more));
+    expect(outcome).toEqual({ kind: "sent", platformId: String(qq.sends[0].id) });
+    expect(qq.sends[0].params).toEqual({
+      group_id: 9100,
+      message: [{ type: "reply", data: { id: "42" } }, at(81002), text(" [CQ:image,file=x]")],
+    });
+  });
+
+  describe.each(DIALECTS)("on %s", (dialect) => {
+    it.each([
+      ["timeout-arrived", "unknown"],
+      ["timeout-lost", "unknown"],
+      ["hang-up-arrived", "unknown"],
+      ["refused", "refused"],
+    ])("makes one attempt that ends in %s, and calls it %s", async (fate, kind) => {
+      const { connector, qq } = await connected({ dialect });
+      qq.fate = () => fate;
+      expect(await connector.send(bubble(FRIEND, "晚安"))).toMatchObject({ kind });
+      expect(qq.sends).toHaveLength(1);
+    });
+  });
+
+  it("matches answers that overtake each other", async () => {
+    const { connector, qq } = await connected();
+    qq.fate = () => "silent-arrived";
+    const outcomes = Promise.all([connector.send(bubble(FRIEND, "甲")), connector.send(bubble(GROUP, "乙"))]);
+    await eventually(() => expect(qq.sends).toHaveLength(2));
+    for (const send of qq.sends.toReversed()) send.answer();
+    expect((await outcomes).map(({ platformId }) => Number(platformId))).toEqual(qq.sends.map(({ id }) => id));
+  });
+
+  it("gives up on silence, and passes on an answer that comes later", async () => {
+    const world = await connected();
+    world.qq.fate = () => "silent-arrived";
+    const outgoing = bubble(FRIEND, "慢慢来");
+    const outcome = world.connector.send(outgoing);
+    await world.pass(5 * MINUTE);
+    expect(await outcome).toMatchObject({ kind: "unknown" });
+    const [send] = world.qq.sends;
+    send.answer();
+    await world.settled();
+    expect(world.host.lateOutcomes).toEqual([{ outgoing, outcome: { kind: "sent", platformId: String(send.id) } }]);
+  });
+
+  it("resolves a send as unknown when it is stopped, and as not sent afterwards", async () => {
+    const { connector, qq } = await connected();
+    qq.fate = () => "silent-lost";
+    const outcome = connector.send(bubble(FRIEND, "来不及"));
+    await connector.stop();
+    expect(await outcome).toMatchObject({ kind: "unknown" });
+    expect(await connector.send(bubble(FRIEND, "关了"))).toMatchObject({ kind: "not_sent" });
+  });
+
+  it.each([
+    ["napcat", [{ user_id: 81001, event_type: 1 }]],
+    ["lagrange", []],
+  ])("shows typing only in private, and only if %s can", async (dialect, asked) => {
+    const { connector, qq } = await connected({ dialect });
+    connector.typing(GROUP);
+    connector.typing(FRIEND);
+    await connector.send(bubble(FRIEND, "打完了"));
+    expect(qq.asked("set_input_status")).toEqual(asked);
+  });
+});
+
+describe("self echo", () => {
+  it("is reported as off after a send with no echo, until one is seen", async () => {
+    const world = await connected({ selfEcho: false });
+    await world.connector.send(bubble(FRIEND, "一"));
+    await world.pass(10 * SECOND);
+    expect(world.host.alerts.get("self-echo-off").fix).toContain("reportSelfMessage");
+    world.qq.options.selfEcho = true;
+    await world.connector.send(bubble(FRIEND, "二"));
+    expect(world.host.alerts.size).toBe(0);
+    expect(world.host.echoes).toMatchObject([{ chat: FRIEND, segments: [{ kind: "text", text: "二" }] }]);
+  });
+
+  it.each(["napcat", "lagrange"])("raises nothing on %s when it is on", async (dialect) => {
+    const world = await connected({ dialect });
+    await world.connector.send(bubble(FRIEND, "一"));
+    await world.pass(MINUTE);
+    expect(world.host.alerts.size).toBe(0);
+  });
+});
+
+describe("health", () => {
+  it.each(["napcat", "llonebot"])("holds sends but still hears while %s is logged out", async (dialect) => {
+    const world = await connected({ dialect });
+    world.qq.setOnline(false);
+    world.qq.private(81001, "掉线前发的");
+    await world.settled();
+    expect(world.host.status).toMatchObject({ state: "offline", fix: expect.stringContaining("log in") });
+    expect(await world.connector.send(bubble(FRIEND, "等等"))).toMatchObject({ kind: "not_sent" });
+    expect([world.host.texts(), world.qq.sends]).toEqual([["掉线前发的"], []]);
+    world.qq.setOnline(true);
+    await world.becomes("online");
+  });
+
+  it("does not believe Lagrange's heartbeat, only its traffic", async () => {
+    const world = await connected({ dialect: "lagrange" });
+    world.qq.setOnline(false);
+    await world.pass(2 * MINUTE);
+    expect(world.host.status.state).toBe("offline");
+    world.qq.private(81001, "回来了");
+    await world.becomes("online");
+  });
+
+  it("learns of a logout and a login with no heartbeat at all", async () => {
+    const world = await new World().start();
+    world.qq.online = false;
+    world.qq.dial(world.url);
+    await world.becomes("offline");
+    world.qq.online = true;
+    await world.pass(30 * SECOND);
+    await world.becomes("online");
+  });
+
+  it.each([
+    ["an echo", (world) => world.qq.sends[0].echo()],
+    ["a good probe", (world) => world.pass(10 * SECOND)],
+  ])("holds after three doubtful sends in a row, until %s", async (_, recover) => {
+    const world = await connected();
+    world.qq.fate = (send) => (send.text === "通" ? "ok" : "timeout-arrived");
+    for (const words of ["疑", "疑", "通", "疑", "疑"]) await world.connector.send(bubble(FRIEND, words));
+    expect(world.host.status.state).toBe("online");
+    await world.connector.send(bubble(FRIEND, "疑"));
+    world.qq.setOnline(true);
+    await world.pass(20 * SECOND);
+    expect(world.host.status).toMatchObject({ state: "offline", problem: expect.stringContaining("in a row") });
+    await recover(world);
+    await world.becomes("online");
+  });
+
+  it("drops a quiet link that does not answer a probe", async () => {
+    const world = await new World().start();
+    await world.connect({ redialMs: null });
+    await world.settled();
+    world.qq.before = never;
+    await world.clock.advance(MINUTE);
+    expect(world.qq.asked("get_status").length).toBeGreaterThan(0);
+    expect(world.host.status.state).toBe("connecting");
+  });
+});
