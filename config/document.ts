@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Scalar } from "yaml";
-import { type Path, typesAt } from "./outline.js";
+import { choicesAt, type Path, typesAt } from "./outline.js";
 import type { Problem } from "./problem.js";
 import { substitute, type Variables } from "./variables.js";
 
@@ -15,9 +15,11 @@ export interface Reading {
   lineOf(path: Path): number | undefined;
 }
 
-/** A number or a switch that came as text: in quotes, or from a variable. */
-function fromText(text: string, types: string[]): unknown {
+/** Text may stand for a choice in any case, as in `DeepSeek`, or for a number or switch in quotes or a variable. */
+function fromText(text: string, path: Path): unknown {
+  const types = typesAt(path);
   const word = text.trim().toLowerCase();
+  if (types.includes("string")) return choicesAt(path).includes(word) ? word : text;
   if (types.includes("null") && word === "null") return null;
   if (types.includes("boolean") && /^(true|yes|on|false|no|off)$/.test(word)) return /^(true|yes|on)$/.test(word);
   if ((types.includes("number") || types.includes("integer")) && /^-?\d+(\.\d+)?$/.test(word)) return Number(word);
@@ -25,8 +27,9 @@ function fromText(text: string, types: string[]): unknown {
 }
 
 /** YAML guesses a type from the spelling, and would make 7 of the token 007. Here the key's own type decides. */
-function fromScalar({ value, source }: Scalar, types: string[], expand: (text: string) => string): unknown {
-  if (typeof value === "string") return types.includes("string") ? expand(value) : fromText(expand(value), types);
+function fromScalar({ value, source }: Scalar, path: Path, expand: (text: string) => string): unknown {
+  if (typeof value === "string") return fromText(expand(value), path);
+  const types = typesAt(path);
   if (types.length === 0) return value;
   // A blank is "not written". Only a null that is spelled out lifts a cap.
   if (value === null) return source && types.includes("null") ? null : undefined;
@@ -57,7 +60,7 @@ export function readDocument(document: Document, lines: LineCounter, variables: 
   function read(node: unknown, path: Path): unknown {
     if (path.length > MAX_DEPTH) return complain(path.slice(0, 2), "is nested too deeply; remove the extra levels");
     if (isScalar(node)) {
-      return fromScalar(node, typesAt(path), (text) => substitute(text, variables, (fix) => complain(path, fix)));
+      return fromScalar(node, path, (text) => substitute(text, variables, (fix) => complain(path, fix)));
     }
     if (isAlias(node)) {
       if (++aliases > MAX_ALIASES) return complain([], `uses over ${MAX_ALIASES} aliases; write the values out`);

@@ -63,7 +63,9 @@ export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): 
     throw new ConfigError(file, [{ message }]);
   }
   const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");
-  const outcome = parseConfig(text, (name) => [env[name], dotenv[name]].find((value) => typeof value === "string"));
+  const variables: Variables = (name) => [env[name], dotenv[name]].find((value) => typeof value === "string");
+  // The parser takes a lone CR for text, so the first comment would swallow the whole file.
+  const outcome = parseConfig(text.replace(/\r\n?/g, "\n"), variables);
   if (Array.isArray(outcome)) throw new ConfigError(file, outcome);
   return outcome;
 }

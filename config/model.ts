@@ -36,7 +36,7 @@ const writtenSchema = z
     prices: z
       .strictObject({ input: price, cachedInput: price.optional(), output: price })
       .transform((prices): Prices => ({ ...prices, cachedInput: prices.cachedInput ?? prices.input })),
-    proxy: urlSchema(/^(https?|socks5)$/, "http://127.0.0.1:7890"),
+    proxy: urlSchema(/^https?$/, "http://127.0.0.1:7890"),
   })
   .partial();
 

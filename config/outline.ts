@@ -5,7 +5,7 @@ export type Path = readonly PropertyKey[];
 type Outline = z.core.JSONSchema.JSONSchema;
 
 /** The schema as plain data, which answers "what may be written here?" without a second list of keys. */
-const root: Outline = z.toJSONSchema(configSchema, { io: "input" });
+const root: Outline = z.toJSONSchema(configSchema, { io: "input", unrepresentable: "any" });
 
 function alternatives(outline: Outline["items"]): Outline[] {
   if (typeof outline !== "object" || Array.isArray(outline)) return [];
@@ -25,6 +25,11 @@ function outlinesAt(path: Path): Outline[] {
 /** JSON Schema's type names. Empty under an unknown key, and where anything goes. */
 export function typesAt(path: Path): string[] {
   return outlinesAt(path).flatMap(({ type }) => type ?? []);
+}
+
+/** The fixed words that a key takes, if it takes only those. */
+export function choicesAt(path: Path): unknown[] {
+  return outlinesAt(path).flatMap((outline) => outline.enum ?? outline.const ?? []);
 }
 
 export function keysAt(path: Path): string[] {

@@ -2,11 +2,12 @@ import { type Document, type ErrorCode, type LineCounter, visit } from "yaml";
 import type { Problem } from "./problem.js";
 
 const QUOTE_IT = "if the value holds any of : # { } [ ] ! @ * &, put it in quotes";
+const USE_SPACES = "is indented with a tab; use spaces";
 const ALIGN_IT = "line the key up with its neighbours, and write a colon and a space after it";
 
 /** The parser's own messages can quote the source, and with it a secret, so only its codes are used. */
 const FIXES: Partial<Record<ErrorCode, string>> = {
-  TAB_AS_INDENT: "is indented with a tab; use spaces",
+  TAB_AS_INDENT: USE_SPACES,
   DUPLICATE_KEY: "repeats a key of the same section; keep one of the two",
   BAD_DQ_ESCAPE: "has a backslash inside double quotes; use single quotes",
   MULTIPLE_DOCS: "starts a second document; remove the --- line",
@@ -21,7 +22,9 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
 const SLIPS: readonly (readonly [line: RegExp, message: string])[] = [
   [/^[\s-]*[a-z]\w* *：/i, 'has a full-width colon (：) after the key; write ": ", a plain colon and a space'],
   [/^ *[\u3000\u00a0]\s*\S/, "is indented with a full-width or non-breaking space; use plain spaces"],
-  [/^ *[a-z]\w*:[^ \t\r]/i, "has no plain space after the colon; add one"],
+  [/^ *[a-z]\w*:[^ \t]/i, "has no plain space after the colon; add one"],
+  [/^ *\t\s*[^\s#]/, USE_SPACES],
+  [/^```/, "is a Markdown fence, copied along with the text; remove the line"],
 ];
 
 export function syntaxProblems(document: Document, lines: LineCounter): Problem[] {

@@ -80,6 +80,15 @@ describe("a file as people save it", () => {
     expect(load('pacing: off\nturn: { settleMs: "250" }')).toMatchObject({ pacing: false, turn: { settleMs: 250 } });
   });
 
+  it("ends a comment at a lone CR", () => {
+    expect(load("# mine\rpacing: false\r").pacing).toBe(false);
+  });
+
+  it("takes a choice in any case, and leaves other text alone", () => {
+    const { main } = load("model: { provider: DeepSeek, name: Big-V2, apiKey: sk-Ab }").model;
+    expect(main).toMatchObject({ provider: "deepseek", name: "Big-V2", apiKey: "sk-Ab" });
+  });
+
   it("follows an alias", () => {
     const config = load("console: { token: &t 0042 }\nconnectors: [{ type: onebot, id: qq, listen: 7001, token: *t }]");
     expect(config.connectors[0].token).toBe("0042");

@@ -45,6 +45,7 @@ it.each([
   ["persona:\n  name： 茶茶\n  language: zh", "line 2: has a full-width colon"],
   ["persona:\n\u3000name: 茶茶", "line 2: is indented with a full-width"],
   ["turn:\n  settleMs:500\n  pageTokens: 900", "line 2: has no plain space after the colon"],
+  ["```yaml\npacing: true\n```", "line 1: is a Markdown fence"],
   ["pacing: true\npacing: false", "line 2: repeats a key"],
   ["console:\n  token: “abc”", "curly quote"],
   ["console:\n  token: ${T:-x}", "no variable's name"],
