@@ -1,3 +1,5 @@
+import { Refusal } from "../src/refusal.js";
+
 import type { Path } from "./outline.js";
 
 export interface Problem {
@@ -19,7 +21,7 @@ function showProblem({ line, path = [], message }: Problem): string {
 }
 
 /** The operator's mistake, not a bug: print its message, without a stack. */
-export class ConfigError extends Error {
+export class ConfigError extends Refusal {
   override readonly name = "ConfigError";
 
   constructor(file: string, problems: readonly Problem[]) {

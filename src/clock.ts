@@ -15,3 +15,6 @@ export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+
+/** A time that never comes, yet fits every store and a Date. */
+export const FOREVER = 8_000_000_000_000_000;

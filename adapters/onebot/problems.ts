@@ -1,3 +1,4 @@
+import { Refusal } from "../../src/refusal.js";
 /** Everything that the operator may be told about a connection, each with its fix. */
 export interface Problem {
   problem: string;
@@ -85,5 +86,5 @@ export function selfEchoOff(fix: string): Problem {
 }
 
 export function toError({ problem, fix }: Problem, cause?: unknown): Error {
-  return new Error(`${problem} ${fix}`, { cause });
+  return new Refusal(`${problem} ${fix}`, { cause });
 }

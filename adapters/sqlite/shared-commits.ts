@@ -1,0 +1,98 @@
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
+import Sqlite, { type Database, type Statement } from "better-sqlite3";
+import { StoreUnavailable } from "../../src/store/store.js";
+
+/** Bounds how long one commit keeps the event loop and the write lock. */
+const MAX_BATCH = 256;
+const LOCKED_RETRY_MS = 3;
+
+interface Write {
+  change(): Promise<unknown>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+export function failedWith(error: unknown, codes: RegExp): error is Error {
+  return error instanceof Sqlite.SqliteError && codes.test(error.code);
+}
+
+const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
+
+/**
+ * Gives the writes of one turn of the event loop a single commit, and so a single flush to disk, with a savepoint
+ * each. A batch awaits only settled promises, so nothing else runs on the connection while it is open.
+ */
+export class SharedCommits {
+  readonly #database: Database;
+  readonly #sql: Record<"begin" | "commit" | "save" | "release" | "undo", Statement>;
+  readonly #waiting: Write[] = [];
+  #draining: Promise<void> | undefined;
+
+  constructor(database: Database) {
+    this.#database = database;
+    this.#sql = {
+      begin: database.prepare("begin immediate"),
+      commit: database.prepare("commit"),
+      save: database.prepare("savepoint change"),
+      release: database.prepare("release change"),
+      undo: database.prepare("rollback to change"),
+    };
+  }
+
+  write<T>(change: () => Promise<T>): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.#waiting.push({ change, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async drained(): Promise<void> {
+    while (this.#draining) await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      await nextTurn();
+      const batch = this.#waiting.splice(0, MAX_BATCH);
+      try {
+        await this.#commit(batch);
+      } catch (error) {
+        if (this.#database.inTransaction) this.#database.exec("rollback");
+        if (failedWith(error, /^SQLITE_BUSY/)) {
+          this.#waiting.unshift(...batch);
+          await pause(LOCKED_RETRY_MS);
+        } else {
+          for (const write of batch) write.reject(this.#explain(error));
+        }
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(batch: Write[]): Promise<void> {
+    const endings: (() => void)[] = [];
+    this.#sql.begin.run();
+    for (const { change, resolve, reject } of batch) {
+      this.#sql.save.run();
+      try {
+        const result = await change();
+        endings.push(() => resolve(result));
+      } catch (error) {
+        // After these, SQLite may have rolled back the whole batch.
+        if (failedWith(error, STORAGE_FAULT)) throw error;
+        this.#sql.undo.run();
+        endings.push(() => reject(error));
+      }
+      this.#sql.release.run();
+    }
+    this.#sql.commit.run();
+    for (const end of endings) end();
+  }
+
+  #explain(error: unknown): unknown {
+    if (!failedWith(error, STORAGE_FAULT)) return error;
+    return new StoreUnavailable(
+      `Cannot write ${this.#database.name}: ${error.message}. Free some space on that disk, and check that it is writable.`,
+    );
+  }
+}

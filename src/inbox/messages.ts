@@ -1,0 +1,150 @@
+import { sql } from "kysely";
+import { only, statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
+import type { Tx } from "../store/transaction.js";
+import type { Addressed } from "./addressing.js";
+import type { Segment, SpeakerId } from "./segment.js";
+
+export interface Message {
+  id: number;
+  conversation: string;
+  /** Its place in the talk: our clock if it was heard live, the platform's if it came late. */
+  at: number;
+  sentAt: number;
+  storedAt: number;
+  platformId: string | null;
+  sequence: string | null;
+  fingerprint: string;
+  speaker: SpeakerId;
+  name: string;
+  /** Said by the persona's account. */
+  own: Flag;
+  /** JSON. */
+  segments: string;
+  /** The id of the quoted message, or 0 for one that we do not have. */
+  quotes: number | null;
+  /** Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. */
+  state: "pending" | "settled" | "context" | "recalled";
+  addressed: Addressed | null;
+  /** How much of a long message earlier turns were shown. */
+  readTo: number;
+  /** Suspected of a moderation refusal, and so left out of prompts. */
+  withheld: Flag;
+  /** It has been made pending again because its answer expired. */
+  reopened: Flag;
+  /** The turn that settled it. */
+  turn: number | null;
+  /** The bubble that it is the receipt of. */
+  bubble: number | null;
+}
+
+export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn">;
+
+export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
+  return JSON.parse(message.segments);
+}
+
+const insert = statement((db, message: NewMessage) =>
+  db
+    .insertInto("messages")
+    .values({ ...message, readTo: 0, withheld: 0, reopened: 0 })
+    .returning("id"),
+);
+
+export async function insertMessage(tx: Tx, message: NewMessage): Promise<number> {
+  return only(await insert(tx, message)).id;
+}
+
+const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
+  db.updateTable("messages").set(changes).where("id", "=", id),
+);
+
+export async function updateMessage(tx: Tx, id: number, changes: Partial<Message>): Promise<void> {
+  await update(tx, { id, ...changes });
+}
+
+const byId = statement((db, { id }: { id: number }) => db.selectFrom("messages").selectAll().where("id", "=", id));
+
+export async function findMessage(session: Session, id: number): Promise<Message | undefined> {
+  return (await byId(session, { id }))[0];
+}
+
+/** Newest first. Platform ids collide, so there may be several. */
+export const messagesWithPlatformId = statement((db, args: { conversation: string; platformId: string }) =>
+  db
+    .selectFrom("messages")
+    .select(["id", "speaker", "own", "sentAt", "storedAt", "fingerprint", "state", "bubble"])
+    .where("conversation", "=", args.conversation)
+    .where("platformId", "=", args.platformId)
+    .orderBy("id", "desc"),
+);
+
+const PENDING = sql.lit("pending" as const);
+
+export const pendingSpeakers = statement((db, { conversation }: { conversation: string }) =>
+  db
+    .selectFrom("messages")
+    .select(({ fn }) => ["speaker", fn.min<number>("id").as("first")])
+    .where("conversation", "=", conversation)
+    .where("state", "=", PENDING)
+    .groupBy("speaker"),
+);
+
+/** The oldest pending messages of one speaker. */
+export const pendingFrom = statement((db, args: { conversation: string; speaker: SpeakerId }) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("conversation", "=", args.conversation)
+    .where("speaker", "=", args.speaker)
+    .where("state", "=", PENDING)
+    .orderBy("id")
+    .limit(sql.lit(100)),
+);
+
+const onePending = statement((db, args: { conversation: string; speaker?: SpeakerId }) =>
+  db
+    .selectFrom("messages")
+    .select("id")
+    .where((eb) => eb.and(args))
+    .where("state", "=", PENDING)
+    .limit(sql.lit(1)),
+);
+
+export async function hasPending(
+  session: Session,
+  where: { conversation: string; speaker?: SpeakerId },
+): Promise<boolean> {
+  return (await onePending(session, where)).length > 0;
+}
+
+const changePending = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
+  db.updateTable("messages").set(changes).where("id", "=", id).where("state", "=", PENDING).returning("id"),
+);
+
+/** False if the message is no longer pending, as after a recall. */
+export async function settleMessage(tx: Tx, args: { id: number; turn: number }): Promise<boolean> {
+  return (await changePending(tx, { ...args, state: "settled" })).length > 0;
+}
+
+/** Notes how far a long message has been shown. False if it is no longer pending. */
+export async function markRead(tx: Tx, args: { id: number; readTo: number }): Promise<boolean> {
+  return (await changePending(tx, args)).length > 0;
+}
+
+/** Turns one speaker's pending messages into context. */
+export const dismissPending = statement((db, args: { conversation: string; speaker: SpeakerId }) =>
+  db
+    .updateTable("messages")
+    .set({ state: "context" })
+    .where((eb) => eb.and(args))
+    .where("state", "=", PENDING),
+);
+
+export async function countMessages({ db }: Session): Promise<{ accepted: number; pending: number }> {
+  const messages = db.selectFrom("messages").select(({ fn }) => fn.countAll<number>().as("count"));
+  const accepted = await messages.where("own", "=", 0).executeTakeFirstOrThrow();
+  const pending = await messages.where("state", "=", PENDING).executeTakeFirstOrThrow();
+  return { accepted: accepted.count, pending: pending.count };
+}

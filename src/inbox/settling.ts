@@ -1,0 +1,23 @@
+import type { Settings } from "../settings.js";
+import type { Tx } from "../store/transaction.js";
+import { type Conversation, requestJob, updateConversation } from "./conversations.js";
+
+/** When a turn may start: after a quiet spell, or at the ceiling if people never pause. */
+export function settledAt({ burstStartedAt, quietAt }: Conversation, { turn }: Settings): number {
+  if (burstStartedAt === null) return 0;
+  return Math.min(quietAt, burstStartedAt + Math.max(turn.maxSettleMs, turn.settleMs));
+}
+
+/** Starts or prolongs a burst, and asks for a turn at its end. */
+export async function extendBurst(
+  tx: Tx,
+  conversation: Conversation,
+  changes: Partial<Conversation> = {},
+): Promise<void> {
+  await updateConversation(tx, conversation, {
+    ...changes,
+    burstStartedAt: conversation.burstStartedAt ?? tx.now,
+    quietAt: tx.now + tx.settings.turn.settleMs,
+  });
+  await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings));
+}

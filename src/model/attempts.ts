@@ -1,0 +1,78 @@
+import { MINUTE, SECOND } from "../clock.js";
+import type { Next } from "../work/rows.js";
+import type { Endpoint, Failure } from "./port.js";
+
+/** What has been tried for one answer. It is stored, so that a restart does not buy more tries. */
+export interface Attempts {
+  /** By endpoint id. `spent` says why an endpoint may not simply be asked again. */
+  tried: Record<string, { spent?: "broken" | "bad_request"; refusals: number; notBefore: number }>;
+  paidRetries: number;
+  /** Calls that a crash, a shutdown or a lost lease left without an answer. */
+  cutOffs: number;
+}
+
+export const NO_ATTEMPTS: Attempts = { tried: {}, paidRetries: 0, cutOffs: 0 };
+
+const MAX_CUT_OFF_REPEATS = 3;
+/** About three minutes of backing off. */
+const MAX_REFUSALS = 8;
+const UNTRIED = { refusals: 0, notBefore: 0 };
+
+export type Choice =
+  { kind: "call"; endpoint: Endpoint; attempts: Attempts } | { kind: "wait"; next: Next } | { kind: "give_up" };
+
+export interface Circumstances {
+  now: number;
+  paidRetries: number;
+  /** When each paused endpoint may be tried again. */
+  pauses: ReadonlyMap<string, number>;
+}
+
+/** Promise 5: the only place that allows a second call for one answer. Free tries come before paid ones. */
+export function chooseEndpoint(route: readonly Endpoint[], attempts: Attempts, circumstances: Circumstances): Choice {
+  const { now, paidRetries, pauses } = circumstances;
+  if (attempts.cutOffs > MAX_CUT_OFF_REPEATS) return { kind: "give_up" };
+  const all = route.map((endpoint) => ({
+    endpoint,
+    spent: undefined,
+    pausedUntil: pauses.get(endpoint.id) ?? 0,
+    ...(attempts.tried[endpoint.id] ?? UNTRIED),
+  }));
+  const unspent = all.filter(({ spent, refusals }) => !spent && refusals < MAX_REFUSALS);
+  const unpaused = unspent.filter(({ pausedUntil }) => pausedUntil <= now);
+
+  const ready = unpaused.find(({ notBefore }) => notBefore <= now);
+  if (ready) return { kind: "call", endpoint: ready.endpoint, attempts };
+  if (unpaused.length > 0) {
+    return { kind: "wait", next: { at: Math.min(...unpaused.map((it) => it.notBefore)), waitingFor: "retry" } };
+  }
+  const broken = all.find(({ spent, pausedUntil }) => spent === "broken" && pausedUntil <= now);
+  if (broken && attempts.paidRetries < paidRetries) {
+    const tried = { ...attempts.tried, [broken.endpoint.id]: { refusals: broken.refusals, notBefore: 0 } };
+    return {
+      kind: "call",
+      endpoint: broken.endpoint,
+      attempts: { ...attempts, tried, paidRetries: attempts.paidRetries + 1 },
+    };
+  }
+  if (unspent.length === 0) return { kind: "give_up" };
+  return { kind: "wait", next: { at: Math.min(...unspent.map((it) => it.pausedUntil)), waitingFor: "model" } };
+}
+
+/** `jitter` is from 0 to 1. A lock-out leaves no mark here, since it pauses the endpoint for everyone. */
+export function withFailure(
+  attempts: Attempts,
+  endpoint: Endpoint,
+  failure: Failure,
+  now: number,
+  jitter: number,
+): Attempts {
+  const { kind, retryAfterMs = 0 } = failure;
+  const tried = { ...(attempts.tried[endpoint.id] ?? UNTRIED) };
+  if (kind === "broken" || kind === "bad_request") Object.assign(tried, { spent: kind });
+  if (kind === "busy") {
+    const backoff = Math.min(2 ** tried.refusals++ * SECOND, MINUTE) * (1 + jitter / 2);
+    tried.notBefore = now + Math.round(Math.max(backoff, retryAfterMs));
+  }
+  return { ...attempts, tried: { ...attempts.tried, [endpoint.id]: tried } };
+}

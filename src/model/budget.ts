@@ -1,0 +1,117 @@
+import type { Alert } from "../alerts/alert.js";
+import type { Settings } from "../settings.js";
+import { statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import type { Endpoint, Usage } from "./port.js";
+
+export interface Spend {
+  tokens: number;
+  /** 0 for an endpoint without prices. */
+  cost: number;
+}
+
+/** What one day has used, reservations included. */
+export interface SpendingRow extends Spend {
+  /** In the persona's time zone. */
+  day: string;
+  /** A conversation, or empty for the whole day. */
+  scope: string;
+}
+
+export const NOTHING: Spend = { tokens: 0, cost: 0 };
+
+export function spendOf({ prices }: Endpoint, input: number, output: number, cachedInput = 0): Spend {
+  const cached = Math.min(cachedInput, input);
+  const cost = prices ? (input - cached) * prices.input + cached * prices.cachedInput + output * prices.output : 0;
+  return { tokens: input + output, cost: cost / 1e6 };
+}
+
+/** What a call is taken to have used. Whatever the provider leaves unsaid keeps its estimate. */
+export function usedBy(endpoint: Endpoint, estimatedInput: number, usage: Usage | null): Spend {
+  const [input, output] = [usage?.input ?? estimatedInput, usage?.output ?? endpoint.maxOutputTokens];
+  return spendOf(endpoint, Math.round(input), Math.round(output), usage?.cachedInput ?? 0);
+}
+
+/** Who a call is for. As the day runs low, `unprompted` stops first; `owner` is not held to a conversation's share. */
+export type Standing = "owner" | "addressed" | "unprompted";
+
+export interface Spent {
+  day: Spend;
+  conversation: Spend;
+}
+
+export interface Request {
+  conversation: string | null;
+  standing: Standing;
+  estimate: Spend;
+}
+
+const CAPS = { tokens: "tokensPerDay", cost: "costPerDay" } as const;
+
+/** The cap that forbids a call, if one does. */
+export function capOn(
+  budget: Settings["budget"],
+  spent: Spent,
+  { conversation, standing, estimate }: Request,
+): Alert | null {
+  for (const unit of ["tokens", "cost"] as const) {
+    const key = CAPS[unit];
+    const cap = budget[key];
+    if (cap === null) continue;
+    const after = spent.day[unit] + estimate[unit];
+    if (after > cap) {
+      const problem = `Today's budget is used up (${key}: ${cap}), so messages wait.`;
+      return { cause: "cap:day", problem, fix: `Raise budget.${key}, or wait for midnight.` };
+    }
+    if (standing === "unprompted" && after > cap * (1 - budget.reserve)) {
+      const problem = "Today's budget is low, so only messages addressed to the persona get a turn.";
+      return { cause: "cap:reserve", problem, fix: `Raise budget.${key}, or wait for midnight.` };
+    }
+    const used = spent.conversation[unit];
+    if (conversation && standing !== "owner" && used > 0 && used >= cap * budget.conversationShare) {
+      const problem = `${conversation} has used its share of today's budget, so its messages wait.`;
+      return {
+        cause: `cap:${conversation}`,
+        problem,
+        fix: `Raise budget.conversationShare or budget.${key}, or wait for midnight.`,
+      };
+    }
+  }
+  return null;
+}
+
+const read = statement((db, { day, scope }: Pick<SpendingRow, "day" | "scope">) =>
+  db.selectFrom("spending").selectAll().where("day", "=", day).where("scope", "in", ["", scope]),
+);
+
+export async function spentOn(session: Session, day: string, conversation: string | null): Promise<Spent> {
+  const rows = await read(session, { day, scope: conversation ?? "" });
+  return {
+    day: rows.find(({ scope }) => scope === "") ?? NOTHING,
+    conversation: rows.find(({ scope }) => scope !== "") ?? NOTHING,
+  };
+}
+
+const add = statement((db, row: SpendingRow) =>
+  db
+    .insertInto("spending")
+    .values(row)
+    .onConflict((conflict) =>
+      conflict.columns(["day", "scope"]).doUpdateSet((eb) => ({
+        tokens: eb("spending.tokens", "+", row.tokens),
+        cost: eb("spending.cost", "+", row.cost),
+      })),
+    ),
+);
+
+/** A negative amount gives back part of a reservation. */
+export async function addSpending(
+  tx: Tx,
+  day: string,
+  conversation: string | null,
+  { tokens, cost }: Spend,
+): Promise<void> {
+  await add(tx, { day, scope: "", tokens, cost });
+  if (conversation) await add(tx, { day, scope: conversation, tokens, cost });
+}

@@ -1,0 +1,118 @@
+import type { Alert } from "../alerts/alert.js";
+import { raise } from "../alerts/alerts.js";
+import { dateOf, localTime, nextLocal } from "../local-time.js";
+import { only, statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { addSpending, capOn, NOTHING, type Standing, spentOn, usedBy } from "./budget.js";
+import { pause, resume } from "./pauses.js";
+import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
+
+/** One request to a model. It is stored before it goes out, so a row without an end was cut off. */
+export interface CallRow {
+  id: number;
+  /** `doctor` and `eval` are the operator's own calls. */
+  purpose: Purpose | "doctor" | "eval";
+  conversation: string | null;
+  turn: number | null;
+  model: string;
+  startedAt: number;
+  endedAt: number | null;
+  status: number | null;
+  outcome: "answered" | FailureKind | null;
+  /** JSON, as the provider gave it. Null if it gave none. */
+  usage: string | null;
+  /** What the call counts for against the caps: its usage, or else its estimate. */
+  tokens: number;
+  cost: number | null;
+}
+
+export interface Call extends Pick<CallRow, "purpose" | "conversation"> {
+  endpoint: Endpoint;
+  standing: Standing;
+  /** An estimate. */
+  inputTokens: number;
+}
+
+export interface OpenCall extends Call {
+  id: number;
+  day: string;
+}
+
+export function today({ now, settings }: Pick<Tx, "now" | "settings">): string {
+  return dateOf(localTime(now, settings.persona.timezone));
+}
+
+/** The cap that forbids a call, of which the operator is then told. Ask in the transaction that opens the call. */
+export async function checkCaps(
+  tx: Tx,
+  { conversation, standing, endpoint, inputTokens }: Call,
+): Promise<Alert | null> {
+  const { budget, persona } = tx.settings;
+  if (budget.tokensPerDay === null && budget.costPerDay === null) return null;
+  const spent = await spentOn(tx, today(tx), conversation);
+  const cap = capOn(budget, spent, { conversation, standing, estimate: usedBy(endpoint, inputTokens, null) });
+  if (cap) await raise(tx, cap, nextLocal(0, tx.now, persona.timezone));
+  return cap;
+}
+
+const insert = statement((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "outcome" | "usage">) =>
+  db.insertInto("calls").values(row).returning("id"),
+);
+
+/** Records a call that is about to go out, and reserves the most that it could use. */
+export async function openCall(tx: Tx, call: Call, turn: number | null): Promise<OpenCall> {
+  const { purpose, conversation, endpoint, inputTokens } = call;
+  const { tokens, cost } = usedBy(endpoint, inputTokens, null);
+  const day = today(tx);
+  await addSpending(tx, day, conversation, { tokens, cost });
+  const row = {
+    purpose,
+    conversation,
+    turn,
+    model: endpoint.name,
+    startedAt: tx.now,
+    tokens,
+    cost: endpoint.prices ? cost : null,
+  };
+  return { ...call, day, id: only(await insert(tx, row)).id };
+}
+
+const update = statement((db, { id, ...changes }: Partial<CallRow> & { id: number }) =>
+  db.updateTable("calls").set(changes).where("id", "=", id),
+);
+
+const UNBILLED: readonly FailureKind[] = ["busy", "locked_out", "bad_request"];
+
+/** Swaps a call's reservation for what it used, and pauses or resumes its endpoint. */
+export async function closeCall(
+  tx: Tx,
+  call: OpenCall,
+  { status, usage }: Completion,
+  failure: Failure | null,
+): Promise<void> {
+  const { id, day, conversation, endpoint, inputTokens } = call;
+  const reserved = usedBy(endpoint, inputTokens, null);
+  const used = !usage && failure && UNBILLED.includes(failure.kind) ? NOTHING : usedBy(endpoint, inputTokens, usage);
+  await addSpending(tx, day, conversation, { tokens: used.tokens - reserved.tokens, cost: used.cost - reserved.cost });
+  await update(tx, {
+    id,
+    endedAt: tx.now,
+    status,
+    outcome: failure?.kind ?? "answered",
+    usage: usage && JSON.stringify(usage.raw),
+    tokens: used.tokens,
+    cost: endpoint.prices ? used.cost : null,
+  });
+  if (!failure) await resume(tx, endpoint);
+  else if (failure.kind === "locked_out") await pause(tx, endpoint, failure);
+}
+
+/** `unobserved` calls have no usage from the provider. */
+export async function countCalls({ db }: Session): Promise<{ calls: number; unobserved: number }> {
+  const { calls, observed } = await db
+    .selectFrom("calls")
+    .select(({ fn }) => [fn.countAll<number>().as("calls"), fn.count<number>("usage").as("observed")])
+    .executeTakeFirstOrThrow();
+  return { calls, unobserved: calls - observed };
+}

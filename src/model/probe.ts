@@ -1,0 +1,38 @@
+import type { z } from "zod";
+import { Refusal } from "../refusal.js";
+import type { Transactions } from "../store/transaction.js";
+import { readAnswer } from "./answer.js";
+import { checkCaps, closeCall, openCall } from "./calls.js";
+import type { Endpoint, Failure, Model, PromptMessage } from "./port.js";
+
+export interface Probe<Answer> {
+  purpose: "doctor" | "eval";
+  endpoint: Endpoint;
+  prompt: { messages: PromptMessage[]; tokens: number };
+  schema: z.ZodType<Answer>;
+}
+
+/** One call that the operator asked for, shaped like a turn's. It is recorded and capped like any, and never repeated. */
+export async function probe<Answer>(
+  transactions: Transactions,
+  model: Model,
+  { purpose, endpoint, prompt, schema }: Probe<Answer>,
+): Promise<{ answer: Answer } | { failure: Failure }> {
+  const call = await transactions.run(async (tx) => {
+    const wanted = { purpose, endpoint, conversation: null, standing: "owner", inputTokens: prompt.tokens } as const;
+    const cap = await checkCaps(tx, wanted);
+    if (cap) throw new Refusal(`${cap.problem} ${cap.fix}`);
+    return openCall(tx, wanted, null);
+  });
+  const { signal } = new AbortController();
+  const completion = await model.complete({
+    endpoint,
+    purpose: "control",
+    turn: "visitor",
+    messages: prompt.messages,
+    signal,
+  });
+  const result = "failure" in completion ? completion : readAnswer(completion.text, schema);
+  await transactions.run((tx) => closeCall(tx, call, completion, "failure" in result ? result.failure : null));
+  return result;
+}

@@ -1,0 +1,162 @@
+import { sql } from "kysely";
+import type { SpeakerId } from "../inbox/segment.js";
+import { only, statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
+import type { Tx } from "../store/transaction.js";
+
+export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
+export type BubbleState = (typeof BUBBLE_STATES)[number];
+
+/** Promise 2: the only way back to `pending` is from `submitted`, on proof that nothing went out. */
+const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
+  pending: ["submitted", "cancelled"],
+  submitted: ["delivered", "unknown", "failed", "pending"],
+  /** `failed` only on the operator's word. */
+  unknown: ["delivered", "failed"],
+  /** When its echo proves to be that of a twin with the same words. */
+  delivered: ["unknown"],
+  failed: [],
+  cancelled: [],
+};
+
+export interface Bubble {
+  id: number;
+  conversation: string;
+  /** Null for one that no turn chose. */
+  turn: number | null;
+  /** Its place in its reply, from 0. */
+  part: number;
+  text: string;
+  /** The platform id of the message to quote. */
+  quotes: string | null;
+  /** JSON: speakers. */
+  mentions: string;
+  /** JSON: `Answered[]`. */
+  answers: string;
+  state: BubbleState;
+  /** It is still to be sent, or the persona has yet to be told what became of it. */
+  open: Flag;
+  createdAt: number;
+  typingMs: number;
+  readyAt: number;
+  deadline: number;
+  submittedAt: number | null;
+  tries: number;
+  platformId: string | null;
+  /** JSON: `Evidence[]`, oldest first. */
+  trail: string;
+}
+
+/** A message that a reply settled. */
+export interface Answered {
+  message: number;
+  speaker: SpeakerId;
+}
+
+export interface Evidence {
+  at: number;
+  state: BubbleState;
+  why: string;
+}
+
+export function answersOf(bubble: Bubble): Answered[] {
+  return JSON.parse(bubble.answers);
+}
+
+export function trailOf(bubble: Bubble): Evidence[] {
+  return JSON.parse(bubble.trail);
+}
+
+type NewBubble = Omit<Bubble, "id" | "state" | "open" | "submittedAt" | "tries" | "platformId" | "trail">;
+
+const insert = statement((db, bubble: NewBubble) =>
+  db
+    .insertInto("bubbles")
+    .values({ ...bubble, state: "pending", open: 1, tries: 0, trail: "[]" })
+    .returning("id"),
+);
+
+export async function insertBubble(tx: Tx, bubble: NewBubble): Promise<number> {
+  return only(await insert(tx, bubble)).id;
+}
+
+const update = statement((db, { id, ...changes }: Partial<Bubble> & { id: number }) =>
+  db.updateTable("bubbles").set(changes).where("id", "=", id),
+);
+
+type Changes = Partial<Pick<Bubble, "open" | "readyAt" | "submittedAt" | "tries" | "platformId">>;
+
+export async function updateBubble(tx: Tx, id: number, changes: Changes): Promise<void> {
+  await update(tx, { id, ...changes });
+}
+
+/** The one place where a bubble changes state. Staying in the same state only adds to the trail. */
+export async function move(
+  tx: Tx,
+  bubble: Bubble,
+  state: BubbleState,
+  why: string,
+  changes: Changes = {},
+): Promise<void> {
+  if (state !== bubble.state && !MAY_BECOME[bubble.state].includes(state)) {
+    throw new Error(`Bubble ${bubble.id} cannot go from ${bubble.state} to ${state}`);
+  }
+  const moved = { ...changes, state, trail: JSON.stringify([...trailOf(bubble), { at: tx.now, state, why }]) };
+  await update(tx, { id: bubble.id, ...moved });
+  Object.assign(bubble, moved);
+  const level = state === "unknown" || state === "failed" ? "warn" : "debug";
+  tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why }, `A bubble is ${state}`);
+}
+
+const close = statement((db, { id, state }: Pick<Bubble, "id" | "state">) =>
+  db.updateTable("bubbles").set({ open: 0 }).where("id", "=", id).where("state", "=", state),
+);
+
+/** The persona has been shown that a bubble ended in this state, and need not be shown again. */
+export async function markTold(tx: Tx, { id, state }: Pick<Bubble, "id" | "state">): Promise<void> {
+  if (state !== "pending" && state !== "submitted") await close(tx, { id, state });
+}
+
+const byId = statement((db, { id }: { id: number }) => db.selectFrom("bubbles").selectAll().where("id", "=", id));
+
+export async function findBubble(session: Session, id: number): Promise<Bubble | undefined> {
+  return (await byId(session, { id }))[0];
+}
+
+export const openBubbles = statement((db, { conversation }: { conversation: string }) =>
+  db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("conversation", "=", conversation)
+    .where("open", "=", sql.lit(1))
+    .orderBy("id"),
+);
+
+export async function pendingBubbles(session: Session, conversation: string): Promise<Bubble[]> {
+  return (await openBubbles(session, { conversation })).filter(({ state }) => state === "pending");
+}
+
+export const unknownBubbles = statement((db, { conversation }: { conversation: string }) =>
+  db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("conversation", "=", conversation)
+    .where("state", "=", sql.lit("unknown"))
+    .orderBy("id"),
+);
+
+/** Newest first. */
+export function listBubbles({ db }: Session, states: readonly BubbleState[], limit: number): Promise<Bubble[]> {
+  return db.selectFrom("bubbles").selectAll().where("state", "in", states).orderBy("id", "desc").limit(limit).execute();
+}
+
+export async function countBubbles({ db }: Session): Promise<Record<BubbleState, number>> {
+  const rows = await db
+    .selectFrom("bubbles")
+    .select(({ fn }) => ["state", fn.countAll<number>().as("count")])
+    .groupBy("state")
+    .execute();
+  const counts = BUBBLE_STATES.map((state) => [state, rows.find((row) => row.state === state)?.count ?? 0]);
+  return Object.fromEntries(counts);
+}

@@ -1,0 +1,126 @@
+import { MINUTE, SECOND } from "../clock.js";
+import { findConnector } from "../connector/connectors.js";
+import type { Echo, SendOutcome } from "../connector/port.js";
+import { type Conversation, conversationId, findConversation, getConversation } from "../inbox/conversations.js";
+import { fingerprintOf, placeOf } from "../inbox/duplicates.js";
+import { insertMessage, type Message, messagesWithPlatformId, segmentsOf, updateMessage } from "../inbox/messages.js";
+import { type Segment, textOf } from "../inbox/segment.js";
+import { statement } from "../store/statement.js";
+import type { Tx } from "../store/transaction.js";
+import { type Bubble, findBubble, move, openBubbles, unknownBubbles } from "./bubbles.js";
+
+/** How long after a submission the platform may still carry it out. */
+const PROOF_WINDOW_MS = 11 * MINUTE;
+/** A history row has only the platform's clock, in whole seconds. */
+const CLOCK_SLACK_MS = 2 * SECOND;
+
+/** Settles a bubble as delivered, and puts its words in the history unless their echo already has. */
+export async function deliver(
+  tx: Tx,
+  conversation: Conversation,
+  bubble: Bubble,
+  platformId: string | null,
+  why: string,
+): Promise<void> {
+  const submittedAt = bubble.submittedAt ?? tx.now;
+  await move(tx, bubble, "delivered", why, { platformId, open: 0 });
+  const twins =
+    platformId === null ? [] : await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
+  const echo = twins.find(({ own, storedAt }) => own && storedAt >= submittedAt);
+  if (!echo) {
+    const mentions: Segment[] = JSON.parse(bubble.mentions).map((speaker: string) => ({ kind: "mention", speaker }));
+    const segments: Segment[] = [...mentions, { kind: "text", text: bubble.text }];
+    await insertOwn(tx, conversation, {
+      segments,
+      platformId,
+      at: submittedAt,
+      sentAt: submittedAt,
+      bubble: bubble.id,
+    });
+    return;
+  }
+  await updateMessage(tx, echo.id, { bubble: bubble.id });
+  // One receipt settles one row, and the platform's answer outranks a match of words.
+  const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
+  if (mistaken?.state === "delivered") {
+    await move(tx, mistaken, "unknown", `its echo was that of bubble ${bubble.id}`, { platformId: null, open: 1 });
+  }
+}
+
+/** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
+export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
+  const conversation = await findConversation(tx, conversationId(connector, echo.chat));
+  if (!conversation) return;
+  const { segments, platformId, sentAt } = echo;
+  const twins = await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
+  const isSame = (twin: (typeof twins)[number]): boolean =>
+    Math.abs(twin.sentAt - sentAt) <= PROOF_WINDOW_MS || twin.fingerprint === fingerprintOf(segments);
+  if (twins.some((twin) => twin.own && isSame(twin))) return;
+  await insertOwn(tx, conversation, { segments, platformId, at: placeOf(echo, tx.now), sentAt, bubble: null });
+  await reconcile(tx, conversation);
+}
+
+export async function acceptLateOutcome(tx: Tx, id: number, outcome: SendOutcome): Promise<void> {
+  const bubble = await findBubble(tx, id);
+  if (!bubble) return;
+  const conversation = await getConversation(tx, bubble.conversation);
+  if (outcome.kind !== "sent") {
+    await move(tx, bubble, bubble.state, `a late answer: ${outcome.reason}`);
+  } else if (bubble.state === "unknown" || bubble.state === "submitted") {
+    await deliver(tx, conversation, bubble, outcome.platformId, "the platform's late answer");
+    await reconcile(tx, conversation);
+  }
+}
+
+const unclaimedEchoes = statement((db, args: { conversation: string; from: number; to: number }) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("conversation", "=", args.conversation)
+    .where((eb) => eb.between("at", args.from, args.to))
+    .where("own", "=", 1)
+    .where("bubble", "is", null)
+    .orderBy("at"),
+);
+
+/**
+ * Matches echoes to unknown bubbles by their words. It waits while a send is in flight, since that send's answer
+ * may name the echo as its own.
+ */
+export async function reconcile(tx: Tx, conversation: Conversation): Promise<void> {
+  const unknown = await unknownBubbles(tx, { conversation: conversation.id });
+  if (unknown.length === 0) return;
+  if ((await openBubbles(tx, { conversation: conversation.id })).some(({ state }) => state === "submitted")) return;
+  for (const bubble of unknown) {
+    const submittedAt = bubble.submittedAt ?? 0;
+    const window = { from: submittedAt - CLOCK_SLACK_MS, to: submittedAt + PROOF_WINDOW_MS };
+    const echoes = await unclaimedEchoes(tx, { conversation: conversation.id, ...window });
+    const proof = echoes.find((echo) => echo.storedAt >= submittedAt && sameWords(echo, bubble));
+    if (proof) await deliver(tx, conversation, bubble, proof.platformId, "the platform showed it as sent");
+  }
+}
+
+/** Platforms rewrite line ends and pad mentions. */
+function sameWords(echo: Message, bubble: Bubble): boolean {
+  const squeeze = (text: string): string => text.replace(/\s+/g, "");
+  return squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
+}
+
+type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble"> & { segments: Segment[] };
+
+async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<void> {
+  await insertMessage(tx, {
+    ...own,
+    conversation: conversation.id,
+    storedAt: tx.now,
+    sequence: null,
+    fingerprint: fingerprintOf(own.segments),
+    speaker: (await findConnector(tx, conversation.connector))?.account ?? "",
+    name: tx.settings.persona.name,
+    own: 1,
+    segments: JSON.stringify(own.segments),
+    quotes: null,
+    state: "context",
+    addressed: null,
+  });
+}

@@ -1,0 +1,23 @@
+import { getConversation } from "../inbox/conversations.js";
+import { Refusal } from "../refusal.js";
+import type { Tx } from "../store/transaction.js";
+import { findBubble, move } from "./bubbles.js";
+import { enqueue } from "./enqueue.js";
+import { deliver } from "./receipts.js";
+
+export const VERDICTS = ["delivered", "drop", "resend"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** The operator's word on an unknown bubble: the only way in which its text is ever sent again. */
+export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promise<void> {
+  const bubble = await findBubble(tx, id);
+  if (!bubble) throw new Refusal(`There is no bubble ${id}. "outbox list" shows those in doubt.`);
+  if (bubble.state !== "unknown")
+    throw new Refusal(`Bubble ${id} is ${bubble.state}. Only an unknown one can be resolved.`);
+  const conversation = await getConversation(tx, bubble.conversation);
+  if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
+  if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
+  const words = [{ text: bubble.text, quotes: bubble.quotes, mentions: JSON.parse(bubble.mentions) }];
+  const [again] = await enqueue(tx, conversation, { turn: null, words, answers: [], begunAt: tx.now });
+  await move(tx, bubble, "failed", `the operator sent it again, as bubble ${again}`, { open: 0 });
+}

@@ -1,0 +1,129 @@
+import { SECOND } from "../clock.js";
+import { type ConnectorRow, findConnector, isOnline, updateConnector } from "../connector/connectors.js";
+import type { Chat, Connector, Outgoing, SendOutcome } from "../connector/port.js";
+import { withAnswered } from "../inbox/addressing.js";
+import { type Conversation, getConversation, hears, updateConversation } from "../inbox/conversations.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, finish, type Next, renew } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import { answersOf, type Bubble, findBubble, move, openBubbles, pendingBubbles, updateBubble } from "./bubbles.js";
+import { cancelRest, expire } from "./cancel.js";
+import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
+
+export interface SendPorts {
+  transactions: Transactions;
+  connector: Connector;
+  random(): number;
+}
+
+/** The outbox job: sends the next bubble of one conversation. `submitted` is durable before a byte is written. */
+export function sendJob({ transactions, connector, random }: SendPorts): Job {
+  return async (key, signal) => {
+    const step = await transactions.run((tx) => submit(tx, key, random));
+    if (!step) return;
+    if ("typingIn" in step) {
+      connector.typing?.(step.typingIn);
+      return;
+    }
+    const outcome = await connector.send(step);
+    await transactions.insist((tx) => recordOutcome(tx, key, step.bubble, outcome), signal);
+  };
+}
+
+async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoing | { typingIn: Chat } | null> {
+  if (!(await claim(tx, "outbox", key))) return null;
+  const conversation = await getConversation(tx, key);
+  const chat = { kind: conversation.kind, peer: conversation.peer };
+  const bubble = await nextBubble(tx, conversation);
+  if (!bubble) {
+    await finish(tx, "outbox", key, { at: null });
+    return null;
+  }
+  const connector = await findConnector(tx, conversation.connector);
+  const hold = holdOn(tx, conversation, connector, bubble);
+  if (hold) {
+    await finish(tx, "outbox", key, hold);
+    return hold.waitingFor || bubble.readyAt <= tx.now || bubble.tries > 0 ? null : { typingIn: chat };
+  }
+
+  await move(tx, bubble, "submitted", "handed to the connector", { submittedAt: tx.now, tries: bubble.tries + 1 });
+  if (tx.settings.pacing) {
+    const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + random() / 2));
+    await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });
+  }
+  if (conversation.kind !== "private") {
+    const speakers = answersOf(bubble).map(({ speaker }) => speaker);
+    await updateConversation(tx, conversation, { answered: withAnswered(conversation.answered, speakers, tx.now) });
+  }
+  return {
+    bubble: bubble.id,
+    chat,
+    text: bubble.text,
+    quotes: bubble.quotes ?? undefined,
+    mentions: JSON.parse(bubble.mentions),
+  };
+}
+
+/** Clears the way: what an earlier lease left in flight is in doubt, and what is stale is not sent. */
+async function nextBubble(tx: Tx, conversation: Conversation): Promise<Bubble | undefined> {
+  for (;;) {
+    const open = await openBubbles(tx, { conversation: conversation.id });
+    const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
+    if (!bubble) return undefined;
+    if (bubble.state === "submitted") {
+      await move(tx, bubble, "unknown", "the process stopped before it had stored the platform's answer");
+      await reconcile(tx, conversation);
+    } else if (!hears(tx.settings, conversation.connector, conversation)) {
+      await cancelRest(tx, bubble, "its group is no longer allowed");
+    } else if (bubble.deadline <= tx.now) {
+      await expire(tx, conversation, bubble);
+    } else {
+      return bubble;
+    }
+  }
+}
+
+function holdOn(
+  { now, holder, settings }: Tx,
+  conversation: Conversation,
+  connector: ConnectorRow | undefined,
+  bubble: Bubble,
+): Next | null {
+  const { deadline } = bubble;
+  if (!isOnline(connector, now) || connector.holder !== holder) return { at: deadline, waitingFor: "offline" };
+  if (conversation.silencedUntil > now)
+    return { at: Math.min(conversation.silencedUntil, deadline), waitingFor: "silenced" };
+  const at = Math.max(bubble.readyAt, settings.pacing ? connector.nextSendAt : 0);
+  return at > now ? { at: Math.min(at, deadline) } : null;
+}
+
+async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutcome): Promise<void> {
+  // A receipt is true whoever holds the lease, but nothing else may be acted on without it.
+  if (!(await renew(tx, "outbox", key))) return acceptLateOutcome(tx, id, outcome);
+  const conversation = await getConversation(tx, key);
+  const bubble = await findBubble(tx, id);
+  if (bubble?.state === "submitted") await applyOutcome(tx, conversation, bubble, outcome);
+  await reconcile(tx, conversation);
+
+  const [next] = await pendingBubbles(tx, key);
+  // After a hold, a reply's bubbles are all overdue, and must still not arrive in one lump.
+  if (next && next.id !== id && next.part > 0 && next.typingMs > 0)
+    await updateBubble(tx, next.id, { readyAt: tx.now + next.typingMs });
+  await finish(tx, "outbox", key, { at: next ? tx.now : null });
+}
+
+async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
+  switch (outcome.kind) {
+    case "sent":
+      return deliver(tx, conversation, bubble, outcome.platformId, "the platform's answer");
+    case "unknown":
+      return move(tx, bubble, "unknown", outcome.reason);
+    case "not_sent":
+      return move(tx, bubble, "pending", outcome.reason, {
+        readyAt: tx.now + Math.min(2 ** (bubble.tries - 1), 60) * SECOND,
+      });
+    case "refused":
+      await move(tx, bubble, "failed", outcome.reason);
+      return cancelRest(tx, bubble, "an earlier bubble of its reply was refused");
+  }
+}

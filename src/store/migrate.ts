@@ -1,0 +1,57 @@
+import { randomUUID } from "node:crypto";
+import { Refusal } from "../refusal.js";
+import { chat } from "./migrations/001-chat.js";
+import type { Db, Store } from "./store.js";
+
+/** A store's version is the number of these that it has had. Append only. */
+const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat];
+
+export class StoreTooNew extends Refusal {
+  constructor(found: number) {
+    super(
+      `The store has format ${found} and this program knows up to ${MIGRATIONS.length}, so it was left untouched. ` +
+        "Update persona-bridge, or set PERSONA_HOME to another folder.",
+    );
+  }
+}
+
+async function meta(db: Db, key: "version" | "id"): Promise<string> {
+  return (await db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirstOrThrow()).value;
+}
+
+/** Reads only. Throws for a store that a newer program wrote. */
+export async function knownVersion(db: Db): Promise<number> {
+  const tables = await db.introspection.getTables();
+  const version = tables.some(({ name }) => name === "meta") ? Number(await meta(db, "version")) : 0;
+  if (version > MIGRATIONS.length) throw new StoreTooNew(version);
+  return version;
+}
+
+/** Brings the store up to date in one transaction. */
+export async function migrate(store: Store): Promise<void> {
+  if ((await knownVersion(store.db)) === MIGRATIONS.length) return;
+  await store.write(async (db) => {
+    const version = await knownVersion(db); // another process may have got there first
+    if (version === 0) {
+      await db.schema
+        .createTable("meta")
+        .addColumn("key", "text", (column) => column.primaryKey())
+        .addColumn("value", "text", (column) => column.notNull())
+        .execute();
+      await db
+        .insertInto("meta")
+        .values([
+          { key: "version", value: "0" },
+          { key: "id", value: randomUUID() },
+        ])
+        .execute();
+    }
+    for (const migration of MIGRATIONS.slice(version)) await migration(db);
+    await db.updateTable("meta").set("value", String(MIGRATIONS.length)).where("key", "=", "version").execute();
+  });
+}
+
+/** Tells this store from any other, wherever its file is moved. */
+export function storeId({ db }: Store): Promise<string> {
+  return meta(db, "id");
+}

@@ -1,0 +1,38 @@
+import { type SqlBool, sql } from "kysely";
+import type { Db } from "../store.js";
+
+const TYPES = { text: "text", int: "bigint", real: "double precision" } as const;
+
+/** `id` is a generated key that is never reused. A trailing `?` allows null. */
+type Column = "id" | `${keyof typeof TYPES}${"" | "?"}`;
+
+/** Keeps migrations to the few types that every supported database has. */
+export async function createTable(
+  db: Db,
+  name: string,
+  columns: Record<string, Column>,
+  key?: string[],
+): Promise<void> {
+  let table = db.schema.createTable(name);
+  for (const [column, kind] of Object.entries(columns)) {
+    if (kind === "id") {
+      table = table.addColumn(column, "integer", (it) => it.primaryKey().autoIncrement());
+    } else {
+      const type = TYPES[kind.replace("?", "") as keyof typeof TYPES];
+      table = table.addColumn(column, type, (it) => (kind.endsWith("?") ? it : it.notNull()));
+    }
+  }
+  await (key ? table.addPrimaryKeyConstraint(`${name}Key`, key as never[]) : table).execute();
+}
+
+/** A query uses a partial index only if it repeats `where` as a literal. */
+export async function createIndex(
+  db: Db,
+  name: string,
+  table: string,
+  columns: string[],
+  where?: string,
+): Promise<void> {
+  const index = db.schema.createIndex(name).on(table).columns(columns);
+  await (where ? index.where(sql.raw<SqlBool>(where)) : index).execute();
+}

@@ -1,0 +1,22 @@
+import type { Kysely } from "kysely";
+import { Refusal } from "../refusal.js";
+import type { Tables } from "./tables.js";
+
+export type Db = Kysely<Tables>;
+
+/** Anything that can run a query: the store itself, or a transaction. */
+export interface Session {
+  readonly db: Db;
+}
+
+export interface Store extends Session {
+  /**
+   * Runs `change` atomically and resolves once it is durable. Writes commit in the order of the calls, and wait out
+   * another process's lock. `change` must await nothing but its own queries.
+   */
+  write<T>(change: (db: Db) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+/** The store could not write, as on a full disk. Nothing was changed, and the same write may work later. */
+export class StoreUnavailable extends Refusal {}

@@ -1,0 +1,37 @@
+import type { Generated } from "kysely";
+import type { AlertRow } from "../alerts/alerts.js";
+import type { ConnectorRow, GapRow, NoteRow } from "../connector/connectors.js";
+import type { Conversation } from "../inbox/conversations.js";
+import type { Message } from "../inbox/messages.js";
+import type { RecallRow } from "../inbox/recall.js";
+import type { SpendingRow } from "../model/budget.js";
+import type { CallRow } from "../model/calls.js";
+import type { PauseRow } from "../model/pauses.js";
+import type { Bubble } from "../outbox/bubbles.js";
+import type { ChargeRow } from "../turn/person-cap.js";
+import type { Turn } from "../turn/turns.js";
+import type { WorkRow } from "../work/rows.js";
+
+/** SQLite has no booleans. */
+export type Flag = 0 | 1;
+
+type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
+
+/** Every table, each described beside its queries. Times are epoch milliseconds. */
+export interface Tables {
+  meta: { key: "version" | "id"; value: string };
+  work: WorkRow;
+  alerts: AlertRow;
+  connectors: ConnectorRow;
+  connectorNotes: NoteRow;
+  gaps: GapRow;
+  conversations: Conversation;
+  messages: Numbered<Message>;
+  recalls: RecallRow;
+  turns: Numbered<Turn>;
+  turnCharges: ChargeRow;
+  calls: Numbered<CallRow>;
+  spending: SpendingRow;
+  pauses: PauseRow;
+  bubbles: Numbered<Bubble>;
+}

@@ -1,0 +1,80 @@
+import { type Clock, MINUTE, SECOND } from "../clock.js";
+import type { Log } from "../log.js";
+import type { Settings } from "../settings.js";
+import type { Work } from "../work/rows.js";
+import { type Session, type Store, StoreUnavailable } from "./store.js";
+
+/** One atomic change, with one time and one set of settings. */
+export interface Tx extends Session {
+  readonly now: number;
+  readonly settings: Settings;
+  /** This process, as leases name it. */
+  readonly holder: string;
+  /** Rings the queue, if the change commits. */
+  ring(work: Work, at: number): void;
+  /** Logs, if the change commits. */
+  log(level: keyof Log, fields: Record<string, unknown>, message: string): void;
+}
+
+export type Change<T> = (tx: Tx) => Promise<T>;
+
+export interface TransactionPorts {
+  store: Store;
+  clock: Clock;
+  log: Log;
+  holder: string;
+  settings(): Settings;
+  ring(work: Work, at: number): void;
+}
+
+/** Runs changes, and their effects once they are durable. */
+export class Transactions {
+  readonly #ports: TransactionPorts;
+  #fault: { problem: string; at: number } | undefined;
+
+  constructor(ports: TransactionPorts) {
+    this.#ports = ports;
+  }
+
+  /** Why the store refused a write, if it did in the last two minutes. */
+  get fault(): string | null {
+    return this.#fault && this.#ports.clock.now() - this.#fault.at < 2 * MINUTE ? this.#fault.problem : null;
+  }
+
+  async run<T>(change: Change<T>): Promise<T> {
+    const { store, clock, log, holder, settings, ring } = this.#ports;
+    const effects: (() => void)[] = [];
+    try {
+      const result = await store.write((db) =>
+        change({
+          db,
+          holder,
+          now: clock.now(),
+          settings: settings(),
+          ring: (work, at) => effects.push(() => ring(work, at)),
+          log: (level, fields, message) => effects.push(() => log[level](fields, message)),
+        }),
+      );
+      for (const effect of effects) effect();
+      return result;
+    } catch (error) {
+      if (error instanceof StoreUnavailable && !this.fault) {
+        this.#fault = { problem: error.message, at: clock.now() };
+        log.error({}, `Messages are NOT being accepted. ${error.message}`);
+      }
+      throw error;
+    }
+  }
+
+  /** For a result that cannot be had again, such as a paid answer or a receipt: waits for the store to come back. */
+  async insist<T>(change: Change<T>, signal: AbortSignal): Promise<T> {
+    for (;;) {
+      try {
+        return await this.run(change);
+      } catch (error) {
+        if (!(error instanceof StoreUnavailable) || signal.aborted) throw error;
+        await new Promise<void>((resume) => this.#ports.clock.setTimeout(resume, SECOND));
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import type { Conversation } from "../inbox/conversations.js";
+import { type SpeakerId, textOf } from "../inbox/segment.js";
+import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
+import type { PromptMessage } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Bubble } from "../outbox/bubbles.js";
+import type { Settings } from "../settings.js";
+import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
+import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
+import { quoteShort } from "./quoting.js";
+import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
+import { en } from "./wording/en.js";
+import type { Wording } from "./wording/wording.js";
+import { zh } from "./wording/zh.js";
+
+/** All that a turn may be shown. */
+export interface Scene {
+  now: number;
+  place: Pick<Conversation, "kind" | "title" | "selfName">;
+  self: SpeakerId | null;
+  /** Oldest first, from where the last prompt's history began. */
+  history: Said[];
+  /** The pending messages of each speaker, oldest first. */
+  pending: Said[][];
+  /** Words that the persona chose and that have not been delivered. */
+  undelivered: Pick<Bubble, "id" | "state" | "text">[];
+}
+
+export interface Prompt {
+  messages: PromptMessage[];
+  /** An estimate. */
+  tokens: number;
+  history: Line[];
+  page: Line[];
+}
+
+const WORDINGS = { zh, en };
+/** Kept for the headings, the place, the clock and the habits, so that the history's room is the same at every turn. */
+const FRAME_TOKENS = 300;
+const MAX_UNDELIVERED = 6;
+const UNDELIVERED_LENGTH = 80;
+
+/**
+ * Builds a turn's prompt. What changes least comes first, since providers bill a repeated prefix at a fraction of the
+ * price. Null if the rules and the character leave no room for messages.
+ */
+export function compose(
+  scene: Scene,
+  { persona, turn }: Pick<Settings, "persona" | "turn">,
+  maxTokens: number,
+): Prompt | null {
+  const wording = WORDINGS[persona.language];
+  const { headings } = wording;
+  const reader = { wording, timezone: persona.timezone, self: scene.self };
+  const system = joinSections(wording.rules(persona.name), section(headings.character, [persona.instructions]));
+  const room = maxTokens - estimateTokens(system) - FRAME_TOKENS;
+  if (room < MIN_PAGE_TOKENS) return null;
+
+  const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 2)));
+  const page = choosePage(scene.pending, reader, pageRoom);
+  const fates = fatesOf(scene, wording, room - pageRoom);
+  const lines = scene.history.map((said) => historyLine(said, reader));
+  const history = trimInBlocks(lines, turn.historyMessages, room - pageRoom - estimateTokens(fates.join("\n")));
+
+  // What others said around the pending messages stays among them, so that the talk reads in order.
+  const all = [...history, ...page].sort(inOrder);
+  const news = all.splice(all.indexOf(page[0] as Line));
+  const user = joinSections(
+    section(headings.place, [placeOf(scene, wording)]),
+    section(
+      headings.history,
+      all.map(({ text }) => text),
+    ),
+    section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates]),
+    section(headings.clock, [clockOf(scene.now, persona.timezone, wording)]),
+    section(
+      headings.news,
+      news.map(({ text }) => text),
+    ),
+  );
+  const messages: PromptMessage[] = [
+    { role: "system", content: system },
+    { role: "user", content: user },
+  ];
+  return { messages, tokens: estimateTokens(system) + estimateTokens(user), history, page };
+}
+
+/** Drops half when full, not one line a turn, so that the prompt's start stays the same for many turns. */
+function trimInBlocks(lines: Line[], maxLines: number, maxTokens: number): Line[] {
+  if (lines.length <= maxLines && tokensOf(lines) <= maxTokens) return lines;
+  const kept = lines.slice(-Math.ceil(maxLines / 2));
+  for (let tokens = tokensOf(kept); tokens > Math.max(maxTokens, 0) / 2; ) tokens -= kept.shift()?.tokens ?? tokens;
+  return kept;
+}
+
+function placeOf({ place }: Scene, wording: Wording): string {
+  if (place.kind === "private") return wording.privateChat;
+  const label = (text: string | null): string | null => (text ? quoteShort(text, NAME_LENGTH) : null);
+  return wording.group(label(place.title), label(place.selfName));
+}
+
+function habitsOf(lines: Line[], wording: Wording): string[] {
+  const textsOf = (own: number): string[] =>
+    lines.filter(({ said }) => said.own === own && !said.withheld).map(({ said }) => textOf(said.segments).trim());
+  const length = usualLength(textsOf(0));
+  const phrases = overusedPhrases(textsOf(1)).map((phrase) => quoteShort(phrase, MAX_PHRASE_LENGTH));
+  return [length === null ? "" : wording.usualLength(length), phrases.length === 0 ? "" : wording.overused(phrases)];
+}
+
+function fatesOf({ undelivered }: Scene, wording: Wording, maxTokens: number): string[] {
+  const fates = undelivered.slice(-MAX_UNDELIVERED).flatMap(({ state, text }) => {
+    if (state === "delivered") return [];
+    return wording.fate[state === "submitted" ? "pending" : state](quoteShort(text, UNDELIVERED_LENGTH));
+  });
+  while (estimateTokens(fates.join("\n")) > maxTokens) fates.shift();
+  return fates;
+}
+
+function clockOf(now: number, timezone: string, { weekdays }: Wording): string {
+  const local = localTime(now, timezone);
+  return `${dateOf(local)} ${weekdays[weekdayOf(local)]} ${timeOf(local)}`;
+}
+
+function section(heading: string, lines: string[]): string {
+  const body = lines.filter(Boolean).join("\n");
+  return body && `# ${heading}\n${body}`;
+}
+
+function joinSections(...sections: string[]): string {
+  return sections.filter(Boolean).join("\n\n");
+}

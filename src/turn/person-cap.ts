@@ -1,0 +1,56 @@
+import { raise } from "../alerts/alerts.js";
+import { HOUR } from "../clock.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { statement } from "../store/statement.js";
+import type { Tx } from "../store/transaction.js";
+
+/** A turn that a speaker caused, kept for an hour. */
+export interface ChargeRow {
+  speaker: SpeakerId;
+  turn: number;
+  at: number;
+}
+
+const nthLatest = statement((db, { speaker, turn, skip }: Omit<ChargeRow, "at"> & { skip: number }) =>
+  db
+    .selectFrom("turnCharges")
+    .select("at")
+    .where("speaker", "=", speaker)
+    .where("turn", "!=", turn)
+    .orderBy("turn", "desc")
+    .limit(1)
+    .offset(skip),
+);
+
+function capFor({ settings }: Tx, speaker: SpeakerId): number | null {
+  return settings.owners.includes(speaker) ? null : settings.budget.turnsPerPersonPerHour;
+}
+
+/** When a speaker may next cause a turn, not counting `turn`, which is under way. Tells the operator if not now. */
+export async function cappedUntil(tx: Tx, speaker: SpeakerId, turn: number | null): Promise<number> {
+  const cap = capFor(tx, speaker);
+  const [charge] = cap === null ? [] : await nthLatest(tx, { speaker, turn: turn ?? 0, skip: cap - 1 });
+  if (!charge || charge.at + HOUR <= tx.now) return 0;
+  const problem = `${speaker} has caused ${cap} turns within an hour, so their messages wait.`;
+  const fix = "Raise budget.turnsPerPersonPerHour, or add them to blocked.";
+  await raise(tx, { cause: `cap:person:${speaker}`, problem, fix }, tx.now + HOUR);
+  return charge.at + HOUR;
+}
+
+const insert = statement((db, row: ChargeRow) =>
+  db
+    .insertInto("turnCharges")
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing()),
+);
+
+const prune = statement((db, { speaker, at }: Omit<ChargeRow, "turn">) =>
+  db.deleteFrom("turnCharges").where("speaker", "=", speaker).where("at", "<=", at),
+);
+
+/** Counts a turn against a speaker once, however many calls it takes. */
+export async function charge(tx: Tx, speaker: SpeakerId, turn: number): Promise<void> {
+  if (capFor(tx, speaker) === null) return;
+  await prune(tx, { speaker, at: tx.now - HOUR });
+  await insert(tx, { speaker, turn, at: tx.now });
+}

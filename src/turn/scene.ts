@@ -1,0 +1,67 @@
+import type { Conversation } from "../inbox/conversations.js";
+import { findMessage, type Message, pendingFrom, segmentsOf } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { openBubbles } from "../outbox/bubbles.js";
+import { statement } from "../store/statement.js";
+import type { Tx } from "../store/transaction.js";
+import type { Scene } from "./compose.js";
+import { needsCleanSlate } from "./moderation.js";
+import type { Said } from "./transcript.js";
+
+const COLUMNS = ["id", "at", "speaker", "name", "own", "withheld", "readTo", "segments", "quotes"] as const;
+type Row = Pick<Message, (typeof COLUMNS)[number]>;
+
+const latest = statement((db, args: { conversation: string; at: number; id: number; limit: number }) =>
+  db
+    .selectFrom("messages")
+    .select(COLUMNS)
+    .where("conversation", "=", args.conversation)
+    .where("at", ">=", args.at)
+    .where((eb) => eb.or([eb("at", ">", args.at), eb("id", ">=", args.id)]))
+    .where("state", "in", ["settled", "context"])
+    .orderBy("at", "desc")
+    .orderBy("id", "desc")
+    .limit(args.limit),
+);
+
+/** Reads what a turn may be shown. Every query is bound to this one conversation, which is how promise 3 holds. */
+export async function readScene(
+  tx: Tx,
+  conversation: Conversation,
+  self: SpeakerId | null,
+  speakers: SpeakerId[],
+): Promise<Scene> {
+  const { id, kind, title, selfName, historyFromAt, historyFromId } = conversation;
+  const pending: Said[][] = [];
+  for (const speaker of speakers)
+    pending.push(await withQuotes(tx, await pendingFrom(tx, { conversation: id, speaker })));
+  if (needsCleanSlate(conversation)) {
+    return { now: tx.now, place: { kind, title: null, selfName: null }, self, history: [], pending, undelivered: [] };
+  }
+
+  // One more than fits, which tells `compose` that it is time to trim.
+  const limit = tx.settings.turn.historyMessages + 1;
+  const rows = await latest(tx, { conversation: id, at: historyFromAt, id: historyFromId, limit });
+  const history = await withQuotes(tx, rows.reverse());
+  const undelivered = await openBubbles(tx, { conversation: id });
+  return { now: tx.now, place: { kind, title, selfName }, self, history, pending, undelivered };
+}
+
+/** A quote is looked up each time, so that a message withdrawn since does not live on in it. */
+async function withQuotes(tx: Tx, rows: Row[]): Promise<Said[]> {
+  const all: Said[] = [];
+  for (const row of rows) {
+    const said = toSaid(row);
+    if (row.quotes !== null) {
+      const quoted = await findMessage(tx, row.quotes);
+      said.quoted = quoted && quoted.state !== "recalled" ? toSaid(quoted) : null;
+    }
+    all.push(said);
+  }
+  return all;
+}
+
+function toSaid(row: Row): Said {
+  const { id, at, speaker, name, own, withheld, readTo } = row;
+  return { id, at, speaker, name, own, withheld, readTo, segments: segmentsOf(row) };
+}

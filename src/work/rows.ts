@@ -1,0 +1,158 @@
+import { sql } from "kysely";
+import { statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+
+export type WorkKind = "decide" | "consolidate" | "outbox";
+
+/** Something owed. `lane` is the connector that it concerns. */
+export interface Work {
+  kind: WorkKind;
+  key: string;
+  lane: string;
+}
+
+/** What keeps work from running, other than time. */
+export type Obstacle = "offline" | "silenced" | "model" | "cap" | "retry";
+
+export interface WorkRow extends Work {
+  /** Null while nothing is owed, or only `release` can end the wait. */
+  dueAt: number | null;
+  waitingFor: Obstacle | null;
+  holder: string | null;
+  leaseUntil: number;
+}
+
+/** When a job wants to run next. */
+export interface Next {
+  at: number | null;
+  waitingFor?: Obstacle;
+}
+
+/** Short, so that a dead process's work moves on quickly. A live one renews it every second. */
+export const LEASE_MS = 3500;
+
+const bringForward = statement((db, { kind, key, lane, at }: Work & { at: number }) =>
+  db
+    .insertInto("work")
+    .values({ kind, key, lane, dueAt: at, leaseUntil: 0 })
+    .onConflict((conflict) =>
+      conflict
+        .columns(["kind", "key"])
+        .doUpdateSet({ dueAt: at })
+        .where((eb) => eb.or([eb("work.dueAt", "is", null), eb("work.dueAt", ">", at)])),
+    )
+    .returning("key"),
+);
+
+/**
+ * Makes work due by `at`. Anyone may make work earlier; only its own job makes it later, from stored state. So a
+ * request can cost a needless look, but is never lost.
+ */
+export async function request(tx: Tx, work: Work, at: number): Promise<void> {
+  const moved = await bringForward(tx, { ...work, at });
+  if (moved.length > 0) tx.ring(work, at);
+}
+
+/** Makes work that waits for an obstacle due now, in one lane or in all. */
+export async function release(tx: Tx, obstacle: Obstacle, lane?: string): Promise<void> {
+  const rows = await tx.db
+    .updateTable("work")
+    .set({ dueAt: tx.now, waitingFor: null })
+    .where("waitingFor", "=", obstacle)
+    .$if(lane !== undefined, (query) => query.where("lane", "=", lane as string))
+    .returning(["kind", "key", "lane"])
+    .execute();
+  for (const work of rows) tx.ring(work, tx.now);
+}
+
+type Lease = Pick<Work, "kind" | "key"> & { holder: string };
+
+const take = statement((db, { kind, key, holder, now, until }: Lease & { now: number; until: number }) =>
+  db
+    .updateTable("work")
+    .set({ holder, leaseUntil: until, waitingFor: null })
+    .where("kind", "=", kind)
+    .where("key", "=", key)
+    .where("dueAt", "<=", now)
+    .where((eb) => eb.or([eb("leaseUntil", "<=", now), eb("holder", "=", holder)]))
+    .returning("key"),
+);
+
+/** Takes the lease, if the work is due and no other process has it. */
+export async function claim(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return (await take(tx, { kind, key, holder: tx.holder, now: tx.now, until: tx.now + LEASE_MS })).length > 0;
+}
+
+const changeHeld = statement(
+  (db, { kind, key, mine, ...changes }: Partial<WorkRow> & Omit<Lease, "holder"> & { mine: string }) =>
+    db
+      .updateTable("work")
+      .set(changes)
+      .where("kind", "=", kind)
+      .where("key", "=", key)
+      .where("holder", "=", mine)
+      .returning("lane"),
+);
+
+/** Extends the lease. False if it has passed to someone else, in which case the job must commit nothing. */
+export async function renew(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return (await changeHeld(tx, { kind, key, mine: tx.holder, leaseUntil: tx.now + LEASE_MS })).length > 0;
+}
+
+/** Gives up the lease, and says when the work is next due. Does nothing without the lease. */
+export async function finish(tx: Tx, kind: WorkKind, key: string, next: Next): Promise<void> {
+  const changes = { holder: null, leaseUntil: 0, dueAt: next.at, waitingFor: next.waitingFor ?? null };
+  const [row] = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes });
+  if (row && next.at !== null) tx.ring({ kind, key, lane: row.lane }, next.at);
+}
+
+/** Ends the leases of a holder that is known to be dead, so that its work need not wait for them to lapse. */
+export async function dropLeases(tx: Tx, holder: string): Promise<void> {
+  await tx.db.updateTable("work").set({ holder: null, leaseUntil: 0 }).where("holder", "=", holder).execute();
+}
+
+const dueInLane = statement((db, { lane, now, by }: { lane: string; now: number; by: number }) =>
+  db
+    .selectFrom("work")
+    .select(["kind", "key", "lane", "dueAt"])
+    .where("dueAt", "<=", by)
+    .where("lane", "=", lane)
+    .where("leaseUntil", "<=", now)
+    .orderBy("dueAt")
+    .limit(sql.lit(1000))
+    .$narrowType<{ dueAt: number }>(),
+);
+
+/** The oldest work that is due by `by` and has no live lease. */
+export function dueWork(
+  session: Session,
+  lane: string,
+  now: number,
+  by: number,
+): Promise<(Work & { dueAt: number })[]> {
+  return dueInLane(session, { lane, now, by });
+}
+
+export async function countWaiting({ db }: Session): Promise<Partial<Record<Obstacle, number>>> {
+  const rows = await db
+    .selectFrom("work")
+    .select(({ fn }) => ["waitingFor", fn.count<number>("key").distinct().as("count")])
+    .where("waitingFor", "is not", null)
+    .groupBy("waitingFor")
+    .execute();
+  return Object.fromEntries(rows.map((row) => [row.waitingFor, row.count]));
+}
+
+/** Whether a lane has work that only time holds up. */
+export async function isBusy({ db }: Session, lane: string): Promise<boolean> {
+  const row = await db
+    .selectFrom("work")
+    .select("key")
+    .where("dueAt", "is not", null)
+    .where("lane", "=", lane)
+    .where((eb) => eb.or([eb("waitingFor", "is", null), eb("waitingFor", "=", "retry")]))
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}

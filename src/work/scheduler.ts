@@ -1,0 +1,133 @@
+import { type Clock, SECOND } from "../clock.js";
+import type { Log } from "../log.js";
+import { type Store, StoreUnavailable } from "../store/store.js";
+import type { Transactions } from "../store/transaction.js";
+import type { Queue, Serving } from "./queue.js";
+import { claim, dueWork, finish, renew, type Work, type WorkKind } from "./rows.js";
+
+/** Reads the store and does what is owed for `key`. `signal` aborts at shutdown, or when the lease is lost. */
+export type Job = (key: string, signal: AbortSignal) => Promise<void>;
+
+export interface SchedulerPorts {
+  store: Store;
+  transactions: Transactions;
+  queue: Queue;
+  clock: Clock;
+  log: Log;
+  /** The connectors whose work this process rings. */
+  lanes: readonly string[];
+}
+
+interface Running {
+  kind: WorkKind;
+  key: string;
+  startedAt: number;
+  abort: AbortController;
+  done: Promise<void>;
+}
+
+const SWEEP_MS = SECOND;
+/** Only work this near gets a timer. Later work costs nothing until a sweep meets it. */
+const HORIZON_MS = 2 * SWEEP_MS;
+const AFTER_ERROR_MS = 30 * SECOND;
+
+/** Outbox jobs have a queue per connector, since only the process that holds the account can send. */
+export function queueName({ kind, lane }: Pick<Work, "kind" | "lane">): string {
+  return kind === "outbox" ? `outbox-${lane}` : kind;
+}
+
+/** Rings the queue when work falls due, and keeps the leases of running jobs alive. */
+export class Scheduler {
+  readonly #ports: SchedulerPorts;
+  readonly #timers = new Map<string, { at: number; timer: unknown }>();
+  readonly #running = new Map<string, Running>();
+  #sweepTimer: unknown;
+  #stopped = false;
+
+  constructor(ports: SchedulerPorts) {
+    this.#ports = ports;
+  }
+
+  start(): void {
+    this.#sweepTimer = this.#ports.clock.setTimeout(() => this.start(), SWEEP_MS);
+    this.sweep().catch((error) => this.#report(error, {}));
+    this.#renewLeases().catch((error) => this.#report(error, {}));
+  }
+
+  ring(work: Work, at: number): void {
+    const { clock, queue, lanes } = this.#ports;
+    const delay = at - clock.now();
+    if (this.#stopped || delay > HORIZON_MS || !lanes.includes(work.lane)) return;
+    if (delay <= 0) {
+      queue.ring(queueName(work), work.key);
+      return;
+    }
+    const id = `${work.kind} ${work.key}`;
+    const armed = this.#timers.get(id);
+    if (armed && armed.at <= at) return;
+    if (armed) clock.clearTimeout(armed.timer);
+    const timer = clock.setTimeout(() => {
+      this.#timers.delete(id);
+      this.ring(work, at);
+    }, delay);
+    this.#timers.set(id, { at, timer });
+  }
+
+  /** Finds what no ring announced: far timers, lapsed leases, another process's writes, a flushed queue. */
+  async sweep(): Promise<void> {
+    const { store, clock, lanes } = this.#ports;
+    for (const lane of lanes) {
+      const now = clock.now();
+      for (const { dueAt, ...work } of await dueWork(store, lane, now, now + HORIZON_MS)) this.ring(work, dueAt);
+    }
+  }
+
+  serve(work: Pick<Work, "kind" | "lane">, concurrency: number, job: Job): Serving {
+    return this.#ports.queue.serve(queueName(work), concurrency, (key) => this.#run(work.kind, key, job));
+  }
+
+  /** Tells running jobs to give up. */
+  abort(): void {
+    for (const { abort } of this.#running.values()) abort.abort();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#ports.clock.clearTimeout(this.#sweepTimer);
+    for (const { timer } of this.#timers.values()) this.#ports.clock.clearTimeout(timer);
+  }
+
+  /** A lease names a process, so a process must never run one key twice at once, whatever its queue does. */
+  async #run(kind: WorkKind, key: string, job: Job): Promise<void> {
+    const id = `${kind} ${key}`;
+    while (this.#running.has(id)) await this.#running.get(id)?.done;
+    const abort = new AbortController();
+    const done = job(key, abort.signal)
+      .catch((error) => this.#postpone(kind, key, error))
+      .finally(() => this.#running.delete(id));
+    this.#running.set(id, { kind, key, abort, done, startedAt: this.#ports.clock.now() });
+    await done;
+  }
+
+  async #postpone(kind: WorkKind, key: string, error: unknown): Promise<void> {
+    this.#report(error, { kind, key });
+    if (error instanceof StoreUnavailable) return;
+    await this.#ports.transactions
+      .run(async (tx) => (await claim(tx, kind, key)) && finish(tx, kind, key, { at: tx.now + AFTER_ERROR_MS }))
+      .catch((again) => this.#report(again, { kind, key }));
+  }
+
+  async #renewLeases(): Promise<void> {
+    const now = this.#ports.clock.now();
+    const slow = [...this.#running.values()].filter(({ startedAt }) => now - startedAt >= SWEEP_MS / 2);
+    if (slow.length === 0) return;
+    await this.#ports.transactions.run(async (tx) => {
+      for (const { kind, key, abort } of slow) if (!(await renew(tx, kind, key))) abort.abort();
+    });
+  }
+
+  #report(error: unknown, fields: Record<string, unknown>): void {
+    if (error instanceof StoreUnavailable) return; // already logged, once
+    this.#ports.log.error({ ...fields, err: error }, "Work failed and will be tried again");
+  }
+}
