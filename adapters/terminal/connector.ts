@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import type { Clock } from "../../src/clock.js";
+import type { Chat, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { Segment } from "../../src/inbox/segment.js";
+
+export interface Typed {
+  chat: Chat;
+  speaker: string;
+  text: string;
+}
+
+/** A platform that is only this process: lines are typed in, and bubbles handed to `show`. */
+export class TerminalConnector implements Connector {
+  readonly id = "terminal";
+  readonly maxTextLength = 4000;
+  readonly #clock: Clock;
+  readonly #show: (outgoing: Outgoing) => void;
+  #host: ConnectorHost | undefined;
+
+  constructor(clock: Clock, show: (outgoing: Outgoing) => void) {
+    this.#clock = clock;
+    this.#show = show;
+  }
+
+  async start(host: ConnectorHost): Promise<void> {
+    this.#host = host;
+    await host.report({ state: "online", account: { id: "terminal:persona", name: "" }, since: this.#clock.now() });
+  }
+
+  /** Resolves once the line is stored. */
+  async type({ chat, speaker, text }: Typed): Promise<void> {
+    const segments: Segment[] = [{ kind: "text", text }];
+    const message = { chat, segments, platformId: randomUUID(), sentAt: this.#clock.now() };
+    await this.#host?.accept({ ...message, speaker: { id: `terminal:${speaker}`, name: speaker } });
+  }
+
+  async send(outgoing: Outgoing): Promise<SendOutcome> {
+    this.#show(outgoing);
+    return { kind: "sent", platformId: randomUUID() };
+  }
+
+  async stop(): Promise<void> {
+    this.#host = undefined;
+  }
+}

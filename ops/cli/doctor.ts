@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { completionsUrl, createModel } from "../../adapters/model/client.js";
+import { type Config, loadConfig } from "../../config/load.js";
+import { systemClock } from "../../src/clock.js";
+import { probe } from "../../src/model/probe.js";
+import { Refusal } from "../../src/refusal.js";
+import { decisionSchema } from "../../src/turn/decision.js";
+import { promptFor } from "../eval/staging.js";
+import { type Home, homeFolder, openHome, transactionsOf } from "../home.js";
+import { napCatSteps } from "./printing.js";
+import { bridgeStatus } from "./status.js";
+
+function report(isOk: boolean, part: string, text: string): void {
+  console.log(`${isOk ? "ok  " : "FAIL"}  ${part.padEnd(7)} ${text}`);
+  if (!isOk) process.exitCode = 1;
+}
+
+/** A check that fails does not stop those after it. */
+async function check<T>(part: string, run: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await run();
+  } catch (error) {
+    report(false, part, (error as Error).message);
+    return undefined;
+  }
+}
+
+export async function doctor(): Promise<void> {
+  const folder = homeFolder();
+  const config = await check("config", async () => loadConfig(folder));
+  if (!config) return;
+  report(true, "config", join(folder, "config.yaml"));
+
+  const home = await check("store", () => openHome(folder, config));
+  if (home) report(true, "store", join(folder, "persona.db"));
+  await checkQueue(config);
+  if (home) {
+    await check("model", () => checkModel(home));
+    await checkConnectors(home);
+    await home.store.close();
+  }
+  console.log(["", ...napCatSteps(config)].join("\n"));
+}
+
+async function checkQueue({ redisUrl }: Config): Promise<void> {
+  if (!redisUrl) return report(true, "redis", "not used; the queues run in the process");
+  const problem = await (await import("../../workers/bullmq-queue.js")).checkRedis(redisUrl);
+  report(problem === null, "redis", problem ?? "answers");
+}
+
+async function checkModel(home: Home): Promise<void> {
+  const { main, routes } = home.config.model;
+  const model = createModel(home.config.model, { clock: systemClock });
+  const [endpoint] = model.route("control");
+  if (!main || !endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+  const { origin, pathname } = new URL(completionsUrl((routes.control ?? main).baseUrl));
+  const prompt = promptFor({ place: "private", lines: ["→甲: 在吗"] }, home.settings, endpoint);
+  const result = await probe(transactionsOf(home), model, {
+    purpose: "doctor",
+    endpoint,
+    prompt,
+    schema: decisionSchema,
+  }).finally(() => model.close());
+  const outcome = "failure" in result ? `${result.failure.problem} ${result.failure.fix}` : "gave a valid answer";
+  report("answer" in result, "model", `${endpoint.name} at ${origin}${pathname}: ${outcome}`);
+}
+
+async function checkConnectors(home: Home): Promise<void> {
+  const { connectors, alerts } = await bridgeStatus(home);
+  if (connectors.length === 0) report(false, "qq", "No connector is set. Add one to connectors in config.yaml.");
+  for (const { id, state, account, problem, fix } of connectors) {
+    if (state === "online") report(true, id, `online as ${account}`);
+    else if (state === "stopped")
+      report(false, id, 'Not running. Run "npm start", and this command in a second window.');
+    else report(false, id, `${problem ?? "Not connected yet."} ${fix ?? "Try again in a moment."}`);
+  }
+  // These two kinds have been checked afresh above.
+  for (const { problem, fix } of alerts.filter(({ cause }) => !/^model:none$|:offline$/.test(cause)))
+    report(false, "alert", `${problem} ${fix}`);
+}

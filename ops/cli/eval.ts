@@ -1,0 +1,83 @@
+import { createInterface } from "node:readline/promises";
+import { createModel } from "../../adapters/model/client.js";
+import { systemClock } from "../../src/clock.js";
+import { spendOf } from "../../src/model/budget.js";
+import type { Endpoint, Model } from "../../src/model/port.js";
+import { probe } from "../../src/model/probe.js";
+import { Refusal } from "../../src/refusal.js";
+import type { Prompt } from "../../src/turn/compose.js";
+import { decisionSchema } from "../../src/turn/decision.js";
+import { type EvalScene, SCENES } from "../eval/scenes.js";
+import { CHECKS, type Check, score, type Take } from "../eval/score.js";
+import { promptFor } from "../eval/staging.js";
+import { type Home, inHome, transactionsOf } from "../home.js";
+import { printable } from "./printing.js";
+
+const USUAL_ANSWER_TOKENS = 60;
+
+interface Staged {
+  scene: EvalScene;
+  prompt: Prompt;
+}
+
+export function evaluate({ yes }: { yes?: boolean }): Promise<void> {
+  return inHome(async (home) => {
+    const model = createModel(home.config.model, { clock: systemClock });
+    const [endpoint] = model.route("control");
+    if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+    const staged = SCENES.map((scene) => ({ scene, prompt: promptFor(scene, home.settings, endpoint) }));
+    console.log(describeCost(staged, endpoint));
+    if (!yes && !(await confirm())) return console.log("Nothing was called. Add --yes to run it.");
+    printScores(await play(home, model, endpoint, staged).finally(() => model.close()));
+  });
+}
+
+function describeCost(staged: Staged[], endpoint: Endpoint): string {
+  const input = staged.reduce((sum, { prompt }) => sum + prompt.tokens, 0);
+  const amount = (output: number): string => {
+    const { tokens, cost } = spendOf(endpoint, input, output * staged.length);
+    return `${tokens} tokens${endpoint.prices ? ` (${cost.toFixed(4)} at your prices)` : ""}`;
+  };
+  return `${staged.length} calls to ${endpoint.name}: an estimated ${amount(USUAL_ANSWER_TOKENS)}, and at most ${amount(endpoint.maxOutputTokens)}.`;
+}
+
+async function confirm(): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question("Run them? [y/N] ").catch(() => "");
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged[]): Promise<Take[]> {
+  const takes: Take[] = [];
+  for (const { scene, prompt } of staged) {
+    const result = await probe(transactionsOf(home), model, {
+      purpose: "eval",
+      endpoint,
+      prompt,
+      schema: decisionSchema,
+    });
+    // Such a refusal says nothing about the model's talk, and would only recur.
+    if ("failure" in result && !["broken", "moderation"].includes(result.failure.kind)) {
+      throw new Refusal(`${result.failure.problem} ${result.failure.fix}`);
+    }
+    const said = "answer" in result ? result.answer.say.map(({ text }) => text) : null;
+    const shown = "failure" in result ? `(${result.failure.problem})` : said?.join(" / ") || "(silent)";
+    console.log(`${scene.name.padEnd(24)} ${printable(shown)}`);
+    takes.push({ scene, said });
+  }
+  return takes;
+}
+
+function printScores(takes: Take[]): void {
+  const marks = score(takes);
+  console.log();
+  for (const [check, label] of Object.entries(CHECKS) as [Check, string][]) {
+    const applied = marks.filter((mark) => check in mark).length;
+    const missed = takes.filter((_, index) => marks[index]?.[check] === false).map(({ scene }) => scene.name);
+    console.log(
+      `${`${applied - missed.length}/${applied}`.padStart(5)}  ${label}${missed.length > 0 ? `; missed: ${missed.join(", ")}` : ""}`,
+    );
+  }
+}

@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { BUBBLE_STATES } from "../../src/outbox/bubbles.js";
+import { VERDICTS } from "../../src/outbox/resolve.js";
+import { Refusal } from "../../src/refusal.js";
+
+function toNumber(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("Write a number, as the list shows it.");
+  return Number(text);
+}
+
+// Each command is loaded when it runs, so that the bridge holds no other in memory.
+const program = new Command("persona-bridge")
+  .description("One AI persona that lives on QQ. Its data is in PERSONA_HOME, by default ~/.persona-bridge.")
+  .showHelpAfterError('"persona-bridge help" lists the commands.');
+
+program
+  .command("start")
+  .description("run the bridge in the foreground")
+  .action(async () => (await import("./start.js")).start());
+
+program
+  .command("status")
+  .description("show what is stored, waiting and wrong")
+  .option("--json", "print JSON")
+  .action(async (options) => (await import("./status.js")).status(options));
+
+program
+  .command("doctor")
+  .description("check the config, the store, Redis, the model (one paid call) and the connectors")
+  .action(async () => (await import("./doctor.js")).doctor());
+
+const outbox = program.command("outbox").description("inspect and settle outgoing messages");
+outbox
+  .command("list")
+  .description("list the newest bubbles in a state")
+  .addArgument(new Argument("[state]").choices([...BUBBLE_STATES, "all"]).default("unknown"))
+  .option("--limit <count>", "the most to show", toNumber, 50)
+  .option("--json", "print JSON")
+  .action(async (state, options) => (await import("./outbox.js")).list(state, options));
+outbox
+  .command("resolve")
+  .description("settle an unknown bubble: it was delivered, drop it, or resend it at the risk of saying it twice")
+  .argument("<bubble>", "its number", toNumber)
+  .addArgument(new Argument("<verdict>").choices(VERDICTS))
+  .action(async (id, verdict) => (await import("./outbox.js")).resolve(id, verdict));
+
+const turns = program.command("turns").description("inspect and retry failed turns");
+turns
+  .command("list")
+  .description("list the failed turns, each with its cause")
+  .action(async () => (await import("./turns.js")).list());
+turns
+  .command("retry")
+  .description("call the model again for one failed turn, or for all, and resume paused models")
+  .argument("[turn]", "its number", toNumber)
+  .action(async (id) => (await import("./turns.js")).retry(id));
+
+program
+  .command("chat")
+  .description("talk to the persona in this terminal")
+  .action(async () => (await import("./chat.js")).chat());
+
+program
+  .command("eval")
+  .description("score the model and the character on Chinese chat scenes; shows the cost first")
+  .option("--yes", "accept the cost without being asked")
+  .action(async (options) => (await import("./eval.js")).evaluate(options));
+
+program
+  .command("demo")
+  .description("show a conversation with a scripted model; needs no account or key")
+  .action(async () => (await import("./demo.js")).demo());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // A system error's message names the file or address. Anything else is a bug, and needs its stack.
+  const isExpected = error instanceof Refusal || (error instanceof Error && "syscall" in error);
+  console.error(isExpected ? error.message : error);
+  process.exitCode = 1;
+}

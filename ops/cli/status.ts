@@ -1,0 +1,71 @@
+import type { Config } from "../../config/load.js";
+import { readStatus, type Status, summaryOf } from "../../src/status.js";
+import type { Obstacle } from "../../src/work/rows.js";
+import { type Home, inHome, isRunning } from "../home.js";
+import { stamp } from "./printing.js";
+
+export interface BridgeStatus extends Status {
+  running: boolean;
+}
+
+/** The store's status, with a line for each configured connector and no other. */
+export async function bridgeStatus({ folder, config, settings, store }: Home): Promise<BridgeStatus> {
+  const running = isRunning(folder);
+  const stored = await readStatus(store, Date.now(), settings);
+  const connectors = config.connectors.map(({ id }) => {
+    const neverRun = { id, account: null, state: "stopped", problem: null, fix: null, badInputs: 0 } as const;
+    return summaryOf(stored.connectors.find((each) => each.id === id) ?? neverRun, running);
+  });
+  return { running, ...stored, connectors };
+}
+
+export function status({ json }: { json?: boolean }): Promise<void> {
+  return inHome(async (home) => {
+    const found = await bridgeStatus(home);
+    console.log(json ? JSON.stringify(found, null, 2) : describe(found, home.config).join("\n"));
+  });
+}
+
+const WAITING_FOR: Record<Obstacle, string> = {
+  offline: "the account to come online",
+  silenced: "a mute to end",
+  model: "a model",
+  cap: "a cap to lift",
+  retry: "a busy provider",
+};
+
+function describe(status: BridgeStatus, config: Config): string[] {
+  const { running, messages, outbox, turns, usage, waiting, connectors, alerts, gaps } = status;
+  const { tokensPerDay, costPerDay } = config.budget;
+  const of = (cap: number | null): string => (cap === null ? "" : ` of ${cap}`);
+  const cost = usage.today.cost > 0 || costPerDay !== null ? `, costing ${usage.today.cost}${of(costPerDay)}` : "";
+  const rows: [string, string][] = [
+    ["Bridge", running ? "running" : "stopped"],
+    ...connectors.map(({ id, state, account, problem, fix, badInputs }): [string, string] => {
+      const details = [
+        account && `(${account})`,
+        problem && `- ${problem}`,
+        fix,
+        badInputs > 0 && `[${badInputs} bad frames]`,
+      ];
+      return [id, [state, ...details].filter(Boolean).join(" ")];
+    }),
+    ["Messages", `${messages.accepted} accepted, ${messages.pending} pending`],
+    [
+      "Outbox",
+      Object.entries(outbox)
+        .map(([state, count]) => `${count} ${state}`)
+        .join(", "),
+    ],
+    ["Calls", `${usage.calls} in all, ${usage.unobserved} without usage`],
+    ["Today", `${usage.today.tokens}${of(tokensPerDay)} tokens${cost}`],
+  ];
+  for (const [obstacle, count] of Object.entries(waiting))
+    rows.push(["Waiting", `${count} conversations, for ${WAITING_FOR[obstacle as Obstacle]}`]);
+  if (turns.failed > 0) rows.push(["Failed", `${turns.failed} turns; see "turns list"`]);
+  if (outbox.unknown > 0) rows.push(["In doubt", `${outbox.unknown} bubbles; see "outbox list"`]);
+  for (const { problem, fix } of alerts) rows.push(["Alert", `${problem} ${fix}`]);
+  for (const { conversation, from, to } of gaps)
+    rows.push(["Gap", `${conversation}, ${stamp(from, config)} to ${stamp(to, config)}`]);
+  return rows.map(([label, text]) => `${label.padEnd(9)} ${text}`);
+}

@@ -1,0 +1,44 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { TerminalConnector } from "../../adapters/terminal/connector.js";
+import { systemClock as clock } from "../../src/clock.js";
+import type { Model } from "../../src/model/port.js";
+import { PersonaRuntime } from "../../src/runtime.js";
+import { isBusy } from "../../src/work/rows.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import type { Home } from "../home.js";
+import { createLog } from "../logger.js";
+import { printable } from "./printing.js";
+
+export interface Terminal extends Pick<TerminalConnector, "type"> {
+  /** Resolves once all that was typed has been answered, let pass, failed or held up. */
+  settled(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Runs the whole pipeline for the terminal's conversations alone, so that it can run beside the bridge. */
+export async function openTerminal({ store, settings }: Home, model: Model): Promise<Terminal> {
+  const connector = new TerminalConnector(clock, ({ text }) =>
+    console.log(`${settings.persona.name}: ${printable(text)}`),
+  );
+  const runtime = new PersonaRuntime({
+    store,
+    model,
+    settings,
+    clock,
+    queue: new LocalQueue(),
+    connectors: [connector],
+    log: await createLog("warn", true),
+    random: Math.random,
+    holder: connector.id,
+    alone: true,
+    concurrency: 1,
+  });
+  await runtime.open();
+  return {
+    type: (typed) => connector.type(typed),
+    async settled() {
+      while (await isBusy(store, connector.id)) await pause(50, undefined, { ref: false });
+    },
+    close: () => runtime.close(),
+  };
+}

@@ -1,0 +1,130 @@
+import { Queue as BullQueue, Worker } from "bullmq";
+import { Redis } from "ioredis";
+import type { Log } from "../src/log.js";
+import type { Queue, Serving } from "../src/work/queue.js";
+
+export interface BullMqOptions {
+  url: string;
+  /** Keeps two homes on one Redis from taking each other's jobs. */
+  storeId: string;
+  log: Log;
+}
+
+const RECONNECT_MS = 500;
+
+/** The work row says what is owed, so a job need neither be kept nor ever fail. A dead worker's jobs move on in 3 s. */
+const WORKER = {
+  lockDuration: 2000,
+  stalledInterval: 1000,
+  maxStalledCount: 1_000_000,
+  runRetryDelay: RECONNECT_MS,
+  removeOnComplete: { count: 0 },
+  removeOnFail: { count: 0 },
+};
+
+/** The queue that several processes share. While Redis is down rings are dropped, and the sweep repeats them later. */
+export class BullMqQueue implements Queue {
+  readonly #prefix: string;
+  readonly #ringing: Redis;
+  readonly #working: Redis;
+  readonly #queues = new Map<string, BullQueue>();
+  readonly #workers = new Set<Worker>();
+  readonly #log: Log;
+
+  constructor({ url, storeId, log }: BullMqOptions) {
+    const retryStrategy = (): number => RECONNECT_MS;
+    this.#prefix = `persona-${storeId}`;
+    this.#log = log;
+    this.#ringing = new Redis(url, { retryStrategy, enableOfflineQueue: false, maxRetriesPerRequest: 0 });
+    this.#working = new Redis(url, { retryStrategy, maxRetriesPerRequest: null }).on("error", () => {});
+    reportOutages(this.#ringing, log);
+  }
+
+  ring(name: string, key: string): void {
+    if (this.#ringing.status !== "ready") return;
+    this.#queue(name)
+      .add(name, { key }, { deduplication: { id: key, keepLastIfActive: true } })
+      .catch((error) => this.#note(error));
+  }
+
+  serve(name: string, concurrency: number, run: (key: string) => Promise<void>): Serving {
+    const running = new Set<Promise<void>>();
+    let isStopped = false;
+    const work = async ({ data }: { data: { key: string } }): Promise<void> => {
+      if (isStopped) return;
+      const done = run(data.key);
+      running.add(done);
+      await done;
+      running.delete(done);
+    };
+    const worker = new Worker(name, work, { ...WORKER, concurrency, connection: this.#working, prefix: this.#prefix });
+    this.#workers.add(worker.on("error", (error) => this.#note(error)));
+    return {
+      stop: async () => {
+        isStopped = true;
+        await worker.pause(true);
+        await Promise.all(running);
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    // Redis answers in order, so after this it has heard of every job that has finished.
+    if (this.#working.status === "ready") await this.#working.ping().catch((error) => this.#note(error));
+    await Promise.allSettled([...this.#workers].map((worker) => worker.close(true)));
+    await Promise.allSettled([...this.#queues.values()].map((queue) => queue.close()));
+    this.#ringing.disconnect();
+    this.#working.disconnect();
+  }
+
+  #queue(name: string): BullQueue {
+    let queue = this.#queues.get(name);
+    if (!queue) {
+      const options = {
+        connection: this.#ringing,
+        prefix: this.#prefix,
+        skipWaitingForReady: true,
+        skipVersionCheck: true,
+      };
+      queue = new BullQueue(name, options).on("error", (error) => this.#note(error));
+      this.#queues.set(name, queue);
+    }
+    return queue;
+  }
+
+  #note(error: Error): void {
+    this.#log.debug({ cause: error.message }, "A queue operation failed");
+  }
+}
+
+function reportOutages(redis: Redis, log: Log): void {
+  let isDown = false;
+  redis.on("error", (error) => {
+    if (!isDown) log.error({}, `Redis is down, so messages are stored but not answered. ${explainRedisError(error)}`);
+    isDown = true;
+  });
+  redis.on("ready", () => {
+    if (isDown) log.info({}, "Redis is back");
+    isDown = false;
+  });
+}
+
+function explainRedisError({ code, message }: NodeJS.ErrnoException): string {
+  return /^(WRONGPASS|NOAUTH)/.test(message)
+    ? "It refused the login. Correct the password in redisUrl."
+    : `It cannot be reached (${code ?? "no answer"}). Start it, or correct or remove redisUrl.`;
+}
+
+/** What is wrong with the Redis at `url`, or null if it answers. */
+export async function checkRedis(url: string): Promise<string | null> {
+  const redis = new Redis(url, { retryStrategy: () => null, connectTimeout: 5000, commandTimeout: 5000 });
+  const failed = new Promise<never>((_, reject) => redis.on("error", reject));
+  try {
+    await Promise.race([failed, redis.ping()]);
+    return null;
+  } catch (error) {
+    return explainRedisError(error as Error);
+  } finally {
+    redis.disconnect();
+  }
+}
