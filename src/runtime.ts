@@ -65,6 +65,7 @@ export class PersonaRuntime {
       const serveOutbox = (): Serving =>
         this.#scheduler.serve({ kind: "outbox", lane: connector.id }, SENDS_AT_ONCE, send);
       return new Keeper(connector, {
+        store,
         transactions,
         clock,
         log,

@@ -1,9 +1,9 @@
 import { closeSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { knownVersion, migrate } from "../../src/store/migrate.js";
-import type { Store } from "../../src/store/store.js";
+import { type Store, StoreUnavailable } from "../../src/store/store.js";
 import { kyselyOver } from "./driver.js";
-import { SharedCommits } from "./shared-commits.js";
+import { failedWith, SharedCommits } from "./shared-commits.js";
 
 /** Opens the store in `file`, creating or migrating it as needed. */
 export async function openSqliteStore(file: string): Promise<Store> {
@@ -29,6 +29,9 @@ export async function openSqliteStore(file: string): Promise<Store> {
     return store;
   } catch (error) {
     database.close();
-    throw error;
+    if (!failedWith(error, /^SQLITE_(NOTADB|CORRUPT|FULL|IOERR|READONLY|CANTOPEN)/)) throw error;
+    throw new StoreUnavailable(
+      `Cannot open ${file}: ${error.message}. Check that its disk has room and is writable. If the file is damaged, put back a copy.`,
+    );
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
-import { systemClock as clock } from "../../src/clock.js";
+import { systemClock as clock, MINUTE } from "../../src/clock.js";
 import type { Model } from "../../src/model/port.js";
 import { PersonaRuntime } from "../../src/runtime.js";
 import { isBusy } from "../../src/work/rows.js";
@@ -37,7 +37,8 @@ export async function openTerminal({ store, settings }: Home, model: Model): Pro
   return {
     type: (typed) => connector.type(typed),
     async settled() {
-      while (await isBusy(store, connector.id)) await pause(50, undefined, { ref: false });
+      while (await isBusy(store, connector.id, ["decide", "outbox"], clock.now() + 2 * MINUTE))
+        await pause(50, undefined, { ref: false });
     },
     close: () => runtime.close(),
   };

@@ -144,13 +144,14 @@ export async function countWaiting({ db }: Session): Promise<Partial<Record<Obst
   return Object.fromEntries(rows.map((row) => [row.waitingFor, row.count]));
 }
 
-/** Whether a lane has work that only time holds up. */
-export async function isBusy({ db }: Session, lane: string): Promise<boolean> {
+/** Whether a lane has work that is running, or due by `by` with only time in its way. */
+export async function isBusy({ db }: Session, lane: string, kinds: readonly WorkKind[], by: number): Promise<boolean> {
   const row = await db
     .selectFrom("work")
     .select("key")
-    .where("dueAt", "is not", null)
+    .where("dueAt", "<=", by)
     .where("lane", "=", lane)
+    .where("kind", "in", kinds)
     .where((eb) => eb.or([eb("waitingFor", "is", null), eb("waitingFor", "=", "retry")]))
     .limit(1)
     .executeTakeFirst();

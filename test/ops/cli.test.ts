@@ -1,0 +1,146 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { SCENES } from "../../ops/eval/scenes.js";
+import { apiError, listen, say } from "../simulators/model.js";
+import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../support/bridge.js";
+
+describe("start", () => {
+  it("first writes a config and prints what to paste into NapCat", async () => {
+    const bridge = new Bridge();
+    bridge.launch();
+    await until(() => bridge.output.includes("reportSelfMessage"));
+    await bridge.stop();
+    const [, token] = /Token +(\w{32})/.exec(bridge.output);
+    expect(bridge.output).toContain("ws://127.0.0.1:6199/onebot/v11/ws");
+    expect(readFileSync(join(bridge.home, "config.yaml"), "utf8")).toContain(token);
+    expect((await bridge.run("doctor")).stdout).toContain(token);
+  });
+
+  it("stores messages before a model is set, and answers them after", async () => {
+    const bridge = await prepareBridge();
+    const { model } = bridge.config;
+    bridge.configure({ model: undefined });
+    await bridge.start();
+    bridge.qq.private(20001, "在吗");
+    await until(async () => (await bridge.status()).waiting.model === 1);
+    expect((await bridge.run("status")).stdout).toMatch(/1 accepted, 1 pending.*No model is set/s);
+    await bridge.stop();
+    bridge.configure({ model });
+    await bridge.start();
+    await bridge.qq.sees("private:20001", "嗯");
+  });
+
+  it("serves /healthz, refuses a second start, and logs no secret and no words", async () => {
+    const bridge = await prepareBridge({ logLevel: "trace" });
+    bridge.model.next(apiError(401), say("回的悄悄话"));
+    await bridge.start();
+    expect((await fetch(`http://127.0.0.1:${Object(bridge.config.console).listen}/healthz`)).status).toBe(200);
+    expect(await bridge.run("start")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^A bridge is already running/),
+    });
+    bridge.qq.private(20001, "问的悄悄话");
+    await until(() => bridge.output.includes("is paused"));
+    await bridge.run("turns retry");
+    await bridge.qq.sees("private:20001", "回的悄悄话");
+    expect(bridge.output).not.toMatch(new RegExp(`悄悄话|PRIVATE|${TOKEN}|${API_KEY}`));
+  });
+
+  it.each(["console", "connectors"])(
+    "names the fix, without a stack, when the port of %s is taken",
+    async (section) => {
+      const bridge = await prepareBridge();
+      const taken = createServer().listen([bridge.config[section]].flat().map(Object)[0].listen, "127.0.0.1");
+      onTestFinished(() => void taken.close());
+      const { code, stderr } = await bridge.run("start");
+      expect([code, stderr.trim().split("\n").length]).toEqual([1, 1]);
+      expect(stderr).toContain("listen");
+    },
+  );
+
+  it("names a typo in the config, and a store that is not one", async () => {
+    const bridge = await prepareBridge();
+    writeFileSync(join(bridge.home, "persona.db"), "not a database, ".repeat(20));
+    expect(await bridge.run("start")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^Cannot open .*persona\.db.*\n$/),
+    });
+    bridge.configure({ pacng: true });
+    expect(await bridge.run("start")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/config\.yaml.*pacng.*pacing/s),
+    });
+  });
+});
+
+it("doctor passes a working bridge, and names the fix for each fault", async () => {
+  const bridge = await prepareBridge();
+  bridge.model.next(apiError(402));
+  const broken = await bridge.run("doctor");
+  expect(broken.code).toBe(1);
+  expect(broken.stdout).toMatch(/FAIL +model .*\/v1\/chat\/completions.*Top up.*\nFAIL +qq .*npm start/);
+  await bridge.start();
+  const working = await bridge.run("doctor");
+  expect([working.code, working.stdout.match(/^ok/gm).length]).toEqual([0, 5]);
+  expect((await bridge.status()).usage.calls).toBe(2);
+});
+
+it("outbox and turns show what went wrong, and put it right beside the running bridge", async () => {
+  const bridge = await prepareBridge();
+  const { qq, model } = bridge;
+  model.next("不是 JSON", say("也许到了\u001b[2J"));
+  qq.fate = () => (qq.sends.length === 0 ? "timeout-lost" : "ok");
+  await bridge.start();
+  qq.private(20001, "在吗");
+  await until(() => bridge.output.includes("A turn failed"));
+  expect((await bridge.run("turns list")).stdout).toMatch(/^1 .*qq:private:20001\n.*not in the format/);
+  await bridge.run("turns retry 1");
+  await until(() => bridge.output.includes("A bubble is unknown"));
+
+  const { stdout } = await bridge.run("outbox list");
+  expect(stdout).toMatch(/^1 +unknown +qq:private:20001 +"也许到了/);
+  expect(stdout).not.toContain("\u001b");
+  expect(await bridge.run("outbox resolve 7 drop")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no bubble 7"),
+  });
+  await bridge.run("outbox resolve 1 resend");
+  await qq.sees("private:20001", "也许到了\u001b[2J");
+});
+
+it("chat talks through the same pipeline, beside the running bridge", async () => {
+  const bridge = await prepareBridge();
+  bridge.model.next(say("在的", "怎么啦"));
+  await bridge.start();
+  expect(await bridge.run("chat", "在吗\r\n")).toMatchObject({ code: 0, stdout: "小满: 在的\n小满: 怎么啦\n" });
+  await bridge.run("chat", "刚才说到哪\n");
+  expect(bridge.model.calls[1].prompt).toContain("怎么啦");
+  expect(bridge.qq.sends).toEqual([]);
+  expect(await bridge.status()).toMatchObject({
+    running: true,
+    usage: { calls: 2 },
+    connectors: [{ id: "qq", state: "online" }],
+  });
+});
+
+it("demo needs no config, and says that its model is scripted", async () => {
+  const { code, stdout } = await new Bridge().run("demo");
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/scripted.*小满: 不放香菜就去.*7 messages stored, 3 model calls, 3 bubbles delivered/s);
+});
+
+it("eval shows the cost and calls nothing until told to, then scores every scene", async () => {
+  const bridge = await prepareBridge();
+  expect((await bridge.run("eval")).stdout).toMatch(
+    /^30 calls to simulated: an estimated \d+ tokens.*\nNothing was called/,
+  );
+  expect(bridge.model.calls).toEqual([]);
+  bridge.model.next("坏的");
+  bridge.model.script = listen;
+  const { stdout } = await bridge.run("eval --yes");
+  expect(stdout).toContain("29/30  valid answers; missed: banter/greeting");
+  expect(stdout).toContain(`${SCENES.filter(({ should }) => should === "listen").length}/`);
+  expect((await bridge.status()).usage.calls).toBe(30);
+});

@@ -1,0 +1,116 @@
+import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { Completion, Endpoint, FailureKind, ModelRequest } from "../../src/model/port.js";
+import { say } from "../simulators/model.js";
+
+export const SELF = "qq:70001";
+
+/** A platform at the connector port. `fate` may return an outcome, a promise of one, or nothing for success. */
+export class Platform {
+  host: ConnectorHost;
+  attempts: (Outgoing & { at: number; platformId: string })[] = [];
+  typing: string[] = [];
+  fate: (outgoing: Outgoing & { platformId: string }) => SendOutcome | Promise<SendOutcome> | undefined = () =>
+    undefined;
+  maxTextLength = 1500;
+
+  constructor(readonly clock) {}
+
+  get texts() {
+    return this.attempts.map(({ text }) => text);
+  }
+
+  online() {
+    return this.host.report({ state: "online", account: { id: SELF, name: "阿澄" }, since: this.clock.now() });
+  }
+
+  offline() {
+    return this.host.report({ state: "offline", problem: "Logged out.", fix: "Log in." });
+  }
+
+  /** Shows the account as having said something. */
+  echo({ chat, text, platformId }, more = {}) {
+    return this.host.echo({ chat, platformId, sentAt: this.clock.now(), segments: [{ kind: "text", text }], ...more });
+  }
+
+  connector(): Connector {
+    let stopped: (outcome: SendOutcome) => void;
+    const stopping = new Promise<SendOutcome>((resolve) => {
+      stopped = resolve;
+    });
+    return {
+      id: "qq",
+      maxTextLength: this.maxTextLength,
+      start: (host) => {
+        this.host = host;
+        return this.online();
+      },
+      send: async (outgoing) => {
+        const attempt = { ...outgoing, at: this.clock.now(), platformId: `sent-${this.attempts.length + 1}` };
+        this.attempts.push(attempt);
+        return (await Promise.race([this.fate(attempt), stopping])) ?? { kind: "sent", platformId: attempt.platformId };
+      },
+      typing: ({ peer }) => this.typing.push(peer),
+      stop: async () => stopped({ kind: "unknown", reason: "stopped" }),
+    };
+  }
+}
+
+export const endpoint = (name, more = {}): Endpoint => ({
+  id: name,
+  name,
+  maxInputTokens: 16_000,
+  maxOutputTokens: 500,
+  ...more,
+});
+
+class Whole {
+  constructor(readonly completion: Completion) {}
+}
+
+export const failing = (kind: FailureKind, more = {}) =>
+  new Whole({ status: null, usage: null, failure: { kind, problem: `It was ${kind}.`, fix: "Mend it.", ...more } });
+
+export const withUsage = (answer, usage) => new Whole({ status: 200, usage, text: JSON.stringify(answer) });
+
+/** An answer that the test gives later. */
+export function later<T = unknown>() {
+  let give: (value?: T) => void;
+  const answer = new Promise<T>((resolve) => {
+    give = resolve;
+  });
+  return Object.assign(answer, { give });
+}
+
+/** A model at its port. An answer is an object, text, one of the above or a promise of any; by default it is "嗯". */
+export class ScriptedModel {
+  endpoints = [endpoint("main")];
+  calls: (ModelRequest & { prompt: string; at: number })[] = [];
+  script: (call: ScriptedModel["calls"][number]) => unknown = () => undefined;
+  #queued: unknown[] = [];
+
+  constructor(readonly clock) {}
+
+  get last() {
+    return this.calls.at(-1);
+  }
+
+  next(...answers) {
+    this.#queued.push(...answers);
+  }
+
+  route = () => this.endpoints;
+
+  complete = async (request: ModelRequest): Promise<Completion> => {
+    const call = {
+      ...request,
+      at: this.clock.now(),
+      prompt: request.messages.map(({ content }) => content).join("\n"),
+    };
+    this.calls.push(call);
+    const aborted = new Promise((done) => request.signal.addEventListener("abort", () => done(failing("broken"))));
+    const answer = (await Promise.race([this.#queued.shift() ?? this.script(call), aborted])) ?? say("嗯");
+    if (answer instanceof Whole) return answer.completion;
+    const usage = { raw: { total_tokens: 1000 }, input: 900, cachedInput: null, output: 100 };
+    return { status: 200, usage, text: typeof answer === "string" ? answer : JSON.stringify(answer) };
+  };
+}

@@ -1,0 +1,193 @@
+import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+import { openSqliteStore } from "../../adapters/sqlite/store.js";
+import { PersonaRuntime } from "../../src/runtime.js";
+import { type Settings, settingsSchema } from "../../src/settings.js";
+import { readStatus } from "../../src/status.js";
+import type { Store } from "../../src/store/store.js";
+import { Transactions } from "../../src/store/transaction.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import { FakeClock } from "./fake-clock.js";
+import { scratchFolder } from "./folder.js";
+import { Platform, ScriptedModel, SELF } from "./stand-ins.js";
+
+const never = () => new Promise<never>(() => {});
+
+export function settingsWith({
+  paidRetries = 0,
+  chatRules = {},
+  persona = {},
+  turn = {},
+  ...rest
+}: Record<string, unknown> = {}): Settings {
+  const defaults = { persona: { name: "小满", instructions: "爱养花。", ...Object(persona) }, pacing: false };
+  return {
+    ...settingsSchema.parse({ ...defaults, turn: { settleMs: 0, ...Object(turn) }, ...rest }),
+    paidRetries,
+    chatRules,
+  } as Settings;
+}
+
+/** The real runtime on a real store, between stand-ins for a platform and a model, on a fake clock. */
+export class World {
+  clock = new FakeClock();
+  qq = new Platform(this.clock);
+  model = new ScriptedModel(this.clock);
+  logs: { level: string; message: string }[] = [];
+  store: Store;
+  runtime: PersonaRuntime;
+  /** The process dies after this many more steps: a step is either side of a commit, a call or a send. */
+  fuse = Number.POSITIVE_INFINITY;
+  #life = { isDead: true, writes: 0 };
+  #messages = 0;
+
+  constructor(public settings: Settings) {}
+
+  get isDead() {
+    return this.#life.isDead;
+  }
+
+  async start(options = {}) {
+    const life = { isDead: false, writes: 0 };
+    this.#life = life;
+    const survives = () => {
+      life.isDead ||= this.fuse-- <= 0;
+      return !life.isDead;
+    };
+    const mortal =
+      (act) =>
+      async (...args) => {
+        if (!survives()) return never();
+        const result = await act(...args);
+        return survives() ? result : never();
+      };
+    const write = mortal((change) => {
+      life.writes++;
+      return this.store.write(change).finally(() => life.writes--);
+    });
+    const connector = this.qq.connector();
+    this.runtime = new PersonaRuntime({
+      store: { ...this.store, write },
+      queue: new LocalQueue(),
+      model: { route: this.model.route, complete: mortal(this.model.complete) },
+      connectors: [{ ...connector, send: mortal(connector.send) }],
+      settings: this.settings,
+      clock: { ...this.clock, setTimeout: (run, ms) => this.clock.setTimeout(() => life.isDead || run(), ms) },
+      log: this.log,
+      random: () => 0,
+      holder: "sole",
+      alone: true,
+      concurrency: 4,
+      ...options,
+    });
+    await Promise.race([this.runtime.open(), this.settle()]);
+    await this.settle();
+  }
+
+  get log() {
+    const at = (level) => (fields, message) => this.logs.push({ ...fields, level, message });
+    return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+  }
+
+  /** As kill -9 does. */
+  async crash() {
+    this.#life.isDead = true;
+    await this.settle();
+  }
+
+  async restart(changes?) {
+    await this.crash();
+    if (changes) this.settings = settingsWith(changes);
+    await this.start();
+  }
+
+  /** Waits until nothing more happens without time passing. */
+  settle = async () => {
+    for (let quiet = 0; quiet < 2; quiet = this.#life.writes > 0 ? 0 : quiet + 1) await nextTurn();
+  };
+
+  pass(ms) {
+    return this.clock.advance(ms, this.settle);
+  }
+
+  /** Passes a long time cheaply, as a suspended machine does, and gives the sweep a second. */
+  async skip(ms) {
+    this.clock.jump(ms - 1000);
+    await this.pass(1000);
+  }
+
+  message(kind, peer, user, words, { mention = false, name = `用户${user}`, ...more } = {}) {
+    const segments = typeof words === "string" ? [{ kind: "text", text: words }] : words;
+    return {
+      chat: { kind, peer: String(peer) },
+      platformId: `heard-${++this.#messages}`,
+      sentAt: this.clock.now(),
+      speaker: { id: `qq:${user}`, name },
+      segments: mention ? [{ kind: "mention", speaker: SELF }, ...segments] : segments,
+      ...more,
+    };
+  }
+
+  async hear(message) {
+    const acceptance = await this.qq.host.accept(message);
+    await this.settle();
+    return { ...message, ...Object(acceptance) };
+  }
+
+  private(user, words, options = {}) {
+    return this.hear(this.message("private", user, user, words, options));
+  }
+
+  group(group, user, words, options = {}) {
+    return this.hear(this.message("group", group, user, words, options));
+  }
+
+  async recall({ chat, platformId }) {
+    await this.qq.host.recall(chat, platformId);
+    await this.settle();
+  }
+
+  status() {
+    return readStatus(this.store, this.clock.now(), this.settings);
+  }
+
+  async alerts() {
+    return (await this.status()).alerts.map(({ cause }) => cause);
+  }
+
+  rows(table) {
+    return this.store.db.selectFrom(table).selectAll().execute();
+  }
+
+  /** Runs a change as a command in another process would, and lets the sweep find it. */
+  async command(change) {
+    const { store, clock, log } = this;
+    const result = await new Transactions({
+      store,
+      clock,
+      log,
+      holder: "command",
+      settings: () => this.settings,
+      ring() {},
+    }).run(change);
+    await this.pass(1000);
+    return result;
+  }
+}
+
+/** `prepare` runs before the first start. */
+export async function startWorld(settings = {}, prepare: (world: World) => unknown = () => {}) {
+  const world = new World(settingsWith(settings));
+  world.store = await openSqliteStore(join(scratchFolder(), "persona.db"));
+  onTestFinished(async () => {
+    await world.crash();
+    await world.store.close();
+    // The scheduler survives a job's exception, which must not hide a bug from a test.
+    const crashed = world.logs.find((entry) => "err" in entry);
+    if (crashed) throw Object(crashed).err;
+  });
+  await prepare(world);
+  await world.start();
+  return world;
+}
