@@ -26,6 +26,10 @@ const onebotSchema = z
   })
   // `deny: [500，501]`, with a Chinese comma, is one entry that would silently match no group.
   .superRefine(({ groups }, context) => {
+    for (const group of Object.keys(groups.chattiness).filter((key) => !QQ_NUMBER.test(key))) {
+      const message = "write a group number, a plain colon and a space, such as { 500: 0.25 }";
+      context.addIssue({ code: "custom", path: ["groups", "chattiness", group], message });
+    }
     for (const list of ["allow", "deny"] as const) {
       groups[list]?.forEach((group, index) => {
         if (QQ_NUMBER.test(group)) return;

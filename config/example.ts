@@ -8,8 +8,8 @@ function freshToken(): string {
 }
 
 function firstConfig(): string {
-  return `# 改完后重启生效。全部选项见 docs/configuration.md
-# Restart after a change. Every key is in docs/configuration.md
+  return `# 保存后即生效；改连接地址需要重启。全部选项见 docs/configuration.md
+# A saved change takes effect at once; a new address needs a restart. Every key is in docs/configuration.md
 
 model:
   provider: deepseek # 其他服务商 / other providers: docs/models.md
@@ -27,6 +27,14 @@ ${defaultCharacter.instructions.replace(/^/gm, "    ")}
 # 你自己的 QQ 号，用来接收告警，例如 [10001] / Your own QQ number, for alerts, such as [10001]
 owners: []
 
+# 账号掉线时它没法用 QQ 通知你 / A logged-out account cannot tell you on QQ
+# alerts:
+#   webhook: { preset: serverchan, key: "" } # 或 / or bark
+
+life:
+  bedtime: "23:30" # 到点它会自己考虑睡不睡；null 为不提醒 / It then considers sleep; null for never
+  # quietHours: "23:00-08:00" # 这段时间不主动发消息 / No writing first in these hours
+
 budget:
   tokensPerDay: 5000000 # 每日上限，null 为不限 / The daily cap; null lifts it
 
@@ -38,6 +46,7 @@ connectors:
     id: qq
     listen: "127.0.0.1:6199"
     token: "${freshToken()}"
+    chattiness: 0.125 # 群里插话的频率，0 为不插话 / How readily it joins in unasked; 0 is never
     # 只听这些群 / Hear only these groups
     # groups: { allow: [123456] }
 

@@ -59,7 +59,7 @@ export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): 
   const file = join(home, "config.yaml");
   const text = readText(file);
   if (text === undefined) {
-    const message = "does not exist; run `persona-bridge start` once to write it, or correct PERSONA_HOME";
+    const message = "does not exist; run `npm start` once to write it, or correct PERSONA_HOME";
     throw new ConfigError(file, [{ message }]);
   }
   const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { settingsSchema } from "../src/settings.js";
+import { alertsSchema } from "./alerts.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress } from "./connectors.js";
 import { endpointsOf, modelSchema } from "./model.js";
@@ -7,14 +8,19 @@ import { listenSchema, tokenSchema, urlSchema } from "./values.js";
 
 const { persona } = settingsSchema.shape;
 
-const sectionsSchema = settingsSchema.extend({
+/** The settings, with the default character where none is given. */
+export const personaSettingsSchema = settingsSchema.extend({
   persona: persona
     .extend({
       name: persona.shape.name.default(defaultCharacter.name),
       instructions: persona.shape.instructions.default(defaultCharacter.instructions),
     })
     .prefault({}),
+});
+
+const sectionsSchema = personaSettingsSchema.extend({
   model: modelSchema,
+  alerts: alertsSchema,
   console: z
     .strictObject({ listen: listenSchema.prefault("127.0.0.1:6180"), token: tokenSchema.optional() })
     .prefault({}),

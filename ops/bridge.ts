@@ -1,24 +1,44 @@
 import { randomUUID } from "node:crypto";
-import { createModel } from "../adapters/model/client.js";
 import { createOneBotConnectors } from "../adapters/onebot/connector.js";
+import { createWebhook } from "../adapters/webhook/webhook.js";
+import { type Config, settingsOf } from "../config/load.js";
+import type { Alert } from "../src/alerts/alert.js";
+import { clear, raise } from "../src/alerts/alerts.js";
 import { systemClock as clock } from "../src/clock.js";
-import type { Connector } from "../src/connector/port.js";
+import { dropConnectors } from "../src/connector/connectors.js";
 import { hears } from "../src/inbox/conversations.js";
 import type { Log } from "../src/log.js";
-import { PersonaRuntime } from "../src/runtime.js";
+import { Persona } from "../src/persona.js";
 import { storeId } from "../src/store/migrate.js";
 import type { Queue } from "../src/work/queue.js";
+import { dropLeases } from "../src/work/rows.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home.js";
+import { needRestart, watchConfig } from "./live-config.js";
+import { LiveModel } from "./live-model.js";
 
-/** Wires a home's config to the runtime and runs it until `stopped` resolves. The caller holds the home's lock. */
+/** The holder of every bridge that runs without Redis. */
+const SOLE = "sole";
+
+/** Wires a home's config to the persona and runs it until `stopped` resolves. The caller holds the home's lock. */
 export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>): Promise<void> {
-  const { config, settings, store } = home;
+  const { folder, config, settings, store } = home;
   const alone = config.redisUrl === undefined;
-  const model = createModel(config.model, { clock });
-  const queue = await queueFor(home, log);
-  const runtime = new PersonaRuntime({
+  const model = new LiveModel(config.model, clock);
+  let { alerts } = config;
+  const setAlert = (cause: string, alert: Omit<Alert, "cause"> | null): Promise<void> =>
+    persona.run((tx) => (alert ? raise(tx, { cause, ...alert }) : clear(tx, cause)));
+
+  const queue = await queueFor(home, log, (fix) => {
+    const problem = "Redis is down, so messages are stored but not answered.";
+    setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
+  });
+  const links = config.connectors.map((each) => ({
+    ...each,
+    hears: (chat: Parameters<typeof hears>[2]) => hears(persona.settings, each.id, chat),
+  }));
+  const persona: Persona = new Persona({
     store,
     queue,
     model,
@@ -26,36 +46,61 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     clock,
     log,
     alone,
-    connectors: connectorsOf(home, log),
+    connectors: createOneBotConnectors(links, { clock, log }),
     random: Math.random,
-    holder: alone ? "sole" : randomUUID(),
+    holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
+    webhook: () => alerts.webhook && createWebhook(alerts.webhook),
   });
-  const server = await serveConsole(config.console.listen, () => runtime.fault === null).catch((error) => {
+
+  async function adopt(edited: Config): Promise<void> {
+    const next = settingsOf(edited);
+    alerts = edited.alerts;
+    model.configure(edited.model);
+    // A connector that was struck out runs on until a restart, and must keep its group lists till then.
+    await persona.updateSettings({ ...next, chatRules: { ...persona.settings.chatRules, ...next.chatRules } });
+    await setAlert("config", null);
+    const waiting = needRestart(config, edited);
+    if (waiting.length > 0)
+      log.warn({}, `The config is reloaded, but these change only at a restart: ${waiting.join(", ")}`);
+    else log.info({}, "The config is reloaded");
+  }
+
+  async function refuse(why: string): Promise<void> {
+    await setAlert("config", null); // each bad edit is told of, even if the last was bad too
+    await setAlert("config", {
+      problem: `The old settings stay, because ${why}`,
+      fix: "Correct the file and save it again.",
+    });
+  }
+
+  const server = await serveConsole(config.console.listen, () => persona.fault === null).catch((error) => {
     if (alone) throw error;
     log.warn({}, error.message); // most likely another process of this home serves it
   });
+  const stopWatching = watchConfig(folder, clock, { changed: adopt, refused: refuse });
   try {
-    await runtime.open();
-    log.info({ home: home.folder }, "Started");
+    await persona.run(async (tx) => {
+      // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
+      await dropLeases(tx, SOLE);
+      await dropConnectors(tx, SOLE);
+      await clear(tx, "config");
+      if (alone) await clear(tx, "redis");
+    });
+    await persona.open();
+    log.info({ home: folder }, "Started");
     await stopped;
     log.info({}, "Stopping");
   } finally {
-    await runtime.close();
+    stopWatching();
+    await persona.close();
     await Promise.all([server?.close(), queue.close(), model.close()]);
   }
 }
 
-async function queueFor({ config, store }: Home, log: Log): Promise<Queue> {
+async function queueFor({ config, store }: Home, log: Log, onOutage: (fix: string | null) => void): Promise<Queue> {
   if (!config.redisUrl) return new LocalQueue();
   // Loaded only here, as it would add a quarter to the memory of a default install.
   const { BullMqQueue } = await import("../workers/bullmq-queue.js");
-  return new BullMqQueue({ url: config.redisUrl, storeId: await storeId(store), log });
-}
-
-function connectorsOf({ config, settings }: Home, log: Log): Connector[] {
-  return createOneBotConnectors(
-    config.connectors.map((each) => ({ ...each, hears: (chat) => hears(settings, each.id, chat) })),
-    { clock, log },
-  );
+  return new BullMqQueue({ url: config.redisUrl, storeId: await storeId(store), log, onOutage });
 }

@@ -5,7 +5,11 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
-const PROGRAMS = { cli: "dist/ops/cli/main.js", test: "node_modules/vitest/vitest.mjs" };
+const PROGRAMS = {
+  cli: "dist/ops/cli/main.js",
+  bench: "dist/ops/bench/main.js",
+  test: "node_modules/vitest/vitest.mjs",
+};
 const BUILT = "dist/.built";
 
 const root = fileURLToPath(new URL("..", import.meta.url));

@@ -37,9 +37,25 @@ export function localTime(at: number, timeZone: string): LocalTime {
 export function nextLocal(minute: number, after: number, timeZone: string): number {
   const now = localTime(after, timeZone);
   const local = (now.day + (minute > now.minute ? 0 : 1)) * DAY + minute * MINUTE;
-  const guess = local - offsetAt(after, timeZone);
-  const exact = local - offsetAt(guess, timeZone);
-  return exact > after ? exact : guess;
+  const exact = instantOf(local, timeZone);
+  return exact > after ? exact : local - offsetAt(after, timeZone);
+}
+
+/** The instant at which local clocks show what UTC clocks show at `local`. */
+export function instantOf(local: number, timeZone: string): number {
+  return local - offsetAt(local - offsetAt(local, timeZone), timeZone);
+}
+
+/** Reads a time of day such as 7:30, in minutes since midnight. */
+export function minuteOf(text: string): number | null {
+  const [, hours, minutes] = /^([01]?\d|2[0-4]):([0-5]\d)$/.exec(text) ?? [];
+  return hours ? (Number(hours) * 60 + Number(minutes)) % (DAY / MINUTE) : null;
+}
+
+/** As in 2026-03-02 09:05. */
+export function stampOf(at: number, timeZone: string): string {
+  const local = localTime(at, timeZone);
+  return `${dateOf(local)} ${timeOf(local)}`;
 }
 
 /** As in 2026-03-02. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { minuteOf } from "./local-time.js";
 
 /** An account or group number, as people type it: with or without quotes. */
 export const peerSchema = z
@@ -22,10 +23,36 @@ function isTimeZone(timeZone: string): boolean {
 const milliseconds = z.int().min(0).max(86_400_000);
 const share = z.number().min(0).max(1);
 
+/** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
+function clockTimes(count: number, example: string): z.ZodDefault<z.ZodNullable<z.ZodType<string, string>>> {
+  const error = `write it as in ${example}`;
+  return z
+    .string({ error })
+    .transform((text) =>
+      text
+        .normalize("NFKC")
+        .replace(/\s/g, "")
+        .replace(/[~\p{Pd}]+/gu, "-"),
+    )
+    .refine((text) => text.split("-").length === count && text.split("-").every((time) => minuteOf(time) !== null), {
+      error,
+    })
+    .nullable()
+    .default(null);
+}
+
 /** What each connector adds to the settings. */
 export const chatRulesSchema = z.strictObject({
   /** Without `allow`, every group that is not denied is heard. */
-  groups: z.strictObject({ allow: z.array(peerSchema).optional(), deny: z.array(peerSchema).default([]) }).prefault({}),
+  groups: z
+    .strictObject({
+      allow: z.array(peerSchema).optional(),
+      deny: z.array(peerSchema).default([]),
+      chattiness: z.record(z.string(), share).default({}),
+    })
+    .prefault({}),
+  chattiness: share.default(0.125),
+  proactive: z.boolean().default(true),
 });
 
 /** The bounds that the operator sets on the persona. docs/configuration.md describes each. */
@@ -49,6 +76,16 @@ export const settingsSchema = z.strictObject({
       maxAgeHours: z.number().positive().default(12),
       historyMessages: z.int().min(2).max(1000).default(60),
       pageTokens: z.int().min(200).default(3000),
+      maxWaitHours: z.number().positive().max(168).default(6),
+      unaskedPerHour: z.int().min(0).max(600).default(6),
+    })
+    .prefault({}),
+  life: z
+    .strictObject({
+      bedtime: clockTimes(1, '"23:30"'),
+      quietHours: clockTimes(2, '"23:00-08:00"'),
+      attentionHours: z.number().positive().max(720).default(2),
+      minIntervalMinutes: z.number().min(1).max(1440).default(15),
     })
     .prefault({}),
   pacing: z.boolean().default(true),

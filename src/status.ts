@@ -2,6 +2,8 @@ import type { Alert } from "./alerts/alert.js";
 import { standingAlerts } from "./alerts/alerts.js";
 import { type ConnectorRow, type GapRow, latestGaps, listConnectors } from "./connector/connectors.js";
 import { countMessages } from "./inbox/messages.js";
+import { type Attention, attentionOf } from "./life/attention.js";
+import { getLife, type WakeCondition } from "./life/life.js";
 import { type Spend, spentOn } from "./model/budget.js";
 import { countCalls, today } from "./model/calls.js";
 import { type BubbleState, countBubbles } from "./outbox/bubbles.js";
@@ -19,6 +21,9 @@ export interface Status {
   messages: { accepted: number; pending: number };
   outbox: Record<BubbleState, number>;
   turns: { failed: number };
+  sleep: { asleep: boolean; wakeCondition: WakeCondition | null; wakeAt: number | null };
+  muted: boolean;
+  attention: (Attention & { until: number }) | null;
   /** `today` counts an estimate for each call without usage. */
   usage: { calls: number; unobserved: number; today: Spend };
   /** Conversations that something other than time holds up. */
@@ -30,7 +35,16 @@ export interface Status {
 
 export async function readStatus(session: Session, now: number, settings: Settings): Promise<Status> {
   const { tokens, cost } = (await spentOn(session, today({ now, settings }), null)).day;
+  const life = await getLife(session);
+  const attention = attentionOf(life, now);
   return {
+    sleep: {
+      asleep: life.sleptAt !== null,
+      wakeCondition: life.wakeCondition,
+      wakeAt: life.wakeCondition === "at_time" ? life.wakeAt : null,
+    },
+    muted: life.muted === 1,
+    attention: attention && { ...attention, until: life.attentionUntil },
     messages: await countMessages(session),
     outbox: await countBubbles(session),
     turns: { failed: (await failedTurns(session)).length },

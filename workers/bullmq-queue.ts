@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Log } from "../src/log.js";
@@ -8,6 +9,8 @@ export interface BullMqOptions {
   /** Keeps two homes on one Redis from taking each other's jobs. */
   storeId: string;
   log: Log;
+  /** Called with the cause and the fix when Redis goes down, and with null when it is up. */
+  onOutage(fix: string | null): void;
 }
 
 const RECONNECT_MS = 500;
@@ -31,13 +34,13 @@ export class BullMqQueue implements Queue {
   readonly #workers = new Set<Worker>();
   readonly #log: Log;
 
-  constructor({ url, storeId, log }: BullMqOptions) {
+  constructor({ url, storeId, log, onOutage }: BullMqOptions) {
     const retryStrategy = (): number => RECONNECT_MS;
     this.#prefix = `persona-${storeId}`;
     this.#log = log;
     this.#ringing = new Redis(url, { retryStrategy, enableOfflineQueue: false, maxRetriesPerRequest: 0 });
     this.#working = new Redis(url, { retryStrategy, maxRetriesPerRequest: null }).on("error", () => {});
-    reportOutages(this.#ringing, log);
+    reportOutages(this.#ringing, onOutage);
   }
 
   ring(name: string, key: string): void {
@@ -70,7 +73,10 @@ export class BullMqQueue implements Queue {
 
   async close(): Promise<void> {
     // Redis answers in order, so after this it has heard of every job that has finished.
-    if (this.#working.status === "ready") await this.#working.ping().catch((error) => this.#note(error));
+    await Promise.race([
+      this.#working.ping().catch((error) => this.#note(error)),
+      pause(RECONNECT_MS, null, { ref: false }),
+    ]);
     await Promise.allSettled([...this.#workers].map((worker) => worker.close(true)));
     await Promise.allSettled([...this.#queues.values()].map((queue) => queue.close()));
     this.#ringing.disconnect();
@@ -97,14 +103,14 @@ export class BullMqQueue implements Queue {
   }
 }
 
-function reportOutages(redis: Redis, log: Log): void {
+function reportOutages(redis: Redis, onOutage: BullMqOptions["onOutage"]): void {
   let isDown = false;
   redis.on("error", (error) => {
-    if (!isDown) log.error({}, `Redis is down, so messages are stored but not answered. ${explainRedisError(error)}`);
+    if (!isDown) onOutage(explainRedisError(error));
     isDown = true;
   });
   redis.on("ready", () => {
-    if (isDown) log.info({}, "Redis is back");
+    onOutage(null);
     isDown = false;
   });
 }

@@ -32,6 +32,8 @@ export type GroupNotice = { kind: "group"; groupId: string; userId: string; at: 
 export type Event =
   | { kind: "message"; row: Row }
   | { kind: "recall"; chat: Chat; platformId: string }
+  | { kind: "poke"; chat: Chat; from: string; to: string }
+  | { kind: "typing"; chat: Chat }
   | { kind: "heartbeat"; online: boolean }
   | { kind: "login"; online: boolean }
   | GroupNotice
@@ -62,6 +64,10 @@ const notice = z.object({
   time: lenient(timestamp),
   user_id: lenient(qqNumber),
   group_id: lenient(qqNumber),
+  sender_id: lenient(qqNumber),
+  target_id: lenient(qqNumber),
+  event_type: lenient(numeric),
+  status_text: words,
   message_id: lenient(messageId),
   duration: lenient(numeric),
   card_new: lenient(displayName),
@@ -118,9 +124,28 @@ function decodeNotice(wire: Notice, now: number): Frame {
       return decodeRecall("private", wire.user_id, wire.message_id);
     case "group_recall":
       return decodeRecall("group", wire.group_id, wire.message_id);
+    case "notify":
+      return decodeGesture(wire) ?? decodeGroupNotice(wire, now);
     default:
       return decodeGroupNotice(wire, now);
   }
+}
+
+function decodeGesture({
+  sub_type,
+  user_id,
+  group_id,
+  sender_id,
+  target_id,
+  event_type,
+  status_text,
+}: Notice): Frame | undefined {
+  if (!user_id) return undefined;
+  const isGroup = group_id !== undefined && group_id !== EVERYONE;
+  const chat: Chat = isGroup ? { kind: "group", peer: group_id } : { kind: "private", peer: user_id };
+  // In NapCat's private chats `user_id` is the peer, whoever poked.
+  if (sub_type === "poke" && target_id) return { kind: "poke", chat, from: sender_id ?? user_id, to: target_id };
+  return sub_type === "input_status" && (event_type === 1 || status_text) ? { kind: "typing", chat } : undefined;
 }
 
 function decodeRecall(kind: Chat["kind"], peer: string | undefined, platformId: string | undefined): Frame {

@@ -129,6 +129,11 @@ export class Session {
         return this.#message(event.row);
       case "recall":
         return host.recall(event.chat, event.platformId).catch(storeFailed);
+      case "poke":
+        if (event.to !== this.#remote.self || event.from === event.to) return undefined;
+        return host.poke(event.chat, toSpeaker(event.from)).catch(storeFailed);
+      case "typing":
+        return host.typing(event.chat).catch(storeFailed);
       case "bad":
         return host.badInput().catch(storeFailed);
       case "group":

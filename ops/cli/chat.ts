@@ -3,6 +3,7 @@ import { createInterface } from "node:readline";
 import { createModel } from "../../adapters/model/client.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { systemClock } from "../../src/clock.js";
+import { getLife } from "../../src/life/life.js";
 import { Refusal } from "../../src/refusal.js";
 import { inHome } from "../home.js";
 import { stopRequested } from "./stopping.js";
@@ -19,6 +20,8 @@ export function chat(): Promise<void> {
     console.error(
       `Talking to ${home.settings.persona.name}, who may choose not to answer. Calls are billed. Ctrl-C leaves.`,
     );
+    if ((await getLife(home.store)).sleptAt !== null)
+      console.error('It is asleep, so your messages will wait. "wake" ends that.');
     try {
       await converse(terminal);
     } finally {

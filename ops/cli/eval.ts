@@ -15,6 +15,9 @@ import { printable } from "./printing.js";
 
 const USUAL_ANSWER_TOKENS = 60;
 
+/** A scene is one call, so a reply that leaves its words to a second has given no answer. */
+const schema = decisionSchema.refine(({ replyPlan, say }) => replyPlan.action !== "reply" || say.length > 0);
+
 interface Staged {
   scene: EvalScene;
   prompt: Prompt;
@@ -52,17 +55,21 @@ async function confirm(): Promise<boolean> {
 async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged[]): Promise<Take[]> {
   const takes: Take[] = [];
   for (const { scene, prompt } of staged) {
-    const result = await probe(transactionsOf(home), model, {
-      purpose: "eval",
-      endpoint,
-      prompt,
-      schema: decisionSchema,
+    const call = { purpose: "eval", endpoint, prompt, schema } as const;
+    const result = await probe(transactionsOf(home), model, call).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      return { failure: { kind: "locked_out", problem: error.message, fix: "" } as const };
     });
-    // Such a refusal says nothing about the model's talk, and would only recur.
+    // Such a refusal says nothing about the model's talk. What has been paid for is still scored.
     if ("failure" in result && !["broken", "moderation"].includes(result.failure.kind)) {
-      throw new Refusal(`${result.failure.problem} ${result.failure.fix}`);
+      console.log(`Stopped after ${takes.length} scenes. ${result.failure.problem} ${result.failure.fix}`);
+      process.exitCode = 1;
+      break;
     }
-    const said = "answer" in result ? result.answer.say.map(({ text }) => text) : null;
+    const said =
+      "answer" in result
+        ? (result.answer.replyPlan.action === "reply" ? result.answer.say : []).map(({ text }) => text)
+        : null;
     const shown = "failure" in result ? `(${result.failure.problem})` : said?.join(" / ") || "(silent)";
     console.log(`${scene.name.padEnd(24)} ${printable(shown)}`);
     takes.push({ scene, said });

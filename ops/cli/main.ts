@@ -30,6 +30,26 @@ program
   .description("check the config, the store, Redis, the model (one paid call) and the connectors")
   .action(async () => (await import("./doctor.js")).doctor());
 
+program
+  .command("wake")
+  .description("end the persona's sleep")
+  .action(async () => (await import("./life.js")).wake());
+program
+  .command("mute")
+  .description("stop the persona from writing first; it still replies")
+  .action(async () => (await import("./life.js")).mute(true));
+program
+  .command("unmute")
+  .description("let the persona write first again")
+  .action(async () => (await import("./life.js")).mute(false));
+
+program
+  .command("alerts")
+  .description("check how alerts reach you")
+  .command("test")
+  .description("send a test alert to the webhook and the owners")
+  .action(async () => (await import("./life.js")).testAlerts());
+
 const outbox = program.command("outbox").description("inspect and settle outgoing messages");
 outbox
   .command("list")

@@ -1,5 +1,5 @@
 import type { Config } from "../../config/load.js";
-import { dateOf, localTime, timeOf } from "../../src/local-time.js";
+import { stampOf } from "../../src/local-time.js";
 
 /** A terminal obeys control characters, and a chat can put them in a model's mouth. */
 export function printable(text: string): string {
@@ -7,8 +7,7 @@ export function printable(text: string): string {
 }
 
 export function stamp(at: number, { persona }: Config): string {
-  const local = localTime(at, persona.timezone);
-  return `${dateOf(local)} ${timeOf(local)}`;
+  return stampOf(at, persona.timezone);
 }
 
 /** What to paste into NapCat. It shows tokens, so it is for the operator's screen and never for the log. */

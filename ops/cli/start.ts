@@ -17,7 +17,7 @@ export async function start(): Promise<void> {
   const home = await openHome(folder, config);
   const log = await createLog(config.logLevel);
   if (isFirst) {
-    const fillIn = "填入 model.apiKey 后重启 / Fill in model.apiKey there, then restart.";
+    const fillIn = "填入 model.apiKey 并保存 / Fill in model.apiKey there, and save.";
     console.log([`已生成配置 / Wrote ${file}`, fillIn, "", ...napCatSteps(config), ""].join("\n"));
   }
   if (!config.model.main)

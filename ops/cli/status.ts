@@ -1,4 +1,5 @@
 import type { Config } from "../../config/load.js";
+import { conversationsWithPending } from "../../src/inbox/messages.js";
 import { readStatus, type Status, summaryOf } from "../../src/status.js";
 import type { Obstacle } from "../../src/work/rows.js";
 import { type Home, inHome, isRunning } from "../home.js";
@@ -6,6 +7,8 @@ import { stamp } from "./printing.js";
 
 export interface BridgeStatus extends Status {
   running: boolean;
+  /** Conversations with pending messages on a connector that the bridge does not run. */
+  stranded: string[];
 }
 
 /** The store's status, with a line for each configured connector and no other. */
@@ -16,7 +19,9 @@ export async function bridgeStatus({ folder, config, settings, store }: Home): P
     const neverRun = { id, account: null, state: "stopped", problem: null, fix: null, badInputs: 0 } as const;
     return summaryOf(stored.connectors.find((each) => each.id === id) ?? neverRun, running);
   });
-  return { running, ...stored, connectors };
+  const isServed = (id: string): boolean => config.connectors.some((each) => id.startsWith(`${each.id}:`));
+  const stranded = (await conversationsWithPending(store)).filter((id) => !isServed(id));
+  return { running, ...stored, connectors, stranded };
 }
 
 export function status({ json }: { json?: boolean }): Promise<void> {
@@ -32,7 +37,18 @@ const WAITING_FOR: Record<Obstacle, string> = {
   model: "a model",
   cap: "a cap to lift",
   retry: "a busy provider",
+  sleep: "the persona to wake",
+  attention: "its attention",
+  quiet: "leave to write first",
+  plan: "the time that it chose",
+  host: "a host's decision",
 };
+
+function lifeOf({ sleep, muted, attention }: Status, config: Config): string {
+  const until = sleep.wakeAt === null ? sleep.wakeCondition : stamp(sleep.wakeAt, config);
+  const narrowed = attention && `heeding only some until ${stamp(attention.until, config)}`;
+  return [sleep.asleep ? `asleep until ${until}` : "awake", muted && "muted", narrowed].filter(Boolean).join(", ");
+}
 
 function describe(status: BridgeStatus, config: Config): string[] {
   const { running, messages, outbox, turns, usage, waiting, connectors, alerts, gaps } = status;
@@ -50,6 +66,7 @@ function describe(status: BridgeStatus, config: Config): string[] {
       ];
       return [id, [state, ...details].filter(Boolean).join(" ")];
     }),
+    ["Persona", lifeOf(status, config)],
     ["Messages", `${messages.accepted} accepted, ${messages.pending} pending`],
     [
       "Outbox",
@@ -62,6 +79,11 @@ function describe(status: BridgeStatus, config: Config): string[] {
   ];
   for (const [obstacle, count] of Object.entries(waiting))
     rows.push(["Waiting", `${count} conversations, for ${WAITING_FOR[obstacle as Obstacle]}`]);
+  for (const id of status.stranded)
+    rows.push([
+      "Waiting",
+      `${id}, for ${id.startsWith("terminal:") ? 'the next "chat"' : "its connector to be set again"}`,
+    ]);
   if (turns.failed > 0) rows.push(["Failed", `${turns.failed} turns; see "turns list"`]);
   if (outbox.unknown > 0) rows.push(["In doubt", `${outbox.unknown} bubbles; see "outbox list"`]);
   for (const { problem, fix } of alerts) rows.push(["Alert", `${problem} ${fix}`]);

@@ -2,7 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { systemClock as clock, MINUTE } from "../../src/clock.js";
 import type { Model } from "../../src/model/port.js";
-import { PersonaRuntime } from "../../src/runtime.js";
+import { Persona } from "../../src/persona.js";
 import { isBusy } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Home } from "../home.js";
@@ -20,7 +20,7 @@ export async function openTerminal({ store, settings }: Home, model: Model): Pro
   const connector = new TerminalConnector(clock, ({ text }) =>
     console.log(`${settings.persona.name}: ${printable(text)}`),
   );
-  const runtime = new PersonaRuntime({
+  const persona = new Persona({
     store,
     model,
     settings,
@@ -32,14 +32,15 @@ export async function openTerminal({ store, settings }: Home, model: Model): Pro
     holder: connector.id,
     alone: true,
     concurrency: 1,
+    isGuest: true,
   });
-  await runtime.open();
+  await persona.open();
   return {
     type: (typed) => connector.type(typed),
     async settled() {
-      while (await isBusy(store, connector.id, ["decide", "outbox"], clock.now() + 2 * MINUTE))
+      while (await isBusy(store, connector.id, ["decide", "outbox"], clock.now() + MINUTE))
         await pause(50, undefined, { ref: false });
     },
-    close: () => runtime.close(),
+    close: () => persona.close(),
   };
 }

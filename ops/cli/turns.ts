@@ -1,6 +1,6 @@
 import { retryTurns } from "../../src/turn/retry.js";
 import { failedTurns } from "../../src/turn/turns.js";
-import { inHome, isRunning, transactionsOf } from "../home.js";
+import { inHome, transactionsOf } from "../home.js";
 import { stamp } from "./printing.js";
 
 export function list(): Promise<void> {
@@ -16,7 +16,8 @@ export function list(): Promise<void> {
 export function retry(id: number | undefined): Promise<void> {
   return inHome(async (home) => {
     const count = await transactionsOf(home).run((tx) => retryTurns(tx, id));
-    const when = isRunning(home.folder) ? "now" : "at the next start";
-    console.log(`Failed turns to be tried again ${when}: ${count}. No model is paused any more.`);
+    console.log(
+      `Failed turns that will be tried again, once their connector runs: ${count}. Paused models get another try too.`,
+    );
   });
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../../src/refusal.js";
 import type { Settings } from "../../src/settings.js";
 import { NO_ROOM } from "../../src/turn/begin.js";
 import { compose, type Prompt } from "../../src/turn/compose.js";
+import { USUAL } from "../../src/turn/reminders.js";
 import type { Said } from "../../src/turn/transcript.js";
 
 /**
@@ -43,6 +44,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
   }
   const scene = {
     now: NOW,
+    situation: USUAL,
     place: { kind: place, title: null, selfName: null },
     self: SELF,
     history,

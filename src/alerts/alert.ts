@@ -4,3 +4,9 @@ export interface Alert {
   problem: string;
   fix: string;
 }
+
+/** A way to the operator that does not need the persona's account. */
+export interface Webhook {
+  /** Resolves to why it failed, without the address or a key, or to null. It never rejects. */
+  post(notice: { title: string; text: string }): Promise<string | null>;
+}

@@ -1,12 +1,18 @@
 import { FOREVER } from "../clock.js";
 import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import { HOME_LANE, request } from "../work/rows.js";
 import type { Alert } from "./alert.js";
 
 export interface AlertRow extends Alert {
   raisedAt: number;
   /** When the cause ends by itself. */
   until: number;
+  toldOwners: Flag;
+  webhookTries: number;
+  /** When to post it to the webhook. Null once that is done or given up. */
+  webhookAt: number | null;
 }
 
 /** Tells the operator, unless this cause already stands. */
@@ -14,20 +20,30 @@ export async function raise(tx: Tx, alert: Alert, until: number = FOREVER): Prom
   await tx.db.deleteFrom("alerts").where("until", "<=", tx.now).execute();
   const raised = await tx.db
     .insertInto("alerts")
-    .values({ ...alert, raisedAt: tx.now, until })
+    .values({ ...alert, raisedAt: tx.now, until, toldOwners: 0, webhookTries: 0, webhookAt: tx.now })
     .onConflict((conflict) => conflict.doNothing())
     .returning("cause")
     .executeTakeFirst();
-  if (raised) tx.log("warn", { cause: alert.cause }, `${alert.problem} ${alert.fix}`);
+  if (!raised) return;
+  tx.log("warn", { cause: alert.cause }, `${alert.problem} ${alert.fix}`);
+  await requestAlerts(tx);
+}
+
+/** Has the alert job look for new causes, and pass on what is untold, by `at`. */
+export function requestAlerts(tx: Tx, at: number = tx.now): Promise<void> {
+  return request(tx, { kind: "alert", key: "all", lane: HOME_LANE }, at);
+}
+
+export async function updateAlert({ db }: Tx, cause: string, changes: Partial<AlertRow>): Promise<void> {
+  await db.updateTable("alerts").set(changes).where("cause", "=", cause).execute();
 }
 
 export async function clear(tx: Tx, cause: string): Promise<void> {
   await tx.db.deleteFrom("alerts").where("cause", "=", cause).execute();
 }
 
-/** Clears every cause of the form `<family>:…`. */
-export async function clearFamily(tx: Tx, family: "model" | "cap"): Promise<void> {
-  await tx.db.deleteFrom("alerts").where("cause", "like", `${family}:%`).execute();
+export async function clearCaps(tx: Tx): Promise<void> {
+  await tx.db.deleteFrom("alerts").where("cause", "like", "cap:%").execute();
 }
 
 export function standingAlerts({ db }: Session, now: number): Promise<AlertRow[]> {

@@ -1,9 +1,14 @@
+import { requestAlerts } from "../alerts/alerts.js";
+import { MINUTE } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
 import type { Connector, ConnectorStatus } from "./port.js";
+
+/** How long an account may be away before the operator is told: longer than its client takes to restart. */
+export const DISCONNECTED_MS = 2 * MINUTE;
 
 export interface ConnectorRow {
   id: string;
@@ -19,6 +24,8 @@ export interface ConnectorRow {
   maxTextLength: number;
   nextSendAt: number;
   badInputs: number;
+  /** Since when an account that has been online is not. */
+  downSince: number | null;
 }
 
 export interface NoteRow {
@@ -57,6 +64,10 @@ export function isOnline(connector: ConnectorRow | undefined, now: number): conn
   return connector?.state === "online" && connector.leaseUntil > now;
 }
 
+export function offlineCause(id: string): string {
+  return `connector:${id}:offline`;
+}
+
 const UNCONNECTED = { state: "connecting", problem: null, fix: null } as const;
 
 /** Takes the right to run a connector, unless a live process has it. */
@@ -71,9 +82,15 @@ export async function takeConnector(tx: Tx, { id, maxTextLength }: Connector, un
         .doUpdateSet(taken)
         .where((eb) => eb.or([eb("connectors.leaseUntil", "<=", tx.now), eb("connectors.holder", "=", tx.holder)])),
     )
-    .returning("id")
+    .returning("account")
     .executeTakeFirst();
+  if (row?.account) await noteDown(tx, id);
   return row !== undefined;
+}
+
+export async function noteDown(tx: Tx, id: string): Promise<void> {
+  await updateConnector(tx, id, { downSince: tx.now });
+  await requestAlerts(tx, tx.now + DISCONNECTED_MS);
 }
 
 /** False if another process has taken over. */

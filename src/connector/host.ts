@@ -1,32 +1,48 @@
-import { clear, raise } from "../alerts/alerts.js";
+import { clear, raise, requestAlerts } from "../alerts/alerts.js";
 import { accept } from "../inbox/accept.js";
 import { conversationId, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import { recall } from "../inbox/recall.js";
+import { noteTyping } from "../inbox/settling.js";
+import { acceptPoke } from "../inbox/unasked.js";
 import { acceptEcho, acceptLateOutcome } from "../outbox/receipts.js";
-import type { Store } from "../store/store.js";
+import { signal } from "../plans/signals.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
-import { dropNotes, findConnector, loadNotes, recordGap, saveNotes, updateConnector } from "./connectors.js";
+import {
+  dropNotes,
+  findConnector,
+  loadNotes,
+  noteDown,
+  offlineCause,
+  recordGap,
+  saveNotes,
+  updateConnector,
+} from "./connectors.js";
 import type { Chat, ConnectorHost, ConnectorStatus } from "./port.js";
 
 /** The persona, as one connector sees it. */
-export function hostFor(id: string, store: Store, transactions: Transactions): ConnectorHost {
+export function hostFor(id: string, transactions: Transactions): ConnectorHost {
   const causeOf = (cause: string): string => `connector:${id}:${cause}`;
   return {
     accept: (message) => transactions.run((tx) => accept(tx, id, message)),
     echo: (message) => transactions.run((tx) => acceptEcho(tx, id, message)),
     recall: (chat, platformId) => transactions.run((tx) => recall(tx, id, chat, platformId)),
+    poke: (chat, speaker) => transactions.run((tx) => acceptPoke(tx, id, chat, speaker)),
+    typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
     lateOutcome: ({ bubble }, outcome) => transactions.run((tx) => acceptLateOutcome(tx, bubble, outcome)),
-    report: (status) => transactions.run((tx) => report(tx, id, status, causeOf("offline"))),
+    report: (status) => transactions.run((tx) => report(tx, id, status)),
     silence: (chat, until) => transactions.run((tx) => silence(tx, id, chat, until)),
     describe: (chat, { title, selfName }) =>
       transactions.run(async (tx) => {
         if (!hears(tx.settings, id, chat)) return;
         const conversation = await openConversation(tx, id, chat);
+        const before = [conversation.title, conversation.selfName].join("\n");
         await updateConversation(tx, conversation, {
           title: title ?? conversation.title,
           selfName: selfName ?? conversation.selfName,
         });
+        if (before !== [conversation.title, conversation.selfName].join("\n"))
+          await signal(tx, conversation, "environment_change");
       }),
     gap: (chat, from, to) =>
       transactions.run((tx) => recordGap(tx, { conversation: conversationId(id, chat), from, to })),
@@ -37,23 +53,24 @@ export function hostFor(id: string, store: Store, transactions: Transactions): C
     raise: (alert) => transactions.run((tx) => raise(tx, { ...alert, cause: causeOf(alert.cause) })),
     clear: (cause) => transactions.run((tx) => clear(tx, causeOf(cause))),
     async account() {
-      const row = await findConnector(store, id);
+      const row = await transactions.run((tx) => findConnector(tx, id));
       return row?.account && row.firstConnectedAt !== null
         ? { id: row.account, firstConnectedAt: row.firstConnectedAt }
         : null;
     },
-    loadNotes: () => loadNotes(store, id),
+    loadNotes: () => transactions.run((tx) => loadNotes(tx, id)),
     saveNotes: (notes) => transactions.run((tx) => saveNotes(tx, id, notes)),
   };
 }
 
-async function report(tx: Tx, id: string, status: ConnectorStatus, offlineCause: string): Promise<void> {
+async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void> {
   const row = await findConnector(tx, id);
   if (row?.holder !== tx.holder) return;
   if (status.state !== "online") {
     const { state, problem, fix } = status;
     await updateConnector(tx, id, { state, problem, fix });
-    if (state === "offline") await raise(tx, { cause: offlineCause, problem: `${id}: ${problem}`, fix });
+    if (row.state === "online") await noteDown(tx, id);
+    if (state === "offline") await raise(tx, { cause: offlineCause(id), problem: `${id}: ${problem}`, fix });
     else if (problem !== row.problem)
       tx.log(row.state === "online" ? "warn" : "info", { connector: id }, `${problem} ${fix}`);
     return;
@@ -62,9 +79,16 @@ async function report(tx: Tx, id: string, status: ConnectorStatus, offlineCause:
     await updateConnector(tx, id, { account: status.account.id, firstConnectedAt: status.since });
     await dropNotes(tx, id);
   }
-  await updateConnector(tx, id, { state: "online", problem: null, fix: null, accountName: status.account.name });
-  await clear(tx, offlineCause);
+  await updateConnector(tx, id, {
+    state: "online",
+    problem: null,
+    fix: null,
+    accountName: status.account.name,
+    downSince: null,
+  });
+  await clear(tx, offlineCause(id));
   await release(tx, "offline", id);
+  await requestAlerts(tx);
   if (row.state !== "online") tx.log("info", { connector: id, account: status.account.id }, "Online");
 }
 

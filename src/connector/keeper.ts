@@ -1,16 +1,12 @@
 import { type Clock, FOREVER, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
-import type { Store } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import type { Serving } from "../work/queue.js";
-import { isBusy, LEASE_MS } from "../work/rows.js";
+import { LEASE_MS } from "../work/rows.js";
 import { dropConnectors, keepConnector, takeConnector } from "./connectors.js";
 import type { Connector, ConnectorHost } from "./port.js";
 
-const FLUSH_POLL_MS = 20;
-
 export interface KeeperPorts {
-  store: Store;
   transactions: Transactions;
   clock: Clock;
   log: Log;
@@ -42,21 +38,12 @@ export class Keeper {
     if (!this.#ports.alone || !this.#outbox) this.#checkLater();
   }
 
-  /** Goes on sending until `impatient` resolves. A send that is then in flight becomes unknown. */
+  /** Lets sends in flight finish until `impatient` resolves; those left become unknown. */
   async stop(impatient: Promise<void>): Promise<void> {
     this.#stopped = true;
     this.#ports.clock.clearTimeout(this.#timer);
     await this.#checking;
-    await Promise.race([this.#flush(), impatient]);
     await this.#standDown(impatient);
-  }
-
-  /** Waits for the bubbles that are about to go out. */
-  async #flush(): Promise<void> {
-    const { store, clock } = this.#ports;
-    while (this.#outbox && (await isBusy(store, this.#connector.id, ["outbox"], clock.now() + SECOND))) {
-      await new Promise<void>((resume) => clock.setTimeout(resume, FLUSH_POLL_MS));
-    }
   }
 
   #checkLater(): void {

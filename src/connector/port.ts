@@ -26,6 +26,8 @@ export interface Incoming extends PlatformMessage {
   /** The platform's own position in the chat, if it has one that outlives `platformId`. */
   sequence?: string;
   chatTitle?: string;
+  /** Keeps it pending without opening a turn, until a `new_message` signal or the ceiling on waiting. */
+  held?: boolean;
 }
 
 /** What the account itself said. It counts as a receipt, so report only what proves that it went out. */
@@ -68,6 +70,10 @@ export interface ConnectorHost {
   echo(message: Echo): Promise<void>;
   /** A message was withdrawn, perhaps one that has not been accepted yet. */
   recall(chat: Chat, platformId: string): Promise<void>;
+  /** Someone nudged the account. */
+  poke(chat: Chat, speaker: SpeakerId): Promise<void>;
+  /** Someone is typing in a private chat. */
+  typing(chat: Chat): Promise<void>;
   /** The platform's answer to a send that had already resolved as unknown. */
   lateOutcome(outgoing: Outgoing, outcome: SendOutcome): Promise<void>;
   /** Call on every change. Turns and sends run only while the last report is `online`. */

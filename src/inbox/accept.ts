@@ -1,18 +1,27 @@
 import { HOUR, SECOND } from "../clock.js";
+import { commandIn, obey } from "../commands/commands.js";
 import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
 import type { Incoming } from "../connector/port.js";
 import { interruptTyping } from "../outbox/cancel.js";
+import { agendaOf, holdForHost } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import { type Addressed, addressedInGroup } from "./addressing.js";
-import { type Conversation, hears, openConversation, updateConversation } from "./conversations.js";
+import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "./addressing.js";
+import {
+  type ChatConversation,
+  type Conversation,
+  hears,
+  openConversation,
+  updateConversation,
+} from "./conversations.js";
 import { fingerprintOf, isDuplicate, placeOf } from "./duplicates.js";
 import { hasPending, insertMessage, messagesWithPlatformId } from "./messages.js";
 import { takeEarlyRecall } from "./recall.js";
 import { extendBurst } from "./settling.js";
+import { noteChatter } from "./unasked.js";
 
 export type Acceptance =
   /** `pending`: a turn will deal with it. `context`: stored, and shown to turns that others open. */
-  | { status: "pending" | "context" | "recalled"; conversation: string; message: number }
+  | { status: "pending" | "context" | "recalled" | "command"; conversation: string; message: number }
   /** `ignored`: its group is denied or its speaker blocked, and nothing was stored. */
   | { status: "duplicate" | "ignored" };
 
@@ -30,17 +39,22 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
+  const isPrivate = conversation.kind === "private";
+  const title = isPrivate ? message.speaker.name : message.chatTitle;
+  await updateConversation(tx, conversation, {
+    title: title || conversation.title,
+    speaker: isPrivate ? speaker : null,
+  });
+
   const connectors = await listConnectors(tx);
   const connector = connectors.find(({ id }) => id === connectorId);
   // One persona on two accounts must not answer itself.
-  const fromSelf = connectors.some(({ account }) => account === speaker);
-  const addressed = fromSelf ? null : whyAddressed(tx, conversation, connector, message, at, quoted?.own === 1);
+  const fromSelf = connectors.some(({ account, leaseUntil }) => account === speaker && leaseUntil > now);
+  const addressed = fromSelf ? null : await whyAddressed(tx, conversation, connector, message, at, quoted?.own === 1);
+  const isFresh = isWorthAnswering(tx, conversation, connector, message);
   const recalled = await takeEarlyRecall(tx, conversation.id, message);
-  const state = recalled
-    ? "recalled"
-    : addressed && isFresh(tx, conversation, connector, message)
-      ? "pending"
-      : "context";
+  const command = addressed && commandIn(message.segments, conversation, settings);
+  const state = recalled ? "recalled" : command ? "command" : addressed && isFresh ? "pending" : "context";
 
   const id = await insertMessage(tx, {
     conversation: conversation.id,
@@ -59,41 +73,60 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
     addressed,
     bubble: null,
   });
-  if (message.chatTitle) await updateConversation(tx, conversation, { title: message.chatTitle });
 
-  if (state === "pending") {
-    if (conversation.kind === "private") await interruptTyping(tx, conversation);
-    await extendBurst(tx, conversation, { lastAddressed: id });
-  } else if (
-    conversation.burstStartedAt !== null &&
-    (await hasPending(tx, { conversation: conversation.id, speaker }))
-  ) {
-    // In a group, people often mention first and say the thing in their next message.
-    await extendBurst(tx, conversation);
-  }
+  if (state === "command" && command) await obey(tx, conversation, command, isFresh);
+  else if (state === "pending") await owe(tx, conversation, id, message);
+  else if (state === "context" && isFresh && !fromSelf && !message.fromHistory)
+    await overhear(tx, conversation, message);
   tx.log("debug", { conversation: conversation.id, message: id, state }, "Accepted");
   return { status: state, conversation: conversation.id, message: id };
 }
 
-function whyAddressed(
-  { settings }: Tx,
+async function owe(tx: Tx, conversation: Conversation, id: number, { held, speaker }: Incoming): Promise<void> {
+  const heard = { lastAddressed: id, timers: 0, unanswered: 0 };
+  if (conversation.kind === "private") await interruptTyping(tx, conversation);
+  if (!held) return extendBurst(tx, conversation, heard);
+  await updateConversation(tx, conversation, heard);
+  await holdForHost(tx, conversation, [speaker.id]);
+}
+
+async function overhear(
+  tx: Tx,
+  conversation: ChatConversation,
+  { held, speaker: { id: speaker } }: Incoming,
+): Promise<void> {
+  // In a group, people often mention first and say the thing in their next message.
+  const isAwaited =
+    conversation.burstStartedAt !== null || agendaOf(conversation).wait?.recheckOn.includes("new_message");
+  if (held) return;
+  if (isAwaited && (await hasPending(tx, { conversation: conversation.id, speaker })))
+    await extendBurst(tx, conversation);
+  else await noteChatter(tx, conversation, speaker);
+}
+
+async function whyAddressed(
+  tx: Tx,
   conversation: Conversation,
   connector: ConnectorRow | undefined,
   { segments, speaker }: Incoming,
   at: number,
   quotesPersona: boolean,
-): Addressed | null {
+): Promise<Addressed | null> {
+  const { settings, now } = tx;
   if (conversation.kind === "private") return "private";
   // A label of one character would be in half of all messages.
   const labels = [conversation.selfName, connector?.accountName]
     .map((name) => name?.trim() ?? "")
     .filter((name) => name.length > 1);
   const names = [settings.persona.name, ...settings.persona.aliases, ...labels];
-  const answeredAt: number | undefined = JSON.parse(conversation.answered)[speaker.id];
+  // Someone whose answer is being thought of can follow up already.
+  const isThinking = conversation.turn !== null && now - conversation.quietAt < FOLLOW_UP_MS;
+  const isBeingAnswered = isThinking && (await hasPending(tx, { conversation: conversation.id, speaker: speaker.id }));
+  const answeredAt: number | undefined = isBeingAnswered ? now : JSON.parse(conversation.answered)[speaker.id];
   return addressedInGroup({ segments, at, quotesPersona, answeredAt }, connector?.account ?? null, names);
 }
 
-function isFresh(
+function isWorthAnswering(
   tx: Tx,
   conversation: Conversation,
   connector: ConnectorRow | undefined,
@@ -101,7 +134,7 @@ function isFresh(
 ): boolean {
   const firstConnected = Math.floor((connector?.firstConnectedAt ?? 0) / SECOND) * SECOND;
   if (sentAt >= firstConnected && tx.now - sentAt <= tx.settings.turn.maxAgeHours * HOUR) return true;
-  if (!fromHistory) {
+  if (!fromHistory && conversation.kind === "private") {
     const fields = { conversation: conversation.id, secondsOld: Math.round((tx.now - sentAt) / SECOND) };
     tx.log("info", fields, "A message is too old to answer. If it was just sent, set this computer's clock.");
   }

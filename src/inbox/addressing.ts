@@ -4,7 +4,7 @@ import { type Segment, type SpeakerId, textOf } from "./segment.js";
 /** Why a message is for the persona. */
 export type Addressed = "private" | "mention" | "quote" | "name" | "follow_up";
 
-const FOLLOW_UP_MS = 2 * MINUTE;
+export const FOLLOW_UP_MS = 2 * MINUTE;
 
 export interface GroupMessage {
   segments: readonly Segment[];

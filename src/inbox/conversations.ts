@@ -2,12 +2,21 @@ import type { Chat } from "../connector/port.js";
 import type { Settings } from "../settings.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 import { request, type WorkKind } from "../work/rows.js";
+import type { SpeakerId } from "./segment.js";
 
-export interface Conversation extends Chat {
+/** The row that self turns keep their plans in. It has no connector and no messages. */
+export const SELF = "self";
+
+export interface Conversation {
   /** `<connector>:<kind>:<peer>` */
   id: string;
+  kind: Chat["kind"] | typeof SELF;
+  peer: string;
+  /** Whom a private chat is with. Its `title` is their name. */
+  speaker: SpeakerId | null;
   connector: string;
   title: string | null;
   /** What the account is called here: its group card. */
@@ -30,6 +39,27 @@ export interface Conversation extends Chat {
   clearedThrough: number;
   /** Moderation refusals since the last good turn. */
   moderated: number;
+  /** JSON: `Agenda`. */
+  agenda: string;
+  /** The persona's timers that have fired since it was last addressed. */
+  timers: number;
+  /** Times that it has written first since then. */
+  unanswered: number;
+  /** Messages among others since the last turn. */
+  chatter: number;
+  /** Its person has asked not to be written to first. */
+  optedOut: Flag;
+}
+
+export type ChatConversation = Conversation & Chat;
+
+export function isChat(conversation: Conversation): conversation is ChatConversation {
+  return conversation.kind !== SELF;
+}
+
+/** Whether it is an owner's private chat. */
+export function isOwners({ owners }: Settings, { speaker }: Conversation): boolean {
+  return speaker !== null && owners.includes(speaker);
 }
 
 export function conversationId(connector: string, { kind, peer }: Chat): string {
@@ -57,6 +87,11 @@ const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "ki
       historyFromId: 0,
       clearedThrough: 0,
       moderated: 0,
+      agenda: "{}",
+      timers: 0,
+      unanswered: 0,
+      chatter: 0,
+      optedOut: 0,
     })
     .returningAll(),
 );
@@ -74,11 +109,15 @@ export async function getConversation(session: Session, id: string): Promise<Con
   return only(await byId(session, { id }));
 }
 
-export async function openConversation(tx: Tx, connector: string, chat: Chat): Promise<Conversation> {
+/** For an id that a message or a bubble holds, which is never the self row's. */
+export async function getChat(session: Session, id: string): Promise<ChatConversation> {
+  return only((await byId(session, { id })).filter(isChat));
+}
+
+export async function openConversation(tx: Tx, connector: string, chat: Chat): Promise<ChatConversation> {
   const id = conversationId(connector, chat);
-  return (
-    (await findConversation(tx, id)) ?? only(await insert(tx, { id, connector, kind: chat.kind, peer: chat.peer }))
-  );
+  const [found] = await byId(tx, { id });
+  return (found ?? only(await insert(tx, { id, connector, kind: chat.kind, peer: chat.peer }))) as ChatConversation;
 }
 
 /** Changes the row, and `conversation` with it, so that the rest of the transaction sees the change. */

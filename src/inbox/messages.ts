@@ -24,8 +24,8 @@ export interface Message {
   segments: string;
   /** The id of the quoted message, or 0 for one that we do not have. */
   quotes: number | null;
-  /** Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. */
-  state: "pending" | "settled" | "context" | "recalled";
+  /** Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. A `command`, like its answer or an alert, is in no prompt. */
+  state: "pending" | "settled" | "context" | "recalled" | "command";
   addressed: Addressed | null;
   /** How much of a long message earlier turns were shown. */
   readTo: number;
@@ -85,11 +85,16 @@ const PENDING = sql.lit("pending" as const);
 export const pendingSpeakers = statement((db, { conversation }: { conversation: string }) =>
   db
     .selectFrom("messages")
-    .select(({ fn }) => ["speaker", fn.min<number>("id").as("first")])
+    .select(({ fn }) => ["speaker", fn.min<number>("id").as("first"), fn.max<number>("at").as("heardAt")])
     .where("conversation", "=", conversation)
     .where("state", "=", PENDING)
     .groupBy("speaker"),
 );
+
+export async function conversationsWithPending({ db }: Session): Promise<string[]> {
+  const rows = await db.selectFrom("messages").select("conversation").distinct().where("state", "=", PENDING).execute();
+  return rows.map(({ conversation }) => conversation);
+}
 
 /** The oldest pending messages of one speaker. */
 export const pendingFrom = statement((db, args: { conversation: string; speaker: SpeakerId }) =>
@@ -124,7 +129,7 @@ const changePending = statement((db, { id, ...changes }: Partial<Message> & { id
 );
 
 /** False if the message is no longer pending, as after a recall. */
-export async function settleMessage(tx: Tx, args: { id: number; turn: number }): Promise<boolean> {
+export async function settleMessage(tx: Tx, args: { id: number; turn: number | null }): Promise<boolean> {
   return (await changePending(tx, { ...args, state: "settled" })).length > 0;
 }
 

@@ -1,6 +1,7 @@
+import { SECOND } from "../clock.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
-import { type Conversation, requestJob, updateConversation } from "./conversations.js";
+import { type Conversation, findConversation, requestJob, updateConversation } from "./conversations.js";
 
 /** When a turn may start: after a quiet spell, or at the ceiling if people never pause. */
 export function settledAt({ burstStartedAt, quietAt }: Conversation, { turn }: Settings): number {
@@ -20,4 +21,14 @@ export async function extendBurst(
     quietAt: tx.now + tx.settings.turn.settleMs,
   });
   await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings));
+}
+
+/** About as long as a platform shows someone as typing. */
+const TYPING_MS = 5 * SECOND;
+
+/** Someone who is still typing has not finished. The ceiling holds all the same. */
+export async function noteTyping(tx: Tx, id: string): Promise<void> {
+  const conversation = await findConversation(tx, id);
+  if (!conversation || settledAt(conversation, tx.settings) <= tx.now) return;
+  await updateConversation(tx, conversation, { quietAt: Math.max(conversation.quietAt, tx.now + TYPING_MS) });
 }

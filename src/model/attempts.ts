@@ -55,7 +55,8 @@ export function chooseEndpoint(route: readonly Endpoint[], attempts: Attempts, c
       attempts: { ...attempts, tried, paidRetries: attempts.paidRetries + 1 },
     };
   }
-  if (unspent.length === 0) return { kind: "give_up" };
+  // To wait for a paused endpoint would keep the conversation from the one that only failed this once.
+  if (unspent.length < all.length) return { kind: "give_up" };
   return { kind: "wait", next: { at: Math.min(...unspent.map((it) => it.pausedUntil)), waitingFor: "model" } };
 }
 

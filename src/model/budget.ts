@@ -1,4 +1,5 @@
 import type { Alert } from "../alerts/alert.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import type { Settings } from "../settings.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -15,7 +16,7 @@ export interface Spend {
 export interface SpendingRow extends Spend {
   /** In the persona's time zone. */
   day: string;
-  /** A conversation, or empty for the whole day. */
+  /** A conversation, a group and one of its speakers, or empty for the whole day. */
   scope: string;
 }
 
@@ -105,13 +106,31 @@ const add = statement((db, row: SpendingRow) =>
     ),
 );
 
+/** Whom a call is for. In a group, `speakers` share its cost between them. */
+export interface Payers {
+  conversation: string | null;
+  speakers?: readonly SpeakerId[];
+}
+
 /** A negative amount gives back part of a reservation. */
 export async function addSpending(
   tx: Tx,
   day: string,
-  conversation: string | null,
+  { conversation, speakers = [] }: Payers,
   { tokens, cost }: Spend,
 ): Promise<void> {
   await add(tx, { day, scope: "", tokens, cost });
   if (conversation) await add(tx, { day, scope: conversation, tokens, cost });
+  const each = { tokens: Math.round(tokens / speakers.length), cost: cost / speakers.length };
+  for (const speaker of speakers) await add(tx, { day, scope: `${conversation} ${speaker}`, ...each });
+}
+
+/** One speaker gets half of a group's share, so that their flood leaves the other half to the rest. */
+export async function hasUsedHalf(tx: Tx, day: string, conversation: string, speaker: SpeakerId): Promise<boolean> {
+  const { budget } = tx.settings;
+  const used = (await spentOn(tx, day, `${conversation} ${speaker}`)).conversation;
+  return (["tokens", "cost"] as const).some(
+    (unit) =>
+      used[unit] > 0 && used[unit] >= ((budget[CAPS[unit]] ?? Number.POSITIVE_INFINITY) * budget.conversationShare) / 2,
+  );
 }

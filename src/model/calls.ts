@@ -4,7 +4,7 @@ import { dateOf, localTime, nextLocal } from "../local-time.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { addSpending, capOn, NOTHING, type Standing, spentOn, usedBy } from "./budget.js";
+import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedBy } from "./budget.js";
 import { pause, resume } from "./pauses.js";
 import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
 
@@ -27,7 +27,7 @@ export interface CallRow {
   cost: number | null;
 }
 
-export interface Call extends Pick<CallRow, "purpose" | "conversation"> {
+export interface Call extends Pick<CallRow, "purpose">, Payers {
   endpoint: Endpoint;
   standing: Standing;
   /** An estimate. */
@@ -65,7 +65,7 @@ export async function openCall(tx: Tx, call: Call, turn: number | null): Promise
   const { purpose, conversation, endpoint, inputTokens } = call;
   const { tokens, cost } = usedBy(endpoint, inputTokens, null);
   const day = today(tx);
-  await addSpending(tx, day, conversation, { tokens, cost });
+  await addSpending(tx, day, call, { tokens, cost });
   const row = {
     purpose,
     conversation,
@@ -91,10 +91,10 @@ export async function closeCall(
   { status, usage }: Completion,
   failure: Failure | null,
 ): Promise<void> {
-  const { id, day, conversation, endpoint, inputTokens } = call;
+  const { id, day, endpoint, inputTokens } = call;
   const reserved = usedBy(endpoint, inputTokens, null);
   const used = !usage && failure && UNBILLED.includes(failure.kind) ? NOTHING : usedBy(endpoint, inputTokens, usage);
-  await addSpending(tx, day, conversation, { tokens: used.tokens - reserved.tokens, cost: used.cost - reserved.cost });
+  await addSpending(tx, day, call, { tokens: used.tokens - reserved.tokens, cost: used.cost - reserved.cost });
   await update(tx, {
     id,
     endedAt: tx.now,

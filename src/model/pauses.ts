@@ -1,4 +1,5 @@
-import { clear, clearFamily, raise } from "../alerts/alerts.js";
+import type { Alert } from "../alerts/alert.js";
+import { clear, raise } from "../alerts/alerts.js";
 import { MINUTE } from "../clock.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -39,15 +40,27 @@ const remove = statement((db, { id }: { id: string }) =>
   db.deleteFrom("pauses").where("endpoint", "=", id).returning("until"),
 );
 
-export async function resume(tx: Tx, { id }: Endpoint): Promise<void> {
+export async function resume(tx: Tx, { id }: Pick<Endpoint, "id">): Promise<void> {
   if ((await remove(tx, { id })).length === 0) return;
   await clear(tx, `model:${id}`);
   await release(tx, "model");
 }
 
-/** For when the operator may have put things right: a start, or a retry. */
+/** The operator may have put things right, so each paused endpoint gets another try. Its alert stands until one works. */
 export async function resumeAll(tx: Tx): Promise<void> {
-  await tx.db.deleteFrom("pauses").execute();
-  await clearFamily(tx, "model");
+  await tx.db.updateTable("pauses").set({ until: 0 }).execute();
   await release(tx, "model");
+}
+
+export const NO_MODEL: Alert = {
+  cause: "model:none",
+  problem: "No model is set, so messages are stored but not answered.",
+  fix: "Fill in model.apiKey in config.yaml.",
+};
+
+/** Forgets the troubles of endpoints that are no longer set, and tries the others again. */
+export async function reviewPauses(tx: Tx, endpoints: readonly Endpoint[]): Promise<void> {
+  if (endpoints.length > 0) await clear(tx, NO_MODEL.cause);
+  for (const id of (await listPauses(tx)).keys()) if (!endpoints.some((it) => it.id === id)) await resume(tx, { id });
+  await resumeAll(tx);
 }

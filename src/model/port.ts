@@ -30,6 +30,8 @@ export interface ModelRequest {
   endpoint: Endpoint;
   purpose: Purpose;
   turn?: TurnKind;
+  /** The same for each call of a turn, also after a restart. */
+  turnId?: number;
   messages: PromptMessage[];
   signal: AbortSignal;
 }
@@ -63,7 +65,16 @@ export interface Failure {
 }
 
 /** `text` is the whole content of a finished answer; it may still hold inline thinking or a code fence. */
-export type Completion = { status: number | null; usage: Usage | null } & ({ text: string } | { failure: Failure });
+export type Completion = { status: number | null; usage: Usage | null } & (
+  | { text: string }
+  | { failure: Failure }
+  | Deferred
+);
+
+/** A host has queued the decision, and will bring it later. */
+export interface Deferred {
+  deferred: true;
+}
 
 export interface Model {
   /** The endpoints to try for a purpose, first choice first. Empty while no model is set. */

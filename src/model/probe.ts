@@ -32,7 +32,7 @@ export async function probe<Answer>(
     messages: prompt.messages,
     signal,
   });
-  const result = "failure" in completion ? completion : readAnswer(completion.text, schema);
+  const result = "failure" in completion ? completion : readAnswer("text" in completion ? completion.text : "", schema);
   await transactions.run((tx) => closeCall(tx, call, completion, "failure" in result ? result.failure : null));
   return result;
 }

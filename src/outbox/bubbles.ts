@@ -1,4 +1,6 @@
 import { sql } from "kysely";
+import { requestAlerts } from "../alerts/alerts.js";
+import { SECOND } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -23,6 +25,10 @@ const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
 export interface Bubble {
   id: number;
   conversation: string;
+  /** `proactive` answers nothing pending. A `notice` is an alert or the answer to a command, and not the persona's words. */
+  kind: "reply" | "proactive" | "notice";
+  /** The id that a host gave it. */
+  callerId: string | null;
   /** Null for one that no turn chose. */
   turn: number | null;
   /** Its place in its reply, from 0. */
@@ -91,6 +97,9 @@ export async function updateBubble(tx: Tx, id: number, changes: Changes): Promis
   await update(tx, { id, ...changes });
 }
 
+/** Gives a late echo its chance before doubtful sends are counted. */
+const ECHO_GRACE_MS = 15 * SECOND;
+
 /** The one place where a bubble changes state. Staying in the same state only adds to the trail. */
 export async function move(
   tx: Tx,
@@ -105,6 +114,7 @@ export async function move(
   const moved = { ...changes, state, trail: JSON.stringify([...trailOf(bubble), { at: tx.now, state, why }]) };
   await update(tx, { id: bubble.id, ...moved });
   Object.assign(bubble, moved);
+  if (state === "unknown") await requestAlerts(tx, tx.now + ECHO_GRACE_MS);
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
   tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why }, `A bubble is ${state}`);
 }
@@ -135,6 +145,16 @@ export const openBubbles = statement((db, { conversation }: { conversation: stri
 
 export async function pendingBubbles(session: Session, conversation: string): Promise<Bubble[]> {
   return (await openBubbles(session, { conversation })).filter(({ state }) => state === "pending");
+}
+
+export function pendingProactiveBubbles({ db }: Session): Promise<Bubble[]> {
+  return db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("open", "=", sql.lit(1))
+    .where("state", "=", "pending")
+    .where("kind", "=", "proactive")
+    .execute();
 }
 
 export const unknownBubbles = statement((db, { conversation }: { conversation: string }) =>

@@ -1,5 +1,8 @@
+import { raise } from "../alerts/alerts.js";
+import { DAY } from "../clock.js";
 import { type Conversation, requestJob } from "../inbox/conversations.js";
 import { findMessage, updateMessage } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
 import { answersOf, type Bubble, move, pendingBubbles } from "./bubbles.js";
 
@@ -25,12 +28,33 @@ export async function expire(tx: Tx, conversation: Conversation, bubble: Bubble)
 }
 
 /** Someone who is written to while typing stops and reads. The next turn is shown what went unsaid. */
-export async function interruptTyping(tx: Tx, conversation: Conversation): Promise<void> {
-  const pending = await pendingBubbles(tx, conversation.id);
+export function interruptTyping(tx: Tx, conversation: Conversation): Promise<void> {
+  return cancelTyping(tx, conversation, () => true, "a new message came while it was being typed");
+}
+
+/** A turn for these speakers replaces what is still being typed to them alone, or to nobody. */
+export function supersede(tx: Tx, conversation: Conversation, speakers: readonly SpeakerId[]): Promise<void> {
+  const isTheirs = (bubble: Bubble): boolean => answersOf(bubble).every(({ speaker }) => speakers.includes(speaker));
+  return cancelTyping(tx, conversation, isTheirs, "a newer turn replaced it");
+}
+
+async function cancelTyping(
+  tx: Tx,
+  conversation: Conversation,
+  isMeant: (bubble: Bubble) => boolean,
+  why: string,
+): Promise<void> {
+  const pending = (await pendingBubbles(tx, conversation.id)).filter(
+    (bubble) => bubble.turn !== null && isMeant(bubble),
+  );
   const first = pending.findIndex(({ typingMs, readyAt }) => typingMs > 0 && readyAt > tx.now);
-  if (first < 0) return;
-  for (const bubble of pending.slice(first).filter(({ turn }) => turn !== null)) {
-    await move(tx, bubble, "cancelled", "a new message came while it was being typed");
+  if (first >= 0) await cancelUnsaid(tx, conversation, pending.slice(first), why);
+}
+
+/** Cancels bubbles. Where a whole reply goes, the messages that it answered are pending again. */
+export async function cancelUnsaid(tx: Tx, conversation: Conversation, bubbles: Bubble[], why: string): Promise<void> {
+  for (const bubble of bubbles) {
+    await move(tx, bubble, "cancelled", why);
     await reopen(tx, conversation, bubble, "always");
   }
 }
@@ -55,7 +79,13 @@ async function reopen(tx: Tx, conversation: Conversation, cancelled: Bubble, oft
   if (cancelled.part > 0) return;
   for (const { message: id } of answersOf(cancelled)) {
     const message = await findMessage(tx, id);
-    if (message?.state !== "settled" || (often === "once" && message.reopened)) continue;
+    if (message?.state !== "settled") continue;
+    if (often === "once" && message.reopened) {
+      const problem = `A message in ${conversation.id} went unanswered: twice its reply could not be sent in time.`;
+      const fix = 'See "outbox list cancelled", and check that the account may speak there.';
+      await raise(tx, { cause: `outbox:expired:${conversation.id}`, problem, fix }, tx.now + DAY);
+      continue;
+    }
     await updateMessage(tx, id, { state: "pending", turn: null, reopened: often === "once" ? 1 : message.reopened });
     await requestJob(tx, "decide", conversation);
   }

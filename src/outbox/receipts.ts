@@ -24,6 +24,7 @@ export async function deliver(
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
   await move(tx, bubble, "delivered", why, { platformId, open: 0 });
+  const state = bubble.kind === "notice" ? "command" : "context";
   const twins =
     platformId === null ? [] : await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
   const echo = twins.find(({ own, storedAt }) => own && storedAt >= submittedAt);
@@ -36,16 +37,27 @@ export async function deliver(
       at: submittedAt,
       sentAt: submittedAt,
       bubble: bubble.id,
+      state,
     });
     return;
   }
-  await updateMessage(tx, echo.id, { bubble: bubble.id });
+  await updateMessage(tx, echo.id, { bubble: bubble.id, state: echo.state === "recalled" ? echo.state : state });
   // One receipt settles one row, and the platform's answer outranks a match of words.
   const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
   if (mistaken?.state === "delivered") {
     await move(tx, mistaken, "unknown", `its echo was that of bubble ${bubble.id}`, { platformId: null, open: 1 });
   }
 }
+
+const withoutReceipt = statement(
+  (db, { from, to, ...same }: { conversation: string; fingerprint: string; from: number; to: number }) =>
+    db
+      .selectFrom("messages")
+      .select("id")
+      .where((eb) => eb.and(same))
+      .where("platformId", "is", null)
+      .where((eb) => eb.between("at", from, to)),
+);
 
 /** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
 export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
@@ -56,7 +68,16 @@ export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise
   const isSame = (twin: (typeof twins)[number]): boolean =>
     Math.abs(twin.sentAt - sentAt) <= PROOF_WINDOW_MS || twin.fingerprint === fingerprintOf(segments);
   if (twins.some((twin) => twin.own && isSame(twin))) return;
-  await insertOwn(tx, conversation, { segments, platformId, at: placeOf(echo, tx.now), sentAt, bubble: null });
+  // The operator may have vouched for these words before their echo came.
+  const at = placeOf(echo, tx.now);
+  const vouched = await withoutReceipt(tx, {
+    conversation: conversation.id,
+    fingerprint: fingerprintOf(segments),
+    from: at - PROOF_WINDOW_MS,
+    to: at + CLOCK_SLACK_MS,
+  });
+  if (vouched[0]) return updateMessage(tx, vouched[0].id, { platformId });
+  await insertOwn(tx, conversation, { segments, platformId, at, sentAt, bubble: null, state: "context" });
   await reconcile(tx, conversation);
 }
 
@@ -106,7 +127,7 @@ function sameWords(echo: Message, bubble: Bubble): boolean {
   return squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
 }
 
-type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble"> & { segments: Segment[] };
+type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state"> & { segments: Segment[] };
 
 async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<void> {
   await insertMessage(tx, {
@@ -120,7 +141,6 @@ async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<
     own: 1,
     segments: JSON.stringify(own.segments),
     quotes: null,
-    state: "context",
     addressed: null,
   });
 }

@@ -18,6 +18,12 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
   if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
   const words = [{ text: bubble.text, quotes: bubble.quotes, mentions: JSON.parse(bubble.mentions) }];
-  const [again] = await enqueue(tx, conversation, { turn: null, words, answers: [], begunAt: tx.now });
+  const [again] = await enqueue(tx, conversation, {
+    kind: bubble.kind === "notice" ? "notice" : "reply",
+    turn: null,
+    words,
+    answers: [],
+    begunAt: tx.now,
+  });
   await move(tx, bubble, "failed", `the operator sent it again, as bubble ${again}`, { open: 0 });
 }

@@ -1,13 +1,22 @@
 import { SECOND } from "../clock.js";
 import { type ConnectorRow, findConnector, isOnline, updateConnector } from "../connector/connectors.js";
 import type { Chat, Connector, Outgoing, SendOutcome } from "../connector/port.js";
-import { withAnswered } from "../inbox/addressing.js";
-import { type Conversation, getConversation, hears, updateConversation } from "../inbox/conversations.js";
+import {
+  type ChatConversation,
+  type Conversation,
+  getChat,
+  hears,
+  updateConversation,
+} from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { getLife } from "../life/life.js";
+import { barredUntil } from "../life/proactive.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { answersOf, type Bubble, findBubble, move, openBubbles, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest, expire } from "./cancel.js";
+import { noteAnswered } from "./enqueue.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 
 export interface SendPorts {
@@ -32,7 +41,7 @@ export function sendJob({ transactions, connector, random }: SendPorts): Job {
 
 async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoing | { typingIn: Chat } | null> {
   if (!(await claim(tx, "outbox", key))) return null;
-  const conversation = await getConversation(tx, key);
+  const conversation = await getChat(tx, key);
   const chat = { kind: conversation.kind, peer: conversation.peer };
   const bubble = await nextBubble(tx, conversation);
   if (!bubble) {
@@ -51,21 +60,22 @@ async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoi
     const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + random() / 2));
     await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });
   }
-  if (conversation.kind !== "private") {
-    const speakers = answersOf(bubble).map(({ speaker }) => speaker);
-    await updateConversation(tx, conversation, { answered: withAnswered(conversation.answered, speakers, tx.now) });
+  const mentions: SpeakerId[] = JSON.parse(bubble.mentions);
+  await noteAnswered(tx, conversation, [...answersOf(bubble).map(({ speaker }) => speaker), ...mentions]);
+  if (bubble.kind === "proactive" && bubble.part === 0 && bubble.tries === 1) {
+    await updateConversation(tx, conversation, { unanswered: conversation.unanswered + 1 });
   }
   return {
     bubble: bubble.id,
     chat,
     text: bubble.text,
     quotes: bubble.quotes ?? undefined,
-    mentions: JSON.parse(bubble.mentions),
+    mentions,
   };
 }
 
 /** Clears the way: what an earlier lease left in flight is in doubt, and what is stale is not sent. */
-async function nextBubble(tx: Tx, conversation: Conversation): Promise<Bubble | undefined> {
+async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubble | undefined> {
   for (;;) {
     const open = await openBubbles(tx, { conversation: conversation.id });
     const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
@@ -75,6 +85,8 @@ async function nextBubble(tx: Tx, conversation: Conversation): Promise<Bubble | 
       await reconcile(tx, conversation);
     } else if (!hears(tx.settings, conversation.connector, conversation)) {
       await cancelRest(tx, bubble, "its group is no longer allowed");
+    } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {
+      await cancelRest(tx, bubble, "the persona may not write first now");
     } else if (bubble.deadline <= tx.now) {
       await expire(tx, conversation, bubble);
     } else {
@@ -100,7 +112,7 @@ function holdOn(
 async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutcome): Promise<void> {
   // A receipt is true whoever holds the lease, but nothing else may be acted on without it.
   if (!(await renew(tx, "outbox", key))) return acceptLateOutcome(tx, id, outcome);
-  const conversation = await getConversation(tx, key);
+  const conversation = await getChat(tx, key);
   const bubble = await findBubble(tx, id);
   if (bubble?.state === "submitted") await applyOutcome(tx, conversation, bubble, outcome);
   await reconcile(tx, conversation);

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { Refusal } from "../refusal.js";
 import { chat } from "./migrations/001-chat.js";
+import { life } from "./migrations/002-life.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
-const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat];
+const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life];
 
 export class StoreTooNew extends Refusal {
   constructor(found: number) {

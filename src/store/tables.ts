@@ -1,9 +1,12 @@
 import type { Generated } from "kysely";
 import type { AlertRow } from "../alerts/alerts.js";
 import type { ConnectorRow, GapRow, NoteRow } from "../connector/connectors.js";
+import type { AnnouncementRow } from "../host/announcements.js";
+import type { OperationRow } from "../host/operations.js";
 import type { Conversation } from "../inbox/conversations.js";
 import type { Message } from "../inbox/messages.js";
 import type { RecallRow } from "../inbox/recall.js";
+import type { Life } from "../life/life.js";
 import type { SpendingRow } from "../model/budget.js";
 import type { CallRow } from "../model/calls.js";
 import type { PauseRow } from "../model/pauses.js";
@@ -34,4 +37,7 @@ export interface Tables {
   spending: SpendingRow;
   pauses: PauseRow;
   bubbles: Numbered<Bubble>;
+  life: Life;
+  announcements: Numbered<AnnouncementRow>;
+  operations: OperationRow;
 }

@@ -1,7 +1,7 @@
 import { type Clock, MINUTE, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
 import type { Settings } from "../settings.js";
-import type { Work } from "../work/rows.js";
+import type { Work, WorkKind } from "../work/rows.js";
 import { type Session, type Store, StoreUnavailable } from "./store.js";
 
 /** One atomic change, with one time and one set of settings. */
@@ -10,6 +10,10 @@ export interface Tx extends Session {
   readonly settings: Settings;
   /** This process, as leases name it. */
   readonly holder: string;
+  /** Whether a host is to be told of what happens. */
+  readonly isObserved: boolean;
+  /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
+  abort(kind: WorkKind, key: string): void;
   /** Rings the queue, if the change commits. */
   ring(work: Work, at: number): void;
   /** Logs, if the change commits. */
@@ -23,6 +27,8 @@ export interface TransactionPorts {
   clock: Clock;
   log: Log;
   holder: string;
+  isObserved?: boolean;
+  abort?(kind: WorkKind, key: string): void;
   settings(): Settings;
   ring(work: Work, at: number): void;
 }
@@ -42,13 +48,15 @@ export class Transactions {
   }
 
   async run<T>(change: Change<T>): Promise<T> {
-    const { store, clock, log, holder, settings, ring } = this.#ports;
+    const { store, clock, log, holder, settings, ring, abort, isObserved = false } = this.#ports;
     const effects: (() => void)[] = [];
     try {
       const result = await store.write((db) =>
         change({
           db,
           holder,
+          isObserved,
+          abort: (kind, key) => effects.push(() => abort?.(kind, key)),
           now: clock.now(),
           settings: settings(),
           ring: (work, at) => effects.push(() => ring(work, at)),

@@ -1,27 +1,25 @@
 import { MINUTE } from "../clock.js";
-import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
-import { type Attempts, withFailure } from "../model/attempts.js";
+import { type Conversation, getConversation, isChat, updateConversation } from "../inbox/conversations.js";
+import { getUp } from "../life/sleep.js";
+import { withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
-import type { Endpoint, Failure, TurnKind } from "../model/port.js";
+import type { Failure, Model, PromptMessage } from "../model/port.js";
+import { supersede } from "../outbox/cancel.js";
+import { agendaOf, isTimer, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { claim, finish, type Next } from "../work/rows.js";
-import { compose, type Prompt, type Scene } from "./compose.js";
 import { type Admission, admit } from "./gate.js";
-import { needsCleanSlate } from "./moderation.js";
+import type { Occasion } from "./occasion.js";
 import { charge } from "./person-cap.js";
-import { readScene } from "./scene.js";
-import { insertTurn, type Turn, updateTurn } from "./turns.js";
+import { type Staged, stage, turnKindOf } from "./stage.js";
+import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
+import type { Task } from "./wording/wording.js";
 
 /** A turn whose call is stored and may now go out. */
 export interface Begun {
-  id: number;
-  conversation: string;
-  kind: TurnKind;
-  begunAt: number;
-  attempts: Attempts;
-  call: OpenCall;
-  prompt: Prompt;
-  undelivered: Scene["undelivered"];
+  turn: Turn;
+  call: OpenCall & Pick<Admission, "purpose">;
+  messages: PromptMessage[];
 }
 
 /** Calls in flight give back most of what they reserved, so a cap can lift well before midnight. */
@@ -34,83 +32,86 @@ export const NO_ROOM: Failure = {
 };
 
 /** Takes the conversation's lease and prepares one call. Without one to make, it gives the lease back. */
-export async function beginTurn(tx: Tx, key: string, route: readonly Endpoint[]): Promise<Begun | null> {
+export async function beginTurn(tx: Tx, key: string, model: Model): Promise<Begun | null> {
   if (!(await claim(tx, "decide", key))) return null;
   const conversation = await getConversation(tx, key);
-  const admission = await admit(tx, conversation, route);
-  const step = "at" in admission ? admission : await prepare(tx, conversation, admission);
+  const admission = await admit(tx, conversation, model);
+  const step = "at" in admission ? admission : await prepare(tx, conversation, admission, taskOf(admission, model));
   if (!("at" in step)) return step;
+  // People must not go unanswered because the self turn of waking failed, or cannot be had.
+  const isUnderWay = step.at === tx.now || step.waitingFor === "retry" || step.waitingFor === "host";
+  if (!isChat(conversation) && !isUnderWay) await getUp(tx);
   await finish(tx, "decide", key, step);
   return null;
 }
 
-async function prepare(tx: Tx, conversation: Conversation, admission: Admission): Promise<Begun | Next> {
-  const { turn, endpoint, attempts, speakers, self } = admission;
-  const isOwners = conversation.kind === "private" && speakers.every((speaker) => tx.settings.owners.includes(speaker));
-  const kind = isOwners ? "owner" : "visitor";
-  const scene = await readScene(tx, conversation, self, speakers);
-  const prompt = compose(scene, tx.settings, endpoint.maxInputTokens);
-  if (!prompt) {
-    const id = await saveTurn(
-      tx,
-      conversation,
-      turn,
-      kind,
-      "waiting",
-      withFailure(attempts, endpoint, NO_ROOM, tx.now, 0),
-    );
-    await updateTurn(tx, id, { problem: NO_ROOM.problem, fix: NO_ROOM.fix });
-    await updateConversation(tx, conversation, { turn: id });
+/** Where a second model writes the words, the first is asked only to choose. */
+function taskOf({ purpose }: Admission, model: Model): Task {
+  if (purpose === "reply") return "write";
+  return model.route("reply")[0]?.id === model.route("control")[0]?.id ? "decide" : "choose";
+}
+
+async function prepare(tx: Tx, conversation: Conversation, admission: Admission, task: Task): Promise<Begun | Next> {
+  const { endpoint, attempts, purpose, speakers, life } = admission;
+  if (speakers.length > 0 && tx.settings.pacing) await supersede(tx, conversation, speakers);
+  const staged = await stage(tx, conversation, life, admission, task, endpoint.maxInputTokens);
+  if (!staged) {
+    const tried = JSON.stringify(withFailure(attempts, endpoint, NO_ROOM, tx.now, 0));
+    await openTurn(tx, conversation, admission, null, {
+      state: "waiting",
+      attempts: tried,
+      problem: NO_ROOM.problem,
+      fix: NO_ROOM.fix,
+    });
     return { at: tx.now };
   }
 
-  const standing = isOwners ? "owner" : "addressed";
-  const call: Call = {
-    purpose: "control",
-    conversation: conversation.id,
-    endpoint,
-    standing,
-    inputTokens: prompt.tokens,
-  };
+  const standing =
+    speakers.length === 0 ? "unprompted" : turnKindOf(tx, conversation, speakers) === "owner" ? "owner" : "addressed";
+  const shown = [...new Set(staged.shown.page.map(({ speaker }) => speaker))];
+  const payers = { conversation: conversation.id, speakers: conversation.kind === "private" ? [] : shown };
+  const call: Call = { ...payers, purpose, endpoint, standing, inputTokens: staged.prompt.tokens };
   if (await checkCaps(tx, call)) return { at: tx.now + CAP_RECHECK_MS, waitingFor: "cap" };
 
-  const id = await saveTurn(tx, conversation, turn, kind, "calling", attempts);
-  for (const speaker of new Set(prompt.page.map(({ said }) => said.speaker))) await charge(tx, speaker, id);
-  await updateConversation(tx, conversation, {
-    turn: id,
-    burstStartedAt: null,
-    ...historyStart(conversation, scene, prompt),
+  const turn = await openTurn(tx, conversation, admission, staged, {
+    state: "calling",
+    attempts: JSON.stringify(attempts),
   });
-  const { undelivered } = scene;
-  return {
-    id,
-    conversation: conversation.id,
-    kind,
-    begunAt: tx.now,
-    attempts,
-    prompt,
-    undelivered,
-    call: await openCall(tx, call, id),
-  };
+  const pokers = admission.cues.flatMap((cue) => (cue.kind === "poke" ? cue.speaker : []));
+  for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
+  return { turn, messages: staged.prompt.messages, call: { ...(await openCall(tx, call, turn.id)), purpose } };
 }
 
-async function saveTurn(
+/** Stores a turn, new or continued. Its cues leave the agenda in the same transaction, which is why a timer fires once. */
+export async function openTurn(
   tx: Tx,
   conversation: Conversation,
-  turn: Turn | undefined,
-  kind: TurnKind,
-  state: Turn["state"],
-  attempts: Attempts,
-): Promise<number> {
-  const fields = { kind, state, through: conversation.lastAddressed, attempts: JSON.stringify(attempts) };
-  if (!turn) return insertTurn(tx, { ...fields, conversation: conversation.id, startedAt: tx.now });
-  await updateTurn(tx, turn.id, fields);
-  return turn.id;
-}
+  { turn: earlier, cues, speakers }: Occasion,
+  staged: Staged | null,
+  fields: Pick<Turn, "state" | "attempts"> & Partial<Pick<Turn, "problem" | "fix">>,
+): Promise<Turn> {
+  const changes = {
+    ...fields,
+    kind: turnKindOf(tx, conversation, speakers),
+    through: conversation.lastAddressed,
+    cues: JSON.stringify(cues),
+    shown: staged && JSON.stringify(staged.shown),
+  };
+  const fresh = { ...changes, conversation: conversation.id, startedAt: tx.now };
+  const turn = earlier ? { ...earlier, ...changes } : await insertTurn(tx, fresh);
+  if (earlier) await updateTurn(tx, turn.id, changes);
 
-/** Remembers a trim, so that the next prompts begin where this one does. */
-function historyStart(conversation: Conversation, scene: Scene, { history }: Prompt): Partial<Conversation> {
-  if (needsCleanSlate(conversation)) return { historyFromAt: scene.now, historyFromId: 0 };
-  const first = history[0]?.said;
-  return first && history.length < scene.history.length ? { historyFromAt: first.at, historyFromId: first.id } : {};
+  const agenda = agendaOf(conversation);
+  const taken = cues.filter((cue) => agenda.cues?.some(({ kind, at }) => kind === cue.kind && at === cue.at));
+  await updateAgenda(tx, conversation, { cues: without(agenda.cues, taken), wait: undefined });
+  const isNewTimer = cues.some(isTimer) && !(earlier && cuesOf(earlier).some(isTimer));
+  const timers = conversation.timers + Number(isNewTimer);
+  await updateConversation(tx, conversation, {
+    turn: turn.id,
+    burstStartedAt: null,
+    chatter: 0,
+    timers,
+    ...staged?.historyStart,
+  });
+  return turn;
 }

@@ -1,80 +1,137 @@
-import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
-import { findMessage, hasPending, markRead, settleMessage } from "../inbox/messages.js";
+import { announce } from "../host/announcements.js";
+import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
+import { findMessage, hasPending, type Message, markRead, settleMessage } from "../inbox/messages.js";
 import { settledAt } from "../inbox/settling.js";
-import { withFailure } from "../model/attempts.js";
-import type { Failure } from "../model/port.js";
+import { type Attempts, withFailure } from "../model/attempts.js";
+import type { Endpoint, Failure } from "../model/port.js";
 import { type Answered, markTold } from "../outbox/bubbles.js";
 import { enqueue, type Words } from "../outbox/enqueue.js";
+import { agendaOf, cueOf, type Refused } from "../plans/agenda.js";
+import { applyPlans } from "../plans/apply.js";
+import { readPlans } from "../plans/read.js";
 import type { Tx } from "../store/transaction.js";
-import { finish } from "../work/rows.js";
-import type { Begun } from "./begin.js";
-import type { Prompt } from "./compose.js";
+import { earliest, type Next } from "../work/rows.js";
 import type { Decision, Saying } from "./decision.js";
 import { cleared, withholdSuspects } from "./moderation.js";
-import { failTurn, updateTurn } from "./turns.js";
+import { noteRallies } from "./speakers.js";
+import { cuesOf, failTurn, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
 
-/** Stores a decision, its bubbles and the messages that it settles. The caller must hold the lease. */
-export async function commitDecision(tx: Tx, begun: Begun, decision: Decision): Promise<void> {
-  const { id, prompt, begunAt } = begun;
-  const conversation = await getConversation(tx, begun.conversation);
-  const answers: Answered[] = [];
-  for (const { said, rest } of prompt.page) {
-    const stands = await (rest === null
-      ? settleMessage(tx, { id: said.id, turn: id })
-      : markRead(tx, { id: said.id, readTo: rest }));
-    if (stands) answers.push({ message: said.id, speaker: said.speaker });
-  }
-  for (const bubble of begun.undelivered) await markTold(tx, bubble);
-
-  // With no answer standing, every message was withdrawn during the call.
-  const words: Words[] = [];
-  if (answers.length > 0)
-    for (const saying of decision.say) words.push(await toWords(tx, conversation, prompt, saying));
-  await enqueue(tx, conversation, { turn: id, words, answers, begunAt });
-  await updateTurn(tx, id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
-  await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, prompt) });
-  tx.log(
-    "info",
-    { conversation: conversation.id, turn: id, messages: answers.length, bubbles: words.length },
-    words.length > 0 ? "Replying" : "Listening",
-  );
-
-  const isOwed = await hasPending(tx, { conversation: conversation.id });
-  await finish(tx, "decide", conversation.id, {
-    at: isOwed ? Math.max(tx.now, settledAt(conversation, tx.settings)) : null,
-  });
+export interface Committed {
+  /** When the conversation is next due. */
+  next: Next;
+  bubbles: number[];
+  refused: Refused[];
 }
 
-/** Notes a call that gave no decision, and leaves what follows to the gate. The caller must hold the lease. */
-export async function commitFailure(tx: Tx, begun: Begun, failure: Failure, jitter: number): Promise<void> {
-  const { id, conversation, call } = begun;
+/** Stores a decision with its bubbles, its timers and the messages that it settles. */
+export async function commitDecision(
+  tx: Tx,
+  conversation: Conversation,
+  turn: Turn,
+  decision: Decision,
+): Promise<Committed> {
+  const { action } = decision.replyPlan;
+  if (action === "reply" && decision.say.length === 0 && isChat(conversation)) return awaitWords(tx, turn, decision);
+
+  const shown = shownOf(turn);
+  const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
+  for (const bubble of shown.undelivered) await markTold(tx, bubble);
+  const isWithdrawn = shown.page.length > 0 && answers.length === 0;
+  const words: Words[] = [];
+  if (action === "reply" && isChat(conversation) && !isWithdrawn) {
+    for (const saying of decision.say) words.push(await toWords(tx, conversation, shown, saying));
+    await noteRallies(tx, conversation, shown.page);
+  }
+  const kind = answers.length > 0 ? "reply" : "proactive";
+  const bubbles = await enqueue(tx, conversation, { kind, turn: turn.id, words, answers, begunAt: shown.at });
+
+  const standpoint = {
+    ...tx,
+    kind: turn.kind,
+    timers: conversation.timers,
+    isVisit: Boolean(cueOf(cuesOf(turn), "visit")),
+  };
+  const speakers = [...new Set(shown.page.map(({ speaker }) => speaker))];
+  const refused = await applyPlans(tx, conversation, readPlans(decision, standpoint), speakers);
+  await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
+  if (conversation.turn === turn.id)
+    await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, shown) });
+  await announce(tx, { kind: "decision", turn: turn.id });
+  tx.log(
+    "info",
+    { conversation: conversation.id, turn: turn.id, action, messages: answers.length, bubbles: bubbles.length },
+    "Decided",
+  );
+  return { bubbles, refused, next: await nextLook(tx, conversation) };
+}
+
+/** Keeps the first answer of two, so that a replay pays only for the second. */
+async function awaitWords(tx: Tx, turn: Turn, decision: Decision): Promise<Committed> {
+  const attempts: Attempts = { ...JSON.parse(turn.attempts), tried: {} };
+  await updateTurn(tx, turn.id, {
+    state: "waiting",
+    decision: JSON.stringify(decision),
+    attempts: JSON.stringify(attempts),
+  });
+  return { next: { at: tx.now }, bubbles: [], refused: [] };
+}
+
+/** Returns the messages that still stand: one may have been withdrawn during the call. */
+async function settlePage(tx: Tx, turn: Turn, { page }: Shown): Promise<Answered[]> {
+  const answers: Answered[] = [];
+  for (const { message: id, speaker, rest } of page) {
+    const stands = await (rest === null
+      ? settleMessage(tx, { id, turn: turn.id })
+      : markRead(tx, { id, readTo: rest }));
+    if (stands) answers.push({ message: id, speaker });
+  }
+  return answers;
+}
+
+/** No later than anything that is owed. The gate works out the rest. */
+async function nextLook(tx: Tx, conversation: Conversation): Promise<Next> {
+  if (!isChat(conversation)) return { at: tx.now };
+  const isOwed = await hasPending(tx, { conversation: conversation.id });
+  const at = isOwed ? Math.max(tx.now, settledAt(conversation, tx.settings)) : null;
+  return earliest([{ at }, ...(agendaOf(conversation).cues ?? [])]);
+}
+
+/** Notes a call that gave no decision, and leaves what follows to the gate. `jitter` is from 0 to 1. */
+export async function commitFailure(
+  tx: Tx,
+  conversation: Conversation,
+  turn: Turn,
+  endpoint: Endpoint,
+  failure: Failure,
+  jitter: number,
+): Promise<void> {
   const { kind, problem, fix } = failure;
   if (kind === "moderation") {
-    await withholdSuspects(tx, await getConversation(tx, conversation), begun.prompt);
-    await failTurn(tx, begun, failure);
-  } else {
-    const attempts = JSON.stringify(withFailure(begun.attempts, call.endpoint, failure, tx.now, jitter));
-    await updateTurn(tx, id, { state: "waiting", attempts, problem, fix });
-    tx.log("info", { conversation, turn: id, model: call.endpoint.name }, `A call failed. ${problem}`);
+    await withholdSuspects(tx, conversation, shownOf(turn));
+    return failTurn(tx, turn, failure);
   }
-  await finish(tx, "decide", conversation, { at: tx.now });
+  const attempts = JSON.stringify(withFailure(JSON.parse(turn.attempts), endpoint, failure, tx.now, jitter));
+  await updateTurn(tx, turn.id, { state: "waiting", attempts, problem, fix });
+  tx.log("info", { conversation: conversation.id, turn: turn.id, model: endpoint.name }, `A call failed. ${problem}`);
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */
 async function toWords(
   tx: Tx,
   conversation: Conversation,
-  { history, page }: Prompt,
+  { history, page }: Shown,
   { text, quote, mention }: Saying,
 ): Promise<Words> {
   if (!quote && mention.length === 0) return { text, quotes: null, mentions: [] };
-  const shown = [...history, ...page].map(({ said }) => said);
-  const target = shown.find(({ id }) => `m${id}` === quote);
-  const quoted = target && (await findMessage(tx, target.id));
-  const isPresent = (speaker: string): boolean => shown.some((said) => said.speaker === speaker && !said.own);
+  const messages: Message[] = [];
+  for (const id of [...history, ...page.map(({ message }) => message)]) {
+    const message = mention.length > 0 || `m${id}` === quote ? await findMessage(tx, id) : undefined;
+    if (message && message.state !== "recalled") messages.push(message);
+  }
+  const isPresent = (id: string): boolean => messages.some(({ speaker, own }) => speaker === id && !own);
   return {
     text,
-    quotes: quoted && quoted.state !== "recalled" ? quoted.platformId : null,
+    quotes: messages.find(({ id }) => `m${id}` === quote)?.platformId ?? null,
     mentions: conversation.kind === "private" ? [] : [...new Set(mention)].filter(isPresent),
   };
 }

@@ -1,6 +1,5 @@
 import type { Conversation } from "../inbox/conversations.js";
 import { type SpeakerId, textOf } from "../inbox/segment.js";
-import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Bubble } from "../outbox/bubbles.js";
@@ -8,14 +7,15 @@ import type { Settings } from "../settings.js";
 import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
 import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
 import { quoteShort } from "./quoting.js";
+import { remindersOf, type Situation } from "./reminders.js";
+import { clockSection, joinSections, section, toMessages, wordingFor } from "./sections.js";
 import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
-import { en } from "./wording/en.js";
 import type { Wording } from "./wording/wording.js";
-import { zh } from "./wording/zh.js";
 
 /** All that a turn may be shown. */
 export interface Scene {
   now: number;
+  situation: Situation;
   place: Pick<Conversation, "kind" | "title" | "selfName">;
   self: SpeakerId | null;
   /** Oldest first, from where the last prompt's history began. */
@@ -23,7 +23,7 @@ export interface Scene {
   /** The pending messages of each speaker, oldest first. */
   pending: Said[][];
   /** Words that the persona chose and that have not been delivered. */
-  undelivered: Pick<Bubble, "id" | "state" | "text">[];
+  undelivered: Pick<Bubble, "id" | "kind" | "state" | "text">[];
 }
 
 export interface Prompt {
@@ -34,7 +34,6 @@ export interface Prompt {
   page: Line[];
 }
 
-const WORDINGS = { zh, en };
 /** Kept for the headings, the place, the clock and the habits, so that the history's room is the same at every turn. */
 const FRAME_TOKENS = 300;
 const MAX_UNDELIVERED = 6;
@@ -49,11 +48,17 @@ export function compose(
   { persona, turn }: Pick<Settings, "persona" | "turn">,
   maxTokens: number,
 ): Prompt | null {
-  const wording = WORDINGS[persona.language];
+  const wording = wordingFor(persona);
+  const { now, situation } = scene;
   const { headings } = wording;
   const reader = { wording, timezone: persona.timezone, self: scene.self };
-  const system = joinSections(wording.rules(persona.name), section(headings.character, [persona.instructions]));
-  const room = maxTokens - estimateTokens(system) - FRAME_TOKENS;
+  const system = joinSections(
+    wording.rules(persona.name, situation.kind === "owner", situation.task),
+    section(headings.character, [persona.instructions]),
+  );
+  const oldest = scene.pending.length > 0 ? Math.min(...scene.pending.map(([first]) => first?.at ?? now)) : undefined;
+  const reminders = remindersOf(situation, now, oldest, wording, persona.timezone);
+  const room = maxTokens - estimateTokens(system) - estimateTokens(reminders.join("\n")) - FRAME_TOKENS;
   if (room < MIN_PAGE_TOKENS) return null;
 
   const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 2)));
@@ -64,25 +69,21 @@ export function compose(
 
   // What others said around the pending messages stays among them, so that the talk reads in order.
   const all = [...history, ...page].sort(inOrder);
-  const news = all.splice(all.indexOf(page[0] as Line));
+  const news = page[0] ? all.splice(all.indexOf(page[0])) : [];
   const user = joinSections(
     section(headings.place, [placeOf(scene, wording)]),
     section(
       headings.history,
       all.map(({ text }) => text),
     ),
-    section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates]),
-    section(headings.clock, [clockOf(scene.now, persona.timezone, wording)]),
+    section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
+    clockSection(now, persona),
     section(
       headings.news,
       news.map(({ text }) => text),
     ),
   );
-  const messages: PromptMessage[] = [
-    { role: "system", content: system },
-    { role: "user", content: user },
-  ];
-  return { messages, tokens: estimateTokens(system) + estimateTokens(user), history, page };
+  return { ...toMessages(system, user), history, page };
 }
 
 /** Drops half when full, not one line a turn, so that the prompt's start stays the same for many turns. */
@@ -108,24 +109,13 @@ function habitsOf(lines: Line[], wording: Wording): string[] {
 }
 
 function fatesOf({ undelivered }: Scene, wording: Wording, maxTokens: number): string[] {
-  const fates = undelivered.slice(-MAX_UNDELIVERED).flatMap(({ state, text }) => {
-    if (state === "delivered") return [];
-    return wording.fate[state === "submitted" ? "pending" : state](quoteShort(text, UNDELIVERED_LENGTH));
-  });
+  const fates = undelivered
+    .filter(({ kind }) => kind !== "notice")
+    .slice(-MAX_UNDELIVERED)
+    .flatMap(({ state, text }) => {
+      if (state === "delivered") return [];
+      return wording.fate[state === "submitted" ? "pending" : state](quoteShort(text, UNDELIVERED_LENGTH));
+    });
   while (estimateTokens(fates.join("\n")) > maxTokens) fates.shift();
   return fates;
-}
-
-function clockOf(now: number, timezone: string, { weekdays }: Wording): string {
-  const local = localTime(now, timezone);
-  return `${dateOf(local)} ${weekdays[weekdayOf(local)]} ${timeOf(local)}`;
-}
-
-function section(heading: string, lines: string[]): string {
-  const body = lines.filter(Boolean).join("\n");
-  return body && `# ${heading}\n${body}`;
-}
-
-function joinSections(...sections: string[]): string {
-  return sections.filter(Boolean).join("\n\n");
 }

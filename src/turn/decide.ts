@@ -1,12 +1,14 @@
+import { getConversation } from "../inbox/conversations.js";
 import { readAnswer } from "../model/answer.js";
 import { closeCall } from "../model/calls.js";
-import type { Model } from "../model/port.js";
-import type { Transactions } from "../store/transaction.js";
-import { finish, renew } from "../work/rows.js";
+import type { Completion, Failure, Model } from "../model/port.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
-import { beginTurn } from "./begin.js";
+import { type Begun, beginTurn } from "./begin.js";
 import { commitDecision, commitFailure } from "./commit.js";
-import { decisionSchema } from "./decision.js";
+import { type Decision, schemaFor, withWords, wordsSchema } from "./decision.js";
+import { shownOf, updateTurn } from "./turns.js";
 
 export interface DecidePorts {
   transactions: Transactions;
@@ -14,29 +16,46 @@ export interface DecidePorts {
   random(): number;
 }
 
-/** The decide job: one transaction, at most one call, and a second transaction. Each retry is a run of its own. */
+type Result = { answer: Decision } | { failure: Failure } | { deferred: true };
+
+/** The decide job: one transaction, at most one call, and a second transaction. Each further call is a run of its own. */
 export function decideJob({ transactions, model, random }: DecidePorts): Job {
   return async (key, signal) => {
-    const begun = await transactions.run((tx) => beginTurn(tx, key, model.route("control")));
+    const begun = await transactions.run((tx) => beginTurn(tx, key, model));
     if (!begun) return;
-    const { call, kind, prompt } = begun;
-    const completion = await model.complete({
+    const { turn, call, messages } = begun;
+    const request = {
       endpoint: call.endpoint,
-      purpose: "control",
-      turn: kind,
-      messages: prompt.messages,
+      purpose: call.purpose,
+      turn: turn.kind,
+      turnId: turn.id,
+      messages,
       signal,
-    });
-    const result = "failure" in completion ? completion : readAnswer(completion.text, decisionSchema);
+    };
+    const completion = await model.complete(request);
+    const result = resultOf(begun, completion);
     const isCutOff = signal.aborted && "failure" in completion && completion.failure.kind === "broken";
 
     await transactions.insist(async (tx) => {
       // The call is on the bill, whoever holds the lease by now.
       await closeCall(tx, call, completion, "failure" in result ? result.failure : null);
       if (!(await renew(tx, "decide", key))) return;
-      if ("answer" in result) await commitDecision(tx, begun, result.answer);
-      else if (isCutOff) await finish(tx, "decide", key, { at: tx.now });
-      else await commitFailure(tx, begun, result.failure, random());
+      await finish(tx, "decide", key, isCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
     }, signal);
   };
+}
+
+function resultOf({ turn }: Begun, completion: Completion): Result {
+  if (!("text" in completion)) return completion;
+  if (!turn.decision) return readAnswer(completion.text, schemaFor(shownOf(turn).page.length > 0));
+  const words = readAnswer(completion.text, wordsSchema);
+  return "answer" in words ? { answer: withWords(JSON.parse(turn.decision), words.answer) } : words;
+}
+
+async function commit(tx: Tx, { turn, call }: Begun, result: Result, jitter: number): Promise<Next> {
+  const conversation = await getConversation(tx, turn.conversation);
+  if ("answer" in result) return (await commitDecision(tx, conversation, turn, result.answer)).next;
+  if ("failure" in result) await commitFailure(tx, conversation, turn, call.endpoint, result.failure, jitter);
+  else await updateTurn(tx, turn.id, { state: "asked" });
+  return { at: tx.now };
 }

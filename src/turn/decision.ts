@@ -1,18 +1,15 @@
 import { z } from "zod";
-import { parseJson } from "../model/answer.js";
+import { prefixOf } from "./quoting.js";
 
 /** More bubbles than this in one breath is spam, to readers and to the platform's risk control. */
 const MAX_BUBBLES = 6;
 
-function isRawDecision(text: string): boolean {
-  const value = text.startsWith("{") ? parseJson(text) : undefined;
-  return value instanceof Object && ("say" in value || "replyPlan" in value);
-}
+const RAW_DECISION = /"(say|replyPlan)"\s*:/;
 
 const textSchema = z
   .string()
   .trim()
-  .refine((text) => !isRawDecision(text));
+  .refine((text) => !RAW_DECISION.test(text));
 
 /** A quote or a mention that makes no sense is dropped, and the words stand. */
 const sayingSchema = z.union([
@@ -27,9 +24,13 @@ export interface Saying {
   mention: string[];
 }
 
-export interface Decision {
-  replyPlan: { action: "reply" | "listen"; reason?: string };
-  /** Empty exactly when it listens. */
+const later = z.unknown().optional();
+/** These are judged one by one in `readPlans`, so that a bad one costs only itself. */
+const plansSchema = z.object({ nextCheckAt: later, note: later, sleepPlan: later, attention: later, visit: later });
+
+export interface Decision extends z.output<typeof plansSchema> {
+  replyPlan: { action: "reply" | "wait" | "listen"; reason?: string; replyAt?: unknown; recheckOn?: unknown };
+  /** Empty for a `reply` whose words a second call is to write. */
   say: Saying[];
 }
 
@@ -43,17 +44,40 @@ function toBubbles(said: Saying[]): Saying[] {
   ];
 }
 
-/** The model's answer. Where it contradicts itself, silence wins. Fields that we do not know are ignored. */
-export const decisionSchema: z.ZodType<Decision> = z
-  .object({
-    replyPlan: z
-      .object({ action: z.enum(["reply", "listen"]), reason: z.string().optional().catch(undefined) })
-      .nullish(),
-    say: z.union([z.array(sayingSchema), sayingSchema.transform((one) => [one])]).nullish(),
-  })
+const saySchema = z.union([z.array(sayingSchema), sayingSchema.transform((one) => [one])]).transform(toBubbles);
+const reasonSchema = z.string().transform((text) => prefixOf(text, 200));
+
+const answerSchema = plansSchema.extend({
+  replyPlan: z
+    .object({
+      action: z.enum(["reply", "wait", "listen"]),
+      reason: reasonSchema.optional().catch(undefined),
+      replyAt: later,
+      recheckOn: later,
+    })
+    .nullish(),
+  say: saySchema.nullish(),
+});
+
+/** Where an answer contradicts itself, silence wins. Fields that we do not know are ignored. */
+function toDecision({ replyPlan, say, ...plans }: z.output<typeof answerSchema>): Decision {
+  const bubbles = replyPlan?.action === "listen" ? [] : (say ?? []);
+  return { ...plans, replyPlan: replyPlan ?? { action: bubbles.length > 0 ? "reply" : "listen" }, say: bubbles };
+}
+
+/** The answer of a turn with pending messages, which must say what becomes of them. */
+export const decisionSchema: z.ZodType<Decision> = answerSchema
   .refine(({ replyPlan, say }) => replyPlan || say)
-  .transform(({ replyPlan, say }): Decision => {
-    const bubbles = replyPlan?.action === "listen" ? [] : toBubbles(say ?? []);
-    return { replyPlan: replyPlan ?? { action: bubbles.length > 0 ? "reply" : "listen" }, say: bubbles };
-  })
-  .refine(({ replyPlan, say }) => replyPlan.action === "listen" || say.length > 0);
+  .transform(toDecision);
+const freeSchema: z.ZodType<Decision> = answerSchema.transform(toDecision);
+
+export function schemaFor(hasPending: boolean): z.ZodType<Decision> {
+  return hasPending ? decisionSchema : freeSchema;
+}
+
+/** The answer of a second call, which may find after all that there is nothing to say. */
+export const wordsSchema: z.ZodType<Saying[]> = z.object({ say: saySchema }).transform(({ say }) => say);
+
+export function withWords(draft: Decision, say: Saying[]): Decision {
+  return { ...draft, say, replyPlan: { ...draft.replyPlan, action: say.length > 0 ? "reply" : "listen" } };
+}

@@ -1,35 +1,25 @@
 import { raise } from "../alerts/alerts.js";
 import { findConnector, isOnline } from "../connector/connectors.js";
-import { type Conversation, hears, updateConversation } from "../inbox/conversations.js";
-import { dismissPending, pendingSpeakers } from "../inbox/messages.js";
-import type { SpeakerId } from "../inbox/segment.js";
+import { type Conversation, isChat } from "../inbox/conversations.js";
 import { settledAt } from "../inbox/settling.js";
+import { getLife, type Life } from "../life/life.js";
 import { type Attempts, chooseEndpoint, NO_ATTEMPTS } from "../model/attempts.js";
-import { listPauses } from "../model/pauses.js";
-import type { Endpoint } from "../model/port.js";
+import { listPauses, NO_MODEL } from "../model/pauses.js";
+import type { Endpoint, Model } from "../model/port.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
-import { cappedUntil } from "./person-cap.js";
-import { closeTurn, currentTurn, failTurn, type Turn, updateTurn } from "./turns.js";
+import { chatOccasion, type Occasion } from "./occasion.js";
+import { selfOccasion } from "./self-occasion.js";
+import { currentTurn, failTurn, type Turn, updateTurn } from "./turns.js";
 
 /** Leave to make one call. */
-export interface Admission {
-  /** The turn that it continues, if any. */
-  turn: Turn | undefined;
+export interface Admission extends Occasion {
+  life: Life;
+  /** `reply` once the turn has decided to speak and only lacks the words. */
+  purpose: "control" | "reply";
   endpoint: Endpoint;
   attempts: Attempts;
-  /** Whose pending messages it may show, longest waiting first. */
-  speakers: SpeakerId[];
-  self: SpeakerId | null;
 }
-
-const MAX_SPEAKERS = 20;
-
-const NO_MODEL = {
-  cause: "model:none",
-  problem: "No model is set, so messages are stored but not answered.",
-  fix: "Fill in model.apiKey in config.yaml, and restart.",
-};
 
 const CUT_OFF = {
   problem: "The bridge stopped during this turn's call, four times over.",
@@ -37,18 +27,20 @@ const CUT_OFF = {
 };
 
 /** Decides whether a conversation may call the model now, and if not, when to look again. */
-export async function admit(tx: Tx, conversation: Conversation, route: readonly Endpoint[]): Promise<Admission | Next> {
+export async function admit(tx: Tx, conversation: Conversation, model: Model): Promise<Admission | Next> {
   const { now, settings } = tx;
-  const waiting = await waitingSpeakers(tx, conversation);
-  let turn = await currentTurn(tx, conversation);
-  if (turn?.state === "calling") turn = await noteCutOff(tx, turn);
-  if (turn && (waiting.length === 0 || (turn.state === "failed" && conversation.lastAddressed > turn.through))) {
-    await closeTurn(tx, conversation, turn);
-    turn = undefined;
-  }
-  if (waiting.length === 0) await updateConversation(tx, conversation, { burstStartedAt: null });
-  if (waiting.length === 0 || turn?.state === "failed") return { at: null };
+  let stored = await currentTurn(tx, conversation);
+  if (stored?.state === "asked") return { at: null, waitingFor: "host" };
+  if (stored?.state === "calling") stored = await noteCutOff(tx, stored);
+  const life = await getLife(tx);
+  const occasion = await (isChat(conversation)
+    ? chatOccasion(tx, conversation, life, stored)
+    : selfOccasion(tx, conversation, life, stored));
+  if ("at" in occasion) return occasion;
 
+  const { turn } = occasion;
+  const purpose = turn?.decision ? "reply" : "control";
+  const route = model.route(purpose);
   if (route.length === 0) {
     await raise(tx, NO_MODEL);
     return { at: null, waitingFor: "model" };
@@ -61,32 +53,12 @@ export async function admit(tx: Tx, conversation: Conversation, route: readonly 
     return { at: now }; // a message that came during the call is owed a turn of its own
   }
 
-  const connector = await findConnector(tx, conversation.connector);
-  if (!isOnline(connector, now)) return { at: null, waitingFor: "offline" };
-  if (conversation.silencedUntil > now) return { at: conversation.silencedUntil, waitingFor: "silenced" };
-  if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
-
-  const speakers: SpeakerId[] = [];
-  let freeAt = Number.POSITIVE_INFINITY;
-  for (const speaker of waiting) {
-    const until = await cappedUntil(tx, speaker, conversation.turn);
-    if (until > now) freeAt = Math.min(freeAt, until);
-    else if (speakers.push(speaker) === MAX_SPEAKERS) break;
+  if (isChat(conversation)) {
+    if (!isOnline(await findConnector(tx, conversation.connector), now)) return { at: null, waitingFor: "offline" };
+    if (conversation.silencedUntil > now) return { at: conversation.silencedUntil, waitingFor: "silenced" };
+    if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
   }
-  if (speakers.length === 0) return { at: freeAt, waitingFor: "cap" };
-  return { turn, endpoint: choice.endpoint, attempts: choice.attempts, speakers, self: connector.account };
-}
-
-/** What is pending from a group or a speaker that the operator has since shut out is owed nothing. */
-async function waitingSpeakers(tx: Tx, conversation: Conversation): Promise<SpeakerId[]> {
-  const isHeard = hears(tx.settings, conversation.connector, conversation);
-  const rows = await pendingSpeakers(tx, { conversation: conversation.id });
-  const waiting: SpeakerId[] = [];
-  for (const { speaker } of rows.sort((a, b) => a.first - b.first)) {
-    if (isHeard && !tx.settings.blocked.includes(speaker)) waiting.push(speaker);
-    else await dismissPending(tx, { conversation: conversation.id, speaker });
-  }
-  return waiting;
+  return { ...occasion, life, purpose, endpoint: choice.endpoint, attempts: choice.attempts };
 }
 
 /** We hold the lease, so whoever made this call will never commit its answer. */

@@ -1,12 +1,12 @@
 import { type Conversation, updateConversation } from "../inbox/conversations.js";
 import { updateMessage } from "../inbox/messages.js";
 import type { Tx } from "../store/transaction.js";
-import type { Prompt } from "./compose.js";
+import type { Shown } from "./turns.js";
 
 /** A provider does not say what it objects to, so all that it had not passed before is kept from later prompts. */
-export async function withholdSuspects(tx: Tx, conversation: Conversation, { history, page }: Prompt): Promise<void> {
-  const suspects = [...page, ...history.filter(({ said }) => said.id > conversation.clearedThrough)];
-  for (const { said } of suspects) await updateMessage(tx, said.id, { withheld: 1 });
+export async function withholdSuspects(tx: Tx, conversation: Conversation, { history, page }: Shown): Promise<void> {
+  const suspects = [...page.map(({ message }) => message), ...history.filter((id) => id > conversation.clearedThrough)];
+  for (const id of suspects) await updateMessage(tx, id, { withheld: 1 });
   await updateConversation(tx, conversation, { moderated: conversation.moderated + 1 });
 }
 
@@ -16,9 +16,6 @@ export function needsCleanSlate({ moderated }: Conversation): boolean {
 }
 
 /** What changes once the provider has passed a prompt. */
-export function cleared({ clearedThrough }: Conversation, { history, page }: Prompt): Partial<Conversation> {
-  return {
-    moderated: 0,
-    clearedThrough: Math.max(clearedThrough, ...[...history, ...page].map(({ said }) => said.id)),
-  };
+export function cleared({ clearedThrough }: Conversation, { history, page }: Shown): Partial<Conversation> {
+  return { moderated: 0, clearedThrough: Math.max(clearedThrough, ...history, ...page.map(({ message }) => message)) };
 }

@@ -26,6 +26,10 @@ function capFor({ settings }: Tx, speaker: SpeakerId): number | null {
   return settings.owners.includes(speaker) ? null : settings.budget.turnsPerPersonPerHour;
 }
 
+export function isCapped(tx: Tx, speaker: SpeakerId): boolean {
+  return capFor(tx, speaker) !== null;
+}
+
 /** When a speaker may next cause a turn, not counting `turn`, which is under way. Tells the operator if not now. */
 export async function cappedUntil(tx: Tx, speaker: SpeakerId, turn: number | null): Promise<number> {
   const cap = capFor(tx, speaker);
@@ -50,7 +54,7 @@ const prune = statement((db, { speaker, at }: Omit<ChargeRow, "turn">) =>
 
 /** Counts a turn against a speaker once, however many calls it takes. */
 export async function charge(tx: Tx, speaker: SpeakerId, turn: number): Promise<void> {
-  if (capFor(tx, speaker) === null) return;
+  if (!isCapped(tx, speaker)) return;
   await prune(tx, { speaker, at: tx.now - HOUR });
   await insert(tx, { speaker, turn, at: tx.now });
 }

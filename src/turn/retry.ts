@@ -1,19 +1,28 @@
 import { getConversation, requestJob } from "../inbox/conversations.js";
+import { NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
-import { closeTurn, failedTurns } from "./turns.js";
+import { failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
 /** The operator's word that one failed turn, or all, may be paid for again. Returns how many there were. */
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
   const turns = (await failedTurns(tx)).filter((turn) => id === undefined || turn.id === id);
   if (id !== undefined && turns.length === 0)
     throw new Refusal(`Turn ${id} is not a failed turn. "turns list" shows those that are.`);
-  for (const turn of turns) {
-    const conversation = await getConversation(tx, turn.conversation);
-    await closeTurn(tx, conversation, turn);
-    await requestJob(tx, "decide", conversation);
-  }
+  for (const turn of turns) await resume(tx, turn);
   await resumeAll(tx);
   return turns.length;
+}
+
+/** Asks a host again for the decisions that it has queued, under the same ids. Returns how many there were. */
+export async function askAgain(tx: Tx): Promise<number> {
+  const turns = (await turnsUnderWay(tx)).filter(({ state }) => state === "asked");
+  for (const turn of turns) await resume(tx, turn);
+  return turns.length;
+}
+
+async function resume(tx: Tx, turn: Turn): Promise<void> {
+  await updateTurn(tx, turn.id, { state: "waiting", endedAt: null, attempts: JSON.stringify(NO_ATTEMPTS) });
+  await requestJob(tx, "decide", await getConversation(tx, turn.conversation));
 }

@@ -1,3 +1,4 @@
+import { findConnector } from "../connector/connectors.js";
 import type { Conversation } from "../inbox/conversations.js";
 import { findMessage, type Message, pendingFrom, segmentsOf } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
@@ -6,6 +7,7 @@ import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import type { Scene } from "./compose.js";
 import { needsCleanSlate } from "./moderation.js";
+import type { Situation } from "./reminders.js";
 import type { Said } from "./transcript.js";
 
 const COLUMNS = ["id", "at", "speaker", "name", "own", "withheld", "readTo", "segments", "quotes"] as const;
@@ -28,15 +30,25 @@ const latest = statement((db, args: { conversation: string; at: number; id: numb
 export async function readScene(
   tx: Tx,
   conversation: Conversation,
-  self: SpeakerId | null,
   speakers: SpeakerId[],
+  situation: Situation,
 ): Promise<Scene> {
   const { id, kind, title, selfName, historyFromAt, historyFromId } = conversation;
+  const self = (await findConnector(tx, conversation.connector))?.account ?? null;
   const pending: Said[][] = [];
   for (const speaker of speakers)
     pending.push(await withQuotes(tx, await pendingFrom(tx, { conversation: id, speaker })));
   if (needsCleanSlate(conversation)) {
-    return { now: tx.now, place: { kind, title: null, selfName: null }, self, history: [], pending, undelivered: [] };
+    const bare = { ...situation, check: null, cues: situation.cues.map((cue) => ({ ...cue, note: null })) };
+    return {
+      now: tx.now,
+      situation: bare,
+      place: { kind, title: null, selfName: null },
+      self,
+      history: [],
+      pending,
+      undelivered: [],
+    };
   }
 
   // One more than fits, which tells `compose` that it is time to trim.
@@ -44,7 +56,7 @@ export async function readScene(
   const rows = await latest(tx, { conversation: id, at: historyFromAt, id: historyFromId, limit });
   const history = await withQuotes(tx, rows.reverse());
   const undelivered = await openBubbles(tx, { conversation: id });
-  return { now: tx.now, place: { kind, title, selfName }, self, history, pending, undelivered };
+  return { now: tx.now, situation, place: { kind, title, selfName }, self, history, pending, undelivered };
 }
 
 /** A quote is looked up each time, so that a message withdrawn since does not live on in it. */
@@ -54,7 +66,7 @@ async function withQuotes(tx: Tx, rows: Row[]): Promise<Said[]> {
     const said = toSaid(row);
     if (row.quotes !== null) {
       const quoted = await findMessage(tx, row.quotes);
-      said.quoted = quoted && quoted.state !== "recalled" ? toSaid(quoted) : null;
+      said.quoted = quoted && quoted.state !== "recalled" && quoted.state !== "command" ? toSaid(quoted) : null;
     }
     all.push(said);
   }

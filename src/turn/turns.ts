@@ -1,44 +1,76 @@
 import { sql } from "kysely";
-import { type Conversation, updateConversation } from "../inbox/conversations.js";
+import { announce } from "../host/announcements.js";
+import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import type { Failure, TurnKind } from "../model/port.js";
+import type { Bubble } from "../outbox/bubbles.js";
+import type { Cue } from "../plans/agenda.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { revoke } from "../work/rows.js";
 
 export interface Turn {
   id: number;
   conversation: string;
   kind: TurnKind;
   /**
-   * `calling`: a call is out. `waiting`: between calls. `failed`: its messages wait for the next one, or for the
+   * `calling`: a call is out. `asked`: a host has queued it. `waiting`: between calls. `failed`: its messages wait for the next one, or for the
    * operator. `closed`: it ended without a decision and holds nothing up any more.
    */
-  state: "calling" | "waiting" | "decided" | "failed" | "closed";
+  state: "calling" | "asked" | "waiting" | "decided" | "failed" | "closed";
   startedAt: number;
   endedAt: number | null;
   /** The conversation's `lastAddressed` when its last call began. */
   through: number;
   /** JSON: `Attempts`. */
   attempts: string;
-  /** JSON: the validated `Decision`. */
+  /** JSON: the `Cue`s that it has taken. */
+  cues: string;
+  /** JSON: `Shown`, for its last call. */
+  shown: string | null;
+  /** JSON: the validated `Decision`. Before the turn has ended, it is one that still lacks its words. */
   decision: string | null;
   /** Why its last call failed. */
   problem: string | null;
   fix: string | null;
 }
 
+/** What a prompt held, which is all that its answer can settle, quote or mention. */
+export interface Shown {
+  at: number;
+  /** `rest` is where the unshown part of a long message begins. */
+  page: { message: number; speaker: SpeakerId; at: number; rest: number | null }[];
+  history: number[];
+  undelivered: Pick<Bubble, "id" | "state">[];
+}
+
+export const NOTHING_SHOWN: Shown = { at: 0, page: [], history: [], undelivered: [] };
+
+export function shownOf({ shown }: Turn): Shown {
+  return shown ? JSON.parse(shown) : NOTHING_SHOWN;
+}
+
+export function cuesOf({ cues }: Turn): Cue[] {
+  return JSON.parse(cues);
+}
+
 const byId = statement((db, { id }: { id: number }) => db.selectFrom("turns").selectAll().where("id", "=", id));
+
+export async function findTurn(session: Session, id: number): Promise<Turn | undefined> {
+  return (await byId(session, { id }))[0];
+}
 
 export async function currentTurn(session: Session, { turn }: Conversation): Promise<Turn | undefined> {
   return turn === null ? undefined : only(await byId(session, { id: turn }));
 }
 
-type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts">;
+type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues" | "shown">;
 
 const insert = statement((db, turn: NewTurn) => db.insertInto("turns").values(turn).returning("id"));
 
-export async function insertTurn(tx: Tx, turn: NewTurn): Promise<number> {
-  return only(await insert(tx, turn)).id;
+export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
+  return { endedAt: null, decision: null, problem: null, fix: null, ...turn, id: only(await insert(tx, turn)).id };
 }
 
 const update = statement((db, { id, ...changes }: Partial<Turn> & { id: number }) =>
@@ -55,10 +87,11 @@ export async function failTurn(
   { problem, fix }: Pick<Failure, "problem" | "fix">,
 ): Promise<void> {
   await updateTurn(tx, turn.id, { state: "failed", endedAt: tx.now, problem, fix });
+  await announce(tx, { kind: "failure", turn: turn.id });
   tx.log(
     "warn",
     { conversation: turn.conversation, turn: turn.id },
-    `A turn failed, and its messages are still pending. ${problem} ${fix}`,
+    `A turn failed; any messages that it had are still pending. ${problem} ${fix}`,
   );
 }
 
@@ -66,6 +99,21 @@ export async function failTurn(
 export async function closeTurn(tx: Tx, conversation: Conversation, turn: Turn): Promise<void> {
   await updateTurn(tx, turn.id, { state: "closed", endedAt: turn.endedAt ?? tx.now });
   await updateConversation(tx, conversation, { turn: null });
+}
+
+/** Ends a turn from outside its job, whose call is aborted and whose answer will be discarded. */
+export async function abandonTurn(tx: Tx, turn: Turn): Promise<void> {
+  await closeTurn(tx, await getConversation(tx, turn.conversation), turn);
+  await revoke(tx, "decide", turn.conversation);
+}
+
+export function turnsUnderWay({ db }: Session): Promise<Turn[]> {
+  return db
+    .selectFrom("conversations")
+    .innerJoin("turns", "turns.id", "conversations.turn")
+    .selectAll("turns")
+    .where("turns.state", "!=", "failed")
+    .execute();
 }
 
 /** Oldest first. A conversation has at most one. */

@@ -3,7 +3,10 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-export type WorkKind = "decide" | "consolidate" | "outbox";
+export type WorkKind = "decide" | "consolidate" | "outbox" | "alert" | "announce";
+
+/** The lane of work that concerns no connector. */
+export const HOME_LANE = "";
 
 /** Something owed. `lane` is the connector that it concerns. */
 export interface Work {
@@ -13,7 +16,8 @@ export interface Work {
 }
 
 /** What keeps work from running, other than time. */
-export type Obstacle = "offline" | "silenced" | "model" | "cap" | "retry";
+export type Obstacle =
+  "offline" | "silenced" | "model" | "cap" | "retry" | "sleep" | "attention" | "quiet" | "plan" | "host";
 
 export interface WorkRow extends Work {
   /** Null while nothing is owed, or only `release` can end the wait. */
@@ -23,10 +27,23 @@ export interface WorkRow extends Work {
   leaseUntil: number;
 }
 
+/** Those that a setting or a plan can lift. A row names only one, so they are lifted together. */
+const BOUNDS: readonly Obstacle[] = ["cap", "attention", "quiet"];
+
 /** When a job wants to run next. */
 export interface Next {
   at: number | null;
   waitingFor?: Obstacle;
+}
+
+/** The soonest of several. It names the first obstacle among them that `reconsider` lifts, or else any. */
+export function earliest(nexts: readonly Next[]): Next {
+  const times = nexts.flatMap(({ at }) => at ?? []);
+  const obstacles = nexts.flatMap(({ waitingFor }) => waitingFor ?? []);
+  return {
+    at: times.length > 0 ? Math.min(...times) : null,
+    waitingFor: obstacles.find((it) => BOUNDS.includes(it)) ?? obstacles[0],
+  };
 }
 
 /** Short, so that a dead process's work moves on quickly. A live one renews it every second. */
@@ -63,6 +80,36 @@ export async function release(tx: Tx, obstacle: Obstacle, lane?: string): Promis
     .$if(lane !== undefined, (query) => query.where("lane", "=", lane as string))
     .returning(["kind", "key", "lane"])
     .execute();
+  for (const work of rows) tx.ring(work, tx.now);
+}
+
+export async function reconsider(tx: Tx): Promise<void> {
+  for (const obstacle of BOUNDS) await release(tx, obstacle);
+}
+
+/** Like `release`, but each row gets its own time. Returns how many there were. */
+export async function releaseInSlots(tx: Tx, obstacle: Obstacle, slotAt: (slot: number) => number): Promise<number> {
+  const rows = await tx.db
+    .selectFrom("work")
+    .select(["kind", "key", "lane"])
+    .where("waitingFor", "=", obstacle)
+    .orderBy("key", "desc")
+    .execute();
+  await tx.db.updateTable("work").set({ waitingFor: null }).where("waitingFor", "=", obstacle).execute();
+  for (const [slot, work] of rows.entries()) await request(tx, work, slotAt(slot));
+  return rows.length;
+}
+
+/** Takes the lease from a running job, so that it commits nothing, and has the work looked at afresh. */
+export async function revoke(tx: Tx, kind: WorkKind, key: string): Promise<void> {
+  const rows = await tx.db
+    .updateTable("work")
+    .set({ holder: null, leaseUntil: 0, dueAt: tx.now, waitingFor: null })
+    .where("kind", "=", kind)
+    .where("key", "=", key)
+    .returning(["kind", "key", "lane"])
+    .execute();
+  tx.abort(kind, key);
   for (const work of rows) tx.ring(work, tx.now);
 }
 

@@ -3,7 +3,7 @@ import type { Log } from "../log.js";
 import { type Store, StoreUnavailable } from "../store/store.js";
 import type { Transactions } from "../store/transaction.js";
 import type { Queue, Serving } from "./queue.js";
-import { claim, dueWork, finish, renew, type Work, type WorkKind } from "./rows.js";
+import { claim, dueWork, finish, isBusy, renew, type Work, type WorkKind } from "./rows.js";
 
 /** Reads the store and does what is owed for `key`. `signal` aborts at shutdown, or when the lease is lost. */
 export type Job = (key: string, signal: AbortSignal) => Promise<void>;
@@ -16,6 +16,8 @@ export interface SchedulerPorts {
   log: Log;
   /** The connectors whose work this process rings. */
   lanes: readonly string[];
+  /** Sets no timer, so only what is due at once, or what a `sweep` finds, is rung. */
+  isManual: boolean;
 }
 
 interface Running {
@@ -29,6 +31,7 @@ interface Running {
 const SWEEP_MS = SECOND;
 /** Only work this near gets a timer. Later work costs nothing until a sweep meets it. */
 const HORIZON_MS = 2 * SWEEP_MS;
+const FLUSH_POLL_MS = 20;
 const AFTER_ERROR_MS = 30 * SECOND;
 
 /** Outbox jobs have a queue per connector, since only the process that holds the account can send. */
@@ -49,6 +52,7 @@ export class Scheduler {
   }
 
   start(): void {
+    if (this.#ports.isManual) return;
     this.#sweepTimer = this.#ports.clock.setTimeout(() => this.start(), SWEEP_MS);
     this.sweep().catch((error) => this.#report(error, {}));
     this.#renewLeases().catch((error) => this.#report(error, {}));
@@ -62,6 +66,7 @@ export class Scheduler {
       queue.ring(queueName(work), work.key);
       return;
     }
+    if (this.#ports.isManual) return;
     const id = `${work.kind} ${work.key}`;
     const armed = this.#timers.get(id);
     if (armed && armed.at <= at) return;
@@ -91,6 +96,28 @@ export class Scheduler {
     for (const { abort } of this.#running.values()) abort.abort();
   }
 
+  abortOne(kind: WorkKind, key: string): void {
+    this.#running.get(`${kind} ${key}`)?.abort.abort();
+  }
+
+  /** Resolves once no job runs. Each round ends on a commit, by which time what the last one rang has started. */
+  async idle(): Promise<void> {
+    do {
+      await Promise.all([...this.#running.values()].map(({ done }) => done));
+      await this.#ports.store.write(async () => {});
+    } while (this.#running.size > 0);
+  }
+
+  /** Resolves once no bubble is going out or about to. */
+  async flushOutbox(): Promise<void> {
+    const { store, clock, lanes } = this.#ports;
+    for (const lane of lanes) {
+      while (!this.#stopped && (await isBusy(store, lane, ["outbox"], clock.now() + SECOND))) {
+        await new Promise<void>((resume) => clock.setTimeout(resume, FLUSH_POLL_MS));
+      }
+    }
+  }
+
   stop(): void {
     this.#stopped = true;
     this.#ports.clock.clearTimeout(this.#sweepTimer);
@@ -101,6 +128,7 @@ export class Scheduler {
   async #run(kind: WorkKind, key: string, job: Job): Promise<void> {
     const id = `${kind} ${key}`;
     while (this.#running.has(id)) await this.#running.get(id)?.done;
+    if (this.#stopped) return;
     const abort = new AbortController();
     const done = job(key, abort.signal)
       .catch((error) => this.#postpone(kind, key, error))

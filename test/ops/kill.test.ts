@@ -68,3 +68,17 @@ it("accepts messages while Redis is down, and answers them when it is back", asy
   await redis.stop();
   expect(await bridge.stop("SIGTERM")).toBe(0);
 });
+
+it("takes over with Redis from a bridge that was killed without it", async (context) => {
+  const { url } = await startRedis(context);
+  const bridge = await prepareBridge();
+  await bridge.start();
+  await bridge.stop();
+  bridge.configure({ redisUrl: url });
+  await bridge.start();
+  bridge.child.stdout.destroy(); // nor does a reader of its log that goes away stop it
+  for (const user of [20001, 20002]) {
+    bridge.qq.private(user, "在吗");
+    await bridge.qq.sees(`private:${user}`, "嗯");
+  }
+});

@@ -14,6 +14,7 @@ export class RecordingHost implements ConnectorHost {
   recalls = [];
   lateOutcomes = [];
   gaps = [];
+  gestures: string[] = [];
   reports: ConnectorStatus[] = [];
   silences = new Map<string, number>();
   names = new Map<string, { title?: string; selfName?: string }>();
@@ -51,6 +52,8 @@ export class RecordingHost implements ConnectorHost {
   recall = (chat, platformId) => this.#write("recall", () => this.recalls.push({ chat: keyOf(chat), platformId }));
   lateOutcome = (outgoing, outcome) => this.#write("lateOutcome", () => this.lateOutcomes.push({ outgoing, outcome }));
   gap = (chat, from, to) => this.#write("gap", () => this.gaps.push({ chat: keyOf(chat), from, to }));
+  poke = (chat, speaker) => this.#write("poke", () => this.gestures.push(`${speaker} pokes in ${keyOf(chat)}`));
+  typing = (chat) => this.#write("typing", () => this.gestures.push(`typing in ${keyOf(chat)}`));
   badInput = () => this.#write("badInput", () => this.badInputs++);
   raise = (alert) => this.#write("raise", () => this.alerts.set(alert.cause, alert));
   clear = (cause) => this.#write("clear", () => this.alerts.delete(cause));

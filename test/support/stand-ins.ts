@@ -81,7 +81,7 @@ export function later<T = unknown>() {
   return Object.assign(answer, { give });
 }
 
-/** A model at its port. An answer is an object, text, one of the above or a promise of any; by default it is "嗯". */
+/** A model at its port. An answer is an object, text, one of the above or a promise of any; by default "嗯", or nothing new from a self turn. */
 export class ScriptedModel {
   endpoints = [endpoint("main")];
   calls: (ModelRequest & { prompt: string; at: number })[] = [];
@@ -89,6 +89,10 @@ export class ScriptedModel {
   #queued: unknown[] = [];
 
   constructor(readonly clock) {}
+
+  get selfTurns() {
+    return this.calls.filter(({ turn }) => turn === "self");
+  }
 
   get last() {
     return this.calls.at(-1);
@@ -108,7 +112,8 @@ export class ScriptedModel {
     };
     this.calls.push(call);
     const aborted = new Promise((done) => request.signal.addEventListener("abort", () => done(failing("broken"))));
-    const answer = (await Promise.race([this.#queued.shift() ?? this.script(call), aborted])) ?? say("嗯");
+    const usual = call.turn === "self" ? {} : say("嗯");
+    const answer = (await Promise.race([this.#queued.shift() ?? this.script(call), aborted])) ?? usual;
     if (answer instanceof Whole) return answer.completion;
     const usage = { raw: { total_tokens: 1000 }, input: 900, cachedInput: null, output: 100 };
     return { status: 200, usage, text: typeof answer === "string" ? answer : JSON.stringify(answer) };

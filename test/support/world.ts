@@ -2,8 +2,9 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
-import { PersonaRuntime } from "../../src/runtime.js";
-import { type Settings, settingsSchema } from "../../src/settings.js";
+import type { Webhook } from "../../src/alerts/alert.js";
+import { Persona } from "../../src/persona.js";
+import { chatRulesSchema, type Settings, settingsSchema } from "../../src/settings.js";
 import { readStatus } from "../../src/status.js";
 import type { Store } from "../../src/store/store.js";
 import { Transactions } from "../../src/store/transaction.js";
@@ -16,7 +17,7 @@ const never = () => new Promise<never>(() => {});
 
 export function settingsWith({
   paidRetries = 0,
-  chatRules = {},
+  qq = {},
   persona = {},
   turn = {},
   ...rest
@@ -25,7 +26,7 @@ export function settingsWith({
   return {
     ...settingsSchema.parse({ ...defaults, turn: { settleMs: 0, ...Object(turn) }, ...rest }),
     paidRetries,
-    chatRules,
+    chatRules: { qq: chatRulesSchema.parse(qq) },
   } as Settings;
 }
 
@@ -35,8 +36,9 @@ export class World {
   qq = new Platform(this.clock);
   model = new ScriptedModel(this.clock);
   logs: { level: string; message: string }[] = [];
+  webhook: Webhook | undefined;
   store: Store;
-  runtime: PersonaRuntime;
+  persona: Persona;
   /** The process dies after this many more steps: a step is either side of a commit, a call or a send. */
   fuse = Number.POSITIVE_INFINITY;
   #life = { isDead: true, writes: 0 };
@@ -67,7 +69,7 @@ export class World {
       return this.store.write(change).finally(() => life.writes--);
     });
     const connector = this.qq.connector();
-    this.runtime = new PersonaRuntime({
+    this.persona = new Persona({
       store: { ...this.store, write },
       queue: new LocalQueue(),
       model: { route: this.model.route, complete: mortal(this.model.complete) },
@@ -79,9 +81,10 @@ export class World {
       holder: "sole",
       alone: true,
       concurrency: 4,
+      webhook: () => this.webhook,
       ...options,
     });
-    await Promise.race([this.runtime.open(), this.settle()]);
+    await Promise.race([this.persona.open(), this.settle()]);
     await this.settle();
   }
 
@@ -115,6 +118,16 @@ export class World {
   async skip(ms) {
     this.clock.jump(ms - 1000);
     await this.pass(1000);
+  }
+
+  /** Passes a long time cheaply and exactly, by going straight to each moment at which work is due. */
+  async live(ms) {
+    const end = this.clock.now() + ms;
+    while (this.clock.now() < end) {
+      const due = (await this.rows("work")).flatMap(({ dueAt }) => dueAt ?? []);
+      this.clock.jump(Math.max(Math.min(end, ...due) - this.clock.now() - 2000, 0));
+      await this.pass(Math.min(2000, end - this.clock.now()));
+    }
   }
 
   message(kind, peer, user, words, { mention = false, name = `用户${user}`, ...more } = {}) {

@@ -17,8 +17,8 @@ async function roundTrip(queue, name = "probe") {
 }
 
 async function bullMq(url, storeId = "one", errors = []) {
-  const log = { debug() {}, info() {}, warn() {}, error: (_, message) => errors.push(message) };
-  const queue = new BullMqQueue({ url, storeId, log });
+  const log = { debug() {}, info() {}, warn() {}, error() {} };
+  const queue = new BullMqQueue({ url, storeId, log, onOutage: (fix) => fix && errors.push(fix) });
   onTestFinished(() => queue.close());
   await roundTrip(queue);
   return queue;
@@ -105,7 +105,7 @@ describe("Redis", () => {
     await until(() => queue.ring("decide", "a") ?? errors.length > 0);
     await redis.start();
     await until(() => queue.ring("decide", "a") ?? started.length > 0);
-    expect(errors).toEqual([expect.stringContaining("Redis is down")]);
+    expect(errors).toEqual([expect.stringContaining("cannot be reached")]);
   });
 
   it("is checked without showing its password", async (context) => {

@@ -18,8 +18,7 @@ export async function createTable(
     if (kind === "id") {
       table = table.addColumn(column, "integer", (it) => it.primaryKey().autoIncrement());
     } else {
-      const type = TYPES[kind.replace("?", "") as keyof typeof TYPES];
-      table = table.addColumn(column, type, (it) => (kind.endsWith("?") ? it : it.notNull()));
+      table = table.addColumn(column, typeOf(kind), (it) => (kind.endsWith("?") ? it : it.notNull()));
     }
   }
   await (key ? table.addPrimaryKeyConstraint(`${name}Key`, key as never[]) : table).execute();
@@ -35,4 +34,22 @@ export async function createIndex(
 ): Promise<void> {
   const index = db.schema.createIndex(name).on(table).columns(columns);
   await (where ? index.where(sql.raw<SqlBool>(where)) : index).execute();
+}
+
+/** A column that allows no null needs the value that existing rows get. */
+export async function addColumns(
+  db: Db,
+  table: string,
+  columns: Record<string, [Exclude<Column, "id">, (string | number)?]>,
+): Promise<void> {
+  for (const [column, [kind, initial]] of Object.entries(columns)) {
+    await db.schema
+      .alterTable(table)
+      .addColumn(column, typeOf(kind), (it) => (initial === undefined ? it : it.notNull().defaultTo(initial)))
+      .execute();
+  }
+}
+
+function typeOf(kind: Exclude<Column, "id">): (typeof TYPES)[keyof typeof TYPES] {
+  return TYPES[kind.replace("?", "") as keyof typeof TYPES];
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../../src/clock.js";
 import { listen, say } from "../../simulators/model.js";
-import { SELF } from "../../support/stand-ins.js";
+import { later, SELF } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
 describe("a message that comes again", () => {
@@ -110,7 +110,7 @@ describe("what the operator shuts out", () => {
   it("is not stored", async () => {
     const world = await startWorld({
       blocked: [9],
-      chatRules: { qq: { groups: { allow: ["500", "501"], deny: ["501"] } } },
+      qq: { groups: { allow: [500, 501], deny: [501] } },
     });
     await world.private(9, "在吗");
     for (const [group, user] of [
@@ -168,4 +168,27 @@ describe("a burst", () => {
     await world.pass(500);
     expect(world.model.last.prompt).toMatch(/@你\nm2 .*"周末去哪"$/);
   });
+});
+
+it("a question that follows a bare mention while the model is thinking gets its own turn", async () => {
+  const world = await startWorld();
+  const answer = later();
+  world.model.next(answer);
+  await world.group(500, 1, [], { mention: true });
+  await world.group(500, 1, "周末去哪");
+  answer.give(listen());
+  await world.settle();
+  expect(world.model.last.prompt).toMatch(/→ .*周末去哪/);
+});
+
+it("a typing notice prolongs a burst, up to the ceiling", async () => {
+  const world = await startWorld({ turn: { settleMs: 1500, maxSettleMs: 8000 } });
+  const began = world.clock.now();
+  const [one, two] = [await world.private(1, "我跟你说"), await world.private(2, "我也说")];
+  await world.pass(1000);
+  await Promise.all([one, two].map(({ chat }) => world.qq.host.typing(chat)));
+  await world.pass(4000);
+  await world.qq.host.typing(two.chat);
+  await world.pass(10_000);
+  expect(world.model.calls.map(({ at }) => at - began)).toEqual([6000, 8000]);
 });

@@ -32,9 +32,9 @@ describe("the answer in a model's text", () => {
     ["a draft in unfinished thinking", `<think>${DRAFT}`],
     ["an empty object", "{}"],
     ["a list", `[${REAL}]`],
-    ["a reply with no words", answer(" ")],
     ["words that are not text", answer(42)],
     ["a decision inside its own words", answer(DRAFT)],
+    ["half a decision inside its own words", answer(`好 ${DRAFT.slice(0, -3)}`)],
     ["an unknown action", '{"replyPlan":{"action":"shout"},"say":["喂"]}'],
     ["deep nesting", `${"[".repeat(100_000)}${"]".repeat(100_000)}`],
   ])("is not made up from %s", (_, text) => expect(said(text)).toBeNull());

@@ -60,7 +60,14 @@ describe("the day's cap", () => {
 it("a conversation's share stops it alone, and never an owner", async () => {
   const world = await startWorld({ owners: [9], budget: { tokensPerDay: 20_000, conversationShare: 0.1 } });
   for (const user of [1, 1, 1, 2, 9, 9, 9]) await world.private(user, "在吗");
-  expect(world.qq.attempts.map(({ chat }) => chat.peer)).toEqual(["1", "1", "2", "9", "9", "9"]);
+  expect(world.qq.attempts.filter(({ text }) => text === "嗯").map(({ chat }) => chat.peer)).toEqual([
+    "1",
+    "1",
+    "2",
+    "9",
+    "9",
+    "9",
+  ]);
   expect(await world.alerts()).toEqual(["cap:qq:private:1"]);
 });
 
@@ -110,4 +117,15 @@ describe("one person's cap", () => {
     await world.pass(2000);
     expect(world.qq.texts).toHaveLength(1);
   });
+});
+
+it("one speaker's flood leaves half of a group's share to the others", async () => {
+  const world = await startWorld({ budget: { tokensPerDay: 40_000, conversationShare: 0.1 } });
+  for (const user of [1, 1, 1, 1, 1, 2]) await world.group(500, user, `小满我是${user}`);
+  expect(await world.status()).toMatchObject({
+    messages: { pending: 3 },
+    usage: { calls: 3 },
+    alerts: [{ cause: "cap:share:qq:1" }],
+  });
+  expect(world.model.last.prompt).toContain("我是2");
 });

@@ -92,3 +92,10 @@ describe("the operator's verdict", () => {
     expect([await states(world), await ownWords(world), world.qq.attempts.length]).toEqual([expected, history, sends]);
   });
 });
+
+it("an echo that comes after the operator's word does not put the text in the history again", async () => {
+  const world = await inDoubt("在的");
+  await world.command((tx) => resolveBubble(tx, 1, "delivered"));
+  await world.qq.echo(world.qq.attempts[0]);
+  expect(await ownWords(world)).toEqual(["在的"]);
+});

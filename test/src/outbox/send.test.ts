@@ -139,6 +139,7 @@ describe("while the account cannot speak", () => {
       outbox: { cancelled: 4 },
       usage: { calls: 2 },
     });
+    expect(await world.alerts()).toEqual(["outbox:expired:qq:private:1"]);
     expect(world.qq.texts).toEqual([]);
   });
 

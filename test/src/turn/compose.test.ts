@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { defaultCharacter } from "../../../config/character.js";
 import { compose } from "../../../src/turn/compose.js";
 import { overusedPhrases, usualLength } from "../../../src/turn/habits.js";
+import { USUAL } from "../../../src/turn/reminders.js";
 import { settingsWith } from "../../support/world.js";
 
 const NOW = Date.UTC(2026, 2, 2, 12, 30);
@@ -26,6 +27,7 @@ function said(id, user, segments, more = {}) {
 
 const sceneOf = (more) => ({
   now: NOW,
+  situation: USUAL,
   self: "qq:self",
   place: { kind: "group", title: "阳台种菜", selfName: "小满满" },
   history: [],
@@ -83,7 +85,7 @@ describe("the prompt", () => {
   it("gives nobody's text a line of its own, and keeps within the model's limit", () => {
     const property = fc.property(
       hostile,
-      fc.integer({ min: 1500, max: 5000 }),
+      fc.integer({ min: 2000, max: 5000 }),
       fc.constantFrom("zh", "en"),
       (words, limit, language) => {
         const segments = [text(words), { kind: "media", media: "file", label: words }];

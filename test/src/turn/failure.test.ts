@@ -173,3 +173,13 @@ describe("a moderation refusal", () => {
     expect(world.qq.texts).toEqual(["嗯", "好"]);
   });
 });
+
+it("a bad answer fails its turn rather than waiting on a paused fallback, so that the next message is answered", async () => {
+  const world = await startWorld();
+  world.model.endpoints.push(endpoint("spare"));
+  world.model.next(failing("broken"), failing("locked_out"));
+  await world.private(1, "一");
+  expect((await world.status()).turns.failed).toBe(1);
+  await world.private(1, "二");
+  expect(world.qq.texts).toHaveLength(1);
+});

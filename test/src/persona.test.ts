@@ -12,7 +12,7 @@ describe("closing", () => {
     const answer = later();
     world.model.next(answer);
     await world.private(1, "在吗");
-    const closed = world.runtime.close();
+    const closed = world.persona.close();
     await world.pass(3000);
     answer.give(say("在的"));
     await world.pass(100);
@@ -26,7 +26,7 @@ describe("closing", () => {
     world.model.next(say("悬着"), later(), say("补上"));
     await world.private(1, "一");
     await world.private(2, "二");
-    const closed = world.runtime.close();
+    const closed = world.persona.close();
     await world.pass(8000);
     await closed;
     world.qq.fate = () => undefined;
@@ -90,7 +90,7 @@ describe("a full disk", () => {
     await expect(world.hear(long)).rejects.toThrow("Free some space");
     answer.give(say("答".repeat(1400)));
     await world.pass(10_000);
-    expect(world.runtime.fault).toContain("full");
+    expect(world.persona.fault).toContain("full");
     expect(world.logs.filter(({ level }) => level === "error")).toMatchObject([
       { message: expect.stringContaining("NOT being accepted") },
     ]);
@@ -98,7 +98,7 @@ describe("a full disk", () => {
 
     await limitPages(world, 1_000_000);
     await world.pass(3 * MINUTE);
-    expect([world.model.calls.length, world.qq.texts.length, world.runtime.fault]).toEqual([1, 1, null]);
+    expect([world.model.calls.length, world.qq.texts.length, world.persona.fault]).toEqual([1, 1, null]);
     expect(await world.hear(long)).toMatchObject({ status: "pending" });
     expect((await sql`pragma integrity_check`.execute(world.store.db)).rows).toEqual([{ integrity_check: "ok" }]);
   });

@@ -1,0 +1,58 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { describeTurn } from "../../src/host/turns.js";
+import type { Completion, Endpoint, Model, ModelRequest } from "../../src/model/port.js";
+import { toUsage } from "../model/usage.js";
+import { attempt, type Link } from "./link.js";
+import type { ModelPort } from "./port.js";
+
+const usage = z.unknown().optional();
+const answerSchema = z.union([
+  z.string().transform((text) => ({ text, usage: undefined })),
+  z.object({ text: z.string(), usage }),
+  z
+    .object({ decision: z.record(z.string(), z.unknown()), usage })
+    .transform((it) => ({ ...it, text: JSON.stringify(it.decision) })),
+]);
+
+export function endpointOf({ maxInputTokens = 16_000, maxOutputTokens = 2000 }: Partial<ModelPort> = {}): Endpoint {
+  return { id: "host", name: "host", maxInputTokens, maxOutputTokens };
+}
+
+/** A host's model, and its `requestDecision`, behind the model port. */
+export function hostModel(link: Link, model: ModelPort | undefined): Model {
+  const { host } = link;
+  const route = [endpointOf(model)];
+
+  async function ask({ purpose, turn, turnId, messages, signal, endpoint }: ModelRequest): Promise<unknown> {
+    if (purpose !== "control" || !host.requestDecision || turnId === undefined) {
+      return model?.complete({
+        purpose,
+        turn,
+        messages,
+        signal,
+        requestId: randomUUID(),
+        maxOutputTokens: endpoint.maxOutputTokens,
+      });
+    }
+    const { context } = await link.run((tx) => describeTurn(tx, turnId));
+    return host.requestDecision({ ...context, controlId: String(turnId), messages, signal });
+  }
+
+  return {
+    route: (purpose) => (model || (purpose === "control" && host.requestDecision) ? route : []),
+    async complete(request): Promise<Completion> {
+      const result = await attempt(link, () => ask(request), request.signal);
+      if (request.purpose === "control" && Object(result).queued === true)
+        return { status: null, usage: null, deferred: true };
+      const answer = answerSchema.safeParse(result).data;
+      if (answer) return { status: null, usage: toUsage(answer.usage), text: answer.text };
+      const failure = {
+        kind: "broken",
+        problem: "The host gave no answer.",
+        fix: "Call retryPendingControl().",
+      } as const;
+      return { status: null, usage: null, failure };
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import type { Announcement, Observer } from "../../src/host/announcements.js";
+import { describeTurn } from "../../src/host/turns.js";
+import { attempt, type Link, report } from "./link.js";
+
+/** A host's callbacks, as an observer. One that throws is offered the same thing again at the next `open`. */
+export function hostObserver(link: Link): Observer {
+  const { host, run } = link;
+
+  async function tell(id: number, announcement: Announcement): Promise<boolean> {
+    if (announcement.kind === "wake") {
+      const answer = await host.onWake?.({ wakeId: String(id), groups: announcement.groups });
+      return Object(answer).status !== "queued";
+    }
+    const { turn, context } = await run((tx) => describeTurn(tx, announcement.turn));
+    if (announcement.kind === "failure") report(link, new Error(`Turn ${turn.id} failed. ${turn.problem} ${turn.fix}`));
+    else await host.onDecision?.(JSON.parse(turn.decision ?? "{}"), { ...context, decisionId: String(turn.id) });
+    return true;
+  }
+
+  return async (id, announcement, signal) => (await attempt(link, () => tell(id, announcement), signal)) ?? false;
+}

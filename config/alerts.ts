@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { secretSchema, urlSchema } from "./values.js";
+
+export interface WebhookConfig {
+  url: string;
+  headers: Record<string, string>;
+  body?: unknown;
+  okCode?: number;
+}
+
+/** `server` stands in for the service's own address, for one that the operator hosts. */
+const PRESETS = {
+  serverchan(key: string, server?: string): WebhookConfig {
+    // A key of ServerChan 3 names the host that takes it.
+    const [, user] = /^sctp(\d+)t/.exec(key) ?? [];
+    const base = server ?? (user ? `https://${user}.push.ft07.com/send` : "https://sctapi.ftqq.com");
+    return { url: `${base}/${key}.send`, headers: {}, body: { title: "{{title}}", desp: "{{text}}" }, okCode: 0 };
+  },
+  bark(key: string, server = "https://api.day.app"): WebhookConfig {
+    return {
+      url: `${server}/push`,
+      headers: {},
+      body: { device_key: key, title: "{{title}}", body: "{{text}}" },
+      okCode: 200,
+    };
+  },
+};
+
+const webhookSchema = z
+  .strictObject({
+    preset: z.enum(["serverchan", "bark"]),
+    key: secretSchema.regex(/^[\w-]+$/, { error: "write the key alone, without the address around it" }),
+    // Parsed only to check it, as parsing would escape the braces of a template.
+    url: z
+      .string()
+      .trim()
+      .refine((url) => urlSchema(/^https?$/, "").safeParse(url).success, {
+        error: "write a whole address, such as https://example.com/hook",
+      }),
+    headers: z.record(z.string().regex(/^[\w-]+$/), secretSchema),
+    body: z.record(z.string(), z.unknown()),
+  })
+  .partial()
+  .transform(({ preset, key, url, headers = {}, body }, context): WebhookConfig => {
+    if (preset && key) return { ...PRESETS[preset](key, url?.replace(/\/+$/, "")), headers };
+    if (!preset && url)
+      return {
+        url,
+        headers,
+        body: body ?? (url.includes("{{") ? undefined : { title: "{{title}}", text: "{{text}}" }),
+      };
+    const message = preset
+      ? "is missing; paste the key that the service gave you"
+      : "is missing; write an address, or a preset and its key";
+    context.addIssue({ code: "custom", path: [preset ? "key" : "url"], message });
+    return z.NEVER;
+  });
+
+export const alertsSchema = z.strictObject({ webhook: webhookSchema.optional() }).prefault({});

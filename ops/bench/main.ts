@@ -1,0 +1,18 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { benchTimers } from "./timers.js";
+
+const BENCHES: Record<string, (folder: string) => Promise<object[]>> = { timers: benchTimers };
+
+const wanted = process.argv.slice(2);
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
+for (const [name, bench] of Object.entries(BENCHES).filter(([it]) => wanted.length === 0 || wanted.includes(it))) {
+  const folder = mkdtempSync(join(tmpdir(), "persona-bench-"));
+  try {
+    console.log(`\n${name}`);
+    console.table(await bench(folder));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

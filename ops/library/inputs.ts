@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { ACCOUNT } from "../../adapters/host/connector.js";
+import { personaSettingsSchema } from "../../config/schema.js";
+import type { Incoming } from "../../src/connector/port.js";
+import { SIGNALS } from "../../src/plans/agenda.js";
+import { Refusal } from "../../src/refusal.js";
+import { chatRulesSchema, type Settings } from "../../src/settings.js";
+
+/** Checks a caller's argument. */
+export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new Refusal(z.prettifyError(result.error));
+  return result.data;
+}
+
+const configSchema = personaSettingsSchema.extend({
+  ...chatRulesSchema.shape,
+  paidRetries: z.int().min(0).max(5).default(0),
+});
+
+/** The keys of config.yaml that bound the persona, with a connector's `chattiness`, `proactive` and `groups` among them. */
+export type Config = z.input<typeof configSchema>;
+
+export function toSettings(config: Config): Settings {
+  const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
+  return { ...settings, chatRules: { host: { groups, chattiness, proactive } } };
+}
+
+/** Sections merge key by key. A list, like any other value, is replaced. */
+export function mergeConfigs(base: Config, changes: Config): Config {
+  const isSection = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
+  const entries = Object.entries(changes).filter(([, value]) => value !== undefined);
+  return {
+    ...base,
+    ...Object.fromEntries(
+      entries.map(([key, value]) => [key, isSection(value) ? { ...Object(base)[key], ...value } : value]),
+    ),
+  };
+}
+
+/** An id stands unquoted in prompts, so it is held to characters that cannot say anything. */
+const idSchema = z.string().regex(/^[\p{L}\d_.@-]{1,64}$/u, { error: "use up to 64 letters, digits, _ . @ or -" });
+export const callerIdSchema = z.string().min(1).max(256);
+export const textSchema = z.string().trim().min(1).max(1_000_000);
+
+const inputSchema = z.strictObject({
+  /** Deduplicates, within its conversation. */
+  id: callerIdSchema,
+  speaker: z.strictObject({ id: idSchema, name: z.string().max(256).default("") }),
+  text: textSchema,
+  at: z.int().nonnegative().optional(),
+  mentionsPersona: z.boolean().default(false),
+  /** The `id` or `receiptId` of the message that it quotes. */
+  quotes: callerIdSchema.optional(),
+});
+export type Input = z.input<typeof inputSchema>;
+
+const environmentSchema = z.strictObject({
+  kind: z.enum(["private", "group"]),
+  peer: idSchema,
+  title: z.string().max(256).optional(),
+});
+export type Environment = z.input<typeof environmentSchema>;
+
+export function toIncoming(input: Input, environment: Environment | undefined, now: number): Incoming {
+  const { id, speaker, text, at = now, mentionsPersona, quotes } = check(inputSchema, input);
+  const { title, ...chat } = check(environmentSchema, environment ?? { kind: "private", peer: speaker.id });
+  if (chat.kind === "private" && chat.peer !== speaker.id)
+    throw new Refusal("A private chat's peer must be its speaker's id.");
+  return {
+    chat,
+    chatTitle: title,
+    platformId: id,
+    sentAt: at,
+    quotes,
+    speaker: { id: `host:${speaker.id}`, name: speaker.name },
+    segments: [...(mentionsPersona ? [{ kind: "mention", speaker: ACCOUNT } as const] : []), { kind: "text", text }],
+  };
+}
+
+export const signalSchema = z.union([
+  z.enum(SIGNALS),
+  z.object({ type: z.enum(SIGNALS) }).transform(({ type }) => type),
+]);
+
+export const decideContextSchema = z.strictObject({
+  /** From `requestDecision`. */
+  controlId: z
+    .string()
+    .regex(/^\d{1,15}$/)
+    .optional(),
+  /** Without this or `controlId`, the decision is a self turn's. */
+  conversation: z.string().nullish(),
+  /** A repeat with the same id changes nothing, and returns the first result. */
+  operationId: callerIdSchema.optional(),
+  /** False leaves the messages pending for the host to `deliver` an answer to. */
+  executeReply: z.boolean().default(true),
+});
+
+export const deliverContextSchema = z.strictObject({
+  conversation: z.string(),
+  deliveryId: callerIdSchema.optional(),
+  /** The pending messages that these words answer. With none, they are proactive. */
+  pendingEventIds: z.array(z.int()).max(10_000).default([]),
+});
+
+export const pageSchema = z.object({
+  conversation: z.string(),
+  completeEventIds: z.array(z.int()),
+  progress: z.record(z.string().regex(/^\d+$/), z.int().nonnegative().nullable()),
+});

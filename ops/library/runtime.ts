@@ -1,0 +1,260 @@
+import { hash } from "node:crypto";
+import type { z } from "zod";
+import { receiptSchema } from "../../adapters/host/connector.js";
+import { endpointOf } from "../../adapters/host/model.js";
+import type { Decision, Receipt } from "../../adapters/host/port.js";
+import { systemClock } from "../../src/clock.js";
+import { takeAnnouncement } from "../../src/host/announcements.js";
+import { decideForHost, knownConversation, preview } from "../../src/host/decide.js";
+import {
+  type Delivery,
+  deliverForHost,
+  deliveryIdOf,
+  getDelivery,
+  hurryDelivery,
+  settleDelivery,
+  toDelivery,
+} from "../../src/host/deliveries.js";
+import { once } from "../../src/host/operations.js";
+import { acknowledgePage, describePage, type PendingEvent, type PendingPage } from "../../src/host/pages.js";
+import { accept } from "../../src/inbox/accept.js";
+import { SELF } from "../../src/inbox/conversations.js";
+import { getLife, updateLife } from "../../src/life/life.js";
+import { setMuted } from "../../src/life/proactive.js";
+import { wakeExplicitly } from "../../src/life/sleep.js";
+import type { PromptMessage } from "../../src/model/port.js";
+import type { Refused, Signal } from "../../src/plans/agenda.js";
+import { signal, signalAll } from "../../src/plans/signals.js";
+import { Refusal } from "../../src/refusal.js";
+import type { Change } from "../../src/store/transaction.js";
+import { askAgain, retryTurns } from "../../src/turn/retry.js";
+import * as inputs from "./inputs.js";
+import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
+
+const { check } = inputs;
+
+export interface Accepted {
+  status: "pending" | "context" | "command" | "recalled" | "duplicate" | "ignored";
+  conversation: string;
+  /** Null if nothing was stored. */
+  eventId: number | null;
+}
+
+export interface Decided {
+  decisionId: string;
+  deliveryIds: string[];
+  /** The parts that were not carried out. The rest stands. */
+  refused: Refused[];
+}
+
+export interface Composed {
+  messages: PromptMessage[];
+  pending: PendingEvent[];
+  pendingPage: PendingPage;
+  tokens: number;
+  tokenAccounting: "utf8_bytes_estimate";
+}
+
+/**
+ * The persona, inside your own program. A method resolves once its change is durable; the calls and sends that follow
+ * from it run in the background, and `idle` waits for them. docs/library.md has an example.
+ */
+export class PersonaRuntime {
+  readonly #options: RuntimeOptions;
+  #wired: Wired | undefined;
+  /** Keeps `open` and `close` from overlapping. */
+  #lifecycle: Promise<unknown> = Promise.resolve();
+
+  constructor(options: RuntimeOptions) {
+    inputs.toSettings(options.config ?? {});
+    this.#options = options;
+  }
+
+  /** Resumes what was owed: timers, deliveries in doubt, and decisions and wakes that the host had only queued. */
+  open(): Promise<void> {
+    return this.#inOrder(async () => {
+      if (this.#wired) return;
+      const wired = await wire(this.#options);
+      this.#wired = wired;
+      try {
+        await wired.connector.reconcile(["submitted", "unknown"]);
+        await wired.persona.open();
+      } catch (error) {
+        await this.#shut();
+        throw error;
+      }
+    });
+  }
+
+  /** Starts no more work and aborts model calls, at once. Messages can still be accepted until `close`. */
+  beginClose(): void {
+    this.#wired?.persona.beginClose();
+  }
+
+  /** Waits up to 2 s for deliveries in flight, then closes the store. */
+  close(): Promise<void> {
+    this.beginClose();
+    return this.#inOrder(() => this.#shut());
+  }
+
+  /** Stores a message, by default in its speaker's private chat. `decide: false` opens no turn until a `new_message` signal. */
+  async accept(
+    input: inputs.Input,
+    environment?: inputs.Environment,
+    options: { decide?: boolean } = {},
+  ): Promise<Accepted> {
+    return this.#run(async (tx) => {
+      const message = { ...inputs.toIncoming(input, environment, tx.now), held: options.decide === false };
+      const result = await accept(tx, "host", message);
+      const conversation = `host:${message.chat.kind}:${message.chat.peer}`;
+      return { status: result.status, conversation, eventId: "message" in result ? result.message : null };
+    });
+  }
+
+  /** Commits a decision that the host made, with the authority of the turn or conversation that it is for. */
+  async decide(decision: Decision, context: z.input<typeof inputs.decideContextSchema> = {}): Promise<Decided> {
+    const { controlId, conversation, operationId, executeReply } = check(inputs.decideContextSchema, context);
+    const target = controlId ? { turn: Number(controlId) } : { conversation: conversation ?? SELF };
+    const id = operationId ? `id ${operationId}` : controlId && `control ${controlId} ${fingerprintOf(decision)}`;
+    return this.#run((tx) =>
+      once(tx, id, async () => {
+        const { turn, bubbles, refused } = await decideForHost(tx, {
+          answer: decision,
+          target,
+          executeReply,
+          maxTokens: this.#maxTokens,
+        });
+        return { decisionId: String(turn.id), deliveryIds: bubbles.map(deliveryIdOf), refused };
+      }),
+    );
+  }
+
+  /** The prompt that a turn would get now, deeply frozen. Without a conversation, a self turn's. It changes nothing. */
+  async compose(context: { conversation?: string | null } = {}): Promise<Composed> {
+    return this.#run(async (tx) => {
+      const conversation = await knownConversation(tx, context.conversation ?? SELF);
+      const { prompt, shown } = await preview(tx, conversation, this.#maxTokens);
+      const page = await describePage(tx, conversation.id, shown);
+      const composed: Composed = {
+        ...page,
+        messages: prompt.messages,
+        tokens: prompt.tokens,
+        tokenAccounting: "utf8_bytes_estimate",
+      };
+      return JSON.parse(JSON.stringify(composed), (_, value) => Object.freeze(value));
+    });
+  }
+
+  /** Runs what is due by the clock, and waits for it. Never call this, or `idle`, from one of the host's callbacks. */
+  async handleDue(): Promise<void> {
+    await this.#open.connector.reconcile(["unknown"]);
+    await this.#open.persona.handleDue();
+  }
+
+  /** Ends the waits that listen for a signal, in one conversation or in all. `explicit_wake` for all also ends sleep. */
+  async handleSignal(given: Signal | { type: Signal }, context: { conversation?: string } = {}): Promise<void> {
+    const type = check(inputs.signalSchema, given);
+    await this.#run(async (tx) => {
+      if (context.conversation) await signal(tx, await knownConversation(tx, context.conversation), type);
+      else await (type === "explicit_wake" ? wakeExplicitly(tx) : signalAll(tx, type));
+    });
+  }
+
+  /** Sends the host's own words through the outbox. A repeat with the same `deliveryId` returns how they stand. */
+  async deliver(text: string, context: z.input<typeof inputs.deliverContextSchema>): Promise<Delivery> {
+    const words = { text: check(inputs.textSchema, text), ...check(inputs.deliverContextSchema, context) };
+    return this.#run(async (tx) => toDelivery(tx, await deliverForHost(tx, words)));
+  }
+
+  /** Settles a delivery in doubt. Proof that it did not go out marks it failed, and sends nothing. */
+  async acknowledgeDelivery(deliveryId: string, receipt: Receipt): Promise<Delivery> {
+    const proof = check(receiptSchema, receipt);
+    const provesNothing = proof.status === "submitted" || proof.status === "unknown";
+    const receiptId = proof.status === "delivered" ? proof.receiptId : null;
+    return this.#run(async (tx) =>
+      toDelivery(tx, await (provesNothing ? getDelivery(tx, deliveryId) : settleDelivery(tx, deliveryId, receiptId))),
+    );
+  }
+
+  /** Tries a pending delivery now. One that may have gone out is refused. */
+  async retryDelivery(deliveryId: string): Promise<Delivery> {
+    return this.#run(async (tx) => toDelivery(tx, await hurryDelivery(tx, deliveryId)));
+  }
+
+  /** Stops a queued wake from being repeated. False if it had been acknowledged. It settles no message. */
+  async acknowledgeWake(wakeId: string): Promise<boolean> {
+    return this.#run((tx) => takeAnnouncement(tx, Number(wakeId) || 0));
+  }
+
+  /** Notes how far the host has read. `clearComplete` also settles the messages that the page held whole. */
+  async acknowledgePendingPage(page: PendingPage, options: { clearComplete?: boolean } = {}): Promise<void> {
+    await this.#run((tx) => acknowledgePage(tx, check(inputs.pageSchema, page), options.clearComplete === true));
+  }
+
+  /** Asks again for each decision that failed or is only queued, under the same `controlId`. Returns how many. */
+  async retryPendingControl(): Promise<number> {
+    return this.#run(async (tx) => (await askAgain(tx)) + (await retryTurns(tx)));
+  }
+
+  /** Stops the persona from writing first, and cancels what it has begun. Replies go on. */
+  async stopProactive(): Promise<void> {
+    await this.#run((tx) => setMuted(tx, true));
+    await this.#open.connector.withdrawProactive();
+  }
+
+  async resumeProactive(): Promise<void> {
+    await this.#run((tx) => setMuted(tx, false));
+  }
+
+  /** Changes some settings. They are stored, and from then on outrank the constructor's. Invalid ones change nothing. */
+  async updateConfig(changes: inputs.Config): Promise<void> {
+    const settings = await this.#run(async (tx) => {
+      const overrides = inputs.mergeConfigs(JSON.parse((await getLife(tx)).overrides), changes);
+      await updateLife(tx, { overrides: JSON.stringify(overrides) });
+      return inputs.toSettings(inputs.mergeConfigs(this.#options.config ?? {}, overrides));
+    });
+    await this.#open.persona.updateSettings(settings);
+  }
+
+  /** Resolves once no call, send or callback is running. It does not wait for timers. */
+  async idle(): Promise<void> {
+    await this.#wired?.persona.idle();
+  }
+
+  get #open(): Wired {
+    if (!this.#wired) throw new Refusal("The runtime is not open. Await open() first.");
+    return this.#wired;
+  }
+
+  get #maxTokens(): number {
+    return endpointOf(this.#options.model).maxInputTokens;
+  }
+
+  #run<T>(change: Change<T>): Promise<T> {
+    return this.#open.persona.run(change);
+  }
+
+  #inOrder(step: () => Promise<void>): Promise<void> {
+    const done = this.#lifecycle.then(step);
+    this.#lifecycle = done.catch(() => {});
+    return done;
+  }
+
+  async #shut(): Promise<void> {
+    const wired = this.#wired;
+    wired?.persona.beginClose();
+    // By the real clock, since a fake one may never move again.
+    await wired?.persona.close(systemClock);
+    this.#wired = undefined;
+    await wired?.release();
+  }
+}
+
+/** The same for the same value, in whatever order its keys are. */
+function fingerprintOf(value: unknown): string {
+  const sorted = (_: string, it: unknown): unknown =>
+    it instanceof Object && !Array.isArray(it)
+      ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : it;
+  return hash("sha256", JSON.stringify(value, sorted) ?? "", "base64url");
+}

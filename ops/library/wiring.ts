@@ -1,0 +1,76 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { HostConnector } from "../../adapters/host/connector.js";
+import { type Link, report } from "../../adapters/host/link.js";
+import { hostModel } from "../../adapters/host/model.js";
+import { hostObserver } from "../../adapters/host/observer.js";
+import type { Host, ModelPort } from "../../adapters/host/port.js";
+import { lockHome } from "../../adapters/sqlite/home-lock.js";
+import { openSqliteStore } from "../../adapters/sqlite/store.js";
+import { type Clock, systemClock } from "../../src/clock.js";
+import { getLife } from "../../src/life/life.js";
+import type { Log } from "../../src/log.js";
+import { Persona } from "../../src/persona.js";
+import { Refusal } from "../../src/refusal.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import { type Config, mergeConfigs, toSettings } from "./inputs.js";
+
+export interface RuntimeOptions {
+  /** The SQLite file that holds the persona. It is created if need be. */
+  file: string;
+  /** Needed unless the host both decides and writes the words. */
+  model?: ModelPort;
+  host?: Host;
+  config?: Config;
+  /** A function that tells the time in epoch milliseconds, or that with timers of its own. */
+  clock?: Clock | (() => number);
+  /** False sets no timer: what falls due later waits for `handleDue`. */
+  autoSchedule?: boolean;
+}
+
+export interface Wired {
+  persona: Persona;
+  connector: HostConnector;
+  /** Closes the store and frees its lock. */
+  release(): Promise<void>;
+}
+
+const TURNS_AT_ONCE = 16;
+
+/** Joins a host to the same `Persona` that the bridge runs, as one more model and one more connector. */
+export async function wire({
+  file,
+  model,
+  host = {},
+  config = {},
+  clock = systemClock,
+  autoSchedule = true,
+}: RuntimeOptions): Promise<Wired> {
+  mkdirSync(dirname(file), { recursive: true });
+  const lock = lockHome(`${file}.lock`, "exclusive", 0);
+  if (!lock) throw new Refusal(`Another runtime has ${file} open. Close it first.`);
+  const store = await openSqliteStore(file).catch((error) => {
+    lock.release();
+    throw error;
+  });
+
+  const link: Link = { host, run: (change) => persona.run(change) };
+  const log: Log = { debug() {}, info() {}, warn() {}, error: ({ err }, message) => report(link, err ?? message) };
+  const connector = new HostConnector(link);
+  const persona: Persona = new Persona({
+    store,
+    log,
+    queue: new LocalQueue(),
+    model: hostModel(link, model),
+    connectors: [connector],
+    observer: hostObserver(link),
+    settings: toSettings(mergeConfigs(config, JSON.parse((await getLife(store)).overrides))),
+    clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,
+    random: Math.random,
+    holder: "sole",
+    alone: true,
+    concurrency: TURNS_AT_ONCE,
+    isManual: !autoSchedule,
+  });
+  return { persona, connector, release: () => store.close().finally(() => lock.release()) };
+}

@@ -1,0 +1,58 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Config, ConfigError, loadConfig } from "../config/load.js";
+import type { Clock } from "../src/clock.js";
+
+export interface ConfigListener {
+  changed(config: Config): Promise<void>;
+  refused(why: string): Promise<void>;
+}
+
+const POLL_MS = 500;
+
+/**
+ * Reloads the config once a change to it, or to `.env`, has stood for one look. It polls because editors save by
+ * replacing a file, or by emptying it first, and some mounts give no events. Returns a function that stops it.
+ */
+export function watchConfig(folder: string, clock: Clock, listener: ConfigListener): () => void {
+  const look = (): string =>
+    ["config.yaml", ".env"]
+      .map((name) => statSync(join(folder, name), { throwIfNoEntry: false }))
+      .map((stats) => `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`)
+      .join();
+  let loaded = look();
+  let last = loaded;
+  let timer: unknown;
+
+  async function poll(): Promise<void> {
+    timer = clock.setTimeout(() => poll().catch(() => {}), POLL_MS); // a store that cannot be written has said so
+    const [before, now] = [last, look()];
+    last = now;
+    if (now !== before || now === loaded) return;
+    loaded = now;
+    if (now.startsWith("0 ")) return listener.refused("config.yaml is empty.");
+    try {
+      await listener.changed(loadConfig(folder));
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      await listener.refused(error.message);
+    }
+  }
+
+  void poll();
+  return () => clock.clearTimeout(timer);
+}
+
+/** The keys that differ between two configs and take effect only at a start. */
+export function needRestart(running: Config, edited: Config): string[] {
+  const fixed = ({ console, redisUrl, logLevel, model, connectors }: Config): Record<string, unknown> => ({
+    console,
+    redisUrl,
+    logLevel,
+    "model.concurrency": model.concurrency,
+    connectors: connectors.map(({ groups, chattiness, proactive, ...link }) => link),
+  });
+  const [before, after] = [fixed(running), fixed(edited)];
+  return Object.keys(before).filter((key) => !isDeepStrictEqual(before[key], after[key]));
+}

@@ -1,0 +1,94 @@
+import { HOUR, MINUTE } from "../clock.js";
+import { isOnline, listConnectors } from "../connector/connectors.js";
+import { type ChatConversation, conversationId, findConversation, openConversation } from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { getLife, updateLife } from "../life/life.js";
+import { enqueueNotice } from "../outbox/enqueue.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, earliest, finish, type Next } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import type { Webhook } from "./alert.js";
+import { type AlertRow, standingAlerts, updateAlert } from "./alerts.js";
+import { watch } from "./watch.js";
+
+/** A flapping account must not turn the persona into a spammer. What is over this waits, and is told together. */
+const BATCHES_PER_HOUR = 12;
+const SHOWN_PER_BATCH = 5;
+const WEBHOOK_TRIES = 6;
+
+function textOf(alerts: AlertRow[]): string {
+  const lines = alerts.slice(0, SHOWN_PER_BATCH).map(({ problem, fix }) => `${problem} ${fix}`);
+  const more = alerts.length - lines.length;
+  return [...lines, ...(more > 0 ? [`And ${more} more; "status" shows them.`] : [])].join("\n\n");
+}
+
+/** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
+export function alertJob(transactions: Transactions, webhook: () => Webhook | undefined): Job {
+  return async (key, signal) => {
+    const hook = webhook();
+    const batch = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "alert", key))) return null;
+      const { posting, looks } = await tell(tx, hook !== undefined);
+      if (posting.length > 0) return { posting, title: `persona-bridge: ${tx.settings.persona.name}` };
+      await finish(tx, "alert", key, earliest(looks));
+      return null;
+    });
+    if (!batch) return;
+    const failure = await hook?.post({ title: batch.title, text: textOf(batch.posting) });
+    await transactions.insist(async (tx) => {
+      if (failure) tx.log("warn", {}, `The alert webhook failed. ${failure}`);
+      else for (const { cause } of batch.posting) await updateAlert(tx, cause, { webhookAt: null });
+      await finish(tx, "alert", key, { at: tx.now });
+    }, signal);
+  };
+}
+
+async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: AlertRow[]; looks: Next[] }> {
+  const looks = await watch(tx);
+  const alerts = await standingAlerts(tx, tx.now);
+  const forWebhook = hasWebhook ? alerts.filter(({ webhookAt }) => webhookAt !== null) : [];
+  const posting = forWebhook.filter(({ webhookAt }) => (webhookAt ?? 0) <= tx.now);
+  looks.push(...forWebhook.map(({ webhookAt }) => ({ at: webhookAt })).filter(({ at }) => (at ?? 0) > tx.now));
+  const untold = alerts.filter(({ toldOwners }) => !toldOwners);
+  const canTell = untold.length > 0 && (await ownersChats(tx)).length > 0;
+  if (!canTell && posting.length === 0) return { posting, looks };
+
+  const toldAt = (JSON.parse((await getLife(tx)).alertsToldAt) as number[]).filter((at) => at > tx.now - HOUR);
+  if (toldAt.length >= BATCHES_PER_HOUR) return { posting: [], looks: [...looks, { at: Math.min(...toldAt) + HOUR }] };
+  await updateLife(tx, { alertsToldAt: JSON.stringify([...toldAt, tx.now]) });
+
+  if (canTell) {
+    await tellOwners(tx, textOf(untold));
+    for (const { cause } of untold) await updateAlert(tx, cause, { toldOwners: 1 });
+  }
+  for (const { cause, webhookTries: tries } of posting) {
+    await updateAlert(tx, cause, {
+      webhookTries: tries + 1,
+      webhookAt: tries + 1 < WEBHOOK_TRIES ? tx.now + 2 ** tries * MINUTE : null,
+    });
+  }
+  return { posting, looks };
+}
+
+/** Returns how many owners could be reached. */
+export async function tellOwners(tx: Tx, text: string): Promise<number> {
+  const chats = await ownersChats(tx);
+  for (const chat of chats) await enqueueNotice(tx, chat, `⚠ ${text}`);
+  return chats.length;
+}
+
+/** For each owner who can be reached now, a private chat: one that they have used, if there is one. */
+async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
+  const online = (await listConnectors(tx)).filter((connector) => isOnline(connector, tx.now));
+  const chats: ChatConversation[] = [];
+  for (const owner of new Set<SpeakerId>(tx.settings.owners)) {
+    const platform = owner.slice(0, owner.indexOf(":") + 1);
+    const chat = { kind: "private", peer: owner.slice(platform.length) } as const;
+    const able = online.filter(({ account }) => account !== owner && account?.startsWith(platform));
+    let [via] = able;
+    for (const connector of able.toReversed())
+      if (await findConversation(tx, conversationId(connector.id, chat))) via = connector;
+    if (via) chats.push(await openConversation(tx, via.id, chat));
+  }
+  return chats;
+}

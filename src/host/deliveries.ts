@@ -1,0 +1,125 @@
+import { sql } from "kysely";
+import { getChat, isChat, requestJob } from "../inbox/conversations.js";
+import { findMessage, settleMessage } from "../inbox/messages.js";
+import { type Answered, type Bubble, type BubbleState, findBubble, move, updateBubble } from "../outbox/bubbles.js";
+import { enqueue } from "../outbox/enqueue.js";
+import { acceptLateOutcome } from "../outbox/receipts.js";
+import { Refusal } from "../refusal.js";
+import type { Tx } from "../store/transaction.js";
+import { knownConversation } from "./decide.js";
+
+/** A bubble, as a host sees it. */
+export interface Delivery {
+  deliveryId: string;
+  /** Null for words that no turn chose. */
+  decisionId: string | null;
+  conversation: string;
+  target: { kind: string; peer: string };
+  text: string;
+  /** The `id` of the accepted message that it quotes. */
+  quotes: string | null;
+  mentions: string[];
+  proactive: boolean;
+  status: BubbleState;
+  receiptId: string | null;
+}
+
+const OURS = "bubble:";
+
+export async function toDelivery(tx: Tx, bubble: Bubble): Promise<Delivery> {
+  const { id, callerId, turn, conversation, text, quotes, state, platformId } = bubble;
+  const { kind, peer } = await getChat(tx, conversation);
+  return {
+    deliveryId: callerId ?? `${OURS}${id}`,
+    decisionId: turn === null ? null : String(turn),
+    conversation,
+    target: { kind, peer },
+    text,
+    quotes,
+    mentions: JSON.parse(bubble.mentions),
+    proactive: bubble.kind === "proactive",
+    status: state,
+    receiptId: platformId,
+  };
+}
+
+export function deliveryIdOf(bubble: number): string {
+  return `${OURS}${bubble}`;
+}
+
+function findDelivery(tx: Tx, id: string): Promise<Bubble | undefined> {
+  if (id.startsWith(OURS)) return findBubble(tx, Number(id.slice(OURS.length)) || 0);
+  return tx.db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("callerId", "is not", sql.lit(null))
+    .where("callerId", "=", id)
+    .executeTakeFirst();
+}
+
+export async function getDelivery(tx: Tx, id: string): Promise<Bubble> {
+  const bubble = await findDelivery(tx, id);
+  if (!bubble) throw new Refusal("There is no such delivery.");
+  return bubble;
+}
+
+export interface HostWords {
+  text: string;
+  conversation: string;
+  deliveryId?: string;
+  pendingEventIds: number[];
+}
+
+/** Puts a host's own words in the outbox, once for each `deliveryId`, and settles the messages that they answer. */
+export async function deliverForHost(
+  tx: Tx,
+  { text, conversation: id, deliveryId, pendingEventIds }: HostWords,
+): Promise<Bubble> {
+  if (deliveryId?.startsWith(OURS)) throw new Refusal(`A deliveryId may not begin with "${OURS}".`);
+  const earlier = deliveryId === undefined ? undefined : await findDelivery(tx, deliveryId);
+  if (earlier && (earlier.conversation !== id || earlier.text !== text))
+    throw new Refusal("That deliveryId belongs to other words.");
+  if (earlier) return earlier;
+
+  const conversation = await knownConversation(tx, id);
+  if (!isChat(conversation)) throw new Refusal("Words need a chat to go to.");
+  const answers: Answered[] = [];
+  for (const message of pendingEventIds) {
+    const found = await findMessage(tx, message);
+    if (found?.conversation !== id) throw new Refusal("pendingEventIds names a message outside this conversation.");
+    if (await settleMessage(tx, { id: message, turn: null })) answers.push({ message, speaker: found.speaker });
+  }
+  const kind = answers.length > 0 ? "reply" : "proactive";
+  const words = [{ text, quotes: null, mentions: [] }];
+  const [bubble = 0] = await enqueue(tx, conversation, {
+    kind,
+    callerId: deliveryId,
+    turn: null,
+    words,
+    answers,
+    begunAt: 0,
+  });
+  await requestJob(tx, "decide", conversation);
+  return getDelivery(tx, deliveryIdOf(bubble));
+}
+
+/** A host's proof that a submitted bubble arrived, or with null that it never will. Repeating it changes nothing. */
+export async function settleDelivery(tx: Tx, id: string, receiptId: string | null): Promise<Bubble> {
+  const bubble = await getDelivery(tx, id);
+  if (bubble.state === "pending" || bubble.state === "cancelled")
+    throw new Refusal("That delivery has not been submitted.");
+  if (receiptId !== null) await acceptLateOutcome(tx, bubble.id, { kind: "sent", platformId: receiptId });
+  else if (bubble.state === "submitted" || bubble.state === "unknown")
+    await move(tx, bubble, "failed", "the host says that it did not go out");
+  return getDelivery(tx, id);
+}
+
+/** Ends the wait of a bubble that has provably not gone out. */
+export async function hurryDelivery(tx: Tx, id: string): Promise<Bubble> {
+  const bubble = await getDelivery(tx, id);
+  if (bubble.state !== "pending")
+    throw new Refusal(`That delivery is ${bubble.state}. Only a pending one can be retried.`);
+  await updateBubble(tx, bubble.id, { readyAt: tx.now });
+  await requestJob(tx, "outbox", await getChat(tx, bubble.conversation));
+  return bubble;
+}

@@ -1,0 +1,55 @@
+import { HOUR, SECOND } from "../clock.js";
+import type { Chat } from "../connector/port.js";
+import { attends } from "../life/attention.js";
+import { getLife } from "../life/life.js";
+import { barredUntil } from "../life/proactive.js";
+import { addCue, agendaOf, type Cue, cueOf, updateAgenda } from "../plans/agenda.js";
+import { signal } from "../plans/signals.js";
+import type { Settings } from "../settings.js";
+import type { Tx } from "../store/transaction.js";
+import { cappedUntil } from "../turn/person-cap.js";
+import { type ChatConversation, hears, openConversation, updateConversation } from "./conversations.js";
+import type { SpeakerId } from "./segment.js";
+
+/** How much talk among others earns a turn. Each time that the persona was ignored doubles it, up to 16 times. */
+function chatterNeeded({ chatRules }: Settings, { connector, peer, unanswered }: ChatConversation): number {
+  const rules = chatRules[connector];
+  const chattiness = rules?.groups.chattiness[peer] ?? rules?.chattiness ?? 0;
+  return Math.ceil(1 / chattiness) * 2 ** Math.min(unanswered, 4);
+}
+
+/** Counts a message that is not for the persona, and now and then lets it decide whether to join in. */
+export async function noteChatter(tx: Tx, conversation: ChatConversation, speaker: SpeakerId): Promise<void> {
+  const needed = chatterNeeded(tx.settings, conversation);
+  if (!Number.isFinite(needed)) return;
+  await updateConversation(tx, conversation, { chatter: Math.min(conversation.chatter + 1, needed) });
+  if (conversation.chatter >= needed)
+    await cueUnasked(tx, conversation, speaker, { kind: "chatter", at: tx.now + tx.settings.turn.settleMs });
+}
+
+/** A poke is no message. It counts as one for a `wait`, and otherwise may open a turn as chatter does. */
+export async function acceptPoke(tx: Tx, connector: string, chat: Chat, speaker: SpeakerId): Promise<void> {
+  if (!hears(tx.settings, connector, chat) || tx.settings.blocked.includes(speaker)) return;
+  const conversation = await openConversation(tx, connector, chat);
+  if (chat.kind === "private") await updateConversation(tx, conversation, { speaker });
+  if (agendaOf(conversation).wait?.speakers.includes(speaker)) return signal(tx, conversation, "new_message");
+  if ((await cappedUntil(tx, speaker, null)) > tx.now) return;
+  // People poke twice, or poke and then type.
+  await cueUnasked(tx, conversation, speaker, {
+    kind: "poke",
+    speaker,
+    at: tx.now + Math.min(2 * tx.settings.turn.settleMs, 5 * SECOND),
+  });
+}
+
+/** The hourly cap is taken here, so that the cost is bounded however busy a group is. */
+async function cueUnasked(tx: Tx, conversation: ChatConversation, speaker: SpeakerId, cue: Cue): Promise<void> {
+  const { cues, wait, unaskedAt = [] } = agendaOf(conversation);
+  const recent = unaskedAt.filter((at) => at > tx.now - HOUR);
+  if (wait || cueOf(cues, cue.kind) || recent.length >= tx.settings.turn.unaskedPerHour) return;
+  const life = await getLife(tx);
+  if (life.sleptAt !== null || barredUntil(tx, life, conversation) > 0 || !attends(tx, life, conversation.id, speaker))
+    return;
+  await updateAgenda(tx, conversation, { unaskedAt: [...recent, tx.now] });
+  await addCue(tx, conversation, cue);
+}

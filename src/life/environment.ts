@@ -1,0 +1,27 @@
+import { hash } from "node:crypto";
+import { clearCaps, requestAlerts } from "../alerts/alerts.js";
+import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
+import { reviewPauses } from "../model/pauses.js";
+import { type Model, PURPOSES } from "../model/port.js";
+import { signalAll } from "../plans/signals.js";
+import type { Tx } from "../store/transaction.js";
+import { reconsider } from "../work/rows.js";
+import { getLife, updateLife } from "./life.js";
+
+/** Judges afresh all that the settings bear on. Run it at each start and after each change. */
+export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
+  const { persona, chatRules, budget, owners } = tx.settings;
+  const fingerprint = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
+  const now = { environment: fingerprint(persona, chatRules), budget: fingerprint(budget, owners) };
+  const before = await getLife(tx);
+  await updateLife(tx, { ...now, bedtimeAfter: before.bedtimeAfter ?? tx.now });
+  if (before.environment !== now.environment) await signalAll(tx, "environment_change");
+  if (before.budget !== now.budget) await clearCaps(tx);
+  await reviewPauses(
+    tx,
+    PURPOSES.flatMap((purpose) => model.route(purpose)),
+  );
+  await reconsider(tx);
+  await requestJob(tx, "decide", await getConversation(tx, SELF));
+  await requestAlerts(tx);
+}

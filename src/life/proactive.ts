@@ -1,0 +1,41 @@
+import { FOREVER } from "../clock.js";
+import { type ChatConversation, type Conversation, hears, updateConversation } from "../inbox/conversations.js";
+import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
+import type { Tx } from "../store/transaction.js";
+import { abandonTurn, shownOf, turnsUnderWay } from "../turn/turns.js";
+import { reconsider } from "../work/rows.js";
+import { quietUntil } from "./hours.js";
+import { type Life, updateLife } from "./life.js";
+
+/**
+ * Until when the persona may not write first in a conversation: 0 if it may now, FOREVER if only a person can lift the
+ * bar. It is asked before a turn starts, and again just before each bubble is submitted.
+ */
+export function barredUntil(
+  { now, settings }: Pick<Tx, "now" | "settings">,
+  life: Life,
+  conversation: ChatConversation,
+): number {
+  const { connector, optedOut, speaker } = conversation;
+  const isAllowed = settings.chatRules[connector]?.proactive !== false && hears(settings, connector, conversation);
+  if (life.muted || optedOut || !isAllowed || (speaker && settings.blocked.includes(speaker))) return FOREVER;
+  return quietUntil(settings, now);
+}
+
+export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {
+  await updateLife(tx, { muted: isMuted ? 1 : 0 });
+  await (isMuted ? stopProactive(tx, null, "the operator muted the persona") : reconsider(tx));
+}
+
+export async function setOptedOut(tx: Tx, conversation: Conversation, isOut: boolean): Promise<void> {
+  await updateConversation(tx, conversation, { optedOut: isOut ? 1 : 0 });
+  await (isOut ? stopProactive(tx, conversation.id, "the person opted out") : reconsider(tx));
+}
+
+async function stopProactive(tx: Tx, only: string | null, why: string): Promise<void> {
+  const isMeant = ({ conversation }: { conversation: string }): boolean => only === null || conversation === only;
+  for (const bubble of (await pendingProactiveBubbles(tx)).filter(isMeant)) await move(tx, bubble, "cancelled", why);
+  for (const turn of (await turnsUnderWay(tx)).filter(isMeant)) {
+    if (turn.kind !== "self" && shownOf(turn).page.length === 0) await abandonTurn(tx, turn);
+  }
+}

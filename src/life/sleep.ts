@@ -1,0 +1,54 @@
+import { SECOND } from "../clock.js";
+import { announce } from "../host/announcements.js";
+import { type Conversation, getConversation, requestJob, SELF } from "../inbox/conversations.js";
+import { addCue, agendaOf, updateAgenda, without } from "../plans/agenda.js";
+import type { Sleep } from "../plans/read.js";
+import { signalAll } from "../plans/signals.js";
+import type { Tx } from "../store/transaction.js";
+import { releaseInSlots } from "../work/rows.js";
+import { getLife, updateLife } from "./life.js";
+import { pendingByPerson } from "./summary.js";
+
+/** `decidedIn` is the conversation that the caller holds, which may be the self one. */
+export async function fallAsleep(tx: Tx, decidedIn: Conversation, { wakeCondition, wakeAt }: Sleep): Promise<void> {
+  await updateLife(tx, { sleptAt: (await getLife(tx)).sleptAt ?? tx.now, wakeCondition, wakeAt, waking: 0 });
+  const self = decidedIn.id === SELF ? decidedIn : await getConversation(tx, SELF);
+  await updateAgenda(tx, self, {
+    cues: without(agendaOf(self).cues, [{ kind: "wish" }, { kind: "bedtime" }, { kind: "wake" }]),
+  });
+  if (wakeAt !== null) await requestJob(tx, "decide", self, wakeAt);
+  const until = wakeCondition === "at_time" && wakeAt !== null ? new Date(wakeAt).toISOString() : wakeCondition;
+  tx.log("info", { until }, 'Asleep: messages are stored, and answered on waking. "wake" ends it.');
+}
+
+/** Ends a sleep with one self turn. False if the persona was awake. */
+export async function wake(tx: Tx, { byTimer }: { byTimer: boolean }): Promise<boolean> {
+  const { sleptAt, bedtimeAfter } = await getLife(tx);
+  if (sleptAt === null) return false;
+  const awake = { sleptAt: null, wakeCondition: null, wakeAt: null };
+  await updateLife(tx, { ...awake, wokeAt: tx.now, waking: 1, bedtimeAfter: Math.max(bedtimeAfter ?? 0, tx.now) });
+  await addCue(tx, await getConversation(tx, SELF), { kind: "wake", at: tx.now, sleptAt, byTimer });
+  if (tx.isObserved) await announce(tx, { kind: "wake", groups: await pendingByPerson(tx) });
+  tx.log("info", {}, "Awake");
+  return true;
+}
+
+/** The operator's call. It also ends the waits that listen for it. */
+export async function wakeExplicitly(tx: Tx): Promise<boolean> {
+  await signalAll(tx, "explicit_wake");
+  return wake(tx, { byTimer: false });
+}
+
+/** After the self turn of waking, however it went, lets in the conversations that waited. Returns the slots taken. */
+export async function getUp(tx: Tx): Promise<number> {
+  if (!(await getLife(tx)).waking) return 0;
+  await updateLife(tx, { waking: 0 });
+  return releaseInSlots(tx, "sleep", (slot) => slotAt(tx, slot));
+}
+
+const SLOT_MS = 25 * SECOND;
+
+/** When the nth of many conversations gets its turn. Nobody answers ten chats in the same second. */
+export function slotAt({ now, settings }: Tx, slot: number): number {
+  return settings.pacing ? now + slot * SLOT_MS : now;
+}

@@ -1,0 +1,175 @@
+import type { Webhook } from "./alerts/alert.js";
+import { alertJob } from "./alerts/tell.js";
+import { type Clock, SECOND } from "./clock.js";
+import { dropConnectors } from "./connector/connectors.js";
+import { hostFor } from "./connector/host.js";
+import { Keeper } from "./connector/keeper.js";
+import type { Connector } from "./connector/port.js";
+import { announceJob, type Observer, offerAgain } from "./host/announcements.js";
+import { adoptSettings } from "./life/environment.js";
+import type { Log } from "./log.js";
+import type { Model } from "./model/port.js";
+import { sendJob } from "./outbox/send.js";
+import type { Settings } from "./settings.js";
+import type { Store } from "./store/store.js";
+import { type Change, Transactions } from "./store/transaction.js";
+import { decideJob } from "./turn/decide.js";
+import { askAgain } from "./turn/retry.js";
+import type { Queue, Serving } from "./work/queue.js";
+import { dropLeases, HOME_LANE } from "./work/rows.js";
+import { Scheduler } from "./work/scheduler.js";
+
+export interface PersonaOptions {
+  store: Store;
+  queue: Queue;
+  model: Model;
+  connectors: readonly Connector[];
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+  /** From 0 to 1. */
+  random(): number;
+  /** Names this process in leases. */
+  holder: string;
+  /** The caller vouches that no other process runs these connectors, and that none else uses this `holder`. */
+  alone: boolean;
+  /** The most turns at once. */
+  concurrency: number;
+  /** Leaves self turns and alerts to another process. */
+  isGuest?: boolean;
+  /** Sets no timer: work that falls due later waits for `handleDue`. */
+  isManual?: boolean;
+  webhook?(): Webhook | undefined;
+  observer?: Observer;
+}
+
+/** How long `close` waits for calls and then for sends, leaving room to exit within ten seconds. */
+const DRAIN_CALLS_MS = 6 * SECOND;
+const DRAIN_SENDS_MS = 2 * SECOND;
+const SENDS_AT_ONCE = 64;
+
+/** The running persona, under the bridge and the library alike: it joins ports to jobs, and starts and stops them. */
+export class Persona {
+  readonly #options: PersonaOptions;
+  readonly #transactions: Transactions;
+  readonly #scheduler: Scheduler;
+  readonly #keepers: Keeper[];
+  #settings: Settings;
+  #serving: Serving[] = [];
+
+  constructor(options: PersonaOptions) {
+    const { store, queue, connectors, clock, log, random, holder, alone, isGuest, isManual = false } = options;
+    const transactions = new Transactions({
+      store,
+      clock,
+      log,
+      holder,
+      isObserved: options.observer !== undefined,
+      settings: () => this.#settings,
+      ring: (work, at) => this.#scheduler.ring(work, at),
+      abort: (kind, key) => this.#scheduler.abortOne(kind, key),
+    });
+    const lanes = [...connectors.map(({ id }) => id), ...(isGuest ? [] : [HOME_LANE])];
+    this.#options = options;
+    this.#settings = options.settings;
+    this.#transactions = transactions;
+    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
+    this.#keepers = connectors.map((connector) => {
+      const send = sendJob({ transactions, connector, random });
+      const serveOutbox = (): Serving =>
+        this.#scheduler.serve({ kind: "outbox", lane: connector.id }, SENDS_AT_ONCE, send);
+      return new Keeper(connector, {
+        transactions,
+        clock,
+        log,
+        alone,
+        serveOutbox,
+        host: hostFor(connector.id, transactions),
+      });
+    });
+  }
+
+  /** Why messages are not being accepted, or null if they are. */
+  get fault(): string | null {
+    return this.#transactions.fault;
+  }
+
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  /** Makes one atomic change, and starts whatever it makes due. */
+  run<T>(change: Change<T>): Promise<T> {
+    return this.#transactions.run(change);
+  }
+
+  /** Resumes whatever the store says is owed. Call `close` afterwards, even if this rejects. */
+  async open(): Promise<void> {
+    const { model, random, holder, alone, concurrency, observer, isGuest, webhook = () => undefined } = this.#options;
+    const transactions = this.#transactions;
+    await this.run(async (tx) => {
+      if (alone) await dropLeases(tx, holder);
+      if (alone) await dropConnectors(tx, holder);
+      if (observer) await offerAgain(tx);
+      if (isGuest) return;
+      await askAgain(tx);
+      await adoptSettings(tx, model);
+    });
+    for (const keeper of this.#keepers) await keeper.start();
+    const lane = HOME_LANE;
+    this.#serving = [
+      this.#scheduler.serve({ kind: "decide", lane }, concurrency, decideJob({ transactions, model, random })),
+      this.#scheduler.serve({ kind: "alert", lane }, 1, alertJob(transactions, webhook)),
+      ...(observer ? [this.#scheduler.serve({ kind: "announce", lane }, 1, announceJob(transactions, observer))] : []),
+    ];
+    this.#scheduler.start();
+  }
+
+  /** Takes effect from the next transaction. Turns in flight finish with the prompt that they have. */
+  async updateSettings(settings: Settings): Promise<void> {
+    this.#settings = settings;
+    await this.run((tx) => adoptSettings(tx, this.#options.model));
+  }
+
+  /** Runs all that is due by now, and what that leads to. */
+  async handleDue(): Promise<void> {
+    await this.#scheduler.sweep();
+    await this.idle();
+  }
+
+  idle(): Promise<void> {
+    return this.#scheduler.idle();
+  }
+
+  /** Starts no more work, and aborts the calls in flight. */
+  beginClose(): void {
+    this.#scheduler.stop();
+    this.#scheduler.abort();
+  }
+
+  /** Lets calls and sends in flight finish, for a while by `clock`. What is left is resumed by the next `open`. */
+  async close(clock: Clock = this.#options.clock): Promise<void> {
+    const stopping = Promise.all(this.#serving.map((serving) => serving.stop()));
+    await withPatience(clock, DRAIN_CALLS_MS, (impatient) => Promise.race([stopping, impatient]));
+    this.#scheduler.abort();
+    await withPatience(clock, DRAIN_SENDS_MS, async (impatient) => {
+      await Promise.race([stopping.then(() => this.#scheduler.flushOutbox()), impatient]);
+      await Promise.allSettled(this.#keepers.map((keeper) => keeper.stop(impatient)));
+    });
+    this.#scheduler.stop();
+  }
+}
+
+async function withPatience(
+  clock: Clock,
+  ms: number,
+  wait: (impatient: Promise<void>) => Promise<unknown>,
+): Promise<void> {
+  let timer: unknown;
+  await wait(
+    new Promise((resolve) => {
+      timer = clock.setTimeout(resolve, ms);
+    }),
+  );
+  clock.clearTimeout(timer);
+}

@@ -1,0 +1,99 @@
+import { HOUR, MINUTE } from "../clock.js";
+import { type Conversation, requestJob, updateConversation } from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import type { Attention } from "../life/attention.js";
+import type { Settings } from "../settings.js";
+import type { Tx } from "../store/transaction.js";
+import type { Rally } from "../turn/rally.js";
+
+export const SIGNALS = ["new_message", "environment_change", "explicit_wake"] as const;
+export type Signal = (typeof SIGNALS)[number];
+
+/** A reason for a turn, other than a pending message. It is due at `at`, and moves to the turn that takes it. */
+export type Cue = { at: number } & (
+  | { kind: "check"; note: string | null }
+  /** A `wait` has run its time. */
+  | { kind: "waited" }
+  | { kind: "visit" | "chatter" | "bedtime" }
+  | { kind: "poke"; speaker: SpeakerId }
+  | { kind: "wake"; sleptAt: number; byTimer: boolean }
+  /** What visitors' turns asked for. It holds no text, so nothing that a stranger wrote reaches a self turn. */
+  | { kind: "wish"; sleep: number; attention: Attention | null }
+);
+
+/** Holds the pending messages of these speakers. */
+export interface Wait {
+  until: number;
+  recheckOn: Signal[];
+  speakers: SpeakerId[];
+}
+
+/** Part of a decision that was not carried out. It repeats none of the model's words. */
+export interface Refused {
+  field: "replyPlan" | "say" | "nextCheckAt" | "sleepPlan" | "attention" | "visit";
+  why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon";
+}
+
+/** What lies ahead in one conversation. Absent fields take no room in the store. */
+export interface Agenda {
+  /** At most one of each kind. */
+  cues?: Cue[];
+  wait?: Wait;
+  /** For the next turn to be told. */
+  refused?: Refused[];
+  /** When chatter or a poke opened a turn, within the last hour. */
+  unaskedAt?: number[];
+  rallies?: Record<SpeakerId, Rally>;
+}
+
+export function agendaOf({ agenda }: Pick<Conversation, "agenda">): Agenda {
+  return JSON.parse(agenda);
+}
+
+export function updateAgenda(tx: Tx, conversation: Conversation, changes: Agenda): Promise<void> {
+  const entries = Object.entries({ ...agendaOf(conversation), ...changes });
+  const agenda = JSON.stringify(
+    Object.fromEntries(entries.filter(([, value]) => value && Object.keys(value).length > 0)),
+  );
+  return updateConversation(tx, conversation, { agenda });
+}
+
+export function cueOf<Kind extends Cue["kind"]>(
+  cues: readonly Cue[] | undefined,
+  kind: Kind,
+): (Cue & { kind: Kind }) | undefined {
+  return cues?.find((cue): cue is Cue & { kind: Kind } => cue.kind === kind);
+}
+
+/** `cues` without those of a kind that `others` has. */
+export function without(cues: readonly Cue[] | undefined, others: readonly Pick<Cue, "kind">[]): Cue[] {
+  return (cues ?? []).filter(({ kind }) => !others.some((other) => other.kind === kind));
+}
+
+/** Replaces the cue of its kind, and has the conversation looked at when it is due. */
+export async function addCue(tx: Tx, conversation: Conversation, cue: Cue): Promise<void> {
+  await updateAgenda(tx, conversation, { cues: [...without(agendaOf(conversation).cues, [cue]), cue] });
+  await requestJob(tx, "decide", conversation, cue.at);
+}
+
+/** The persona's own timers never lapse. Other cues do, if something holds them up until the moment has passed. */
+export function hasLapsed({ kind, at }: Cue, now: number, { turn }: Settings): boolean {
+  if (kind === "check" || kind === "waited") return false;
+  if (kind === "visit") return now > at + turn.maxAgeHours * HOUR;
+  return now > at + (kind === "chatter" || kind === "poke" ? 2 * MINUTE : 4 * HOUR);
+}
+
+export function isTimer(cue: Cue): boolean {
+  return cue.kind === "check" || cue.kind === "waited" || (cue.kind === "wake" && cue.byTimer);
+}
+
+/** Keeps messages pending, and out of any turn, while a host deals with them. The ceiling on waiting still holds. */
+export async function holdForHost(tx: Tx, conversation: Conversation, speakers: SpeakerId[]): Promise<void> {
+  const { wait } = agendaOf(conversation);
+  const until = wait?.until ?? tx.now + Math.round(tx.settings.turn.maxWaitHours * HOUR);
+  const held = [...new Set([...(wait?.speakers ?? []), ...speakers])];
+  await updateAgenda(tx, conversation, {
+    wait: { until, recheckOn: wait?.recheckOn ?? ["new_message"], speakers: held },
+  });
+  await requestJob(tx, "decide", conversation, until);
+}

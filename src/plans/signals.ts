@@ -1,0 +1,15 @@
+import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
+import { conversationsWithPending } from "../inbox/messages.js";
+import type { Tx } from "../store/transaction.js";
+import { agendaOf, type Signal, updateAgenda } from "./agenda.js";
+
+/** Ends a conversation's wait, if it listens for this signal. */
+export async function signal(tx: Tx, conversation: Conversation, type: Signal): Promise<void> {
+  if (!agendaOf(conversation).wait?.recheckOn.includes(type)) return;
+  await updateAgenda(tx, conversation, { wait: undefined });
+  await requestJob(tx, "decide", conversation);
+}
+
+export async function signalAll(tx: Tx, type: Signal): Promise<void> {
+  for (const id of await conversationsWithPending(tx)) await signal(tx, await getConversation(tx, id), type);
+}

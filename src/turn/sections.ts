@@ -1,0 +1,36 @@
+import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
+import type { PromptMessage } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Settings } from "../settings.js";
+import { en } from "./wording/en.js";
+import type { Wording } from "./wording/wording.js";
+import { zh } from "./wording/zh.js";
+
+export function wordingFor({ language }: Settings["persona"]): Wording {
+  return { zh, en }[language];
+}
+
+/** Empty if it has no lines. */
+export function section(heading: string, lines: readonly string[]): string {
+  const body = lines.filter(Boolean).join("\n");
+  return body && `# ${heading}\n${body}`;
+}
+
+export function joinSections(...sections: string[]): string {
+  return sections.filter(Boolean).join("\n\n");
+}
+
+export function clockSection(now: number, persona: Settings["persona"]): string {
+  const { headings, weekdays } = wordingFor(persona);
+  const local = localTime(now, persona.timezone);
+  return section(headings.clock, [`${dateOf(local)} ${weekdays[weekdayOf(local)]} ${timeOf(local)}`]);
+}
+
+/** One leading system message is the layout that every provider takes. */
+export function toMessages(system: string, user: string): { messages: PromptMessage[]; tokens: number } {
+  const messages: PromptMessage[] = [
+    { role: "system", content: system },
+    { role: "user", content: user },
+  ];
+  return { messages, tokens: estimateTokens(system) + estimateTokens(user) };
+}

@@ -1,0 +1,88 @@
+import { raise } from "../alerts/alerts.js";
+import { DAY } from "../clock.js";
+import { type ChatConversation, type Conversation, hears } from "../inbox/conversations.js";
+import { dismissPending, pendingSpeakers } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { attends } from "../life/attention.js";
+import type { Life } from "../life/life.js";
+import { nextLocal } from "../local-time.js";
+import { hasUsedHalf } from "../model/budget.js";
+import { today } from "../model/calls.js";
+import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import type { Tx } from "../store/transaction.js";
+import type { Next } from "../work/rows.js";
+import { cappedUntil, isCapped } from "./person-cap.js";
+import { afterReply, isBroken, isOver } from "./rally.js";
+import type { Shown } from "./turns.js";
+
+const MAX_SPEAKERS = 100;
+
+/** Sorts those with pending messages into who may be heard now, longest waiting first, and why the others may not. */
+export async function sortSpeakers(
+  tx: Tx,
+  conversation: ChatConversation,
+  life: Life,
+): Promise<{ heard: SpeakerId[]; holds: Next[] }> {
+  const isAllowed = hears(tx.settings, conversation.connector, conversation);
+  const rows = await pendingSpeakers(tx, { conversation: conversation.id });
+  const heard: SpeakerId[] = [];
+  const holds: Next[] = [];
+  for (const { speaker, heardAt } of rows.sort((a, b) => a.first - b.first)) {
+    if (!isAllowed || tx.settings.blocked.includes(speaker)) {
+      // What the operator has shut out since it came is owed nothing.
+      await dismissPending(tx, { conversation: conversation.id, speaker });
+      continue;
+    }
+    const hold = await holdOn(tx, conversation, life, speaker, heardAt);
+    if (hold) holds.push(hold);
+    else if (heard.push(speaker) === MAX_SPEAKERS) break;
+  }
+  return { heard, holds };
+}
+
+async function holdOn(
+  tx: Tx,
+  conversation: Conversation,
+  life: Life,
+  speaker: SpeakerId,
+  heardAt: number,
+): Promise<Next | null> {
+  if (!attends(tx, life, conversation.id, speaker)) return { at: life.attentionUntil, waitingFor: "attention" };
+  const isSharing = conversation.kind !== "private" && !tx.settings.owners.includes(speaker);
+  if (isSharing && (await hasUsedHalf(tx, today(tx), conversation.id, speaker))) {
+    const midnight = nextLocal(0, tx.now, tx.settings.persona.timezone);
+    const problem = `${speaker} has used half of ${conversation.id}'s share of today's budget, so their messages wait.`;
+    await raise(
+      tx,
+      { cause: `cap:share:${speaker}`, problem, fix: "Raise budget.conversationShare, or add them to blocked." },
+      midnight,
+    );
+    return { at: midnight, waitingFor: "cap" };
+  }
+  if (!isCapped(tx, speaker)) return null;
+  const { rallies } = agendaOf(conversation);
+  const rally = rallies?.[speaker];
+  if (rally && isBroken(rally, heardAt)) {
+    if (!rally.brokenAt)
+      await updateAgenda(tx, conversation, { rallies: { ...rallies, [speaker]: { ...rally, brokenAt: tx.now } } });
+    const problem = `${speaker} keeps answering in ${conversation.id} as a bot would, so it is left unanswered until it writes again.`;
+    await raise(
+      tx,
+      { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." },
+      tx.now + DAY,
+    );
+    return { at: null, waitingFor: "cap" };
+  }
+  const until = await cappedUntil(tx, speaker, conversation.turn);
+  return until > tx.now ? { at: until, waitingFor: "cap" } : null;
+}
+
+/** Counts a reply towards each answered speaker's rally. */
+export async function noteRallies(tx: Tx, conversation: Conversation, page: Shown["page"]): Promise<void> {
+  const { rallies = {} } = agendaOf(conversation);
+  const next = Object.fromEntries(Object.entries(rallies).filter(([, rally]) => !isOver(rally, tx.now)));
+  // The page is in order, so each speaker's first message counts.
+  for (const { speaker, at } of page.toReversed())
+    if (isCapped(tx, speaker)) next[speaker] = afterReply(rallies[speaker], at, tx.now);
+  await updateAgenda(tx, conversation, { rallies: next });
+}

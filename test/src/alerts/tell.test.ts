@@ -1,0 +1,82 @@
+import { expect, it } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
+import { failing } from "../../support/stand-ins.js";
+import { startWorld } from "../../support/world.js";
+
+async function watched(settings = {}, failures = 0) {
+  const posts = [];
+  const world = await startWorld({ owners: [9], ...settings }, (it) => {
+    it.webhook = { post: async ({ text }) => (posts.push(text) > failures ? null : "It is down.") };
+  });
+  const toOwner = () => world.qq.attempts.filter(({ chat }) => chat.peer === "9").map(({ text }) => text);
+  return { world, posts, toOwner };
+}
+
+it.each([
+  ["a paused model", {}, failing("locked_out"), /paused.*Mend it/],
+  ["a cap", { budget: { tokensPerDay: 10 } }, undefined, /used up.*Raise budget.tokensPerDay/],
+])(
+  "%s reaches the log, the owner and the webhook once, with its fix, even across a restart",
+  async (_, settings, answer, words) => {
+    const { world, posts, toOwner } = await watched(settings);
+    world.model.script = () => answer;
+    for (const user of [1, 2]) await world.private(user, "在吗");
+    await world.restart();
+    await world.live(HOUR);
+    const logged = world.logs.filter(({ level }) => level === "warn").map(({ message }) => message);
+    for (const told of [logged, toOwner(), posts]) expect(told).toEqual([expect.stringMatching(words)]);
+  },
+);
+
+it("a logged-out account reaches the webhook, and is not told to the owner once it is over", async () => {
+  const { world, posts, toOwner } = await watched();
+  await world.qq.offline();
+  await world.qq.offline();
+  await world.pass(5 * MINUTE);
+  await world.qq.online();
+  await world.pass(MINUTE);
+  expect([posts, toOwner()]).toEqual([["qq: Logged out. Log in."], []]);
+});
+
+it("a lost connection is told only if it lasts", async () => {
+  const { world, posts } = await watched();
+  const drop = () => world.qq.host.report({ state: "connecting", problem: "NapCat is gone.", fix: "Start it." });
+  await drop();
+  await world.pass(MINUTE);
+  await world.qq.online();
+  await drop();
+  await world.pass(1.5 * MINUTE);
+  expect(posts).toEqual([]);
+  await world.pass(MINUTE);
+  expect(posts).toEqual(["qq is offline. NapCat is gone. Start it."]);
+});
+
+it("unknown sends are told once they pile up", async () => {
+  const { world, posts } = await watched();
+  world.qq.fate = () => ({ kind: "unknown", reason: "timeout" });
+  for (const user of [1, 2, 3, 4]) {
+    await world.private(user, "在吗");
+    await world.pass(MINUTE);
+    expect(posts).toHaveLength(user < 3 ? 0 : 1);
+  }
+});
+
+it.each([
+  [2, 3],
+  [99, 6],
+])("a webhook that fails %i times is tried %i times", async (failures, tries) => {
+  const { world, posts } = await watched({}, failures);
+  await world.qq.offline();
+  await world.live(DAY);
+  expect(posts).toHaveLength(tries);
+});
+
+it("a flapping account is told of only so often", async () => {
+  const { world, posts } = await watched();
+  for (let n = 0; n < 30; n++) {
+    await world.qq.offline();
+    await world.pass(2000);
+    await world.qq.online();
+  }
+  expect(posts).toHaveLength(12);
+});
