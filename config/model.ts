@@ -43,6 +43,7 @@ const writtenSchema = z
 const sectionSchema = writtenSchema.extend({
   concurrency: z.int().min(1).max(1024).default(16),
   paidRetries: z.int().min(0).max(5).default(0),
+  embeddings: writtenSchema.optional(),
   fallbacks: z.array(writtenSchema).default([]),
   routes: z
     .strictObject(Object.fromEntries(PURPOSES.map((purpose) => [purpose, writtenSchema.optional()])))
@@ -58,6 +59,7 @@ export type EndpointConfig = Required<Omit<Written, Optional>> & Pick<Written, O
 export interface ModelConfig {
   /** Absent while no model is set; there are then no fallbacks or routes either. */
   main?: EndpointConfig;
+  embeddings?: EndpointConfig;
   fallbacks: EndpointConfig[];
   routes: Partial<Record<Purpose, EndpointConfig>>;
   concurrency: number;
@@ -116,7 +118,7 @@ function toEndpoint(written: Written, path: PropertyKey[], context: z.Refinement
 }
 
 function toModelConfig(section: z.output<typeof sectionSchema>, context: z.RefinementCtx): ModelConfig {
-  const { concurrency, paidRetries, fallbacks, routes, ...main } = section;
+  const { concurrency, paidRetries, fallbacks, routes, embeddings, ...main } = section;
   const isBlank = Object.keys({ ...main, ...routes, ...fallbacks }).length === 0;
   if (isBlank || lacksKey(main)) return { fallbacks: [], routes: {}, concurrency, paidRetries };
 
@@ -124,6 +126,7 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
     toEndpoint(inherit(written, main), path, context);
   return {
     main: toEndpoint(main, [], context),
+    embeddings: embeddings && beside(embeddings, "embeddings"),
     fallbacks: fallbacks.map((written, index) => beside(written, "fallbacks", index)),
     routes: Object.fromEntries(
       Object.entries(routes).map(([purpose, written]) => [purpose, written && beside(written, "routes", purpose)]),
@@ -136,11 +139,12 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
 export const modelSchema = sectionSchema.transform(toModelConfig).prefault({});
 
 /** Every endpoint, with the path under `model` at which the operator wrote it. */
-export function endpointsOf({ main, fallbacks, routes }: ModelConfig): [PropertyKey[], EndpointConfig][] {
+export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig): [PropertyKey[], EndpointConfig][] {
   if (!main) return [];
   type Entry = [PropertyKey[], EndpointConfig];
   return [
     [[], main],
+    ...(embeddings ? [[["embeddings"], embeddings] satisfies Entry] : []),
     ...fallbacks.map((endpoint, index): Entry => [["fallbacks", index], endpoint]),
     ...Object.entries(routes).map(([purpose, endpoint]): Entry => [["routes", purpose], endpoint]),
   ];

@@ -15,8 +15,10 @@ import { dropLeases } from "../src/work/rows.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home.js";
+import { journalIn } from "./journal.js";
 import { needRestart, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
+import { keepVault } from "./vault-keeper.js";
 
 /** The holder of every bridge that runs without Redis. */
 const SOLE = "sole";
@@ -50,6 +52,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     random: Math.random,
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
+    journal: journalIn(folder),
     webhook: () => alerts.webhook && createWebhook(alerts.webhook),
   });
 
@@ -74,11 +77,12 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     });
   }
 
-  const server = await serveConsole(config.console.listen, () => persona.fault === null).catch((error) => {
+  const server = await serveConsole(config.console, persona, model).catch((error) => {
     if (alone) throw error;
     log.warn({}, error.message); // most likely another process of this home serves it
   });
   const stopWatching = watchConfig(folder, clock, { changed: adopt, refused: refuse });
+  const stopMirroring = keepVault(folder, persona, clock, log);
   try {
     await persona.run(async (tx) => {
       // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
@@ -94,6 +98,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
   } finally {
     stopWatching();
     await persona.close();
+    await stopMirroring();
     await Promise.all([server?.close(), queue.close(), model.close()]);
   }
 }

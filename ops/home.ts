@@ -1,14 +1,18 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type HomeLock, lockHome } from "../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../adapters/sqlite/store.js";
-import { type Config, loadConfig, settingsOf } from "../config/load.js";
+import { Vault } from "../adapters/vault/vault.js";
+import { type Config, ConfigError, loadConfig, settingsOf } from "../config/load.js";
+import { configSchema } from "../config/schema.js";
 import { systemClock } from "../src/clock.js";
 import type { Log } from "../src/log.js";
 import { Refusal } from "../src/refusal.js";
 import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
 import { Transactions } from "../src/store/transaction.js";
+import { journalIn } from "./journal.js";
 
 /** One persona's folder, opened. */
 export interface Home {
@@ -22,12 +26,33 @@ export function homeFolder(): string {
   return resolve(process.env.PERSONA_HOME || join(homedir(), ".persona-bridge"));
 }
 
-export async function openHome(folder: string, config: Config = loadConfig(folder)): Promise<Home> {
-  return { folder, config, settings: settingsOf(config), store: await openSqliteStore(join(folder, "persona.db")) };
+export function storeFile(folder: string): string {
+  return join(folder, "persona.db");
 }
 
-export async function inHome<T>(use: (home: Home) => Promise<T>): Promise<T> {
-  const home = await openHome(homeFolder());
+/** A path as the operator typed it. `npm run` changes the working folder, and says from which. */
+export function userPath(name: string): string {
+  return resolve((process.env.npm_lifecycle_event === "cli" && process.env.INIT_CWD) || ".", name);
+}
+
+export async function openHome(folder: string, config: Config = loadConfig(folder)): Promise<Home> {
+  return { folder, config, settings: settingsOf(config), store: await openSqliteStore(storeFile(folder)) };
+}
+
+/** A bridge runs on after a bad edit, and must still be visible and stoppable. These commands need no setting. */
+function configOrDefaults(folder: string): Config {
+  try {
+    return loadConfig(folder);
+  } catch (error) {
+    if (!(error instanceof ConfigError) || !existsSync(storeFile(folder)) || !isRunning(folder)) throw error;
+    console.error(`${error.message}\nThe bridge is running on its old settings.\n`);
+    return configSchema.parse({ budget: { tokensPerDay: null } });
+  }
+}
+
+export async function inHome<T>(use: (home: Home) => Promise<T>, { evenIfInvalid = false } = {}): Promise<T> {
+  const folder = homeFolder();
+  const home = await openHome(folder, evenIfInvalid ? configOrDefaults(folder) : loadConfig(folder));
   try {
     return await use(home);
   } finally {
@@ -35,21 +60,30 @@ export async function inHome<T>(use: (home: Home) => Promise<T>): Promise<T> {
   }
 }
 
-const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
+export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** For a command, which reports for itself. It rings nothing: a running bridge finds its writes within a second. */
-export function transactionsOf({ store, settings }: Home): Transactions {
+export function transactionsOf({ folder, store, settings }: Home): Transactions {
   return new Transactions({
     store,
     clock: systemClock,
     log: SILENT,
     holder: "command",
+    journal: journalIn(folder),
     settings: () => settings,
     ring() {},
   });
 }
 
-const BRIDGE_LOCK = "bridge.lock";
+/** Takes in the operator's edits and rewrites what is stale. Files that were left alone are named. */
+export async function syncVault(home: Home): Promise<void> {
+  if (!home.settings.memory.vault) return;
+  for (const problem of await new Vault(join(home.folder, "vault"), transactionsOf(home)).syncAll())
+    console.error(problem);
+}
+
+export const LOCKS = ["bridge.lock", "chat.lock"] as const;
+const [BRIDGE_LOCK] = LOCKS;
 
 /** Only processes that share a queue may share a home. The wait rides out a look by `isRunning`. */
 export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {

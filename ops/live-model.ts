@@ -3,6 +3,7 @@ import { createModel, type ModelOptions } from "../adapters/model/client.js";
 import type { Clock } from "../src/clock.js";
 import {
   type Completion,
+  type Embedder,
   type Endpoint,
   type Model,
   type ModelRequest,
@@ -30,6 +31,10 @@ export class LiveModel implements Model {
 
   route(purpose: Purpose): readonly Endpoint[] {
     return this.#clients[0]?.route(purpose) ?? [];
+  }
+
+  embedder(): Embedder | undefined {
+    return this.#clients[0]?.embedder?.();
   }
 
   complete(request: ModelRequest): Promise<Completion> {

@@ -5,9 +5,14 @@ import { dropConnectors } from "./connector/connectors.js";
 import { hostFor } from "./connector/host.js";
 import { Keeper } from "./connector/keeper.js";
 import type { Connector } from "./connector/port.js";
+import { consolidateJob, type TraceReader } from "./consolidation/job.js";
 import { announceJob, type Observer, offerAgain } from "./host/announcements.js";
 import { adoptSettings } from "./life/environment.js";
 import type { Log } from "./log.js";
+import { choresJob } from "./memory/chores.js";
+import { embedJob } from "./memory/embeddings.js";
+import { indexJob } from "./memory/indexing.js";
+import type { JournalEntry } from "./memory/restore.js";
 import type { Model } from "./model/port.js";
 import { sendJob } from "./outbox/send.js";
 import type { Settings } from "./settings.js";
@@ -16,8 +21,8 @@ import { type Change, Transactions } from "./store/transaction.js";
 import { decideJob } from "./turn/decide.js";
 import { askAgain } from "./turn/retry.js";
 import type { Queue, Serving } from "./work/queue.js";
-import { dropLeases, HOME_LANE } from "./work/rows.js";
-import { Scheduler } from "./work/scheduler.js";
+import { dropLeases, HOME_LANE, type WorkKind } from "./work/rows.js";
+import { type Job, Scheduler } from "./work/scheduler.js";
 
 export interface PersonaOptions {
   store: Store;
@@ -35,8 +40,10 @@ export interface PersonaOptions {
   alone: boolean;
   /** The most turns at once. */
   concurrency: number;
-  /** Leaves self turns and alerts to another process. */
-  isGuest?: boolean;
+  /** For a process beside the bridge: it does only these kinds of work, and of turns only its own connectors'. */
+  only?: readonly WorkKind[];
+  journal?(entry: JournalEntry): void;
+  readTrace?: TraceReader;
   /** Sets no timer: work that falls due later waits for `handleDue`. */
   isManual?: boolean;
   webhook?(): Webhook | undefined;
@@ -58,18 +65,19 @@ export class Persona {
   #serving: Serving[] = [];
 
   constructor(options: PersonaOptions) {
-    const { store, queue, connectors, clock, log, random, holder, alone, isGuest, isManual = false } = options;
+    const { store, queue, connectors, clock, log, random, holder, alone, only, journal, isManual = false } = options;
     const transactions = new Transactions({
       store,
       clock,
       log,
       holder,
+      journal,
       isObserved: options.observer !== undefined,
       settings: () => this.#settings,
       ring: (work, at) => this.#scheduler.ring(work, at),
       abort: (kind, key) => this.#scheduler.abortOne(kind, key),
     });
-    const lanes = [...connectors.map(({ id }) => id), ...(isGuest ? [] : [HOME_LANE])];
+    const lanes = [...connectors.map(({ id }) => id), ...(only?.includes("decide") ? [] : [HOME_LANE])];
     this.#options = options;
     this.#settings = options.settings;
     this.#transactions = transactions;
@@ -105,23 +113,42 @@ export class Persona {
 
   /** Resumes whatever the store says is owed. Call `close` afterwards, even if this rejects. */
   async open(): Promise<void> {
-    const { model, random, holder, alone, concurrency, observer, isGuest, webhook = () => undefined } = this.#options;
+    const {
+      model,
+      random,
+      holder,
+      alone,
+      concurrency,
+      observer,
+      only,
+      store,
+      readTrace,
+      webhook = () => undefined,
+    } = this.#options;
     const transactions = this.#transactions;
     await this.run(async (tx) => {
       if (alone) await dropLeases(tx, holder);
       if (alone) await dropConnectors(tx, holder);
       if (observer) await offerAgain(tx);
-      if (isGuest) return;
+      if (only) return;
       await askAgain(tx);
       await adoptSettings(tx, model);
     });
     for (const keeper of this.#keepers) await keeper.start();
-    const lane = HOME_LANE;
-    this.#serving = [
-      this.#scheduler.serve({ kind: "decide", lane }, concurrency, decideJob({ transactions, model, random })),
-      this.#scheduler.serve({ kind: "alert", lane }, 1, alertJob(transactions, webhook)),
-      ...(observer ? [this.#scheduler.serve({ kind: "announce", lane }, 1, announceJob(transactions, observer))] : []),
+    const jobs: [WorkKind, Job | undefined][] = [
+      ["decide", decideJob({ transactions, model, random })],
+      ["consolidate", consolidateJob({ transactions, model, random, readTrace })],
+      ["alert", alertJob(transactions, webhook)],
+      ["announce", observer && announceJob(transactions, observer)],
+      ["index", indexJob(transactions)],
+      ["embed", embedJob(transactions, () => model.embedder?.())],
+      ["chores", choresJob(transactions, store)],
     ];
+    this.#serving = jobs.flatMap(([kind, job]) =>
+      job && (only?.includes(kind) ?? true)
+        ? this.#scheduler.serve({ kind, lane: HOME_LANE }, kind === "decide" ? concurrency : 1, job)
+        : [],
+    );
     this.#scheduler.start();
   }
 
@@ -133,8 +160,7 @@ export class Persona {
 
   /** Runs all that is due by now, and what that leads to. */
   async handleDue(): Promise<void> {
-    await this.#scheduler.sweep();
-    await this.idle();
+    for (let isWhole = false; !isWhole; await this.idle()) ({ isWhole } = await this.#scheduler.sweep());
   }
 
   idle(): Promise<void> {

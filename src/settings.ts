@@ -7,7 +7,7 @@ export const peerSchema = z
   .transform(String);
 
 /** A bare number is a QQ number, the only kind of id that people know by heart. */
-const speakerSchema = peerSchema
+export const speakerSchema = peerSchema
   .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
   .pipe(z.string().regex(/^[\w-]+:\S+$/, { error: 'write a QQ number, or a speaker such as "qq:20001"' }));
 
@@ -24,7 +24,7 @@ const milliseconds = z.int().min(0).max(86_400_000);
 const share = z.number().min(0).max(1);
 
 /** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
-function clockTimes(count: number, example: string): z.ZodDefault<z.ZodNullable<z.ZodType<string, string>>> {
+function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<string, string>> {
   const error = `write it as in ${example}`;
   return z
     .string({ error })
@@ -37,8 +37,7 @@ function clockTimes(count: number, example: string): z.ZodDefault<z.ZodNullable<
     .refine((text) => text.split("-").length === count && text.split("-").every((time) => minuteOf(time) !== null), {
       error,
     })
-    .nullable()
-    .default(null);
+    .nullable();
 }
 
 /** What each connector adds to the settings. */
@@ -82,10 +81,21 @@ export const settingsSchema = z.strictObject({
     .prefault({}),
   life: z
     .strictObject({
-      bedtime: clockTimes(1, '"23:30"'),
-      quietHours: clockTimes(2, '"23:00-08:00"'),
+      bedtime: clockTimes(1, '"23:30"').default(null),
+      quietHours: clockTimes(2, '"23:00-08:00"').default(null),
       attentionHours: z.number().positive().max(720).default(2),
       minIntervalMinutes: z.number().min(1).max(1440).default(15),
+    })
+    .prefault({}),
+  memory: z
+    .strictObject({
+      privacy: z.enum(["strict", "open"]).default("strict"),
+      dailyAt: clockTimes(1, '"04:00"').default("04:00"),
+      backlog: z.int().min(10).max(10_000).nullable().default(200),
+      callsPerSegment: z.int().min(1).max(1000).default(12),
+      assistant: z.boolean().default(false),
+      contextDays: z.number().positive().nullable().default(30),
+      vault: z.boolean().default(true),
     })
     .prefault({}),
   pacing: z.boolean().default(true),

@@ -1,6 +1,7 @@
 import type { Alert } from "./alerts/alert.js";
 import { standingAlerts } from "./alerts/alerts.js";
 import { type ConnectorRow, type GapRow, latestGaps, listConnectors } from "./connector/connectors.js";
+import { listRuns } from "./consolidation/runs.js";
 import { countMessages } from "./inbox/messages.js";
 import { type Attention, attentionOf } from "./life/attention.js";
 import { getLife, type WakeCondition } from "./life/life.js";
@@ -23,6 +24,7 @@ export interface Status {
   turns: { failed: number };
   sleep: { asleep: boolean; wakeCondition: WakeCondition | null; wakeAt: number | null };
   muted: boolean;
+  consolidation: { running: number; paused: number };
   attention: (Attention & { until: number }) | null;
   /** `today` counts an estimate for each call without usage. */
   usage: { calls: number; unobserved: number; today: Spend };
@@ -36,6 +38,7 @@ export interface Status {
 export async function readStatus(session: Session, now: number, settings: Settings): Promise<Status> {
   const { tokens, cost } = (await spentOn(session, today({ now, settings }), null)).day;
   const life = await getLife(session);
+  const paused = (await listRuns(session)).map(({ state }) => state === "paused");
   const attention = attentionOf(life, now);
   return {
     sleep: {
@@ -43,6 +46,7 @@ export async function readStatus(session: Session, now: number, settings: Settin
       wakeCondition: life.wakeCondition,
       wakeAt: life.wakeCondition === "at_time" ? life.wakeAt : null,
     },
+    consolidation: { running: paused.filter((it) => !it).length, paused: paused.filter(Boolean).length },
     muted: life.muted === 1,
     attention: attention && { ...attention, until: life.attentionUntil },
     messages: await countMessages(session),

@@ -21,6 +21,7 @@ export class HostConnector implements Connector {
   readonly maxTextLength = 1_000_000;
   readonly #link: Link;
   readonly #stopped = new AbortController();
+  readonly #closing = new AbortController();
 
   constructor(link: Link) {
     this.#link = link;
@@ -49,11 +50,18 @@ export class HostConnector implements Connector {
     this.#stopped.abort();
   }
 
+  /** Gives up on reconciling. Sends in flight go on until `stop`. */
+  beginClose(): void {
+    this.#closing.abort();
+  }
+
   /** Asks the host for proof of each bubble in these states. */
   async reconcile(states: BubbleState[]): Promise<void> {
     const { host, run } = this.#link;
     for (const delivery of host.reconcileDelivery ? await this.#deliveries(states) : []) {
-      const receipt = receiptSchema.safeParse(await this.#attempt(() => host.reconcileDelivery?.(delivery))).data;
+      const receipt = receiptSchema.safeParse(
+        await attempt(this.#link, () => host.reconcileDelivery?.(delivery), this.#closing.signal),
+      ).data;
       if (!receipt || receipt.status === "submitted" || receipt.status === "unknown") continue;
       await run((tx) =>
         settleDelivery(tx, delivery.deliveryId, receipt.status === "delivered" ? receipt.receiptId : null),

@@ -1,6 +1,7 @@
 import type { Announcement, Observer } from "../../src/host/announcements.js";
 import { describeTurn } from "../../src/host/turns.js";
 import { attempt, type Link, report } from "./link.js";
+import type { Decision } from "./port.js";
 
 /** A host's callbacks, as an observer. One that throws is offered the same thing again at the next `open`. */
 export function hostObserver(link: Link): Observer {
@@ -13,7 +14,11 @@ export function hostObserver(link: Link): Observer {
     }
     const { turn, context } = await run((tx) => describeTurn(tx, announcement.turn));
     if (announcement.kind === "failure") report(link, new Error(`Turn ${turn.id} failed. ${turn.problem} ${turn.fix}`));
-    else await host.onDecision?.(JSON.parse(turn.decision ?? "{}"), { ...context, decisionId: String(turn.id) });
+    const decision: Decision = JSON.parse(turn.decision ?? "{}");
+    const about = { ...context, decisionId: String(turn.id) };
+    if (announcement.kind === "decision") await host.onDecision?.(decision, about);
+    if (announcement.kind === "identity" && decision.identityPlan)
+      await host.onIdentity?.(decision.identityPlan, about);
     return true;
   }
 

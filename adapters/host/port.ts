@@ -22,6 +22,10 @@ export interface Decision {
     wakeAt?: string;
   } | null;
   attention?: { observeChannelIds?: string[]; targetPersonIds?: string[] } | null;
+  retrievePlan?: { query: string; asOf?: string; past?: boolean } | null;
+  identityPlan?: { action?: "new" | "associate" | "unknown"; speaker?: string; name?: string; sameAs?: string };
+  consolidationPlan?: { action: "run" | "defer"; targetPersonIds?: string[] };
+  observe?: string | string[];
   visit?: { conversation: string; reason?: string }[];
 }
 
@@ -48,7 +52,7 @@ export type Receipt =
   | { status: "delivered"; receiptId: string }
   /** It may arrive. It stays unknown until `acknowledgeDelivery` or `reconcileDelivery` settles it. */
   | { status: "submitted" | "unknown" }
-  /** Proved not sent: `not_sent` is tried again, and `refused` never. */
+  /** Proved not sent. Only a `not_sent` from `deliver` itself is tried again; otherwise the delivery has failed. */
   | { status: "not_sent" | "refused" };
 
 /** A callback that throws is reported to `onError`. Those that may repeat after a crash carry an id to tell by. */
@@ -69,5 +73,16 @@ export interface Host {
     groups: PendingGroup[];
   }): Eventually<{ status?: "queued" | "accepted" } | undefined> | Eventually<void>;
   onDecision?(decision: Decision, context: TurnContext & { decisionId: string }): Eventually<unknown>;
+  /** A decision has named someone, or suggested that two speakers are one. */
+  onIdentity?(
+    identity: NonNullable<Decision["identityPlan"]>,
+    context: TurnContext & { decisionId: string },
+  ): Eventually<unknown>;
+  /** Gives consolidation the fuller original of a message that was accepted with a `trace`, up to 25 pages. */
+  readTrace?(
+    locator: string,
+    page: { eventId: number; cursor: string | undefined; maxChars: number },
+  ): Eventually<string | { available: boolean; text?: string; nextCursor?: string | null; truncated?: boolean }>;
+  /** Also hears of each alert, such as a cap that was reached. */
   onError?(error: Error): void;
 }

@@ -3,8 +3,16 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import type { Dispatcher } from "undici";
 import { type Clock, SECOND } from "../../src/clock.js";
-import { type Completion, type Endpoint, type Model, type ModelRequest, PURPOSES } from "../../src/model/port.js";
+import {
+  type Completion,
+  type Embedder,
+  type Endpoint,
+  type Model,
+  type ModelRequest,
+  PURPOSES,
+} from "../../src/model/port.js";
 import { openConnections } from "./connections.js";
+import { embeddingsUrl, toEmbedded } from "./embeddings.js";
 import { exchange } from "./exchange.js";
 import { type Reason, toFailure } from "./failures.js";
 import type { EndpointOptions, ModelOptions } from "./options.js";
@@ -12,6 +20,9 @@ import { completionsUrl, toBody, toHeaders } from "./request.js";
 import { toCompletion } from "./response.js";
 
 export { completionsUrl, type EndpointOptions, type ModelOptions };
+
+/** A reply waits for its query's embedding, and can do without it. */
+const MAX_EMBEDDING_SECONDS = 5;
 
 /** The half of an endpoint that the core never sees. */
 interface Target {
@@ -37,6 +48,8 @@ function unsent(reason: Reason): Completion {
 export function createModel(options: ModelOptions, { clock }: { clock: Clock }): Model & { close(): Promise<void> } {
   const targets = new Map<Endpoint, Target>();
   const limit = pLimit(options.concurrency);
+  // Its own slot, so that consolidation never keeps a reply waiting.
+  const background = pLimit(1);
   let isClosed = false;
 
   function register(endpointOptions: EndpointOptions): Endpoint {
@@ -80,7 +93,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
     return new Promise((resolve) => {
       const leaveQueue = (): void => resolve(unsent("withdrawn"));
       signal.addEventListener("abort", leaveQueue);
-      limit(() => {
+      (request.purpose === "control" || request.purpose === "reply" ? limit : background)(() => {
         signal.removeEventListener("abort", leaveQueue);
         const completion = send(target, request);
         resolve(completion);
@@ -89,10 +102,37 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
     });
   }
 
+  function embedderFor(embeddings: EndpointOptions): Embedder {
+    const target: Target = { options: embeddings, url: new URL(embeddingsUrl(embeddings.baseUrl)) };
+    const endpoint = { ...toEndpoint(target), maxOutputTokens: 0 };
+    targets.set(endpoint, target);
+    return {
+      endpoint,
+      async embed(input, signal) {
+        if (!isClosed) target.connections ??= openConnections(target.url, embeddings.proxy);
+        const dispatcher = await target.connections;
+        if (isClosed || !dispatcher)
+          return { status: null, usage: null, failure: toFailure(isClosed ? "withdrawn" : "badProxy") };
+        const body = JSON.stringify({
+          model: embeddings.name,
+          input: input.map((text) => text.toWellFormed()),
+          encoding_format: "float",
+        });
+        const headers = toHeaders(embeddings, { purpose: "embedding" });
+        const timeoutMs = Math.min(embeddings.timeoutSeconds, MAX_EMBEDDING_SECONDS) * SECOND;
+        const outcome = await exchange(dispatcher, { url: target.url, headers, body, timeoutMs, signal }, clock);
+        return "failure" in outcome
+          ? { ...outcome, usage: null }
+          : toEmbedded(outcome, input.length, embeddings.provider, clock.now());
+      },
+    };
+  }
+
   async function close(): Promise<void> {
     isClosed = true;
     await Promise.all([...targets.values()].map(async ({ connections }) => (await connections)?.destroy()));
   }
 
-  return { route: (purpose) => routes.get(purpose) ?? [], complete, close };
+  const embedder = options.embeddings && embedderFor(options.embeddings);
+  return { route: (purpose) => routes.get(purpose) ?? [], embedder: () => embedder, complete, close };
 }

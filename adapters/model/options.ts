@@ -26,6 +26,7 @@ export interface ModelOptions {
   main?: EndpointOptions;
   fallbacks: readonly EndpointOptions[];
   routes: Partial<Record<Purpose, EndpointOptions>>;
-  /** The most calls in flight, over all endpoints. */
+  embeddings?: EndpointOptions;
+  /** The most calls in flight for turns, over all endpoints. Consolidation has one more. */
   concurrency: number;
 }

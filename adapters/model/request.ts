@@ -1,5 +1,5 @@
 /// <reference lib="es2024.string" />
-import type { ModelRequest, PromptMessage } from "../../src/model/port.js";
+import type { PromptMessage } from "../../src/model/port.js";
 import type { EndpointOptions } from "./options.js";
 
 const RESPONSE_FORMATS = {
@@ -19,7 +19,10 @@ export function completionsUrl(baseUrl: string): string {
   return `${url.origin}${path || "/v1"}/chat/completions${url.search}`;
 }
 
-export function toHeaders({ apiKey }: EndpointOptions, { purpose, turn }: ModelRequest): Record<string, string> {
+export function toHeaders(
+  { apiKey }: EndpointOptions,
+  { purpose, turn }: { purpose: string; turn?: string },
+): Record<string, string> {
   return {
     "content-type": "application/json",
     "user-agent": "persona-bridge",

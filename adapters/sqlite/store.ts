@@ -1,8 +1,10 @@
 import { closeSync, openSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { knownVersion, migrate } from "../../src/store/migrate.js";
 import { type Store, StoreUnavailable } from "../../src/store/store.js";
 import { kyselyOver } from "./driver.js";
+import { createSearchIndex, hasSearchIndex, searchIndexIn } from "./search-index.js";
 import { failedWith, SharedCommits } from "./shared-commits.js";
 
 /** Opens the store in `file`, creating or migrating it as needed. */
@@ -14,19 +16,26 @@ export async function openSqliteStore(file: string): Promise<Store> {
     await knownVersion(db);
     database.pragma("journal_mode = WAL");
     database.pragma("synchronous = FULL"); // not remembered by the file
+    database.pragma("secure_delete = ON"); // what is forgotten must leave the file
     database.pragma("temp_store = MEMORY");
     database.pragma("busy_timeout = 0"); // SQLite's own waiting would block the event loop
     const commits = new SharedCommits(database);
-    const store: Store = {
+    const write: Store["write"] = (change) => commits.write(() => change(db));
+    await migrate({ db, write });
+    if (!hasSearchIndex(database)) await write(async () => createSearchIndex(database));
+    return {
       db,
-      write: (change) => commits.write(() => change(db)),
+      write,
+      index: searchIndexIn(database),
+      async scrub() {
+        await nextTurn(); // no commit is open across a turn of the event loop
+        return database.open && database.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;
+      },
       async close() {
         await commits.drained();
         database.close();
       },
     };
-    await migrate(store);
-    return store;
   } catch (error) {
     database.close();
     if (!failedWith(error, /^SQLITE_(NOTADB|CORRUPT|FULL|IOERR|READONLY|CANTOPEN)/)) throw error;

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { createModel } from "../../adapters/model/client.js";
 import { systemClock } from "../../src/clock.js";
 import { spendOf } from "../../src/model/budget.js";
@@ -11,6 +10,7 @@ import { type EvalScene, SCENES } from "../eval/scenes.js";
 import { CHECKS, type Check, score, type Take } from "../eval/score.js";
 import { promptFor } from "../eval/staging.js";
 import { type Home, inHome, transactionsOf } from "../home.js";
+import { confirm } from "./asking.js";
 import { printable } from "./printing.js";
 
 const USUAL_ANSWER_TOKENS = 60;
@@ -30,7 +30,7 @@ export function evaluate({ yes }: { yes?: boolean }): Promise<void> {
     if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
     const staged = SCENES.map((scene) => ({ scene, prompt: promptFor(scene, home.settings, endpoint) }));
     console.log(describeCost(staged, endpoint));
-    if (!yes && !(await confirm())) return console.log("Nothing was called. Add --yes to run it.");
+    if (!yes && !(await confirm("Run them?"))) return console.log("Nothing was called. Add --yes to run it.");
     printScores(await play(home, model, endpoint, staged).finally(() => model.close()));
   });
 }
@@ -42,14 +42,6 @@ function describeCost(staged: Staged[], endpoint: Endpoint): string {
     return `${tokens} tokens${endpoint.prices ? ` (${cost.toFixed(4)} at your prices)` : ""}`;
   };
   return `${staged.length} calls to ${endpoint.name}: an estimated ${amount(USUAL_ANSWER_TOKENS)}, and at most ${amount(endpoint.maxOutputTokens)}.`;
-}
-
-async function confirm(): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question("Run them? [y/N] ").catch(() => "");
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
 }
 
 async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged[]): Promise<Take[]> {

@@ -7,16 +7,22 @@ import { inHome, isRunning, transactionsOf } from "../home.js";
 // A running bridge reads these from the store before each turn and each send, so they hold once they are written.
 
 export function wake(): Promise<void> {
-  return inHome(async (home) => {
-    console.log((await transactionsOf(home).run(wakeExplicitly)) ? "Woken." : "Already awake.");
-  });
+  return inHome(
+    async (home) => {
+      console.log((await transactionsOf(home).run(wakeExplicitly)) ? "Woken." : "Already awake.");
+    },
+    { evenIfInvalid: true },
+  );
 }
 
 export function mute(isMuted: boolean): Promise<void> {
-  return inHome(async (home) => {
-    await transactionsOf(home).run((tx) => setMuted(tx, isMuted));
-    console.log(isMuted ? "Muted: the persona writes first to nobody, and replies as usual." : "Unmuted.");
-  });
+  return inHome(
+    async (home) => {
+      await transactionsOf(home).run((tx) => setMuted(tx, isMuted));
+      console.log(isMuted ? "Muted: the persona writes first to nobody, and replies as usual." : "Unmuted.");
+    },
+    { evenIfInvalid: true },
+  );
 }
 
 export function testAlerts(): Promise<void> {

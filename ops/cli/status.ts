@@ -15,20 +15,27 @@ export interface BridgeStatus extends Status {
 export async function bridgeStatus({ folder, config, settings, store }: Home): Promise<BridgeStatus> {
   const running = isRunning(folder);
   const stored = await readStatus(store, Date.now(), settings);
-  const connectors = config.connectors.map(({ id }) => {
+  const ids =
+    config.connectors.length > 0 || !running
+      ? config.connectors
+      : stored.connectors.filter(({ state }) => state !== "stopped");
+  const connectors = ids.map(({ id }) => {
     const neverRun = { id, account: null, state: "stopped", problem: null, fix: null, badInputs: 0 } as const;
     return summaryOf(stored.connectors.find((each) => each.id === id) ?? neverRun, running);
   });
-  const isServed = (id: string): boolean => config.connectors.some((each) => id.startsWith(`${each.id}:`));
+  const isServed = (id: string): boolean => ids.some((each) => id.startsWith(`${each.id}:`));
   const stranded = (await conversationsWithPending(store)).filter((id) => !isServed(id));
   return { running, ...stored, connectors, stranded };
 }
 
 export function status({ json }: { json?: boolean }): Promise<void> {
-  return inHome(async (home) => {
-    const found = await bridgeStatus(home);
-    console.log(json ? JSON.stringify(found, null, 2) : describe(found, home.config).join("\n"));
-  });
+  return inHome(
+    async (home) => {
+      const found = await bridgeStatus(home);
+      console.log(json ? JSON.stringify(found, null, 2) : describe(found, home.config).join("\n"));
+    },
+    { evenIfInvalid: true },
+  );
 }
 
 const WAITING_FOR: Record<Obstacle, string> = {
@@ -84,6 +91,8 @@ function describe(status: BridgeStatus, config: Config): string[] {
       "Waiting",
       `${id}, for ${id.startsWith("terminal:") ? 'the next "chat"' : "its connector to be set again"}`,
     ]);
+  if (status.consolidation.paused > 0)
+    rows.push(["Memory", `${status.consolidation.paused} runs are paused; "consolidate" goes on with them`]);
   if (turns.failed > 0) rows.push(["Failed", `${turns.failed} turns; see "turns list"`]);
   if (outbox.unknown > 0) rows.push(["In doubt", `${outbox.unknown} bubbles; see "outbox list"`]);
   for (const { problem, fix } of alerts) rows.push(["Alert", `${problem} ${fix}`]);

@@ -6,6 +6,7 @@ import { Persona } from "../../src/persona.js";
 import { isBusy } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Home } from "../home.js";
+import { journalIn } from "../journal.js";
 import { createLog } from "../logger.js";
 import { printable } from "./printing.js";
 
@@ -16,7 +17,7 @@ export interface Terminal extends Pick<TerminalConnector, "type"> {
 }
 
 /** Runs the whole pipeline for the terminal's conversations alone, so that it can run beside the bridge. */
-export async function openTerminal({ store, settings }: Home, model: Model): Promise<Terminal> {
+export async function openTerminal({ folder, store, settings }: Home, model: Model): Promise<Terminal> {
   const connector = new TerminalConnector(clock, ({ text }) =>
     console.log(`${settings.persona.name}: ${printable(text)}`),
   );
@@ -32,7 +33,8 @@ export async function openTerminal({ store, settings }: Home, model: Model): Pro
     holder: connector.id,
     alone: true,
     concurrency: 1,
-    isGuest: true,
+    only: ["decide"],
+    journal: journalIn(folder),
   });
   await persona.open();
   return {

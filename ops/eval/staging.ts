@@ -51,7 +51,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
     pending: [pending],
     undelivered: [],
   };
-  const prompt = compose(scene, settings, maxInputTokens);
+  const prompt = compose(scene, settings, maxInputTokens)?.finish([]);
   if (!prompt) throw new Refusal(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
   return prompt;
 }

@@ -23,6 +23,8 @@ export type Config = z.input<typeof configSchema>;
 
 export function toSettings(config: Config): Settings {
   const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
+  const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
+  if (stranger) throw new Refusal('Write each of owners and blocked as "host:" and the speaker\'s id.');
   return { ...settings, chatRules: { host: { groups, chattiness, proactive } } };
 }
 
@@ -52,6 +54,8 @@ const inputSchema = z.strictObject({
   mentionsPersona: z.boolean().default(false),
   /** The `id` or `receiptId` of the message that it quotes. */
   quotes: callerIdSchema.optional(),
+  /** Where `readTrace` finds a fuller original. */
+  trace: z.string().max(2000).optional(),
 });
 export type Input = z.input<typeof inputSchema>;
 
@@ -63,7 +67,7 @@ const environmentSchema = z.strictObject({
 export type Environment = z.input<typeof environmentSchema>;
 
 export function toIncoming(input: Input, environment: Environment | undefined, now: number): Incoming {
-  const { id, speaker, text, at = now, mentionsPersona, quotes } = check(inputSchema, input);
+  const { id, speaker, text, at = now, mentionsPersona, quotes, trace } = check(inputSchema, input);
   const { title, ...chat } = check(environmentSchema, environment ?? { kind: "private", peer: speaker.id });
   if (chat.kind === "private" && chat.peer !== speaker.id)
     throw new Refusal("A private chat's peer must be its speaker's id.");
@@ -73,6 +77,7 @@ export function toIncoming(input: Input, environment: Environment | undefined, n
     platformId: id,
     sentAt: at,
     quotes,
+    trace,
     speaker: { id: `host:${speaker.id}`, name: speaker.name },
     segments: [...(mentionsPersona ? [{ kind: "mention", speaker: ACCOUNT } as const] : []), { kind: "text", text }],
   };
@@ -109,3 +114,21 @@ export const pageSchema = z.object({
   completeEventIds: z.array(z.int()),
   progress: z.record(z.string().regex(/^\d+$/), z.int().nonnegative().nullable()),
 });
+
+export const searchSchema = z.strictObject({
+  query: z.string().max(4000),
+  limit: z.int().min(1).max(200).default(10),
+  /** Epoch milliseconds. */
+  asOf: z.int().optional(),
+  /** Also what has lapsed or been superseded. */
+  past: z.boolean().optional(),
+});
+
+export const forgetSchema = z.union([
+  z.strictObject({ person: z.string() }),
+  z.strictObject({ conversation: z.string() }),
+  z.strictObject({ eventId: z.int() }).transform(({ eventId }) => ({ message: eventId })),
+  z
+    .strictObject({ recordId: z.string().regex(/^r\d+$/), withSources: z.boolean().optional() })
+    .transform(({ recordId, withSources }) => ({ record: Number(recordId.slice(1)), withSources })),
+]);

@@ -4,6 +4,7 @@ import { receiptSchema } from "../../adapters/host/connector.js";
 import { endpointOf } from "../../adapters/host/model.js";
 import type { Decision, Receipt } from "../../adapters/host/port.js";
 import { systemClock } from "../../src/clock.js";
+import { openRuns } from "../../src/consolidation/runs.js";
 import { takeAnnouncement } from "../../src/host/announcements.js";
 import { decideForHost, knownConversation, preview } from "../../src/host/decide.js";
 import {
@@ -15,6 +16,7 @@ import {
   settleDelivery,
   toDelivery,
 } from "../../src/host/deliveries.js";
+import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "../../src/host/introspect.js";
 import { once } from "../../src/host/operations.js";
 import { acknowledgePage, describePage, type PendingEvent, type PendingPage } from "../../src/host/pages.js";
 import { accept } from "../../src/inbox/accept.js";
@@ -22,6 +24,8 @@ import { SELF } from "../../src/inbox/conversations.js";
 import { getLife, updateLife } from "../../src/life/life.js";
 import { setMuted } from "../../src/life/proactive.js";
 import { wakeExplicitly } from "../../src/life/sleep.js";
+import { type Forgotten, forget } from "../../src/memory/forget.js";
+import { type Recalled, recallIn } from "../../src/memory/lookup.js";
 import type { PromptMessage } from "../../src/model/port.js";
 import type { Refused, Signal } from "../../src/plans/agenda.js";
 import { signal, signalAll } from "../../src/plans/signals.js";
@@ -89,6 +93,7 @@ export class PersonaRuntime {
   /** Starts no more work and aborts model calls, at once. Messages can still be accepted until `close`. */
   beginClose(): void {
     this.#wired?.persona.beginClose();
+    this.#wired?.connector.beginClose();
   }
 
   /** Waits up to 2 s for deliveries in flight, then closes the store. */
@@ -214,6 +219,54 @@ export class PersonaRuntime {
       return inputs.toSettings(inputs.mergeConfigs(this.#options.config ?? {}, overrides));
     });
     await this.#open.persona.updateSettings(settings);
+  }
+
+  /** What a turn in a conversation could recall. Without one, a self turn. */
+  async search(
+    input: z.input<typeof inputs.searchSchema>,
+    context: { conversation?: string | null } = {},
+  ): Promise<Recalled[]> {
+    const { query, ...filters } = check(inputs.searchSchema, input);
+    return (
+      (await recallIn(this.#open.persona, undefined, context.conversation ?? SELF, { ...filters, text: query })) ?? []
+    );
+  }
+
+  /** Forgets a person, a conversation, a message or a record, and all that was derived from it. */
+  async forget(input: z.input<typeof inputs.forgetSchema>): Promise<Forgotten> {
+    const target = check(inputs.forgetSchema, input);
+    return this.#run((tx) => forget(tx, target));
+  }
+
+  /** The persona's state, and the newest records that a conversation may be shown. It changes nothing. */
+  async introspect(
+    input: { limit?: number } = {},
+    context: { conversation?: string | null } = {},
+  ): Promise<Introspection> {
+    const { limit } = check(inputs.searchSchema.pick({ limit: true }), input);
+    return this.#run((tx) => introspect(tx, context.conversation ?? SELF, limit));
+  }
+
+  /** Consolidates what is new in one conversation or in all, and waits as `idle` does. Returns the runs left unfinished. */
+  async consolidate(context: { conversation?: string } = {}): Promise<UnfinishedRun[]> {
+    await this.#run(async (tx) =>
+      openRuns(tx, context.conversation ? [(await knownConversation(tx, context.conversation)).id] : null, "addressed"),
+    );
+    await this.#open.persona.handleDue();
+    return this.#run(unfinishedRuns);
+  }
+
+  /** The same, but only for runs that were paused or cut off. */
+  async recoverConsolidations(): Promise<UnfinishedRun[]> {
+    await this.#run(async (tx) =>
+      openRuns(
+        tx,
+        (await unfinishedRuns(tx)).map(({ conversation }) => conversation),
+        "addressed",
+      ),
+    );
+    await this.#open.persona.handleDue();
+    return this.#run(unfinishedRuns);
   }
 
   /** Resolves once no call, send or callback is running. It does not wait for timers. */

@@ -5,6 +5,7 @@ import { type Link, report } from "../../adapters/host/link.js";
 import { hostModel } from "../../adapters/host/model.js";
 import { hostObserver } from "../../adapters/host/observer.js";
 import type { Host, ModelPort } from "../../adapters/host/port.js";
+import { hostTraces } from "../../adapters/host/traces.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { type Clock, systemClock } from "../../src/clock.js";
@@ -55,7 +56,12 @@ export async function wire({
   });
 
   const link: Link = { host, run: (change) => persona.run(change) };
-  const log: Log = { debug() {}, info() {}, warn() {}, error: ({ err }, message) => report(link, err ?? message) };
+  const log: Log = {
+    debug() {},
+    info() {},
+    warn: ({ cause }, message) => cause && report(link, message),
+    error: ({ err }, message) => report(link, err ?? message),
+  };
   const connector = new HostConnector(link);
   const persona: Persona = new Persona({
     store,
@@ -63,6 +69,7 @@ export async function wire({
     queue: new LocalQueue(),
     model: hostModel(link, model),
     connectors: [connector],
+    readTrace: host.readTrace && hostTraces(link),
     observer: hostObserver(link),
     settings: toSettings(mergeConfigs(config, JSON.parse((await getLife(store)).overrides))),
     clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,

@@ -2,8 +2,15 @@ import { stampOf } from "../local-time.js";
 import type { Settings } from "../settings.js";
 import type { Status } from "../status.js";
 
-interface Answers extends Record<"optout" | "optin" | "mute" | "unmute" | "woken" | "wasAwake" | "help", string> {
+type Plain = "optout" | "optin" | "mute" | "unmute" | "woken" | "wasAwake" | "help" | "ownersHelp";
+type OfMemory = "remembersNothing" | "howToForget" | "forgotAll" | "forgotOne" | "howToCorrect";
+type OfLinks = "unlinked" | "wasNotLinked" | "noSuchCode" | "confirmThere";
+
+export interface Answers
+  extends Record<Plain | OfMemory | OfLinks, string>,
+    Record<"corrected" | "linkCode" | "confirmLink" | "linked", (id: string) => string> {
   status(status: Status, settings: Settings): string;
+  notOneRecord(ids: string[]): string;
 }
 
 function until({ sleep }: Status, { persona }: Settings): string {
@@ -22,7 +29,23 @@ const zh: Answers = {
   unmute: "已取消静音。",
   woken: "醒了。",
   wasAwake: "本来就醒着。",
-  help: "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/optout 不主动找我\n/optin 可以找我",
+  ownersHelp: "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/correct 更正记忆",
+  help: "/别找我 不再主动找你\n/可以找我 恢复\n/记忆 看我记得你什么\n/忘记 让我忘掉\n/关联 关联你的另一个账号\n/取消关联",
+  remembersNothing: "还没有整理出关于你的记忆，只存着聊天记录。想让我全部忘掉，发 /忘记 全部",
+  howToForget: "忘掉一条：/忘记 r编号（编号见 /记忆）。忘掉你说过的一切，包括群里的，无法恢复：/忘记 全部",
+  forgotAll: "好，都忘了。",
+  forgotOne: "好，这条忘了。",
+  howToCorrect: "/correct r7 新的说法，或者 /correct 旧说法里的几个字 => 新的说法",
+  notOneRecord: (ids) => (ids.length > 0 ? `有好几条都符合：${ids.join("、")}。请用编号。` : "没有找到那条记忆。"),
+  corrected: (id) => `已更正，现在是 ${id}。`,
+  linkCode: (code) =>
+    `十分钟内，用你的另一个账号私聊我：/link ${code}\n不要给别人：关联后，对方能让我想起你私下说的话。`,
+  noSuchCode: "没有这个关联请求，或者已经过期。重新发 /link 获取。",
+  confirmThere: "收到。请回到原来的账号发 /confirm。这会让两边共用私下的记忆；如果这串码是别人给你的，请发 /unlink。",
+  confirmLink: (speaker) => `${speaker} 想和你关联。如果是你本人，发 /confirm；不是就别理。`,
+  linked: (speaker) => `已和 ${speaker} 关联。/unlink 取消。`,
+  unlinked: "已取消关联。",
+  wasNotLinked: "这个账号没有关联。",
   status: (status, settings) =>
     [
       `${status.sleep.asleep ? `睡着${until(status, settings)}` : "醒着"}${status.muted ? "，已静音" : ""}`,
@@ -39,7 +62,26 @@ const en: Answers = {
   unmute: "Unmuted.",
   woken: "Awake.",
   wasAwake: "Already awake.",
-  help: "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/optout: no writing first, to you\n/optin",
+  ownersHelp: "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/correct: put a memory right",
+  help: "/optout: I won't write first\n/optin\n/memory: what I remember of you\n/forget\n/link: join another account of yours\n/unlink",
+  remembersNothing: "I have no memories of you yet, only our messages. To have me forget those, send /forget all",
+  howToForget:
+    "To forget one: /forget r7 (/memory shows the numbers). To forget all that you have said, in groups too, for good: /forget all",
+  forgotAll: "All right, it is all forgotten.",
+  forgotOne: "All right, that is forgotten.",
+  howToCorrect: "/correct r7 the new words, or /correct some of the old words => the new words",
+  notOneRecord: (ids) => (ids.length > 0 ? `Several match: ${ids.join(", ")}. Use a number.` : "No memory matches."),
+  corrected: (id) => `Corrected. It is now ${id}.`,
+  linkCode: (code) =>
+    `Within ten minutes, send me this from your other account: /link ${code}\nGive it to nobody: a linked account can hear what you told me in private.`,
+  noSuchCode: "There is no such request, or it has expired. Send /link to start again.",
+  confirmThere:
+    "Now send /confirm from the first account. The two will share private memories, so if someone else gave you that code, send /unlink.",
+  confirmLink: (speaker) =>
+    `${speaker} wants to be linked with you. If that is you, send /confirm. If not, ignore this.`,
+  linked: (speaker) => `Linked with ${speaker}. /unlink undoes it.`,
+  unlinked: "Unlinked.",
+  wasNotLinked: "This account is not linked.",
   status: (status, settings) =>
     [
       `${status.sleep.asleep ? `Asleep${until(status, settings)}` : "Awake"}${status.muted ? ", muted" : ""}`,

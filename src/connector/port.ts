@@ -28,6 +28,8 @@ export interface Incoming extends PlatformMessage {
   chatTitle?: string;
   /** Keeps it pending without opening a turn, until a `new_message` signal or the ceiling on waiting. */
   held?: boolean;
+  /** Where a host keeps a fuller original. */
+  trace?: string;
 }
 
 /** What the account itself said. It counts as a receipt, so report only what proves that it went out. */

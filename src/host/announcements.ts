@@ -4,7 +4,8 @@ import { claim, finish, HOME_LANE, request } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 
 /** Something that happened, for a host that embeds the runtime. */
-export type Announcement = { kind: "decision" | "failure"; turn: number } | { kind: "wake"; groups: PendingGroup[] };
+export type Announcement =
+  { kind: "decision" | "identity" | "failure"; turn: number } | { kind: "wake"; groups: PendingGroup[] };
 
 /** Kept until the observer has taken it, so that a crash repeats it rather than losing it. */
 export interface AnnouncementRow {

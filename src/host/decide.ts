@@ -4,6 +4,7 @@ import { getLife } from "../life/life.js";
 import { NO_ATTEMPTS } from "../model/attempts.js";
 import { pendingBubbles } from "../outbox/bubbles.js";
 import { cancelUnsaid } from "../outbox/cancel.js";
+import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
@@ -32,7 +33,11 @@ export async function preview(
     cues: [],
     speakers: rows.sort((a, b) => a.first - b.first).map(({ speaker }) => speaker),
   };
-  const staged = await stage(tx, conversation, await getLife(tx), occasion, "decide", maxTokens);
+  const staged = await stage(tx, conversation, await getLife(tx), occasion, {
+    task: "decide",
+    maxTokens,
+    meaning: null,
+  });
   if (!staged) throw new Refusal(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
   return { ...staged, occasion };
 }
@@ -62,9 +67,7 @@ export async function decideForHost(
     );
 
   const isLeftToHost = !executeReply && decision.replyPlan.action === "reply";
-  const replyPlan: Decision["replyPlan"] = hasPending
-    ? { action: "wait", recheckOn: ["new_message"] }
-    : { action: "listen" };
+  const replyPlan: Decision["replyPlan"] = { action: hasPending ? "wait" : "listen" };
   const conversation = await getConversation(tx, turn.conversation);
   const committed = await commitDecision(
     tx,
@@ -72,7 +75,16 @@ export async function decideForHost(
     turn,
     isLeftToHost ? { ...decision, replyPlan, say: [] } : decision,
   );
-  if (isLeftToHost) await updateTurn(tx, turn.id, { decision: JSON.stringify(decision) });
+  if (isLeftToHost) {
+    await updateTurn(tx, turn.id, { decision: JSON.stringify(decision) });
+    await updateAgenda(tx, conversation, { wait: undefined });
+    if (hasPending)
+      await holdForHost(
+        tx,
+        conversation,
+        shownOf(turn).page.map(({ speaker }) => speaker),
+      );
+  }
   await requestJob(tx, "decide", conversation);
   return { ...committed, turn };
 }
@@ -109,5 +121,11 @@ async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: numbe
   const unsent = (await pendingBubbles(tx, id)).filter(({ turn }) => turn !== null);
   await cancelUnsaid(tx, conversation, unsent, "a newer decision replaced it");
   const staged = await preview(tx, conversation, maxTokens);
-  return openTurn(tx, conversation, staged.occasion, staged, { state: "calling", attempts });
+  // With nothing pending, a turn that still lacks its words needs a cue to go on.
+  const lacksWords =
+    staged.occasion.speakers.length === 0 &&
+    decisionSchema.parse(answer).say.length === 0 &&
+    decisionSchema.parse(answer).replyPlan.action === "reply";
+  const cues: Cue[] = lacksWords ? [{ kind: "visit", at: tx.now }] : [];
+  return openTurn(tx, conversation, { ...staged.occasion, cues }, staged, { state: "calling", attempts });
 }

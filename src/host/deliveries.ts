@@ -87,7 +87,8 @@ export async function deliverForHost(
   for (const message of pendingEventIds) {
     const found = await findMessage(tx, message);
     if (found?.conversation !== id) throw new Refusal("pendingEventIds names a message outside this conversation.");
-    if (await settleMessage(tx, { id: message, turn: null })) answers.push({ message, speaker: found.speaker });
+    await settleMessage(tx, { id: message, turn: null });
+    if (found.state === "pending" || found.state === "settled") answers.push({ message, speaker: found.speaker });
   }
   const kind = answers.length > 0 ? "reply" : "proactive";
   const words = [{ text, quotes: null, mentions: [] }];

@@ -29,7 +29,7 @@ export async function describePage(
   { page }: Shown,
 ): Promise<{ pending: PendingEvent[]; pendingPage: PendingPage }> {
   const pending: PendingEvent[] = [];
-  for (const { message: eventId, rest } of page) {
+  for (const { message: eventId, from: start, rest } of page) {
     const message = await findMessage(tx, eventId);
     if (!message) continue;
     const segments = segmentsOf(message);
@@ -39,7 +39,7 @@ export async function describePage(
       0,
     );
     const text = textOf(segments);
-    const [from, to] = [Math.max(message.readTo - lead, 0), rest === null ? text.length : rest - lead];
+    const [from, to] = [Math.max(start - lead, 0), rest === null ? text.length : rest - lead];
     const fragment = { from, to, total: text.length, complete: rest === null };
     pending.push({
       eventId,

@@ -1,9 +1,14 @@
-import { HOUR, SECOND } from "../clock.js";
-import { commandIn, obey } from "../commands/commands.js";
+import { HOUR, MINUTE, SECOND } from "../clock.js";
+import { obey } from "../commands/commands.js";
+import { commandIn } from "../commands/parse.js";
 import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
 import type { Incoming } from "../connector/port.js";
+import { attends } from "../life/attention.js";
+import { getLife, type Life } from "../life/life.js";
+import { requestIndexing } from "../memory/indexing.js";
+import { isForgotten } from "../memory/tombstones.js";
 import { interruptTyping } from "../outbox/cancel.js";
-import { agendaOf, holdForHost } from "../plans/agenda.js";
+import { agendaOf, holdForHost, unhold } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "./addressing.js";
 import {
@@ -22,7 +27,7 @@ import { noteChatter } from "./unasked.js";
 export type Acceptance =
   /** `pending`: a turn will deal with it. `context`: stored, and shown to turns that others open. */
   | { status: "pending" | "context" | "recalled" | "command"; conversation: string; message: number }
-  /** `ignored`: its group is denied or its speaker blocked, and nothing was stored. */
+  /** `ignored`: its group is denied, its speaker blocked or it has been forgotten, and nothing was stored. */
   | { status: "duplicate" | "ignored" };
 
 /** Stores a message, and in the same transaction the turn that it is owed. This is promise 1's first half. */
@@ -35,6 +40,9 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   const fingerprint = fingerprintOf(message.segments);
   if (await isDuplicate(tx, conversation.id, message, fingerprint)) return { status: "duplicate" };
 
+  if (await isForgotten(tx, conversation.id, speaker, message)) return { status: "ignored" };
+
+  const life = await getLife(tx);
   const at = placeOf(message, now);
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
@@ -51,7 +59,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   // One persona on two accounts must not answer itself.
   const fromSelf = connectors.some(({ account, leaseUntil }) => account === speaker && leaseUntil > now);
   const addressed = fromSelf ? null : await whyAddressed(tx, conversation, connector, message, at, quoted?.own === 1);
-  const isFresh = isWorthAnswering(tx, conversation, connector, message);
+  const isFresh = isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
   const recalled = await takeEarlyRecall(tx, conversation.id, message);
   const command = addressed && commandIn(message.segments, conversation, settings);
   const state = recalled ? "recalled" : command ? "command" : addressed && isFresh ? "pending" : "context";
@@ -65,19 +73,22 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
     sequence: message.sequence ?? null,
     fingerprint,
     speaker,
-    name: message.speaker.name,
+    name: recalled ? "" : message.speaker.name,
     own: 0,
     segments: recalled ? "[]" : JSON.stringify(message.segments),
     quotes: message.quotes ? (quoted?.id ?? 0) : null,
     state,
-    addressed,
+    addressed: command ? "command" : addressed,
     bubble: null,
+    digest: recalled || command ? "skipped" : attends(tx, life, conversation.id, speaker) ? "new" : "unheeded",
+    trace: message.trace ?? null,
   });
 
   if (state === "command" && command) await obey(tx, conversation, command, isFresh);
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh && !fromSelf && !message.fromHistory)
     await overhear(tx, conversation, message);
+  await requestIndexing(tx);
   tx.log("debug", { conversation: conversation.id, message: id, state }, "Accepted");
   return { status: state, conversation: conversation.id, message: id };
 }
@@ -85,6 +96,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
 async function owe(tx: Tx, conversation: Conversation, id: number, { held, speaker }: Incoming): Promise<void> {
   const heard = { lastAddressed: id, timers: 0, unanswered: 0 };
   if (conversation.kind === "private") await interruptTyping(tx, conversation);
+  if (!held) await unhold(tx, conversation, [speaker.id]);
   if (!held) return extendBurst(tx, conversation, heard);
   await updateConversation(tx, conversation, heard);
   await holdForHost(tx, conversation, [speaker.id]);
@@ -124,6 +136,11 @@ async function whyAddressed(
   const isBeingAnswered = isThinking && (await hasPending(tx, { conversation: conversation.id, speaker: speaker.id }));
   const answeredAt: number | undefined = isBeingAnswered ? now : JSON.parse(conversation.answered)[speaker.id];
   return addressedInGroup({ segments, at, quotesPersona, answeredAt }, connector?.account ?? null, names);
+}
+
+/** The store that was replaced may have answered it. A live one gets slack, as the platform's clock may be behind. */
+function predatesRestore({ restoredAt }: Life, { sentAt, fromHistory }: Incoming): boolean {
+  return sentAt + (fromHistory ? 0 : MINUTE) <= restoredAt;
 }
 
 function isWorthAnswering(

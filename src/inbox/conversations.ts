@@ -49,6 +49,8 @@ export interface Conversation {
   chatter: number;
   /** Its person has asked not to be written to first. */
   optedOut: Flag;
+  /** How many of its messages have been indexed. */
+  indexed: number;
 }
 
 export type ChatConversation = Conversation & Chat;
@@ -92,6 +94,7 @@ const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "ki
       unanswered: 0,
       chatter: 0,
       optedOut: 0,
+      indexed: 0,
     })
     .returningAll(),
 );

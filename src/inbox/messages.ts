@@ -24,7 +24,7 @@ export interface Message {
   segments: string;
   /** The id of the quoted message, or 0 for one that we do not have. */
   quotes: number | null;
-  /** Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. A `command`, like its answer or an alert, is in no prompt. */
+  /** One that was withdrawn or forgotten is `recalled`, and blank. Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. A `command`, like its answer or an alert, is in no prompt. */
   state: "pending" | "settled" | "context" | "recalled" | "command";
   addressed: Addressed | null;
   /** How much of a long message earlier turns were shown. */
@@ -37,6 +37,10 @@ export interface Message {
   turn: number | null;
   /** The bubble that it is the receipt of. */
   bubble: number | null;
+  /** For consolidation. `held`: imported, and its cost not yet accepted. `unheeded`: outside attention, until a turn settles it. */
+  digest: "new" | "done" | "skipped" | "held" | "unheeded";
+  /** Where a host keeps a fuller original. */
+  trace: string | null;
 }
 
 export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn">;
@@ -125,7 +129,20 @@ export async function hasPending(
 }
 
 const changePending = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
-  db.updateTable("messages").set(changes).where("id", "=", id).where("state", "=", PENDING).returning("id"),
+  db
+    .updateTable("messages")
+    .set(changes)
+    .set((eb) => ({
+      digest: eb
+        .case()
+        .when("digest", "=", "unheeded")
+        .then("new" as const)
+        .else(eb.ref("digest"))
+        .end(),
+    }))
+    .where("id", "=", id)
+    .where("state", "=", PENDING)
+    .returning("id"),
 );
 
 /** False if the message is no longer pending, as after a recall. */

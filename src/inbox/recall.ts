@@ -1,9 +1,10 @@
 import { MINUTE } from "../clock.js";
 import type { Chat, Incoming } from "../connector/port.js";
+import { forgetWithdrawn } from "../memory/forget.js";
 import { cancelAnswersTo } from "../outbox/cancel.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { hears, openConversation, requestJob } from "./conversations.js";
+import { hears, openConversation } from "./conversations.js";
 import { messagesWithPlatformId, updateMessage } from "./messages.js";
 
 /** A recall that overtook its message. */
@@ -15,7 +16,7 @@ export interface RecallRow {
 
 const CLOCK_SKEW_MS = 5 * MINUTE;
 
-/** Blanks a withdrawn message. Its row stays, so that a replay of it is still a duplicate. */
+/** Forgets a withdrawn message. */
 export async function recall(tx: Tx, connector: string, chat: Chat, platformId: string): Promise<void> {
   if (!hears(tx.settings, connector, chat)) return;
   const conversation = await openConversation(tx, connector, chat);
@@ -28,10 +29,10 @@ export async function recall(tx: Tx, connector: string, chat: Chat, platformId: 
       .execute();
     return;
   }
-  await updateMessage(tx, message.id, { state: "recalled", segments: "[]" });
+  if (message.state === "recalled") return;
+  await updateMessage(tx, message.id, { state: "recalled" });
   await cancelAnswersTo(tx, conversation, message.id);
-  // A turn that failed or is held for this message alone can now be closed.
-  if (message.state === "pending") await requestJob(tx, "decide", conversation);
+  await forgetWithdrawn(tx, message.id);
 }
 
 const take = statement((db, { conversation, platformId, at }: RecallRow) =>

@@ -14,3 +14,12 @@ export type Segment =
 export function textOf(segments: readonly Segment[]): string {
   return segments.map((segment) => (segment.kind === "text" ? segment.text : "")).join("");
 }
+
+/** The words with the labels of media, as search sees them. */
+export function wordsOf(segments: readonly Segment[]): string {
+  return segments
+    .map((segment) =>
+      segment.kind === "text" ? segment.text : segment.kind === "media" && segment.label ? ` ${segment.label} ` : "",
+    )
+    .join("");
+}

@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
 import { clearCaps, requestAlerts } from "../alerts/alerts.js";
 import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
+import { requestChores } from "../memory/chores.js";
+import { requestIndexing } from "../memory/indexing.js";
 import { reviewPauses } from "../model/pauses.js";
 import { type Model, PURPOSES } from "../model/port.js";
 import { signalAll } from "../plans/signals.js";
 import type { Tx } from "../store/transaction.js";
-import { reconsider } from "../work/rows.js";
+import { HOME_LANE, reconsider, request } from "../work/rows.js";
 import { getLife, updateLife } from "./life.js";
 
 /** Judges afresh all that the settings bear on. Run it at each start and after each change. */
@@ -13,15 +15,19 @@ export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
   const { persona, chatRules, budget, owners } = tx.settings;
   const fingerprint = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "base64url");
   const now = { environment: fingerprint(persona, chatRules), budget: fingerprint(budget, owners) };
+  const embedder = model.embedder?.();
   const before = await getLife(tx);
   await updateLife(tx, { ...now, bedtimeAfter: before.bedtimeAfter ?? tx.now });
   if (before.environment !== now.environment) await signalAll(tx, "environment_change");
   if (before.budget !== now.budget) await clearCaps(tx);
-  await reviewPauses(
-    tx,
-    PURPOSES.flatMap((purpose) => model.route(purpose)),
-  );
+  await reviewPauses(tx, [
+    ...PURPOSES.flatMap((purpose) => model.route(purpose)),
+    ...(embedder ? [embedder.endpoint] : []),
+  ]);
   await reconsider(tx);
   await requestJob(tx, "decide", await getConversation(tx, SELF));
   await requestAlerts(tx);
+  await requestChores(tx);
+  await requestIndexing(tx);
+  if (embedder) await request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
 }

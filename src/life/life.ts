@@ -32,6 +32,17 @@ export interface Life {
   budget: string;
   /** JSON: the settings that a host has changed with `updateConfig`. */
   overrides: string;
+  /** JSON: `Axes`. */
+  axes: string;
+  /** Message ids, up to which each job has been. */
+  indexedThrough: number;
+  expiredThrough: number;
+  /** When the daily consolidation last ran. */
+  dailyAfter: number | null;
+  /** Nothing from before this is answered. */
+  restoredAt: number;
+  /** Erased text may still be in the store's log. */
+  unscrubbed: Flag;
 }
 
 const read = statement((db, _: object) => db.selectFrom("life").selectAll());
@@ -40,6 +51,8 @@ export async function getLife(session: Session): Promise<Life> {
   return only(await read(session, {}));
 }
 
-export async function updateLife({ db }: Tx, changes: Partial<Life>): Promise<void> {
-  await db.updateTable("life").set(changes).execute();
+const update = statement((db, changes: Partial<Life>) => db.updateTable("life").set(changes));
+
+export async function updateLife(tx: Tx, changes: Partial<Life>): Promise<void> {
+  await update(tx, changes);
 }

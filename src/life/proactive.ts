@@ -1,8 +1,15 @@
 import { FOREVER } from "../clock.js";
-import { type ChatConversation, type Conversation, hears, updateConversation } from "../inbox/conversations.js";
+import {
+  type ChatConversation,
+  type Conversation,
+  getConversation,
+  hears,
+  updateConversation,
+} from "../inbox/conversations.js";
 import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
+import { addCue, cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import { abandonTurn, shownOf, turnsUnderWay } from "../turn/turns.js";
+import { abandonTurn, cuesOf, shownOf, turnsUnderWay } from "../turn/turns.js";
 import { reconsider } from "../work/rows.js";
 import { quietUntil } from "./hours.js";
 import { type Life, updateLife } from "./life.js";
@@ -23,11 +30,13 @@ export function barredUntil(
 }
 
 export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {
+  tx.journal({ muted: isMuted, at: tx.now });
   await updateLife(tx, { muted: isMuted ? 1 : 0 });
   await (isMuted ? stopProactive(tx, null, "the operator muted the persona") : reconsider(tx));
 }
 
 export async function setOptedOut(tx: Tx, conversation: Conversation, isOut: boolean): Promise<void> {
+  tx.journal({ optedOut: isOut, connector: conversation.connector, peer: conversation.peer, at: tx.now });
   await updateConversation(tx, conversation, { optedOut: isOut ? 1 : 0 });
   await (isOut ? stopProactive(tx, conversation.id, "the person opted out") : reconsider(tx));
 }
@@ -36,6 +45,10 @@ async function stopProactive(tx: Tx, only: string | null, why: string): Promise<
   const isMeant = ({ conversation }: { conversation: string }): boolean => only === null || conversation === only;
   for (const bubble of (await pendingProactiveBubbles(tx)).filter(isMeant)) await move(tx, bubble, "cancelled", why);
   for (const turn of (await turnsUnderWay(tx)).filter(isMeant)) {
-    if (turn.kind !== "self" && shownOf(turn).page.length === 0) await abandonTurn(tx, turn);
+    if (turn.kind === "self" || shownOf(turn).page.length > 0) continue;
+    await abandonTurn(tx, turn);
+    // A timer that was only waiting to try again has not had its turn.
+    const check = turn.state === "waiting" && cueOf(cuesOf(turn), "check");
+    if (check) await addCue(tx, await getConversation(tx, turn.conversation), check);
   }
 }

@@ -1,4 +1,5 @@
 import { SECOND } from "../clock.js";
+import { openRuns } from "../consolidation/runs.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, getConversation, requestJob, SELF } from "../inbox/conversations.js";
 import { addCue, agendaOf, updateAgenda, without } from "../plans/agenda.js";
@@ -16,7 +17,8 @@ export async function fallAsleep(tx: Tx, decidedIn: Conversation, { wakeConditio
   await updateAgenda(tx, self, {
     cues: without(agendaOf(self).cues, [{ kind: "wish" }, { kind: "bedtime" }, { kind: "wake" }]),
   });
-  if (wakeAt !== null) await requestJob(tx, "decide", self, wakeAt);
+  await requestJob(tx, "decide", self);
+  await openRuns(tx, null, "unprompted");
   const until = wakeCondition === "at_time" && wakeAt !== null ? new Date(wakeAt).toISOString() : wakeCondition;
   tx.log("info", { until }, 'Asleep: messages are stored, and answered on waking. "wake" ends it.');
 }

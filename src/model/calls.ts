@@ -12,7 +12,7 @@ import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port
 export interface CallRow {
   id: number;
   /** `doctor` and `eval` are the operator's own calls. */
-  purpose: Purpose | "doctor" | "eval";
+  purpose: Purpose | "embedding" | "doctor" | "eval";
   conversation: string | null;
   turn: number | null;
   model: string;
@@ -88,7 +88,7 @@ const UNBILLED: readonly FailureKind[] = ["busy", "locked_out", "bad_request"];
 export async function closeCall(
   tx: Tx,
   call: OpenCall,
-  { status, usage }: Completion,
+  { status, usage }: Pick<Completion, "status" | "usage">,
   failure: Failure | null,
 ): Promise<void> {
   const { id, day, endpoint, inputTokens } = call;

@@ -76,7 +76,20 @@ export interface Deferred {
   deferred: true;
 }
 
+export type Embedded = { status: number | null; usage: Usage | null } & (
+  | { vectors: number[][] }
+  | { failure: Failure }
+);
+
+export interface Embedder {
+  endpoint: Endpoint;
+  /** One request, which never rejects. The vectors are in the order of the texts. */
+  embed(texts: string[], signal: AbortSignal): Promise<Embedded>;
+}
+
 export interface Model {
+  /** Undefined while no embedding model is set. */
+  embedder?(): Embedder | undefined;
   /** The endpoints to try for a purpose, first choice first. Empty while no model is set. */
   route(purpose: Purpose): readonly Endpoint[];
   /** Sends exactly one request and never rejects. Retries, fallbacks and budgets are the caller's. */

@@ -5,6 +5,7 @@ import { type Conversation, conversationId, findConversation, getConversation } 
 import { fingerprintOf, placeOf } from "../inbox/duplicates.js";
 import { insertMessage, type Message, messagesWithPlatformId, segmentsOf, updateMessage } from "../inbox/messages.js";
 import { type Segment, textOf } from "../inbox/segment.js";
+import { isForgotten } from "../memory/tombstones.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { type Bubble, findBubble, move, openBubbles, unknownBubbles } from "./bubbles.js";
@@ -24,7 +25,8 @@ export async function deliver(
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
   await move(tx, bubble, "delivered", why, { platformId, open: 0 });
-  const state = bubble.kind === "notice" ? "command" : "context";
+  // A bubble without text was forgotten while it was in flight.
+  const state = bubble.text === "" ? "recalled" : bubble.kind === "notice" ? "command" : "context";
   const twins =
     platformId === null ? [] : await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
   const echo = twins.find(({ own, storedAt }) => own && storedAt >= submittedAt);
@@ -41,7 +43,11 @@ export async function deliver(
     });
     return;
   }
-  await updateMessage(tx, echo.id, { bubble: bubble.id, state: echo.state === "recalled" ? echo.state : state });
+  await updateMessage(tx, echo.id, {
+    bubble: bubble.id,
+    state: echo.state === "recalled" ? echo.state : state,
+    ...(state === "recalled" && { segments: "[]" }),
+  });
   // One receipt settles one row, and the platform's answer outranks a match of words.
   const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
   if (mistaken?.state === "delivered") {
@@ -62,7 +68,7 @@ const withoutReceipt = statement(
 /** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
 export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
   const conversation = await findConversation(tx, conversationId(connector, echo.chat));
-  if (!conversation) return;
+  if (!conversation || (await isForgotten(tx, conversation.id, conversation.speaker, echo))) return;
   const { segments, platformId, sentAt } = echo;
   const twins = await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
   const isSame = (twin: (typeof twins)[number]): boolean =>
@@ -124,7 +130,7 @@ export async function reconcile(tx: Tx, conversation: Conversation): Promise<voi
 /** Platforms rewrite line ends and pad mentions. */
 function sameWords(echo: Message, bubble: Bubble): boolean {
   const squeeze = (text: string): string => text.replace(/\s+/g, "");
-  return squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
+  return bubble.text !== "" && squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
 }
 
 type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state"> & { segments: Segment[] };
@@ -142,5 +148,7 @@ async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<
     segments: JSON.stringify(own.segments),
     quotes: null,
     addressed: null,
+    digest: own.state === "context" ? "new" : "skipped",
+    trace: null,
   });
 }

@@ -17,6 +17,7 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   const conversation = await getConversation(tx, bubble.conversation);
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
   if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
+  if (bubble.text === "") throw new Refusal(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
   const words = [{ text: bubble.text, quotes: bubble.quotes, mentions: JSON.parse(bubble.mentions) }];
   const [again] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",

@@ -83,6 +83,8 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
     if (bubble.state === "submitted") {
       await move(tx, bubble, "unknown", "the process stopped before it had stored the platform's answer");
       await reconcile(tx, conversation);
+    } else if (bubble.text === "") {
+      await move(tx, bubble, "cancelled", "it was forgotten", { open: 0 });
     } else if (!hears(tx.settings, conversation.connector, conversation)) {
       await cancelRest(tx, bubble, "its group is no longer allowed");
     } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {

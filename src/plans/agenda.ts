@@ -2,6 +2,7 @@ import { HOUR, MINUTE } from "../clock.js";
 import { type Conversation, requestJob, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Attention } from "../life/attention.js";
+import type { Retrieve } from "../memory/plans.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
 import type { Rally } from "../turn/rally.js";
@@ -30,7 +31,17 @@ export interface Wait {
 
 /** Part of a decision that was not carried out. It repeats none of the model's words. */
 export interface Refused {
-  field: "replyPlan" | "say" | "nextCheckAt" | "sleepPlan" | "attention" | "visit";
+  field:
+    | "replyPlan"
+    | "say"
+    | "nextCheckAt"
+    | "sleepPlan"
+    | "attention"
+    | "visit"
+    | "retrievePlan"
+    | "identityPlan"
+    | "consolidationPlan"
+    | "observe";
   why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon";
 }
 
@@ -39,6 +50,9 @@ export interface Agenda {
   /** At most one of each kind. */
   cues?: Cue[];
   wait?: Wait;
+  /** Speakers whose pending messages a host is dealing with. */
+  held?: Omit<Wait, "recheckOn">;
+  retrieve?: Retrieve;
   /** For the next turn to be told. */
   refused?: Refused[];
   /** When chatter or a poke opened a turn, within the last hour. */
@@ -89,11 +103,16 @@ export function isTimer(cue: Cue): boolean {
 
 /** Keeps messages pending, and out of any turn, while a host deals with them. The ceiling on waiting still holds. */
 export async function holdForHost(tx: Tx, conversation: Conversation, speakers: SpeakerId[]): Promise<void> {
-  const { wait } = agendaOf(conversation);
-  const until = wait?.until ?? tx.now + Math.round(tx.settings.turn.maxWaitHours * HOUR);
-  const held = [...new Set([...(wait?.speakers ?? []), ...speakers])];
+  const { held } = agendaOf(conversation);
+  const until = held && held.until > tx.now ? held.until : tx.now + Math.round(tx.settings.turn.maxWaitHours * HOUR);
   await updateAgenda(tx, conversation, {
-    wait: { until, recheckOn: wait?.recheckOn ?? ["new_message"], speakers: held },
+    held: { until, speakers: [...new Set([...(held?.speakers ?? []), ...speakers])] },
   });
   await requestJob(tx, "decide", conversation, until);
+}
+
+export async function unhold(tx: Tx, conversation: Conversation, speakers: readonly SpeakerId[]): Promise<void> {
+  const { held } = agendaOf(conversation);
+  const left = held?.speakers.filter((speaker) => !speakers.includes(speaker)) ?? [];
+  if (held) await updateAgenda(tx, conversation, { held: left.length > 0 ? { ...held, speakers: left } : undefined });
 }

@@ -6,6 +6,7 @@ import { getLife } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
 import { fallAsleep, getUp, slotAt, wake } from "../life/sleep.js";
 import { addWish } from "../life/wish.js";
+import { hasSpoken } from "../people/names.js";
 import type { Tx } from "../store/transaction.js";
 import { addCue, agendaOf, type Cue, cueOf, type Refused, updateAgenda, without } from "./agenda.js";
 import type { Plans } from "./read.js";
@@ -20,10 +21,12 @@ export async function applyPlans(
   const refused = [...plans.refused];
   if (plans.wish) await addWish(tx, plans.wish, conversation, speakers);
   if (plans.sleep) await fallAsleep(tx, conversation, plans.sleep);
-  if (plans.sleep === null) await wake(tx, { byTimer: false });
+  const hasWoken = plans.sleep === null && (await wake(tx, { byTimer: false }));
+  if (hasWoken && conversation.kind === "self")
+    Object.assign(conversation, await findConversation(tx, conversation.id));
   if (plans.attention !== undefined) await attend(tx, plans.attention, refused);
 
-  let slot = conversation.kind === "self" ? await getUp(tx) : 0;
+  let slot = conversation.kind === "self" && !hasWoken ? await getUp(tx) : 0;
   for (const id of plans.visits) {
     const target = await findConversation(tx, id);
     if (!target || !isChat(target)) refused.push({ field: "visit", why: "unknown_conversation" });
@@ -55,7 +58,10 @@ async function attend(tx: Tx, attention: Attention | null, refused: Refused[]): 
     if (!(await findConversation(tx, id)))
       return void refused.push({ field: "attention", why: "unknown_conversation" });
   }
-  if (attention?.targetPersonIds?.some((id) => !/^[\w-]+:\S+$/.test(id)))
-    return void refused.push({ field: "attention", why: "malformed" });
+  for (const id of attention?.targetPersonIds ?? []) {
+    // Self turns are shown this plan, so an id must not be able to carry words.
+    if (!/^[\w-]{1,32}:\d{1,20}$/.test(id) && !(await hasSpoken(tx, id)))
+      return void refused.push({ field: "attention", why: "malformed" });
+  }
   await setAttention(tx, attention);
 }

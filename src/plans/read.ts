@@ -34,6 +34,7 @@ export interface Standpoint {
   /** Timers that have fired in a row here. */
   timers: number;
   isVisit: boolean;
+  hasPending: boolean;
 }
 
 export const NOTE_LENGTH = 200;
@@ -122,7 +123,8 @@ export function readPlans(decision: Decision, standpoint: Standpoint): Plans {
   if (decision.say.length > 0 && (standpoint.kind === "self" || replyPlan.action === "wait"))
     reader.refuse("say", "not_allowed");
 
-  if (standpoint.kind !== "visitor") {
+  // Visits into an owner's chat could otherwise hand an owner's powers round in a loop.
+  if (standpoint.kind !== "visitor" && (!standpoint.isVisit || standpoint.hasPending)) {
     if (visits.length > MAX_VISITS) reader.refuse("visit", "not_allowed");
     return { ...own, attention, sleep: reader.sleep(sleepPlan), visits: visits.slice(0, MAX_VISITS) };
   }

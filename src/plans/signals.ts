@@ -5,8 +5,10 @@ import { agendaOf, type Signal, updateAgenda } from "./agenda.js";
 
 /** Ends a conversation's wait, if it listens for this signal. */
 export async function signal(tx: Tx, conversation: Conversation, type: Signal): Promise<void> {
-  if (!agendaOf(conversation).wait?.recheckOn.includes(type)) return;
-  await updateAgenda(tx, conversation, { wait: undefined });
+  const { wait, held } = agendaOf(conversation);
+  const [endsWait, endsHold] = [wait?.recheckOn.includes(type), held && type === "new_message"];
+  if (!endsWait && !endsHold) return;
+  await updateAgenda(tx, conversation, { wait: endsWait ? undefined : wait, held: endsHold ? undefined : held });
   await requestJob(tx, "decide", conversation);
 }
 

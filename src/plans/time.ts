@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DAY, HOUR, MINUTE, SECOND } from "../clock.js";
+import { DAY, FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
 import { instantOf, minuteOf, nextLocal } from "../local-time.js";
 import type { Settings } from "../settings.js";
 
@@ -17,15 +17,24 @@ export function readTime(value: unknown, now: number, timeZone: string): number 
   return at === null || !(at <= now + FURTHEST) ? null : Math.max(now, Math.round(at));
 }
 
+/** The same, but the past stays the past, and a date alone is its first moment. */
+export function readInstant(text: string | undefined, now: number, timeZone: string): number | null {
+  const at =
+    text !== undefined && text.length < 64
+      ? instantIn(text.trim().replace(/^\d{4}-\d\d-\d\d$/, "$&T00:00"), now, timeZone)
+      : null;
+  return at !== null && Math.abs(at) < FOREVER ? Math.round(at) : null;
+}
+
 function instantIn(text: string, now: number, timeZone: string): number | null {
   if (RELATIVE.test(text)) {
     const parts = [...text.matchAll(/([\d.]+)([smhd])/g)];
     const ms = parts.reduce((sum, [, count, unit]) => sum + Number(count) * UNITS[unit as keyof typeof UNITS], 0);
-    return text.startsWith("-") ? now : now + ms;
+    return text.startsWith("-") ? now - ms : now + ms;
   }
   const minute = minuteOf(text);
   if (minute !== null) return nextLocal(minute, now, timeZone);
-  const stamp = text.replace(" ", "T").replace(/(T\d\d:\d\d)(?!:)/, "$1:00");
+  const stamp = text.replace(" ", "T").replace(/(T\d\d:\d\d)(?![:\d])/, "$1:00");
   if (!iso.safeParse(stamp).success) return null;
   return /(Z|[+-]\d\d:\d\d)$/.test(stamp) ? Date.parse(stamp) : instantOf(Date.parse(`${stamp}Z`), timeZone);
 }

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { Refusal } from "../refusal.js";
 import { chat } from "./migrations/001-chat.js";
 import { life } from "./migrations/002-life.js";
+import { memory } from "./migrations/003-memory.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
-const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life];
+const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life, memory];
 
 export class StoreTooNew extends Refusal {
   constructor(found: number) {
@@ -29,7 +30,7 @@ export async function knownVersion(db: Db): Promise<number> {
 }
 
 /** Brings the store up to date in one transaction. */
-export async function migrate(store: Store): Promise<void> {
+export async function migrate(store: Pick<Store, "db" | "write">): Promise<void> {
   if ((await knownVersion(store.db)) === MIGRATIONS.length) return;
   await store.write(async (db) => {
     const version = await knownVersion(db); // another process may have got there first

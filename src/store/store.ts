@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import { Refusal } from "../refusal.js";
+import type { SearchIndex } from "./search-index.js";
 import type { Tables } from "./tables.js";
 
 export type Db = Kysely<Tables>;
@@ -15,6 +16,9 @@ export interface Store extends Session {
    * another process's lock. `change` must await nothing but its own queries.
    */
   write<T>(change: (db: Db) => Promise<T>): Promise<T>;
+  readonly index: SearchIndex;
+  /** Removes erased text from its log files. False if it could not just now. */
+  scrub(): Promise<boolean>;
   close(): Promise<void>;
 }
 

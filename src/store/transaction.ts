@@ -1,7 +1,9 @@
 import { type Clock, MINUTE, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
+import type { JournalEntry } from "../memory/restore.js";
 import type { Settings } from "../settings.js";
 import type { Work, WorkKind } from "../work/rows.js";
+import type { SearchIndex } from "./search-index.js";
 import { type Session, type Store, StoreUnavailable } from "./store.js";
 
 /** One atomic change, with one time and one set of settings. */
@@ -10,6 +12,9 @@ export interface Tx extends Session {
   readonly settings: Settings;
   /** This process, as leases name it. */
   readonly holder: string;
+  readonly index: SearchIndex;
+  /** Writes an entry outside the store at once, so that it is there before the change commits. */
+  journal(entry: JournalEntry): void;
   /** Whether a host is to be told of what happens. */
   readonly isObserved: boolean;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
@@ -28,6 +33,7 @@ export interface TransactionPorts {
   log: Log;
   holder: string;
   isObserved?: boolean;
+  journal?(entry: JournalEntry): void;
   abort?(kind: WorkKind, key: string): void;
   settings(): Settings;
   ring(work: Work, at: number): void;
@@ -48,7 +54,7 @@ export class Transactions {
   }
 
   async run<T>(change: Change<T>): Promise<T> {
-    const { store, clock, log, holder, settings, ring, abort, isObserved = false } = this.#ports;
+    const { store, clock, log, holder, settings, ring, abort, isObserved = false, journal = () => {} } = this.#ports;
     const effects: (() => void)[] = [];
     try {
       const result = await store.write((db) =>
@@ -56,6 +62,8 @@ export class Transactions {
           db,
           holder,
           isObserved,
+          journal,
+          index: store.index,
           abort: (kind, key) => effects.push(() => abort?.(kind, key)),
           now: clock.now(),
           settings: settings(),

@@ -1,11 +1,16 @@
 import { MINUTE } from "../clock.js";
 import { type Conversation, getConversation, isChat, updateConversation } from "../inbox/conversations.js";
+import { pendingFrom } from "../inbox/messages.js";
 import { getUp } from "../life/sleep.js";
+import { audienceOf } from "../memory/audience.js";
+import { type Meaning, openEmbedding } from "../memory/embeddings.js";
+import { textOfMessage } from "../memory/lexical.js";
+import { Shelf } from "../memory/shelf.js";
 import { withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
-import type { Failure, Model, PromptMessage } from "../model/port.js";
+import type { Embedder, Failure, Model, PromptMessage } from "../model/port.js";
 import { supersede } from "../outbox/cancel.js";
-import { agendaOf, isTimer, updateAgenda, without } from "../plans/agenda.js";
+import { agendaOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { claim, finish, type Next } from "../work/rows.js";
 import { type Admission, admit } from "./gate.js";
@@ -31,12 +36,22 @@ export const NO_ROOM: Failure = {
   fix: "Shorten persona.instructions, or raise model.maxInputTokens.",
 };
 
-/** Takes the conversation's lease and prepares one call. Without one to make, it gives the lease back. */
-export async function beginTurn(tx: Tx, key: string, model: Model): Promise<Begun | null> {
+/** Takes the conversation's lease and prepares one call. Without one to make, it gives the lease back. `meaning` is undefined until a lookup has been tried. */
+export async function beginTurn(
+  tx: Tx,
+  key: string,
+  model: Model,
+  meaning: Meaning | null | undefined,
+): Promise<Begun | Lookup | null> {
   if (!(await claim(tx, "decide", key))) return null;
   const conversation = await getConversation(tx, key);
   const admission = await admit(tx, conversation, model);
-  const step = "at" in admission ? admission : await prepare(tx, conversation, admission, taskOf(admission, model));
+  const lookup = meaning === undefined && !("at" in admission) && (await lookupFor(tx, conversation, admission, model));
+  if (lookup) return lookup;
+  const step =
+    "at" in admission
+      ? admission
+      : await prepare(tx, conversation, admission, taskOf(admission, model), meaning ?? null);
   if (!("at" in step)) return step;
   // People must not go unanswered because the self turn of waking failed, or cannot be had.
   const isUnderWay = step.at === tx.now || step.waitingFor === "retry" || step.waitingFor === "host";
@@ -45,16 +60,48 @@ export async function beginTurn(tx: Tx, key: string, model: Model): Promise<Begu
   return null;
 }
 
+/** An embedding that is worth getting before the turn begins. */
+export interface Lookup {
+  embedder: Embedder;
+  call: OpenCall;
+  text: string;
+}
+
+async function lookupFor(
+  tx: Tx,
+  conversation: Conversation,
+  { speakers }: Admission,
+  model: Model,
+): Promise<Lookup | null> {
+  const embedder = model.embedder?.();
+  if (!embedder || !speakers[0] || (await Shelf.open(tx, await audienceOf(tx, conversation))).facets.length === 0)
+    return null;
+  const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
+  const text = pending
+    .filter(({ withheld }) => !withheld)
+    .map(textOfMessage)
+    .join("\n")
+    .trim();
+  const call = text && (await openEmbedding(tx, embedder, [text]));
+  return call ? { embedder, call, text } : null;
+}
+
 /** Where a second model writes the words, the first is asked only to choose. */
 function taskOf({ purpose }: Admission, model: Model): Task {
   if (purpose === "reply") return "write";
   return model.route("reply")[0]?.id === model.route("control")[0]?.id ? "decide" : "choose";
 }
 
-async function prepare(tx: Tx, conversation: Conversation, admission: Admission, task: Task): Promise<Begun | Next> {
+async function prepare(
+  tx: Tx,
+  conversation: Conversation,
+  admission: Admission,
+  task: Task,
+  meaning: Meaning | null,
+): Promise<Begun | Next> {
   const { endpoint, attempts, purpose, speakers, life } = admission;
   if (speakers.length > 0 && tx.settings.pacing) await supersede(tx, conversation, speakers);
-  const staged = await stage(tx, conversation, life, admission, task, endpoint.maxInputTokens);
+  const staged = await stage(tx, conversation, life, admission, { task, meaning, maxTokens: endpoint.maxInputTokens });
   if (!staged) {
     const tried = JSON.stringify(withFailure(attempts, endpoint, NO_ROOM, tx.now, 0));
     await openTurn(tx, conversation, admission, null, {
@@ -104,6 +151,7 @@ export async function openTurn(
   const agenda = agendaOf(conversation);
   const taken = cues.filter((cue) => agenda.cues?.some(({ kind, at }) => kind === cue.kind && at === cue.at));
   await updateAgenda(tx, conversation, { cues: without(agenda.cues, taken), wait: undefined });
+  await unhold(tx, conversation, speakers);
   const isNewTimer = cues.some(isTimer) && !(earlier && cuesOf(earlier).some(isTimer));
   const timers = conversation.timers + Number(isNewTimer);
   await updateConversation(tx, conversation, {

@@ -1,7 +1,8 @@
 import { announce } from "../host/announcements.js";
 import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
-import { findMessage, hasPending, type Message, markRead, settleMessage } from "../inbox/messages.js";
+import { findMessage, hasPending, type Message, markRead, pendingSpeakers, settleMessage } from "../inbox/messages.js";
 import { settledAt } from "../inbox/settling.js";
+import { applyMemoryPlans } from "../memory/plans.js";
 import { type Attempts, withFailure } from "../model/attempts.js";
 import type { Endpoint, Failure } from "../model/port.js";
 import { type Answered, markTold } from "../outbox/bubbles.js";
@@ -50,9 +51,18 @@ export async function commitDecision(
     kind: turn.kind,
     timers: conversation.timers,
     isVisit: Boolean(cueOf(cuesOf(turn), "visit")),
+    hasPending: shown.page.length > 0,
   };
   const speakers = [...new Set(shown.page.map(({ speaker }) => speaker))];
-  const refused = await applyPlans(tx, conversation, readPlans(decision, standpoint), speakers);
+  // A wait also holds those who did not fit the page, or the same page would be asked about again at once.
+  const queued =
+    action === "wait" && speakers.length > 0 ? await pendingSpeakers(tx, { conversation: conversation.id }) : [];
+  const waitedFor = queued.filter(({ first }) => first <= turn.through).map(({ speaker }) => speaker);
+  const plans = readPlans(decision, standpoint);
+  plans.refused.push(
+    ...(isWithdrawn && action !== "wait" ? [] : await applyMemoryPlans(tx, conversation, turn, shown, decision)),
+  );
+  const refused = await applyPlans(tx, conversation, plans, [...new Set([...speakers, ...waitedFor])]);
   await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
   if (conversation.turn === turn.id)
     await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, shown) });

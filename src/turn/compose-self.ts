@@ -14,13 +14,14 @@ export interface SelfScene {
   situation: Situation;
   glimpses: Glimpse[];
   attention: Attention | null;
+  snapshot: readonly string[];
 }
 
 const MAX_PEOPLE = 5;
 
 /** A self turn's prompt: counts and names, and no conversation's text. Null if it cannot fit. */
 export function composeSelf(
-  { now, situation, glimpses, attention }: SelfScene,
+  { now, situation, glimpses, attention, snapshot }: SelfScene,
   { persona }: Pick<Settings, "persona">,
   maxTokens: number,
 ): Prompt | null {
@@ -29,7 +30,11 @@ export function composeSelf(
   const system = joinSections(wording.selfRules(persona.name), section(headings.character, [persona.instructions]));
   const reminders = remindersOf(situation, now, undefined, wording, persona.timezone);
   if (attention) reminders.push(wording.remind.attention(JSON.stringify(attention)));
-  const rest = joinSections(section(headings.reminders, reminders), clockSection(now, persona));
+  const rest = joinSections(
+    section(headings.memory, snapshot),
+    section(headings.reminders, reminders),
+    clockSection(now, persona),
+  );
 
   let room = maxTokens - estimateTokens(`${system}${rest}\n\n# ${headings.chats}\n`) - 2;
   if (room < 0) return null;

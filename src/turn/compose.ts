@@ -1,5 +1,6 @@
 import type { Conversation } from "../inbox/conversations.js";
 import { type SpeakerId, textOf } from "../inbox/segment.js";
+import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Bubble } from "../outbox/bubbles.js";
@@ -34,6 +35,12 @@ export interface Prompt {
   page: Line[];
 }
 
+/** A prompt with its messages chosen, which lacks only the snapshot. That is recalled from the page, so it comes second. */
+export interface Draft extends Pick<Prompt, "history" | "page"> {
+  snapshotTokens: number;
+  finish(snapshot: readonly string[]): Prompt;
+}
+
 /** Kept for the headings, the place, the clock and the habits, so that the history's room is the same at every turn. */
 const FRAME_TOKENS = 300;
 const MAX_UNDELIVERED = 6;
@@ -47,7 +54,7 @@ export function compose(
   scene: Scene,
   { persona, turn }: Pick<Settings, "persona" | "turn">,
   maxTokens: number,
-): Prompt | null {
+): Draft | null {
   const wording = wordingFor(persona);
   const { now, situation } = scene;
   const { headings } = wording;
@@ -61,29 +68,30 @@ export function compose(
   const room = maxTokens - estimateTokens(system) - estimateTokens(reminders.join("\n")) - FRAME_TOKENS;
   if (room < MIN_PAGE_TOKENS) return null;
 
-  const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 2)));
+  const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 3)));
+  const snapshotTokens = Math.min(SNAPSHOT_TOKENS, Math.floor((room - pageRoom) / 2));
+  const historyRoom = room - pageRoom - snapshotTokens;
   const page = choosePage(scene.pending, reader, pageRoom);
-  const fates = fatesOf(scene, wording, room - pageRoom);
+  const fates = fatesOf(scene, wording, historyRoom);
   const lines = scene.history.map((said) => historyLine(said, reader));
-  const history = trimInBlocks(lines, turn.historyMessages, room - pageRoom - estimateTokens(fates.join("\n")));
+  const history = trimInBlocks(lines, turn.historyMessages, historyRoom - estimateTokens(fates.join("\n")));
 
   // What others said around the pending messages stays among them, so that the talk reads in order.
   const all = [...history, ...page].sort(inOrder);
   const news = page[0] ? all.splice(all.indexOf(page[0])) : [];
-  const user = joinSections(
-    section(headings.place, [placeOf(scene, wording)]),
-    section(
-      headings.history,
-      all.map(({ text }) => text),
-    ),
-    section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
-    clockSection(now, persona),
-    section(
-      headings.news,
-      news.map(({ text }) => text),
-    ),
-  );
-  return { ...toMessages(system, user), history, page };
+  const textsOf = (some: Line[]): string[] => some.map(({ text }) => text);
+  const finish = (snapshot: readonly string[]): Prompt => {
+    const user = joinSections(
+      section(headings.place, [placeOf(scene, wording)]),
+      section(headings.history, textsOf(all)),
+      section(headings.memory, snapshot),
+      section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
+      clockSection(now, persona),
+      section(headings.news, textsOf(news)),
+    );
+    return { ...toMessages(system, user), history, page };
+  };
+  return { history, page, snapshotTokens, finish };
 }
 
 /** Drops half when full, not one line a turn, so that the prompt's start stays the same for many turns. */

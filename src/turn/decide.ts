@@ -1,4 +1,5 @@
 import { getConversation } from "../inbox/conversations.js";
+import { embed } from "../memory/embeddings.js";
 import { readAnswer } from "../model/answer.js";
 import { closeCall } from "../model/calls.js";
 import type { Completion, Failure, Model } from "../model/port.js";
@@ -21,8 +22,12 @@ type Result = { answer: Decision } | { failure: Failure } | { deferred: true };
 /** The decide job: one transaction, at most one call, and a second transaction. Each further call is a run of its own. */
 export function decideJob({ transactions, model, random }: DecidePorts): Job {
   return async (key, signal) => {
-    const begun = await transactions.run((tx) => beginTurn(tx, key, model));
-    if (!begun) return;
+    let begun = await transactions.run((tx) => beginTurn(tx, key, model, undefined));
+    if (begun && "embedder" in begun) {
+      const [meaning = null] = await embed(transactions, begun.embedder, begun.call, [begun.text], signal);
+      begun = signal.aborted ? null : await transactions.run((tx) => beginTurn(tx, key, model, meaning));
+    }
+    if (!begun || "embedder" in begun) return;
     const { turn, call, messages } = begun;
     const request = {
       endpoint: call.endpoint,

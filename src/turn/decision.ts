@@ -26,7 +26,17 @@ export interface Saying {
 
 const later = z.unknown().optional();
 /** These are judged one by one in `readPlans`, so that a bad one costs only itself. */
-const plansSchema = z.object({ nextCheckAt: later, note: later, sleepPlan: later, attention: later, visit: later });
+const plansSchema = z.object({
+  nextCheckAt: later,
+  note: later,
+  sleepPlan: later,
+  attention: later,
+  visit: later,
+  retrievePlan: later,
+  identityPlan: later,
+  consolidationPlan: later,
+  observe: later,
+});
 
 export interface Decision extends z.output<typeof plansSchema> {
   replyPlan: { action: "reply" | "wait" | "listen"; reason?: string; replyAt?: unknown; recheckOn?: unknown };

@@ -1,16 +1,19 @@
 import { raise } from "../alerts/alerts.js";
+import { HOUR } from "../clock.js";
 import { findConnector, isOnline } from "../connector/connectors.js";
 import { type Conversation, isChat } from "../inbox/conversations.js";
+import { pendingSpeakers } from "../inbox/messages.js";
 import { settledAt } from "../inbox/settling.js";
 import { getLife, type Life } from "../life/life.js";
 import { type Attempts, chooseEndpoint, NO_ATTEMPTS } from "../model/attempts.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Endpoint, Model } from "../model/port.js";
+import { cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
 import { chatOccasion, type Occasion } from "./occasion.js";
 import { selfOccasion } from "./self-occasion.js";
-import { currentTurn, failTurn, type Turn, updateTurn } from "./turns.js";
+import { closeTurn, cuesOf, currentTurn, failTurn, shownOf, type Turn, updateTurn } from "./turns.js";
 
 /** Leave to make one call. */
 export interface Admission extends Occasion {
@@ -26,13 +29,22 @@ const CUT_OFF = {
   fix: 'Look in the log for why it keeps stopping, then run "turns retry".',
 };
 
+const NO_WRITER = {
+  problem: "It chose to reply without saying what, and no model is set to write.",
+  fix: "Give say, or a model.",
+};
+const NEVER_CAME = {
+  problem: "The host queued its decision and never brought it.",
+  fix: "Call decide() or retryPendingControl().",
+};
+
 /** Decides whether a conversation may call the model now, and if not, when to look again. */
 export async function admit(tx: Tx, conversation: Conversation, model: Model): Promise<Admission | Next> {
   const { now, settings } = tx;
   let stored = await currentTurn(tx, conversation);
-  if (stored?.state === "asked") return { at: null, waitingFor: "host" };
   if (stored?.state === "calling") stored = await noteCutOff(tx, stored);
   const life = await getLife(tx);
+  if (stored?.state === "asked") return awaitHost(tx, conversation, life, stored);
   const occasion = await (isChat(conversation)
     ? chatOccasion(tx, conversation, life, stored)
     : selfOccasion(tx, conversation, life, stored));
@@ -41,6 +53,8 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
   const { turn } = occasion;
   const purpose = turn?.decision ? "reply" : "control";
   const route = model.route(purpose);
+  if (route.length === 0 && turn && model.route("control").length > 0)
+    return failTurn(tx, turn, NO_WRITER).then(() => ({ at: now }));
   if (route.length === 0) {
     await raise(tx, NO_MODEL);
     return { at: null, waitingFor: "model" };
@@ -59,6 +73,19 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
     if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
   }
   return { ...occasion, life, purpose, endpoint: choice.endpoint, attempts: choice.attempts };
+}
+
+/** A decision that a host has queued is waited for only while it still matters, and not for ever. */
+async function awaitHost(tx: Tx, conversation: Conversation, life: Life, turn: Turn): Promise<Next> {
+  const { at, page } = shownOf(turn);
+  const isMoot = isChat(conversation)
+    ? page.length > 0 &&
+      !(await pendingSpeakers(tx, { conversation: conversation.id })).some(({ first }) => first <= turn.through)
+    : life.sleptAt !== null || (life.waking === 1 && !cueOf(cuesOf(turn), "wake"));
+  const deadline = at + Math.round(tx.settings.turn.maxWaitHours * HOUR);
+  if (!isMoot && deadline > tx.now) return { at: deadline, waitingFor: "host" };
+  await (isMoot ? closeTurn(tx, conversation, turn) : failTurn(tx, turn, NEVER_CAME));
+  return { at: tx.now };
 }
 
 /** We hold the lease, so whoever made this call will never commit its answer. */

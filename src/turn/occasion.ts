@@ -40,7 +40,9 @@ export async function occasionOf(
   due: Cue[],
 ): Promise<Occasion> {
   if (turn?.state === "failed") await closeTurn(tx, conversation, turn);
-  return { turn: turn?.state === "waiting" ? turn : undefined, speakers, cues: [...without(taken, due), ...due] };
+  // The note of a timer whose turn failed is still worth seeing.
+  const kept = turn?.state === "failed" ? cuesOf(turn).filter(({ kind }) => kind === "check") : taken;
+  return { turn: turn?.state === "waiting" ? turn : undefined, speakers, cues: [...without(kept, due), ...due] };
 }
 
 /** What calls for a turn in a chat now, or else when something next will. */
@@ -56,7 +58,7 @@ export async function chatOccasion(
   const hasPending = heard.length + holds.length > 0;
   if (heard.length === 0) await updateConversation(tx, conversation, { burstStartedAt: null });
   if (!hasPending) {
-    await updateAgenda(tx, conversation, { wait: undefined });
+    await updateAgenda(tx, conversation, { wait: undefined, held: undefined });
     // A turn that failed on a cue stays in sight.
     const isSpent =
       turn?.state === "failed"
@@ -80,12 +82,15 @@ export async function chatOccasion(
 
   // A visit or a poke that is nearly due comes along, so that nobody is written to twice over.
   const due = isAsleep ? [] : ahead.filter(({ kind, at }) => at <= now || kind !== "check");
-  const openers = [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");
+  const openers = isAsleep
+    ? []
+    : [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");
   const bar = openers.length > 0 ? barOn(tx, conversation, life, heard, holds) : null;
   if ((heard.length > 0 && !isWaiting && !isBlocked) || (openers.length > 0 && !bar)) {
     const waited: Cue[] = wait && wait.until <= now ? [{ kind: "waited", at: wait.until }] : [];
     return occasionOf(tx, conversation, current, heard, taken, [...due, ...waited]);
   }
+  if (isAsleep) holds.push({ at: null, waitingFor: "sleep" });
   return earliest([...(bar ? [bar] : []), ...holds, ...ahead.filter(({ at }) => at > now)]);
 }
 

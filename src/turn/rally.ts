@@ -16,8 +16,7 @@ export interface Rally {
 const LIMIT = 120;
 const QUICK = { ms: 5 * SECOND, points: 4 };
 const PAUSE_MS = 30 * MINUTE;
-/** Lets the rest of the other side's last reply arrive. */
-const SILENCE_MS = 2 * MINUTE;
+export const SILENCE_MS = 2 * MINUTE;
 
 export function afterReply(rally: Rally | undefined, heardAt: number, now: number): Rally {
   const gap = heardAt - (rally?.repliedAt ?? 0);
@@ -31,6 +30,6 @@ export function isBroken({ points, repliedAt, brokenAt }: Rally, heardAt: number
 }
 
 /** A broken one is kept, since its speaker's messages are still held by it. */
-export function isOver({ repliedAt, brokenAt }: Rally, now: number): boolean {
+export function isStale({ repliedAt, brokenAt }: Rally, now: number): boolean {
   return brokenAt === undefined && now - repliedAt > 4 * PAUSE_MS;
 }

@@ -1,3 +1,4 @@
+import { isConsolidating } from "../consolidation/runs.js";
 import { type Conversation, updateConversation } from "../inbox/conversations.js";
 import { BEDTIME_REST_MS, nextBedtime } from "../life/hours.js";
 import { type Life, updateLife } from "../life/life.js";
@@ -18,6 +19,7 @@ export async function selfOccasion(
   const { now, settings } = tx;
   if (life.sleptAt !== null) {
     if (life.wakeAt === null || life.wakeAt > now) return { at: life.wakeAt };
+    if (life.wakeCondition === "consolidation_complete" && (await isConsolidating(tx))) return { at: null };
     await wake(tx, { byTimer: true });
     return { at: now };
   }

@@ -12,7 +12,7 @@ import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
 import { cappedUntil, isCapped } from "./person-cap.js";
-import { afterReply, isBroken, isOver } from "./rally.js";
+import { afterReply, isBroken, isStale, type Rally, SILENCE_MS } from "./rally.js";
 import type { Shown } from "./turns.js";
 
 const MAX_SPEAKERS = 100;
@@ -48,6 +48,8 @@ async function holdOn(
   heardAt: number,
 ): Promise<Next | null> {
   if (!attends(tx, life, conversation.id, speaker)) return { at: life.attentionUntil, waitingFor: "attention" };
+  const { rallies, held } = agendaOf(conversation);
+  if (held?.speakers.includes(speaker) && held.until > tx.now) return { at: held.until, waitingFor: "host" };
   const isSharing = conversation.kind !== "private" && !tx.settings.owners.includes(speaker);
   if (isSharing && (await hasUsedHalf(tx, today(tx), conversation.id, speaker))) {
     const midnight = nextLocal(0, tx.now, tx.settings.persona.timezone);
@@ -60,27 +62,28 @@ async function holdOn(
     return { at: midnight, waitingFor: "cap" };
   }
   if (!isCapped(tx, speaker)) return null;
-  const { rallies } = agendaOf(conversation);
   const rally = rallies?.[speaker];
-  if (rally && isBroken(rally, heardAt)) {
-    if (!rally.brokenAt)
-      await updateAgenda(tx, conversation, { rallies: { ...rallies, [speaker]: { ...rally, brokenAt: tx.now } } });
-    const problem = `${speaker} keeps answering in ${conversation.id} as a bot would, so it is left unanswered until it writes again.`;
-    await raise(
-      tx,
-      { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." },
-      tx.now + DAY,
-    );
-    return { at: null, waitingFor: "cap" };
-  }
+  if (rally && isBroken(rally, heardAt)) return breakOff(tx, conversation, speaker, rally);
   const until = await cappedUntil(tx, speaker, conversation.turn);
   return until > tx.now ? { at: until, waitingFor: "cap" } : null;
+}
+
+/** Lets the rest of the other side's last reply arrive, and then leaves it all unanswered. */
+async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, rally: Rally): Promise<Next> {
+  const { [speaker]: _, ...others } = agendaOf(conversation).rallies ?? {};
+  const brokenAt = rally.brokenAt ?? tx.now;
+  const isOver = tx.now >= brokenAt + SILENCE_MS;
+  await updateAgenda(tx, conversation, { rallies: isOver ? others : { ...others, [speaker]: { ...rally, brokenAt } } });
+  if (isOver) await dismissPending(tx, { conversation: conversation.id, speaker });
+  const problem = `${speaker} kept answering in ${conversation.id} as a bot would, so its last messages go unanswered.`;
+  await raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." }, tx.now + DAY);
+  return isOver ? { at: tx.now } : { at: brokenAt + SILENCE_MS, waitingFor: "cap" };
 }
 
 /** Counts a reply towards each answered speaker's rally. */
 export async function noteRallies(tx: Tx, conversation: Conversation, page: Shown["page"]): Promise<void> {
   const { rallies = {} } = agendaOf(conversation);
-  const next = Object.fromEntries(Object.entries(rallies).filter(([, rally]) => !isOver(rally, tx.now)));
+  const next = Object.fromEntries(Object.entries(rallies).filter(([, rally]) => !isStale(rally, tx.now)));
   // The page is in order, so each speaker's first message counts.
   for (const { speaker, at } of page.toReversed())
     if (isCapped(tx, speaker)) next[speaker] = afterReply(rallies[speaker], at, tx.now);

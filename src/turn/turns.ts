@@ -40,9 +40,14 @@ export interface Turn {
 export interface Shown {
   at: number;
   /** `rest` is where the unshown part of a long message begins. */
-  page: { message: number; speaker: SpeakerId; at: number; rest: number | null }[];
+  page: { message: number; speaker: SpeakerId; at: number; from: number; rest: number | null }[];
   history: number[];
   undelivered: Pick<Bubble, "id" | "state">[];
+  /** From the snapshot: records, and messages from before the history. */
+  records?: number[];
+  recalled?: number[];
+  /** How many messages awaited consolidation. */
+  waiting?: number;
 }
 
 export const NOTHING_SHOWN: Shown = { at: 0, page: [], history: [], undelivered: [] };

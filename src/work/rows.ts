@@ -3,7 +3,7 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-export type WorkKind = "decide" | "consolidate" | "outbox" | "alert" | "announce";
+export type WorkKind = "decide" | "consolidate" | "outbox" | "alert" | "announce" | "index" | "embed" | "chores";
 
 /** The lane of work that concerns no connector. */
 export const HOME_LANE = "";
@@ -159,6 +159,8 @@ export async function dropLeases(tx: Tx, holder: string): Promise<void> {
   await tx.db.updateTable("work").set({ holder: null, leaseUntil: 0 }).where("holder", "=", holder).execute();
 }
 
+export const SWEPT_AT_ONCE = 1000;
+
 const dueInLane = statement((db, { lane, now, by }: { lane: string; now: number; by: number }) =>
   db
     .selectFrom("work")
@@ -167,7 +169,7 @@ const dueInLane = statement((db, { lane, now, by }: { lane: string; now: number;
     .where("lane", "=", lane)
     .where("leaseUntil", "<=", now)
     .orderBy("dueAt")
-    .limit(sql.lit(1000))
+    .limit(sql.lit(SWEPT_AT_ONCE))
     .$narrowType<{ dueAt: number }>(),
 );
 

@@ -3,7 +3,7 @@ import type { Log } from "../log.js";
 import { type Store, StoreUnavailable } from "../store/store.js";
 import type { Transactions } from "../store/transaction.js";
 import type { Queue, Serving } from "./queue.js";
-import { claim, dueWork, finish, isBusy, renew, type Work, type WorkKind } from "./rows.js";
+import { claim, dueWork, finish, isBusy, renew, SWEPT_AT_ONCE, type Work, type WorkKind } from "./rows.js";
 
 /** Reads the store and does what is owed for `key`. `signal` aborts at shutdown, or when the lease is lost. */
 export type Job = (key: string, signal: AbortSignal) => Promise<void>;
@@ -79,12 +79,16 @@ export class Scheduler {
   }
 
   /** Finds what no ring announced: far timers, lapsed leases, another process's writes, a flushed queue. */
-  async sweep(): Promise<void> {
+  async sweep(): Promise<{ isWhole: boolean }> {
     const { store, clock, lanes } = this.#ports;
+    let isWhole = true;
     for (const lane of lanes) {
       const now = clock.now();
-      for (const { dueAt, ...work } of await dueWork(store, lane, now, now + HORIZON_MS)) this.ring(work, dueAt);
+      const rows = await dueWork(store, lane, now, now + HORIZON_MS);
+      for (const { dueAt, ...work } of rows) this.ring(work, dueAt);
+      isWhole &&= rows.length < SWEPT_AT_ONCE || (rows.at(-1)?.dueAt ?? 0) > now;
     }
+    return { isWhole: isWhole || this.#stopped };
   }
 
   serve(work: Pick<Work, "kind" | "lane">, concurrency: number, job: Job): Serving {

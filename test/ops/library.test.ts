@@ -299,3 +299,88 @@ it("refuses bad arguments, a second opener and use after close, each by name", a
   await runtime.close();
   await expect(runtime.handleDue()).rejects.toThrow("not open");
 });
+
+describe("nothing sticks unseen", () => {
+  it("when a queued decision never comes, or the host answers by itself", async () => {
+    const requestDecision = queueing();
+    const { runtime, hear, host, clock } = await embed({ host: { requestDecision } });
+    await runtime.deliver("自己答了", { conversation: CHAT, pendingEventIds: [(await hear("一")).eventId] });
+    await hear("二");
+    expect(requestDecision).toHaveBeenCalledTimes(2);
+    clock.jump(7 * HOUR);
+    await runtime.handleDue();
+    expect(host.onError.mock.calls).toMatchObject([[{ message: expect.stringContaining("never brought it") }]]);
+  });
+
+  it.each([
+    ["a cap is reached", { config: { budget: { tokensPerDay: 5 } } }, "tokensPerDay"],
+    [
+      "no model can write the words",
+      { model: undefined, host: { requestDecision: () => ({ decision: { replyPlan: { action: "reply" } } }) } },
+      "no model is set to write",
+    ],
+  ])("when %s", async (_, options, why) => {
+    const { hear, host } = await embed(options);
+    await hear("在吗");
+    expect(host.onError.mock.calls).toMatchObject([[{ message: expect.stringContaining(why) }]]);
+  });
+});
+
+it("keeps a held message out of another speaker's turn, and writes first when told to reply to nothing", async () => {
+  const { runtime, model, sent } = await embed();
+  const say = (id, text, decide) =>
+    runtime.accept({ id, speaker: { id }, text, mentionsPersona: true }, { kind: "group", peer: "g" }, { decide });
+  await say("a", "留给宿主", false);
+  await say("b", "给模型", true);
+  await runtime.accept({ id: "1", speaker: { id: "a" }, text: "在吗" });
+  await runtime.idle();
+  expect(JSON.stringify(model.complete.mock.calls)).not.toContain("留给宿主");
+  await runtime.decide({ replyPlan: { action: "reply" } }, { conversation: CHAT });
+  await runtime.idle();
+  expect(sent()).toHaveLength(3);
+});
+
+describe("memory", () => {
+  const remembering = (request) => ({
+    decision: request.turn
+      ? { say: [], identityPlan: { name: "阿禾" } }
+      : { entries: [{ document: "memory", text: "她养了一只橘猫" }] },
+  });
+
+  it("is consolidated, searched, introspected and forgotten", async () => {
+    const onIdentity = vi.fn();
+    const { runtime, hear, model } = await embed({ host: { onIdentity } });
+    model.complete.mockImplementation(remembering);
+    await hear("叫我阿禾");
+    expect(onIdentity.mock.calls).toMatchObject([[{ name: "阿禾" }, { conversation: CHAT }]]);
+    expect(await runtime.introspect({}, { conversation: CHAT })).toMatchObject({
+      waiting: 1,
+      records: [{ document: "alias" }],
+    });
+    expect(await runtime.consolidate()).toEqual([]);
+    expect((await runtime.search({ query: "猫" }, { conversation: CHAT }))[0]).toMatchObject({
+      recordId: "r2",
+      subject: "host:a",
+    });
+    expect(await runtime.search({ query: "猫" })).toEqual([]);
+    expect(await runtime.forget({ person: "host:a" })).toEqual({ messages: 1, records: 2 });
+    expect(await runtime.search({ query: "猫 阿禾" }, { conversation: CHAT })).toEqual([]);
+  });
+
+  it("reads a host's trace to its end, or consumes nothing", async () => {
+    const readTrace = vi.fn((_, { cursor }): unknown =>
+      cursor ? "后半" : { available: true, text: "前半", nextCursor: "2" },
+    );
+    const { runtime, model } = await embed({ host: { readTrace } });
+    await runtime.accept({ id: "1", speaker: { id: "a" }, text: "摘要", trace: "log/1" }, undefined, { decide: false });
+    model.complete.mockImplementation(remembering);
+    readTrace.mockReturnValueOnce({ available: true, text: "前", truncated: true });
+    expect(await runtime.consolidate({ conversation: CHAT })).toMatchObject([
+      { paused: true, problem: expect.stringContaining("trace") },
+    ]);
+    expect(await runtime.recoverConsolidations()).toEqual([]);
+    expect(model.complete.mock.calls.map(([{ messages }]) => messages[1].content)).toEqual([
+      expect.stringContaining("前半后半"),
+    ]);
+  });
+});

@@ -91,10 +91,12 @@ it("a saved config takes effect at once, and a broken one keeps the old and says
     writeFileSync(join(bridge.home, "config.yaml"), broken);
     await until(() => bridge.output.includes(why));
   }
+  bridge.configure({ budget: { tokensPerDay: "lots" } });
+  expect(await bridge.run("mute")).toMatchObject({ code: 0, stderr: expect.stringContaining("old settings") });
   qq.group(500, 20002, "不该听到", { mention: true });
   qq.private(20003, "还在吗");
   expect((await model.call(2)).prompt).toMatch(/新的人设.*还在吗/s);
-  bridge.configure({});
+  bridge.configure({ budget: undefined });
   await until(async () => (await bridge.status()).alerts.length === 0);
 });
 

@@ -73,6 +73,7 @@ export class ModelSimulator {
   readonly calls: ModelCall[] = [];
   /** May be async. Returns an answer object, the content as text, or one of the faults above; nothing means "嗯". */
   script: (call: ModelCall) => unknown = () => undefined;
+  embeddings: (body: ModelCall["body"]) => unknown = () => raw(404);
   port = 0;
 
   readonly #queued: unknown[] = [];
@@ -82,6 +83,7 @@ export class ModelSimulator {
     // A caller that is killed while sending has made no call.
     const body: ModelCall["body"] = await json(request).catch(() => undefined);
     if (!body) return response.destroy();
+    if (request.url === "/v1/embeddings") return toWire(this.embeddings(body)).play(response);
     if (request.url.split("?")[0] !== "/v1/chat/completions") return response.writeHead(404).end();
 
     const { headers, url } = request;

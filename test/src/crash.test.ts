@@ -94,7 +94,7 @@ it("keeps promises 1 and 2 through a crash at each step from accept to receipt",
   >;
   let step = 0;
   while (await keepsPromises({ ...story, lives: [step] })) step++;
-  expect(step).toBe(20); // accept 2, the turn 6, and 6 for each bubble
+  expect(step).toBe(22); // accept 2, the turn 6, 6 for each bubble, and indexing 2
 });
 
 it("keeps them through several crashes, whatever the model and the platform do", async () => {

@@ -25,7 +25,10 @@ export class Bridge {
   child: ChildProcess;
 
   spawn(...args) {
-    const child = spawn(process.execPath, [BIN, ...args], { env: { ...process.env, PERSONA_HOME: this.home } });
+    const child = spawn(process.execPath, [BIN, ...args], {
+      cwd: this.home,
+      env: { ...process.env, PERSONA_HOME: this.home },
+    });
     onTestFinished(() => void child.kill("SIGKILL"));
     return child;
   }

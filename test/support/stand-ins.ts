@@ -1,5 +1,5 @@
 import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import type { Completion, Endpoint, FailureKind, ModelRequest } from "../../src/model/port.js";
+import type { Completion, Embedder, Endpoint, FailureKind, ModelRequest } from "../../src/model/port.js";
 import { say } from "../simulators/model.js";
 
 export const SELF = "qq:70001";
@@ -86,6 +86,10 @@ export class ScriptedModel {
   endpoints = [endpoint("main")];
   calls: (ModelRequest & { prompt: string; at: number })[] = [];
   script: (call: ScriptedModel["calls"][number]) => unknown = () => undefined;
+  /** Calls outside any turn, which `remember` answers. */
+  consolidations: ScriptedModel["calls"] = [];
+  remember: ScriptedModel["script"] = () => undefined;
+  embedder: () => Embedder | undefined = () => undefined;
   #queued: unknown[] = [];
 
   constructor(readonly clock) {}
@@ -110,10 +114,12 @@ export class ScriptedModel {
       at: this.clock.now(),
       prompt: request.messages.map(({ content }) => content).join("\n"),
     };
-    this.calls.push(call);
+    (call.turn ? this.calls : this.consolidations).push(call);
     const aborted = new Promise((done) => request.signal.addEventListener("abort", () => done(failing("broken"))));
-    const usual = call.turn === "self" ? {} : say("嗯");
-    const answer = (await Promise.race([this.#queued.shift() ?? this.script(call), aborted])) ?? usual;
+    const usual = call.turn === "self" ? {} : call.turn ? say("嗯") : { entries: [] };
+    const answer =
+      (await Promise.race([call.turn ? (this.#queued.shift() ?? this.script(call)) : this.remember(call), aborted])) ??
+      usual;
     if (answer instanceof Whole) return answer.completion;
     const usage = { raw: { total_tokens: 1000 }, input: 900, cachedInput: null, output: 100 };
     return { status: 200, usage, text: typeof answer === "string" ? answer : JSON.stringify(answer) };

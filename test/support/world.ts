@@ -3,6 +3,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import type { Webhook } from "../../src/alerts/alert.js";
+import { openRuns } from "../../src/consolidation/runs.js";
+import { recallIn } from "../../src/memory/lookup.js";
 import { Persona } from "../../src/persona.js";
 import { chatRulesSchema, type Settings, settingsSchema } from "../../src/settings.js";
 import { readStatus } from "../../src/status.js";
@@ -72,7 +74,7 @@ export class World {
     this.persona = new Persona({
       store: { ...this.store, write },
       queue: new LocalQueue(),
-      model: { route: this.model.route, complete: mortal(this.model.complete) },
+      model: { route: this.model.route, embedder: () => this.model.embedder(), complete: mortal(this.model.complete) },
       connectors: [{ ...connector, send: mortal(connector.send) }],
       settings: this.settings,
       clock: { ...this.clock, setTimeout: (run, ms) => this.clock.setTimeout(() => life.isDead || run(), ms) },
@@ -163,6 +165,40 @@ export class World {
 
   status() {
     return readStatus(this.store, this.clock.now(), this.settings);
+  }
+
+  /** Consolidates all that is new, as the operator does. */
+  async consolidate() {
+    await this.persona.run((tx) => openRuns(tx, null, "owner"));
+    await this.settle();
+  }
+
+  /** Has something said in a conversation, and has consolidation make these entries of it. */
+  async learn(hearing: Promise<unknown>, ...entries) {
+    const heard = await hearing;
+    this.model.remember = () => ({
+      entries: entries.map((entry) => ({ document: "memory", ...(entry.at ? { text: entry } : entry) })),
+    });
+    await this.consolidate();
+    this.model.remember = () => undefined;
+    return Object(heard);
+  }
+
+  async search(conversation, text, more = {}) {
+    return (await recallIn(this.persona, this.model.embedder(), conversation, { text, limit: 10, ...more })).map(
+      (hit) => hit.text,
+    );
+  }
+
+  /** Every row of every table, to look for what should be gone. */
+  async dump() {
+    const tables = [
+      "search",
+      ...(await this.store.db.introspection.getTables())
+        .map(({ name }) => name)
+        .filter((name) => !name.startsWith("search")),
+    ];
+    return JSON.stringify(await Promise.all(tables.map((table) => this.rows(table))));
   }
 
   async alerts() {

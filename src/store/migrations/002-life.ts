@@ -28,7 +28,7 @@ export async function life(db: Db): Promise<void> {
   const blank = { alertsToldAt: "[]", environment: "", budget: "", overrides: "{}" };
   await db
     .insertInto("life")
-    .values({ id: 1, wokeAt: 0, waking: 0, muted: 0, attentionUntil: 0, wishAfter: 0, ...blank })
+    .values({ id: 1, wokeAt: 0, waking: 0, muted: 0, attentionUntil: 0, wishAfter: 0, ...blank } as never)
     .execute();
 
   await addColumns(db, "conversations", {

@@ -30,7 +30,8 @@ const CHOICES = `To stay quiet: {"replyPlan":{"action":"listen"}}
 To answer later, as when they have not finished: {"replyPlan":{"action":"wait","replyAt":"+2m","recheckOn":["new_message"]}}
 ${TIMES}
 If something is really on your mind, add "nextCheckAt":"+1d","note":"ask about the exam" to look in again then; null cancels that.
-Anyone who does not want you to write first can send you /optout in private.`;
+Jot down what matters with "observe":"one sentence". When someone says what to call them: "identityPlan":{"speaker":"their account","name":"…"}. To keep recalling something over the next turns: "retrievePlan":{"query":"key words"}.
+Anyone who does not want you to write first, or wants to see or erase what you remember, can send you /help in private.`;
 
 const ANSWER: Record<Task, string> = {
   decide: `To speak: {"replyPlan":{"action":"reply"},"say":["first message","second message"]}\n${QUOTING}\n${CHOICES}`,
@@ -71,6 +72,7 @@ export const en: Wording = {
   selfRules,
   headings: {
     character: "Who you are",
+    memory: "What you remember (use it where it helps; do not show it off)",
     place: "Where",
     history: "Earlier",
     reminders: "Bear in mind",

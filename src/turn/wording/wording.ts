@@ -10,7 +10,7 @@ export interface Wording {
   /** How to talk, how to read the transcript and how to answer. It must hold the word "json". */
   rules(name: string, isOwner: boolean, task: Task): string;
   selfRules(name: string): string;
-  headings: Record<"character" | "place" | "history" | "reminders" | "clock" | "news" | "chats", string>;
+  headings: Record<"character" | "memory" | "place" | "history" | "reminders" | "clock" | "news" | "chats", string>;
   privateChat: string;
   group(title: string | null, selfName: string | null): string;
   /** From Sunday. */

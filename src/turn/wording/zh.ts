@@ -28,7 +28,8 @@ const CHOICES = `听着：{"replyPlan":{"action":"listen"}}
 等会再回（比如对方还没说完）：{"replyPlan":{"action":"wait","replyAt":"+2m","recheckOn":["new_message"]}}
 ${TIMES}
 真有惦记的事才加 "nextCheckAt":"+1d","note":"问问考得怎样"，到时你会再来看看；写 null 是取消。
-对方不想让你主动找，就告诉他私聊发 /别找我。`;
+要紧的事可以随手记下："observe":"一句话"。有人说了该怎么称呼他："identityPlan":{"speaker":"账号","name":"称呼"}。想在之后几轮都回想某件事："retrievePlan":{"query":"关键词"}。
+对方不想被主动找、想知道你记得什么或想让你忘掉，就告诉他私聊发 /帮助。`;
 
 const ANSWER: Record<Task, string> = {
   decide: `说话：{"replyPlan":{"action":"reply"},"say":["第一条","第二条"]}\n${QUOTING}\n${CHOICES}`,
@@ -69,6 +70,7 @@ export const zh: Wording = {
   selfRules,
   headings: {
     character: "你是谁",
+    memory: "你记得的（用得上再用，别刻意提起）",
     place: "在哪里",
     history: "之前的聊天",
     reminders: "留意",

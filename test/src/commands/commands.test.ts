@@ -51,10 +51,10 @@ describe("opting out", () => {
   it("cannot be used to make the account send without end", async () => {
     const world = await startWorld();
     for (let n = 0; n < 21; n++) await world.private(1, n % 2 ? "/optin" : "/optout");
-    expect(world.qq.texts).toHaveLength(6);
+    expect(world.qq.texts).toHaveLength(10);
     expect((await world.rows("conversations")).at(-1).optedOut).toBe(1);
     await world.skip(HOUR);
     await world.private(1, "/optin");
-    expect(world.qq.texts).toHaveLength(7);
+    expect(world.qq.texts).toHaveLength(11);
   });
 });

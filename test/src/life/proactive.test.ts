@@ -165,9 +165,9 @@ describe("another bot", () => {
     expect(await rally(world, delay, 200)).toBe(replies);
     expect(await world.alerts()).toEqual(["cap:rally:qq:7"]);
     await world.live(HOUR);
-    expect(world.qq.texts).toHaveLength(replies);
+    expect([world.qq.texts.length, (await world.status()).messages.pending]).toEqual([replies, 0]);
     await world.group(500, 7, "小满？");
-    expect((await world.status()).messages.pending).toBe(0);
+    expect(world.qq.texts).toHaveLength(replies + 1);
   });
 
   it("is not guarded against when the cap per person is lifted", async () => {

@@ -212,3 +212,35 @@ describe("attention", () => {
     expect((await world.status()).messages.pending).toBe(0);
   });
 });
+
+describe("no loop of calls comes of", () => {
+  it.each([
+    ["a wait", { replyPlan: { action: "wait", replyAt: "+1h" } }],
+    ["a failure", failing("broken")],
+  ])("%s in an owner's turn, while asleep with a timer overdue", async (_, answer) => {
+    const world = await asleep({ ...sleep(), nextCheckAt: "+1h" });
+    await world.live(2 * HOUR);
+    world.model.next(answer);
+    await world.private(9, "问个事");
+    await world.pass(MINUTE);
+    expect(world.model.calls).toHaveLength(2);
+  });
+
+  it("two owners' turns visiting each other", async () => {
+    const world = await startWorld({ owners: [8, 9] });
+    await world.private(8, "在");
+    world.model.script = () =>
+      world.model.calls.length < 20
+        ? { say: [], visit: ["qq:private:8", "qq:private:9"], ...until("consolidation_complete") }
+        : {};
+    await world.private(9, "去吧");
+    await world.pass(MINUTE);
+    expect(world.model.calls.length).toBeLessThan(10);
+  });
+});
+
+it("an attention plan cannot carry words into a self turn", async () => {
+  const world = await asleep({ ...sleep("+1h"), attention: { targetPersonIds: ["qq:下周做手术"] } });
+  await world.live(2 * HOUR);
+  expect(world.model.selfTurns[0].prompt).not.toContain("手术");
+});

@@ -5,7 +5,7 @@ import { say } from "../../simulators/model.js";
 import { endpoint, failing, later, withUsage } from "../../support/stand-ins.js";
 import { settingsWith, startWorld } from "../../support/world.js";
 
-// Each scripted call uses 1,000 tokens, and reserves between 1,000 and 1,500.
+// Each scripted call uses 1,000 tokens, and reserves about 1,500.
 
 describe("the day's cap", () => {
   it("keeps messages pending, tells the operator once, and lifts at local midnight", async () => {
@@ -39,7 +39,7 @@ describe("the day's cap", () => {
   });
 
   it("holds in money, with cached input at its own price", async () => {
-    const world = await startWorld({ budget: { costPerDay: 2, conversationShare: 1 } });
+    const world = await startWorld({ budget: { costPerDay: 2.4, conversationShare: 1 } });
     world.model.endpoints = [endpoint("priced", { prices: { input: 1000, cachedInput: 100, output: 1000 } })];
     world.model.script = () => withUsage(say("好"), { raw: {}, input: 1000, cachedInput: 500, output: 50 });
     for (const user of [1, 2, 3]) await world.private(user, "在吗");

@@ -179,3 +179,20 @@ it("a newer turn replaces what is still being typed to the same person, and not 
   await world.pass(MINUTE);
   expect(world.qq.texts).toEqual(["一", "给二"]);
 });
+
+it("a wait also holds those who did not fit its page", async () => {
+  const world = await startWorld({ turn: { settleMs: 1000, pageTokens: 300 } });
+  world.model.script = () => (world.model.calls.length < 9 ? wait({ replyAt: "+1h" }) : listen());
+  for (const user of [1, 2, 3]) await world.group(500, user, `小满${"长".repeat(200)}`);
+  await world.pass(MINUTE);
+  expect(world.model.calls).toHaveLength(1);
+});
+
+it("the note of a timer whose turn failed is shown to the next", async () => {
+  const world = await startWorld();
+  world.model.next({ ...listen(), nextCheckAt: "+1h", note: "问考试" }, failing("broken"));
+  await world.private(1, "去考试了");
+  await world.live(2 * HOUR);
+  await world.private(1, "回来了");
+  expect(world.model.last.prompt).toContain("问考试");
+});

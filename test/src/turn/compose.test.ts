@@ -57,7 +57,7 @@ describe("the prompt", () => {
 
   it.each(["zh", "en"])("reads as it should in %s", async (language) => {
     const settings = settingsWith({ persona: { ...defaultCharacter, language } });
-    const { messages } = compose(sceneOf({ history, pending, undelivered }), settings, 16_000);
+    const { messages } = compose(sceneOf({ history, pending, undelivered }), settings, 16_000).finish([]);
     await expect(messages.map(({ role, content }) => `=== ${role}\n${content}\n`).join("")).toMatchFileSnapshot(
       `prompts/group.${language}.txt`,
     );
@@ -97,7 +97,7 @@ describe("the prompt", () => {
           pending: [[line(5), line(6)]],
           undelivered: [{ id: 1, state: "unknown", text: words }],
         });
-        const prompt = compose(scene, settingsWith({ persona: { language } }), limit);
+        const prompt = compose(scene, settingsWith({ persona: { language } }), limit).finish([]);
         const lines = prompt.messages[1].content.split(/[\n\r\u0085\u2028\u2029]/);
         expect(lines.filter((it) => /^(→ )?m\d/.test(it))).toHaveLength(prompt.history.length + prompt.page.length);
         expect(lines.filter((it) => it.startsWith("# 怎么回答"))).toEqual([]);

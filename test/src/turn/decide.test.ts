@@ -118,7 +118,7 @@ describe("the cached prefix", () => {
       await world.pass(MINUTE);
     }
     const prompts = world.model.calls.map(({ prompt }) => prompt);
-    const stablePart = (prompt) => prompt.split(/\n\n# (?:留意|现在)\n/)[0];
+    const stablePart = (prompt) => prompt.split(/\n\n# (?:你记得的|留意|现在)/)[0];
     const misses = prompts.slice(1).flatMap((prompt, n) => (prompt.startsWith(stablePart(prompts[n])) ? [] : n + 1));
     expect(misses).toEqual([11, 17, 23, 29, 35]);
     expect(new Set(world.model.calls.map(({ messages }) => messages[0].content)).size).toBe(1);

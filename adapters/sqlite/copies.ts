@@ -1,0 +1,54 @@
+import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
+import Sqlite from "better-sqlite3";
+import { Refusal } from "../../src/refusal.js";
+
+const WAIT_MS = 60_000;
+
+function using<T>(file: string, options: Sqlite.Options, use: (database: Sqlite.Database) => T): T {
+  const database = new Sqlite(file, { fileMustExist: true, timeout: WAIT_MS, ...options });
+  try {
+    return use(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** One consistent file, whatever is being written meanwhile. `target` appears whole or not at all. */
+export function copyStore(file: string, target: string): void {
+  const part = `${target}.part`;
+  rmSync(part, { force: true });
+  const handle = openSync(part, "wx", 0o600);
+  try {
+    using(file, { readonly: true }, (database) => database.prepare("vacuum into ?").run(part));
+    fsyncSync(handle);
+  } catch (error) {
+    closeSync(handle);
+    rmSync(part);
+    throw new Refusal(`Cannot write ${target}: ${(error as Error).message}.`);
+  }
+  closeSync(handle);
+  renameSync(part, target);
+}
+
+/** What is wrong with a file that should be a store, or null. */
+export function flawIn(file: string): string | null {
+  try {
+    return using(file, {}, (database) => {
+      if (database.pragma("integrity_check(1)", { simple: true }) !== "ok") return "it is damaged";
+      return database.prepare("select 1 from sqlite_schema where name in ('meta', 'bubbles')").all().length === 2
+        ? null
+        : "it is not a persona's store";
+    });
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+/** Writes the whole store afresh, so that no erased text lingers in a page's slack or in the log. False if a reader held the log. */
+export function rewriteStore(file: string): boolean {
+  return using(file, {}, (database) => {
+    database.pragma("temp_store = FILE");
+    database.exec("vacuum");
+    return database.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;
+  });
+}

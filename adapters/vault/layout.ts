@@ -1,0 +1,132 @@
+import { SELF } from "../../src/inbox/conversations.js";
+import { stampOf } from "../../src/local-time.js";
+import { dayOf } from "../../src/memory/lines.js";
+import type { Contents } from "../../src/memory/mirror.js";
+import { DOCUMENTS, type MemoryRecord, type NewRecord } from "../../src/memory/records.js";
+import { renderList, toMarkdown } from "./markdown.js";
+
+/** An id as a file name that is valid everywhere, and distinct even where case is not. Names never become paths. */
+function fileNameOf(id: string): string {
+  return id
+    .replace(/[^a-z\d:]/g, (unit) => `_${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .replaceAll(":", "-");
+}
+
+function idOf(fileName: string): string {
+  return fileName
+    .replaceAll("-", ":")
+    .replace(/_([\da-f]{4})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
+}
+
+export function folderOf(conversation: string): string {
+  if (conversation === SELF) return SELF;
+  const [connector, kind, ...peer] = conversation.split(":");
+  const name = fileNameOf([connector, ...(kind === "private" || kind === "group" ? [] : [kind]), ...peer].join(":"));
+  return `${kind === "private" ? "people" : "groups"}/${name}`;
+}
+
+/** The folders whose files the operator may edit. */
+export const EDITABLE = ["sections", "entities", "observations"];
+const ARCHIVE = "observations/archived.md";
+
+export function isGenerated(file: string): boolean {
+  return file === ARCHIVE || !file.includes("/");
+}
+
+function fileOf({ conversation, document, subject, vaultFile }: MemoryRecord): string {
+  if (vaultFile) return vaultFile;
+  if (document === "observation") return "observations/open.md";
+  const isAboutAMember =
+    subject && !conversation.includes(":private:") && ["memory", "impression", "alias"].includes(document);
+  return isAboutAMember ? `entities/${fileNameOf(subject)}.md` : `sections/${document}.md`;
+}
+
+/** What an entry that the operator adds to a file is. */
+export function recordIn(
+  file: string,
+  conversation: string,
+  speaker: string | null,
+): Omit<NewRecord, "conversation" | "text"> {
+  const [folder, name = ""] = file.replace(/\.md$/i, "").split("/");
+  const document =
+    folder === "observations"
+      ? "observation"
+      : (DOCUMENTS.find((it) => folder === "sections" && it === name) ?? "memory");
+  const member =
+    folder === "entities" && /^[\w-]+:[\w.@-]+$/.test(idOf(name)) && conversation !== SELF ? idOf(name) : null;
+  return { document, subject: document === "self" ? null : (speaker ?? member), vaultFile: file };
+}
+
+export interface Rendered {
+  text: string;
+  ids: number[];
+}
+
+/** Every file of one conversation's folder, by its path in it. None, if nothing is left to show. */
+export function renderFolder(
+  conversation: string,
+  { title, records, log }: Contents,
+  timezone: string,
+): Map<string, Rendered> {
+  const files = new Map<string, Rendered>();
+  if (records.length === 0) return files;
+  const lists = new Map<string, MemoryRecord[]>();
+  for (const record of records.filter(({ state }) => state === "active")) {
+    if (!lists.get(fileOf(record))?.push(record)) lists.set(fileOf(record), [record]);
+  }
+  const noteOn = ({
+    title,
+    document,
+    kind,
+    epistemic,
+    subject,
+    authored,
+    promoted,
+    createdAt,
+    validFrom,
+    validTo,
+  }: MemoryRecord): string => {
+    const validity =
+      (validFrom ?? validTo) !== null &&
+      [validFrom, validTo].map((at) => (at === null ? "" : dayOf(at, timezone))).join(" → ");
+    const notes = [
+      title && `**${toMarkdown(title)}**`,
+      kind ?? document,
+      subject,
+      authored ? "authored" : epistemic,
+      promoted && "promoted",
+      dayOf(createdAt, timezone),
+      validity,
+    ];
+    return notes.filter(Boolean).join(" · ");
+  };
+  const nameOf = (file: string): string => toMarkdown(file.replace(/\.md$/i, ""));
+  for (const [file, list] of lists)
+    files.set(file, { text: renderList(nameOf(file), list, noteOn), ids: list.map(({ id }) => id) });
+
+  const generate = (file: string, heading: string, lines: string[]): void =>
+    void files.set(file, {
+      ids: [],
+      text: `# ${heading}\n\n> Generated: edits to this file are not kept.\n\n${lines.join("\n")}\n`,
+    });
+  const archived = records
+    .filter(({ document, state }) => document === "observation" && state !== "active")
+    .slice(-200);
+  if (archived.length > 0)
+    generate(
+      ARCHIVE,
+      "Archived observations",
+      archived.map(({ text }) => `- ${toMarkdown(text)}`),
+    );
+  generate(
+    "log.md",
+    "Log",
+    log.map(({ at, action, record }) => `- ${stampOf(at, timezone)} r${record} ${action}`),
+  );
+  const links = [...files].map(
+    ([file, { ids }]) =>
+      `- [${nameOf(file)}](${encodeURI(file).replace(/[()]/g, "\\$&")})${ids.length > 0 ? ` (${ids.length})` : ""}`,
+  );
+  generate("index.md", title ? `${toMarkdown(title)} (${conversation})` : conversation, links.sort());
+  return files;
+}

@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { Vault } from "../adapters/vault/vault.js";
+import { type Clock, SECOND } from "../src/clock.js";
+import type { Log } from "../src/log.js";
+import type { Persona } from "../src/persona.js";
+
+const ROUND_MS = 2 * SECOND;
+const FOLDERS_A_ROUND = 40;
+
+/** Keeps the home's vault in step while the bridge runs. Returns a function that does one last round and stops. */
+export function keepVault(folder: string, persona: Persona, clock: Clock, log: Log): () => Promise<void> {
+  const vault = new Vault(join(folder, "vault"), persona);
+  let lastProblem = "";
+  let running = Promise.resolve();
+  let timer: unknown;
+
+  async function round(): Promise<void> {
+    try {
+      if (persona.settings.memory.vault) await vault.syncSome(FOLDERS_A_ROUND);
+    } catch (error) {
+      const { message } = error as Error;
+      if (message !== lastProblem) log.warn({}, `The vault cannot be kept up to date. ${message}`);
+      lastProblem = message;
+    }
+  }
+
+  function later(): void {
+    timer = clock.setTimeout(() => {
+      running = round().then(later);
+    }, ROUND_MS);
+  }
+
+  later();
+  return async () => {
+    await running;
+    clock.clearTimeout(timer);
+    await round();
+  };
+}

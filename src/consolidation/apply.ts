@@ -1,0 +1,74 @@
+import { findMessage, updateMessage } from "../inbox/messages.js";
+import { moveAxes } from "../memory/axes.js";
+import { textOfMessage } from "../memory/lexical.js";
+import {
+  addRecord,
+  addSources,
+  endRecord,
+  findRecord,
+  findTwin,
+  latestOf,
+  type MemoryRecord,
+  sourcesOf,
+} from "../memory/records.js";
+import { NO_ATTEMPTS } from "../model/attempts.js";
+import type { Tx } from "../store/transaction.js";
+import { type CheckedEntry, checkPatch, type Evidence, type Patch } from "./patch.js";
+import { type Page, pageOf, type Run, updateRun } from "./runs.js";
+
+/** Commits a patch together with its page being done. Returns why it is rejected, in which case nothing has changed. */
+export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<string | null> {
+  const page = pageOf(run);
+  const shown: MemoryRecord[] = [];
+  for (const id of page.records ?? []) shown.push(...[(await findRecord(tx, id)) ?? []].flat());
+  const sources: Evidence["sources"] = [];
+  for (const source of page.sources ?? []) {
+    const message = await findMessage(tx, source.message);
+    sources.push({ ...source, text: message ? textOfMessage(message) : "" });
+  }
+  const records = new Map(shown.map(({ id, subject }) => [id, subject]));
+  const entries = checkPatch(patch, {
+    conversation: run.conversation,
+    sources,
+    records,
+    now: tx.now,
+    timezone: tx.settings.persona.timezone,
+  });
+  if (typeof entries === "string") return entries;
+
+  for (const entry of entries) await applyEntry(tx, entry);
+  if (patch.axes) await moveAxes(tx, patch.axes);
+  // Each observation has now been promoted, merged or passed over.
+  for (const { id } of shown.filter(({ document, authored }) => document === "observation" && !authored)) {
+    const observation = await findRecord(tx, id);
+    if (observation?.state === "active") await endRecord(tx, observation, null);
+  }
+  await turnPage(tx, run, "done");
+  return null;
+}
+
+async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: CheckedEntry): Promise<void> {
+  const named = supersedes === null ? undefined : await findRecord(tx, supersedes);
+  const old = named && (await latestOf(tx, named));
+  const twin = await findTwin(tx, record);
+  // The operator's word stands, even if it was given during the call.
+  if (old?.authored || twin?.authored) return;
+
+  // Taking over the sources of what it was made from lets forgetting follow the chain.
+  const all = [...sources];
+  for (const id of [...cited, ...(old ? [old.id] : [])]) all.push(...(await sourcesOf(tx, { record: id })));
+  const standing = record.state === "retired" ? undefined : twin;
+  if (standing) await addSources(tx, standing.id, all);
+  const added = standing ?? (await addRecord(tx, record, all));
+  if (old?.state === "active" && old.id !== added.id) await endRecord(tx, old, added);
+}
+
+/** Consumes the page in hand. */
+export async function turnPage(tx: Tx, run: Run, digest: "done" | "skipped"): Promise<void> {
+  const next: Page = {};
+  for (const { message, rest } of pageOf(run).sources ?? []) {
+    if (rest === null) await updateMessage(tx, message, { digest });
+    else next.from = { message, readTo: rest };
+  }
+  await updateRun(tx, run, { state: "running", page: JSON.stringify(next), attempts: JSON.stringify(NO_ATTEMPTS) });
+}

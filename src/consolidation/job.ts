@@ -1,0 +1,190 @@
+import type { Message } from "../inbox/messages.js";
+import { readAnswer } from "../model/answer.js";
+import { type Attempts, chooseEndpoint, NO_ATTEMPTS, withFailure } from "../model/attempts.js";
+import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
+import { listPauses, NO_MODEL } from "../model/pauses.js";
+import type { Completion, Failure, Model, PromptMessage } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { NO_ROOM } from "../turn/begin.js";
+import { quoteShort } from "../turn/quoting.js";
+import { claim, finish, type Next, renew } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import { applyPatch, turnPage } from "./apply.js";
+import { adviceSchema, consolidationSchema } from "./patch.js";
+import { ADVICE_TOKENS, composePage, nextSources, type Traces } from "./prompt.js";
+import { endRun, findRun, pageOf, pauseRun, type Run, updateRun } from "./runs.js";
+
+/** Reads the whole of a host's original. Null if the host no longer has it; undefined if reading failed. */
+export type TraceReader = (locator: string, message: number, signal: AbortSignal) => Promise<string | null | undefined>;
+
+export interface ConsolidatePorts {
+  transactions: Transactions;
+  model: Model;
+  random(): number;
+  readTrace?: TraceReader;
+}
+
+interface Begun {
+  call: OpenCall & { purpose: "consolidation" | "memory_assistant" };
+  messages: PromptMessage[];
+}
+
+const SEGMENT_OVER = {
+  problem: "The run has used its calls for one segment.",
+  fix: 'Run "consolidate" to go on, or raise memory.callsPerSegment.',
+};
+const CUT_OFF = {
+  problem: "The bridge stopped during this page's call, four times over.",
+  fix: "Look in the log for why.",
+};
+const MODEL_PAUSED = { problem: "The model is paused.", fix: '"status" says why.' };
+const NO_TRACE = { problem: "The host could not read a trace.", fix: "Call recoverConsolidations()." };
+
+/** The consolidate job: one call on one conversation's run, between two transactions, as a turn is. */
+export function consolidateJob({ transactions, model, random, readTrace }: ConsolidatePorts): Job {
+  return async (key, signal) => {
+    const traces = readTrace ? await readTraces(transactions, key, readTrace, signal) : new Map();
+    const begun = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "consolidate", key))) return null;
+      const run = await findRun(tx, key);
+      const step = run && run.state !== "paused" ? await begin(tx, run, model, traces) : { at: null };
+      if (!("at" in step)) return step;
+      await finish(tx, "consolidate", key, step);
+      return null;
+    });
+    if (!begun) return;
+    const { call, messages } = begun;
+    const completion = await model.complete({ endpoint: call.endpoint, purpose: call.purpose, messages, signal });
+    await transactions.insist(async (tx) => {
+      const run = (await renew(tx, "consolidate", key)) ? await findRun(tx, key) : undefined;
+      const isCutOff = signal.aborted && "failure" in completion;
+      const failure = run && !isCutOff ? await commit(tx, run, call, completion, random()) : null;
+      await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
+      await finish(tx, "consolidate", key, { at: tx.now });
+    }, signal);
+  };
+}
+
+async function readTraces(
+  transactions: Transactions,
+  key: string,
+  read: TraceReader,
+  signal: AbortSignal,
+): Promise<Traces | null> {
+  const messages = await transactions.run(async (tx): Promise<Message[]> => {
+    const run = await findRun(tx, key);
+    return run && run.state !== "paused" ? nextSources(tx, run) : [];
+  });
+  const traces = new Map<number, string | null>();
+  for (const { id, trace } of messages) {
+    const text = trace === null ? null : await read(trace, id, signal);
+    if (text === undefined) return null;
+    if (trace !== null) traces.set(id, text);
+  }
+  return traces;
+}
+
+async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Promise<Begun | Next> {
+  const pause = (why: Pick<Failure, "problem" | "fix">, isFault = false): Promise<Next> =>
+    pauseRun(tx, run, why, isFault).then(() => ({ at: null }));
+  const before: Attempts = JSON.parse(run.attempts);
+  const attempts = run.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
+  const sources = await nextSources(tx, run);
+  if (sources.length === 0) return endRun(tx, run).then(() => ({ at: null }));
+  if (!traces) return pause(NO_TRACE, true);
+
+  // The assistant is only asked where a call remains for the persona itself.
+  const isAssistant = tx.settings.memory.assistant && !pageOf(run).advice && run.callsLeft >= 2;
+  const purpose = isAssistant ? "memory_assistant" : "consolidation";
+  const route = model.route(purpose);
+  if (route.length === 0) return pause(NO_MODEL);
+  const choice = chooseEndpoint(route, attempts, {
+    now: tx.now,
+    paidRetries: tx.settings.paidRetries,
+    pauses: await listPauses(tx),
+  });
+  if (choice.kind === "give_up")
+    return pause(run.state === "calling" ? CUT_OFF : { problem: run.problem ?? "", fix: run.fix ?? "" }, true);
+  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(MODEL_PAUSED) : choice.next;
+  if (run.callsLeft <= 0) return pause(SEGMENT_OVER);
+
+  const { endpoint } = choice;
+  const prompt = await composePage(tx, run, sources, traces, isAssistant, endpoint.maxInputTokens);
+  if (!prompt) return pause(NO_ROOM, true);
+  // It counts against the day, but not against the conversation's share, which is for replies.
+  const call: Call = { purpose, endpoint, conversation: null, standing: run.standing, inputTokens: prompt.tokens };
+  const cap = await checkCaps(tx, call);
+  if (cap) return pause(cap);
+  const page = JSON.stringify(isAssistant ? { ...prompt.page, advice: [] } : prompt.page);
+  await updateRun(tx, run, {
+    state: "calling",
+    page,
+    callsLeft: run.callsLeft - 1,
+    attempts: JSON.stringify(choice.attempts),
+  });
+  return { messages: prompt.messages, call: { ...(await openCall(tx, call, null)), purpose } };
+}
+
+/** Returns the failure, if the call gave nothing that could be used. */
+async function commit(
+  tx: Tx,
+  run: Run,
+  call: Begun["call"],
+  completion: Completion,
+  jitter: number,
+): Promise<Failure | null> {
+  const text = "text" in completion ? completion.text : "";
+  if (call.purpose === "memory_assistant") return keepAdvice(tx, run, text);
+  const failure = "failure" in completion ? completion.failure : await takeAnswer(tx, run, text);
+  if (failure?.kind === "moderation") {
+    // The same page would be refused every night, and all behind it would wait.
+    await turnPage(tx, run, "skipped");
+    tx.log(
+      "warn",
+      { conversation: run.conversation },
+      "The provider's moderation refused a page, which will not be consolidated",
+    );
+  } else if (failure) {
+    const attempts = JSON.stringify(withFailure(JSON.parse(run.attempts), call.endpoint, failure, tx.now, jitter));
+    await updateRun(tx, run, { state: "running", attempts, problem: failure.problem, fix: failure.fix });
+  }
+  return failure;
+}
+
+async function takeAnswer(tx: Tx, run: Run, text: string): Promise<Failure | null> {
+  const result = readAnswer(text, consolidationSchema);
+  if ("failure" in result) return result.failure;
+  const { answer } = result;
+  const page = pageOf(run);
+  const rejected = (why: string): Failure => ({
+    kind: "broken",
+    problem: `The model's patch was rejected. ${why}`,
+    fix: "Try again, or route consolidation to a stronger model.",
+  });
+  if (!("readContext" in answer)) {
+    const why = await applyPatch(tx, run, answer);
+    return why ? rejected(why) : null;
+  }
+  if (answer.readContext.cursor !== page.offered) return rejected("It asked for context that it was not offered.");
+  await updateRun(tx, run, {
+    state: "running",
+    page: JSON.stringify({ ...page, cursor: page.offered }),
+    attempts: JSON.stringify(NO_ATTEMPTS),
+  });
+  return null;
+}
+
+/** Advice that fails is only done without. */
+async function keepAdvice(tx: Tx, run: Run, text: string): Promise<Failure | null> {
+  const result = readAnswer(text, adviceSchema);
+  const lines =
+    "answer" in result
+      ? result.answer.observations
+          .slice(0, 20)
+          .map((it) => quoteShort(`${it.category} ${it.recordIds.join()} ${it.detail}`, 200))
+      : [];
+  while (estimateTokens(lines.join("\n")) > ADVICE_TOKENS) lines.pop();
+  await updateRun(tx, run, { state: "running", page: JSON.stringify({ ...pageOf(run), advice: lines }) });
+  return "failure" in result ? result.failure : null;
+}

@@ -1,0 +1,162 @@
+import { sql } from "kysely";
+import { findConnector } from "../connector/connectors.js";
+import { getConversation } from "../inbox/conversations.js";
+import { type Message, segmentsOf, updateMessage } from "../inbox/messages.js";
+import { wordsOf } from "../inbox/segment.js";
+import { writersAudience } from "../memory/audience.js";
+import { dayOf, recordLine } from "../memory/lines.js";
+import type { MemoryRecord } from "../memory/records.js";
+import { search } from "../memory/search.js";
+import { Shelf } from "../memory/shelf.js";
+import { memoryWordingFor } from "../memory/wording/wording.js";
+import type { PromptMessage } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Tx } from "../store/transaction.js";
+import { choosePage, MIN_PAGE_TOKENS } from "../turn/page.js";
+import { clockSection, joinSections, section, toMessages, wordingFor } from "../turn/sections.js";
+import type { Line, Said } from "../turn/transcript.js";
+import { type Page, pageOf, type Run } from "./runs.js";
+
+export const MAX_PAGE_TOKENS = 6000;
+const MAX_CONTEXT_TOKENS = 2500;
+export const ADVICE_TOKENS = 400;
+const FRAME_TOKENS = 200;
+/** Each line may need a date above it. */
+const DATE_TOKENS = 5;
+
+/** The run's next messages, oldest first. What no prompt may hold is passed over for good. */
+export async function nextSources(tx: Tx, { conversation, through }: Run): Promise<Message[]> {
+  for (;;) {
+    const rows = await tx.db
+      .selectFrom("messages")
+      .selectAll()
+      .where("conversation", "=", conversation)
+      .where("digest", "=", sql.lit("new"))
+      .where("id", "<=", through)
+      .orderBy("id")
+      .limit(200)
+      .execute();
+    const isTalk = ({ state, withheld }: Message): boolean => state !== "recalled" && state !== "command" && !withheld;
+    for (const { id } of rows.filter((row) => !isTalk(row))) await updateMessage(tx, id, { digest: "skipped" });
+    if (rows.length === 0 || rows.some(isTalk)) return rows.filter(isTalk);
+  }
+}
+
+export interface PagePrompt {
+  messages: PromptMessage[];
+  tokens: number;
+  page: Page;
+}
+
+/** A host's fuller original of a message, by its id. Null if the host no longer has it. */
+export type Traces = ReadonlyMap<number, string | null>;
+
+/** The prompt for the page in hand. It holds this one conversation's messages and records. Null if it cannot fit. */
+export async function composePage(
+  tx: Tx,
+  run: Run,
+  messages: Message[],
+  traces: Traces,
+  isAssistant: boolean,
+  maxTokens: number,
+): Promise<PagePrompt | null> {
+  const { persona, memory } = tx.settings;
+  const wording = memoryWordingFor(persona);
+  const page = pageOf(run);
+  const rules = joinSections(
+    wording.consolidationRules(persona.name),
+    section(wordingFor(persona).headings.character, [persona.instructions]),
+  );
+  const room = maxTokens - estimateTokens(rules) - FRAME_TOKENS - (memory.assistant ? ADVICE_TOKENS : 0);
+  if (room < 2 * MIN_PAGE_TOKENS) return null;
+
+  const conversation = await getConversation(tx, run.conversation);
+  const self = (await findConnector(tx, conversation.connector))?.account ?? null;
+  const queue = messages.map((message): Said => {
+    const trace = traces.get(message.id);
+    const original =
+      trace === undefined
+        ? []
+        : [
+            trace === null
+              ? ({ kind: "media", media: "other", label: wording.traceMissing } as const)
+              : ({ kind: "text", text: trace } as const),
+          ];
+    return {
+      ...message,
+      readTo: page.from?.message === message.id ? page.from.readTo : 0,
+      segments: [...segmentsOf(message), ...original],
+    };
+  });
+  const pageRoom = Math.min(MAX_PAGE_TOKENS, Math.floor(0.55 * room));
+  const lines = choosePage([queue], { wording: wordingFor(persona), timezone: persona.timezone, self }, pageRoom);
+  const dated = withDates(lines, persona.timezone);
+
+  const text = lines.map(({ said }) => wordsOf(said.segments)).join(" ");
+  const contextRoom = Math.min(MAX_CONTEXT_TOKENS, room - pageRoom - DATE_TOKENS * (dated.length - lines.length));
+  const context = await readContext(tx, run, text, contextRoom);
+  const more = context.offered && !isAssistant ? [wording.moreContext(String(context.offered), run.callsLeft - 1)] : [];
+  const user = joinSections(
+    section(wording.headings.known, [...context.lines, ...more]),
+    section(wording.headings.advice, page.advice ?? []),
+    clockSection(tx.now, persona),
+    section(wording.headings.sources, dated),
+  );
+  const sources = lines.map(({ said, rest }) => ({
+    message: said.id,
+    speaker: said.speaker,
+    own: said.own === 1,
+    rest,
+  }));
+  const records = [...new Set([...(page.records ?? []), ...context.records])];
+  return {
+    ...toMessages(isAssistant ? wording.assistantRules : rules, user),
+    page: { ...page, sources, records, offered: context.offered },
+  };
+}
+
+/** Lines give no year, and "last winter" needs one. */
+function withDates(lines: Line[], timezone: string): string[] {
+  const yearOf = (line?: Line): string | undefined => line && dayOf(line.said.at, timezone).slice(0, 4);
+  return lines.flatMap((line, at) => [
+    ...(yearOf(line) === yearOf(lines[at - 1]) ? [] : [`(${yearOf(line)})`]),
+    line.text.replace(/^→ /, ""),
+  ]);
+}
+
+/** First the observations and what the page touches on, then the newest. A cursor goes on from there into the past. */
+async function readContext(
+  tx: Tx,
+  run: Run,
+  text: string,
+  tokens: number,
+): Promise<{ lines: string[]; records: number[]; offered?: number }> {
+  const { persona } = tx.settings;
+  const { cursor } = pageOf(run);
+  const shelf = await Shelf.open(tx, writersAudience(run.conversation));
+  const hits = cursor ? [] : await search(tx, shelf, { text, limit: 20, maxTerms: 64, messages: false });
+  const first = cursor
+    ? []
+    : [...(await shelf.newest("observation", 20)), ...hits.flatMap((hit) => ("record" in hit ? hit.record : []))];
+  const older = await shelf.page(cursor ?? Number.MAX_SAFE_INTEGER, 200);
+
+  const context = { lines: [] as string[], records: [] as number[] };
+  let room = tokens;
+  const add = (record: MemoryRecord, spare: number): boolean => {
+    if (context.records.includes(record.id)) return true;
+    const line = recordLine(
+      record,
+      memoryWordingFor(persona),
+      persona.timezone,
+      Math.min(300, Math.max(20, Math.floor(tokens / 4))),
+    );
+    if (room - estimateTokens(`${line}\n`) < spare) return false;
+    room -= estimateTokens(`${line}\n`);
+    context.lines.push(line);
+    context.records.push(record.id);
+    return true;
+  };
+  for (const record of first) add(record, tokens / 3);
+  const left = older.find((record) => !add(record, 0)) ?? older[199];
+  return { ...context, offered: left?.id };
+}

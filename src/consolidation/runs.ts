@@ -1,0 +1,211 @@
+import { sql } from "kysely";
+import { clear, raise } from "../alerts/alerts.js";
+import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
+import { getLife } from "../life/life.js";
+import type { Source } from "../memory/records.js";
+import { NO_ATTEMPTS } from "../model/attempts.js";
+import type { Standing } from "../model/budget.js";
+import type { Failure } from "../model/port.js";
+import { BYTES_PER_TOKEN } from "../model/tokens.js";
+import { only, statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { HOME_LANE, request, revoke } from "../work/rows.js";
+
+/** The consolidation of one conversation's messages up to `through`. It exists until they are all done. */
+export interface Run {
+  conversation: string;
+  state: "running" | "calling" | "paused";
+  /** Later arrivals are not its business. */
+  through: number;
+  /** In this segment. At 0 the run pauses until it is opened again. */
+  callsLeft: number;
+  standing: Standing;
+  /** JSON: `Page`. */
+  page: string;
+  /** JSON: `Attempts`, for the call in hand. */
+  attempts: string;
+  problem: string | null;
+  fix: string | null;
+  openedAt: number;
+}
+
+/** Progress on the page in hand, whose patch commits together with its messages being done. */
+export interface Page {
+  /** Where a message too long for one page goes on. */
+  from?: { message: number; readTo: number };
+  /** What the last call was shown. `rest` is set for a message shown in part. */
+  sources?: (Source & { own: boolean; rest: number | null })[];
+  /** Every record that a call for this page was shown. */
+  records?: number[];
+  /** The context that the model asked for, and the one that it was last offered. */
+  cursor?: number;
+  offered?: number;
+  /** The assistant's lines. Set before its call goes out, so that it is never paid for twice. */
+  advice?: string[];
+}
+
+export function pageOf({ page }: Run): Page {
+  return JSON.parse(page);
+}
+
+const NEW = sql.lit("new" as const);
+
+const count = statement((db, { conversation, limit }: { conversation: string; limit: number }) =>
+  db
+    .selectFrom((eb) =>
+      eb
+        .selectFrom("messages")
+        .select("id")
+        .where("conversation", "=", conversation)
+        .where("digest", "=", NEW)
+        .limit(limit)
+        .as("some"),
+    )
+    .select(({ fn }) => fn.countAll<number>().as("count")),
+);
+
+export async function countNew(session: Session, conversation: string, limit: number): Promise<number> {
+  return only(await count(session, { conversation, limit })).count;
+}
+
+export interface Backlog {
+  conversation: string;
+  messages: number;
+  through: number;
+  /** An estimate. */
+  tokens: number;
+}
+
+const LINE_TOKENS = 12;
+
+/** What is new, or what was imported and is `held`, by conversation. */
+export async function backlogs(
+  { db }: Session,
+  digest: "new" | "held",
+  within: readonly string[] | null = null,
+): Promise<Backlog[]> {
+  if (within?.length === 0) return [];
+  const rows = await db
+    .selectFrom("messages")
+    .select(({ fn }) => [
+      "conversation",
+      fn.countAll<number>().as("messages"),
+      fn.max<number>("id").as("through"),
+      fn.sum<number>(fn("octet_length", ["segments"])).as("bytes"),
+    ])
+    .where("digest", "=", sql.lit(digest))
+    .$if(within !== null, (query) => query.where("conversation", "in", within as string[]))
+    .groupBy("conversation")
+    .execute();
+  return rows.map(({ bytes, ...row }) => ({
+    ...row,
+    tokens: Math.ceil(bytes / BYTES_PER_TOKEN) + LINE_TOKENS * row.messages,
+  }));
+}
+
+export function listRuns({ db }: Session): Promise<Run[]> {
+  return db.selectFrom("runs").selectAll().orderBy("openedAt").execute();
+}
+
+export function findRun({ db }: Session, conversation: string): Promise<Run | undefined> {
+  return db.selectFrom("runs").selectAll().where("conversation", "=", conversation).executeTakeFirst();
+}
+
+export async function updateRun(tx: Tx, run: Run, changes: Partial<Run>): Promise<void> {
+  await tx.db.updateTable("runs").set(changes).where("conversation", "=", run.conversation).execute();
+  Object.assign(run, changes);
+}
+
+/** The least that a page holds, whatever the model. */
+const LEAST_PAGE_TOKENS = 500;
+
+/**
+ * Starts a segment in each of these conversations that has something new, or with null in all. A paused run goes on
+ * from its page if `resumes`. The operator's segment is long enough for all that there is.
+ */
+export async function openRuns(
+  tx: Tx,
+  conversations: readonly string[] | null,
+  standing: Standing,
+  { resumes = true } = {},
+): Promise<void> {
+  for (const { conversation, through, tokens } of await backlogs(tx, "new", conversations)) {
+    const run = await findRun(tx, conversation);
+    const callsLeft =
+      tx.settings.memory.callsPerSegment + (standing === "owner" ? Math.ceil(tokens / LEAST_PAGE_TOKENS) : 0);
+    const segment = {
+      state: "running",
+      through,
+      callsLeft,
+      standing,
+      attempts: JSON.stringify(NO_ATTEMPTS),
+      problem: null,
+      fix: null,
+    } as const;
+    if (!run)
+      await tx.db
+        .insertInto("runs")
+        .values({ ...segment, conversation, page: "{}", openedAt: tx.now })
+        .execute();
+    else if (run.state === "paused" && resumes) await updateRun(tx, run, segment);
+    else if (run.state !== "paused" && standing === "owner") await updateRun(tx, run, { through, callsLeft, standing });
+    await request(tx, { kind: "consolidate", key: conversation, lane: HOME_LANE }, tx.now);
+  }
+}
+
+export async function isConsolidating(session: Session): Promise<boolean> {
+  return (
+    (await session.db.selectFrom("runs").select("state").where("state", "!=", "paused").executeTakeFirst()) !==
+    undefined
+  );
+}
+
+const CAUSE = "consolidation";
+
+/** Nothing is consumed. With `isFault`, the operator is told. */
+export async function pauseRun(
+  tx: Tx,
+  run: Run,
+  { problem, fix }: Pick<Failure, "problem" | "fix">,
+  isFault: boolean,
+): Promise<void> {
+  await updateRun(tx, run, { state: "paused", problem, fix });
+  if (isFault)
+    await raise(tx, {
+      cause: CAUSE,
+      problem: `Consolidation is paused. ${problem}`,
+      fix: 'It is tried again at the next sleep or daily time, or by "consolidate".',
+    });
+  await noteEnd(tx);
+}
+
+export async function endRun(tx: Tx, { conversation }: Run): Promise<void> {
+  await tx.db.deleteFrom("runs").where("conversation", "=", conversation).execute();
+  if (!(await tx.db.selectFrom("runs").select("state").executeTakeFirst())) await clear(tx, CAUSE);
+  await noteEnd(tx);
+}
+
+async function noteEnd(tx: Tx): Promise<void> {
+  if ((await getLife(tx)).wakeCondition === "consolidation_complete")
+    await requestJob(tx, "decide", await getConversation(tx, SELF));
+}
+
+/** Discards the page in hand, and any patch on its way, of each run that was shown something now forgotten. */
+export async function invalidateRuns(
+  tx: Tx,
+  wasShown: (messages: number[], records: number[]) => boolean,
+): Promise<void> {
+  for (const run of await listRuns(tx)) {
+    const { from, sources = [], records = [] } = pageOf(run);
+    if (
+      !wasShown(
+        sources.map(({ message }) => message),
+        records,
+      )
+    )
+      continue;
+    await updateRun(tx, run, { page: JSON.stringify({ from }) });
+    await revoke(tx, "consolidate", run.conversation);
+  }
+}

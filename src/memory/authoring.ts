@@ -1,0 +1,69 @@
+import { sql } from "kysely";
+import { Refusal } from "../refusal.js";
+import type { Tx } from "../store/transaction.js";
+import {
+  addRecord,
+  endRecord,
+  findRecord,
+  findTwin,
+  latestOf,
+  MAX_RECORD_LENGTH,
+  type MemoryRecord,
+  type NewRecord,
+  recordIdOf,
+  sourcesOf,
+} from "./records.js";
+
+export async function knownRecord(tx: Tx, name: string): Promise<MemoryRecord> {
+  const record = await findRecord(tx, recordIdOf(name) ?? 0);
+  if (!record) throw new Refusal('There is no such record. "memory search" shows their ids, such as r7.');
+  return record;
+}
+
+function checkText(text: string): void {
+  if (!text.trim() || text.length > MAX_RECORD_LENGTH)
+    throw new Refusal(`A record holds 1 to ${MAX_RECORD_LENGTH} characters.`);
+}
+
+/** Puts the operator's words in a belief's place, at once and for the same audience. It takes over the old one's sources. */
+export async function correct(tx: Tx, record: MemoryRecord, text: string): Promise<MemoryRecord> {
+  checkText(text);
+  const old = await latestOf(tx, record);
+  if (old.text === text && old.state === "active" && old.authored) return old;
+  const { conversation, document, title, kind, subject, promoted, vaultFile } = old;
+  const fields = { conversation, document, title, kind, subject, promoted, vaultFile, text, authored: 1 } as const;
+  const corrected = await addRecord(tx, fields, await sourcesOf(tx, { record: old.id }));
+  await endRecord(tx, old, corrected, 1);
+  return corrected;
+}
+
+export async function author(tx: Tx, record: NewRecord): Promise<MemoryRecord> {
+  checkText(record.text);
+  const twin = await findTwin(tx, record);
+  return twin?.state === "active" ? twin : addRecord(tx, { ...record, authored: 1 }, []);
+}
+
+/** Retires a record on the operator's word. It stays as history, so that consolidation does not learn it again. */
+export async function strike(tx: Tx, record: MemoryRecord): Promise<void> {
+  const latest = await latestOf(tx, record);
+  if (latest.state === "active") await endRecord(tx, latest, null, 1);
+}
+
+/** The active records that `which` names: one by its id, or those that hold its words. At most six. */
+export async function recordsNamed(tx: Tx, which: string): Promise<MemoryRecord[]> {
+  const id = recordIdOf(which);
+  const pattern = `%${which.replace(/[\\%_]/g, "\\$&")}%`;
+  const rows = await tx.db
+    .selectFrom("records")
+    .select("id")
+    .where((eb) =>
+      id
+        ? eb("id", "=", id)
+        : eb.and([eb("state", "=", "active"), sql<boolean>`${eb.ref("text")} like ${pattern} escape '\\'`]),
+    )
+    .limit(6)
+    .execute();
+  const records: MemoryRecord[] = [];
+  for (const row of rows) records.push(await knownRecord(tx, `r${row.id}`));
+  return records;
+}

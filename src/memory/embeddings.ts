@@ -1,0 +1,133 @@
+import { HOUR } from "../clock.js";
+import { checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
+import { listPauses } from "../model/pauses.js";
+import type { Embedder } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { prefixOf } from "../turn/quoting.js";
+import { claim, finish } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import type { Shelf } from "./shelf.js";
+
+/** A text's embedding, at unit length, and the model whose space it is in. */
+export interface Meaning {
+  model: string;
+  vector: Float32Array;
+}
+
+/** The newest records that are compared under each facet. Older ones are still found by their words. */
+const COMPARED = 500;
+const MIN_SIMILARITY = 0.3;
+/** The smallest batch that any common provider allows. */
+const BATCH = 10;
+const MAX_INPUT = 500;
+
+function toVector(numbers: readonly number[]): Float32Array {
+  const length = Math.sqrt(numbers.reduce((sum, it) => sum + it * it, 0)) || 1;
+  return Float32Array.from(numbers, (it) => it / length);
+}
+
+/** The ids of the records on a shelf that are nearest in meaning. */
+export async function nearest(shelf: Shelf, { model, vector }: Meaning, limit: number): Promise<number[]> {
+  const similar: [id: number, similarity: number][] = [];
+  for (const [id, embedding] of await shelf.embeddings(model, COMPARED)) {
+    const other = new Float32Array(Uint8Array.from(Buffer.from(embedding, "base64")).buffer);
+    const similarity =
+      other.length === vector.length ? other.reduce((sum, it, at) => sum + it * (vector[at] as number), 0) : 0;
+    if (similarity >= MIN_SIMILARITY) similar.push([id, similarity]);
+  }
+  return similar
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, limit)
+    .map(([id]) => id);
+}
+
+/** Null where a cap or a pause forbids it. Recall then goes by words alone. */
+export async function openEmbedding(tx: Tx, { endpoint }: Embedder, texts: string[]): Promise<OpenCall | null> {
+  const inputTokens = estimateTokens(texts.map((text) => prefixOf(text, MAX_INPUT)).join());
+  const call = { purpose: "embedding", conversation: null, standing: "unprompted", endpoint, inputTokens } as const;
+  const isPaused = ((await listPauses(tx)).get(endpoint.id) ?? 0) > tx.now;
+  return isPaused || (await checkCaps(tx, call)) ? null : openCall(tx, call, null);
+}
+
+/** Makes and records a call that has been opened. Empty if it failed. */
+export async function embed(
+  transactions: Pick<Transactions, "run">,
+  embedder: Embedder,
+  call: OpenCall,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Meaning[]> {
+  const result = await embedder.embed(
+    texts.map((text) => prefixOf(text, MAX_INPUT)),
+    signal,
+  );
+  const failure = "failure" in result ? result.failure : null;
+  await transactions.run(async (tx) => {
+    await closeCall(tx, call, result, failure);
+    if (failure) tx.log("warn", {}, `Embedding failed, so recall goes by words alone. ${failure.problem}`);
+  });
+  return "vectors" in result
+    ? result.vectors.map((numbers) => ({ model: embedder.endpoint.name, vector: toVector(numbers) }))
+    : [];
+}
+
+export async function meaningOf(
+  transactions: Pick<Transactions, "run">,
+  embedder: Embedder | undefined,
+  text: string,
+): Promise<Meaning | null> {
+  const call = embedder && text.trim() && (await transactions.run((tx) => openEmbedding(tx, embedder, [text])));
+  return call ? ((await embed(transactions, embedder, call, [text], new AbortController().signal))[0] ?? null) : null;
+}
+
+/** The embed job: gives a vector to active records that lack one. After a failure it waits for a new record or a start. */
+export function embedJob(transactions: Transactions, current: () => Embedder | undefined): Job {
+  return async (key, signal) => {
+    const embedder = current();
+    const batch = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "embed", key))) return null;
+      const records = embedder ? await lacking(tx, embedder.endpoint.name) : [];
+      const call =
+        embedder &&
+        records.length > 0 &&
+        (await openEmbedding(
+          tx,
+          embedder,
+          records.map(({ text }) => text),
+        ));
+      if (call) return { records, call };
+      await finish(tx, "embed", key, { at: records.length > 0 ? tx.now + HOUR : null });
+      return null;
+    });
+    if (!batch || !embedder) return;
+    const meanings = await embed(
+      transactions,
+      embedder,
+      batch.call,
+      batch.records.map(({ text }) => text),
+      signal,
+    );
+    await transactions.run(async (tx) => {
+      for (const [at, { model, vector }] of meanings.entries()) {
+        const embedding = Buffer.from(vector.buffer).toString("base64");
+        await tx.db
+          .updateTable("records")
+          .set({ embeddedBy: model, embedding })
+          .where("id", "=", batch.records[at]?.id ?? 0)
+          .execute();
+      }
+      await finish(tx, "embed", key, { at: meanings.length > 0 ? tx.now : null });
+    });
+  };
+}
+
+function lacking({ db }: Tx, model: string): Promise<{ id: number; text: string }[]> {
+  return db
+    .selectFrom("records")
+    .select(["id", "text"])
+    .where("state", "=", "active")
+    .where((eb) => eb.or([eb("embeddedBy", "is", null), eb("embeddedBy", "!=", model)]))
+    .limit(BATCH)
+    .execute();
+}

@@ -1,0 +1,92 @@
+import { hash } from "node:crypto";
+import { SECOND } from "../clock.js";
+import { segmentsOf } from "../inbox/messages.js";
+import { wordsOf } from "../inbox/segment.js";
+import { getLife, updateLife } from "../life/life.js";
+import { noteNames } from "../people/names.js";
+import { statement } from "../store/statement.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, finish, HOME_LANE, request } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import { type Facet, facetsOf } from "./audience.js";
+import type { MemoryRecord } from "./records.js";
+import { termsOf } from "./terms.js";
+
+// Messages and records share one index: even keys are messages, and odd ones records.
+export const messageKey = (id: number): number => 2 * id;
+export const recordKey = (id: number): number => 2 * id + 1;
+export const isRecordKey = (key: number): boolean => key % 2 === 1;
+export const idOfKey = (key: number): number => Math.floor(key / 2);
+
+/** Each token begins with its scope, so that a search reads its own audience's entries however large the index is. */
+export function scopeOf({ by, key }: Facet | { by: "messages"; key: string }): string {
+  return hash("sha256", `${by} ${key}`, "hex").slice(0, 8);
+}
+
+export async function indexRecord(tx: Tx, record: MemoryRecord): Promise<void> {
+  const terms = termsOf(`${record.title ?? ""} ${record.text}`);
+  const tokens = facetsOf(record)
+    .map(scopeOf)
+    .flatMap((scope) => terms.map((term) => scope + term));
+  await tx.index.add(tx.db, [{ id: recordKey(record.id), tokens }]);
+}
+
+const unindexed = statement((db, { after, limit }: { after: number; limit: number }) =>
+  db
+    .selectFrom("messages")
+    .select(["id", "conversation", "speaker", "name", "own", "at", "segments", "state"])
+    .where("id", ">", after)
+    .orderBy("id")
+    .limit(limit),
+);
+
+const countIndexed = statement((db, { id, more }: { id: string; more: number }) =>
+  db
+    .updateTable("conversations")
+    .set((eb) => ({ indexed: eb("indexed", "+", more) }))
+    .where("id", "=", id),
+);
+
+/** Indexes the next messages, and notes their speakers' names. True if there may be more. */
+export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
+  const rows = await unindexed(tx, { after: (await getLife(tx)).indexedThrough, limit });
+  const talk = rows.filter(({ state }) => state !== "recalled" && state !== "command");
+  const places = new Map<string, { scope: string; more: number }>();
+  const documents = talk.map((row) => {
+    const place = places.get(row.conversation) ?? {
+      scope: scopeOf({ by: "messages", key: row.conversation }),
+      more: 0,
+    };
+    places.set(row.conversation, place);
+    place.more++;
+    return { id: messageKey(row.id), tokens: termsOf(wordsOf(segmentsOf(row))).map((term) => place.scope + term) };
+  });
+  await tx.index.add(tx.db, documents);
+  for (const [id, { more }] of places) await countIndexed(tx, { id, more });
+  await noteNames(tx, talk);
+  const last = rows.at(-1);
+  if (last) await updateLife(tx, { indexedThrough: last.id });
+  return rows.length === limit;
+}
+
+/** Small enough that a reply which shares its commit is not held up. */
+const BATCH = 100;
+const WORK = { kind: "index", key: "all", lane: HOME_LANE } as const;
+
+/** Indexing is batched, off the reply path. A turn does not miss it, since its history holds the latest messages. */
+export function requestIndexing(tx: Tx): Promise<void> {
+  return request(tx, WORK, tx.now + 2 * SECOND);
+}
+
+export function indexJob(transactions: Transactions): Job {
+  return (key) =>
+    transactions.run(async (tx) => {
+      if (await claim(tx, WORK.kind, key))
+        await finish(tx, WORK.kind, key, { at: (await indexMessages(tx, BATCH)) ? tx.now : null });
+    });
+}
+
+/** For a search that must find what was said a moment ago. */
+export async function catchUpIndex(transactions: Pick<Transactions, "run">): Promise<void> {
+  while (await transactions.run((tx) => indexMessages(tx, 10 * BATCH)));
+}

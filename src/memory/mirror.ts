@@ -1,0 +1,57 @@
+import { getConversation } from "../inbox/conversations.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { author, correct, strike } from "./authoring.js";
+import { findRecord, type LogRow, type MemoryRecord, type MirrorRow, type NewRecord, recordsIn } from "./records.js";
+
+/** What the operator did to a copy of one conversation's records. */
+export type Edit = { add: Omit<NewRecord, "conversation"> } | { change: number; text: string } | { remove: number };
+
+/** Safe to repeat. An id that belongs elsewhere, or has since been forgotten, changes nothing. */
+export async function applyEdits(tx: Tx, conversation: string, edits: readonly Edit[]): Promise<void> {
+  for (const edit of edits) {
+    const record = "add" in edit ? undefined : await findRecord(tx, "change" in edit ? edit.change : edit.remove);
+    if ("add" in edit) await author(tx, { ...edit.add, conversation });
+    else if (record?.conversation === conversation)
+      await ("change" in edit ? correct(tx, record, edit.text) : strike(tx, record));
+  }
+}
+
+export function listMirrors(
+  { db }: Session,
+  where: { stale: true } | { after: string },
+  limit: number,
+): Promise<MirrorRow[]> {
+  const rows = db.selectFrom("mirrors").selectAll().orderBy("conversation").limit(limit);
+  return ("stale" in where ? rows.where("stale", "=", 1) : rows.where("conversation", ">", where.after)).execute();
+}
+
+export function getMirror({ db }: Session, conversation: string): Promise<MirrorRow> {
+  return db.selectFrom("mirrors").selectAll().where("conversation", "=", conversation).executeTakeFirstOrThrow();
+}
+
+export interface Contents {
+  title: string | null;
+  records: MemoryRecord[];
+  /** Newest first. */
+  log: LogRow[];
+}
+
+export async function contentsOf(tx: Tx, conversation: string): Promise<Contents> {
+  const log = await tx.db
+    .selectFrom("memoryLog")
+    .selectAll()
+    .where("conversation", "=", conversation)
+    .orderBy("id", "desc")
+    .limit(500)
+    .execute();
+  return { log, title: (await getConversation(tx, conversation)).title, records: await recordsIn(tx, conversation) };
+}
+
+export async function markMirrored({ db }: Tx, conversation: string, files: Record<string, number[]>): Promise<void> {
+  await db
+    .updateTable("mirrors")
+    .set({ stale: 0, files: JSON.stringify(files) })
+    .where("conversation", "=", conversation)
+    .execute();
+}

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { openRuns } from "../consolidation/runs.js";
+import { announce } from "../host/announcements.js";
+import { type Conversation, isChat } from "../inbox/conversations.js";
+import { privateChatsOf, suggestLink } from "../people/people.js";
+import { type Refused, updateAgenda } from "../plans/agenda.js";
+import { readInstant } from "../plans/time.js";
+import type { Tx } from "../store/transaction.js";
+import type { Decision } from "../turn/decision.js";
+import { prefixOf } from "../turn/quoting.js";
+import type { Shown, Turn } from "../turn/turns.js";
+import { jot } from "./jotting.js";
+import type { Query } from "./search.js";
+
+/** A search that each turn repeats until it is cleared. */
+export type Retrieve = Pick<Query, "text" | "asOf" | "past">;
+
+const short = (length: number): z.ZodType<string> =>
+  z
+    .string()
+    .trim()
+    .transform((text) => prefixOf(text, length));
+const speaker = z.string().regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/);
+
+const SCHEMAS = {
+  retrievePlan: z.object({ query: short(200).default(""), asOf: z.string().nullish(), past: z.boolean().nullish() }),
+  identityPlan: z.object({
+    action: z.enum(["new", "associate", "unknown"]).default("new"),
+    speaker: speaker.optional(),
+    name: short(32).optional(),
+    sameAs: speaker.optional(),
+  }),
+  consolidationPlan: z.object({
+    action: z.enum(["run", "defer"]),
+    targetPersonIds: z.array(speaker).max(200).nullish(),
+  }),
+  observe: z.union([short(300).transform((text) => [text]), z.array(short(300))]),
+};
+
+/** Carries out what a decision says of memory. It can touch only its own conversation's, unless its kind allows more. */
+export async function applyMemoryPlans(
+  tx: Tx,
+  conversation: Conversation,
+  turn: Turn,
+  shown: Shown,
+  decision: Decision,
+): Promise<Refused[]> {
+  const refused: Refused[] = [];
+  const read = <Field extends keyof typeof SCHEMAS>(field: Field): z.output<(typeof SCHEMAS)[Field]> | undefined => {
+    const given = decision[field];
+    const plan = given === undefined || given === null ? undefined : SCHEMAS[field].safeParse(given);
+    if (plan?.success === false) refused.push({ field, why: "malformed" });
+    return plan?.data as z.output<(typeof SCHEMAS)[Field]> | undefined;
+  };
+  const sources = shown.page.map(({ message, speaker }) => ({ message, speaker }));
+  const speakers = [...new Set(sources.map((it) => it.speaker))];
+  const sole = speakers.length === 1 ? speakers[0] : undefined;
+
+  const retrieve = read("retrievePlan");
+  const asOf = retrieve?.asOf ? readInstant(retrieve.asOf, tx.now, tx.settings.persona.timezone) : undefined;
+  if (asOf === null) refused.push({ field: "retrievePlan", why: "bad_time" });
+  else if (retrieve || decision.retrievePlan === null) {
+    await updateAgenda(tx, conversation, {
+      retrieve: retrieve?.query ? { text: retrieve.query, asOf, past: retrieve.past ?? undefined } : undefined,
+    });
+  }
+
+  // Without a message to cite, what a chat's turn jots down could never be traced and forgotten.
+  for (const text of (read("observe") ?? []).slice(0, 3).filter(Boolean)) {
+    if (sources.length > 0 || !isChat(conversation))
+      await jot(tx, { conversation: conversation.id, document: "observation", text, subject: sole ?? null }, sources);
+  }
+
+  const identity = read("identityPlan");
+  const who = identity?.speaker ?? sole;
+  if (identity && identity.action !== "unknown" && (identity.name || identity.sameAs)) {
+    if (!who || !speakers.includes(who)) refused.push({ field: "identityPlan", why: "not_allowed" });
+    else {
+      if (identity.name)
+        await jot(
+          tx,
+          { conversation: conversation.id, document: "alias", text: identity.name, subject: who },
+          sources.filter((it) => it.speaker === who),
+        );
+      if (identity.sameAs) await suggestLink(tx, who, identity.sameAs);
+      await announce(tx, { kind: "identity", turn: turn.id });
+    }
+  }
+
+  const consolidation = read("consolidationPlan");
+  const { backlog } = tx.settings.memory;
+  if (consolidation?.action === "run") {
+    const targets = consolidation.targetPersonIds;
+    const isOwn = turn.kind === "visitor" || (!targets && isChat(conversation));
+    await openRuns(
+      tx,
+      targets?.length === 0 ? [] : isOwn ? [conversation.id] : targets ? await privateChatsOf(tx, targets) : null,
+      "unprompted",
+    );
+  } else if (backlog !== null && (shown.waiting ?? 0) >= backlog && !consolidation) {
+    await openRuns(tx, [conversation.id], "unprompted", { resumes: false });
+  }
+  return refused;
+}

@@ -1,0 +1,226 @@
+import type { SpeakerId } from "../inbox/segment.js";
+import { only, statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
+import type { Tx } from "../store/transaction.js";
+import { HOME_LANE, request } from "../work/rows.js";
+import { indexRecord, recordKey } from "./indexing.js";
+
+/** What consolidation may write. */
+export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
+/** Turns write the other two: an `observation` is a note for consolidation, and an `alias` what someone is called. */
+export type Document = (typeof DOCUMENTS)[number] | "observation" | "alias";
+
+export const KINDS = ["fact", "preference", "decision", "pattern", "anchor", "signature", "habit"] as const;
+export const EPISTEMICS = ["user_statement", "observed", "interpretation"] as const;
+export const MAX_RECORD_LENGTH = 4000;
+
+export interface MemoryRecord {
+  id: number;
+  /** Where it was learned, from which its audience is computed. */
+  conversation: string;
+  document: Document;
+  text: string;
+  /** A deep memory's name, or the words of a phrase. */
+  title: string | null;
+  kind: (typeof KINDS)[number] | null;
+  epistemic: (typeof EPISTEMICS)[number] | null;
+  /** Whom it is about, who is also who said it. */
+  subject: SpeakerId | null;
+  validFrom: number | null;
+  validTo: number | null;
+  state: "active" | "superseded" | "retired";
+  supersededBy: number | null;
+  /** The operator wrote it or struck it out, so no consolidation may undo that. */
+  authored: Flag;
+  promoted: Flag;
+  /** The vault file that the operator wrote it in. */
+  vaultFile: string | null;
+  createdAt: number;
+  /** When it stopped being active. */
+  endedAt: number | null;
+}
+
+export interface RecordRow extends MemoryRecord {
+  embeddedBy: string | null;
+  /** Base64 of 32-bit floats, at unit length. */
+  embedding: string | null;
+}
+
+export const RECORD_COLUMNS = [
+  "id",
+  "conversation",
+  "document",
+  "text",
+  "title",
+  "kind",
+  "epistemic",
+  "subject",
+  "validFrom",
+  "validTo",
+  "state",
+  "supersededBy",
+  "authored",
+  "promoted",
+  "vaultFile",
+  "createdAt",
+  "endedAt",
+] as const;
+
+/** The speaker is kept here too, since the message may expire before they ask to be forgotten. */
+export interface Source {
+  message: number;
+  speaker: SpeakerId;
+}
+
+export interface SourceRow extends Source {
+  record: number;
+}
+
+/** One line of the audit log. It holds no text, so forgetting need not touch it. */
+export interface LogRow {
+  id: number;
+  conversation: string;
+  at: number;
+  action: "learned" | "authored" | "superseded" | "retired" | "promoted" | "demoted" | "forgotten";
+  record: number;
+}
+
+/** A conversation that has had records. `stale` means that its copy outside the store is out of date. */
+export interface MirrorRow {
+  conversation: string;
+  stale: Flag;
+  /** JSON: the ids that each of its files held when it was written. */
+  files: string;
+}
+
+export type NewRecord = Pick<MemoryRecord, "conversation" | "document" | "text"> & Partial<Omit<MemoryRecord, "id">>;
+
+const BLANK = {
+  title: null,
+  kind: null,
+  epistemic: null,
+  subject: null,
+  validFrom: null,
+  validTo: null,
+  supersededBy: null,
+  vaultFile: null,
+  endedAt: null,
+};
+
+export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Source[]): Promise<MemoryRecord> {
+  const values = { ...BLANK, state: "active", authored: 0, promoted: 0, createdAt: tx.now, ...fields } as const;
+  const record = await tx.db.insertInto("records").values(values).returning(RECORD_COLUMNS).executeTakeFirstOrThrow();
+  await addSources(tx, record.id, sources);
+  await indexRecord(tx, record);
+  await noteChange(tx, record, record.authored ? "authored" : "learned");
+  await request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
+  return record;
+}
+
+const addSource = statement((db, row: SourceRow) =>
+  db
+    .insertInto("recordSources")
+    .values(row)
+    .onConflict((conflict) => conflict.doNothing()),
+);
+
+export async function addSources(tx: Tx, record: number, sources: readonly Source[]): Promise<void> {
+  for (const { message, speaker } of sources) await addSource(tx, { record, message, speaker });
+}
+
+export const sourcesOf = statement((db, { record }: { record: number }) =>
+  db.selectFrom("recordSources").select(["message", "speaker"]).where("record", "=", record),
+);
+
+export const derivedFrom = statement((db, { message }: { message: number }) =>
+  db.selectFrom("recordSources").select("record").where("message", "=", message),
+);
+
+const byId = statement((db, { id }: { id: number }) =>
+  db.selectFrom("records").select(RECORD_COLUMNS).where("id", "=", id),
+);
+
+/** Whatever its audience. For the operator and for changes; a prompt gets its records from `shelf.ts`. */
+export async function findRecord(session: Session, id: number): Promise<MemoryRecord | undefined> {
+  return (await byId(session, { id }))[0];
+}
+
+/** The record that now stands in this one's place, which may be itself. */
+export async function latestOf(session: Session, record: MemoryRecord): Promise<MemoryRecord> {
+  return record.supersededBy === null
+    ? record
+    : latestOf(session, only(await byId(session, { id: record.supersededBy })));
+}
+
+export function recordsIn({ db }: Session, conversation: string): Promise<MemoryRecord[]> {
+  return db
+    .selectFrom("records")
+    .select(RECORD_COLUMNS)
+    .where("conversation", "=", conversation)
+    .orderBy("id")
+    .execute();
+}
+
+/** One that says the very same, and is active or was struck out by the operator. */
+export function findTwin(
+  { db }: Session,
+  { conversation, document, text, subject = null }: NewRecord,
+): Promise<MemoryRecord | undefined> {
+  return db
+    .selectFrom("records")
+    .select(RECORD_COLUMNS)
+    .where((eb) => eb.and({ conversation, document, text }))
+    .where("subject", subject === null ? "is" : "=", subject)
+    .where((eb) => eb.or([eb("state", "=", "active"), eb("authored", "=", 1)]))
+    .orderBy("state")
+    .executeTakeFirst();
+}
+
+/** Takes a record out of use, and keeps it as history. */
+export async function endRecord(
+  tx: Tx,
+  record: MemoryRecord,
+  by: MemoryRecord | null,
+  authored: Flag = record.authored,
+): Promise<void> {
+  const state = by ? "superseded" : "retired";
+  await tx.db
+    .updateTable("records")
+    .set({ state, authored, supersededBy: by?.id ?? null, endedAt: tx.now })
+    .where("id", "=", record.id)
+    .execute();
+  await noteChange(tx, record, state);
+}
+
+export async function setPromoted(tx: Tx, record: MemoryRecord, promoted: Flag): Promise<void> {
+  await tx.db.updateTable("records").set({ promoted }).where("id", "=", record.id).execute();
+  await tx.index.remove(tx.db, [recordKey(record.id)]);
+  await indexRecord(tx, { ...record, promoted });
+  await noteChange(tx, record, promoted ? "promoted" : "demoted");
+}
+
+/** What it had superseded stands again, since that still has its own evidence. */
+export async function deleteRecord(tx: Tx, record: MemoryRecord): Promise<void> {
+  const { id, supersededBy } = record;
+  const heirs = supersededBy === null ? ({ state: "active", supersededBy, endedAt: null } as const) : { supersededBy };
+  await tx.db.updateTable("records").set(heirs).where("supersededBy", "=", id).execute();
+  await tx.db.deleteFrom("records").where("id", "=", id).execute();
+  await tx.db.deleteFrom("recordSources").where("record", "=", id).execute();
+  await tx.index.remove(tx.db, [recordKey(id)]);
+  await noteChange(tx, record, "forgotten");
+}
+
+async function noteChange(tx: Tx, { id, conversation }: MemoryRecord, action: LogRow["action"]): Promise<void> {
+  await tx.db.insertInto("memoryLog").values({ conversation, action, record: id, at: tx.now }).execute();
+  await tx.db
+    .insertInto("mirrors")
+    .values({ conversation, stale: 1, files: "{}" })
+    .onConflict((conflict) => conflict.column("conversation").doUpdateSet({ stale: 1 }))
+    .execute();
+}
+
+/** Reads `r7`, as prompts and commands write it. */
+export function recordIdOf(text: string): number | null {
+  return /^r[1-9]\d{0,14}$/i.test(text) ? Number(text.slice(1)) : null;
+}

@@ -1,0 +1,125 @@
+import type { Message } from "../inbox/messages.js";
+import type { Tx } from "../store/transaction.js";
+import { facetsFor } from "./audience.js";
+import { type Meaning, nearest } from "./embeddings.js";
+import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
+import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
+import { derivedFrom, type MemoryRecord, sourcesOf } from "./records.js";
+import type { Shelf } from "./shelf.js";
+import { queryTermsOf } from "./terms.js";
+
+export interface Query {
+  text: string;
+  limit: number;
+  /** What held at this time, by default now. */
+  asOf?: number;
+  /** Also what has lapsed, been superseded or been retired. */
+  past?: boolean;
+  /** False searches records alone. */
+  messages?: boolean;
+  /** For a turn: the messages that it has already. */
+  except?: ReadonlySet<number>;
+  maxTerms?: number;
+  meaning?: Meaning | null;
+}
+
+export type Hit = { score: number } & (
+  | { record: MemoryRecord }
+  /** `correction` is what the operator has since put in the place of a belief that came from it. */
+  | { message: Message; correction: MemoryRecord | null }
+);
+
+/** Whether a record was believed, and by its own dates true, at a time. */
+export function holdsAt({ validFrom, validTo, endedAt }: MemoryRecord, at: number): boolean {
+  return (validFrom ?? at) <= at && at < (validTo ?? at + 1) && (endedAt === null || at < endedAt);
+}
+
+/** A record has been found worth keeping, and says its thing in few words. */
+const RECORD_BOOST = 1.5;
+
+/** The best records and messages on a shelf for a query, best first. */
+export async function search(tx: Tx, shelf: Shelf, query: Query): Promise<Hit[]> {
+  const { text, limit, asOf, past, messages = true, except, maxTerms = 32, meaning } = query;
+  const facets = past || asOf !== undefined ? facetsFor(shelf.audience) : shelf.facets;
+  const conversations = messages ? shelf.audience.conversations : [];
+  if (facets.length + conversations.length === 0) return [];
+  const terms = queryTermsOf(text, maxTerms);
+  const matches = await matchScores(tx, terms, { records: facets.map(scopeOf), conversations });
+  for (const id of except ?? []) matches.delete(messageKey(id));
+
+  const readRecord = async (id: number): Promise<MemoryRecord | undefined> => {
+    const record = await shelf.record(id);
+    if (!record || past) return record;
+    // A plan for next week is worth recalling today, though it does not hold yet.
+    if (asOf === undefined)
+      return holdsAt({ ...record, validFrom: null }, tx.now) && record.state === "active" ? record : undefined;
+    return holdsAt({ ...record, validFrom: record.validFrom ?? record.createdAt }, asOf) ? record : undefined;
+  };
+  const readMessage = async (id: number): Promise<Message | undefined> => {
+    const message = except?.has(id) ? undefined : await shelf.message(id);
+    // One that is pending has a turn of its own coming, or is held for a reason.
+    if (except && message?.state === "pending") return undefined;
+    return message && message.at <= (asOf ?? message.at) ? message : undefined;
+  };
+
+  let hits: Hit[] = [];
+  for (const [key, score] of best(matches, 6 * limit, isRecordKey)) {
+    const record = hits.length < limit ? await readRecord(idOfKey(key)) : undefined;
+    if (record) hits.push({ record, score: score * RECORD_BOOST });
+  }
+  for (const { message, score } of await rankMessages(
+    tx,
+    matches,
+    emphasisOf(text, terms, tx.settings.persona.timezone),
+    limit,
+    readMessage,
+  )) {
+    hits.push({ message, score, correction: await correctionOf(tx, shelf, message) });
+  }
+  hits.sort((a, b) => b.score - a.score);
+  if (meaning) hits = await fuse(hits, await nearest(shelf, meaning, limit), readRecord);
+  return [...hits, ...(await associations(tx, hits, limit, readRecord))].slice(0, limit);
+}
+
+type ReadRecord = (id: number) => Promise<MemoryRecord | undefined>;
+
+/** Reciprocal rank fusion, since the two scores have no common scale. */
+async function fuse(lexical: Hit[], semantic: number[], read: ReadRecord): Promise<Hit[]> {
+  const byRank = (rank: number): number => 1 / (10 + rank);
+  const hits = lexical.map((hit, rank) => ({ ...hit, score: byRank(rank) }));
+  for (const [rank, id] of semantic.entries()) {
+    const found = hits.find((hit) => "record" in hit && hit.record.id === id);
+    const record = found ? undefined : await read(id);
+    if (found) found.score += byRank(rank);
+    else if (record) hits.push({ record, score: byRank(rank) });
+  }
+  return hits.sort((a, b) => b.score - a.score);
+}
+
+const MAX_ASSOCIATIONS = 3;
+
+/** Fills spare places with records that share a source with the best hits. */
+async function associations(tx: Tx, hits: Hit[], limit: number, read: ReadRecord): Promise<Hit[]> {
+  const seen = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
+  const found: Hit[] = [];
+  for (const hit of hits.length < limit ? hits.slice(0, 2) : []) {
+    const sources = "record" in hit ? await sourcesOf(tx, { record: hit.record.id }) : [{ message: hit.message.id }];
+    for (const { message } of sources.slice(0, 3)) {
+      for (const { record: id } of await derivedFrom(tx, { message })) {
+        const record = seen.has(id) || found.length === MAX_ASSOCIATIONS ? undefined : await read(id);
+        seen.add(id);
+        if (record) found.push({ record, score: 0 });
+      }
+    }
+  }
+  return found;
+}
+
+async function correctionOf(tx: Tx, shelf: Shelf, { id }: Message): Promise<MemoryRecord | null> {
+  // A correction takes over the sources of what it corrects.
+  for (const { record } of await derivedFrom(tx, { message: id })) {
+    const derived = await shelf.record(record);
+    if (derived?.authored && derived.state === "active") return derived;
+  }
+  return null;
+}

@@ -1,0 +1,107 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { findMessage, type Message } from "../inbox/messages.js";
+import { statement } from "../store/statement.js";
+import type { Db, Session } from "../store/store.js";
+import type { Tables } from "../store/tables.js";
+import { type Audience, type Facet, facetsFor, maySee } from "./audience.js";
+import { type Document, findRecord, type MemoryRecord, RECORD_COLUMNS } from "./records.js";
+
+type Active = SelectQueryBuilder<Tables, "records", object>;
+
+/** One statement for each kind of facet, so that each can use its own index. */
+function byFacet<Args extends object, Row>(
+  build: (active: Active, args: Args) => SelectQueryBuilder<Tables, "records", Row>,
+): (session: Session, facet: Facet, args: Args) => Promise<Row[]> {
+  const active = (db: Db): Active => db.selectFrom("records").where("state", "=", "active");
+  const within = (narrow: (query: Active, key: string) => Active) =>
+    statement((db, args: Args & { key: string }) => build(narrow(active(db), args.key), args));
+  const statements = {
+    conversation: within((query, key) => query.where("conversation", "=", key)),
+    subject: within((query, key) => query.where("subject", "=", key)),
+    promoted: within((query) => query.where("promoted", "=", sql.lit(1))),
+    all: within((query) => query),
+  };
+  return (session, { by, key }, args) => statements[by](session, { ...args, key }) as Promise<Row[]>;
+}
+
+const anyOf = byFacet((active, _: object) => active.select("id").limit(sql.lit(1)));
+const newestOf = byFacet((active, { document, limit }: { document: Document; limit: number }) =>
+  active.select(RECORD_COLUMNS).where("document", "=", document).orderBy("id", "desc").limit(limit),
+);
+const olderThan = byFacet((active, { id, limit }: { id: number; limit: number }) =>
+  active.select(RECORD_COLUMNS).where("id", "<=", id).orderBy("id", "desc").limit(limit),
+);
+const vectorsOf = byFacet((active, { model, limit }: { model: string; limit: number }) =>
+  active
+    .select(["id", "conversation", "subject", "promoted", "embedding"])
+    .where("embeddedBy", "=", model)
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+
+/** Memory as one audience may see it. Prompts and searches read it through here and in no other way. */
+export class Shelf {
+  readonly #session: Session;
+  readonly audience: Audience;
+  /** Those under which there is anything. */
+  readonly facets: Facet[];
+
+  private constructor(session: Session, audience: Audience, facets: Facet[]) {
+    this.#session = session;
+    this.audience = audience;
+    this.facets = facets;
+  }
+
+  static async open(session: Session, audience: Audience): Promise<Shelf> {
+    const facets: Facet[] = [];
+    for (const facet of facetsFor(audience)) if ((await anyOf(session, facet, {})).length > 0) facets.push(facet);
+    return new Shelf(session, audience, facets);
+  }
+
+  async record(id: number): Promise<MemoryRecord | undefined> {
+    const record = await findRecord(this.#session, id);
+    return record && maySee(this.audience, record) ? record : undefined;
+  }
+
+  /** Only one that a prompt may hold. */
+  async message(id: number): Promise<Message | undefined> {
+    const message = await findMessage(this.#session, id);
+    const isTalk = message && message.state !== "recalled" && message.state !== "command" && !message.withheld;
+    return isTalk && maySee(this.audience, { conversation: message.conversation }) ? message : undefined;
+  }
+
+  /** The newest active records of a document, about anyone or about one speaker. */
+  async newest(document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> {
+    if (this.facets.length === 0) return [];
+    const found: MemoryRecord[] = [];
+    // What is known of a speaker elsewhere is passed over, so more must be read.
+    if (subject)
+      found.push(...(await newestOf(this.#session, { by: "subject", key: subject }, { document, limit: 8 * limit })));
+    else for (const facet of this.facets) found.push(...(await newestOf(this.#session, facet, { document, limit })));
+    return this.#newestVisible(found, limit);
+  }
+
+  /** Active records of any document, from `id` into the past. */
+  async page(id: number, limit: number): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await olderThan(this.#session, facet, { id, limit })));
+    return this.#newestVisible(found, limit);
+  }
+
+  #newestVisible(records: MemoryRecord[], limit: number): MemoryRecord[] {
+    const visible = new Map(
+      records.filter((record) => maySee(this.audience, record)).map((record) => [record.id, record]),
+    );
+    return [...visible.values()].sort((a, b) => b.id - a.id).slice(0, limit);
+  }
+
+  async embeddings(model: string, limit: number): Promise<Map<number, string>> {
+    const found = new Map<number, string>();
+    for (const facet of this.facets) {
+      for (const row of await vectorsOf(this.#session, facet, { model, limit })) {
+        if (row.embedding && maySee(this.audience, row)) found.set(row.id, row.embedding);
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,75 @@
+import { sql } from "kysely";
+import type { Message } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+
+/** What a speaker has been called in one conversation. A name from one is never shown in another. */
+export interface NameRow {
+  speaker: SpeakerId;
+  conversation: string;
+  name: string;
+  firstAt: number;
+  lastAt: number;
+}
+
+const upsert = statement((db, row: NameRow) =>
+  db
+    .insertInto("names")
+    .values(row)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["speaker", "conversation", "name"])
+        .doUpdateSet({ lastAt: row.lastAt })
+        .where("names.lastAt", "<", row.lastAt),
+    ),
+);
+
+export async function noteNames(
+  tx: Tx,
+  messages: readonly Pick<Message, "speaker" | "conversation" | "name" | "at" | "own">[],
+): Promise<void> {
+  const rows = new Map<string, NameRow>();
+  for (const { speaker, conversation, name, at, own } of messages) {
+    const key = `${speaker} ${conversation} ${name}`;
+    const { firstAt = at, lastAt = at } = rows.get(key) ?? {};
+    if (!own)
+      rows.set(key, { speaker, conversation, name, firstAt: Math.min(firstAt, at), lastAt: Math.max(lastAt, at) });
+  }
+  for (const row of rows.values()) await upsert(tx, row);
+}
+
+const latest = statement((db, args: { speaker: SpeakerId; conversation: string }) =>
+  db
+    .selectFrom("names")
+    .select("name")
+    .where((eb) => eb.and(args))
+    .orderBy("lastAt", "desc")
+    .limit(sql.lit(4)),
+);
+
+/** Empty unless they have changed their name here. */
+export async function formerNames(session: Session, speaker: SpeakerId, conversation: string): Promise<string[]> {
+  const rows = await latest(session, { speaker, conversation });
+  return rows.length > 1 ? rows.map(({ name }) => name) : [];
+}
+
+export async function hasSpoken({ db }: Session, speaker: SpeakerId): Promise<boolean> {
+  const unindexed = db
+    .selectFrom("messages")
+    .select("speaker")
+    .where("id", ">", db.selectFrom("life").select("indexedThrough"))
+    .where("speaker", "=", speaker);
+  return (
+    (
+      await db
+        .selectFrom("names")
+        .select("speaker")
+        .where("speaker", "=", speaker)
+        .unionAll(unindexed)
+        .limit(1)
+        .execute()
+    ).length > 0
+  );
+}
