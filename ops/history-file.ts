@@ -86,7 +86,7 @@ export async function* readHistory(file: string, timezone: string): AsyncGenerat
     number++;
     return line ? [{ ...line, number, bytesRead }] : [];
   };
-  for await (const chunk of createReadStream(file, { highWaterMark: 256 * 1024 }) as AsyncIterable<Buffer>) {
+  for await (const chunk of createReadStream(file, { highWaterMark: 1024 * 1024 }) as AsyncIterable<Buffer>) {
     if (bytesRead === 0 && chunk.subarray(0, 8).includes(0))
       throw new Refusal(`${file} is not UTF-8 text. In Notepad choose Save As, and UTF-8 under Encoding.`);
     bytesRead += chunk.length;

@@ -50,7 +50,7 @@ export async function serveConsole(
   });
 
   try {
-    await app.listen(listen);
+    await app.listen({ ...listen }); // it changes the object that it is given
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Refusal(

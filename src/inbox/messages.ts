@@ -56,6 +56,11 @@ const insert = statement((db, message: NewMessage) =>
     .returning("id"),
 );
 
+/** Several times quicker in a long transaction, since SQLite keeps an undo log for a statement that returns rows. */
+export const insertMessageBlind = statement((db, message: NewMessage) =>
+  db.insertInto("messages").values({ ...message, readTo: 0, withheld: 0, reopened: 0 }),
+);
+
 export async function insertMessage(tx: Tx, message: NewMessage): Promise<number> {
   return only(await insert(tx, message)).id;
 }

@@ -2,7 +2,7 @@ import { listConnectors } from "../connector/connectors.js";
 import type { Chat, Incoming } from "../connector/port.js";
 import { type ChatConversation, conversationId, openConversation, updateConversation } from "../inbox/conversations.js";
 import { fingerprintOf, isDuplicate } from "../inbox/duplicates.js";
-import { insertMessage } from "../inbox/messages.js";
+import { insertMessageBlind } from "../inbox/messages.js";
 import type { Tx } from "../store/transaction.js";
 import { indexMessages } from "./indexing.js";
 import { isForgotten } from "./tombstones.js";
@@ -26,6 +26,7 @@ export interface Tally {
 export async function importMessages(tx: Tx, lines: readonly Imported[], isDryRun: boolean): Promise<Tally> {
   const accounts = (await listConnectors(tx)).map(({ account }) => account);
   const opened = new Map<string, ChatConversation>();
+  const hasTombstones = (await tx.db.selectFrom("tombstones").select("at").limit(1).execute()).length > 0;
   let imported = 0;
   for (const { connector, chat, id: platformId, speaker, at: sentAt, text } of lines) {
     const id = conversationId(connector, chat);
@@ -40,7 +41,11 @@ export async function importMessages(tx: Tx, lines: readonly Imported[], isDryRu
     const fingerprint = fingerprintOf(message.segments);
     const platform = speaker.id.slice(0, speaker.id.indexOf(":"));
     const peer = chat.kind === "private" ? `${platform}:${chat.peer}` : null;
-    if (tx.settings.blocked.includes(speaker.id) || (await isForgotten(tx, id, peer ?? speaker.id, message))) continue;
+    if (
+      tx.settings.blocked.includes(speaker.id) ||
+      (hasTombstones && (await isForgotten(tx, id, peer ?? speaker.id, message)))
+    )
+      continue;
     if (await isDuplicate(tx, id, message, fingerprint)) continue;
     imported++;
     if (isDryRun) continue;
@@ -54,7 +59,7 @@ export async function importMessages(tx: Tx, lines: readonly Imported[], isDryRu
         speaker: conversation.speaker ?? peer,
         title: conversation.title ?? (isOwn ? null : speaker.name),
       });
-    await insertMessage(tx, {
+    await insertMessageBlind(tx, {
       conversation: id,
       at: Math.min(sentAt, tx.now),
       sentAt,

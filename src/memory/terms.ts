@@ -15,8 +15,8 @@ const STOP_CHARACTERS = new Set(
   "的了吗呢吧啊呀嘛哦嗯哈我你他她它们是在有和就都也还这那个么什怎不很到说要去会着过得把被给",
 );
 
-function piecesOf(text: string): RegExpExecArray[] {
-  return [...text.slice(0, MAX_TEXT).normalize("NFKC").toLowerCase().matchAll(PIECE)];
+function piecesOf(text: string): Iterable<RegExpExecArray> {
+  return text.slice(0, MAX_TEXT).normalize("NFKC").toLowerCase().matchAll(PIECE);
 }
 
 function stemOf(word: string): string | null {
@@ -27,8 +27,12 @@ function stemOf(word: string): string | null {
 export function termsOf(text: string): string[] {
   const terms = new Set<string>();
   for (const [word, run] of piecesOf(text)) {
-    if (run) [...run].forEach((character, at, all) => void terms.add(character + (all[at + 1] ?? "")));
-    else terms.add(stemOf(word) ?? "");
+    let previous = "";
+    for (const character of run ?? "") {
+      if (previous) terms.add(previous + character);
+      previous = character;
+    }
+    terms.add(previous || (stemOf(word) ?? ""));
   }
   terms.delete("");
   return [...terms];
