@@ -82,6 +82,11 @@ export async function syncVault(home: Home): Promise<void> {
     console.error(problem);
 }
 
+export function clearVault(folder: string): void {
+  for (const file of Vault.clear(join(folder, "vault")))
+    console.error(`${file} has changes of yours, so it was left as it is.`);
+}
+
 export const LOCKS = ["bridge.lock", "chat.lock"] as const;
 const [BRIDGE_LOCK] = LOCKS;
 

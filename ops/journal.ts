@@ -14,9 +14,10 @@ export function journalIn(folder: string): (entry: JournalEntry) => void {
 
 const forgettable = z.union([
   z.object({ person: z.string() }),
-  z.object({ conversation: z.string(), message: z.string() }),
-  z.object({ conversation: z.string() }),
-  z.object({ record: z.int(), createdAt: z.int() }),
+  z.object({ record: z.int(), createdAt: z.int(), conversation: z.string(), sources: z.array(z.string()) }),
+  z.object({ conversation: z.string(), message: z.string(), sentAt: z.int() }),
+  // Strict, so that a damaged entry of another kind is never taken for a whole conversation.
+  z.strictObject({ conversation: z.string() }),
 ]);
 
 const at = z.int();

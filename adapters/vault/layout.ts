@@ -3,7 +3,7 @@ import { stampOf } from "../../src/local-time.js";
 import { dayOf } from "../../src/memory/lines.js";
 import type { Contents } from "../../src/memory/mirror.js";
 import { DOCUMENTS, type MemoryRecord, type NewRecord } from "../../src/memory/records.js";
-import { renderList, toMarkdown } from "./markdown.js";
+import { hasOwnLines, type List, readList, renderList, toMarkdown } from "./markdown.js";
 
 /** An id as a file name that is valid everywhere, and distinct even where case is not. Names never become paths. */
 function fileNameOf(id: string): string {
@@ -28,9 +28,10 @@ export function folderOf(conversation: string): string {
 /** The folders whose files the operator may edit. */
 export const EDITABLE = ["sections", "entities", "observations"];
 const ARCHIVE = "observations/archived.md";
+export const GENERATED = [ARCHIVE, "index.md", "log.md"];
 
 export function isGenerated(file: string): boolean {
-  return file === ARCHIVE || !file.includes("/");
+  return GENERATED.includes(file);
 }
 
 function fileOf({ conversation, document, subject, vaultFile }: MemoryRecord): string {
@@ -62,14 +63,14 @@ export interface Rendered {
   ids: number[];
 }
 
-/** Every file of one conversation's folder, by its path in it. None, if nothing is left to show. */
+/** Every file of one conversation's folder, by its path in it. `existing` lists keep the operator's own lines. */
 export function renderFolder(
   conversation: string,
   { title, records, log }: Contents,
+  existing: ReadonlyMap<string, List>,
   timezone: string,
 ): Map<string, Rendered> {
   const files = new Map<string, Rendered>();
-  if (records.length === 0) return files;
   const lists = new Map<string, MemoryRecord[]>();
   for (const record of records.filter(({ state }) => state === "active")) {
     if (!lists.get(fileOf(record))?.push(record)) lists.set(fileOf(record), [record]);
@@ -101,8 +102,23 @@ export function renderFolder(
     return notes.filter(Boolean).join(" · ");
   };
   const nameOf = (file: string): string => toMarkdown(file.replace(/\.md$/i, ""));
-  for (const [file, list] of lists)
-    files.set(file, { text: renderList(nameOf(file), list, noteOn), ids: list.map(({ id }) => id) });
+  for (const [file, list] of existing)
+    if (!lists.has(file) && list.marks.size > 0 && hasOwnLines(list)) lists.set(file, []);
+  const earlier = new Map(records.map(({ id, supersededBy }) => [supersededBy, id]));
+  const formerIds = (id: number): number[] => [earlier.get(id) ?? []].flat().flatMap((it) => [it, ...formerIds(it)]);
+  for (const [file, list] of lists) {
+    const items = list.map((record) => ({
+      id: record.id,
+      text: record.text,
+      note: noteOn(record),
+      formerIds: formerIds(record.id),
+    }));
+    files.set(file, {
+      text: renderList(existing.get(file) ?? readList(`# ${nameOf(file)}`), items),
+      ids: list.map(({ id }) => id),
+    });
+  }
+  if (records.length === 0) return files;
 
   const generate = (file: string, heading: string, lines: string[]): void =>
     void files.set(file, {

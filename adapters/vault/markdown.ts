@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import { parse } from "yaml";
+import { type Document, parseDocument } from "yaml";
 import { z } from "zod";
-import { MAX_RECORD_LENGTH, type MemoryRecord } from "../../src/memory/records.js";
+import { MAX_RECORD_LENGTH } from "../../src/memory/records.js";
 
 /** The operator's mistake. Its message holds none of the file's text. */
 export class BrokenFile extends Error {}
@@ -21,31 +21,30 @@ function fromMarkdown(text: string): string {
     .trim();
 }
 
-function markOf(text: string): string {
-  return hash("sha256", fromMarkdown(text), "hex").slice(0, 6);
+export function plainOf(text: string): string {
+  return fromMarkdown(toMarkdown(text));
 }
 
-/**
- * A list of records, each with an Obsidian block id. The front matter says what each line was when written, so an edit
- * can be told from a stale copy without asking the store.
- */
-export function renderList(
-  heading: string,
-  records: readonly MemoryRecord[],
-  noteOn: (record: MemoryRecord) => string,
-): string {
-  const marks = records.map(({ id, text }) => `r${id}:${markOf(toMarkdown(text))}`).join(" ");
-  const lines = records.map((record) => `- ${toMarkdown(record.text)} ^r${record.id}\n  > ${noteOn(record)}`);
-  return `---\nwritten: "${marks}"\n---\n# ${heading}\n\n${lines.join("\n")}\n`;
+export function markOf(plain: string): string {
+  return hash("sha256", plain, "hex").slice(0, 6);
 }
 
-export interface Changes {
-  added: string[];
-  changed: { id: number; text: string }[];
-  removed: number[];
+/** A bullet or a paragraph. `id` is its Obsidian block id, and `heading` the subheading that it stands under. */
+export interface Entry {
+  id: number | null;
+  text: string;
+  heading: string | null;
 }
 
-const frontMatterSchema = z
+export interface List {
+  frontMatter: Document;
+  /** What each entry was when the file was written, so that an edit can be told from a stale copy without the store. */
+  marks: Map<number, string>;
+  /** A string is a line of the operator's that is no entry, such as a heading or a quote. It is kept as it is. */
+  blocks: (Entry | string)[];
+}
+
+const marksSchema = z
   .object({
     written: z
       .string()
@@ -54,45 +53,89 @@ const frontMatterSchema = z
   })
   .nullable();
 
-function readMarks(yaml: string): Map<number, string> {
-  try {
-    const written = frontMatterSchema.parse(parse(yaml, { logLevel: "error" }))?.written ?? "";
-    return new Map([...written.matchAll(/r(\d+):(\w+)/g)].map(([, id, mark]) => [Number(id), mark as string]));
-  } catch {
-    throw new BrokenFile("its front matter cannot be read");
-  }
+function readFrontMatter(yaml: string): Omit<List, "blocks"> {
+  const frontMatter = parseDocument(yaml);
+  const read = frontMatter.errors.length === 0 ? marksSchema.safeParse(frontMatter.toJS()) : undefined;
+  if (!read?.success) throw new BrokenFile("its front matter cannot be read");
+  const marks = [...(read.data?.written ?? "").matchAll(/r(\d+):(\w+)/g)];
+  return { frontMatter, marks: new Map(marks.map(([, id, mark]) => [Number(id), mark as string])) };
 }
 
-/** How a list differs from what was written. Each bullet or paragraph is an entry; headings and quoted lines are not. */
-export function readChanges(text: string): Changes {
+const BLOCK_ID = /(?<!\\)\^r(\d+)/;
+/** Begins the line of details that we write under each entry. */
+const NOTE = "  > · ";
+
+export function readList(text: string): List {
   const lines = text.split(/\r\n?|\n/).map((line) => line.trimEnd());
   const end = lines[0] === "---" ? lines.indexOf("---", 1) : 0;
   if (end < 0) throw new BrokenFile("its front matter has no closing ---");
-  const marks = readMarks(lines.slice(1, end).join("\n"));
 
-  const entries: string[] = [];
-  let isOpen = false;
+  const blocks: List["blocks"] = [];
+  let heading: string | null = null;
+  let open: Entry | undefined;
   for (const line of lines.slice(end && end + 1)) {
     if (/^(<{7}|={7}|>{7})/.test(line)) throw new BrokenFile("it holds a merge conflict");
     const [bullet = ""] = /^\s*(?:[-*+]|\d+\.)(?:\s+|$)/.exec(line) ?? [];
-    const isText = line !== "" && !/^\s*(#{1,6}\s|>|---$)/.test(line);
-    if (isText) entries.push(isOpen && !bullet ? `${entries.pop()} ${line}` : line.slice(bullet.length));
-    isOpen = isText && !/ \^r\d+$/.test(line);
+    if (line === "" || /^\s*(#{1,6}\s|>|---$)/.test(line)) {
+      heading = /^#{2,6}\s+(.{1,60})/.exec(line)?.[1] ?? heading;
+      if (!line.trimStart().startsWith(NOTE.trimStart())) blocks.push(line);
+      open = undefined;
+    } else if (open && !bullet && !BLOCK_ID.test(open.text)) {
+      open.text += ` ${line}`;
+    } else {
+      open = { id: null, text: line.slice(bullet.length), heading };
+      blocks.push(open);
+    }
   }
 
-  const changes: Changes = { added: [], changed: [], removed: [] };
   const seen = new Set<number>();
-  for (const entry of entries) {
-    // People also type after the id.
-    const id = Number(/(?<!\\)\^r(\d+)/.exec(entry)?.[1]);
-    const words = entry.replace(/(?<!\\)\^r\d+/, " ");
-    const plain = fromMarkdown(words);
-    if (plain.length > MAX_RECORD_LENGTH) throw new BrokenFile(`an entry is over ${MAX_RECORD_LENGTH} characters`);
-    if (seen.has(id)) throw new BrokenFile(`two entries end in ^r${id}`);
-    if (!plain) continue;
-    if (id) seen.add(id);
-    if (!marks.has(id)) changes.added.push(plain);
-    else if (marks.get(id) !== markOf(words)) changes.changed.push({ id, text: plain });
+  for (const entry of entriesOf({ blocks })) {
+    entry.id = Number(BLOCK_ID.exec(entry.text)?.[1]) || null;
+    entry.text = fromMarkdown(entry.text.replace(BLOCK_ID, " ")); // people also type after the id
+    if (entry.text.length > MAX_RECORD_LENGTH) throw new BrokenFile(`an entry is over ${MAX_RECORD_LENGTH} characters`);
+    if (entry.id && seen.has(entry.id)) throw new BrokenFile(`two entries end in ^r${entry.id}`);
+    if (entry.id) seen.add(entry.id);
   }
-  return { ...changes, removed: [...marks.keys()].filter((id) => !seen.has(id)) };
+  return {
+    ...readFrontMatter(lines.slice(1, end).join("\n")),
+    blocks: blocks.filter((it) => typeof it === "string" || it.text),
+  };
+}
+
+export function entriesOf({ blocks }: Pick<List, "blocks">): Entry[] {
+  return blocks.filter((block) => typeof block !== "string");
+}
+
+/** Whether the operator has put anything in it but entries. */
+export function hasOwnLines({ blocks, frontMatter }: List): boolean {
+  const keys = Object.keys(frontMatter.toJS() ?? {});
+  return (
+    keys.some((key) => key !== "written") ||
+    blocks.some((block) => typeof block === "string" && block !== "" && !block.startsWith("# "))
+  );
+}
+
+export interface Item {
+  id: number;
+  text: string;
+  note: string;
+  /** The records that it has superseded, whose place in the file it takes. */
+  formerIds: number[];
+}
+
+/** Writes `items` into a list: each where it stood, new ones at the end, and the operator's other lines as they were. */
+export function renderList(list: List, items: readonly Item[]): string {
+  const places = new Map<number | string, Item>();
+  for (const item of items) for (const key of [plainOf(item.text), item.id, ...item.formerIds]) places.set(key, item);
+  const left = new Set(items);
+  const lineOf = (item: Item | undefined): string[] =>
+    item && left.delete(item) ? [`- ${toMarkdown(item.text)} ^r${item.id}\n${NOTE}${item.note}`] : [];
+  const kept = list.blocks.flatMap((block) =>
+    typeof block === "string" ? block : lineOf(places.get(block.id ?? 0) ?? places.get(block.text)),
+  );
+  while (kept.at(-1) === "") kept.pop();
+
+  const frontMatter = list.frontMatter.clone();
+  frontMatter.set("written", items.map(({ id, text }) => `r${id}:${markOf(plainOf(text))}`).join(" "));
+  return `---\n${frontMatter.toString({ lineWidth: 0 })}---\n${[...kept, ...items.flatMap(lineOf)].join("\n")}\n`;
 }

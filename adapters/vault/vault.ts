@@ -1,20 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { clear, raise } from "../../src/alerts/alerts.js";
-import { getConversation } from "../../src/inbox/conversations.js";
-import { applyEdits, contentsOf, type Edit, getMirror, listMirrors, markMirrored } from "../../src/memory/mirror.js";
+import { getConversation, SELF } from "../../src/inbox/conversations.js";
+import { applyEdits, contentsOf, getMirror, listMirrors, markMirrored } from "../../src/memory/mirror.js";
 import type { Transactions, Tx } from "../../src/store/transaction.js";
-import { EDITABLE, folderOf, isGenerated, recordIn, renderFolder } from "./layout.js";
-import { BrokenFile, readChanges } from "./markdown.js";
-
-const MAX_FILE_BYTES = 8 * 1024 * 1024;
-
-interface Reading {
-  /** By path in the folder: the bytes that were read. */
-  files: Map<string, Buffer>;
-  /** By path: why it is left alone. */
-  broken: Map<string, string>;
-}
+import { editableIn, editsIn, type Reading, readFolder } from "./edits.js";
+import { folderOf, GENERATED, isGenerated, renderFolder } from "./layout.js";
+import { entriesOf, hasOwnLines, markOf, renderList } from "./markdown.js";
 
 /** A Markdown view of memory, in step with the store. The store is the truth, and the operator's edits flow back into it. */
 export class Vault {
@@ -51,6 +43,25 @@ export class Vault {
       await this.#sync(conversation);
   }
 
+  /** Takes out all that we wrote, and leaves what is the operator's. Returns the files that may still hold records. */
+  static clear(root: string): string[] {
+    const within = (part: string): string[] =>
+      existsSync(join(root, part)) ? readdirSync(join(root, part)).map((name) => `${part}/${name}`) : [];
+    return [SELF, ...within("people"), ...within("groups")].flatMap((name) => {
+      const folder = join(root, name);
+      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+      const { files, broken } = readFolder(folder);
+      for (const file of GENERATED) rmSync(join(folder, file), { force: true });
+      for (const [file, { list }] of files) {
+        if (entriesOf(list).some(({ id, text }) => list.marks.get(id ?? 0) !== markOf(text)))
+          broken.set(file, "it holds an edit");
+        else if (hasOwnLines(list)) replace(join(folder, file), renderList(list, []));
+        else rmSync(join(folder, file));
+      }
+      return [...broken.keys()].map((file) => `vault/${name}/${file}`);
+    });
+  }
+
   /** Edits commit before any file is written, so a crash in between only reads them again. */
   async #sync(conversation: string): Promise<string[]> {
     const folder = join(this.#root, folderOf(conversation));
@@ -78,71 +89,38 @@ export class Vault {
   }
 }
 
-function editableIn(folder: string): string[] {
-  return EDITABLE.filter((part) => existsSync(join(folder, part))).flatMap((part) =>
-    readdirSync(join(folder, part), { withFileTypes: true })
-      .filter((entry) => entry.isFile() && /^[^.].*\.md$/i.test(entry.name))
-      .map(({ name }) => `${part}/${name}`)
-      .filter((file) => !isGenerated(file)),
-  );
-}
-
 async function takeEdits(tx: Tx, conversation: string, folder: string): Promise<Reading> {
-  const reading: Reading = { files: new Map(), broken: new Map() };
-  // A folder that has gone altogether was moved or not yet made. That is no wish to forget everything.
+  const reading = readFolder(folder);
+  // A folder that has gone altogether was moved, or not yet made. That is no wish to forget everything.
   if (!existsSync(folder)) return reading;
-  const { speaker } = await getConversation(tx, conversation);
-  const present = editableIn(folder);
-  const edits: Edit[] = [];
-  const kept = new Set<number>();
-  for (const file of present) {
-    try {
-      if (statSync(join(folder, file)).size > MAX_FILE_BYTES) throw new BrokenFile("it is over 8 MiB");
-      const bytes = readFileSync(join(folder, file));
-      const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-      const { added, changed, removed } = readChanges(text);
-      for (const [, id] of text.matchAll(/ \^r(\d+)/g)) if (!removed.includes(Number(id))) kept.add(Number(id));
-      edits.push(...removed.map((remove) => ({ remove })), ...changed.map(({ id, text }) => ({ change: id, text })));
-      edits.push(...added.map((text) => ({ add: { ...recordIn(file, conversation, speaker), text } })));
-      reading.files.set(file, bytes);
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      reading.broken.set(
-        file,
-        error instanceof BrokenFile
-          ? error.message
-          : code?.startsWith("ERR_ENCODING")
-            ? "it is not UTF-8"
-            : `it cannot be read (${code})`,
-      );
-    }
-  }
-  const written: Record<string, number[]> = JSON.parse((await getMirror(tx, conversation)).files);
-  // A file that was only renamed still holds its entries.
-  const deleted = Object.entries(written).flatMap(([file, ids]) =>
-    present.includes(file) ? [] : ids.filter((id) => !kept.has(id)),
+  const written = JSON.parse((await getMirror(tx, conversation)).files);
+  await applyEdits(
+    tx,
+    conversation,
+    editsIn(reading, written, conversation, (await getConversation(tx, conversation)).speaker),
   );
-  await applyEdits(tx, conversation, [...deleted.map((remove) => ({ remove })), ...edits]);
   return reading;
 }
 
 /** False if a file had changed since it was read. That one is left for the next round. */
 async function write(tx: Tx, conversation: string, folder: string, { files: read, broken }: Reading): Promise<boolean> {
-  const rendered = renderFolder(conversation, await contentsOf(tx, conversation), tx.settings.persona.timezone);
+  const lists = new Map([...read].map(([file, { list }]) => [file, list]));
+  const rendered = renderFolder(conversation, await contentsOf(tx, conversation), lists, tx.settings.persona.timezone);
   const written: Record<string, number[]> = JSON.parse((await getMirror(tx, conversation)).files);
   let isInStep = true;
-  for (const file of new Set([...rendered.keys(), ...read.keys(), "index.md", "log.md", "observations/archived.md"])) {
+  for (const file of new Set([...rendered.keys(), ...read.keys(), ...GENERATED])) {
     if (broken.has(file)) continue;
     const path = join(folder, file);
     const now = existsSync(path) ? readFileSync(path) : undefined;
-    const before = read.get(file);
+    const before = read.get(file)?.bytes;
     if (!isGenerated(file) && !(now && before ? now.equals(before) : now === before)) {
       isInStep = false;
       continue;
     }
     const { text, ids } = rendered.get(file) ?? {};
     // A file that the operator has only just made, and not yet written in, stays.
-    if (text === undefined && (isGenerated(file) || now?.includes("written:"))) rmSync(path, { force: true });
+    const list = lists.get(file);
+    if (text === undefined && (!list || list.marks.size + entriesOf(list).length > 0)) rmSync(path, { force: true });
     else if (text !== undefined && text !== now?.toString()) replace(path, text);
     if (ids?.length) written[file] = ids;
     else delete written[file];

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { copyStore, flawIn, rewriteStore } from "../../adapters/sqlite/copies.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
@@ -6,7 +6,7 @@ import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
 import { adoptRestored } from "../../src/memory/restore.js";
 import { Refusal } from "../../src/refusal.js";
-import { homeFolder, inHome, LOCKS, storeFile, syncVault, transactionsOf, userPath } from "../home.js";
+import { clearVault, homeFolder, inHome, LOCKS, storeFile, syncVault, transactionsOf, userPath } from "../home.js";
 import { readJournal } from "../journal.js";
 import { confirm } from "./asking.js";
 
@@ -17,6 +17,7 @@ export function backup(name: string): Promise<void> {
       resolve(dirname(target)) === home.folder &&
       /^(persona\.db|config\.yaml|\.env|journal\.jsonl|\w+\.lock)(-|$)/.test(basename(target));
     if (isOurs) throw new Refusal(`${target} is one of the home's own files. Choose another name.`);
+    mkdirSync(dirname(target), { recursive: true });
     await syncVault(home);
     copyStore(storeFile(home.folder), target);
     console.log(`Wrote ${target}. It holds every chat, and not config.yaml.`);
@@ -34,6 +35,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   const discardCopy = (): void => ["", ...SIDE_FILES].forEach((suffix) => void rmSync(copy + suffix, { force: true }));
   try {
     if (locks.includes(null)) throw new Refusal("The bridge or a chat is running in this home. Stop it first.");
+    if (!existsSync(source)) throw new Refusal(`There is no file ${source}.`);
     discardCopy();
     copyFileSync(source, copy);
     chmodSync(copy, 0o600);
@@ -52,7 +54,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
     if (existsSync(file)) flawIn(file);
     for (const suffix of SIDE_FILES) rmSync(file + suffix, { force: true });
     renameSync(copy, file);
-    rmSync(join(folder, "vault"), { recursive: true, force: true });
+    clearVault(folder);
     await inHome(syncVault);
     console.log("Restored. What was forgotten stays forgotten, and no earlier message will be answered.");
   } finally {

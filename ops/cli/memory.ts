@@ -10,7 +10,7 @@ import { recordIdOf, setPromoted, sourcesOf } from "../../src/memory/records.js"
 import { readInstant } from "../../src/plans/time.js";
 import { Refusal } from "../../src/refusal.js";
 import type { Change } from "../../src/store/transaction.js";
-import { inHome, storeFile, syncVault, transactionsOf } from "../home.js";
+import { clearVault, type Home, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
 import { confirm } from "./asking.js";
 import { toSpeaker } from "./people.js";
 import { printable, stamp } from "./printing.js";
@@ -125,6 +125,12 @@ function targetOf({ person, conversation, message, record, withSources }: Forget
     : { message: /^m\d{1,15}$/.test(message ?? "") ? Number(message?.slice(1)) : 0 };
 }
 
+/** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
+async function dropVault(home: Home): Promise<void> {
+  await transactionsOf(home).run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
+  clearVault(home.folder);
+}
+
 export function forget(options: ForgetOptions): Promise<void> {
   return inHome(async (home) => {
     const target = targetOf(options);
@@ -133,6 +139,7 @@ export function forget(options: ForgetOptions): Promise<void> {
     await syncVault(home);
     const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);
+    if (!home.settings.memory.vault) await dropVault(home);
     const isClean = rewriteStore(storeFile(home.folder));
     console.log(
       `Forgot ${messages} messages and ${records} records.${isClean ? "" : " The store's log is in use, and will be emptied shortly."}`,

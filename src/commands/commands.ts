@@ -11,8 +11,6 @@ import type { Command } from "./parse.js";
 
 /** Answers cost no call, but they are sends, and a stranger must not be able to cause any number of those. */
 const ANSWERS_PER_HOUR = 10;
-/** A wish to be left alone or forgotten counts however late it arrives, and however many commands came before it. */
-const ALWAYS_OBEYED: readonly Command["name"][] = ["optout", "forget"];
 
 /** Obeys a command that has just been stored. The limit on answers is also what keeps link codes from being guessed. */
 export async function obey(tx: Tx, conversation: ChatConversation, command: Command, isFresh: boolean): Promise<void> {
@@ -24,8 +22,11 @@ export async function obey(tx: Tx, conversation: ChatConversation, command: Comm
     .where("addressed", "=", "command")
     .limit(ANSWERS_PER_HOUR + 1)
     .execute();
-  const isAnswered = isFresh && (recent.length <= ANSWERS_PER_HOUR || isOwners(tx.settings, conversation));
-  if (!isAnswered && !ALWAYS_OBEYED.includes(command.name)) return;
+  const isWithinLimit = recent.length <= ANSWERS_PER_HOUR || isOwners(tx.settings, conversation);
+  const isAnswered = isFresh && isWithinLimit;
+  // A wish to be left alone or forgotten counts however late it arrives.
+  const stillCounts = command.name === "optout" ? !conversation.optedOut : command.name === "forget" && isWithinLimit;
+  if (!isAnswered && !stillCounts) return;
   const answer = await carryOut(tx, conversation, command);
   if (isAnswered) await enqueueNotice(tx, conversation, answer);
   tx.log("info", { conversation: conversation.id, command: command.name }, "Obeyed a command");

@@ -1,4 +1,4 @@
-import { findMessage, updateMessage } from "../inbox/messages.js";
+import { findMessage } from "../inbox/messages.js";
 import { moveAxes } from "../memory/axes.js";
 import { textOfMessage } from "../memory/lexical.js";
 import {
@@ -11,10 +11,9 @@ import {
   type MemoryRecord,
   sourcesOf,
 } from "../memory/records.js";
-import { NO_ATTEMPTS } from "../model/attempts.js";
 import type { Tx } from "../store/transaction.js";
 import { type CheckedEntry, checkPatch, type Evidence, type Patch } from "./patch.js";
-import { type Page, pageOf, type Run, updateRun } from "./runs.js";
+import { pageOf, type Run, turnPage } from "./runs.js";
 
 /** Commits a patch together with its page being done. Returns why it is rejected, in which case nothing has changed. */
 export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<string | null> {
@@ -61,14 +60,4 @@ async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: Checke
   if (standing) await addSources(tx, standing.id, all);
   const added = standing ?? (await addRecord(tx, record, all));
   if (old?.state === "active" && old.id !== added.id) await endRecord(tx, old, added);
-}
-
-/** Consumes the page in hand. */
-export async function turnPage(tx: Tx, run: Run, digest: "done" | "skipped"): Promise<void> {
-  const next: Page = {};
-  for (const { message, rest } of pageOf(run).sources ?? []) {
-    if (rest === null) await updateMessage(tx, message, { digest });
-    else next.from = { message, readTo: rest };
-  }
-  await updateRun(tx, run, { state: "running", page: JSON.stringify(next), attempts: JSON.stringify(NO_ATTEMPTS) });
 }

@@ -10,10 +10,10 @@ import { NO_ROOM } from "../turn/begin.js";
 import { quoteShort } from "../turn/quoting.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
-import { applyPatch, turnPage } from "./apply.js";
+import { applyPatch } from "./apply.js";
 import { adviceSchema, consolidationSchema } from "./patch.js";
 import { ADVICE_TOKENS, composePage, nextSources, type Traces } from "./prompt.js";
-import { endRun, findRun, pageOf, pauseRun, type Run, updateRun } from "./runs.js";
+import { endRun, findRun, pageOf, pauseRun, type Run, turnPage, updateRun } from "./runs.js";
 
 /** Reads the whole of a host's original. Null if the host no longer has it; undefined if reading failed. */
 export type TraceReader = (locator: string, message: number, signal: AbortSignal) => Promise<string | null | undefined>;

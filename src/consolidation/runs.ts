@@ -3,7 +3,7 @@ import { clear, raise } from "../alerts/alerts.js";
 import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
 import { getLife } from "../life/life.js";
 import type { Source } from "../memory/records.js";
-import { NO_ATTEMPTS } from "../model/attempts.js";
+import { mayHaveBeenBilled, NO_ATTEMPTS } from "../model/attempts.js";
 import type { Standing } from "../model/budget.js";
 import type { Failure } from "../model/port.js";
 import { BYTES_PER_TOKEN } from "../model/tokens.js";
@@ -120,18 +120,23 @@ export async function updateRun(tx: Tx, run: Run, changes: Partial<Run>): Promis
 /** The least that a page holds, whatever the model. */
 const LEAST_PAGE_TOKENS = 500;
 
+const CAUSES = { paused: "consolidation", aside: "consolidation:aside" };
+
 /**
  * Starts a segment in each of these conversations that has something new, or with null in all. A paused run goes on
- * from its page if `resumes`. The operator's segment is long enough for all that there is.
+ * from its page. The operator's segment is long enough for all that there is.
  */
-export async function openRuns(
-  tx: Tx,
-  conversations: readonly string[] | null,
-  standing: Standing,
-  { resumes = true } = {},
-): Promise<void> {
-  for (const { conversation, through, tokens } of await backlogs(tx, "new", conversations)) {
-    const run = await findRun(tx, conversation);
+export async function openRuns(tx: Tx, conversations: readonly string[] | null, standing: Standing): Promise<void> {
+  const isAsked = standing !== "unprompted";
+  if (isAsked && conversations?.length !== 0) await takeUpAside(tx, conversations);
+  const found = new Map((await backlogs(tx, "new", conversations)).map((backlog) => [backlog.conversation, backlog]));
+  const runs = new Map(
+    (await listRuns(tx))
+      .filter(({ conversation }) => conversations?.includes(conversation) ?? true)
+      .map((run) => [run.conversation, run]),
+  );
+  for (const conversation of new Set([...found.keys(), ...runs.keys()])) {
+    const [run, { through = 0, tokens = 0 } = {}] = [runs.get(conversation), found.get(conversation)];
     const callsLeft =
       tx.settings.memory.callsPerSegment + (standing === "owner" ? Math.ceil(tokens / LEAST_PAGE_TOKENS) : 0);
     const segment = {
@@ -143,15 +148,45 @@ export async function openRuns(
       problem: null,
       fix: null,
     } as const;
+    if (run?.state === "paused" && !isAsked && mayHaveBeenBilled(JSON.parse(run.attempts))) await setAside(tx, run);
     if (!run)
       await tx.db
         .insertInto("runs")
         .values({ ...segment, conversation, page: "{}", openedAt: tx.now })
         .execute();
-    else if (run.state === "paused" && resumes) await updateRun(tx, run, segment);
-    else if (run.state !== "paused" && standing === "owner") await updateRun(tx, run, { through, callsLeft, standing });
+    else if (run.state === "paused") await updateRun(tx, run, segment);
+    else if (standing === "owner") await updateRun(tx, run, { through, callsLeft, standing });
     await request(tx, { kind: "consolidate", key: conversation, lane: HOME_LANE }, tx.now);
   }
+}
+
+/** A page that failed is not paid for again unasked, and must not keep all that follows from being remembered. */
+async function setAside(tx: Tx, run: Run): Promise<void> {
+  await turnPage(tx, run, "aside");
+  const problem = "A page that could not be consolidated has been set aside.";
+  await raise(tx, { cause: CAUSES.aside, problem, fix: 'Run "consolidate" to pay for another try.' });
+}
+
+async function takeUpAside(tx: Tx, conversations: readonly string[] | null): Promise<void> {
+  const aside = tx.db.updateTable("messages").set({ digest: "new" }).where("digest", "=", "aside");
+  await (conversations ? aside.where("conversation", "in", conversations) : aside).execute();
+  if (!conversations) await clear(tx, CAUSES.aside);
+}
+
+/** Consumes the page in hand. */
+export async function turnPage(tx: Tx, run: Run, digest: "done" | "skipped" | "aside"): Promise<void> {
+  const next: Page = {};
+  for (const { message, rest } of pageOf(run).sources ?? []) {
+    if (rest !== null && digest !== "aside") next.from = { message, readTo: rest };
+    else
+      await tx.db
+        .updateTable("messages")
+        .set({ digest })
+        .where("id", "=", message)
+        .where("digest", "=", "new")
+        .execute();
+  }
+  await updateRun(tx, run, { state: "running", page: JSON.stringify(next), attempts: JSON.stringify(NO_ATTEMPTS) });
 }
 
 export async function isConsolidating(session: Session): Promise<boolean> {
@@ -160,8 +195,6 @@ export async function isConsolidating(session: Session): Promise<boolean> {
     undefined
   );
 }
-
-const CAUSE = "consolidation";
 
 /** Nothing is consumed. With `isFault`, the operator is told. */
 export async function pauseRun(
@@ -173,16 +206,16 @@ export async function pauseRun(
   await updateRun(tx, run, { state: "paused", problem, fix });
   if (isFault)
     await raise(tx, {
-      cause: CAUSE,
+      cause: CAUSES.paused,
       problem: `Consolidation is paused. ${problem}`,
-      fix: 'It is tried again at the next sleep or daily time, or by "consolidate".',
+      fix: 'Run "consolidate" to try again. The rest goes on at the next daily time.',
     });
   await noteEnd(tx);
 }
 
 export async function endRun(tx: Tx, { conversation }: Run): Promise<void> {
   await tx.db.deleteFrom("runs").where("conversation", "=", conversation).execute();
-  if (!(await tx.db.selectFrom("runs").select("state").executeTakeFirst())) await clear(tx, CAUSE);
+  if (!(await tx.db.selectFrom("runs").select("state").executeTakeFirst())) await clear(tx, CAUSES.paused);
   await noteEnd(tx);
 }
 

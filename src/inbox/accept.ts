@@ -75,7 +75,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
     speaker,
     name: recalled ? "" : message.speaker.name,
     own: 0,
-    segments: recalled ? "[]" : JSON.stringify(message.segments),
+    segments: recalled || command ? "[]" : JSON.stringify(message.segments),
     quotes: message.quotes ? (quoted?.id ?? 0) : null,
     state,
     addressed: command ? "command" : addressed,

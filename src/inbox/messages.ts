@@ -37,8 +37,8 @@ export interface Message {
   turn: number | null;
   /** The bubble that it is the receipt of. */
   bubble: number | null;
-  /** For consolidation. `held`: imported, and its cost not yet accepted. `unheeded`: outside attention, until a turn settles it. */
-  digest: "new" | "done" | "skipped" | "held" | "unheeded";
+  /** For consolidation. `held`: imported, and its cost not yet accepted. `aside`: on a page that failed. `unheeded`: outside attention, until a turn settles it. */
+  digest: "new" | "done" | "skipped" | "held" | "aside" | "unheeded";
   /** Where a host keeps a fuller original. */
   trace: string | null;
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { FOREVER } from "../clock.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import {
@@ -32,7 +33,8 @@ export async function correct(tx: Tx, record: MemoryRecord, text: string): Promi
   if (old.text === text && old.state === "active" && old.authored) return old;
   const { conversation, document, title, kind, subject, promoted, vaultFile } = old;
   const fields = { conversation, document, title, kind, subject, promoted, vaultFile, text, authored: 1 } as const;
-  const corrected = await addRecord(tx, fields, await sourcesOf(tx, { record: old.id }));
+  const validity = (old.validTo ?? FOREVER) > tx.now ? { validFrom: old.validFrom, validTo: old.validTo } : {};
+  const corrected = await addRecord(tx, { ...fields, ...validity }, await sourcesOf(tx, { record: old.id }));
   await endRecord(tx, old, corrected, 1);
   return corrected;
 }

@@ -2,7 +2,9 @@ import { DAY } from "../clock.js";
 import { invalidateRuns } from "../consolidation/runs.js";
 import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
+import { privateChatsOf, speakersOf } from "../people/people.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Decision } from "../turn/decision.js";
@@ -11,8 +13,8 @@ import { revoke } from "../work/rows.js";
 import { messageKey } from "./indexing.js";
 import { deleteRecord, derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
 
-export type Erasable = Pick<Message, "id" | "conversation" | "storedAt" | "platformId" | "own">;
-export const ERASABLE = ["id", "conversation", "storedAt", "platformId", "own"] as const;
+export type Erasable = Pick<Message, (typeof ERASABLE)[number]>;
+export const ERASABLE = ["id", "conversation", "speaker", "sentAt", "storedAt", "platformId", "own"] as const;
 
 /** One act of forgetting. It gathers what goes, so that the jobs that were shown any of it can be stopped at the end. */
 export class Erasure {
@@ -20,24 +22,25 @@ export class Erasure {
   readonly messages = new Map<number, Erasable>();
   readonly records = new Map<number, MemoryRecord>();
 
-  constructor(tx: Tx) {
+  /** A sender's withdrawal is anyone's to make, so it spares what would cost other people their replies. */
+  readonly #isWithdrawal: boolean;
+
+  constructor(tx: Tx, { isWithdrawal = false } = {}) {
     this.#tx = tx;
+    this.#isWithdrawal = isWithdrawal;
   }
 
   /**
    * Blanks one conversation's messages, the persona's answers to them and all that was derived. With `isWhole`, every
    * bubble and turn goes, whatever it answered. The rows stay, so that a replay is still a duplicate.
    */
-  async eraseMessages(
-    id: string,
-    messages: readonly Erasable[],
-    { isWhole = false, sparesUnsent = false } = {},
-  ): Promise<void> {
+  async eraseMessages(id: string, messages: readonly Erasable[], { isWhole = false } = {}): Promise<void> {
     const tx = this.#tx;
     const conversation = await getConversation(tx, id);
     const since = isWhole ? 0 : messages.reduce((least, { storedAt }) => Math.min(least, storedAt), tx.now);
     for (const message of messages) await this.#blank(message);
 
+    const turns = await this.#eraseTurns(conversation, since, isWhole);
     const bubbles = await tx.db
       .selectFrom("bubbles")
       .selectAll()
@@ -45,13 +48,14 @@ export class Erasure {
       .where("createdAt", ">=", since)
       .execute();
     const isAnswer = (bubble: Bubble): boolean =>
-      isWhole || answersOf(bubble).some(({ message }) => this.messages.has(message));
+      isWhole || turns.has(bubble.turn) || answersOf(bubble).some(({ message }) => this.messages.has(message));
     await this.#eraseBubbles(
       id,
       since,
-      bubbles.filter((bubble) => isAnswer(bubble) && !(sparesUnsent && bubble.state === "pending")),
+      bubbles.filter(
+        (bubble) => isAnswer(bubble) && !(this.#isWithdrawal && bubble.state === "pending" && bubble.kind === "reply"),
+      ),
     );
-    await this.#eraseTurns(conversation, since, isWhole);
     await requestJob(tx, "decide", conversation);
   }
 
@@ -73,6 +77,14 @@ export class Erasure {
           .execute();
   }
 
+  /** A record goes with any of its sources, except that the operator's words on one person do not hang on another's. */
+  async loseSource(id: number, speaker: SpeakerId): Promise<void> {
+    const record = await findRecord(this.#tx, id);
+    const isOperators = record?.authored && record.state === "active" && record.subject !== speaker;
+    if (!isOperators || (record.subject === null && !this.#isWithdrawal)) return this.eraseRecord(id, true);
+    await this.#tx.db.deleteFrom("recordSources").where("record", "=", id).where("speaker", "=", speaker).execute();
+  }
+
   /** Stops each turn and run that was shown any of it, so that its answer is discarded. */
   async finish(): Promise<void> {
     const tx = this.#tx;
@@ -80,7 +92,17 @@ export class Erasure {
       messages.some((id) => this.messages.has(id)) || records.some((id) => this.records.has(id));
     for (const turn of await turnsUnderWay(tx)) {
       const { page, history, recalled = [], records = [] } = shownOf(turn);
-      if (!wasShown([...page.map(({ message }) => message), ...history, ...recalled], records)) continue;
+      if (
+        !wasShown(
+          [
+            ...page.map(({ message }) => message),
+            ...(this.#isWithdrawal && page.length > 0 ? [] : history),
+            ...recalled,
+          ],
+          records,
+        )
+      )
+        continue;
       await updateTurn(tx, turn.id, { decision: null, ...(turn.state === "asked" && { state: "closed" }) });
       if (turn.state === "asked")
         await tx.db.updateTable("conversations").set({ turn: null }).where("id", "=", turn.conversation).execute();
@@ -102,7 +124,8 @@ export class Erasure {
       digest: "skipped",
     });
     await tx.index.remove(tx.db, [messageKey(message.id)]);
-    for (const { record } of await derivedFrom(tx, { message: message.id })) await this.eraseRecord(record, true);
+    for (const { record } of await derivedFrom(tx, { message: message.id }))
+      await this.loseSource(record, message.speaker);
   }
 
   async #eraseBubbles(conversation: string, since: number, bubbles: Bubble[]): Promise<void> {
@@ -129,8 +152,8 @@ export class Erasure {
       if (ids.has(message.bubble ?? 0) && !this.messages.has(message.id)) await this.#blank(message);
   }
 
-  /** A decision holds the words that were said, a note and a query, and the last two live on in the agenda. */
-  async #eraseTurns(conversation: Conversation, since: number, isWhole: boolean): Promise<void> {
+  /** A decision holds the words that were said, a note and a query, and the last two live on in the agenda. Returns the turns' ids. */
+  async #eraseTurns(conversation: Conversation, since: number, isWhole: boolean): Promise<Set<number | null>> {
     const tx = this.#tx;
     const turns = await tx.db
       .selectFrom("turns")
@@ -140,11 +163,16 @@ export class Erasure {
       .orderBy("id")
       .execute();
     const notes = new Set<unknown>();
+    const erased = new Set<number | null>();
     let hasQuery = isWhole;
     for (const turn of turns) {
       const cues = cuesOf(turn);
       const hasNote = notes.has(cueOf(cues, "check")?.note);
-      if (!isWhole && !hasNote && !shownOf(turn).page.some(({ message }) => this.messages.has(message))) continue;
+      const { page, history } = shownOf(turn);
+      // With nothing pending, a turn can only have been answering its history.
+      const answered = page.length > 0 ? page.map(({ message }) => message) : history;
+      if (!isWhole && !hasNote && !answered.some((id) => this.messages.has(id))) continue;
+      erased.add(turn.id);
       const decision: Decision | null = JSON.parse(turn.decision ?? "null");
       if (typeof decision?.note === "string") notes.add(decision.note);
       hasQuery ||= Boolean(decision?.retrievePlan);
@@ -160,24 +188,24 @@ export class Erasure {
       cues: dropsCheck ? without(cues, [{ kind: "check" }]) : cues,
       retrieve: hasQuery ? undefined : retrieve,
     });
+    return erased;
   }
 
   /** The answer to `/memory` repeats records. */
   async #eraseListings(): Promise<void> {
     if (this.records.size === 0) return;
     const { db } = this.#tx;
-    const places = [
-      ...new Set([...this.records.values()].flatMap(({ conversation, subject }) => [conversation, subject ?? ""])),
-    ];
-    for (const place of places) {
-      const chats = db
-        .selectFrom("conversations")
-        .select("id")
-        .where((eb) => eb.or([eb("id", "=", place), eb("speaker", "=", place)]));
+    const chats = new Set<string>();
+    for (const { conversation, subject } of this.records.values()) {
+      const speaker = (await getConversation(this.#tx, conversation)).speaker ?? subject;
+      for (const id of speaker ? await privateChatsOf(this.#tx, await speakersOf(this.#tx, speaker)) : [])
+        chats.add(id);
+    }
+    for (const id of chats) {
       const notices = await db
         .selectFrom("bubbles")
         .selectAll()
-        .where("conversation", "in", chats)
+        .where("conversation", "=", id)
         .where("kind", "=", "notice")
         .execute();
       for (const notice of notices) {

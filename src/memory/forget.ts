@@ -6,7 +6,8 @@ import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import { requestScrub } from "./chores.js";
 import { ERASABLE, type Erasable, Erasure } from "./erase.js";
-import { findRecord, sourcesOf } from "./records.js";
+import { indexMessages } from "./indexing.js";
+import { findRecord, type MemoryRecord, sourcesOf } from "./records.js";
 import { addTombstone, type Forgettable } from "./tombstones.js";
 
 export interface Forgotten {
@@ -24,14 +25,14 @@ export async function forget(tx: Tx, target: Target): Promise<Forgotten> {
     tx.journal({ forget: what, at: tx.now });
     await erase(tx, erasure, what, tx.now);
   }
-  if ("message" in target) await eraseOne(tx, erasure, target.message, false);
+  if ("message" in target) await eraseOne(tx, erasure, target.message);
   return finish(tx, erasure);
 }
 
 /** What its sender withdraws is forgotten too. An unsent reply that answers other messages as well still goes out. */
 export async function forgetWithdrawn(tx: Tx, message: number): Promise<void> {
-  const erasure = new Erasure(tx);
-  await eraseOne(tx, erasure, message, true);
+  const erasure = new Erasure(tx, { isWithdrawal: true });
+  await eraseOne(tx, erasure, message);
   await finish(tx, erasure);
 }
 
@@ -52,24 +53,44 @@ async function resolve(tx: Tx, target: Target): Promise<Forgettable[]> {
   }
   const record = await findRecord(tx, target.record);
   if (!record) throw new Refusal('There is no such record. "memory search" shows their ids.');
-  const all: Forgettable[] = [{ record: record.id, createdAt: record.createdAt }];
-  for (const { message } of target.withSources ? await sourcesOf(tx, { record: record.id }) : []) {
-    const platformId = (await findMessage(tx, message))?.platformId;
-    if (platformId) all.push({ conversation: record.conversation, message: platformId });
-  }
-  return all;
+  return lineageOf(tx, record, target.withSources ?? false);
 }
 
-async function eraseOne(tx: Tx, erasure: Erasure, id: number, sparesUnsent: boolean): Promise<void> {
+/** Its earlier versions go with it, oldest first, or one of them would stand again. */
+async function lineageOf(
+  tx: Tx,
+  { id, conversation, createdAt }: Pick<MemoryRecord, "id" | "conversation" | "createdAt">,
+  withSources: boolean,
+): Promise<Forgettable[]> {
+  const all: Forgettable[] = [];
+  const earlier = await tx.db
+    .selectFrom("records")
+    .select(["id", "conversation", "createdAt"])
+    .where("supersededBy", "=", id)
+    .execute();
+  for (const record of earlier) all.push(...(await lineageOf(tx, record, withSources)));
+  const sources: { conversation: string; message: string; sentAt: number }[] = [];
+  for (const source of await sourcesOf(tx, { record: id })) {
+    const message = await findMessage(tx, source.message);
+    if (message?.platformId) sources.push({ conversation, message: message.platformId, sentAt: message.sentAt });
+  }
+  return [
+    ...all,
+    { record: id, createdAt, conversation, sources: sources.map(({ message }) => message) },
+    ...(withSources ? sources : []),
+  ];
+}
+
+async function eraseOne(tx: Tx, erasure: Erasure, id: number): Promise<void> {
   const message = await findMessage(tx, id);
   if (!message) throw new Refusal('There is no such message. "memory search" shows their ids.');
-  await erasure.eraseMessages(message.conversation, [message], { sparesUnsent });
+  await erasure.eraseMessages(message.conversation, [message]);
   await leaveTombstone(tx, message);
 }
 
-async function leaveTombstone(tx: Tx, { conversation, platformId }: Erasable): Promise<void> {
+async function leaveTombstone(tx: Tx, { conversation, platformId, sentAt }: Erasable): Promise<void> {
   if (platformId === null) return;
-  const what = { conversation, message: platformId };
+  const what = { conversation, message: platformId, sentAt };
   tx.journal({ forget: what, at: tx.now });
   await addTombstone(tx, what, tx.now);
 }
@@ -85,13 +106,14 @@ async function finish(tx: Tx, erasure: Erasure): Promise<Forgotten> {
 
 async function erase(tx: Tx, erasure: Erasure, what: Forgettable, at: number): Promise<void> {
   await addTombstone(tx, what, at);
-  if ("record" in what) return eraseLineage(tx, erasure, what);
+  if ("record" in what) return eraseByName(tx, erasure, what);
   if ("person" in what) return erasePerson(tx, erasure, what.person, at);
   if (!(await findConversation(tx, what.conversation))) return;
   if (!("message" in what)) return eraseConversation(tx, erasure, what.conversation, at);
   const messages = await storedBy(tx, at)
     .where("conversation", "=", what.conversation)
     .where("platformId", "=", what.message)
+    .where("sentAt", "=", what.sentAt)
     .execute();
   await erasure.eraseMessages(what.conversation, messages);
 }
@@ -99,20 +121,20 @@ async function erase(tx: Tx, erasure: Erasure, what: Forgettable, at: number): P
 const storedBy = ({ db }: Tx, at: number) =>
   db.selectFrom("messages").select(ERASABLE).where("storedAt", "<=", at).where("state", "!=", "recalled");
 
-/** Its earlier versions go with it, or one of them would stand again. */
-async function eraseLineage(
+/** Its sources stay, but are never consolidated again, or it would be learned anew. */
+async function eraseByName(
   tx: Tx,
   erasure: Erasure,
-  { record, createdAt }: { record: number; createdAt: number },
+  { record, createdAt, conversation, sources }: Extract<Forgettable, { record: number }>,
 ): Promise<void> {
-  if ((await findRecord(tx, record))?.createdAt !== createdAt) return;
-  const earlier = await tx.db
-    .selectFrom("records")
-    .select(["id as record", "createdAt"])
-    .where("supersededBy", "=", record)
-    .execute();
-  for (const it of earlier) await eraseLineage(tx, erasure, it);
-  await erasure.eraseRecord(record, false);
+  for (const platformId of sources) {
+    await tx.db
+      .updateTable("messages")
+      .set({ digest: "skipped" })
+      .where((eb) => eb.and({ conversation, platformId }))
+      .execute();
+  }
+  if ((await findRecord(tx, record))?.createdAt === createdAt) await erasure.eraseRecord(record, false);
 }
 
 async function eraseConversation(tx: Tx, erasure: Erasure, id: string, at: number): Promise<void> {
@@ -141,21 +163,36 @@ async function eraseConversation(tx: Tx, erasure: Erasure, id: string, at: numbe
 
 async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: number): Promise<void> {
   const { db } = tx;
+  // Once the index is up to date, their names say where they have spoken, so nothing need scan the whole store.
+  while (await indexMessages(tx, 1000));
   for (const id of await privateChatsOf(tx, [speaker])) await eraseConversation(tx, erasure, id, at);
-  const places = new Map<string, Erasable[]>();
-  for (const message of await storedBy(tx, at).where("speaker", "=", speaker).execute()) {
-    if (!places.get(message.conversation)?.push(message)) places.set(message.conversation, [message]);
+  for (const { conversation } of await db
+    .selectFrom("names")
+    .select("conversation")
+    .distinct()
+    .where("speaker", "=", speaker)
+    .execute()) {
+    await erasure.eraseMessages(
+      conversation,
+      await storedBy(tx, at).where("conversation", "=", conversation).where("speaker", "=", speaker).execute(),
+    );
+    // These rest on messages that have expired.
+    const sourced = db
+      .selectFrom("records")
+      .innerJoin("recordSources", "record", "id")
+      .select("id")
+      .distinct()
+      .where("conversation", "=", conversation)
+      .where("speaker", "=", speaker);
+    for (const { id } of await sourced.where("createdAt", "<=", at).execute()) await erasure.loseSource(id, speaker);
   }
-  for (const [id, messages] of places) await erasure.eraseMessages(id, messages);
-
-  const sourced = db.selectFrom("recordSources").select("record").where("speaker", "=", speaker);
-  const records = await db
+  const about = await db
     .selectFrom("records")
     .select("id")
+    .where("subject", "=", speaker)
     .where("createdAt", "<=", at)
-    .where((eb) => eb.or([eb("subject", "=", speaker), eb("id", "in", sourced)]))
     .execute();
-  for (const { id } of records) await erasure.eraseRecord(id, true);
+  for (const { id } of about) await erasure.eraseRecord(id, true);
   await db.deleteFrom("names").where("speaker", "=", speaker).where("lastAt", "<=", at).execute();
   await db
     .deleteFrom("linkSuggestions")

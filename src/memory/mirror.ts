@@ -2,19 +2,41 @@ import { getConversation } from "../inbox/conversations.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { author, correct, strike } from "./authoring.js";
-import { findRecord, type LogRow, type MemoryRecord, type MirrorRow, type NewRecord, recordsIn } from "./records.js";
+import {
+  findRecord,
+  type LogRow,
+  latestOf,
+  type MemoryRecord,
+  type MirrorRow,
+  type NewRecord,
+  recordsIn,
+} from "./records.js";
 
 /** What the operator did to a copy of one conversation's records. */
-export type Edit = { add: Omit<NewRecord, "conversation"> } | { change: number; text: string } | { remove: number };
+export type Edit =
+  /** `was` is the id that the entry carried, as when it is moved from another file. */
+  { add: Omit<NewRecord, "conversation">; was: number | null } | { change: number; text: string } | { remove: number };
 
-/** Safe to repeat. An id that belongs elsewhere, or has since been forgotten, changes nothing. */
+/** Safe to repeat. An id that belongs elsewhere changes nothing there, and one that was forgotten brings nothing back. */
 export async function applyEdits(tx: Tx, conversation: string, edits: readonly Edit[]): Promise<void> {
   for (const edit of edits) {
-    const record = "add" in edit ? undefined : await findRecord(tx, "change" in edit ? edit.change : edit.remove);
-    if ("add" in edit) await author(tx, { ...edit.add, conversation });
-    else if (record?.conversation === conversation)
+    if ("add" in edit) {
+      await place(tx, { ...edit.add, conversation }, edit.was);
+      continue;
+    }
+    const record = await findRecord(tx, "change" in edit ? edit.change : edit.remove);
+    if (record?.conversation === conversation)
       await ("change" in edit ? correct(tx, record, edit.text) : strike(tx, record));
   }
+}
+
+async function place(tx: Tx, entry: NewRecord, was: number | null): Promise<void> {
+  const carried = was === null ? null : await findRecord(tx, was);
+  if (carried === undefined) return;
+  let record = carried?.conversation === entry.conversation ? await latestOf(tx, carried) : undefined;
+  if (record?.state !== "active") record = await author(tx, entry);
+  else if (carried?.text.replace(/\s+/g, " ") !== entry.text) record = await correct(tx, record, entry.text);
+  await tx.db.updateTable("records").set({ vaultFile: entry.vaultFile }).where("id", "=", record.id).execute();
 }
 
 export function listMirrors(

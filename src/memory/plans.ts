@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { openRuns } from "../consolidation/runs.js";
+import { findRun, openRuns } from "../consolidation/runs.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, isChat } from "../inbox/conversations.js";
 import { privateChatsOf, suggestLink } from "../people/people.js";
@@ -97,8 +97,13 @@ export async function applyMemoryPlans(
       targets?.length === 0 ? [] : isOwn ? [conversation.id] : targets ? await privateChatsOf(tx, targets) : null,
       "unprompted",
     );
-  } else if (backlog !== null && (shown.waiting ?? 0) >= backlog && !consolidation) {
-    await openRuns(tx, [conversation.id], "unprompted", { resumes: false });
+  } else if (
+    backlog !== null &&
+    (shown.waiting ?? 0) >= backlog &&
+    !consolidation &&
+    !(await findRun(tx, conversation.id))
+  ) {
+    await openRuns(tx, [conversation.id], "unprompted");
   }
   return refused;
 }

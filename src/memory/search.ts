@@ -115,11 +115,11 @@ async function associations(tx: Tx, hits: Hit[], limit: number, read: ReadRecord
   return found;
 }
 
-async function correctionOf(tx: Tx, shelf: Shelf, { id }: Message): Promise<MemoryRecord | null> {
+async function correctionOf(tx: Tx, shelf: Shelf, { id, speaker }: Message): Promise<MemoryRecord | null> {
   // A correction takes over the sources of what it corrects.
   for (const { record } of await derivedFrom(tx, { message: id })) {
     const derived = await shelf.record(record);
-    if (derived?.authored && derived.state === "active") return derived;
+    if (derived?.authored && derived.state === "active" && (derived.subject ?? speaker) === speaker) return derived;
   }
   return null;
 }

@@ -14,16 +14,12 @@ export type Forgettable =
   | { person: SpeakerId }
   | { conversation: string }
   /** By the platform's id, which outlives a restore. */
-  | { conversation: string; message: string }
+  | { conversation: string; message: string; sentAt: number }
   /** Ids are used again after a restore, so its time of making tells it from a later one. */
-  | { record: number; createdAt: number };
+  | { record: number; createdAt: number; conversation: string; sources: string[] };
 
-function keyOf(what: Exclude<Forgettable, { record: number }>): string {
-  return "person" in what
-    ? what.person
-    : "message" in what
-      ? `${what.conversation} ${what.message}`
-      : `${what.conversation} `;
+function keyOf(what: { person: SpeakerId } | { conversation: string; message?: string }): string {
+  return "person" in what ? what.person : `${what.conversation} ${what.message ?? ""}`;
 }
 
 export async function addTombstone(tx: Tx, what: Forgettable, at: number): Promise<void> {

@@ -77,3 +77,7 @@ export function withFailure(
   }
   return { ...attempts, tried: { ...attempts.tried, [endpoint.id]: tried } };
 }
+
+export function mayHaveBeenBilled({ tried, cutOffs }: Attempts): boolean {
+  return cutOffs > 0 || Object.values(tried).some(({ spent }) => spent === "broken");
+}

@@ -48,7 +48,8 @@ describe("the operator's edits come back as authored changes", () => {
   it.each([
     ["as typed", (text) => text],
     ["from Notepad", (text) => `\ufeff${text.replaceAll("\n", " \r\n")}`],
-    ["with its front matter rewritten", (text) => text.replace(/written: "(.*)"/, "tags: [人]\nwritten: $1")],
+    ["with its front matter rewritten", (text) => text.replace(/written: (.*)/, 'tags: [人]\nwritten: "$1"')],
+    ["without its front matter", (text) => text.replace(/^---.*?---\n/s, "")],
   ])("in a file saved %s", async (_, save) => {
     const { vault, path, read, active } = await mirrored();
     writeFileSync(
@@ -133,4 +134,23 @@ it("writes a vault that has gone altogether afresh, and empties a forgotten pers
   await world.command((tx) => forget(tx, { person: "qq:1" }));
   await vault.syncAll();
   expect(readdirSync(root, { recursive: true }).filter((name) => String(name).endsWith(".md"))).toEqual([]);
+});
+
+it("keeps the operator's own lines, and an entry that is moved between files", async () => {
+  const { world, root, vault, path, read, active } = await mirrored();
+  const [line] = /- 养了猫.*\n/.exec(read());
+  writeFileSync(path(), read().replace(line, ""));
+  writeFileSync(
+    path("sections/health.md"),
+    `---\ntags: [健康]\n---\n## 不能吃\n- 虾\n\n> 我自己的备注\n\n## 其他\n${line}`,
+  );
+  await vault.syncAll();
+  await vault.syncAll();
+  expect(await active()).toEqual(["住在北京", "养了猫", "*虾"]);
+  expect(read("sections/health.md")).toMatch(
+    /tags: .*健康.*## 不能吃\n- 虾 \^r4\n.*不能吃.*> 我自己的备注\n\n## 其他\n- 养了猫 \^r2/s,
+  );
+  expect([Vault.clear(root), existsSync(path())]).toEqual([[], false]);
+  expect(read("sections/health.md")).toMatch(/## 不能吃\n\n> 我自己的备注\n\n## 其他\n$/);
+  expect((await world.rows("records")).at(-1).title).toBe("不能吃");
 });

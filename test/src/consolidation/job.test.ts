@@ -243,3 +243,13 @@ describe("a patch", () => {
     expect((await world.rows("records")).at(-1).subject).toBe("qq:1");
   });
 });
+
+it("a page that failed is set aside at the daily time, and paid for again only on the operator's word", async () => {
+  const { world, pages } = await longTalk();
+  world.model.remember = ({ prompt }) => (prompt.includes("第0段") ? "坏的" : undefined);
+  await world.live(4 * DAY);
+  expect([pages().flat(), await world.alerts()]).toEqual([[...Array(12).keys()], ["consolidation:aside"]]);
+  world.model.remember = () => undefined;
+  await world.consolidate();
+  expect([pages().at(-1), await world.alerts()]).toEqual([pages()[0], []]);
+});

@@ -136,7 +136,7 @@ it("a restored store answers and sends nothing a second time, and obeys the jour
   await world.crash();
   world.clock.jump(DAY);
   const journal = [
-    { at: began + 1, forget: { conversation: "qq:private:1", message: "heard-1" } },
+    { at: began + 1, forget: { conversation: "qq:private:1", message: "heard-1", sentAt: began } },
     { at: began + 2, optedOut: true, connector: "qq", peer: "5" },
   ];
   await world.command((tx) => adoptRestored(tx, journal));
@@ -149,4 +149,51 @@ it("a restored store answers and sends nothing a second time, and obeys the jour
   expect(await world.rows("conversations")).toContainEqual(expect.objectContaining({ peer: "5", optedOut: 1 }));
   await world.live(7 * DAY);
   expect(world.qq.attempts.map(({ chat }) => chat.peer)).toEqual(["2"]);
+});
+
+describe("forgetting also reaches", () => {
+  it("what the persona said unasked, and from a note", async () => {
+    const world = await startWorld({ qq: { chattiness: 1 } });
+    world.model.next({ ...say("plum 啊"), nextCheckAt: "+1m", note: "问 plum" }, say("plum 好了吗"));
+    await world.group(500, 1, "我得了 plum");
+    await world.live(5 * MINUTE);
+    expect(world.qq.texts).toHaveLength(2);
+    await world.command((tx) => forget(tx, { person: "qq:1" }));
+    expect(await world.dump()).not.toContain("plum");
+  });
+
+  it("a record's way back through its sources", async () => {
+    const world = await startWorld(QUIET);
+    const other = await world.group(500, 2, "哈哈");
+    await world.learn(world.group(500, 1, "plum"), "一条", "另一条");
+    await world.command((tx) => forget(tx, { record: 1 }));
+    await world.recall(other);
+    await world.consolidate();
+    expect(world.model.consolidations).toHaveLength(1);
+  });
+
+  it("a run that had paused on it", async () => {
+    const world = await startWorld();
+    await world.private(1, "一");
+    world.model.remember = () => "坏的";
+    await world.consolidate();
+    await world.command((tx) => forget(tx, { person: "qq:1" }));
+    await world.consolidate();
+    expect([await world.rows("runs"), await world.alerts()]).toEqual([[], []]);
+  });
+});
+
+it("withdrawing chatter costs nobody else their reply, nor the operator a correction", async () => {
+  const world = await startWorld({ ...QUIET, owners: [9] });
+  const chatter = await world.group(500, 2, "哈哈");
+  await world.learn(world.group(500, 1, "住北京"), { text: "住北京", subject: "qq:1", validTo: "+9d" });
+  await world.private(9, "/correct r1 住南京");
+  const reply = later();
+  world.model.next(reply);
+  await world.group(500, 1, "小满");
+  await world.recall(chatter);
+  reply.give(say("在"));
+  await world.settle();
+  expect([world.model.calls.length, world.qq.texts.at(-1)]).toEqual([1, "在"]);
+  expect(await world.rows("records")).toMatchObject([{ text: "住南京", validTo: expect.any(Number) }]);
 });

@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Edit } from "../../src/memory/mirror.js";
+import { EDITABLE, isGenerated, recordIn } from "./layout.js";
+import { BrokenFile, entriesOf, type List, markOf, readList } from "./markdown.js";
+
+const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+/** One folder as it was read, by each file's path in it. */
+export interface Reading {
+  files: Map<string, { bytes: Buffer; list: List }>;
+  /** Why each of these is left alone. */
+  broken: Map<string, string>;
+}
+
+export function editableIn(folder: string): string[] {
+  return EDITABLE.filter((part) => existsSync(join(folder, part))).flatMap((part) =>
+    readdirSync(join(folder, part), { withFileTypes: true })
+      .filter((entry) => entry.isFile() && /^[^.].*\.md$/i.test(entry.name))
+      .map(({ name }) => `${part}/${name}`)
+      .filter((file) => !isGenerated(file)),
+  );
+}
+
+export function readFolder(folder: string): Reading {
+  const reading: Reading = { files: new Map(), broken: new Map() };
+  for (const file of editableIn(folder)) {
+    try {
+      if (statSync(join(folder, file)).size > MAX_FILE_BYTES) throw new BrokenFile("it is over 8 MiB");
+      const bytes = readFileSync(join(folder, file));
+      reading.files.set(file, { bytes, list: readList(new TextDecoder("utf-8", { fatal: true }).decode(bytes)) });
+    } catch (error) {
+      const { code = "" } = error as NodeJS.ErrnoException;
+      const why = code.startsWith("ERR_ENCODING") ? "it is not UTF-8" : `it cannot be read (${code})`;
+      reading.broken.set(file, error instanceof BrokenFile ? error.message : why);
+    }
+  }
+  return reading;
+}
+
+/** What the operator has done since `written` was written. `speaker` is whom a private chat is with. */
+export function editsIn(
+  { files, broken }: Reading,
+  written: Record<string, number[]>,
+  conversation: string,
+  speaker: string | null,
+): Edit[] {
+  const edits: Edit[] = [];
+  const present = new Set<number | null>();
+  const expected = Object.entries(written).flatMap(([file, ids]) => (files.has(file) || broken.has(file) ? [] : ids));
+  for (const [file, { bytes, list }] of files) {
+    // A file of no length may be one that an editor is in the middle of saving.
+    expected.push(...(list.marks.size > 0 || bytes.length === 0 ? list.marks.keys() : (written[file] ?? [])));
+    for (const { id, text, heading } of entriesOf(list)) {
+      present.add(id);
+      const mark = list.marks.get(id ?? 0);
+      if (mark === undefined)
+        edits.push({ add: { ...recordIn(file, conversation, speaker), text, title: heading }, was: id });
+      else if (id && mark !== markOf(text)) edits.push({ change: id, text });
+    }
+  }
+  // An entry that is in another file was moved, not deleted.
+  return [...expected.filter((id) => !present.has(id)).map((remove) => ({ remove })), ...edits];
+}
