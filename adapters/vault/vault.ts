@@ -12,7 +12,7 @@ import { entriesOf, hasOwnLines, markOf, renderList } from "./markdown.js";
 export class Vault {
   readonly #root: string;
   readonly #transactions: Pick<Transactions, "run">;
-  /** By conversation: its files' sizes and times when it was last in step. */
+  /** By conversation: its files' sizes and times when it was last read. */
   readonly #looks = new Map<string, string>();
   #after = "";
 
@@ -65,11 +65,12 @@ export class Vault {
   /** Edits commit before any file is written, so a crash in between only reads them again. */
   async #sync(conversation: string): Promise<string[]> {
     const folder = join(this.#root, folderOf(conversation));
+    // Taken first, so that an edit made at any moment from here on is seen by the next round.
+    const look = this.#look(conversation);
     const reading = await this.#transactions.run((tx) => takeEdits(tx, conversation, folder));
     return this.#transactions.run(async (tx) => {
-      const isInStep = await write(tx, conversation, folder, reading);
-      if (isInStep) this.#looks.set(conversation, this.#look(conversation));
-      else this.#looks.delete(conversation);
+      await write(tx, conversation, folder, reading);
+      this.#looks.set(conversation, look);
       const problems = [...reading.broken].map(
         ([file, why]) => `vault/${folderOf(conversation)}/${file} is left alone, as ${why}.`,
       );
@@ -102,21 +103,17 @@ async function takeEdits(tx: Tx, conversation: string, folder: string): Promise<
   return reading;
 }
 
-/** False if a file had changed since it was read. That one is left for the next round. */
-async function write(tx: Tx, conversation: string, folder: string, { files: read, broken }: Reading): Promise<boolean> {
+/** A file that has changed since it was read is left for the next round. */
+async function write(tx: Tx, conversation: string, folder: string, { files: read, broken }: Reading): Promise<void> {
   const lists = new Map([...read].map(([file, { list }]) => [file, list]));
   const rendered = renderFolder(conversation, await contentsOf(tx, conversation), lists, tx.settings.persona.timezone);
   const written: Record<string, number[]> = JSON.parse((await getMirror(tx, conversation)).files);
-  let isInStep = true;
   for (const file of new Set([...rendered.keys(), ...read.keys(), ...GENERATED])) {
     if (broken.has(file)) continue;
     const path = join(folder, file);
     const now = existsSync(path) ? readFileSync(path) : undefined;
     const before = read.get(file)?.bytes;
-    if (!isGenerated(file) && !(now && before ? now.equals(before) : now === before)) {
-      isInStep = false;
-      continue;
-    }
+    if (!isGenerated(file) && !(now && before ? now.equals(before) : now === before)) continue;
     const { text, ids } = rendered.get(file) ?? {};
     // A file that the operator has only just made, and not yet written in, stays.
     const list = lists.get(file);
@@ -128,7 +125,6 @@ async function write(tx: Tx, conversation: string, folder: string, { files: read
   for (const file of Object.keys(written))
     if (!rendered.has(file) && !existsSync(join(folder, file))) delete written[file];
   await markMirrored(tx, conversation, written);
-  return isInStep;
 }
 
 function replace(path: string, text: string): void {
