@@ -46,6 +46,7 @@ connectors:
     id: qq
     listen: "127.0.0.1:6199"
     token: "${freshToken()}"
+    friendRequests: operator # 好友请求由谁决定 / Who answers: operator, persona or accept
     chattiness: 0.125 # 群里插话的频率，0 为不插话 / How readily it joins in unasked; 0 is never
     # 只听这些群 / Hear only these groups
     # groups: { allow: [123456] }

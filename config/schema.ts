@@ -3,6 +3,7 @@ import { settingsSchema } from "../src/settings.js";
 import { alertsSchema } from "./alerts.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress } from "./connectors.js";
+import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
 import { listenSchema, tokenSchema, urlSchema } from "./values.js";
 
@@ -21,6 +22,7 @@ export const personaSettingsSchema = settingsSchema.extend({
 const sectionsSchema = personaSettingsSchema.extend({
   model: modelSchema,
   alerts: alertsSchema,
+  mcp: mcpSchema,
   console: z
     .strictObject({ listen: listenSchema.prefault("127.0.0.1:6180"), token: tokenSchema.optional() })
     .prefault({}),

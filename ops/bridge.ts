@@ -3,7 +3,7 @@ import { createOneBotConnectors } from "../adapters/onebot/connector.js";
 import { createWebhook } from "../adapters/webhook/webhook.js";
 import { type Config, settingsOf } from "../config/load.js";
 import type { Alert } from "../src/alerts/alert.js";
-import { clear, raise } from "../src/alerts/alerts.js";
+import { clear, raise, standingAlerts } from "../src/alerts/alerts.js";
 import { systemClock as clock } from "../src/clock.js";
 import { dropConnectors } from "../src/connector/connectors.js";
 import { hears } from "../src/inbox/conversations.js";
@@ -18,6 +18,7 @@ import type { Home } from "./home.js";
 import { journalIn } from "./journal.js";
 import { needRestart, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
+import { openToolbox, type Toolbox } from "./mcp.js";
 import { keepVault } from "./vault-keeper.js";
 
 /** The holder of every bridge that runs without Redis. */
@@ -53,6 +54,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
     journal: journalIn(folder),
+    tools: () => toolbox.tools(),
     webhook: () => alerts.webhook && createWebhook(alerts.webhook),
   });
 
@@ -81,6 +83,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     if (alone) throw error;
     log.warn({}, error.message); // most likely another process of this home serves it
   });
+  const toolbox: Toolbox = await openToolbox(config, setAlert);
   const stopWatching = watchConfig(folder, clock, { changed: adopt, refused: refuse });
   const stopMirroring = keepVault(folder, persona, clock, log);
   try {
@@ -88,6 +91,8 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
       // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
       await dropLeases(tx, SOLE);
       await dropConnectors(tx, SOLE);
+      for (const { cause } of await standingAlerts(tx, tx.now))
+        if (cause.startsWith("mcp:") && !(cause.slice(4) in config.mcp)) await clear(tx, cause);
       await clear(tx, "config");
       if (alone) await clear(tx, "redis");
     });
@@ -99,7 +104,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     stopWatching();
     await persona.close();
     await stopMirroring();
-    await Promise.all([server?.close(), queue.close(), model.close()]);
+    await Promise.all([server?.close(), queue.close(), model.close(), toolbox.close()]);
   }
 }
 

@@ -46,12 +46,13 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
 
 /** The keys that differ between two configs and take effect only at a start. */
 export function needRestart(running: Config, edited: Config): string[] {
-  const fixed = ({ console, redisUrl, logLevel, model, connectors }: Config): Record<string, unknown> => ({
+  const fixed = ({ console, redisUrl, logLevel, mcp, model, connectors }: Config): Record<string, unknown> => ({
     console,
     redisUrl,
     logLevel,
+    mcp,
     "model.concurrency": model.concurrency,
-    connectors: connectors.map(({ groups, chattiness, proactive, ...link }) => link),
+    connectors: connectors.map(({ groups, chattiness, proactive, friendRequests, groupInvitations, ...link }) => link),
   });
   const [before, after] = [fixed(running), fixed(edited)];
   return Object.keys(before).filter((key) => !isDeepStrictEqual(before[key], after[key]));

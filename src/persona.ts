@@ -1,3 +1,5 @@
+import { accountJob } from "./account/job.js";
+import { accountTools } from "./account/tools.js";
 import type { Webhook } from "./alerts/alert.js";
 import { alertJob } from "./alerts/tell.js";
 import { type Clock, SECOND } from "./clock.js";
@@ -15,9 +17,12 @@ import { indexJob } from "./memory/indexing.js";
 import type { JournalEntry } from "./memory/restore.js";
 import type { Model } from "./model/port.js";
 import { sendJob } from "./outbox/send.js";
+import { phaseJob } from "./phases/job.js";
 import type { Settings } from "./settings.js";
 import type { Store } from "./store/store.js";
 import { type Change, Transactions } from "./store/transaction.js";
+import { BUILT_IN } from "./tools/built-in.js";
+import type { Tool } from "./tools/tool.js";
 import { decideJob } from "./turn/decide.js";
 import { askAgain } from "./turn/retry.js";
 import type { Queue, Serving } from "./work/queue.js";
@@ -44,6 +49,8 @@ export interface PersonaOptions {
   only?: readonly WorkKind[];
   journal?(entry: JournalEntry): void;
   readTrace?: TraceReader;
+  /** Those from outside, such as an MCP server's. */
+  tools?(): readonly Tool[];
   /** Sets no timer: work that falls due later waits for `handleDue`. */
   isManual?: boolean;
   webhook?(): Webhook | undefined;
@@ -84,8 +91,16 @@ export class Persona {
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
     this.#keepers = connectors.map((connector) => {
       const send = sendJob({ transactions, connector, random });
-      const serveOutbox = (): Serving =>
-        this.#scheduler.serve({ kind: "outbox", lane: connector.id }, SENDS_AT_ONCE, send);
+      const serveOutbox = (): Serving => {
+        const lane = connector.id;
+        const sending = this.#scheduler.serve({ kind: "outbox", lane }, SENDS_AT_ONCE, send);
+        const answering = this.#scheduler.serve(
+          { kind: "account", lane },
+          1,
+          accountJob(transactions, connector.account),
+        );
+        return { stop: () => Promise.all([sending.stop(), answering.stop()]).then(() => {}) };
+      };
       return new Keeper(connector, {
         transactions,
         clock,
@@ -135,11 +150,16 @@ export class Persona {
       await adoptSettings(tx, model);
     });
     for (const keeper of this.#keepers) await keeper.start();
+    const ours = [...BUILT_IN, ...accountTools(this.#options.connectors)];
     const jobs: [WorkKind, Job | undefined][] = [
-      ["decide", decideJob({ transactions, model, random })],
+      [
+        "decide",
+        decideJob({ transactions, model, random, tools: () => [...ours, ...(this.#options.tools?.() ?? [])] }),
+      ],
       ["consolidate", consolidateJob({ transactions, model, random, readTrace })],
       ["alert", alertJob(transactions, webhook)],
       ["announce", observer && announceJob(transactions, observer)],
+      ["phase", phaseJob(transactions)],
       ["index", indexJob(transactions)],
       ["embed", embedJob(transactions, () => model.embedder?.())],
       ["chores", choresJob(transactions, store)],

@@ -21,6 +21,10 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 const milliseconds = z.int().min(0).max(86_400_000);
+const decider = z.enum(["operator", "persona", "accept"]);
+const grant = z.array(
+  z.string().regex(/^[\w.-]*\*?$/, { error: "write a tool's name, or the start of names and a *" }),
+);
 const share = z.number().min(0).max(1);
 
 /** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
@@ -52,6 +56,9 @@ export const chatRulesSchema = z.strictObject({
     .prefault({}),
   chattiness: share.default(0.125),
   proactive: z.boolean().default(true),
+  friendRequests: decider.default("operator"),
+  /** By default as `friendRequests`. */
+  groupInvitations: decider.optional(),
 });
 
 /** The bounds that the operator sets on the persona. docs/configuration.md describes each. */
@@ -83,6 +90,7 @@ export const settingsSchema = z.strictObject({
     .strictObject({
       bedtime: clockTimes(1, '"23:30"').default(null),
       quietHours: clockTimes(2, '"23:00-08:00"').default(null),
+      taskTurns: z.int().min(1).max(100).default(8),
       attentionHours: z.number().positive().max(720).default(2),
       minIntervalMinutes: z.number().min(1).max(1440).default(15),
     })
@@ -96,6 +104,22 @@ export const settingsSchema = z.strictObject({
       assistant: z.boolean().default(false),
       contextDays: z.number().positive().nullable().default(30),
       vault: z.boolean().default(true),
+    })
+    .prefault({}),
+  tools: z
+    .strictObject({
+      visitor: grant.default(["memory.search", "memory.read"]),
+      owner: grant.default(["*"]),
+      work: grant.default(["*"]),
+      self: grant.default([
+        "memory.*",
+        "diary.read",
+        "state",
+        "account.contacts",
+        "account.groups",
+        "account.receipts",
+      ]),
+      personal: grant.default(["memory.*", "diary.read", "state", "mcp.*"]),
     })
     .prefault({}),
   pacing: z.boolean().default(true),

@@ -1,3 +1,4 @@
+import { countRequests, type RequestState } from "./account/requests.js";
 import type { Alert } from "./alerts/alert.js";
 import { standingAlerts } from "./alerts/alerts.js";
 import { type ConnectorRow, type GapRow, latestGaps, listConnectors } from "./connector/connectors.js";
@@ -8,6 +9,7 @@ import { getLife, type WakeCondition } from "./life/life.js";
 import { type Spend, spentOn } from "./model/budget.js";
 import { countCalls, today } from "./model/calls.js";
 import { type BubbleState, countBubbles } from "./outbox/bubbles.js";
+import { openTasks } from "./phases/tasks.js";
 import type { Settings } from "./settings.js";
 import type { Session } from "./store/store.js";
 import { failedTurns } from "./turn/turns.js";
@@ -24,6 +26,10 @@ export interface Status {
   turns: { failed: number };
   sleep: { asleep: boolean; wakeCondition: WakeCondition | null; wakeAt: number | null };
   muted: boolean;
+  friendRequests: Record<RequestState, number>;
+  groupInvitations: Record<RequestState, number>;
+  /** Open tasks, and turns of personal time that are left. */
+  work: { tasks: number; personalTurns: number };
   consolidation: { running: number; paused: number };
   attention: (Attention & { until: number }) | null;
   /** `today` counts an estimate for each call without usage. */
@@ -47,6 +53,9 @@ export async function readStatus(session: Session, now: number, settings: Settin
       wakeAt: life.wakeCondition === "at_time" ? life.wakeAt : null,
     },
     consolidation: { running: paused.filter((it) => !it).length, paused: paused.filter(Boolean).length },
+    friendRequests: await countRequests(session, "friend"),
+    groupInvitations: await countRequests(session, "group"),
+    work: { tasks: (await openTasks(session)).length, personalTurns: life.personalLeft },
     muted: life.muted === 1,
     attention: attention && { ...attention, until: life.attentionUntil },
     messages: await countMessages(session),

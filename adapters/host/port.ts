@@ -26,6 +26,10 @@ export interface Decision {
   identityPlan?: { action?: "new" | "associate" | "unknown"; speaker?: string; name?: string; sameAs?: string };
   consolidationPlan?: { action: "run" | "defer"; targetPersonIds?: string[] };
   observe?: string | string[];
+  tools?: { name: string; arguments?: unknown }[];
+  diary?: string;
+  feelings?: { target: string; value: number; reason: string; lasting?: boolean }[];
+  tend?: { action: string; target: string; reason: string }[];
   visit?: { conversation: string; reason?: string }[];
 }
 

@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
+import type { Account } from "../../src/account/port.js";
 import type { Clock } from "../../src/clock.js";
 import type { Chat, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import type { Log } from "../../src/log.js";
+import { accountOver } from "./account.js";
 import { storeFailureLogger } from "./context.js";
 import { Dialer } from "./dialer.js";
 import { numberOf } from "./fields.js";
@@ -45,6 +47,7 @@ class OneBotConnector implements Connector {
   readonly id: string;
   /** QQ takes about three times as much, but its risk control refuses long texts well before that. */
   readonly maxTextLength = 1500;
+  readonly account: Account = accountOver(() => this.#run?.session?.link);
   readonly #options: OneBotOptions;
   readonly #transport: Transport;
   readonly #ports: Ports;

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { IncomingRequest } from "../../src/account/port.js";
 import { SECOND } from "../../src/clock.js";
 import type { Chat } from "../../src/connector/port.js";
-import { displayName, lenient, messageId, numeric, qqNumber, timestamp } from "./fields.js";
+import { displayName, lenient, messageId, numeric, qqNumber, timestamp, toSpeaker } from "./fields.js";
 import { parseJson } from "./json.js";
 import { decodeRow, type Row } from "./row.js";
 
@@ -34,6 +35,8 @@ export type Event =
   | { kind: "recall"; chat: Chat; platformId: string }
   | { kind: "poke"; chat: Chat; from: string; to: string }
   | { kind: "typing"; chat: Chat }
+  | { kind: "request"; request: IncomingRequest }
+  | { kind: "friend"; peer: string }
   | { kind: "heartbeat"; online: boolean }
   | { kind: "login"; online: boolean }
   | GroupNotice
@@ -91,6 +94,8 @@ export function decodeFrame(bytes: Buffer, now: number): Frame {
       const status = metaEvent.safeParse(json).data?.status;
       return status ? { kind: "heartbeat", online: status.online } : IGNORED;
     }
+    case "request":
+      return decodeRequest(json, now);
     case "notice": {
       const wire = notice.safeParse(json).data;
       return wire ? decodeNotice(wire, now) : BAD;
@@ -118,6 +123,8 @@ function decodeNotice(wire: Notice, now: number): Frame {
   switch (wire.notice_type) {
     case "bot_offline":
       return { kind: "login", online: false };
+    case "friend_add":
+      return wire.user_id ? { kind: "friend", peer: wire.user_id } : BAD;
     case "bot_online":
       return { kind: "login", online: true };
     case "friend_recall":
@@ -146,6 +153,32 @@ function decodeGesture({
   // In NapCat's private chats `user_id` is the peer, whoever poked.
   if (sub_type === "poke" && target_id) return { kind: "poke", chat, from: sender_id ?? user_id, to: target_id };
   return sub_type === "input_status" && (event_type === 1 || status_text) ? { kind: "typing", chat } : undefined;
+}
+
+const request = z.object({
+  request_type: words,
+  sub_type: words,
+  user_id: qqNumber,
+  group_id: lenient(qqNumber),
+  comment: words,
+  time: lenient(timestamp),
+  flag: z.union([z.string().min(1).max(256), z.int()]).transform(String),
+});
+
+function decodeRequest(json: object, now: number): Frame {
+  const wire = request.safeParse(json).data;
+  if (!wire) return BAD;
+  const { request_type, sub_type, user_id, group_id, comment = "", flag, time = now } = wire;
+  // A request to join a group that the account manages is that group's business.
+  const peer = request_type === "friend" ? user_id : request_type === "group" && sub_type === "invite" && group_id;
+  if (!peer) return IGNORED;
+  // A numeric flag names one request. Other flags name the sender, and come again with each new one.
+  const key = /^\d+$/.test(flag) ? flag : `${flag} ${time}`;
+  const speaker = toSpeaker(user_id);
+  return {
+    kind: "request",
+    request: { kind: request_type === "friend" ? "friend" : "group", peer, speaker, comment, key, handle: flag },
+  };
 }
 
 function decodeRecall(kind: Chat["kind"], peer: string | undefined, platformId: string | undefined): Frame {

@@ -77,6 +77,11 @@ export class Session {
     return outcome;
   }
 
+  /** Undefined while the account cannot be trusted to act. */
+  get link(): Link | undefined {
+    return this.#health.problem ? undefined : this.#remote.link;
+  }
+
   typing(chat: Chat): void {
     const { link, dialect } = this.#remote;
     if (chat.kind === "private" && dialect.hasTyping && !this.#health.problem) void link.call(encodeTyping(chat.peer));
@@ -132,13 +137,18 @@ export class Session {
       case "poke":
         if (event.to !== this.#remote.self || event.from === event.to) return undefined;
         return host.poke(event.chat, toSpeaker(event.from)).catch(storeFailed);
+      case "request":
+        return host.request(event.request).catch(storeFailed);
+      case "friend":
+        return host.contactAdded(event.peer).catch(storeFailed);
       case "typing":
         return host.typing(event.chat).catch(storeFailed);
       case "bad":
         return host.badInput().catch(storeFailed);
       case "group":
         this.#lasting.groups.noticed(event, this.#remote);
-        return undefined;
+        if (event.change !== "joined" || event.userId !== this.#remote.self) return undefined;
+        return host.contactAdded(event.groupId).catch(storeFailed);
       case "heartbeat":
         this.#heartbeat(event.online);
         return undefined;

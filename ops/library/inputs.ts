@@ -22,10 +22,10 @@ const configSchema = personaSettingsSchema.extend({
 export type Config = z.input<typeof configSchema>;
 
 export function toSettings(config: Config): Settings {
-  const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
+  const { groups, chattiness, proactive, friendRequests, ...settings } = check(configSchema, config);
   const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
   if (stranger) throw new Refusal('Write each of owners and blocked as "host:" and the speaker\'s id.');
-  return { ...settings, chatRules: { host: { groups, chattiness, proactive } } };
+  return { ...settings, chatRules: { host: { groups, chattiness, proactive, friendRequests } } };
 }
 
 /** Sections merge key by key. A list, like any other value, is replaced. */

@@ -4,13 +4,16 @@ import type { Status } from "../status.js";
 
 type Plain = "optout" | "optin" | "mute" | "unmute" | "woken" | "wasAwake" | "help" | "ownersHelp";
 type OfMemory = "remembersNothing" | "howToForget" | "forgotAll" | "forgotOne" | "howToCorrect";
+type OfHands = "noRequests" | "howToApprove" | "howToTask" | "noted";
 type OfLinks = "unlinked" | "wasNotLinked" | "noSuchCode" | "confirmThere";
 
 export interface Answers
-  extends Record<Plain | OfMemory | OfLinks, string>,
+  extends Record<Plain | OfMemory | OfHands | OfLinks, string>,
     Record<"corrected" | "linkCode" | "confirmLink" | "linked", (id: string) => string> {
   status(status: Status, settings: Settings): string;
   notOneRecord(ids: string[]): string;
+  taskEnded(id: number, isDone: boolean): string;
+  episode(from: string, to: string, turns: number): string;
 }
 
 function until({ sleep }: Status, { persona }: Settings): string {
@@ -29,7 +32,14 @@ const zh: Answers = {
   unmute: "已取消静音。",
   woken: "醒了。",
   wasAwake: "本来就醒着。",
-  ownersHelp: "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/correct 更正记忆",
+  ownersHelp:
+    "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/correct 更正记忆\n/requests 好友请求\n/task 交给它一件事\n/personal 给它自己的时间\n/bye 结束这次聊天",
+  noRequests: "没有等待处理的请求。",
+  howToApprove: "/approve 编号 [备注]，或 /decline 编号。编号见 /requests。",
+  howToTask: "/task 要做的事（最多 2000 字）",
+  noted: "收到。",
+  taskEnded: (id, isDone) => `任务 ${id} ${isDone ? "已完成" : "没做完就停了"}。`,
+  episode: (from, to, turns) => `${from} 到 ${to} 在这里聊过，共 ${turns} 轮。`,
   help: "/别找我 不再主动找你\n/可以找我 恢复\n/记忆 看我记得你什么\n/忘记 让我忘掉\n/关联 关联你的另一个账号\n/取消关联",
   remembersNothing: "还没有整理出关于你的记忆，只存着聊天记录。想让我全部忘掉，发 /忘记 全部",
   howToForget: "忘掉一条：/忘记 r编号（编号见 /记忆）。忘掉你说过的一切，包括群里的，无法恢复：/忘记 全部",
@@ -62,7 +72,14 @@ const en: Answers = {
   unmute: "Unmuted.",
   woken: "Awake.",
   wasAwake: "Already awake.",
-  ownersHelp: "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/correct: put a memory right",
+  ownersHelp:
+    "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/correct: put a memory right\n/requests\n/task\n/personal: time of its own\n/bye: end this visit",
+  noRequests: "No request is waiting.",
+  howToApprove: "/approve NUMBER [remark], or /decline NUMBER. /requests shows the numbers.",
+  howToTask: "/task and what to do, in up to 2,000 characters",
+  noted: "Noted.",
+  taskEnded: (id, isDone) => `Task ${id} ${isDone ? "is done" : "stopped before it was done"}.`,
+  episode: (from, to, turns) => `Talked here from ${from} to ${to}. Turns: ${turns}.`,
   help: "/optout: I won't write first\n/optin\n/memory: what I remember of you\n/forget\n/link: join another account of yours\n/unlink",
   remembersNothing: "I have no memories of you yet, only our messages. To have me forget those, send /forget all",
   howToForget:

@@ -6,6 +6,7 @@ import { enqueueNotice } from "../outbox/enqueue.js";
 import { readStatus } from "../status.js";
 import type { Tx } from "../store/transaction.js";
 import { ANSWERS } from "./answers.js";
+import { answerRequest, listRequests, steer } from "./hands.js";
 import { correctBelief, forgetOwn, linkStep, listOwn } from "./memory.js";
 import type { Command } from "./parse.js";
 
@@ -55,6 +56,15 @@ async function carryOut(tx: Tx, conversation: ChatConversation, { name, argument
       return forgetOwn(tx, conversation, argument, answers);
     case "correct":
       return correctBelief(tx, argument, answers);
+    case "requests":
+      return listRequests(tx, answers);
+    case "approve":
+    case "decline":
+      return answerRequest(tx, name === "approve", argument, answers);
+    case "task":
+    case "personal":
+    case "bye":
+      return steer(tx, conversation, name, argument, answers);
     default:
       return linkStep(tx, conversation, name, argument, answers);
   }

@@ -12,14 +12,34 @@ const ANYONES = {
   unlink: ["取消关联"],
   help: ["帮助"],
 };
-const OWNERS = { status: ["状态"], wake: ["醒醒"], mute: ["静音"], unmute: ["取消静音"], correct: ["更正"] };
+const OWNERS = {
+  status: ["状态"],
+  wake: ["醒醒"],
+  mute: ["静音"],
+  unmute: ["取消静音"],
+  correct: ["更正"],
+  requests: ["请求"],
+  approve: ["同意"],
+  decline: ["拒绝"],
+  task: ["任务"],
+  personal: ["自由"],
+  bye: ["再见"],
+};
 
 export interface Command {
   name: keyof typeof ANYONES | keyof typeof OWNERS;
   argument: string;
 }
 
-const TAKES_ARGUMENT: readonly Command["name"][] = ["forget", "link", "correct"];
+const TAKES_ARGUMENT: readonly Command["name"][] = [
+  "forget",
+  "link",
+  "correct",
+  "approve",
+  "decline",
+  "task",
+  "personal",
+];
 
 /** The command that a whole private message is, if its speaker may give it. From anyone else it is just talk. */
 export function commandIn(

@@ -1,3 +1,4 @@
+import { acceptRequest, recheck } from "../account/requests.js";
 import { clear, raise, requestAlerts } from "../alerts/alerts.js";
 import { accept } from "../inbox/accept.js";
 import { conversationId, hears, openConversation, updateConversation } from "../inbox/conversations.js";
@@ -27,6 +28,8 @@ export function hostFor(id: string, transactions: Transactions): ConnectorHost {
     accept: (message) => transactions.run((tx) => accept(tx, id, message)),
     echo: (message) => transactions.run((tx) => acceptEcho(tx, id, message)),
     recall: (chat, platformId) => transactions.run((tx) => recall(tx, id, chat, platformId)),
+    request: (request) => transactions.run((tx) => acceptRequest(tx, id, request)),
+    contactAdded: (peer) => transactions.run((tx) => recheck(tx, id, peer)),
     poke: (chat, speaker) => transactions.run((tx) => acceptPoke(tx, id, chat, speaker)),
     typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
     lateOutcome: ({ bubble }, outcome) => transactions.run((tx) => acceptLateOutcome(tx, bubble, outcome)),
@@ -88,6 +91,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   });
   await clear(tx, offlineCause(id));
   await release(tx, "offline", id);
+  if (row.state !== "online") await recheck(tx, id);
   await requestAlerts(tx);
   if (row.state !== "online") tx.log("info", { connector: id, account: status.account.id }, "Online");
 }

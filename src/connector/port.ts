@@ -1,3 +1,4 @@
+import type { Account, IncomingRequest } from "../account/port.js";
 import type { Alert } from "../alerts/alert.js";
 import type { Segment, SpeakerId } from "../inbox/segment.js";
 
@@ -72,6 +73,10 @@ export interface ConnectorHost {
   echo(message: Echo): Promise<void>;
   /** A message was withdrawn, perhaps one that has not been accepted yet. */
   recall(chat: Chat, platformId: string): Promise<void>;
+  /** Safe to repeat. */
+  request(request: IncomingRequest): Promise<void>;
+  /** The account may have gained this friend or group. */
+  contactAdded(peer: string): Promise<void>;
   /** Someone nudged the account. */
   poke(chat: Chat, speaker: SpeakerId): Promise<void>;
   /** Someone is typing in a private chat. */
@@ -107,6 +112,7 @@ export interface Connector {
   start(host: ConnectorHost): Promise<void>;
   /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */
   send(outgoing: Outgoing): Promise<SendOutcome>;
+  readonly account?: Account;
   /** Shows that the persona is typing. Best effort. */
   typing?(chat: Chat): void;
   /** Resolves once all that was heard has been handed to the host. */

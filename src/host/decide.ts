@@ -9,7 +9,7 @@ import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
 import { type Committed, commitDecision } from "../turn/commit.js";
-import { type Decision, decisionSchema, schemaFor } from "../turn/decision.js";
+import { callSchema, type Decision, decisionSchema } from "../turn/decision.js";
 import type { Occasion } from "../turn/occasion.js";
 import { type Staged, stage, turnKindOf } from "../turn/stage.js";
 import { abandonTurn, currentTurn, findTurn, insertTurn, shownOf, type Turn, updateTurn } from "../turn/turns.js";
@@ -37,6 +37,7 @@ export async function preview(
     task: "decide",
     maxTokens,
     meaning: null,
+    tools: [],
   });
   if (!staged) throw new Refusal(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
   return { ...staged, occasion };
@@ -60,7 +61,13 @@ export async function decideForHost(
     ? takeOver(tx, target.turn)
     : openForHost(tx, target.conversation, answer, maxTokens));
   const hasPending = shownOf(turn).page.length > 0;
-  const decision = schemaFor(hasPending).safeParse(answer).data;
+  const call = {
+    hasPending,
+    offersTools: shownOf(turn).offersTools === true,
+    isLast: false,
+    carried: JSON.parse(turn.carried ?? "null"),
+  };
+  const decision = callSchema(call).safeParse(answer).data;
   if (!decision)
     throw new Refusal(
       `That is not a decision.${hasPending ? " With messages pending it needs say or replyPlan." : ""}`,
@@ -103,7 +110,7 @@ async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: numbe
   const attempts = JSON.stringify(NO_ATTEMPTS);
   let conversation = await knownConversation(tx, id);
   if (!isChat(conversation) || !decisionSchema.safeParse(answer).success) {
-    const kind = turnKindOf(tx, conversation, []);
+    const kind = turnKindOf(tx, conversation, { speakers: [], cues: [] });
     return insertTurn(tx, {
       conversation: id,
       kind,

@@ -51,6 +51,9 @@ export interface Conversation {
   optedOut: Flag;
   /** How many of its messages have been indexed. */
   indexed: number;
+  /** When the visit that is still open began, and how many turns it has had. */
+  visitFrom: number | null;
+  visitTurns: number;
 }
 
 export type ChatConversation = Conversation & Chat;
@@ -95,6 +98,7 @@ const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "ki
       chatter: 0,
       optedOut: 0,
       indexed: 0,
+      visitTurns: 0,
     })
     .returningAll(),
 );

@@ -43,6 +43,13 @@ export interface Life {
   restoredAt: number;
   /** Erased text may still be in the store's log. */
   unscrubbed: Flag;
+  /** As it was at `moodAt`. See `moodOf`. */
+  mood: number;
+  moodAt: number;
+  /** The hash of the diary's last entry. */
+  diaryHead: string;
+  /** Turns of personal time that have been granted and not yet taken. */
+  personalLeft: number;
 }
 
 const read = statement((db, _: object) => db.selectFrom("life").selectAll());

@@ -7,7 +7,7 @@ import {
   updateConversation,
 } from "../inbox/conversations.js";
 import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
-import { addCue, cueOf } from "../plans/agenda.js";
+import { addCue, cueOf, isAsked } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { abandonTurn, cuesOf, shownOf, turnsUnderWay } from "../turn/turns.js";
 import { reconsider } from "../work/rows.js";
@@ -45,7 +45,7 @@ async function stopProactive(tx: Tx, only: string | null, why: string): Promise<
   const isMeant = ({ conversation }: { conversation: string }): boolean => only === null || conversation === only;
   for (const bubble of (await pendingProactiveBubbles(tx)).filter(isMeant)) await move(tx, bubble, "cancelled", why);
   for (const turn of (await turnsUnderWay(tx)).filter(isMeant)) {
-    if (turn.kind === "self" || shownOf(turn).page.length > 0) continue;
+    if (turn.kind === "self" || shownOf(turn).page.length > 0 || cuesOf(turn).some(isAsked)) continue;
     await abandonTurn(tx, turn);
     // A timer that was only waiting to try again has not had its turn.
     const check = turn.state === "waiting" && cueOf(cuesOf(turn), "check");

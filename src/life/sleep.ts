@@ -2,6 +2,7 @@ import { SECOND } from "../clock.js";
 import { openRuns } from "../consolidation/runs.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, getConversation, requestJob, SELF } from "../inbox/conversations.js";
+import { requestPhase } from "../phases/mailbox.js";
 import { addCue, agendaOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Sleep } from "../plans/read.js";
 import { signalAll } from "../plans/signals.js";
@@ -45,6 +46,7 @@ export async function wakeExplicitly(tx: Tx): Promise<boolean> {
 export async function getUp(tx: Tx): Promise<number> {
   if (!(await getLife(tx)).waking) return 0;
   await updateLife(tx, { waking: 0 });
+  await requestPhase(tx);
   return releaseInSlots(tx, "sleep", (slot) => slotAt(tx, slot));
 }
 

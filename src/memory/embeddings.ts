@@ -127,6 +127,7 @@ function lacking({ db }: Tx, model: string): Promise<{ id: number; text: string 
     .selectFrom("records")
     .select(["id", "text"])
     .where("state", "=", "active")
+    .where("document", "!=", "episode")
     .where((eb) => eb.or([eb("embeddedBy", "is", null), eb("embeddedBy", "!=", model)]))
     .limit(BATCH)
     .execute();

@@ -3,12 +3,14 @@ import { invalidateRuns } from "../consolidation/runs.js";
 import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
+import { eraseFeelingsToward, eraseInner } from "../inner/erase.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
 import type { Decision } from "../turn/decision.js";
-import { cuesOf, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
+import { cuesOf, failedTurns, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
 import { revoke } from "../work/rows.js";
 import { messageKey } from "./indexing.js";
 import { deleteRecord, derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
@@ -41,6 +43,7 @@ export class Erasure {
     for (const message of messages) await this.#blank(message);
 
     const turns = await this.#eraseTurns(conversation, since, isWhole);
+    await eraseInner(tx, id, isWhole ? null : turns);
     const bubbles = await tx.db
       .selectFrom("bubbles")
       .selectAll()
@@ -67,6 +70,7 @@ export class Erasure {
     this.records.set(id, record);
     const sources = reconsolidate ? await sourcesOf(tx, { record: id }) : [];
     await deleteRecord(tx, record);
+    await eraseFeelingsToward(tx, [record.conversation], `r${id}`);
     for (const { message } of sources)
       if (!this.messages.has(message))
         await tx.db
@@ -107,6 +111,17 @@ export class Erasure {
       if (turn.state === "asked")
         await tx.db.updateTable("conversations").set({ turn: null }).where("id", "=", turn.conversation).execute();
       await revoke(tx, "decide", turn.conversation);
+    }
+    // Failed turns keep their results too, for a retry.
+    for (const turn of [...(await turnsUnderWay(tx)), ...(await failedTurns(tx))].filter(({ rounds }) => rounds > 0)) {
+      const seen: ToolShown[] = (await runsOf(tx, turn.id)).map((run) => JSON.parse(run.shown));
+      const { history, recalled = [], records = [] } = shownOf(turn);
+      if (
+        [...seen, { messages: [...history, ...recalled], records }].some((it) =>
+          wasShown(it.messages ?? [], it.records ?? []),
+        )
+      )
+        await blankRuns(tx, turn.id);
     }
     await invalidateRuns(tx, wasShown);
     await this.#eraseListings();
@@ -173,6 +188,7 @@ export class Erasure {
       const answered = page.length > 0 ? page.map(({ message }) => message) : history;
       if (!isWhole && !hasNote && !answered.some((id) => this.messages.has(id))) continue;
       erased.add(turn.id);
+      if (turn.rounds > 0) await blankRuns(tx, turn.id);
       const decision: Decision | null = JSON.parse(turn.decision ?? "null");
       if (typeof decision?.note === "string") notes.add(decision.note);
       hasQuery ||= Boolean(decision?.retrievePlan);

@@ -1,6 +1,7 @@
-import { findConversation, updateConversation } from "../inbox/conversations.js";
+import { findConversation, SELF, updateConversation } from "../inbox/conversations.js";
 import { findMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
+import { eraseFeelingsToward } from "../inner/erase.js";
 import { privateChatsOf, speakersOf, unlink } from "../people/people.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
@@ -158,7 +159,7 @@ async function eraseConversation(tx: Tx, erasure: Erasure, id: string, at: numbe
   await tx.db.deleteFrom("names").where("conversation", "=", id).where("lastAt", "<=", at).execute();
   const conversation = await findConversation(tx, id);
   if (conversation?.kind === "private" && later.length === 0)
-    await updateConversation(tx, conversation, { title: null, quietAt: 0 });
+    await updateConversation(tx, conversation, { title: null, quietAt: 0, visitFrom: null, visitTurns: 0 });
 }
 
 async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: number): Promise<void> {
@@ -176,6 +177,7 @@ async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: num
       conversation,
       await storedBy(tx, at).where("conversation", "=", conversation).where("speaker", "=", speaker).execute(),
     );
+    await eraseFeelingsToward(tx, [conversation, SELF], speaker);
     // These rest on messages that have expired.
     const sourced = db
       .selectFrom("records")
@@ -193,6 +195,12 @@ async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: num
     .where("createdAt", "<=", at)
     .execute();
   for (const { id } of about) await erasure.eraseRecord(id, true);
+  await db
+    .updateTable("requests")
+    .set({ comment: "", remark: null, words: null })
+    .where("speaker", "=", speaker)
+    .where("at", "<=", at)
+    .execute();
   await db.deleteFrom("names").where("speaker", "=", speaker).where("lastAt", "<=", at).execute();
   await db
     .deleteFrom("linkSuggestions")

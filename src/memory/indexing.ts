@@ -24,6 +24,7 @@ export function scopeOf({ by, key }: Facet | { by: "messages"; key: string }): s
 }
 
 export async function indexRecord(tx: Tx, record: MemoryRecord): Promise<void> {
+  if (record.document === "episode") return; // it holds only times
   const terms = termsOf(`${record.title ?? ""} ${record.text}`);
   const tokens = facetsOf(record)
     .map(scopeOf)

@@ -8,8 +8,8 @@ import { indexRecord, recordKey } from "./indexing.js";
 
 /** What consolidation may write. */
 export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
-/** Turns write the other two: an `observation` is a note for consolidation, and an `alias` what someone is called. */
-export type Document = (typeof DOCUMENTS)[number] | "observation" | "alias";
+/** Of the others, an `observation` is a note for consolidation, an `alias` what someone is called, and an `episode` a visit. */
+export type Document = (typeof DOCUMENTS)[number] | "observation" | "alias" | "episode";
 
 export const KINDS = ["fact", "preference", "decision", "pattern", "anchor", "signature", "habit"] as const;
 export const EPISTEMICS = ["user_statement", "observed", "interpretation"] as const;
@@ -39,6 +39,10 @@ export interface MemoryRecord {
   createdAt: number;
   /** When it stopped being active. */
   endedAt: number | null;
+  /** A pinned one is always shown, and a silenced one only when searched for. */
+  tended: "pinned" | "silenced" | null;
+  /** How many turns recall has brought it to. */
+  uses: number;
 }
 
 export interface RecordRow extends MemoryRecord {
@@ -65,6 +69,8 @@ export const RECORD_COLUMNS = [
   "vaultFile",
   "createdAt",
   "endedAt",
+  "tended",
+  "uses",
 ] as const;
 
 /** The speaker is kept here too, since the message may expire before they ask to be forgotten. */
@@ -109,7 +115,15 @@ const BLANK = {
 };
 
 export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Source[]): Promise<MemoryRecord> {
-  const values = { ...BLANK, state: "active", authored: 0, promoted: 0, createdAt: tx.now, ...fields } as const;
+  const values = {
+    ...BLANK,
+    state: "active",
+    authored: 0,
+    promoted: 0,
+    uses: 0,
+    createdAt: tx.now,
+    ...fields,
+  } as const;
   const record = await tx.db.insertInto("records").values(values).returning(RECORD_COLUMNS).executeTakeFirstOrThrow();
   await addSources(tx, record.id, sources);
   await indexRecord(tx, record);

@@ -42,7 +42,7 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
   }
   const { wakeAt } = await getLife(tx);
   const awake = wakeAt !== null && wakeAt <= now ? { sleptAt: null, wakeCondition: null, wakeAt: null } : {};
-  await updateLife(tx, { ...awake, waking: 0, restoredAt: now, bedtimeAfter: now, dailyAfter: now });
+  await updateLife(tx, { ...awake, waking: 0, personalLeft: 0, restoredAt: now, bedtimeAfter: now, dailyAfter: now });
   await db
     .updateTable("work")
     .set({ holder: null, leaseUntil: 0, waitingFor: null, dueAt: now })
@@ -51,6 +51,13 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
   await db.updateTable("connectors").set({ holder: null, leaseUntil: 0 }).execute();
   await db.updateTable("runs").set({ state: "paused" }).execute();
   await db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute();
+  await db
+    .updateTable("requests")
+    .set({ state: "unknown", inFlight: 0, words: null, why: "the store was restored" })
+    .where("state", "in", ["waiting", "submitted"])
+    .execute();
+  await db.updateTable("tasks").set({ state: "unfinished" }).where("state", "=", "open").execute();
+  await db.deleteFrom("mailbox").execute();
   await db.deleteFrom("alerts").execute();
   await db.deleteFrom("linkCodes").execute();
   for (const entry of journal) await replay(tx, entry);

@@ -65,7 +65,7 @@ export async function search(tx: Tx, shelf: Shelf, query: Query): Promise<Hit[]>
   let hits: Hit[] = [];
   for (const [key, score] of best(matches, 6 * limit, isRecordKey)) {
     const record = hits.length < limit ? await readRecord(idOfKey(key)) : undefined;
-    if (record) hits.push({ record, score: score * RECORD_BOOST });
+    if (record) hits.push({ record, score: score * RECORD_BOOST * (1 + Math.log1p(record.uses) / 10) });
   }
   for (const { message, score } of await rankMessages(
     tx,

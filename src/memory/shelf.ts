@@ -29,7 +29,15 @@ const newestOf = byFacet((active, { document, limit }: { document: Document; lim
   active.select(RECORD_COLUMNS).where("document", "=", document).orderBy("id", "desc").limit(limit),
 );
 const olderThan = byFacet((active, { id, limit }: { id: number; limit: number }) =>
-  active.select(RECORD_COLUMNS).where("id", "<=", id).orderBy("id", "desc").limit(limit),
+  active
+    .select(RECORD_COLUMNS)
+    .where("document", "!=", "episode")
+    .where("id", "<=", id)
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+const pinnedOf = byFacet((active, _: object) =>
+  active.select(RECORD_COLUMNS).where("tended", "=", sql.lit("pinned")).orderBy("id", "desc").limit(sql.lit(8)),
 );
 const vectorsOf = byFacet((active, { model, limit }: { model: string; limit: number }) =>
   active
@@ -81,7 +89,13 @@ export class Shelf {
     return this.#newestVisible(found, limit);
   }
 
-  /** Active records of any document, from `id` into the past. */
+  async pinned(): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await pinnedOf(this.#session, facet, {})));
+    return this.#newestVisible(found, 8);
+  }
+
+  /** Active records but episodes, from `id` into the past. */
   async page(id: number, limit: number): Promise<MemoryRecord[]> {
     const found: MemoryRecord[] = [];
     for (const facet of this.facets) found.push(...(await olderThan(this.#session, facet, { id, limit })));

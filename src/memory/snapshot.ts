@@ -1,12 +1,13 @@
 import { countNew } from "../consolidation/runs.js";
 import type { Conversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
+import { feelingToward, moodOf } from "../inner/feelings.js";
 import type { Life } from "../life/life.js";
 import { estimateTokens } from "../model/tokens.js";
 import { formerNames } from "../people/names.js";
 import { agendaOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import { quoteShort } from "../turn/quoting.js";
+import { quote, quoteShort } from "../turn/quoting.js";
 import { NAME_LENGTH } from "../turn/transcript.js";
 import { audienceOf } from "./audience.js";
 import type { Axes, Axis } from "./axes.js";
@@ -23,11 +24,13 @@ export interface Snapshot {
   lines: string[];
   records: number[];
   messages: number[];
+  /** Those of the records that recall brought up. */
+  used: number[];
   /** Messages here that await consolidation, counted only so far. */
   waiting: number;
 }
 
-export const NO_SNAPSHOT: Snapshot = { lines: [], records: [], messages: [], waiting: 0 };
+export const NO_SNAPSHOT: Snapshot = { lines: [], records: [], messages: [], used: [], waiting: 0 };
 
 export const SNAPSHOT_TOKENS = 2970;
 /** Of every 2,970 tokens. What an earlier part leaves goes to recall. */
@@ -65,6 +68,7 @@ export async function takeSnapshot(
     lines: [],
     records: [],
     messages: [],
+    used: [],
     waiting: await countNew(tx, conversation.id, memory.backlog ?? 200),
   };
   const share = (part: keyof typeof SHARES): number => Math.floor((SHARES[part] * tokens) / SNAPSHOT_TOKENS);
@@ -90,13 +94,17 @@ export async function takeSnapshot(
     records: [record.id],
   });
   const newest = async (document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> =>
-    (await shelf.newest(document, limit, subject)).filter((record) => holdsAt({ ...record, validFrom: null }, tx.now));
+    (await shelf.newest(document, limit, subject)).filter(
+      (record) => record.tended !== "silenced" && holdsAt({ ...record, validFrom: null }, tx.now),
+    );
   const items = (records: MemoryRecord[]): Item[] => records.map((record) => ofRecord(record));
 
   if (snapshot.waiting >= WORTH_MENTIONING) fill(plain(wording.waiting(snapshot.waiting)), left);
   const axes = Object.entries(JSON.parse(life.axes) as Axes).map(
     ([axis, value]) => `${wording.axes[axis as Axis]} ${value}`,
   );
+  const mood = moodOf(life, tx.now);
+  fill(plain(Math.abs(mood) >= 0.05 ? wording.mood(mood) : ""), left);
   const self = (await newest("self", 12)).sort((a, b) => Number(b.kind === "anchor") - Number(a.kind === "anchor"));
   fill([...plain(axes.length > 0 ? wording.traits(axes) : ""), ...items(self)], share("self"));
 
@@ -107,10 +115,27 @@ export async function takeSnapshot(
     cards[0] = ofRecord(deep[0], Math.max(share("deep") - 150, 20));
   fill(cards, share("deep"));
 
-  const known: Item[][] = [];
+  const { retrieve, inMind = {} } = agendaOf(conversation);
+  const chosen = await shelf.pinned();
+  for (const id of Object.values(inMind)) chosen.unshift(...[(await shelf.record(id)) ?? []].flat());
+  const known: Item[][] = [items(chosen)];
+  const felt = async (target: string): Promise<Item[]> => {
+    const feeling = await feelingToward(tx, shelf.audience, target, tx.now);
+    return plain(
+      feeling
+        ? wording.feeling(
+            target,
+            feeling.value,
+            feeling.reasons.map(({ mark, reason }) => [mark, quote(reason)]),
+          )
+        : "",
+    );
+  };
+  if (conversation.kind === "self") known.push(items(await newest("memory", 6)));
   const people = conversation.kind === "private" ? shelf.audience.speakers : focus.speakers;
   for (const speaker of people.slice(0, 4)) {
     const names = (await formerNames(tx, speaker, conversation.id)).map((name) => quoteShort(name, NAME_LENGTH));
+    known.push(await felt(speaker));
     known.push(plain(names.length > 0 ? wording.formerly(speaker, names) : ""));
     for (const [document, limit] of [
       ["alias", 2],
@@ -124,6 +149,7 @@ export async function takeSnapshot(
     ["code", 4],
     ["phrase", 8],
     ["observation", 4],
+    ["episode", 1],
   ] as const)
     known.push(items(await newest(document, limit)));
   fill(inTurns(known), share("relationship"));
@@ -138,9 +164,15 @@ export async function takeSnapshot(
   };
   const { text, inSight, meaning } = focus;
   const reach = { ...PASSIVE, except: inSight ?? undefined, messages: inSight !== null };
-  const { retrieve } = agendaOf(conversation);
   const planned = retrieve ? await search(tx, shelf, { ...reach, ...retrieve }) : [];
-  fill(inTurns([await search(tx, shelf, { ...reach, text, meaning }), planned].map((hits) => hits.map(ofHit))), left);
+  const hits = inTurns([await search(tx, shelf, { ...reach, text, meaning }), planned]).filter(
+    (hit) => !("record" in hit) || hit.record.tended !== "silenced",
+  );
+  fill(hits.map(ofHit), left);
+  snapshot.used = hits.flatMap((hit) =>
+    "record" in hit && snapshot.records.includes(hit.record.id) ? hit.record.id : [],
+  );
+  for (const id of snapshot.used.slice(0, 3)) fill(await felt(`r${id}`), left);
   return snapshot;
 }
 

@@ -16,6 +16,9 @@ export type Cue = { at: number } & (
   /** A `wait` has run its time. */
   | { kind: "waited" }
   | { kind: "visit" | "chatter" | "bedtime" }
+  /** A friend request or an invitation, or a turn of an owner's task. */
+  | { kind: "request" | "task"; id: number }
+  | { kind: "personal"; left: number }
   | { kind: "poke"; speaker: SpeakerId }
   | { kind: "wake"; sleptAt: number; byTimer: boolean }
   /** What visitors' turns asked for. It holds no text, so nothing that a stranger wrote reaches a self turn. */
@@ -41,7 +44,10 @@ export interface Refused {
     | "retrievePlan"
     | "identityPlan"
     | "consolidationPlan"
-    | "observe";
+    | "observe"
+    | "tools"
+    | "feelings"
+    | "tend";
   why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon";
 }
 
@@ -53,6 +59,8 @@ export interface Agenda {
   /** Speakers whose pending messages a host is dealing with. */
   held?: Omit<Wait, "recheckOn">;
   retrieve?: Retrieve;
+  /** Records that it has chosen to be shown: `focus` until another takes its place, `revisit` once. */
+  inMind?: { focus?: number; revisit?: number };
   /** For the next turn to be told. */
   refused?: Refused[];
   /** When chatter or a poke opened a turn, within the last hour. */
@@ -92,9 +100,14 @@ export async function addCue(tx: Tx, conversation: Conversation, cue: Cue): Prom
 
 /** The persona's own timers never lapse. Other cues do, if something holds them up until the moment has passed. */
 export function hasLapsed({ kind, at }: Cue, now: number, { turn }: Settings): boolean {
-  if (kind === "check" || kind === "waited") return false;
+  if (["check", "waited", "request", "task", "personal"].includes(kind)) return false;
   if (kind === "visit") return now > at + turn.maxAgeHours * HOUR;
   return now > at + (kind === "chatter" || kind === "poke" ? 2 * MINUTE : 4 * HOUR);
+}
+
+/** Somebody asked for this turn, so the bars on writing first do not stop it. */
+export function isAsked({ kind }: Cue): boolean {
+  return kind === "request" || kind === "task";
 }
 
 export function isTimer(cue: Cue): boolean {

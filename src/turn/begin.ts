@@ -10,13 +10,15 @@ import { withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
 import type { Embedder, Failure, Model, PromptMessage } from "../model/port.js";
 import { supersede } from "../outbox/cancel.js";
-import { agendaOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
+import { agendaOf, cueOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import { claim, finish, type Next } from "../work/rows.js";
+import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
+import type { Tool } from "../tools/tool.js";
+import { claim, finish, type Next, renew } from "../work/rows.js";
 import { type Admission, admit } from "./gate.js";
 import type { Occasion } from "./occasion.js";
 import { charge } from "./person-cap.js";
-import { type Staged, stage, turnKindOf } from "./stage.js";
+import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
 import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
 import type { Task } from "./wording/wording.js";
 
@@ -41,17 +43,24 @@ export async function beginTurn(
   tx: Tx,
   key: string,
   model: Model,
+  tools: readonly Tool[],
   meaning: Meaning | null | undefined,
-): Promise<Begun | Lookup | null> {
+): Promise<Begun | Lookup | Errand | null> {
   if (!(await claim(tx, "decide", key))) return null;
   const conversation = await getConversation(tx, key);
   const admission = await admit(tx, conversation, model);
+  if (!("at" in admission) && admission.turn && admission.turn.rounds > 0) {
+    const errand = await runTools(tx, conversation, admission.turn, tools);
+    if (errand) return errand;
+    // A tool may have forgotten something that this turn was shown, which starts it afresh.
+    if (!(await renew(tx, "decide", key))) return null;
+  }
   const lookup = meaning === undefined && !("at" in admission) && (await lookupFor(tx, conversation, admission, model));
   if (lookup) return lookup;
   const step =
     "at" in admission
       ? admission
-      : await prepare(tx, conversation, admission, taskOf(admission, model), meaning ?? null);
+      : await prepare(tx, conversation, admission, { task: taskOf(admission, model), meaning: meaning ?? null, tools });
   if (!("at" in step)) return step;
   // People must not go unanswered because the self turn of waking failed, or cannot be had.
   const isUnderWay = step.at === tx.now || step.waitingFor === "retry" || step.waitingFor === "host";
@@ -87,8 +96,9 @@ async function lookupFor(
 }
 
 /** Where a second model writes the words, the first is asked only to choose. */
-function taskOf({ purpose }: Admission, model: Model): Task {
+function taskOf({ purpose, turn }: Admission, model: Model): Task {
   if (purpose === "reply") return "write";
+  if (turn && turn.rounds >= MAX_ROUNDS) return "decide";
   return model.route("reply")[0]?.id === model.route("control")[0]?.id ? "decide" : "choose";
 }
 
@@ -96,12 +106,11 @@ async function prepare(
   tx: Tx,
   conversation: Conversation,
   admission: Admission,
-  task: Task,
-  meaning: Meaning | null,
+  staging: Omit<Staging, "maxTokens">,
 ): Promise<Begun | Next> {
   const { endpoint, attempts, purpose, speakers, life } = admission;
   if (speakers.length > 0 && tx.settings.pacing) await supersede(tx, conversation, speakers);
-  const staged = await stage(tx, conversation, life, admission, { task, meaning, maxTokens: endpoint.maxInputTokens });
+  const staged = await stage(tx, conversation, life, admission, { ...staging, maxTokens: endpoint.maxInputTokens });
   if (!staged) {
     const tried = JSON.stringify(withFailure(attempts, endpoint, NO_ROOM, tx.now, 0));
     await openTurn(tx, conversation, admission, null, {
@@ -114,7 +123,11 @@ async function prepare(
   }
 
   const standing =
-    speakers.length === 0 ? "unprompted" : turnKindOf(tx, conversation, speakers) === "owner" ? "owner" : "addressed";
+    speakers.length === 0 && !cueOf(admission.cues, "task")
+      ? "unprompted"
+      : turnKindOf(tx, conversation, admission) === "owner"
+        ? "owner"
+        : "addressed";
   const shown = [...new Set(staged.shown.page.map(({ speaker }) => speaker))];
   const payers = { conversation: conversation.id, speakers: conversation.kind === "private" ? [] : shown };
   const call: Call = { ...payers, purpose, endpoint, standing, inputTokens: staged.prompt.tokens };
@@ -139,7 +152,7 @@ export async function openTurn(
 ): Promise<Turn> {
   const changes = {
     ...fields,
-    kind: turnKindOf(tx, conversation, speakers),
+    kind: turnKindOf(tx, conversation, { speakers, cues }),
     through: conversation.lastAddressed,
     cues: JSON.stringify(cues),
     shown: staged && JSON.stringify(staged.shown),

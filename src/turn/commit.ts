@@ -1,18 +1,25 @@
+import { keepWords } from "../account/requests.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
 import { findMessage, hasPending, type Message, markRead, pendingSpeakers, settleMessage } from "../inbox/messages.js";
 import { settledAt } from "../inbox/settling.js";
+import { givesAway } from "../inner/diary.js";
+import { applyElections, diaryIn } from "../inner/elections.js";
 import { applyMemoryPlans } from "../memory/plans.js";
 import { type Attempts, withFailure } from "../model/attempts.js";
 import type { Endpoint, Failure } from "../model/port.js";
 import { type Answered, markTold } from "../outbox/bubbles.js";
 import { enqueue, type Words } from "../outbox/enqueue.js";
+import { noteProgress } from "../phases/tasks.js";
+import { visitChanges } from "../phases/visits.js";
 import { agendaOf, cueOf, type Refused } from "../plans/agenda.js";
 import { applyPlans } from "../plans/apply.js";
 import { readPlans } from "../plans/read.js";
 import type { Tx } from "../store/transaction.js";
+import { askForTools } from "../tools/rounds.js";
+import { blankRuns } from "../tools/runs.js";
 import { earliest, type Next } from "../work/rows.js";
-import type { Decision, Saying } from "./decision.js";
+import { asksForTools, type Decision, type Saying } from "./decision.js";
 import { cleared, withholdSuspects } from "./moderation.js";
 import { noteRallies } from "./speakers.js";
 import { cuesOf, failTurn, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
@@ -32,19 +39,29 @@ export async function commitDecision(
   decision: Decision,
 ): Promise<Committed> {
   const { action } = decision.replyPlan;
+  const shown = shownOf(turn);
+  if (asksForTools(decision) && shown.offersTools) return askForTools(tx, turn, decision).then(() => goOn(tx));
   if (action === "reply" && decision.say.length === 0 && isChat(conversation)) return awaitWords(tx, turn, decision);
 
-  const shown = shownOf(turn);
   const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
   const isWithdrawn = shown.page.length > 0 && answers.length === 0;
   const words: Words[] = [];
   if (action === "reply" && isChat(conversation) && !isWithdrawn) {
-    for (const saying of decision.say) words.push(await toWords(tx, conversation, shown, saying));
+    const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
+    for (const saying of sayings) words.push(await toWords(tx, conversation, shown, saying));
     await noteRallies(tx, conversation, shown.page);
   }
-  const kind = answers.length > 0 ? "reply" : "proactive";
-  const bubbles = await enqueue(tx, conversation, { kind, turn: turn.id, words, answers, begunAt: shown.at });
+  const kind = answers.length > 0 || cueOf(cuesOf(turn), "task") ? "reply" : "proactive";
+  const request = answers.length === 0 && cueOf(cuesOf(turn), "request");
+  const isKept = request && (await keepWords(tx, request.id, words));
+  const bubbles = await enqueue(tx, conversation, {
+    kind,
+    turn: turn.id,
+    words: isKept ? [] : words,
+    answers,
+    begunAt: shown.at,
+  });
 
   const standpoint = {
     ...tx,
@@ -62,10 +79,16 @@ export async function commitDecision(
   plans.refused.push(
     ...(isWithdrawn && action !== "wait" ? [] : await applyMemoryPlans(tx, conversation, turn, shown, decision)),
   );
+  if (!isWithdrawn || action === "wait")
+    plans.refused.push(...(await applyElections(tx, conversation, turn, shown, decision)));
+  if (asksForTools(decision)) plans.refused.push({ field: "tools", why: "not_allowed" });
+  await noteProgress(tx, conversation, turn, decision, words.length > 0);
+  if (turn.rounds > 0) await blankRuns(tx, turn.id);
+  const visit = answers.length > 0 ? await visitChanges(tx, conversation, shown.at) : {};
   const refused = await applyPlans(tx, conversation, plans, [...new Set([...speakers, ...waitedFor])]);
   await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
   if (conversation.turn === turn.id)
-    await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, shown) });
+    await updateConversation(tx, conversation, { turn: null, ...visit, ...cleared(conversation, shown) });
   await announce(tx, { kind: "decision", turn: turn.id });
   tx.log(
     "info",
@@ -83,7 +106,11 @@ async function awaitWords(tx: Tx, turn: Turn, decision: Decision): Promise<Commi
     decision: JSON.stringify(decision),
     attempts: JSON.stringify(attempts),
   });
-  return { next: { at: tx.now }, bubbles: [], refused: [] };
+  return goOn(tx);
+}
+
+function goOn({ now }: Tx): Committed {
+  return { next: { at: now }, bubbles: [], refused: [] };
 }
 
 /** Returns the messages that still stand: one may have been withdrawn during the call. */

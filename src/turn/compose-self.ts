@@ -5,7 +5,7 @@ import type { Settings } from "../settings.js";
 import type { Prompt } from "./compose.js";
 import { quoteShort } from "./quoting.js";
 import { remindersOf, type Situation, spanOf } from "./reminders.js";
-import { clockSection, joinSections, section, toMessages, wordingFor } from "./sections.js";
+import { clockSection, joinSections, section, toMessages, toolsSection, wordingFor } from "./sections.js";
 import { NAME_LENGTH } from "./transcript.js";
 import type { Wording } from "./wording/wording.js";
 
@@ -27,7 +27,11 @@ export function composeSelf(
 ): Prompt | null {
   const wording = wordingFor(persona);
   const { headings } = wording;
-  const system = joinSections(wording.selfRules(persona.name), section(headings.character, [persona.instructions]));
+  const system = joinSections(
+    wording.selfRules(persona.name),
+    section(headings.character, [persona.instructions]),
+    toolsSection(situation.tools, wording),
+  );
   const reminders = remindersOf(situation, now, undefined, wording, persona.timezone);
   if (attention) reminders.push(wording.remind.attention(JSON.stringify(attention)));
   const rest = joinSections(

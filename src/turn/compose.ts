@@ -9,7 +9,7 @@ import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
 import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
 import { quoteShort } from "./quoting.js";
 import { remindersOf, type Situation } from "./reminders.js";
-import { clockSection, joinSections, section, toMessages, wordingFor } from "./sections.js";
+import { clockSection, joinSections, section, toMessages, toolsSection, wordingFor } from "./sections.js";
 import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
 import type { Wording } from "./wording/wording.js";
 
@@ -62,6 +62,7 @@ export function compose(
   const system = joinSections(
     wording.rules(persona.name, situation.kind === "owner", situation.task),
     section(headings.character, [persona.instructions]),
+    toolsSection(situation.tools, wording),
   );
   const oldest = scene.pending.length > 0 ? Math.min(...scene.pending.map(([first]) => first?.at ?? now)) : undefined;
   const reminders = remindersOf(situation, now, oldest, wording, persona.timezone);

@@ -36,12 +36,19 @@ const plansSchema = z.object({
   identityPlan: later,
   consolidationPlan: later,
   observe: later,
+  diary: later,
+  feelings: later,
+  tend: later,
+  work: later,
 });
 
 export interface Decision extends z.output<typeof plansSchema> {
   replyPlan: { action: "reply" | "wait" | "listen"; reason?: string; replyAt?: unknown; recheckOn?: unknown };
   /** Empty for a `reply` whose words a second call is to write. */
   say: Saying[];
+  /** The answer gave neither `say` nor `replyPlan`. */
+  isUndecided?: true;
+  tools?: { name: string; arguments?: unknown }[];
 }
 
 function toBubbles(said: Saying[]): Saying[] {
@@ -67,12 +74,21 @@ const answerSchema = plansSchema.extend({
     })
     .nullish(),
   say: saySchema.nullish(),
+  tools: z
+    .array(z.object({ name: z.string().catch(""), arguments: later }).catch({ name: "" }))
+    .optional()
+    .catch(undefined),
 });
 
 /** Where an answer contradicts itself, silence wins. Fields that we do not know are ignored. */
 function toDecision({ replyPlan, say, ...plans }: z.output<typeof answerSchema>): Decision {
   const bubbles = replyPlan?.action === "listen" ? [] : (say ?? []);
-  return { ...plans, replyPlan: replyPlan ?? { action: bubbles.length > 0 ? "reply" : "listen" }, say: bubbles };
+  return {
+    ...plans,
+    ...(!replyPlan && !say && { isUndecided: true }),
+    replyPlan: replyPlan ?? { action: bubbles.length > 0 ? "reply" : "listen" },
+    say: bubbles,
+  };
 }
 
 /** The answer of a turn with pending messages, which must say what becomes of them. */
@@ -81,8 +97,29 @@ export const decisionSchema: z.ZodType<Decision> = answerSchema
   .transform(toDecision);
 const freeSchema: z.ZodType<Decision> = answerSchema.transform(toDecision);
 
-export function schemaFor(hasPending: boolean): z.ZodType<Decision> {
-  return hasPending ? decisionSchema : freeSchema;
+/** What one call of a turn must amount to, together with what its earlier answers `carried`. */
+export function callSchema(call: {
+  hasPending: boolean;
+  offersTools: boolean;
+  isLast: boolean;
+  carried: Decision | null;
+}): z.ZodType<Decision> {
+  const { hasPending, offersTools, isLast, carried } = call;
+  if (!carried && !isLast) return !hasPending ? freeSchema : offersTools ? openingSchema : decisionSchema;
+  return freeSchema
+    .transform(({ isUndecided, ...later }): Decision => {
+      const { isUndecided: wasUndecided, ...earlier } = carried ?? { isUndecided: true };
+      const reply = isUndecided && carried ? { replyPlan: carried.replyPlan, say: carried.say } : {};
+      return { ...earlier, ...later, ...reply, ...(isUndecided && wasUndecided && { isUndecided }) };
+    })
+    .refine((it) => (offersTools && asksForTools(it)) || !(hasPending && it.isUndecided))
+    .refine(({ replyPlan, say }) => !isLast || replyPlan.action !== "reply" || say.length > 0);
+}
+
+const openingSchema = freeSchema.refine((it) => asksForTools(it) || !it.isUndecided);
+
+export function asksForTools({ tools = [] }: Decision): boolean {
+  return tools.length > 0;
 }
 
 /** The answer of a second call, which may find after all that there is nothing to say. */

@@ -10,6 +10,10 @@ export interface Situation {
   kind: TurnKind;
   task: Task;
   cues: Cue[];
+  /** A line for each tool that it is offered. */
+  tools: string[];
+  /** Lines on the request or task in hand, and what its tools gave. */
+  business: string[];
   /** A timer that is still to come. */
   check: (Cue & { kind: "check" }) | null;
   refused: Refused[];
@@ -25,6 +29,8 @@ export const USUAL: Situation = {
   kind: "visitor",
   task: "decide",
   cues: [],
+  tools: [],
+  business: [],
   check: null,
   refused: [],
   unanswered: 0,
@@ -59,6 +65,7 @@ export function remindersOf(
     isAsleep && remind.asleep,
     oldest !== undefined && now - oldest > LATE_MS && remind.old(spanOf(now - oldest, wording), oldest < wokeAt),
     intent && remind.intent(quote(intent)),
+    ...situation.business,
   ].filter((line) => typeof line === "string");
 }
 
@@ -67,6 +74,11 @@ function cueLine(cue: Cue, now: number, wording: Wording): string {
   switch (cue.kind) {
     case "check":
       return remind.check(cue.note && quote(cue.note), now - cue.at > LATE_MS ? spanOf(now - cue.at, wording) : null);
+    case "request":
+    case "task":
+      return "";
+    case "personal":
+      return remind.personal(cue.left);
     case "poke":
       return remind.poke(cue.speaker);
     case "wake":

@@ -20,6 +20,10 @@ export function joinSections(...sections: string[]): string {
   return sections.filter(Boolean).join("\n\n");
 }
 
+export function toolsSection(tools: readonly string[], { headings, howToUseTools }: Wording): string {
+  return section(headings.tools, tools.length > 0 ? [howToUseTools, ...tools] : []);
+}
+
 export function clockSection(now: number, persona: Settings["persona"]): string {
   const { headings, weekdays } = wordingFor(persona);
   const local = localTime(now, persona.timezone);

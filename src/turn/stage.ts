@@ -1,5 +1,5 @@
 import { type Conversation, isChat, isOwners } from "../inbox/conversations.js";
-import { type SpeakerId, wordsOf } from "../inbox/segment.js";
+import { wordsOf } from "../inbox/segment.js";
 import { attentionOf } from "../life/attention.js";
 import type { Life } from "../life/life.js";
 import { glimpses } from "../life/summary.js";
@@ -7,8 +7,13 @@ import { audienceOf } from "../memory/audience.js";
 import type { Meaning } from "../memory/embeddings.js";
 import { type Focus, NO_SNAPSHOT, SNAPSHOT_TOKENS, type Snapshot, takeSnapshot } from "../memory/snapshot.js";
 import type { TurnKind } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
 import { agendaOf, cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { grantedTo } from "../tools/grants.js";
+import { MAX_ROUNDS } from "../tools/rounds.js";
+import type { Tool } from "../tools/tool.js";
+import { businessOf } from "./business.js";
 import { compose, type Draft, type Prompt, type Scene } from "./compose.js";
 import { composeSelf } from "./compose-self.js";
 import type { Decision } from "./decision.js";
@@ -28,8 +33,13 @@ export interface Staged {
 }
 
 /** Only an owner's private chat has an owner's authority, and only while nobody else speaks in it. */
-export function turnKindOf({ settings }: Tx, conversation: Conversation, speakers: readonly SpeakerId[]): TurnKind {
+export function turnKindOf(
+  { settings }: Tx,
+  conversation: Conversation,
+  { speakers, cues }: Pick<Occasion, "speakers" | "cues">,
+): TurnKind {
   if (!isChat(conversation)) return "self";
+  if (cueOf(cues, "request")) return "visitor";
   return isOwners(settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker)
     ? "owner"
     : "visitor";
@@ -40,6 +50,8 @@ export interface Staging {
   maxTokens: number;
   /** That of the pending messages, if embeddings are on. */
   meaning: Meaning | null;
+  /** All that there are. The turn is offered those that it is granted. */
+  tools: readonly Tool[];
 }
 
 /** Reads and composes what a turn is shown, and changes nothing. Null if it cannot fit `maxTokens`. */
@@ -48,13 +60,29 @@ export async function stage(
   conversation: Conversation,
   life: Life,
   occasion: Occasion,
-  { task, maxTokens, meaning }: Staging,
+  { task, maxTokens, meaning, tools }: Staging,
 ): Promise<Staged | null> {
   const agenda = agendaOf(conversation);
   const check = cueOf(agenda.cues, "check");
   const draft: Decision | null = JSON.parse(occasion.turn?.decision ?? "null");
+  const kind = turnKindOf(tx, conversation, occasion);
+  const hasPending = occasion.speakers.length > 0;
+  const isOffered = task !== "write" && (occasion.turn?.rounds ?? 0) < MAX_ROUNDS;
+  const offered = isOffered
+    ? within(grantedTo({ kind, hasPending, cues: occasion.cues }, tx.settings, tools), maxTokens / 8)
+    : [];
+  const business = await businessOf(tx, occasion, maxTokens);
+  const beyond = (snapshot: Snapshot): Partial<Shown> => ({
+    records: [...snapshot.records, ...business.records],
+    recalled: [...snapshot.messages, ...business.messages],
+    used: [...new Set([...snapshot.used, ...business.records])],
+    waiting: snapshot.waiting,
+    offersTools: isOffered,
+  });
   const situation: Situation = {
-    kind: turnKindOf(tx, conversation, occasion.speakers),
+    kind: kind === "owner" && !hasPending && cueOf(occasion.cues, "visit") ? "visitor" : kind,
+    tools: offered,
+    business: needsCleanSlate(conversation) ? [] : business.lines,
     task,
     cues: occasion.cues,
     check: check && check.at > tx.now ? check : null,
@@ -76,7 +104,7 @@ export async function stage(
       attention: attentionOf(life, tx.now),
     };
     const prompt = composeSelf(scene, tx.settings, maxTokens);
-    return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, records: snapshot.records }, historyStart: {} };
+    return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, ...beyond(snapshot) }, historyStart: {} };
   }
   const scene = await readScene(tx, conversation, occasion.speakers, situation);
   const composed = compose(scene, tx.settings, maxTokens);
@@ -86,7 +114,22 @@ export async function stage(
     ? NO_SNAPSHOT
     : await takeSnapshot(tx, conversation, life, focus, composed.snapshotTokens);
   const prompt = composed.finish(snapshot.lines);
-  return { prompt, shown: shownBy(prompt, scene, snapshot), historyStart: historyStart(conversation, scene, prompt) };
+  return {
+    prompt,
+    shown: { ...shownBy(prompt, scene), ...beyond(snapshot) },
+    historyStart: historyStart(conversation, scene, prompt),
+  };
+}
+
+/** Each tool's line for the prompt, for as many as fit. */
+function within(tools: readonly Tool[], tokens: number): string[] {
+  let room = tokens;
+  return tools
+    .map(({ name, usage }) => `- ${name} ${usage}`)
+    .filter((line) => {
+      room -= estimateTokens(line);
+      return room >= 0;
+    });
 }
 
 /** Recall goes by the pending messages, or with none by the note or the latest talk. */
@@ -110,19 +153,12 @@ async function focusOf(
   };
 }
 
-function shownBy(
-  { page, history }: Prompt,
-  { now, undelivered }: Scene,
-  { records, messages, waiting }: Snapshot,
-): Shown {
+function shownBy({ page, history }: Prompt, { now, undelivered }: Scene): Shown {
   return {
     at: now,
     page: page.map(({ said: { id, speaker, at, readTo }, rest }) => ({ message: id, speaker, at, from: readTo, rest })),
     history: history.map(({ said }) => said.id),
     undelivered: undelivered.map(({ id, state }) => ({ id, state })),
-    records,
-    recalled: messages,
-    waiting,
   };
 }
 

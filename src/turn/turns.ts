@@ -8,6 +8,7 @@ import type { Cue } from "../plans/agenda.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { blankRuns } from "../tools/runs.js";
 import { revoke } from "../work/rows.js";
 
 export interface Turn {
@@ -27,6 +28,9 @@ export interface Turn {
   attempts: string;
   /** JSON: the `Cue`s that it has taken. */
   cues: string;
+  /** How many of its answers have asked for tools, and as JSON the rest of what they said. */
+  rounds: number;
+  carried: string | null;
   /** JSON: `Shown`, for its last call. */
   shown: string | null;
   /** JSON: the validated `Decision`. Before the turn has ended, it is one that still lacks its words. */
@@ -46,6 +50,9 @@ export interface Shown {
   /** From the snapshot: records, and messages from before the history. */
   records?: number[];
   recalled?: number[];
+  /** The usage trail: the records that recall brought up, as against those that are always shown. */
+  used?: number[];
+  offersTools?: boolean;
   /** How many messages awaited consolidation. */
   waiting?: number;
 }
@@ -72,10 +79,24 @@ export async function currentTurn(session: Session, { turn }: Conversation): Pro
 
 type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues" | "shown">;
 
-const insert = statement((db, turn: NewTurn) => db.insertInto("turns").values(turn).returning("id"));
+const insert = statement((db, turn: NewTurn) =>
+  db
+    .insertInto("turns")
+    .values({ ...turn, rounds: 0 })
+    .returning("id"),
+);
 
 export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
-  return { endedAt: null, decision: null, problem: null, fix: null, ...turn, id: only(await insert(tx, turn)).id };
+  return {
+    rounds: 0,
+    carried: null,
+    endedAt: null,
+    decision: null,
+    problem: null,
+    fix: null,
+    ...turn,
+    id: only(await insert(tx, turn)).id,
+  };
 }
 
 const update = statement((db, { id, ...changes }: Partial<Turn> & { id: number }) =>
@@ -103,6 +124,7 @@ export async function failTurn(
 /** Makes way for a new turn. */
 export async function closeTurn(tx: Tx, conversation: Conversation, turn: Turn): Promise<void> {
   await updateTurn(tx, turn.id, { state: "closed", endedAt: turn.endedAt ?? tx.now });
+  if (turn.rounds > 0) await blankRuns(tx, turn.id);
   await updateConversation(tx, conversation, { turn: null });
 }
 

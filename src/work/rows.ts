@@ -3,7 +3,8 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-export type WorkKind = "decide" | "consolidate" | "outbox" | "alert" | "announce" | "index" | "embed" | "chores";
+export type WorkKind =
+  "decide" | "consolidate" | "outbox" | "alert" | "announce" | "index" | "embed" | "chores" | "account" | "phase";
 
 /** The lane of work that concerns no connector. */
 export const HOME_LANE = "";

@@ -34,9 +34,9 @@ const HORIZON_MS = 2 * SWEEP_MS;
 const FLUSH_POLL_MS = 20;
 const AFTER_ERROR_MS = 30 * SECOND;
 
-/** Outbox jobs have a queue per connector, since only the process that holds the account can send. */
+/** Outbox and account jobs have a queue per connector, since only the process that holds the account can send. */
 export function queueName({ kind, lane }: Pick<Work, "kind" | "lane">): string {
-  return kind === "outbox" ? `outbox-${lane}` : kind;
+  return kind === "outbox" || kind === "account" ? `${kind}-${lane}` : kind;
 }
 
 /** Rings the queue when work falls due, and keeps the leases of running jobs alive. */

@@ -94,6 +94,9 @@ export class Account {
         return { user_id: self, nickname };
       case "get_version_info":
         return { ...this.#dialect.version, ...this.#options.version, protocol_version: "v11" };
+      case "set_friend_add_request":
+      case "set_group_add_request":
+        return null;
       case "get_friend_list":
         return [...this.friends].map((id) => ({ user_id: id, nickname: `路人${id}` }));
       case "get_group_list":

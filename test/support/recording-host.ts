@@ -54,6 +54,8 @@ export class RecordingHost implements ConnectorHost {
   gap = (chat, from, to) => this.#write("gap", () => this.gaps.push({ chat: keyOf(chat), from, to }));
   poke = (chat, speaker) => this.#write("poke", () => this.gestures.push(`${speaker} pokes in ${keyOf(chat)}`));
   typing = (chat) => this.#write("typing", () => this.gestures.push(`typing in ${keyOf(chat)}`));
+  request = ({ speaker }) => this.#write("request", () => this.gestures.push(`${speaker} asks`));
+  contactAdded = (peer) => this.#write("contactAdded", () => this.gestures.push(`${peer} added`));
   badInput = () => this.#write("badInput", () => this.badInputs++);
   raise = (alert) => this.#write("raise", () => this.alerts.set(alert.cause, alert));
   clear = (cause) => this.#write("clear", () => this.alerts.delete(cause));

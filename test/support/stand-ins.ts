@@ -12,6 +12,7 @@ export class Platform {
   fate: (outgoing: Outgoing & { platformId: string }) => SendOutcome | Promise<SendOutcome> | undefined = () =>
     undefined;
   maxTextLength = 1500;
+  account: Connector["account"];
 
   constructor(readonly clock) {}
 
@@ -39,6 +40,7 @@ export class Platform {
     });
     return {
       id: "qq",
+      account: this.account,
       maxTextLength: this.maxTextLength,
       start: (host) => {
         this.host = host;

@@ -39,6 +39,7 @@ export class World {
   model = new ScriptedModel(this.clock);
   logs: { level: string; message: string }[] = [];
   webhook: Webhook | undefined;
+  tools = [];
   store: Store;
   persona: Persona;
   /** The process dies after this many more steps: a step is either side of a commit, a call or a send. */
@@ -83,6 +84,7 @@ export class World {
       holder: "sole",
       alone: true,
       concurrency: 4,
+      tools: () => this.tools,
       webhook: () => this.webhook,
       ...options,
     });

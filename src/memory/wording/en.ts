@@ -42,6 +42,7 @@ export const en: MemoryWording = {
     deep: "deep, for reference",
     observation: "note",
     alias: "called",
+    episode: "last time",
   },
   epistemics: { user_statement: "they said so", observed: "you saw it", interpretation: "your guess" },
   axes: {
@@ -57,6 +58,9 @@ export const en: MemoryWording = {
   you: "you",
   partial: (length) => `[partial, of ${length} characters]`,
   corrected: (text) => `[since corrected to ${text}]`,
+  mood: (value) => `Your mood, from -1 to 1: ${value}`,
+  feeling: (target, value, reasons) =>
+    `Toward ${target} you feel ${value}, from -3 to 3. ${reasons.map(([mark, reason]) => `${mark ?? "lately"}: ${reason}`).join("; ")}`,
   traits: (axes) => `How you have been lately, from -1 to 1: ${axes.join(", ")}`,
   formerly: (speaker, names) => `${speaker} has gone by ${names.join(", ")} here`,
   waiting: (count) =>

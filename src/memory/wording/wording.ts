@@ -15,6 +15,8 @@ export interface MemoryWording {
   you: string;
   partial(length: number): string;
   corrected(text: string): string;
+  mood(value: number): string;
+  feeling(target: string, value: number, reasons: [mark: "bond" | "scar" | null, reason: string][]): string;
   traits(axes: string[]): string;
   formerly(speaker: string, names: string[]): string;
   waiting(count: number): string;

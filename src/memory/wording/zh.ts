@@ -42,6 +42,7 @@ export const zh: MemoryWording = {
     deep: "深刻的事，仅供参考",
     observation: "便签",
     alias: "称呼",
+    episode: "上一次",
   },
   epistemics: { user_statement: "本人说的", observed: "你看到的", interpretation: "你猜的" },
   axes: { warmth: "热情", openness: "坦率", playfulness: "爱玩", assertiveness: "主见", energy: "精力" },
@@ -51,6 +52,9 @@ export const zh: MemoryWording = {
   you: "你",
   partial: (length) => `[只是一部分，全文 ${length} 字]`,
   corrected: (text) => `[后来更正为 ${text}]`,
+  mood: (value) => `你现在的心情（-1 到 1）：${value}`,
+  feeling: (target, value, reasons) =>
+    `你对 ${target} 的感受（-3 到 3）：${value}。${reasons.map(([mark, reason]) => `${mark ? { bond: "羁绊", scar: "伤痕" }[mark] : "最近"} ${reason}`).join("；")}`,
   traits: (axes) => `你近来的性格（-1 到 1）：${axes.join("，")}`,
   formerly: (speaker, names) => `${speaker} 在这里用过的昵称：${names.join("、")}`,
   waiting: (count) => `这里至少有 ${count} 条消息还没整理进记忆。想现在整理就加 "consolidationPlan":{"action":"run"}。`,

@@ -10,7 +10,11 @@ export interface Wording {
   /** How to talk, how to read the transcript and how to answer. It must hold the word "json". */
   rules(name: string, isOwner: boolean, task: Task): string;
   selfRules(name: string): string;
-  headings: Record<"character" | "memory" | "place" | "history" | "reminders" | "clock" | "news" | "chats", string>;
+  headings: Record<
+    "character" | "tools" | "memory" | "place" | "history" | "reminders" | "clock" | "news" | "chats",
+    string
+  >;
+  howToUseTools: string;
   privateChat: string;
   group(title: string | null, selfName: string | null): string;
   /** From Sunday. */
@@ -32,6 +36,10 @@ export interface Wording {
   remind: Record<"waited" | "visit" | "chatter" | "bedtime" | "asleep", string> & {
     check(note: string | null, lateBy: string | null): string;
     laterCheck(time: string, note: string | null): string;
+    request(speaker: string, group: string | null, comment: string): string;
+    task(text: string, progress: string, turnsLeft: number): string;
+    personal(turnsLeft: number): string;
+    toolResult(name: string, given: string, result: string, isCut: boolean): string;
     poke(speaker: string): string;
     wake(slept: string): string;
     wish(sleep: number, attention: string | null): string;

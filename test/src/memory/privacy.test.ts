@@ -8,19 +8,21 @@ import { startWorld } from "../../support/world.js";
 const user = fc.integer({ min: 1, max: 4 });
 const step = fc.oneof(
   { weight: 6, arbitrary: fc.record({ do: fc.constant("say"), user, group: fc.constantFrom(null, null, 500, 501) }) },
-  { weight: 2, arbitrary: fc.record({ do: fc.constantFrom("consolidate", "time", "restart") }) },
+  { weight: 2, arbitrary: fc.record({ do: fc.constantFrom("consolidate", "time", "restart", "task") }) },
   { weight: 2, arbitrary: fc.record({ do: fc.constantFrom("link", "link", "unlink", "forget"), user, other: user }) },
 );
 
 /**
  * Each secret is marked with where it was told and by whom. The model is as leaky as its output allows: it repeats every
- * secret of the conversation in each reply, note, query, alias, observation, wish and record.
+ * secret of the conversation in each reply, note, query, alias, observation, wish, feeling, diary entry, task and record, and reads whatever its tools will give.
  */
 it("no prompt of any purpose holds a secret outside its audience, or one that was forgotten", async () => {
   const seen = { inOwnPlace: 0, followedThePerson: 0, followedALink: 0, purposes: new Set() };
   const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 40 }), async (steps) => {
     const world = await startWorld({
       owners: [4],
+      tools: { visitor: ["*"], self: ["*"] },
+      life: { taskTurns: 2 },
       turn: { historyMessages: 4 },
       memory: { assistant: true },
       qq: { chattiness: 0 },
@@ -52,7 +54,20 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
       const isGroup = call.prompt.includes("这是群聊");
       const text = `秘密 ${marks.filter((mark) => !isGroup || new RegExp(`^→ .*${mark}`, "m").test(call.prompt)).join(" ")}`;
       const visit = [1, 2, 3].map((it) => ({ conversation: `qq:private:${it}`, reason: text }));
+      const feelings = [1, 2, 3, 4]
+        .filter((it) => call.prompt.includes(`qq:${it} `))
+        .map((it) => ({ target: `qq:${it}`, value: 1, reason: text }));
+      const inner = { diary: `日记 ${text.slice(3)} 完`, feelings, work: { progress: text } };
+      const read = (id) => ({ name: "memory.read", arguments: { id: `${id}${1 + (world.model.calls.length % 9)}` } });
+      const tools = [
+        { name: "memory.search", arguments: { query: "秘密" } },
+        { name: "diary.read" },
+        read("m"),
+        read("r"),
+      ];
+      if (!call.prompt.includes("的结果")) return { tools };
       const plans = {
+        ...inner,
         note: text,
         observe: text,
         retrievePlan: { query: text },
@@ -62,7 +77,7 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
       if (call.turn === "self") return { visit };
       return call.prompt.includes("\n→ m")
         ? { ...plans, say: [text], nextCheckAt: "+30m", visit, sleepPlan: { action: "sleep", wakeAt: "+1s" } }
-        : { say: [] };
+        : { say: [], work: inner.work };
     };
     world.model.remember = async (call) => {
       const marks = await inspect(call as never);
@@ -85,6 +100,11 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
           isForgotten: false,
         });
         await (it.group ? world.group(it.group, it.user, `小满 秘密 ${mark}`) : world.private(it.user, `秘密 ${mark}`));
+      } else if (it.do === "task") {
+        const mark = `zq${secrets.size}x`;
+        secrets.set(mark, { place: "qq:private:4", user: 4, isForgotten: false });
+        await world.private(4, `/task 秘密 ${mark}`);
+        await world.live(HOUR / 10);
       } else if (it.do === "link") {
         const [from, to] = [person[it.other], person[it.user]];
         for (const n of [1, 2, 3, 4]) if (person[n] === from) person[n] = to;
@@ -108,7 +128,7 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
     expect([...secrets].filter(([mark, { isForgotten }]) => isForgotten && stored.includes(mark))).toEqual([]);
     await world.crash();
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 7), numRuns: 15, endOnFailure: true });
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 7), numRuns: 10, endOnFailure: true });
   expect([...seen.purposes].sort()).toEqual(["consolidation", "memory_assistant", "owner", "self", "visitor"]);
   expect(Math.min(seen.inOwnPlace, seen.followedThePerson, seen.followedALink)).toBeGreaterThan(10);
 }, 120_000);

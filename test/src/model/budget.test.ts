@@ -5,7 +5,7 @@ import { say } from "../../simulators/model.js";
 import { endpoint, failing, later, withUsage } from "../../support/stand-ins.js";
 import { settingsWith, startWorld } from "../../support/world.js";
 
-// Each scripted call uses 1,000 tokens, and reserves about 1,500.
+// Each scripted call uses 1,000 tokens, and reserves about 1,700.
 
 describe("the day's cap", () => {
   it("keeps messages pending, tells the operator once, and lifts at local midnight", async () => {
@@ -23,7 +23,7 @@ describe("the day's cap", () => {
   });
 
   it("counts calls in flight, and survives a restart", async () => {
-    const world = await startWorld({ budget: { tokensPerDay: 3000 } });
+    const world = await startWorld({ budget: { tokensPerDay: 4000 } });
     world.model.script = () => later();
     for (const user of [1, 2, 3, 4]) await world.private(user, "在吗");
     await world.restart();

@@ -1,0 +1,145 @@
+import { HOUR, MINUTE, SECOND } from "../clock.js";
+import { findConnector, isOnline } from "../connector/connectors.js";
+import type { SendOutcome } from "../connector/port.js";
+import { enqueue } from "../outbox/enqueue.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, earliest, finish, renew } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import type { Account, Contact, RequestKind } from "./port.js";
+import { chatWith, findRequest, type Request, updateRequest } from "./requests.js";
+
+/** The waits between looks at the list. After the last, an approval that it has not confirmed is unknown. */
+const CHECKS_MS = [2 * SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR];
+
+type Step = { answer: Request } | { check: RequestKind };
+
+/** The account job: answers one request, or reads one list. As in the outbox, `submitted` is durable first. */
+export function accountJob(transactions: Transactions, account: Account | undefined): Job {
+  return async (key, signal) => {
+    const step = await transactions.run((tx) => nextStep(tx, key));
+    if (!step || !account) return; // only a connector with an account reports requests
+    const end = (record: (tx: Tx) => Promise<void>): Promise<void> =>
+      transactions.insist(async (tx) => {
+        if (await renew(tx, "account", key)) await record(tx);
+        await finish(tx, "account", key, { at: tx.now });
+      }, signal);
+    if ("check" in step) {
+      const contacts = await account.contacts(step.check);
+      return end((tx) => recordList(tx, key, step.check, contacts));
+    }
+    const outcome = await account.answer(step.answer, step.answer.approve === 1, step.answer.remark);
+    return end((tx) => recordOutcome(tx, step.answer.id, outcome));
+  };
+}
+
+function openRequests({ db }: Tx, connector: string): Promise<Request[]> {
+  return db
+    .selectFrom("requests")
+    .selectAll()
+    .where("connector", "=", connector)
+    .where("state", "in", ["waiting", "submitted", "unknown"])
+    .orderBy("id")
+    .execute();
+}
+
+async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
+  if (!(await claim(tx, "account", connector))) return null;
+  const open = await openRequests(tx, connector);
+  for (const request of open.filter(({ inFlight }) => inFlight)) {
+    await updateRequest(tx, request, {
+      state: "unknown",
+      inFlight: 0,
+      why: "the process stopped before it had the platform's answer",
+    });
+  }
+  if (!isOnline(await findConnector(tx, connector), tx.now))
+    return finish(tx, "account", connector, { at: null }).then(() => null);
+
+  const isDue = ({ checkAt }: Request): boolean => checkAt !== null && checkAt <= tx.now;
+  for (const request of open.filter(
+    (it) => it.state === "waiting" && it.approve !== null && (it.checks === 0 || isDue(it)),
+  )) {
+    // The platform would answer whichever of the two it finds first.
+    if (
+      open.some(
+        ({ handle, kind, peer }) => handle === request.handle && kind === request.kind && peer !== request.peer,
+      ) ||
+      (await wasShared(tx, request))
+    ) {
+      await updateRequest(tx, request, {
+        state: "failed",
+        words: null,
+        why: "another request has the same handle; answer both in the platform's own app",
+      });
+      continue;
+    }
+    await updateRequest(tx, request, {
+      state: "submitted",
+      inFlight: 1,
+      checks: 0,
+      checkAt: request.approve ? tx.now : null,
+    });
+    return { answer: request };
+  }
+  const due = open.find((it) => it.state !== "failed" && isDue(it));
+  if (due) return { check: due.kind };
+  await finish(
+    tx,
+    "account",
+    connector,
+    earliest(open.map(({ state, checkAt }) => ({ at: state === "failed" ? null : checkAt }))),
+  );
+  return null;
+}
+
+async function wasShared({ db }: Tx, { connector, kind, handle, peer }: Request): Promise<boolean> {
+  const other = db
+    .selectFrom("requests")
+    .select("id")
+    .where((eb) => eb.and({ connector, kind, handle, state: "failed" }))
+    .where("peer", "!=", peer);
+  return (await other.executeTakeFirst()) !== undefined;
+}
+
+async function recordOutcome(tx: Tx, id: number, outcome: SendOutcome): Promise<void> {
+  const request = await findRequest(tx, id);
+  if (request?.state !== "submitted") return;
+  const why = outcome.kind === "sent" ? null : outcome.reason;
+  const changes: Record<SendOutcome["kind"], Partial<Request>> = {
+    sent: request.approve ? {} : { state: "declined", words: null },
+    refused: { state: "failed", words: null, checkAt: null },
+    not_sent: { state: "waiting", checks: 1, checkAt: tx.now + MINUTE },
+    unknown: { state: "unknown" },
+  };
+  await updateRequest(tx, request, { ...changes[outcome.kind], inFlight: 0, why });
+}
+
+async function recordList(tx: Tx, connector: string, kind: RequestKind, contacts: Contact[] | null): Promise<void> {
+  const peers = new Set(contacts?.map(({ peer }) => peer));
+  for (const request of await openRequests(tx, connector)) {
+    if (request.kind !== kind || request.checkAt === null || request.checkAt > tx.now) continue;
+    const wait = CHECKS_MS[request.checks];
+    if (peers.has(request.peer)) await confirm(tx, request);
+    else if (request.state === "waiting") await updateRequest(tx, request, { checkAt: null, checks: 0 });
+    else if (wait === undefined)
+      await updateRequest(tx, request, {
+        state: "unknown",
+        checkAt: null,
+        why: request.why ?? "the list never showed it",
+      });
+    else await updateRequest(tx, request, { checks: request.checks + 1, checkAt: tx.now + wait });
+  }
+}
+
+async function confirm(tx: Tx, request: Request): Promise<void> {
+  const words = JSON.parse(request.words ?? "[]");
+  await updateRequest(tx, request, { state: "confirmed", checkAt: null, words: null, why: null });
+  if (words.length > 0)
+    await enqueue(tx, await chatWith(tx, request), {
+      kind: "proactive",
+      turn: null,
+      words,
+      answers: [],
+      begunAt: tx.now,
+    });
+}

@@ -1,0 +1,74 @@
+import { hash, randomUUID } from "node:crypto";
+import { getLife, updateLife } from "../life/life.js";
+import { type Audience, maySee } from "../memory/audience.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+
+/** The chain covers a salted hash of the text, so forgetting can drop both text and salt and leave it whole. */
+export interface DiaryEntry {
+  id: number;
+  conversation: string;
+  /** Null for the note that closes a visit. */
+  turn: number | null;
+  at: number;
+  text: string | null;
+  salt: string | null;
+  textHash: string;
+  hash: string;
+}
+
+const digest = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts), "hex");
+
+/** Only a turn's decision and the close of a visit call this. Nobody else can write in the diary. */
+export async function writeDiary(tx: Tx, conversation: string, turn: number | null, text: string): Promise<void> {
+  const salt = randomUUID();
+  const textHash = digest(salt, text);
+  const link = digest((await getLife(tx)).diaryHead, conversation, turn, tx.now, textHash);
+  await tx.db
+    .insertInto("diary")
+    .values({ conversation, turn, at: tx.now, text, salt, textHash, hash: link })
+    .execute();
+  await updateLife(tx, { diaryHead: link });
+}
+
+/** Newest first. */
+export async function readDiary(
+  { db }: Session,
+  audience: Audience,
+  before: number,
+  limit: number,
+): Promise<DiaryEntry[]> {
+  const entries = await db
+    .selectFrom("diary")
+    .selectAll()
+    .where("id", "<", before)
+    .where("text", "is not", null)
+    .$if(!audience.isOpen, (query) => query.where("conversation", "in", audience.conversations))
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+  return entries.filter(({ conversation }) => maySee(audience, { conversation }));
+}
+
+/** `brokenAt` is the first entry that does not fit, or one past the last if entries are missing from the end. */
+export async function verifyDiary(tx: Tx): Promise<{ entries: number; brokenAt: number | null }> {
+  let [head, last, entries] = ["", 0, 0];
+  for (;;) {
+    const page = await tx.db.selectFrom("diary").selectAll().where("id", ">", last).orderBy("id").limit(1000).execute();
+    if (page.length === 0) return { entries, brokenAt: head === (await getLife(tx)).diaryHead ? null : last + 1 };
+    for (const { id, conversation, turn, at, text, salt, textHash, hash: link } of page) {
+      const isSound =
+        link === digest(head, conversation, turn, at, textHash) && (text === null || textHash === digest(salt, text));
+      if (!isSound) return { entries, brokenAt: id };
+      [head, last, entries] = [link, id, entries + 1];
+    }
+  }
+}
+
+const TELLING = 8;
+
+/** Whether a bubble would give away a diary entry: it holds the entry, or is itself a telling part of it. */
+export function givesAway(bubble: string, entry: string): boolean {
+  const [said, kept] = [bubble, entry].map((text) => text.replace(/[\s\p{P}]/gu, "")) as [string, string];
+  return kept !== "" && (said.includes(kept) || (said.length >= TELLING && kept.includes(said)));
+}

@@ -1,0 +1,87 @@
+import { sql } from "kysely";
+import { HOUR } from "../clock.js";
+import { getLife, type Life, updateLife } from "../life/life.js";
+import { type Audience, maySee } from "../memory/audience.js";
+import { statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+
+export const TENDINGS = ["pin", "silence", "refocus", "heal_scar", "break_bond", "revisit", "dispose"] as const;
+
+/** Something that a turn chose to feel, or to do about a memory, with its reason. */
+export interface Election {
+  id: number;
+  conversation: string;
+  turn: number;
+  action: "feel" | (typeof TENDINGS)[number];
+  /** A speaker, or a record as in `r7`. */
+  target: string;
+  /** From -3 to 3, and 0 for a tending. */
+  value: number;
+  /** A feeling that does not fade, until it is broken or healed. */
+  mark: "bond" | "scar" | null;
+  reason: string;
+  at: number;
+}
+
+const MOOD_HALF_LIFE = 6 * HOUR;
+const FEELING_HALF_LIFE = 14 * 24 * HOUR;
+
+/** From -1 to 1. It is a number without text, so it holds everywhere. */
+export function moodOf({ mood, moodAt }: Life, now: number): number {
+  return Math.round(100 * mood * 0.5 ** (Math.max(now - moodAt, 0) / MOOD_HALF_LIFE)) / 100;
+}
+
+export async function elect(tx: Tx, election: Omit<Election, "id" | "at">): Promise<void> {
+  await tx.db
+    .insertInto("elections")
+    .values({ ...election, at: tx.now })
+    .execute();
+  if (election.value === 0) return;
+  // Each step covers part of the way that is left, so no flood of feelings leaves the range.
+  const mood = moodOf(await getLife(tx), tx.now);
+  await updateLife(tx, {
+    mood: mood + (Math.sign(election.value) - mood) * 0.08 * Math.abs(election.value),
+    moodAt: tx.now,
+  });
+}
+
+const toward = statement((db, args: { conversation: string; target: string }) =>
+  db
+    .selectFrom("elections")
+    .selectAll()
+    .where((eb) => eb.and(args))
+    .where("action", "=", sql.lit("feel"))
+    .orderBy(sql`"mark" is null`)
+    .orderBy("id", "desc")
+    .limit(sql.lit(20)),
+);
+
+export interface Feeling {
+  /** From -3 to 3. */
+  value: number;
+  /** Bonds and scars, and the latest other feeling. */
+  reasons: Pick<Election, "mark" | "reason">[];
+}
+
+/** What is felt toward a speaker or a record, from what was felt in this audience alone. */
+export async function feelingToward(
+  session: Session,
+  audience: Audience,
+  target: string,
+  now: number,
+): Promise<Feeling | null> {
+  const felt: Election[] = [];
+  for (const conversation of audience.conversations) felt.push(...(await toward(session, { conversation, target })));
+  const visible = felt.filter(({ conversation }) => maySee(audience, { conversation }));
+  if (visible.length === 0) return null;
+  const sum = visible.reduce(
+    (total, { value, mark, at }) => total + value * (mark ? 1 : 0.5 ** ((now - at) / FEELING_HALF_LIFE)),
+    0,
+  );
+  const reasons = [
+    ...visible.filter(({ mark }) => mark).slice(0, 2),
+    ...visible.filter(({ mark }) => !mark).slice(0, 1),
+  ];
+  return { reasons, value: Math.round(10 * Math.max(-3, Math.min(3, sum))) / 10 };
+}

@@ -1,0 +1,120 @@
+import { MINUTE } from "../clock.js";
+import { type Conversation, getConversation, isOwners, SELF } from "../inbox/conversations.js";
+import { getLife, updateLife } from "../life/life.js";
+import { fallAsleep } from "../life/sleep.js";
+import { addCue, agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { abandonTurn, cuesOf, currentTurn } from "../turn/turns.js";
+import { claim, earliest, finish, type Next } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import { type LifeEvent, MAX_PERSONAL_TURNS } from "./mailbox.js";
+import { phaseOf } from "./phase.js";
+import { endTask, openTasks, type TaskRow } from "./tasks.js";
+import { closeVisit, openVisits, VISIT_SILENCE_MS } from "./visits.js";
+
+/** Someone who spoke this lately is still there, and work waits for them. */
+const PRESENT_MS = MINUTE;
+
+/** The phase job. It calls no model: work and personal time are cues for the same turn that messages open. */
+export function phaseJob(transactions: Transactions): Job {
+  return (key) =>
+    transactions.run(async (tx) => {
+      if (await claim(tx, "phase", key)) await finish(tx, "phase", key, await step(tx));
+    });
+}
+
+async function step(tx: Tx): Promise<Next> {
+  const { now } = tx;
+  const mail = await tx.db.selectFrom("mailbox").selectAll().orderBy("id").limit(1).executeTakeFirst();
+  const event: LifeEvent | null = JSON.parse(mail?.event ?? "null");
+  if (mail) await tx.db.deleteFrom("mailbox").where("id", "=", mail.id).execute();
+  if (event && event.kind !== "stop") return take(tx, event).then(() => ({ at: now }));
+
+  const [life, visits, tasks] = [await getLife(tx), await openVisits(tx), await openTasks(tx)];
+  const over = visits.filter(({ quietAt, turn }) => quietAt + VISIT_SILENCE_MS <= now && turn === null).slice(0, 50);
+  const phase = phaseOf({
+    isStopping: event !== null,
+    isAsleep: life.sleptAt !== null || life.waking === 1,
+    hasVisitToClose: over.length > 0,
+    isVisiting: visits.some(({ quietAt }) => quietAt + PRESENT_MS > now),
+    hasTask: tasks.length > 0,
+    hasPersonalTime: life.personalLeft > 0,
+  });
+  if (phase === "stop") await stop(tx, visits, tasks);
+  if (phase === "close") for (const conversation of over) await closeVisit(tx, conversation);
+  const hasEndedTask = phase === "work" && tasks[0] !== undefined && (await work(tx, tasks[0]));
+  if (phase === "personal") await spendPersonalTime(tx, life.personalLeft);
+  if (phase === "stop" || phase === "close" || hasEndedTask) return { at: now };
+  // While something is in hand, this looks again each minute. A look costs no call.
+  const isInHand = tasks.length > 0 || life.personalLeft > 0;
+  return earliest([
+    { at: isInHand ? now + MINUTE : null },
+    ...visits.map(({ quietAt }) => ({ at: Math.max(quietAt + VISIT_SILENCE_MS, now + MINUTE) })),
+  ]);
+}
+
+async function take(tx: Tx, event: Exclude<LifeEvent, { kind: "stop" }>): Promise<void> {
+  if (event.kind === "grant_personal")
+    return updateLife(tx, { personalLeft: Math.min(event.turns, MAX_PERSONAL_TURNS) });
+  const conversation = await getConversation(tx, event.conversation);
+  if (event.kind === "task")
+    await tx.db
+      .insertInto("tasks")
+      .values({ conversation: conversation.id, text: event.text, progress: "", turns: 0, state: "open", at: tx.now })
+      .execute();
+  else
+    await (event.kind === "goodbye"
+      ? closeVisit(tx, conversation)
+      : addCue(tx, conversation, { kind: "visit", at: tx.now }));
+}
+
+/** Where a cue of this kind has got to, if one was given. */
+async function standingOf(
+  tx: Tx,
+  conversation: Conversation,
+  kind: "task" | "personal",
+): Promise<"underWay" | "failed" | null> {
+  const turn = await currentTurn(tx, conversation);
+  if (cueOf(agendaOf(conversation).cues, kind)) return "underWay";
+  return turn && cueOf(cuesOf(turn), kind) ? (turn.state === "failed" ? "failed" : "underWay") : null;
+}
+
+/** Gives a task its next turn. True if it has ended instead. */
+async function work(tx: Tx, task: TaskRow): Promise<boolean> {
+  const conversation = await getConversation(tx, task.conversation);
+  const standing = await standingOf(tx, conversation, "task");
+  if (standing === "underWay") return false;
+  const hasFailed = standing === "failed" && task.turns > 0;
+  if (hasFailed || task.turns >= tx.settings.life.taskTurns || !isOwners(tx.settings, conversation))
+    return endTask(tx, task, "unfinished").then(() => true);
+  await tx.db
+    .updateTable("tasks")
+    .set({ turns: task.turns + 1 })
+    .where("id", "=", task.id)
+    .execute();
+  await addCue(tx, conversation, { kind: "task", id: task.id, at: tx.now });
+  return false;
+}
+
+async function spendPersonalTime(tx: Tx, left: number): Promise<void> {
+  const self = await getConversation(tx, SELF);
+  if ((await standingOf(tx, self, "personal")) === "underWay") return;
+  await updateLife(tx, { personalLeft: left - 1 });
+  await addCue(tx, self, { kind: "personal", left: left - 1, at: tx.now });
+}
+
+/** Closes all that is open, and leaves the persona asleep until the operator wakes it. */
+async function stop(tx: Tx, visits: Conversation[], tasks: TaskRow[]): Promise<void> {
+  for (const conversation of visits) await closeVisit(tx, conversation);
+  for (const task of tasks) await endTask(tx, task, "unfinished");
+  await updateLife(tx, { personalLeft: 0 });
+  for (const id of new Set([SELF, ...tasks.map(({ conversation }) => conversation)])) {
+    const conversation = await getConversation(tx, id);
+    const turn = await currentTurn(tx, conversation);
+    await updateAgenda(tx, conversation, {
+      cues: without(agendaOf(conversation).cues, [{ kind: "task" }, { kind: "personal" }]),
+    });
+    if (turn && cuesOf(turn).some(({ kind }) => kind === "task" || kind === "personal")) await abandonTurn(tx, turn);
+  }
+  await fallAsleep(tx, await getConversation(tx, SELF), { wakeCondition: "explicit_wake", wakeAt: null });
+}

@@ -1,0 +1,40 @@
+import { findConversation, isChat, isOwners } from "../inbox/conversations.js";
+import { Refusal } from "../refusal.js";
+import type { Tx } from "../store/transaction.js";
+import { HOME_LANE, request } from "../work/rows.js";
+
+/** What steers the persona's life from outside. A message is a visit too, and needs no event. */
+export type LifeEvent =
+  | { kind: "visit" | "goodbye"; conversation: string }
+  | { kind: "task"; conversation: string; text: string }
+  | { kind: "grant_personal"; turns: number }
+  | { kind: "stop" };
+
+export interface MailRow {
+  id: number;
+  /** JSON: `LifeEvent`. */
+  event: string;
+}
+
+export const MAX_TASK_LENGTH = 2000;
+export const MAX_PERSONAL_TURNS = 20;
+
+export function requestPhase(tx: Tx, at: number = tx.now): Promise<void> {
+  return request(tx, { kind: "phase", key: "all", lane: HOME_LANE }, at);
+}
+
+/** Stores an event. The phase job takes each once, in order. */
+export async function post(tx: Tx, event: LifeEvent): Promise<void> {
+  const conversation = "conversation" in event ? await findConversation(tx, event.conversation) : null;
+  if (conversation === undefined || (conversation && !isChat(conversation)))
+    throw new Refusal("There is no such conversation. Write it as in qq:private:20001.");
+  if (event.kind === "task" && !(conversation && isOwners(tx.settings, conversation)))
+    throw new Refusal("A task belongs in an owner's private chat.");
+  if (event.kind === "task" && (!event.text.trim() || event.text.length > MAX_TASK_LENGTH))
+    throw new Refusal(`A task is 1 to ${MAX_TASK_LENGTH} characters.`);
+  await tx.db
+    .insertInto("mailbox")
+    .values({ event: JSON.stringify(event) })
+    .execute();
+  await requestPhase(tx);
+}

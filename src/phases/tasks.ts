@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { ANSWERS } from "../commands/answers.js";
+import { type Conversation, getConversation } from "../inbox/conversations.js";
+import { updateLife } from "../life/life.js";
+import { enqueueNotice } from "../outbox/enqueue.js";
+import { cueOf } from "../plans/agenda.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import type { Decision } from "../turn/decision.js";
+import { prefixOf } from "../turn/quoting.js";
+import { cuesOf, type Turn } from "../turn/turns.js";
+import { requestPhase } from "./mailbox.js";
+
+/** An owner's task. Its turns run in the owner's private chat, and so in that audience. */
+export interface TaskRow {
+  id: number;
+  conversation: string;
+  text: string;
+  /** The persona's own note from one turn to the next. */
+  progress: string;
+  turns: number;
+  state: "open" | "done" | "unfinished";
+  at: number;
+}
+
+export function findTask({ db }: Session, id: number): Promise<TaskRow | undefined> {
+  return db.selectFrom("tasks").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+export function openTasks({ db }: Session): Promise<TaskRow[]> {
+  return db.selectFrom("tasks").selectAll().where("state", "=", "open").orderBy("id").execute();
+}
+
+/** The owner hears of every ending: from the persona if it spoke, and otherwise from us. */
+export async function endTask(
+  tx: Tx,
+  { id, conversation }: TaskRow,
+  state: "done" | "unfinished",
+  hasReported = false,
+): Promise<void> {
+  await tx.db.updateTable("tasks").set({ state }).where("id", "=", id).execute();
+  if (!hasReported)
+    await enqueueNotice(
+      tx,
+      await getConversation(tx, conversation),
+      ANSWERS[tx.settings.persona.language].taskEnded(id, state === "done"),
+    );
+}
+
+const reportSchema = z
+  .object({ done: z.boolean().catch(false), progress: z.string().optional().catch(undefined) })
+  .catch({ done: false });
+
+/** Takes in what a turn of work or of personal time says of its progress. */
+export async function noteProgress(
+  tx: Tx,
+  conversation: Conversation,
+  turn: Turn,
+  decision: Decision,
+  hasSpoken: boolean,
+): Promise<void> {
+  const [cue, isPersonal] = [cueOf(cuesOf(turn), "task"), cueOf(cuesOf(turn), "personal")];
+  if (!cue && !isPersonal) return;
+  const { done, progress } = reportSchema.parse(decision.work);
+  const task = cue && (await findTask(tx, cue.id));
+  if (task?.conversation === conversation.id && task.state === "open") {
+    if (progress)
+      await tx.db
+        .updateTable("tasks")
+        .set({ progress: prefixOf(progress, 1000) })
+        .where("id", "=", task.id)
+        .execute();
+    if (done) await endTask(tx, task, "done", hasSpoken);
+  }
+  if (isPersonal && done) await updateLife(tx, { personalLeft: 0 });
+  await requestPhase(tx);
+}

@@ -1,0 +1,39 @@
+import { MINUTE } from "../clock.js";
+import { ANSWERS } from "../commands/answers.js";
+import { type Conversation, updateConversation } from "../inbox/conversations.js";
+import { writeDiary } from "../inner/diary.js";
+import { stampOf } from "../local-time.js";
+import { addRecord } from "../memory/records.js";
+import type { Tx } from "../store/transaction.js";
+import { requestPhase } from "./mailbox.js";
+
+export const VISIT_SILENCE_MS = 30 * MINUTE;
+
+/** The changes by which a turn that dealt with messages opens a visit, or adds to one. */
+export async function visitChanges(
+  tx: Tx,
+  { visitFrom, visitTurns }: Conversation,
+  from: number,
+): Promise<Partial<Conversation>> {
+  if (visitFrom === null) await requestPhase(tx, tx.now + VISIT_SILENCE_MS);
+  return { visitFrom: visitFrom ?? from, visitTurns: visitTurns + 1 };
+}
+
+export function openVisits({ db }: Tx): Promise<Conversation[]> {
+  return db.selectFrom("conversations").selectAll().where("visitFrom", "is not", null).execute();
+}
+
+/** Leaves an episode and a diary note. Both follow from the store alone, so they cost no call and hold nothing that was said. */
+export async function closeVisit(tx: Tx, conversation: Conversation): Promise<void> {
+  const { id, visitFrom, visitTurns, quietAt, speaker } = conversation;
+  if (visitFrom === null) return;
+  const { timezone, language } = tx.settings.persona;
+  const text = ANSWERS[language].episode(
+    stampOf(visitFrom, timezone),
+    stampOf(Math.max(visitFrom, Math.min(quietAt, tx.now)), timezone),
+    visitTurns,
+  );
+  await addRecord(tx, { conversation: id, document: "episode", epistemic: "observed", subject: speaker, text }, []);
+  await writeDiary(tx, id, null, text);
+  await updateConversation(tx, conversation, { visitFrom: null, visitTurns: 0 });
+}

@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { countNew } from "../consolidation/runs.js";
+import { readDiary } from "../inner/diary.js";
+import { moodOf } from "../inner/feelings.js";
+import { getLife } from "../life/life.js";
+import { stampOf } from "../local-time.js";
+import { audienceOf } from "../memory/audience.js";
+import { forget } from "../memory/forget.js";
+import { indexMessages } from "../memory/indexing.js";
+import { jot } from "../memory/jotting.js";
+import { textOfMessage } from "../memory/lexical.js";
+import { recordIdOf, sourcesOf } from "../memory/records.js";
+import { search } from "../memory/search.js";
+import { Shelf } from "../memory/shelf.js";
+import { spentOn } from "../model/budget.js";
+import { today } from "../model/calls.js";
+import { prefixOf } from "../turn/quoting.js";
+import { shownOf } from "../turn/turns.js";
+import { type Caller, type StoreTool, storeTool } from "./tool.js";
+
+const NOT_THERE = { text: "refused: there is nothing with that id here" };
+const idSchema = z.object({ id: z.string() });
+
+async function shelfOf({ tx, conversation }: Caller): Promise<Shelf> {
+  return Shelf.open(tx, await audienceOf(tx, conversation));
+}
+
+const memorySearch = storeTool(
+  { name: "memory.search", usage: "{query}: search memory and old messages" },
+  z.object({ query: z.string().max(500), past: z.boolean().optional() }),
+  async (caller, { query, past }) => {
+    await indexMessages(caller.tx, 200);
+    const hits = await search(caller.tx, await shelfOf(caller), { text: query, past, limit: 8, except: new Set() });
+    const [records, messages] = [
+      hits.flatMap((it) => ("record" in it ? it.record : (it.correction ?? []))),
+      hits.flatMap((it) => ("message" in it ? it.message : [])),
+    ];
+    const found = [
+      ...records.map(({ id, subject, state, text }) => ({
+        id: `r${id}`,
+        about: subject,
+        state,
+        text: prefixOf(text, 200),
+      })),
+      ...messages.map((it) => ({
+        id: `m${it.id}`,
+        by: it.speaker,
+        at: stampOf(it.at, caller.tx.settings.persona.timezone),
+        text: prefixOf(textOfMessage(it), 200),
+      })),
+    ];
+    return {
+      text: JSON.stringify(found),
+      records: records.map(({ id }) => id),
+      messages: messages.map(({ id }) => id),
+    };
+  },
+);
+
+const memoryRead = storeTool(
+  { name: "memory.read", usage: '{id:"m12"|"r7"}: read an original in full' },
+  idSchema,
+  async (caller, { id }) => {
+    const shelf = await shelfOf(caller);
+    const record = await shelf.record(recordIdOf(id) ?? 0);
+    const message = /^m\d{1,15}$/.test(id) ? await shelf.message(Number(id.slice(1))) : undefined;
+    if (message)
+      return { text: JSON.stringify({ by: message.speaker, text: textOfMessage(message) }), messages: [message.id] };
+    if (!record) return NOT_THERE;
+    // A record may be shown where its sources may not, and each of those is checked when it is read.
+    const sources = (await sourcesOf(caller.tx, { record: record.id })).slice(0, 20).map((it) => `m${it.message}`);
+    return { text: JSON.stringify({ text: record.text, sources }), records: [record.id] };
+  },
+);
+
+const memoryObserve = storeTool(
+  { name: "memory.observe", usage: "{text}: jot down a note" },
+  z.object({ text: z.string().trim().min(1).max(300) }),
+  async ({ tx, conversation, turn }, { text }) => {
+    const sources = shownOf(turn).page.map(({ message, speaker }) => ({ message, speaker }));
+    if (sources.length === 0 && conversation.kind === "group")
+      return { text: "refused: here a note needs a new message to rest on" };
+    await jot(
+      tx,
+      { conversation: conversation.id, document: "observation", text, subject: conversation.speaker },
+      sources,
+    );
+    return { text: "noted" };
+  },
+);
+
+const memoryForget = storeTool(
+  { name: "memory.forget", usage: '{id:"r7"}: forget a record learned here, for good' },
+  idSchema,
+  async (caller, { id }) => {
+    const record = await (await shelfOf(caller)).record(recordIdOf(id) ?? 0);
+    if (record?.conversation !== caller.conversation.id || record.authored) return NOT_THERE;
+    await forget(caller.tx, { record: record.id });
+    return { text: "forgotten" };
+  },
+);
+
+const diaryRead = storeTool(
+  { name: "diary.read", usage: "{before?:entry number}: read your diary" },
+  z.object({ before: z.int().optional() }),
+  async ({ tx, conversation }, { before }) => {
+    const entries = await readDiary(tx, await audienceOf(tx, conversation), before ?? Number.MAX_SAFE_INTEGER, 5);
+    return {
+      text: JSON.stringify(
+        entries.map(({ id, at, text }) => ({ entry: id, at: stampOf(at, tx.settings.persona.timezone), text })),
+      ),
+    };
+  },
+);
+
+const state = storeTool(
+  { name: "state", usage: "{}: your mood, and how much of today's budget is used" },
+  z.unknown(),
+  async ({ tx, conversation }) => {
+    const life = await getLife(tx);
+    const { day } = await spentOn(tx, today(tx), null);
+    const waiting = await countNew(tx, conversation.id, 1000);
+    const resources = {
+      tokensToday: day.tokens,
+      tokensPerDay: tx.settings.budget.tokensPerDay,
+      messagesAwaitingConsolidationHere: waiting,
+    };
+    return {
+      text: JSON.stringify({
+        asleep: life.sleptAt !== null,
+        muted: life.muted === 1,
+        mood: moodOf(life, tx.now),
+        axes: JSON.parse(life.axes),
+        ...resources,
+      }),
+    };
+  },
+);
+
+/** Each reads through the caller's audience, and changes only its own conversation. */
+export const BUILT_IN: readonly StoreTool[] = [memorySearch, memoryRead, memoryObserve, memoryForget, diaryRead, state];
