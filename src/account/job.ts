@@ -1,4 +1,5 @@
-import { HOUR, MINUTE, SECOND } from "../clock.js";
+import { raise } from "../alerts/alerts.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../clock.js";
 import { findConnector, isOnline } from "../connector/connectors.js";
 import type { SendOutcome } from "../connector/port.js";
 import { enqueue } from "../outbox/enqueue.js";
@@ -71,6 +72,7 @@ async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
         words: null,
         why: "another request has the same handle; answer both in the platform's own app",
       });
+      await tellUnsettled(tx);
       continue;
     }
     await updateRequest(tx, request, {
@@ -112,6 +114,7 @@ async function recordOutcome(tx: Tx, id: number, outcome: SendOutcome): Promise<
     unknown: { state: "unknown" },
   };
   await updateRequest(tx, request, { ...changes[outcome.kind], inFlight: 0, why });
+  if (outcome.kind === "refused") await tellUnsettled(tx);
 }
 
 async function recordList(tx: Tx, connector: string, kind: RequestKind, contacts: Contact[] | null): Promise<void> {
@@ -121,14 +124,32 @@ async function recordList(tx: Tx, connector: string, kind: RequestKind, contacts
     const wait = CHECKS_MS[request.checks];
     if (peers.has(request.peer)) await confirm(tx, request);
     else if (request.state === "waiting") await updateRequest(tx, request, { checkAt: null, checks: 0 });
-    else if (wait === undefined)
-      await updateRequest(tx, request, {
-        state: "unknown",
-        checkAt: null,
-        why: request.why ?? "the list never showed it",
-      });
+    else if (wait === undefined) await giveUp(tx, request);
     else await updateRequest(tx, request, { checks: request.checks + 1, checkAt: tx.now + wait });
   }
+}
+
+async function giveUp(tx: Tx, request: Request): Promise<void> {
+  if (request.checks === CHECKS_MS.length) await tellUnsettled(tx);
+  await updateRequest(tx, request, {
+    state: "unknown",
+    checks: request.checks + 1,
+    checkAt: null,
+    why: request.why ?? "the list never showed it",
+  });
+}
+
+function tellUnsettled(tx: Tx): Promise<void> {
+  const problem = "The answer to a friend request or an invitation failed, or was never confirmed.";
+  return raise(
+    tx,
+    {
+      cause: "requests:unsettled",
+      problem,
+      fix: 'Run "requests" to see why, and answer it in the platform\'s own app.',
+    },
+    tx.now + DAY,
+  );
 }
 
 async function confirm(tx: Tx, request: Request): Promise<void> {

@@ -1,8 +1,8 @@
 import { clear, raise } from "../alerts/alerts.js";
-import { HOUR } from "../clock.js";
+import { HOUR, MINUTE } from "../clock.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import type { Words } from "../outbox/enqueue.js";
-import { addCue } from "../plans/agenda.js";
+import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
 import { Refusal } from "../refusal.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
@@ -44,7 +44,6 @@ export function requestAccountJob(tx: Tx, connector: string): Promise<void> {
 /** Stores a request, since the platform will not show it again, and hands it to whoever decides. */
 export async function acceptRequest(tx: Tx, connector: string, incoming: IncomingRequest): Promise<void> {
   const { kind, peer, key, handle, speaker } = incoming;
-  if (tx.settings.blocked.includes(speaker)) return;
   const earlier = await tx.db
     .selectFrom("requests")
     .selectAll()
@@ -52,8 +51,25 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
     .execute();
   if (earlier.some((it) => it.key === key)) return;
   const open = earlier.find(({ state }) => state === "waiting");
-  if (open) return updateRequest(tx, open, { key, handle });
-  if ((await countRequests(tx, kind)).waiting >= MAX_WAITING) return;
+  if (open && (open.handle === handle || open.approve !== null)) return updateRequest(tx, open, { handle });
+  if (open) await updateRequest(tx, open, { state: "failed", words: null, why: "a newer request replaced it" });
+  if (tx.settings.blocked.includes(speaker) || (await countRequests(tx, kind)).waiting >= MAX_WAITING) {
+    // It is kept all the same, since another's request may share its handle, and an answer could then land on this one.
+    const unanswered = {
+      state: "failed",
+      comment: "",
+      why: "blocked, or too many are waiting",
+      inFlight: 0,
+      checks: 0,
+      askedPersona: 0,
+    } as const;
+    if (!earlier.some(({ why, at }) => why === unanswered.why && at > tx.now - MINUTE))
+      await tx.db
+        .insertInto("requests")
+        .values({ ...incoming, ...unanswered, connector, at: tx.now })
+        .execute();
+    return;
+  }
 
   const rules = tx.settings.chatRules[connector];
   const chosen = (kind === "group" ? rules?.groupInvitations : undefined) ?? rules?.friendRequests;
@@ -67,7 +83,8 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
   const isUnusual =
     (kind === "group" && !hears(tx.settings, connector, { kind, peer })) ||
     (chosen === "persona" && asked.length >= TURNS_AN_HOUR);
-  const decider = isUnusual ? "operator" : chosen;
+  const isBusy = chosen === "persona" && cueOf(agendaOf(await chatWith(tx, { connector, speaker })).cues, "request");
+  const decider = isUnusual || isBusy ? "operator" : chosen;
   const row = { connector, kind, peer, key, handle, speaker, comment: prefixOf(incoming.comment, 300), at: tx.now };
   const { id } = await tx.db
     .insertInto("requests")
@@ -76,15 +93,21 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
     .executeTakeFirstOrThrow();
   if (decider === "accept") await decideRequest(tx, id, true, null);
   else if (decider === "persona") await addCue(tx, await chatWith(tx, row), { kind: "request", id, at: tx.now });
-  else
-    await raise(tx, {
-      cause: CAUSE,
-      problem: "A friend request or an invitation is waiting.",
-      fix: 'Send /requests, or run "requests".',
-    });
+  else await leaveToOperator(tx, id);
 }
 
 const CAUSE = "requests";
+
+/** Tells the operator of a request that nobody has decided. */
+export async function leaveToOperator(tx: Tx, id: number): Promise<void> {
+  const request = await findRequest(tx, id);
+  if (request?.state !== "waiting" || request.approve !== null) return;
+  await raise(tx, {
+    cause: CAUSE,
+    problem: "A friend request or an invitation is waiting.",
+    fix: 'Send /requests, or run "requests".',
+  });
+}
 
 /** The private chat with whoever asked. */
 export async function chatWith(

@@ -17,7 +17,7 @@ const answerRequest = storeTool(
     if (request?.state !== "waiting" || request.approve !== null)
       return { text: "refused: it has been answered already" };
     await decideRequest(tx, request.id, approve, remark ?? null);
-    return { text: approve ? "submitted, and not yet confirmed; what you say now is sent once it is" : "submitted" };
+    return { text: approve ? "submitted, and not yet confirmed; what you say now waits until it is" : "submitted" };
   },
 );
 

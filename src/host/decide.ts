@@ -7,6 +7,7 @@ import { cancelUnsaid } from "../outbox/cancel.js";
 import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { MAX_ROUNDS } from "../tools/rounds.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
 import { type Committed, commitDecision } from "../turn/commit.js";
 import { callSchema, type Decision, decisionSchema } from "../turn/decision.js";
@@ -64,7 +65,7 @@ export async function decideForHost(
   const call = {
     hasPending,
     offersTools: shownOf(turn).offersTools === true,
-    isLast: false,
+    isLast: turn.rounds >= MAX_ROUNDS,
     carried: JSON.parse(turn.carried ?? "null"),
   };
   const decision = callSchema(call).safeParse(answer).data;

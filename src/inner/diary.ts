@@ -65,10 +65,17 @@ export async function verifyDiary(tx: Tx): Promise<{ entries: number; brokenAt: 
   }
 }
 
-const TELLING = 8;
+/** This many bytes in a row are no coincidence: ten Chinese characters, or about six English words. */
+const TELLING_BYTES = 30;
 
-/** Whether a bubble would give away a diary entry: it holds the entry, or is itself a telling part of it. */
+/** Whether a bubble would give away a diary entry: it holds the whole of it, or a telling run. */
 export function givesAway(bubble: string, entry: string): boolean {
-  const [said, kept] = [bubble, entry].map((text) => text.replace(/[\s\p{P}]/gu, "")) as [string, string];
-  return kept !== "" && (said.includes(kept) || (said.length >= TELLING && kept.includes(said)));
+  if (!entry) return false;
+  const [said, kept] = [bubble, entry].map((text) => Buffer.from(text.replace(/[\s\p{P}]/gu, "") || text)) as [
+    Buffer,
+    Buffer,
+  ];
+  const length = Math.min(TELLING_BYTES, kept.length);
+  for (let at = 0; at + length <= kept.length; at++) if (said.includes(kept.subarray(at, at + length))) return true;
+  return false;
 }

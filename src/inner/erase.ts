@@ -12,7 +12,6 @@ export async function eraseInner(
   if (turns === null) {
     await db.updateTable("diary").set(BLANK).where("conversation", "=", conversation).execute();
     await db.deleteFrom("elections").where("conversation", "=", conversation).execute();
-    await db.deleteFrom("tasks").where("conversation", "=", conversation).execute();
     return;
   }
   for (const turn of turns) {
@@ -40,4 +39,17 @@ export async function eraseFeelingsToward(
 ): Promise<void> {
   for (const conversation of conversations)
     await db.deleteFrom("elections").where("conversation", "=", conversation).where("target", "=", target).execute();
+}
+
+/** The turns in a conversation that left a diary entry or an election. */
+export async function reflectiveTurns({ db }: Tx, conversation: string): Promise<number[]> {
+  const elected = db.selectFrom("elections").select("turn").where("conversation", "=", conversation);
+  const rows = await db
+    .selectFrom("diary")
+    .select("turn")
+    .where("conversation", "=", conversation)
+    .where("text", "is not", null)
+    .union(elected)
+    .execute();
+  return rows.flatMap(({ turn }) => turn ?? []);
 }

@@ -3,14 +3,15 @@ import { invalidateRuns } from "../consolidation/runs.js";
 import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { eraseFeelingsToward, eraseInner } from "../inner/erase.js";
+import { eraseFeelingsToward, eraseInner, reflectiveTurns } from "../inner/erase.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
+import { eraseBusiness } from "../phases/erase.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
 import type { Decision } from "../turn/decision.js";
-import { cuesOf, failedTurns, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
+import { cuesOf, failedTurns, findTurn, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
 import { revoke } from "../work/rows.js";
 import { messageKey } from "./indexing.js";
 import { deleteRecord, derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
@@ -44,6 +45,7 @@ export class Erasure {
 
     const turns = await this.#eraseTurns(conversation, since, isWhole);
     await eraseInner(tx, id, isWhole ? null : turns);
+    await eraseBusiness(tx, conversation, isWhole ? null : messages);
     const bubbles = await tx.db
       .selectFrom("bubbles")
       .selectAll()
@@ -124,7 +126,10 @@ export class Erasure {
         await blankRuns(tx, turn.id);
     }
     await invalidateRuns(tx, wasShown);
-    await this.#eraseListings();
+    const chats = await this.#privateChats();
+    await this.#eraseListings(chats);
+    const places = [...this.messages.values(), ...this.records.values()].map(({ conversation }) => conversation);
+    for (const id of new Set([...chats, ...places])) await this.#eraseReflections(id, wasShown);
   }
 
   async #blank(message: Erasable): Promise<void> {
@@ -207,16 +212,34 @@ export class Erasure {
     return erased;
   }
 
-  /** The answer to `/memory` repeats records. */
-  async #eraseListings(): Promise<void> {
-    if (this.records.size === 0) return;
-    const { db } = this.#tx;
+  /** What a turn wrote to itself after recalling something may repeat it. */
+  async #eraseReflections(
+    conversation: string,
+    wasShown: (messages: number[], records: number[]) => boolean,
+  ): Promise<void> {
+    for (const id of await reflectiveTurns(this.#tx, conversation)) {
+      const turn = await findTurn(this.#tx, id);
+      const { recalled = [], used = [] } = turn ? shownOf(turn) : {};
+      if (!wasShown(recalled, used)) continue;
+      await eraseInner(this.#tx, conversation, new Set([id]));
+      await updateTurn(this.#tx, id, { decision: null });
+    }
+  }
+
+  /** Those to which the erased records could have been shown. */
+  async #privateChats(): Promise<Set<string>> {
     const chats = new Set<string>();
     for (const { conversation, subject } of this.records.values()) {
       const speaker = (await getConversation(this.#tx, conversation)).speaker ?? subject;
       for (const id of speaker ? await privateChatsOf(this.#tx, await speakersOf(this.#tx, speaker)) : [])
         chats.add(id);
     }
+    return chats;
+  }
+
+  /** The answer to `/memory` repeats records. */
+  async #eraseListings(chats: Set<string>): Promise<void> {
+    const { db } = this.#tx;
     for (const id of chats) {
       const notices = await db
         .selectFrom("bubbles")

@@ -4,7 +4,7 @@ import { getLife, updateLife } from "../life/life.js";
 import { fallAsleep } from "../life/sleep.js";
 import { addCue, agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { abandonTurn, cuesOf, currentTurn } from "../turn/turns.js";
+import { abandonTurn, closeTurn, cuesOf, currentTurn } from "../turn/turns.js";
 import { claim, earliest, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { type LifeEvent, MAX_PERSONAL_TURNS } from "./mailbox.js";
@@ -54,13 +54,24 @@ async function step(tx: Tx): Promise<Next> {
 }
 
 async function take(tx: Tx, event: Exclude<LifeEvent, { kind: "stop" }>): Promise<void> {
-  if (event.kind === "grant_personal")
+  if (event.kind === "grant_personal") {
+    const self = await getConversation(tx, SELF);
+    const turn = await currentTurn(tx, self);
+    if (turn?.state === "failed") await closeTurn(tx, self, turn); // or it would end this grant too
     return updateLife(tx, { personalLeft: Math.min(event.turns, MAX_PERSONAL_TURNS) });
+  }
   const conversation = await getConversation(tx, event.conversation);
   if (event.kind === "task")
     await tx.db
       .insertInto("tasks")
-      .values({ conversation: conversation.id, text: event.text, progress: "", turns: 0, state: "open", at: tx.now })
+      .values({
+        conversation: conversation.id,
+        text: event.text,
+        progress: "",
+        turns: 0,
+        state: "open",
+        at: event.at ?? tx.now,
+      })
       .execute();
   else
     await (event.kind === "goodbye"
@@ -98,7 +109,9 @@ async function work(tx: Tx, task: TaskRow): Promise<boolean> {
 
 async function spendPersonalTime(tx: Tx, left: number): Promise<void> {
   const self = await getConversation(tx, SELF);
-  if ((await standingOf(tx, self, "personal")) === "underWay") return;
+  const standing = await standingOf(tx, self, "personal");
+  if (standing === "underWay") return;
+  if (standing === "failed") return updateLife(tx, { personalLeft: 0 });
   await updateLife(tx, { personalLeft: left - 1 });
   await addCue(tx, self, { kind: "personal", left: left - 1, at: tx.now });
 }

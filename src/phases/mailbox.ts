@@ -6,7 +6,7 @@ import { HOME_LANE, request } from "../work/rows.js";
 /** What steers the persona's life from outside. A message is a visit too, and needs no event. */
 export type LifeEvent =
   | { kind: "visit" | "goodbye"; conversation: string }
-  | { kind: "task"; conversation: string; text: string }
+  | { kind: "task"; conversation: string; text: string; at?: number }
   | { kind: "grant_personal"; turns: number }
   | { kind: "stop" };
 
@@ -34,7 +34,7 @@ export async function post(tx: Tx, event: LifeEvent): Promise<void> {
     throw new Refusal(`A task is 1 to ${MAX_TASK_LENGTH} characters.`);
   await tx.db
     .insertInto("mailbox")
-    .values({ event: JSON.stringify(event) })
+    .values({ event: JSON.stringify({ ...event, at: tx.now }) })
     .execute();
   await requestPhase(tx);
 }

@@ -4,8 +4,9 @@ import type { Tx } from "../store/transaction.js";
 import type { Decision } from "../turn/decision.js";
 import { prefixOf } from "../turn/quoting.js";
 import { cuesOf, shownOf, type Turn, updateTurn } from "../turn/turns.js";
+import { renew } from "../work/rows.js";
 import { grantedTo } from "./grants.js";
-import { runsOf, updateToolRun } from "./runs.js";
+import { blankRuns, runsOf, updateToolRun } from "./runs.js";
 import type { OutsideTool, Tool } from "./tool.js";
 
 /** So a turn makes three calls at most, and the last is offered no tools. */
@@ -74,6 +75,8 @@ export async function runTools(
         result: prefixOf(text, MAX_RESULT),
         shown: JSON.stringify(shown),
       });
+      // It may have forgotten something that this turn was shown, which cancels the rest and starts the turn afresh.
+      if (!(await renew(tx, "decide", conversation.id))) return blankRuns(tx, turn.id).then(() => null);
     } else {
       await updateToolRun(tx, id, { state: "started" });
       return { run: id, tool, given: JSON.parse(json), connector: conversation.connector };

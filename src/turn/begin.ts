@@ -52,7 +52,6 @@ export async function beginTurn(
   if (!("at" in admission) && admission.turn && admission.turn.rounds > 0) {
     const errand = await runTools(tx, conversation, admission.turn, tools);
     if (errand) return errand;
-    // A tool may have forgotten something that this turn was shown, which starts it afresh.
     if (!(await renew(tx, "decide", key))) return null;
   }
   const lookup = meaning === undefined && !("at" in admission) && (await lookupFor(tx, conversation, admission, model));

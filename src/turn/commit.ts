@@ -22,7 +22,7 @@ import { earliest, type Next } from "../work/rows.js";
 import { asksForTools, type Decision, type Saying } from "./decision.js";
 import { cleared, withholdSuspects } from "./moderation.js";
 import { noteRallies } from "./speakers.js";
-import { cuesOf, failTurn, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
+import { cuesOf, failTurn, leaveRequest, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
 
 export interface Committed {
   /** When the conversation is next due. */
@@ -75,7 +75,11 @@ export async function commitDecision(
   const queued =
     action === "wait" && speakers.length > 0 ? await pendingSpeakers(tx, { conversation: conversation.id }) : [];
   const waitedFor = queued.filter(({ first }) => first <= turn.through).map(({ speaker }) => speaker);
-  const plans = readPlans(decision, standpoint);
+  // Someone who has only asked to be a friend cannot buy further turns with that.
+  const plans = readPlans(request ? { replyPlan: { action: "listen" }, say: [] } : decision, standpoint);
+  if (action === "reply" && isChat(conversation) && !isWithdrawn && words.length < decision.say.length)
+    plans.refused.push({ field: "say", why: "not_allowed" });
+  await leaveRequest(tx, turn);
   plans.refused.push(
     ...(isWithdrawn && action !== "wait" ? [] : await applyMemoryPlans(tx, conversation, turn, shown, decision)),
   );

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
+import { leaveToOperator } from "../account/requests.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Failure, TurnKind } from "../model/port.js";
 import type { Bubble } from "../outbox/bubbles.js";
-import type { Cue } from "../plans/agenda.js";
+import { type Cue, cueOf } from "../plans/agenda.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -107,18 +108,21 @@ export async function updateTurn(tx: Tx, id: number, changes: Partial<Turn>): Pr
   await update(tx, { id, ...changes });
 }
 
-export async function failTurn(
-  tx: Tx,
-  turn: Pick<Turn, "id" | "conversation">,
-  { problem, fix }: Pick<Failure, "problem" | "fix">,
-): Promise<void> {
+export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
   await updateTurn(tx, turn.id, { state: "failed", endedAt: tx.now, problem, fix });
+  await leaveRequest(tx, turn);
   await announce(tx, { kind: "failure", turn: turn.id });
   tx.log(
     "warn",
     { conversation: turn.conversation, turn: turn.id },
     `A turn failed; any messages that it had are still pending. ${problem} ${fix}`,
   );
+}
+
+/** A request that a turn has ended without answering is the operator's. */
+export async function leaveRequest(tx: Tx, turn: Turn): Promise<void> {
+  const cue = cueOf(cuesOf(turn), "request");
+  if (cue) await leaveToOperator(tx, cue.id);
 }
 
 /** Makes way for a new turn. */

@@ -114,3 +114,20 @@ it("an owner's turn reads the contacts, and is told that no request can be sent"
   await world.private(9, "你有哪些好友");
   expect(world.model.last.prompt).toMatch(/20077.*\n.*"unsupported"/);
 });
+
+it.each([
+  ["gives no answer", { say: ["你好"], nextCheckAt: "+1h" }],
+  ["fails", "坏的"],
+])("a request is the operator's if the persona's turn %s", async (_, given) => {
+  const { world, ask } = await asked({ qq: { friendRequests: "persona" } });
+  world.model.next(given);
+  await ask(1);
+  await world.live(DAY);
+  expect([await world.alerts(), world.model.calls.length, world.qq.texts]).toEqual([["requests"], 1, []]);
+});
+
+it("a blocked person cannot be approved through a handle that they share", async () => {
+  const { world, account, ask } = await asked({ blocked: [6], qq: { friendRequests: "accept" } });
+  for (const user of [6, 5]) await ask(user, { handle: "same" });
+  expect([account.answers, await world.alerts()]).toEqual([[], ["requests:unsettled"]]);
+});

@@ -88,3 +88,16 @@ it("only recall in a turn strengthens a memory, and another conversation's turn 
   await world.private(3, "在吗");
   expect(await world.rows("records")).toMatchObject([{ uses: 1, state: "active" }]);
 });
+
+it("forgetting a record takes what a turn wrote to itself after recalling it", async () => {
+  const world = await startWorld({ qq: { chattiness: 0 } });
+  await world.learn(world.group(500, 2, "一"), "橘猫叫 plum");
+  world.model.next({
+    ...listen(),
+    diary: "想起 plum",
+    feelings: [{ target: "qq:1", value: 1, reason: "他问起 plum" }],
+  });
+  await world.group(500, 1, "小满 橘猫");
+  await world.command((tx) => forget(tx, { record: 1 }));
+  expect(await world.dump()).not.toContain("plum");
+});

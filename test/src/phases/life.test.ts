@@ -2,10 +2,11 @@ import { expect, it } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
 import { verifyDiary } from "../../../src/inner/diary.js";
 import { setMuted } from "../../../src/life/proactive.js";
+import { forget } from "../../../src/memory/forget.js";
 import { post } from "../../../src/phases/mailbox.js";
 import { phaseOf } from "../../../src/phases/phase.js";
 import { say } from "../../simulators/model.js";
-import { failing } from "../../support/stand-ins.js";
+import { failing, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
 const OWNERS = "qq:private:9";
@@ -104,4 +105,28 @@ it("a visitor pauses work between its turns, and cannot give a task", async () =
   expect(tasked(world)).toEqual([]);
   await world.pass(2 * MINUTE);
   expect(tasked(world).length).toBeGreaterThan(0);
+});
+
+it.each([[{ person: "qq:9" }], [{ message: 1 }]])(
+  "forgetting %j ends a task in flight, and leaves nothing of it",
+  async (target) => {
+    const world = await startWorld({ owners: [9] });
+    const answer = later();
+    world.model.next(answer);
+    await world.private(9, "/task 查 plum");
+    await world.command((tx) => forget(tx, target));
+    answer.give({ ...say("plum 查到了"), diary: "plum" });
+    await world.live(HOUR);
+    expect([world.model.calls.length, (await world.dump()).includes("plum")]).toEqual([1, false]);
+  },
+);
+
+it("personal time ends when one of its turns fails", async () => {
+  const world = await startWorld();
+  world.model.script = () => failing("broken");
+  for (const _ of [1, 2]) {
+    await world.command((tx) => post(tx, { kind: "grant_personal", turns: 20 }));
+    await world.live(HOUR);
+  }
+  expect(world.model.calls).toHaveLength(2);
 });
