@@ -20,7 +20,7 @@ import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } fr
 import { once } from "../../src/host/operations.js";
 import { acknowledgePage, describePage, type PendingEvent, type PendingPage } from "../../src/host/pages.js";
 import { accept } from "../../src/inbox/accept.js";
-import { SELF } from "../../src/inbox/conversations.js";
+import { conversationId, SELF } from "../../src/inbox/conversations.js";
 import { getLife, updateLife } from "../../src/life/life.js";
 import { setMuted } from "../../src/life/proactive.js";
 import { wakeExplicitly } from "../../src/life/sleep.js";
@@ -111,7 +111,7 @@ export class PersonaRuntime {
     return this.#run(async (tx) => {
       const message = { ...inputs.toIncoming(input, environment, tx.now), held: options.decide === false };
       const result = await accept(tx, "host", message);
-      const conversation = `host:${message.chat.kind}:${message.chat.peer}`;
+      const conversation = conversationId("host", message.chat);
       return { status: result.status, conversation, eventId: "message" in result ? result.message : null };
     });
   }
@@ -249,24 +249,14 @@ export class PersonaRuntime {
 
   /** Consolidates what is new in one conversation or in all, and waits as `idle` does. Returns the runs left unfinished. */
   async consolidate(context: { conversation?: string } = {}): Promise<UnfinishedRun[]> {
-    await this.#run(async (tx) =>
-      openRuns(tx, context.conversation ? [(await knownConversation(tx, context.conversation)).id] : null, "addressed"),
+    return this.#consolidate(async (tx) =>
+      context.conversation ? [(await knownConversation(tx, context.conversation)).id] : null,
     );
-    await this.#open.persona.handleDue();
-    return this.#run(unfinishedRuns);
   }
 
   /** The same, but only for runs that were paused or cut off. */
   async recoverConsolidations(): Promise<UnfinishedRun[]> {
-    await this.#run(async (tx) =>
-      openRuns(
-        tx,
-        (await unfinishedRuns(tx)).map(({ conversation }) => conversation),
-        "addressed",
-      ),
-    );
-    await this.#open.persona.handleDue();
-    return this.#run(unfinishedRuns);
+    return this.#consolidate(async (tx) => (await unfinishedRuns(tx)).map(({ conversation }) => conversation));
   }
 
   /** Resolves once no call, send or callback is running. It does not wait for timers. */
@@ -285,6 +275,12 @@ export class PersonaRuntime {
 
   #run<T>(change: Change<T>): Promise<T> {
     return this.#open.persona.run(change);
+  }
+
+  async #consolidate(conversations: Change<string[] | null>): Promise<UnfinishedRun[]> {
+    await this.#run(async (tx) => openRuns(tx, await conversations(tx), "addressed"));
+    await this.#open.persona.handleDue();
+    return this.#run(unfinishedRuns);
   }
 
   #inOrder(step: () => Promise<void>): Promise<void> {

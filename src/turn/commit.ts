@@ -46,14 +46,16 @@ export async function commitDecision(
   const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
   const isWithdrawn = shown.page.length > 0 && answers.length === 0;
+  const speaks = action === "reply" && isChat(conversation) && !isWithdrawn;
   const words: Words[] = [];
-  if (action === "reply" && isChat(conversation) && !isWithdrawn) {
+  if (speaks) {
     const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
     for (const saying of sayings) words.push(await toWords(tx, conversation, shown, saying));
     await noteRallies(tx, conversation, shown.page);
   }
-  const kind = answers.length > 0 || cueOf(cuesOf(turn), "task") ? "reply" : "proactive";
-  const request = answers.length === 0 && cueOf(cuesOf(turn), "request");
+  const cues = cuesOf(turn);
+  const kind = answers.length > 0 || cueOf(cues, "task") ? "reply" : "proactive";
+  const request = answers.length === 0 && cueOf(cues, "request");
   const isKept = request && (await keepWords(tx, request.id, words));
   const bubbles = await enqueue(tx, conversation, {
     kind,
@@ -67,7 +69,7 @@ export async function commitDecision(
     ...tx,
     kind: turn.kind,
     timers: conversation.timers,
-    isVisit: Boolean(cueOf(cuesOf(turn), "visit")),
+    isVisit: Boolean(cueOf(cues, "visit")),
     hasPending: shown.page.length > 0,
   };
   const speakers = [...new Set(shown.page.map(({ speaker }) => speaker))];
@@ -77,14 +79,12 @@ export async function commitDecision(
   const waitedFor = queued.filter(({ first }) => first <= turn.through).map(({ speaker }) => speaker);
   // Someone who has only asked to be a friend cannot buy further turns with that.
   const plans = readPlans(request ? { replyPlan: { action: "listen" }, say: [] } : decision, standpoint);
-  if (action === "reply" && isChat(conversation) && !isWithdrawn && words.length < decision.say.length)
-    plans.refused.push({ field: "say", why: "not_allowed" });
+  if (speaks && words.length < decision.say.length) plans.refused.push({ field: "say", why: "not_allowed" });
   await leaveRequest(tx, turn);
-  plans.refused.push(
-    ...(isWithdrawn && action !== "wait" ? [] : await applyMemoryPlans(tx, conversation, turn, shown, decision)),
-  );
-  if (!isWithdrawn || action === "wait")
+  if (!isWithdrawn || action === "wait") {
+    plans.refused.push(...(await applyMemoryPlans(tx, conversation, turn, shown, decision)));
     plans.refused.push(...(await applyElections(tx, conversation, turn, shown, decision)));
+  }
   if (asksForTools(decision)) plans.refused.push({ field: "tools", why: "not_allowed" });
   await noteProgress(tx, conversation, turn, decision, words.length > 0);
   if (turn.rounds > 0) await blankRuns(tx, turn.id);
