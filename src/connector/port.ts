@@ -2,10 +2,33 @@ import type { Account, IncomingRequest } from "../account/port.js";
 import type { Alert } from "../alerts/alert.js";
 import type { Segment, SpeakerId } from "../inbox/segment.js";
 
+export const CHAT_KINDS = ["private", "group", "comments", "live"] as const;
+
 /** One chat on a connector's account. Every kind but `private` is a place where several people talk. */
 export interface Chat {
-  kind: "private" | "group";
+  kind: (typeof CHAT_KINDS)[number];
+  /** Holds no colon. */
   peer: string;
+}
+
+/** What a platform allows in one chat. */
+export interface ChatLimits {
+  /** In place of the connector's. */
+  maxTextLength?: number;
+  /** Nothing can be sent here but through a window, so a message is owed no answer once its own has closed. */
+  needsWindow?: boolean;
+  /** Links are taken out of what the persona says. */
+  barsLinks?: boolean;
+}
+
+/** The platform's leave to answer one message. */
+export interface ReplyWindow {
+  /** Whatever the connector needs to send that answer. */
+  handle: string;
+  /** In epoch milliseconds, less any margin. No bubble is submitted through it afterwards. */
+  closesAt: number;
+  /** In all. The bubbles of a reply are merged to fit. */
+  maxBubbles: number;
 }
 
 interface PlatformMessage {
@@ -24,6 +47,13 @@ export interface Incoming extends PlatformMessage {
   speaker: { id: SpeakerId; name: string };
   /** The platform id of the message that this one quotes. */
   quotes?: string;
+  /** The words that it quotes or replies to. They are kept only if that message is not stored. */
+  quotedText?: string;
+  /** The platform says that it is for the account, as with a paid message. */
+  isAddressed?: boolean;
+  window?: ReplyWindow;
+  /** The chat's, as they are now. They stand until a later message or `describe` brings others. */
+  limits?: ChatLimits;
   /** The platform's own position in the chat, if it has one that outlives `platformId`. */
   sequence?: string;
   chatTitle?: string;
@@ -44,11 +74,14 @@ export interface Outgoing {
   /** The platform id of the message to quote. */
   quotes?: string;
   mentions: SpeakerId[];
+  /** The window that it goes through, and its number there, from 1. Both are fixed when the bubble is made. */
+  window?: { handle: string; number: number };
 }
 
 /** `reason` is shown to the operator and logged, so it holds neither a secret nor message text. */
 export type SendOutcome =
-  | { kind: "sent"; platformId: string }
+  /** `caveat` is what the receipt leaves open, for the operator. */
+  | { kind: "sent"; platformId: string | null; caveat?: string }
   /** Proved not sent, and worth another try. */
   | { kind: "not_sent"; reason: string }
   /** Proved not sent, for good. */
@@ -87,8 +120,8 @@ export interface ConnectorHost {
   report(status: ConnectorStatus): Promise<void>;
   /** The account may not speak in a chat before `until`; null lifts that. Turns and sends there are held. */
   silence(chat: Chat, until: number | null): Promise<void>;
-  /** Names a chat, or what the account is called there. */
-  describe(chat: Chat, names: { title?: string; selfName?: string }): Promise<void>;
+  /** Names a chat or what the account is called there, or replaces its limits. */
+  describe(chat: Chat, facts: { title?: string; selfName?: string; limits?: ChatLimits }): Promise<void>;
   /** Messages between two platform times may be missing for good. */
   gap(chat: Chat, from: number, to: number): Promise<void>;
   /** Counts input that could not be decoded. */
@@ -112,6 +145,16 @@ export interface Connector {
   start(host: ConnectorHost): Promise<void>;
   /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */
   send(outgoing: Outgoing): Promise<SendOutcome>;
+  /**
+   * Asked just before a bubble is submitted, and does no I/O. Null takes the platform's next slot for this send;
+   * otherwise it gives the time at which to ask again.
+   */
+  takeSlot?(chat: Chat): number | null;
+  /**
+   * Looks for proof that an unknown bubble went out, and gives any to the host as an echo or a late outcome. Asked
+   * about 5 s, 30 s and 2 min after the submission, once after a crash, and when the operator wants. Never rejects.
+   */
+  seekProof?(outgoing: Outgoing, submittedAt: number): Promise<void>;
   readonly account?: Account;
   /** Shows that the persona is typing. Best effort. */
   typing?(chat: Chat): void;

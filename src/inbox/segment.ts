@@ -1,7 +1,22 @@
 /** A platform account, as in `qq:20001`. Names are labels; this is identity. */
 export type SpeakerId = string;
 
-export type MediaKind = "image" | "sticker" | "face" | "voice" | "video" | "file" | "share" | "forward" | "other";
+export type MediaKind =
+  | "image"
+  | "sticker"
+  | "face"
+  | "voice"
+  | "video"
+  | "file"
+  | "share"
+  | "forward"
+  /** Or a membership. Those that come close together are thanked in one turn. */
+  | "gift"
+  /** Marks words that someone paid to have read. Its label is the price. */
+  | "paid"
+  /** Words that are replied to, from a message that is not stored. */
+  | "quote"
+  | "other";
 
 export type Segment =
   | { kind: "text"; text: string }
