@@ -1,0 +1,23 @@
+import type { Clock } from "../../src/clock.js";
+import type { ConnectorHost } from "../../src/connector/port.js";
+import type { Log } from "../../src/log.js";
+
+export interface QqOfficialOptions {
+  id: string;
+  appId: string;
+  secret: string;
+  /** An origin. */
+  apiUrl: string;
+  /** An origin. */
+  tokenUrl: string;
+  /** Where the operator says that QQ lets this bot send without a message to reply to. */
+  activeMessages: { private: boolean; groups: boolean };
+}
+
+/** What every part of a started connector is given. */
+export interface Context {
+  options: QqOfficialOptions;
+  host: ConnectorHost;
+  clock: Clock;
+  log: Log;
+}

@@ -1,0 +1,84 @@
+import type { Dispatcher } from "undici";
+import { z } from "zod";
+import { type Clock, SECOND } from "../../src/clock.js";
+import { parseJson } from "../../src/model/answer.js";
+import { maybe } from "./fields.js";
+
+export const CALL_MS = 15 * SECOND;
+const MAX_ANSWER_BYTES = 64 * 1024;
+
+export interface Call {
+  origin: string;
+  path: string;
+  token?: string;
+  /** Posted as JSON. Without one, the call is a GET. */
+  body?: object;
+}
+
+export interface Response {
+  kind: "response";
+  status: number;
+  /** From `code` and `err_code`, which may differ. Empty when there is no error. */
+  codes: number[];
+  trace: string | undefined;
+  body: unknown;
+}
+
+/** `unwritten` proves that no byte of the request left. `lost` proves nothing. */
+export type Answer = Response | { kind: "unwritten" | "lost"; cause: string };
+
+const code = maybe(z.union([z.number(), z.string()]).transform(Number));
+const traceId = maybe(z.string().regex(/^[\w-]{1,64}$/));
+const envelope = z.object({ code, err_code: code, trace_id: traceId }).catch({});
+
+function toResponse(status: number, traceHeader: unknown, text: string): Response {
+  const body = parseJson(text);
+  const { code, err_code, trace_id } = envelope.parse(body);
+  const codes = [...new Set([code, err_code])].flatMap((one) => (one === undefined || one === 0 ? [] : one));
+  return { kind: "response", status, codes, trace: trace_id ?? traceId.parse(traceHeader), body };
+}
+
+/** Safe to show. QQ's own message is left out, as it may quote what was sent. */
+export function detailsOf(answer: Answer): string {
+  if (answer.kind !== "response") return answer.cause;
+  const { status, codes, trace } = answer;
+  return [`HTTP ${status}`, ...codes.map((one) => `code ${one}`), ...(trace ? [`trace ${trace}`] : [])].join(", ");
+}
+
+/** One request, never repeated or redirected. Only `dispatch` tells whether it had reached a socket when it failed. */
+export function call(dispatcher: Dispatcher, clock: Clock, { origin, path, token, body }: Call): Promise<Answer> {
+  const headers = { "content-type": "application/json", ...(token && { authorization: `QQBot ${token}` }) };
+  let timer: unknown;
+  return new Promise<Answer>((resolve) => {
+    let written: Dispatcher.DispatchController | undefined;
+    let hasFailed = false;
+    let head: [status: number, trace: unknown] = [0, undefined];
+    let received = Buffer.alloc(0);
+    const fail = (cause: string): void => {
+      hasFailed = true;
+      resolve({ kind: written ? "lost" : "unwritten", cause });
+      written?.abort(new Error(cause));
+    };
+    timer = clock.setTimeout(() => fail("no answer in time"), CALL_MS);
+    dispatcher.dispatch(
+      { origin, path, headers, method: body ? "POST" : "GET", body: body && JSON.stringify(body) },
+      {
+        onRequestStart(controller) {
+          if (hasFailed) controller.abort(new Error("already reported as unwritten"));
+          else written = controller;
+        },
+        onResponseStart(_, status, responseHeaders) {
+          head = [status, responseHeaders["x-tps-trace-id"]];
+        },
+        onResponseData(_, chunk) {
+          received = Buffer.concat([received, chunk]);
+          if (received.length > MAX_ANSWER_BYTES) fail("the answer is too large");
+        },
+        onResponseEnd: () => resolve(toResponse(...head, received.toString())),
+        onResponseError(_, error: NodeJS.ErrnoException) {
+          if (!hasFailed) fail(error.code ?? "the connection failed");
+        },
+      },
+    );
+  }).finally(() => clock.clearTimeout(timer));
+}

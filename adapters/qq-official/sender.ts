@@ -1,0 +1,89 @@
+import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { Api } from "./api.js";
+import type { Backlog } from "./backlog.js";
+import type { Context } from "./context.js";
+import { encodeSend } from "./encode.js";
+import { openidOf } from "./ids.js";
+import { judgeSend } from "./outcome.js";
+import { Pace } from "./pace.js";
+import type { Quotes } from "./quotes.js";
+import { Recent } from "./recent.js";
+import type { Standings } from "./standings.js";
+
+const REMEMBERED = 5000;
+
+/** What hearing and sending share. */
+export interface Parts {
+  backlog: Backlog;
+  quotes: Quotes;
+  standings: Standings;
+}
+
+/** Sends bubbles, one attempt each, and acts on what QQ's answers show. */
+export class Sender {
+  readonly #context: Context;
+  readonly #api: Api;
+  readonly #parts: Parts;
+  readonly #pace = new Pace();
+  /** Windows that opened since the start, so that every send through them is known here. */
+  readonly #windows = new Recent<string, true>(REMEMBERED);
+  /** Bubbles that may have arrived. */
+  readonly #inDoubt = new Recent<number, true>(REMEMBERED);
+  readonly #underReview = new Recent<string, Outgoing>(REMEMBERED);
+  /** A review's result can overtake the answer that names the review. */
+  readonly #reviewed = new Recent<string, SendOutcome>(REMEMBERED);
+
+  constructor(context: Context, api: Api, parts: Parts) {
+    this.#context = context;
+    this.#api = api;
+    this.#parts = parts;
+  }
+
+  async send(outgoing: Outgoing): Promise<SendOutcome> {
+    const outcome = await this.#attempt(outgoing);
+    if (outcome.kind === "refused" && this.#inDoubt.has(outgoing.bubble))
+      return { kind: "unknown", reason: `an earlier try may have arrived, and now ${outcome.reason}` };
+    if (outcome.kind === "unknown") this.#inDoubt.set(outgoing.bubble, true);
+    return outcome;
+  }
+
+  /** Only a send without a window is counted, and only a chat that allows one can be made to wait. */
+  takeSlot(chat: Chat): number | null {
+    if (this.#parts.standings.limitsOf(chat).needsWindow) return null;
+    return this.#pace.fullUntil(chat, this.#context.clock.now());
+  }
+
+  windowOpened(handle: string): void {
+    this.#windows.set(handle, true);
+  }
+
+  audited(auditId: string, outcome: SendOutcome): void {
+    const outgoing = this.#underReview.get(auditId);
+    this.#underReview.delete(auditId);
+    if (outgoing) this.#parts.backlog.add(() => this.#context.host.lateOutcome(outgoing, outcome));
+    else this.#reviewed.set(auditId, outcome);
+  }
+
+  async #attempt(outgoing: Outgoing): Promise<SendOutcome> {
+    const { quotes, standings } = this.#parts;
+    const { bubble, chat, window } = outgoing;
+    const openid = openidOf(this.#context.options.appId, chat);
+    if (!openid) return { kind: "refused", reason: "the chat belongs to another bot" };
+    if (!window && standings.limitsOf(chat).needsWindow)
+      return { kind: "refused", reason: "the bot may only reply there, and this replies to no message" };
+    if (!window) this.#pace.count(chat, this.#context.clock.now());
+
+    const token = await this.#api.token();
+    if (typeof token !== "string") return { kind: "not_sent", reason: `${token.problem} ${token.fix}` };
+    const { path, body } = encodeSend(outgoing, openid, quotes.indexOf(outgoing.quotes));
+    const isFirstTry = !this.#inDoubt.has(bubble) && (!window || this.#windows.has(window.handle));
+    const { outcome, bar, index, auditId } = judgeSend(await this.#api.call(token, path, body), isFirstTry);
+
+    if (bar) standings.refused(chat, bar);
+    if (index && outcome.kind === "sent" && outcome.platformId) quotes.sent(outcome.platformId, index);
+    if (!auditId) return outcome;
+    const reviewed = this.#reviewed.get(auditId);
+    if (!reviewed) this.#underReview.set(auditId, outgoing);
+    return reviewed ?? outcome;
+  }
+}
