@@ -1,0 +1,96 @@
+import { WebSocket } from "ws";
+import { z } from "zod";
+import { type Clock, SECOND } from "../../../src/clock.js";
+import { parseExact } from "../json.js";
+import type { Handover } from "./handover.js";
+import { encodePacket, MAX_BYTES, OP, parseFrame } from "./packets.js";
+
+const JOIN_MS = 10 * SECOND;
+const HEARTBEAT_MS = 30 * SECOND;
+
+/** What it takes to join a room's socket. */
+export interface Ticket {
+  url: string;
+  headers: Record<string, string>;
+  auth: string;
+}
+
+interface Listener {
+  joined(): void;
+  command(body: Buffer): void;
+}
+
+const admitted = z.object({ code: z.literal("0") });
+
+/** One socket to a room, from dialling to its close. */
+export class Connection {
+  /** Resolves to why it ended. */
+  readonly ended: Promise<string>;
+  /** When a frame last came. */
+  heardAt = 0;
+  readonly #socket: WebSocket;
+  readonly #clock: Clock;
+  readonly #handover: Handover;
+  readonly #listener: Listener;
+  #timer: unknown;
+  #rest: Buffer | undefined;
+  #isAnswered = true;
+  #hasJoined = false;
+  #cause: string | undefined;
+
+  constructor({ url, headers, auth }: Ticket, clock: Clock, handover: Handover, listener: Listener) {
+    this.#clock = clock;
+    this.#handover = handover;
+    this.#listener = listener;
+    this.#timer = clock.setTimeout(() => this.end("no answer"), JOIN_MS);
+    this.#socket = new WebSocket(url, { headers, maxPayload: MAX_BYTES, perMessageDeflate: false })
+      .on("open", () => this.#socket.send(encodePacket(OP.auth, auth)))
+      .on("message", (frame: Buffer) => this.#read(frame))
+      .on("error", (error: NodeJS.ErrnoException) => this.end(error.code ?? "the handshake failed"));
+    this.ended = new Promise((resolve) => {
+      this.#socket.on("close", () => {
+        clock.clearTimeout(this.#timer);
+        resolve(this.#cause ?? "Bilibili closed the connection");
+      });
+    });
+  }
+
+  end(cause: string): void {
+    this.#cause ??= cause;
+    this.#socket.terminate();
+  }
+
+  #read(frame: Buffer): void {
+    this.heardAt = this.#clock.now();
+    this.#isAnswered = true;
+    const { packets, bad, rest } = parseFrame(frame, this.#rest);
+    this.#rest = rest;
+    for (let count = 0; count < bad; count++) this.#handover.badInput();
+    for (const { op, body } of packets) {
+      if (op === OP.command) this.#listener.command(body);
+      else if (op === OP.authReply && !this.#hasJoined) this.#join(body);
+    }
+    if (!this.#handover.isFull || this.#socket.isPaused) return;
+    this.#socket.pause();
+    void this.#handover.room().then(() => {
+      this.#isAnswered = true;
+      this.#socket.resume();
+    });
+  }
+
+  #join(reply: Buffer): void {
+    if (!admitted.safeParse(parseExact(reply.toString())).success) return void this.end("the token was refused");
+    this.#hasJoined = true;
+    this.#clock.clearTimeout(this.#timer);
+    this.#beat();
+    this.#listener.joined();
+  }
+
+  /** Every heartbeat is answered, so a socket that has said nothing since the last is dead, unless we are not reading. */
+  #beat(): void {
+    if (!this.#isAnswered && !this.#socket.isPaused) return void this.end("the connection fell silent");
+    this.#isAnswered = false;
+    this.#socket.send(encodePacket(OP.heartbeat, "{}"));
+    this.#timer = this.#clock.setTimeout(() => this.#beat(), HEARTBEAT_MS);
+  }
+}

@@ -1,0 +1,43 @@
+import { type Clock, HOUR } from "../../../src/clock.js";
+import type { Chat } from "../../../src/connector/port.js";
+import type { Handover } from "./handover.js";
+
+/** A room tells neither the length of a mute nor its end. After this long one reply is tried, and may renew it. */
+const SILENCE_MS = HOUR;
+
+/** Where the account has been muted. */
+export class Mutes {
+  readonly #handover: Handover;
+  readonly #clock: Clock;
+  /** Any other room may hold a mute from before a restart. */
+  readonly #knownFree = new Set<string>();
+
+  constructor(handover: Handover, clock: Clock) {
+    this.#handover = handover;
+    this.#clock = clock;
+  }
+
+  impose(chat: Chat): void {
+    this.#knownFree.delete(chat.peer);
+    const until = this.#clock.now() + SILENCE_MS;
+    const alert = {
+      cause: causeOf(chat),
+      problem: `The account was muted in live room ${chat.peer}. The persona tries at most one reply an hour there.`,
+      fix: "Ask the room's owner to lift the mute. A danmaku that you then send from this account ends the wait.",
+    };
+    this.#handover.tell((host) => host.silence(chat, until));
+    this.#handover.tell((host) => host.raise(alert));
+  }
+
+  /** The account was heard in the room. */
+  lift(chat: Chat): void {
+    if (this.#knownFree.has(chat.peer)) return;
+    this.#knownFree.add(chat.peer);
+    this.#handover.tell((host) => host.silence(chat, null));
+    this.#handover.tell((host) => host.clear(causeOf(chat)));
+  }
+}
+
+function causeOf(chat: Chat): string {
+  return `live-muted:${chat.peer}`;
+}

@@ -1,0 +1,143 @@
+import { MINUTE } from "../../../src/clock.js";
+import type { Chat } from "../../../src/connector/port.js";
+import type { Context, Site } from "../surface.js";
+import type { Ticket } from "./connection.js";
+import { Entrance } from "./entrance.js";
+import type { LiveEvent, Said } from "./events.js";
+import { Feed, type Source, type Trouble } from "./feed.js";
+import type { Handover } from "./handover.js";
+import type { Mutes } from "./mutes.js";
+import { ROOM_COMMANDS } from "./room-commands.js";
+import { NOBODY, toSpeaker, windowFor } from "./viewers.js";
+
+/** How long a room is down before the operator is told, and how long masking lasts or stays away before we act. */
+const PATIENCE_MS = 5 * MINUTE;
+
+type Problem = "down" | "masked";
+
+/** Listens to one room on the website, as the logged-in account. */
+export class Room implements Source {
+  readonly commands = ROOM_COMMANDS;
+  readonly #context: Context;
+  readonly #site: Site;
+  readonly #configuredId: string;
+  readonly #handover: Handover;
+  readonly #mutes: Mutes;
+  readonly #entrance: Entrance;
+  readonly #feed: Feed;
+  /** Whether each alert is raised. One that is missing may have been left by a crash. */
+  readonly #alerts = new Map<Problem, boolean>();
+  #downSince: number | undefined;
+  /** The start of an unbroken run of masked chat. */
+  #maskedSince: number | undefined;
+  #lastMaskedAt = 0;
+
+  constructor(context: Context, site: Site, configuredId: string, handover: Handover, mutes: Mutes) {
+    this.#context = context;
+    this.#site = site;
+    this.#configuredId = configuredId;
+    this.#handover = handover;
+    this.#mutes = mutes;
+    this.#entrance = new Entrance(site, configuredId);
+    this.#feed = new Feed(context, handover, this);
+  }
+
+  get #chat(): Chat {
+    return { kind: "live", peer: this.#entrance.roomId };
+  }
+
+  start(): void {
+    this.#feed.start();
+  }
+
+  /** Takes its alerts with it, since the room may be gone from the config at the next start. */
+  async stop(): Promise<void> {
+    await this.#feed.stop();
+    for (const problem of this.#alerts.keys()) this.#clear(problem);
+  }
+
+  ticket(failures: number): Promise<Ticket | Trouble> {
+    return this.#entrance.ticket(failures);
+  }
+
+  joined(missedFrom: number | undefined): void {
+    const { id, clock, log } = this.#context;
+    const [chat, now] = [this.#chat, clock.now()];
+    log.info({ connector: id, room: chat.peer }, "Listening to a live room");
+    this.#downSince = undefined;
+    this.#clear("down");
+    if (missedFrom !== undefined) this.#handover.tell((host) => host.gap(chat, missedFrom, now));
+  }
+
+  down({ cause, fix }: Trouble): void {
+    const { id, clock, log } = this.#context;
+    if (this.#downSince === undefined)
+      log.warn({ connector: id, room: this.#configuredId, cause }, "A live room is down");
+    this.#downSince ??= clock.now();
+    if (!fix && clock.now() - this.#downSince < PATIENCE_MS) return;
+    const problem = `Live room ${this.#configuredId} cannot be heard: ${cause}.`;
+    this.#raise("down", problem, fix ?? "Check this computer's network. The bridge keeps trying.");
+  }
+
+  heard(event: LiveEvent): void {
+    const chat = this.#chat;
+    if (event.kind === "said") this.#said(chat, event);
+    else if (event.kind === "withdrawn") this.#handover.tell((host) => host.recall(chat, event.platformId));
+    else if (event.kind === "muted" && event.uid === this.#site.uid) this.#mutes.impose(chat);
+    else if (event.kind === "masked") this.#masked();
+  }
+
+  #said(chat: Chat, said: Said): void {
+    const { platformId, viewer, segments, isPaid } = said;
+    const now = this.#context.clock.now();
+    const message = { chat, platformId, sentAt: said.sentAt ?? now, segments };
+    if (viewer.id === NOBODY) return;
+    if (viewer.id === this.#site.uid) {
+      if (isPaid) return;
+      this.#handover.tell((host) => host.echo(message));
+      this.#mutes.lift(chat);
+      return;
+    }
+    const incoming = {
+      ...message,
+      speaker: { id: toSpeaker(viewer.id), name: viewer.name },
+      isAddressed: isPaid,
+      window: windowFor(said, now),
+      limits: { needsWindow: true, maxTextLength: this.#entrance.maxTextLength },
+    };
+    this.#handover.tell((host) => host.accept(incoming));
+    if (isPaid) return;
+    this.#maskedSince = undefined;
+    if (now - this.#lastMaskedAt >= PATIENCE_MS) this.#clear("masked");
+  }
+
+  #masked(): void {
+    const now = this.#context.clock.now();
+    this.#lastMaskedAt = now;
+    this.#maskedSince ??= now;
+    // The socket's token may be from cookies that have since been refreshed.
+    if (now - this.#maskedSince >= PATIENCE_MS) {
+      this.#maskedSince = undefined;
+      this.#feed.redial("viewers are masked");
+    }
+    if (this.#alerts.get("masked")) return;
+    this.#site.doubtLogin();
+    this.#raise(
+      "masked",
+      `Live room ${this.#configuredId} hides who is speaking, as it does from someone logged out. Such chat is dropped.`,
+      "If it lasts, run `persona-bridge login bilibili`.",
+    );
+  }
+
+  #raise(which: Problem, problem: string, fix: string): void {
+    if (this.#alerts.get(which)) return;
+    this.#alerts.set(which, true);
+    this.#handover.tell((host) => host.raise({ cause: `live-${which}:${this.#configuredId}`, problem, fix }));
+  }
+
+  #clear(which: Problem): void {
+    if (this.#alerts.get(which) === false) return;
+    this.#alerts.set(which, false);
+    this.#handover.tell((host) => host.clear(`live-${which}:${this.#configuredId}`));
+  }
+}

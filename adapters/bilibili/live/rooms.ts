@@ -1,0 +1,51 @@
+import { MINUTE, SECOND } from "../../../src/clock.js";
+import type { Context, Site, Surface } from "../surface.js";
+import { Handover } from "./handover.js";
+import { Mutes } from "./mutes.js";
+import { echoesIn, judgeDanmaku, MUTED, toOneLine } from "./outcome.js";
+import { Room } from "./room.js";
+import { replyFields } from "./viewers.js";
+
+const WHITE_AND_SCROLLING = { fontsize: "25", color: "16777215", mode: "1" };
+const CLOCK_SKEW_MS = MINUTE;
+
+/** The live rooms that the account sits in. `rooms` may hold short ids; chats are named by the real ones. */
+export function createRooms(context: Context, site: Site, rooms: readonly string[]): Surface {
+  const { clock } = context;
+  const handover = new Handover(context);
+  const mutes = new Mutes(handover, clock);
+  const listeners = [...new Set(rooms)].map((id) => new Room(context, site, id, handover, mutes));
+
+  return {
+    start() {
+      for (const room of listeners) room.start();
+    },
+
+    async send(outgoing) {
+      const form = {
+        roomid: outgoing.chat.peer,
+        msg: toOneLine(outgoing.text),
+        rnd: String(Math.floor(clock.now() / SECOND)),
+        ...WHITE_AND_SCROLLING,
+        ...replyFields(outgoing),
+      };
+      const answer = await site.write({ host: "live", path: "/msg/send" }, form);
+      if ("kind" in answer) return answer;
+      if (answer.code === MUTED) mutes.impose(outgoing.chat);
+      return judgeDanmaku(answer);
+    },
+
+    async seekProof(outgoing, submittedAt) {
+      const query = { roomid: outgoing.chat.peer };
+      const answer = await site.read({ host: "live", path: "/xlive/web-room/v1/dM/gethistory", query });
+      const echoes = echoesIn(answer?.data, site.uid, outgoing, submittedAt - CLOCK_SKEW_MS);
+      // Proof that cannot be stored now is sought again.
+      await Promise.allSettled(echoes.map((echo) => context.host.echo(echo)));
+    },
+
+    async stop() {
+      await Promise.all(listeners.map((room) => room.stop()));
+      await handover.finish();
+    },
+  };
+}
