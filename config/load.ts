@@ -79,8 +79,6 @@ export function settingsOf(config: Config): Settings {
   return {
     ...pick(config, settingsSchema.keyof().options),
     paidRetries: config.model.paidRetries,
-    chatRules: Object.fromEntries(
-      config.connectors.map((each) => [each.id, pick(each, chatRulesSchema.keyof().options)]),
-    ),
+    chatRules: Object.fromEntries(config.connectors.map((each) => [each.id, chatRulesSchema.strip().parse(each)])),
   };
 }

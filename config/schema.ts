@@ -2,7 +2,7 @@ import { z } from "zod";
 import { settingsSchema } from "../src/settings.js";
 import { alertsSchema } from "./alerts.js";
 import { defaultCharacter } from "./character.js";
-import { connectorsSchema, isSameAddress } from "./connectors.js";
+import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
 import { listenSchema, tokenSchema, urlSchema } from "./values.js";
@@ -42,7 +42,7 @@ function checkPrices({ budget, model }: Config, context: z.RefinementCtx): void 
 }
 
 function checkConsolePort(config: Config, context: z.RefinementCtx): void {
-  if (!config.connectors.some(({ listen }) => isSameAddress(listen, config.console.listen))) return;
+  if (!config.connectors.some((each) => isSameAddress(listenOf(each), config.console.listen))) return;
   const message = "a connector listens on this address too; give one of them another port";
   context.addIssue({ code: "custom", path: ["console", "listen"], message });
 }

@@ -1,18 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { createOneBotConnectors } from "../adapters/onebot/connector.js";
 import { createWebhook } from "../adapters/webhook/webhook.js";
 import { type Config, settingsOf } from "../config/load.js";
 import type { Alert } from "../src/alerts/alert.js";
 import { clear, raise, standingAlerts } from "../src/alerts/alerts.js";
 import { systemClock as clock } from "../src/clock.js";
 import { dropConnectors } from "../src/connector/connectors.js";
-import { hears } from "../src/inbox/conversations.js";
 import type { Log } from "../src/log.js";
 import { Persona } from "../src/persona.js";
 import { storeId } from "../src/store/migrate.js";
 import type { Queue } from "../src/work/queue.js";
 import { dropLeases } from "../src/work/rows.js";
 import { LocalQueue } from "../workers/local-queue.js";
+import { createConnectors } from "./connectors.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home.js";
 import { journalIn } from "./journal.js";
@@ -37,10 +36,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     const problem = "Redis is down, so messages are stored but not answered.";
     setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
   });
-  const links = config.connectors.map((each) => ({
-    ...each,
-    hears: (chat: Parameters<typeof hears>[2]) => hears(persona.settings, each.id, chat),
-  }));
+  const connectors = await createConnectors(config.connectors, { clock, log, folder }, () => persona.settings);
   const persona: Persona = new Persona({
     store,
     queue,
@@ -49,7 +45,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     clock,
     log,
     alone,
-    connectors: createOneBotConnectors(links, { clock, log }),
+    connectors,
     random: Math.random,
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,

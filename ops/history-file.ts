@@ -1,11 +1,14 @@
 import { createReadStream } from "node:fs";
 import { z } from "zod";
+import type { Chat } from "../src/connector/port.js";
 import type { Imported } from "../src/memory/import.js";
 import { parseJson } from "../src/model/answer.js";
 import { readInstant } from "../src/plans/time.js";
 import { Refusal } from "../src/refusal.js";
 
 const MAX_LINE_BYTES = 1024 * 1024;
+/** Large, so that a chunk holds several lines of each conversation even where thousands are interleaved. */
+const CHUNK_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 0x0a;
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const SECONDS_END = 1e11;
@@ -17,7 +20,9 @@ const idSchema = z
 const lineSchema = z.object({
   conversation: z
     .string()
-    .regex(/^[\w-]{1,32}:(private|group):[\w.@-]{1,64}$/, { error: "write it as in qq:group:500 or qq:private:20001" }),
+    .regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
+      error: "write it as in qq:group:500 or qq:private:20001",
+    }),
   id: idSchema,
   speaker: z.object({
     id: idSchema
@@ -67,7 +72,7 @@ function readLine(bytes: Buffer, timezone: string): { message: Imported } | { pr
   return {
     message: {
       connector,
-      chat: { kind: kind === "private" ? kind : "group", peer },
+      chat: { kind: kind as Chat["kind"], peer },
       id: data.id,
       speaker: data.speaker,
       at,
@@ -86,7 +91,7 @@ export async function* readHistory(file: string, timezone: string): AsyncGenerat
     number++;
     return line ? [{ ...line, number, bytesRead }] : [];
   };
-  for await (const chunk of createReadStream(file, { highWaterMark: 1024 * 1024 }) as AsyncIterable<Buffer>) {
+  for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
     if (bytesRead === 0 && chunk.subarray(0, 8).includes(0))
       throw new Refusal(`${file} is not UTF-8 text. In Notepad choose Save As, and UTF-8 under Encoding.`);
     bytesRead += chunk.length;

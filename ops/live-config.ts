@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Config, ConfigError, loadConfig } from "../config/load.js";
 import type { Clock } from "../src/clock.js";
+import { chatRulesSchema } from "../src/settings.js";
 
 export interface ConfigListener {
   changed(config: Config): Promise<void>;
@@ -52,7 +53,7 @@ export function needRestart(running: Config, edited: Config): string[] {
     logLevel,
     mcp,
     "model.concurrency": model.concurrency,
-    connectors: connectors.map(({ groups, chattiness, proactive, friendRequests, groupInvitations, ...link }) => link),
+    connectors: connectors.map((each) => Object.entries(each).filter(([key]) => !(key in chatRulesSchema.shape))),
   });
   const [before, after] = [fixed(running), fixed(edited)];
   return Object.keys(before).filter((key) => !isDeepStrictEqual(before[key], after[key]));

@@ -16,6 +16,7 @@ import { embedJob } from "./memory/embeddings.js";
 import { indexJob } from "./memory/indexing.js";
 import type { JournalEntry } from "./memory/restore.js";
 import type { Model } from "./model/port.js";
+import { proofJob } from "./outbox/proof.js";
 import { sendJob } from "./outbox/send.js";
 import { phaseJob } from "./phases/job.js";
 import type { Settings } from "./settings.js";
@@ -90,16 +91,16 @@ export class Persona {
     this.#transactions = transactions;
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
     this.#keepers = connectors.map((connector) => {
-      const send = sendJob({ transactions, connector, random });
+      const jobs: [WorkKind, number, Job][] = [
+        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random })],
+        ["account", 1, accountJob(transactions, connector.account)],
+        ["proof", 1, proofJob(transactions, connector)],
+      ];
       const serveOutbox = (): Serving => {
-        const lane = connector.id;
-        const sending = this.#scheduler.serve({ kind: "outbox", lane }, SENDS_AT_ONCE, send);
-        const answering = this.#scheduler.serve(
-          { kind: "account", lane },
-          1,
-          accountJob(transactions, connector.account),
+        const serving = jobs.map(([kind, atOnce, job]) =>
+          this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
         );
-        return { stop: () => Promise.all([sending.stop(), answering.stop()]).then(() => {}) };
+        return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
       };
       return new Keeper(connector, {
         transactions,

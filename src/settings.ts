@@ -44,6 +44,8 @@ function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<str
     .nullable();
 }
 
+export const DEFAULT_LIVE_CALLS = 120;
+
 /** What each connector adds to the settings. */
 export const chatRulesSchema = z.strictObject({
   /** Without `allow`, every group that is not denied is heard. */
@@ -55,6 +57,8 @@ export const chatRulesSchema = z.strictObject({
     })
     .prefault({}),
   chattiness: share.default(0.125),
+  /** For each live room. */
+  liveCallsPerHour: z.int().min(1).max(1200).default(DEFAULT_LIVE_CALLS),
   proactive: z.boolean().default(true),
   friendRequests: decider.default("operator"),
   /** By default as `friendRequests`. */

@@ -5,6 +5,7 @@ import { configSchema } from "../../config/schema.js";
 import { preview } from "../../src/host/decide.js";
 import { accept } from "../../src/inbox/accept.js";
 import { getConversation } from "../../src/inbox/conversations.js";
+import { catchUpIndex } from "../../src/memory/indexing.js";
 import { addRecord } from "../../src/memory/records.js";
 import { importFile } from "../cli/import.js";
 import { type Home, openHome, transactionsOf } from "../home.js";
@@ -83,13 +84,16 @@ export async function benchMemory(parent: string): Promise<object[]> {
     const home = await openHome(folder, configSchema.parse({}));
     const began = performance.now();
     const { imported } = await importFile(home, join(folder, "history"), false);
-    const rate = Math.round((1000 * imported) / (performance.now() - began));
+    const stored = performance.now();
+    await catchUpIndex(transactionsOf(home));
+    const rate = (ms: number): number => Math.round((1000 * imported) / ms);
+    const rates = { "imported a second": rate(stored - began), "indexed a second": rate(performance.now() - stored) };
     const peak = Math.round(process.resourceUsage().maxRSS / 1024);
     const times = await timeCompose(home, conversations);
     const at = (share: number): number => Number(times[Math.ceil(share * SAMPLES) - 1]?.toFixed(1));
     rows.push({
       messages: imported,
-      "imported a second": rate,
+      ...rates,
       "peak MB": peak,
       "compose p50 ms": at(0.5),
       "compose p99 ms": at(0.99),

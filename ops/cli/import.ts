@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { importMessages } from "../../src/memory/import.js";
+import { importMessages, inBatches } from "../../src/memory/import.js";
 import { readHistory } from "../history-file.js";
 import { type Home, inHome, transactionsOf, userPath } from "../home.js";
 
@@ -21,10 +21,11 @@ export async function importFile(home: Home, file: string, isDryRun: boolean): P
     redraw("");
     for (const line of lines)
       if ("problem" in line && ++progress.bad <= PROBLEMS_SHOWN) console.error(`Line ${line.number}: ${line.problem}`);
-    const messages = lines.flatMap((line) => ("message" in line ? line.message : []));
-    const { imported, skipped } = await transactions.run((tx) => importMessages(tx, messages, isDryRun));
-    progress.imported += imported;
-    progress.skipped += skipped;
+    for (const batch of inBatches(lines.flatMap((line) => ("message" in line ? line.message : [])))) {
+      const { imported, skipped } = await transactions.run((tx) => importMessages(tx, batch, isDryRun));
+      progress.imported += imported;
+      progress.skipped += skipped;
+    }
     const share = (lines.at(-1)?.bytesRead ?? 0) / size;
     if (share > 0)
       redraw(`[${"#".repeat(Math.round(BAR * Math.min(share, 1))).padEnd(BAR)}] ${progress.imported} messages`);
@@ -40,7 +41,9 @@ export function importHistory(name: string, { dryRun = false }: { dryRun?: boole
       `${dryRun ? "Would import" : "Imported"} ${imported} messages. Stored already, forgotten or blocked: ${skipped}. Bad lines: ${bad}.`,
     );
     if (imported > 0 && !dryRun)
-      console.log('They can be recalled now. "consolidate --imported" shows what learning from them would cost.');
+      console.log(
+        'The bridge indexes them for recall as it runs. "consolidate --imported" shows what learning from them would cost.',
+      );
     if (bad > 0) process.exitCode = 1;
   });
 }

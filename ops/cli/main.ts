@@ -11,7 +11,9 @@ function toNumber(text: string): number {
 
 // Each command is loaded when it runs, so that the bridge holds no other in memory.
 const program = new Command("persona-bridge")
-  .description("One AI persona that lives on QQ. Its data is in PERSONA_HOME, by default ~/.persona-bridge.")
+  .description(
+    "One AI persona that lives on QQ and Bilibili. Its data is in PERSONA_HOME, by default ~/.persona-bridge.",
+  )
   .showHelpAfterError('"persona-bridge help" lists the commands.');
 
 program
@@ -29,6 +31,15 @@ program
   .command("doctor")
   .description("check the config, the store, Redis, the model (one paid call) and the connectors")
   .action(async () => (await import("./doctor.js")).doctor());
+
+program
+  .command("login <connector>")
+  .description("log a Bilibili connector in, by a QR code")
+  .action(async (name) => (await import("./login.js")).login(name));
+program
+  .command("resume <connector>")
+  .description("tell a Bilibili connector that you have dealt with a captcha or a restriction")
+  .action(async (name) => (await import("./login.js")).resume(name));
 
 program
   .command("wake")

@@ -45,7 +45,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
   const scene = {
     now: NOW,
     situation: USUAL,
-    place: { kind: place, title: null, selfName: null },
+    place: { kind: place, title: null, selfName: null, limits: "{}" },
     self: SELF,
     history,
     pending: [pending],

@@ -14,7 +14,7 @@ export function check<Schema extends z.ZodType>(schema: Schema, value: unknown):
 }
 
 const configSchema = personaSettingsSchema.extend({
-  ...chatRulesSchema.shape,
+  ...chatRulesSchema.omit({ liveCallsPerHour: true }).shape,
   paidRetries: z.int().min(0).max(5).default(0),
 });
 
@@ -25,7 +25,7 @@ export function toSettings(config: Config): Settings {
   const { groups, chattiness, proactive, friendRequests, ...settings } = check(configSchema, config);
   const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
   if (stranger) throw new Refusal('Write each of owners and blocked as "host:" and the speaker\'s id.');
-  return { ...settings, chatRules: { host: { groups, chattiness, proactive, friendRequests } } };
+  return { ...settings, chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive, friendRequests }) } };
 }
 
 /** Sections merge key by key. A list, like any other value, is replaced. */

@@ -1,7 +1,7 @@
 import { clear, raise } from "../alerts/alerts.js";
 import { HOUR, MINUTE } from "../clock.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "../inbox/conversations.js";
-import type { Words } from "../outbox/enqueue.js";
+import type { Words } from "../outbox/fit.js";
 import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
 import { Refusal } from "../refusal.js";
 import type { Session } from "../store/store.js";

@@ -35,7 +35,7 @@ export function hostFor(id: string, transactions: Transactions): ConnectorHost {
     lateOutcome: ({ bubble }, outcome) => transactions.run((tx) => acceptLateOutcome(tx, bubble, outcome)),
     report: (status) => transactions.run((tx) => report(tx, id, status)),
     silence: (chat, until) => transactions.run((tx) => silence(tx, id, chat, until)),
-    describe: (chat, { title, selfName }) =>
+    describe: (chat, { title, selfName, limits }) =>
       transactions.run(async (tx) => {
         if (!hears(tx.settings, id, chat)) return;
         const conversation = await openConversation(tx, id, chat);
@@ -43,6 +43,7 @@ export function hostFor(id: string, transactions: Transactions): ConnectorHost {
         await updateConversation(tx, conversation, {
           title: title ?? conversation.title,
           selfName: selfName ?? conversation.selfName,
+          limits: limits ? JSON.stringify(limits) : conversation.limits,
         });
         if (before !== [conversation.title, conversation.selfName].join("\n"))
           await signal(tx, conversation, "environment_change");

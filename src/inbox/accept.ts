@@ -15,12 +15,14 @@ import {
   type ChatConversation,
   type Conversation,
   hears,
+  limitsOf,
   openConversation,
   updateConversation,
 } from "./conversations.js";
 import { fingerprintOf, isDuplicate, placeOf } from "./duplicates.js";
-import { hasPending, insertMessage, messagesWithPlatformId } from "./messages.js";
+import { hasPending, insertMessage, messagesWithPlatformId, pendingFrom, segmentsOf } from "./messages.js";
 import { takeEarlyRecall } from "./recall.js";
+import { isMedia, type Segment } from "./segment.js";
 import { extendBurst } from "./settling.js";
 import { noteChatter } from "./unasked.js";
 
@@ -52,6 +54,8 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   await updateConversation(tx, conversation, {
     title: title || conversation.title,
     speaker: isPrivate ? speaker : null,
+    limits: message.limits ? JSON.stringify(message.limits) : conversation.limits,
+    openUntil: Math.max(conversation.openUntil, message.window?.closesAt ?? 0),
   });
 
   const connectors = await listConnectors(tx);
@@ -62,7 +66,12 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   const isFresh = isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
   const recalled = await takeEarlyRecall(tx, conversation.id, message);
   const command = addressed && commandIn(message.segments, conversation, settings);
-  const state = recalled ? "recalled" : command ? "command" : addressed && isFresh ? "pending" : "context";
+  const isOwed = addressed && isFresh && !(await isThanked(tx, conversation, message));
+  const state = recalled ? "recalled" : command ? "command" : isOwed ? "pending" : "context";
+  const quote: Segment[] =
+    !quoted && message.quotedText ? [{ kind: "media", media: "quote", label: message.quotedText }] : [];
+  // A room says far more than is worth paying to consolidate, so only what a turn answers is.
+  const isHeeded = conversation.kind !== "live" && attends(tx, life, conversation.id, speaker);
 
   const id = await insertMessage(tx, {
     conversation: conversation.id,
@@ -75,13 +84,14 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
     speaker,
     name: recalled ? "" : message.speaker.name,
     own: 0,
-    segments: recalled || command ? "[]" : JSON.stringify(message.segments),
-    quotes: message.quotes ? (quoted?.id ?? 0) : null,
+    segments: recalled || command ? "[]" : JSON.stringify([...quote, ...message.segments]),
+    quotes: message.quotes && quote.length === 0 ? (quoted?.id ?? 0) : null,
     state,
     addressed: command ? "command" : addressed,
     bubble: null,
-    digest: recalled || command ? "skipped" : attends(tx, life, conversation.id, speaker) ? "new" : "unheeded",
+    digest: recalled || command ? "skipped" : isHeeded ? "new" : "unheeded",
     trace: message.trace ?? null,
+    ...message.window,
   });
 
   if (state === "command" && command) await obey(tx, conversation, command, isFresh);
@@ -93,11 +103,25 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   return { status: state, conversation: conversation.id, message: id };
 }
 
-async function owe(tx: Tx, conversation: Conversation, id: number, { held, speaker }: Incoming): Promise<void> {
+/** A run of gifts from one giver is owed one word of thanks. */
+async function isThanked(tx: Tx, { id }: Conversation, { segments, speaker }: Incoming): Promise<boolean> {
+  if (!isMedia(segments[0], "gift")) return false;
+  const pending = await pendingFrom(tx, { conversation: id, speaker: speaker.id });
+  return pending.some((message) => isMedia(segmentsOf(message)[0], "gift"));
+}
+
+async function owe(
+  tx: Tx,
+  conversation: Conversation,
+  id: number,
+  { held, speaker, segments }: Incoming,
+): Promise<void> {
+  // Gifts come in bursts, so they wait as long as a burst may.
+  const quietMs = isMedia(segments[0], "gift") ? tx.settings.turn.maxSettleMs : undefined;
   const heard = { lastAddressed: id, timers: 0, unanswered: 0 };
   if (conversation.kind === "private") await interruptTyping(tx, conversation);
   if (!held) await unhold(tx, conversation, [speaker.id]);
-  if (!held) return extendBurst(tx, conversation, heard);
+  if (!held) return extendBurst(tx, conversation, heard, quietMs);
   await updateConversation(tx, conversation, heard);
   await holdForHost(tx, conversation, [speaker.id]);
 }
@@ -105,12 +129,12 @@ async function owe(tx: Tx, conversation: Conversation, id: number, { held, speak
 async function overhear(
   tx: Tx,
   conversation: ChatConversation,
-  { held, speaker: { id: speaker } }: Incoming,
+  { held, segments, speaker: { id: speaker } }: Incoming,
 ): Promise<void> {
   // In a group, people often mention first and say the thing in their next message.
   const isAwaited =
     conversation.burstStartedAt !== null || agendaOf(conversation).wait?.recheckOn.includes("new_message");
-  if (held) return;
+  if (held || isMedia(segments[0], "gift")) return;
   if (isAwaited && (await hasPending(tx, { conversation: conversation.id, speaker })))
     await extendBurst(tx, conversation);
   else await noteChatter(tx, conversation, speaker);
@@ -120,12 +144,13 @@ async function whyAddressed(
   tx: Tx,
   conversation: Conversation,
   connector: ConnectorRow | undefined,
-  { segments, speaker }: Incoming,
+  { segments, speaker, isAddressed }: Incoming,
   at: number,
   quotesPersona: boolean,
 ): Promise<Addressed | null> {
   const { settings, now } = tx;
   if (conversation.kind === "private") return "private";
+  if (isAddressed) return "platform";
   // A label of one character would be in half of all messages.
   const labels = [conversation.selfName, connector?.accountName]
     .map((name) => name?.trim() ?? "")
@@ -147,8 +172,9 @@ function isWorthAnswering(
   tx: Tx,
   conversation: Conversation,
   connector: ConnectorRow | undefined,
-  { sentAt, fromHistory }: Incoming,
+  { sentAt, fromHistory, window }: Incoming,
 ): boolean {
+  if (!window && limitsOf(conversation).needsWindow) return false;
   const firstConnected = Math.floor((connector?.firstConnectedAt ?? 0) / SECOND) * SECOND;
   if (sentAt >= firstConnected && tx.now - sentAt <= tx.settings.turn.maxAgeHours * HOUR) return true;
   if (!fromHistory && conversation.kind === "private") {

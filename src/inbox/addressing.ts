@@ -2,7 +2,7 @@ import { MINUTE, SECOND } from "../clock.js";
 import { type Segment, type SpeakerId, textOf } from "./segment.js";
 
 /** Why a message is for the persona. */
-export type Addressed = "private" | "command" | "mention" | "quote" | "name" | "follow_up";
+export type Addressed = "private" | "command" | "mention" | "quote" | "name" | "follow_up" | "platform";
 
 export const FOLLOW_UP_MS = 2 * MINUTE;
 

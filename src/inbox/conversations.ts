@@ -1,4 +1,4 @@
-import type { Chat } from "../connector/port.js";
+import type { Chat, ChatLimits } from "../connector/port.js";
 import type { Settings } from "../settings.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -54,6 +54,14 @@ export interface Conversation {
   /** When the visit that is still open began, and how many turns it has had. */
   visitFrom: number | null;
   visitTurns: number;
+  /** JSON: `ChatLimits`. */
+  limits: string;
+  /** When the last of its reply windows closes. */
+  openUntil: number;
+}
+
+export function limitsOf({ limits }: Pick<Conversation, "limits">): ChatLimits {
+  return JSON.parse(limits);
 }
 
 export type ChatConversation = Conversation & Chat;
@@ -74,7 +82,7 @@ export function conversationId(connector: string, { kind, peer }: Chat): string 
 /** Applies the group allow and deny lists. */
 export function hears(settings: Settings, connector: string, { kind, peer }: Chat): boolean {
   const groups = settings.chatRules[connector]?.groups;
-  return kind === "private" || !groups || (!groups.deny.includes(peer) && (groups.allow?.includes(peer) ?? true));
+  return kind !== "group" || !groups || (!groups.deny.includes(peer) && (groups.allow?.includes(peer) ?? true));
 }
 
 const byId = statement((db, { id }: { id: string }) => db.selectFrom("conversations").selectAll().where("id", "=", id));
@@ -99,6 +107,8 @@ const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "ki
       optedOut: 0,
       indexed: 0,
       visitTurns: 0,
+      limits: "{}",
+      openUntil: 0,
     })
     .returningAll(),
 );

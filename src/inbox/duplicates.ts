@@ -3,7 +3,7 @@ import { MINUTE } from "../clock.js";
 import type { Echo, Incoming } from "../connector/port.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { messagesWithPlatformId } from "./messages.js";
+import { type Message, messagesWithPlatformId } from "./messages.js";
 import { type Segment, textOf } from "./segment.js";
 
 /** A live message that is older than this by the platform's clock was replayed, not merely delayed. */
@@ -46,10 +46,25 @@ const sameInSequence = statement(
       .where((eb) => eb.between("at", from, to)),
 );
 
-/**
- * An id alone proves nothing, since ids collide; nor do words alone, since people repeat themselves. A message from
- * history is also known by its place, which survives the platform renumbering its ids.
- */
+const MARKS = ["platformId", "speaker", "sentAt", "fingerprint"] as const;
+type Marks = Pick<Message, (typeof MARKS)[number]>;
+
+/** An id alone proves nothing, since ids collide; nor do words alone, since people repeat themselves. */
+export function isSameMessage(a: Marks, b: Marks): boolean {
+  const isAlike = a.sentAt === b.sentAt || a.fingerprint === b.fingerprint;
+  return a.platformId === b.platformId && a.speaker === b.speaker && isAlike;
+}
+
+export function messagesWithPlatformIds({ db }: Tx, conversation: string, ids: string[]): Promise<Marks[]> {
+  return db
+    .selectFrom("messages")
+    .select(MARKS)
+    .where("conversation", "=", conversation)
+    .where("platformId", "in", ids)
+    .execute();
+}
+
+/** A message from history is also known by its place, which survives the platform renumbering its ids. */
 export async function isDuplicate(
   tx: Tx,
   conversation: string,
@@ -59,7 +74,7 @@ export async function isDuplicate(
   const { platformId, sentAt, sequence } = message;
   const speaker = message.speaker.id;
   const twins = await messagesWithPlatformId(tx, { conversation, platformId });
-  if (twins.some((it) => it.speaker === speaker && (it.sentAt === sentAt || it.fingerprint === fingerprint)))
+  if (twins.some((twin) => isSameMessage({ ...twin, platformId }, { platformId, speaker, sentAt, fingerprint })))
     return true;
   if (!message.fromHistory || sequence === undefined) return false;
   const near = { from: sentAt - LATE_MS, to: sentAt + LATE_MS };

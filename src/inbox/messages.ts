@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import { only, statement } from "../store/statement.js";
+import type { ReplyWindow } from "../connector/port.js";
+import { batchInsert, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
@@ -41,9 +42,14 @@ export interface Message {
   digest: "new" | "done" | "skipped" | "held" | "aside" | "unheeded";
   /** Where a host keeps a fuller original. */
   trace: string | null;
+  /** These three are its `ReplyWindow`, if it has one. */
+  handle: string | null;
+  closesAt: number | null;
+  maxBubbles: number | null;
 }
 
-export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn">;
+export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn" | keyof ReplyWindow> &
+  Partial<ReplyWindow>;
 
 export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
@@ -56,9 +62,8 @@ const insert = statement((db, message: NewMessage) =>
     .returning("id"),
 );
 
-/** Several times quicker in a long transaction, since SQLite keeps an undo log for a statement that returns rows. */
-export const insertMessageBlind = statement((db, message: NewMessage) =>
-  db.insertInto("messages").values({ ...message, readTo: 0, withheld: 0, reopened: 0 }),
+export const insertMessages = batchInsert<NewMessage>((db, messages) =>
+  db.insertInto("messages").values(messages.map((message) => ({ ...message, readTo: 0, withheld: 0, reopened: 0 }))),
 );
 
 export async function insertMessage(tx: Tx, message: NewMessage): Promise<number> {

@@ -30,9 +30,14 @@ export function textOf(segments: readonly Segment[]): string {
   return segments.map((segment) => (segment.kind === "text" ? segment.text : "")).join("");
 }
 
-/** The words with the labels of media, as search sees them. */
+export function isMedia(segment: Segment | undefined, media: MediaKind): boolean {
+  return segment?.kind === "media" && segment.media === media;
+}
+
+/** The speaker's words with the labels of their media, as search sees them. */
 export function wordsOf(segments: readonly Segment[]): string {
   return segments
+    .filter((segment) => !isMedia(segment, "quote"))
     .map((segment) =>
       segment.kind === "text" ? segment.text : segment.kind === "media" && segment.label ? ` ${segment.label} ` : "",
     )

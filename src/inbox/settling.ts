@@ -14,11 +14,12 @@ export async function extendBurst(
   tx: Tx,
   conversation: Conversation,
   changes: Partial<Conversation> = {},
+  quietMs: number = tx.settings.turn.settleMs,
 ): Promise<void> {
   await updateConversation(tx, conversation, {
     ...changes,
     burstStartedAt: conversation.burstStartedAt ?? tx.now,
-    quietAt: tx.now + tx.settings.turn.settleMs,
+    quietAt: tx.now + quietMs,
   });
   await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings));
 }

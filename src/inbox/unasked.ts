@@ -7,6 +7,7 @@ import { addCue, agendaOf, type Cue, cueOf, updateAgenda } from "../plans/agenda
 import { signal } from "../plans/signals.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
+import { liveCallsPerHour } from "../turn/live-cap.js";
 import { cappedUntil } from "../turn/person-cap.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "./conversations.js";
 import type { SpeakerId } from "./segment.js";
@@ -42,11 +43,17 @@ export async function acceptPoke(tx: Tx, connector: string, chat: Chat, speaker:
   });
 }
 
+/** A live room gives up to half of its calls to joining in, evenly spread. */
+function isSpent({ now, settings }: Tx, conversation: ChatConversation, recent: readonly number[]): boolean {
+  if (conversation.kind !== "live") return recent.length >= settings.turn.unaskedPerHour;
+  return now < (recent.at(-1) ?? 0) + (2 * HOUR) / liveCallsPerHour(settings, conversation);
+}
+
 /** The hourly cap is taken here, so that the cost is bounded however busy a group is. */
 async function cueUnasked(tx: Tx, conversation: ChatConversation, speaker: SpeakerId, cue: Cue): Promise<void> {
   const { cues, wait, unaskedAt = [] } = agendaOf(conversation);
   const recent = unaskedAt.filter((at) => at > tx.now - HOUR);
-  if (wait || cueOf(cues, cue.kind) || recent.length >= tx.settings.turn.unaskedPerHour) return;
+  if (wait || cueOf(cues, cue.kind) || isSpent(tx, conversation, recent)) return;
   const life = await getLife(tx);
   if (life.sleptAt !== null || barredUntil(tx, life, conversation) > 0 || !attends(tx, life, conversation.id, speaker))
     return;

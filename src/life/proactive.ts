@@ -4,6 +4,7 @@ import {
   type Conversation,
   getConversation,
   hears,
+  limitsOf,
   updateConversation,
 } from "../inbox/conversations.js";
 import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
@@ -26,7 +27,9 @@ export function barredUntil(
   const { connector, optedOut, speaker } = conversation;
   const isAllowed = settings.chatRules[connector]?.proactive !== false && hears(settings, connector, conversation);
   if (life.muted || optedOut || !isAllowed || (speaker && settings.blocked.includes(speaker))) return FOREVER;
-  return quietUntil(settings, now);
+  // A comment is only ever an answer to one. A window opens with a message, which has the conversation looked at again.
+  const isShut = limitsOf(conversation).needsWindow && conversation.openUntil <= now;
+  return conversation.kind === "comments" || isShut ? FOREVER : quietUntil(settings, now);
 }
 
 export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {

@@ -1,10 +1,11 @@
 import { listConnectors } from "../connector/connectors.js";
 import type { Chat, Incoming } from "../connector/port.js";
-import { type ChatConversation, conversationId, openConversation, updateConversation } from "../inbox/conversations.js";
-import { fingerprintOf, isDuplicate } from "../inbox/duplicates.js";
-import { insertMessageBlind } from "../inbox/messages.js";
+import { conversationId, openConversation, updateConversation } from "../inbox/conversations.js";
+import { fingerprintOf, isSameMessage, messagesWithPlatformIds } from "../inbox/duplicates.js";
+import { insertMessages, type NewMessage } from "../inbox/messages.js";
+import type { Segment, SpeakerId } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
-import { indexMessages } from "./indexing.js";
+import { requestIndexing } from "./indexing.js";
 import { isForgotten } from "./tombstones.js";
 
 export interface Imported {
@@ -22,63 +23,100 @@ export interface Tally {
   skipped: number;
 }
 
-/** Stores old messages as context, and opens no turn. They are consolidated only once the operator accepts the cost. */
-export async function importMessages(tx: Tx, lines: readonly Imported[], isDryRun: boolean): Promise<Tally> {
-  const accounts = (await listConnectors(tx)).map(({ account }) => account);
-  const opened = new Map<string, ChatConversation>();
-  const hasTombstones = (await tx.db.selectFrom("tombstones").select("at").limit(1).execute()).length > 0;
-  let imported = 0;
-  for (const { connector, chat, id: platformId, speaker, at: sentAt, text } of lines) {
-    const id = conversationId(connector, chat);
-    const message: Incoming = {
-      chat,
-      platformId,
-      speaker,
-      sentAt,
-      segments: [{ kind: "text", text }],
-      fromHistory: true,
-    };
-    const fingerprint = fingerprintOf(message.segments);
-    const platform = speaker.id.slice(0, speaker.id.indexOf(":"));
-    const peer = chat.kind === "private" ? `${platform}:${chat.peer}` : null;
-    if (
-      tx.settings.blocked.includes(speaker.id) ||
-      (hasTombstones && (await isForgotten(tx, id, peer ?? speaker.id, message)))
-    )
-      continue;
-    if (await isDuplicate(tx, id, message, fingerprint)) continue;
-    imported++;
-    if (isDryRun) continue;
+/** Some lines of one conversation, which are looked up in one statement and stored in another. */
+export type Slice = [Imported, ...Imported[]];
+const MAX_SLICE = 50;
+/** A running bridge waits for the write lock no longer than this many messages take. */
+const BATCH = 2000;
 
-    const conversation = opened.get(id) ?? (await openConversation(tx, connector, chat));
-    opened.set(id, conversation);
-    // A private chat has two sides, so whoever is not its peer is the persona.
-    const isOwn = peer ? speaker.id !== peer : accounts.includes(speaker.id);
-    if (peer)
-      await updateConversation(tx, conversation, {
-        speaker: conversation.speaker ?? peer,
-        title: conversation.title ?? (isOwn ? null : speaker.name),
-      });
-    await insertMessageBlind(tx, {
-      conversation: id,
-      at: Math.min(sentAt, tx.now),
-      sentAt,
-      storedAt: tx.now,
-      platformId,
-      sequence: null,
-      fingerprint,
-      speaker: speaker.id,
-      name: speaker.name,
-      own: isOwn ? 1 : 0,
-      segments: JSON.stringify(message.segments),
-      quotes: null,
-      state: "context",
-      addressed: peer && !isOwn ? "private" : null,
-      bubble: null,
-      digest: "held",
-      trace: null,
-    });
+/** Sorts lines by conversation into what one transaction stores, so that it touches few pages of each index. */
+export function* inBatches(lines: readonly Imported[]): Generator<Slice[]> {
+  const byConversation = new Map<string, Imported[]>();
+  for (const line of lines) {
+    const id = conversationId(line.connector, line.chat);
+    byConversation.get(id)?.push(line) ?? byConversation.set(id, [line]);
   }
-  if (!isDryRun) await indexMessages(tx, 2 * lines.length);
-  return { imported, skipped: lines.length - imported };
+  let [batch, count]: [Slice[], number] = [[], 0];
+  for (const rest of byConversation.values()) {
+    for (let from = 0; from < rest.length; from += MAX_SLICE) {
+      batch.push(rest.slice(from, from + MAX_SLICE) as Slice);
+      count += Math.min(MAX_SLICE, rest.length - from);
+      if (count < BATCH) continue;
+      yield batch;
+      [batch, count] = [[], 0];
+    }
+  }
+  if (count > 0) yield batch;
+}
+
+/**
+ * Stores old messages as context, and opens no turn. The index job takes them up as it does any others. They are
+ * consolidated only once the operator accepts the cost.
+ */
+export async function importMessages(tx: Tx, slices: readonly Slice[], isDryRun: boolean): Promise<Tally> {
+  const accounts = (await listConnectors(tx)).map(({ account }) => account);
+  const hasTombstones = (await tx.db.selectFrom("tombstones").select("at").limit(1).execute()).length > 0;
+  const tally = { imported: 0, skipped: 0 };
+  for (const slice of slices) {
+    const [{ connector, chat, speaker }] = slice;
+    const id = conversationId(connector, chat);
+    const peer = chat.kind === "private" ? `${speaker.id.slice(0, speaker.id.indexOf(":"))}:${chat.peer}` : null;
+    const known = await messagesWithPlatformIds(
+      tx,
+      id,
+      slice.map((line) => line.id),
+    );
+    const rows: NewMessage[] = [];
+    for (const line of slice) {
+      // A private chat has two sides, so whoever is not its peer is the persona.
+      const row = toRow(tx, id, line, peer ? line.speaker.id !== peer : accounts.includes(line.speaker.id));
+      const isTwin = (other: (typeof known)[number]): boolean => isSameMessage(other, row);
+      if (tx.settings.blocked.includes(row.speaker) || known.some(isTwin) || rows.some(isTwin)) continue;
+      const source = { platformId: line.id, sentAt: line.at, fromHistory: true };
+      if (!hasTombstones || !(await isForgotten(tx, id, peer ?? row.speaker, source))) rows.push(row);
+    }
+    tally.imported += rows.length;
+    tally.skipped += slice.length - rows.length;
+    if (!isDryRun && rows.length > 0) await store(tx, slice[0], peer, rows);
+  }
+  if (!isDryRun) await requestIndexing(tx);
+  return tally;
+}
+
+async function store(tx: Tx, { connector, chat }: Imported, peer: SpeakerId | null, rows: NewMessage[]): Promise<void> {
+  const conversation = await openConversation(tx, connector, chat);
+  if (peer)
+    await updateConversation(tx, conversation, {
+      speaker: conversation.speaker ?? peer,
+      title: conversation.title ?? rows.find(({ own }) => !own)?.name ?? null,
+    });
+  await insertMessages(tx, rows);
+}
+
+function toRow(
+  { now }: Tx,
+  conversation: string,
+  { chat, id, speaker, at, text }: Imported,
+  isOwn: boolean,
+): NewMessage {
+  const segments: Segment[] = [{ kind: "text", text }];
+  return {
+    conversation,
+    at: Math.min(at, now),
+    sentAt: at,
+    storedAt: now,
+    platformId: id,
+    sequence: null,
+    fingerprint: fingerprintOf(segments),
+    speaker: speaker.id,
+    name: speaker.name,
+    own: isOwn ? 1 : 0,
+    segments: JSON.stringify(segments),
+    quotes: null,
+    state: "context",
+    addressed: chat.kind === "private" && !isOwn ? "private" : null,
+    bubble: null,
+    digest: "held",
+    trace: null,
+  };
 }

@@ -6,6 +6,7 @@ import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import { request } from "../work/rows.js";
 
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
 export type BubbleState = (typeof BUBBLE_STATES)[number];
@@ -40,6 +41,9 @@ export interface Bubble {
   mentions: string;
   /** JSON: `Answered[]`. */
   answers: string;
+  /** The message whose reply window it goes through, and its number there. */
+  through: number | null;
+  number: number | null;
   state: BubbleState;
   /** It is still to be sent, or the persona has yet to be told what became of it. */
   open: Flag;
@@ -100,6 +104,12 @@ export async function updateBubble(tx: Tx, id: number, changes: Changes): Promis
 /** Gives a late echo its chance before doubtful sends are counted. */
 const ECHO_GRACE_MS = 15 * SECOND;
 
+export const FIRST_LOOK_MS = 5 * SECOND;
+
+export function requestProof(tx: Tx, { id, conversation }: Bubble, at: number = tx.now): Promise<void> {
+  return request(tx, { kind: "proof", key: String(id), lane: conversation.slice(0, conversation.indexOf(":")) }, at);
+}
+
 /** The one place where a bubble changes state. Staying in the same state only adds to the trail. */
 export async function move(
   tx: Tx,
@@ -114,7 +124,10 @@ export async function move(
   const moved = { ...changes, state, trail: JSON.stringify([...trailOf(bubble), { at: tx.now, state, why }]) };
   await update(tx, { id: bubble.id, ...moved });
   Object.assign(bubble, moved);
-  if (state === "unknown") await requestAlerts(tx, tx.now + ECHO_GRACE_MS);
+  if (state === "unknown") {
+    await requestAlerts(tx, tx.now + ECHO_GRACE_MS);
+    await requestProof(tx, bubble, (bubble.submittedAt ?? tx.now) + FIRST_LOOK_MS);
+  }
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
   tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why }, `A bubble is ${state}`);
 }

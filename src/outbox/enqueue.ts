@@ -1,17 +1,12 @@
 import { MINUTE } from "../clock.js";
 import { findConnector } from "../connector/connectors.js";
 import { withAnswered } from "../inbox/addressing.js";
-import { type Conversation, requestJob, updateConversation } from "../inbox/conversations.js";
+import { type Conversation, limitsOf, requestJob, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
-import { type Answered, type Bubble, insertBubble } from "./bubbles.js";
-import { splitText } from "./split.js";
-
-export interface Words {
-  text: string;
-  quotes: string | null;
-  mentions: SpeakerId[];
-}
+import { type Answered, type Bubble, findBubble, insertBubble, move } from "./bubbles.js";
+import { fitWords, type Words } from "./fit.js";
+import { chooseOpening, type Opening } from "./windows.js";
 
 export interface Reply {
   kind: Bubble["kind"];
@@ -21,6 +16,8 @@ export interface Reply {
   answers: Answered[];
   /** When the persona began on it. Time spent thinking counts as typing. */
   begunAt: number;
+  /** In place of the window that would be chosen. */
+  opening?: Opening | null;
 }
 
 /** A quick typist: about seven Chinese characters a second, and never a long wait. */
@@ -32,12 +29,17 @@ export function typingMs(text: string): number {
 export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply): Promise<number[]> {
   if (reply.words.length === 0) return [];
   const { now, settings } = tx;
-  const limit = (await findConnector(tx, conversation.connector))?.maxTextLength ?? Number.POSITIVE_INFINITY;
-  const parts = reply.words.flatMap((words) =>
-    splitText(words.text, limit).map((text, index) =>
-      index === 0 ? { ...words, text } : { text, quotes: null, mentions: [] },
-    ),
-  );
+  const { maxTextLength, needsWindow, barsLinks = false } = limitsOf(conversation);
+  const opening =
+    reply.opening ?? (await chooseOpening(tx, conversation, reply.answers, reply.words[0]?.quotes ?? null));
+  const maxBubbles = opening?.room ?? Infinity;
+  const parts = fitWords(reply.words, {
+    maxTextLength: maxTextLength ?? (await findConnector(tx, conversation.connector))?.maxTextLength ?? Infinity,
+    maxBubbles,
+    barsLinks,
+  });
+  // With no window where one is needed, it expires at once, and what it answers is dealt with as for any stale reply.
+  const closesAt = opening?.closesAt ?? (needsWindow ? now : Infinity);
   const ids: number[] = [];
   let readyAt = reply.begunAt;
   for (const [part, { text, quotes, mentions }] of parts.entries()) {
@@ -53,11 +55,15 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       quotes,
       mentions: JSON.stringify(mentions),
       answers: JSON.stringify(reply.answers),
+      through: opening?.message ?? null,
+      number: opening ? opening.numbered + part + 1 : null,
       createdAt: now,
       typingMs: typing,
       readyAt,
-      deadline: readyAt + Math.round(settings.outbox.deadlineMinutes * MINUTE),
+      deadline: Math.min(readyAt + Math.round(settings.outbox.deadlineMinutes * MINUTE), closesAt),
     });
+    const extra = part >= maxBubbles && (await findBubble(tx, id));
+    if (extra) await move(tx, extra, "cancelled", "the platform allows no more replies to that message");
     ids.push(id);
   }
   await noteAnswered(

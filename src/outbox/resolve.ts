@@ -1,9 +1,11 @@
-import { getConversation } from "../inbox/conversations.js";
+import { getConversation, limitsOf } from "../inbox/conversations.js";
+import { findMessage } from "../inbox/messages.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import { findBubble, move } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
+import { openingOf } from "./windows.js";
 
 export const VERDICTS = ["delivered", "drop", "resend"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -19,12 +21,17 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
   if (bubble.text === "") throw new Refusal(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
   const words = [{ text: bubble.text, quotes: bubble.quotes, mentions: JSON.parse(bubble.mentions) }];
+  const opening = bubble.through === null ? null : await openingOf(tx, await findMessage(tx, bubble.through));
+  if (!opening && limitsOf(conversation).needsWindow)
+    throw new Refusal(`The platform's time to reply has passed, so bubble ${id} cannot be sent again.`);
   const [again] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",
     turn: null,
     words,
     answers: [],
     begunAt: tx.now,
+    // The operator takes it that the first did not go out, and so used no room.
+    opening: opening && { ...opening, room: 1 },
   });
   await move(tx, bubble, "failed", `the operator sent it again, as bubble ${again}`, { open: 0 });
 }

@@ -17,6 +17,7 @@ import type { Job } from "../work/scheduler.js";
 import { answersOf, type Bubble, findBubble, move, openBubbles, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest, expire } from "./cancel.js";
 import { noteAnswered } from "./enqueue.js";
+import { outgoingOf } from "./proof.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 
 export interface SendPorts {
@@ -26,9 +27,10 @@ export interface SendPorts {
 }
 
 /** The outbox job: sends the next bubble of one conversation. `submitted` is durable before a byte is written. */
-export function sendJob({ transactions, connector, random }: SendPorts): Job {
+export function sendJob(ports: SendPorts): Job {
+  const { transactions, connector } = ports;
   return async (key, signal) => {
-    const step = await transactions.run((tx) => submit(tx, key, random));
+    const step = await transactions.run((tx) => submit(tx, key, ports));
     if (!step) return;
     if ("typingIn" in step) {
       connector.typing?.(step.typingIn);
@@ -39,7 +41,7 @@ export function sendJob({ transactions, connector, random }: SendPorts): Job {
   };
 }
 
-async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoing | { typingIn: Chat } | null> {
+async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing | { typingIn: Chat } | null> {
   if (!(await claim(tx, "outbox", key))) return null;
   const conversation = await getChat(tx, key);
   const chat = { kind: conversation.kind, peer: conversation.peer };
@@ -55,9 +57,15 @@ async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoi
     return hold.waitingFor || bubble.readyAt <= tx.now || bubble.tries > 0 ? null : { typingIn: chat };
   }
 
+  const slotAt = ports.connector.takeSlot?.(chat) ?? null;
+  if (slotAt !== null) {
+    await finish(tx, "outbox", key, { at: Math.min(Math.ceil(slotAt), bubble.deadline) });
+    return null;
+  }
+
   await move(tx, bubble, "submitted", "handed to the connector", { submittedAt: tx.now, tries: bubble.tries + 1 });
   if (tx.settings.pacing) {
-    const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + random() / 2));
+    const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + ports.random() / 2));
     await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });
   }
   const mentions: SpeakerId[] = JSON.parse(bubble.mentions);
@@ -65,13 +73,7 @@ async function submit(tx: Tx, key: string, random: () => number): Promise<Outgoi
   if (bubble.kind === "proactive" && bubble.part === 0 && bubble.tries === 1) {
     await updateConversation(tx, conversation, { unanswered: conversation.unanswered + 1 });
   }
-  return {
-    bubble: bubble.id,
-    chat,
-    text: bubble.text,
-    quotes: bubble.quotes ?? undefined,
-    mentions,
-  };
+  return outgoingOf(tx, chat, bubble);
 }
 
 /** Clears the way: what an earlier lease left in flight is in doubt, and what is stale is not sent. */
@@ -129,7 +131,13 @@ async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutco
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
   switch (outcome.kind) {
     case "sent":
-      return deliver(tx, conversation, bubble, outcome.platformId, "the platform's answer");
+      return deliver(
+        tx,
+        conversation,
+        bubble,
+        outcome.platformId,
+        ["the platform's answer", outcome.caveat].filter(Boolean).join("; "),
+      );
     case "unknown":
       return move(tx, bubble, "unknown", outcome.reason);
     case "not_sent":

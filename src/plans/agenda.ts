@@ -65,6 +65,8 @@ export interface Agenda {
   refused?: Refused[];
   /** When chatter or a poke opened a turn, within the last hour. */
   unaskedAt?: number[];
+  /** When a live room called the model, within the last hour. */
+  calledAt?: number[];
   rallies?: Record<SpeakerId, Rally>;
 }
 

@@ -4,10 +4,11 @@ import { chat } from "./migrations/001-chat.js";
 import { life } from "./migrations/002-life.js";
 import { memory } from "./migrations/003-memory.js";
 import { hands } from "./migrations/004-hands.js";
+import { windows } from "./migrations/005-windows.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
-const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life, memory, hands];
+const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life, memory, hands, windows];
 
 export class StoreTooNew extends Refusal {
   constructor(found: number) {

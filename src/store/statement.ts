@@ -2,7 +2,10 @@ import type { Compilable, CompiledQuery } from "kysely";
 import type { Db, Session } from "./store.js";
 
 class Slot {
-  constructor(readonly name: string) {}
+  constructor(
+    readonly name: string,
+    readonly row: number = 0,
+  ) {}
 }
 
 /**
@@ -23,6 +26,23 @@ export function statement<Args extends object, Row>(
     }
     const parameters = compiled.parameters.map((it) => (it instanceof Slot ? args[it.name as keyof Args] : it));
     return (await db.executeQuery<Row>({ ...compiled, parameters })).rows;
+  };
+}
+
+/** As `statement`, for several rows with the same keys. One query is kept for each number of rows, so bound that. */
+export function batchInsert<Row extends object>(
+  build: (db: Db, rows: Row[]) => Compilable,
+): (session: Session, rows: readonly Row[]) => Promise<void> {
+  const byCount = new Map<number, CompiledQuery>();
+  return async ({ db }, rows) => {
+    const slotsOf = (row: Row, index: number): Row =>
+      Object.fromEntries(Object.keys(row).map((name) => [name, new Slot(name, index)])) as Row;
+    const compiled = byCount.get(rows.length) ?? build(db, rows.map(slotsOf)).compile();
+    byCount.set(rows.length, compiled);
+    const parameters = compiled.parameters.map((it) =>
+      it instanceof Slot ? rows[it.row]?.[it.name as keyof Row] : it,
+    );
+    await db.executeQuery({ ...compiled, parameters });
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { countNew } from "../consolidation/runs.js";
+import { isChat } from "../inbox/conversations.js";
 import { readDiary } from "../inner/diary.js";
 import { moodOf } from "../inner/feelings.js";
 import { getLife } from "../life/life.js";
@@ -78,7 +79,7 @@ const memoryObserve = storeTool(
   z.object({ text: z.string().trim().min(1).max(300) }),
   async ({ tx, conversation, turn }, { text }) => {
     const sources = shownOf(turn).page.map(({ message, speaker }) => ({ message, speaker }));
-    if (sources.length === 0 && conversation.kind === "group")
+    if (sources.length === 0 && isChat(conversation) && conversation.kind !== "private")
       return { text: "refused: here a note needs a new message to rest on" };
     await jot(
       tx,

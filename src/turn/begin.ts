@@ -16,6 +16,7 @@ import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import { type Admission, admit } from "./gate.js";
+import { noteLiveCall } from "./live-cap.js";
 import type { Occasion } from "./occasion.js";
 import { charge } from "./person-cap.js";
 import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
@@ -136,6 +137,7 @@ async function prepare(
     state: "calling",
     attempts: JSON.stringify(attempts),
   });
+  await noteLiveCall(tx, conversation);
   const pokers = admission.cues.flatMap((cue) => (cue.kind === "poke" ? cue.speaker : []));
   for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
   return { turn, messages: staged.prompt.messages, call: { ...(await openCall(tx, call, turn.id)), purpose } };

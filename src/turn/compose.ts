@@ -1,4 +1,4 @@
-import type { Conversation } from "../inbox/conversations.js";
+import { type Conversation, limitsOf } from "../inbox/conversations.js";
 import { type SpeakerId, textOf } from "../inbox/segment.js";
 import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
 import type { PromptMessage } from "../model/port.js";
@@ -17,7 +17,7 @@ import type { Wording } from "./wording/wording.js";
 export interface Scene {
   now: number;
   situation: Situation;
-  place: Pick<Conversation, "kind" | "title" | "selfName">;
+  place: Pick<Conversation, "kind" | "title" | "selfName" | "limits">;
   self: SpeakerId | null;
   /** Oldest first, from where the last prompt's history began. */
   history: Said[];
@@ -43,6 +43,9 @@ export interface Draft extends Pick<Prompt, "history" | "page"> {
 
 /** Kept for the headings, the place, the clock and the habits, so that the history's room is the same at every turn. */
 const FRAME_TOKENS = 300;
+const TITLE_LENGTH = 80;
+/** A longer limit is not worth a mention, since nobody chats at that length. */
+const SHORT_TEXT = 200;
 const MAX_UNDELIVERED = 6;
 const UNDELIVERED_LENGTH = 80;
 
@@ -83,7 +86,7 @@ export function compose(
   const textsOf = (some: Line[]): string[] => some.map(({ text }) => text);
   const finish = (snapshot: readonly string[]): Prompt => {
     const user = joinSections(
-      section(headings.place, [placeOf(scene, wording)]),
+      section(headings.place, [placeOf(scene, wording), ...limitsIn(scene, wording)]),
       section(headings.history, textsOf(all)),
       section(headings.memory, snapshot),
       section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
@@ -105,8 +108,19 @@ function trimInBlocks(lines: Line[], maxLines: number, maxTokens: number): Line[
 
 function placeOf({ place }: Scene, wording: Wording): string {
   if (place.kind === "private") return wording.privateChat;
-  const label = (text: string | null): string | null => (text ? quoteShort(text, NAME_LENGTH) : null);
+  const label = (text: string | null, length = NAME_LENGTH): string | null => (text ? quoteShort(text, length) : null);
+  if (place.kind === "comments") return wording.comments(label(place.title, TITLE_LENGTH));
+  if (place.kind === "live") return wording.live(label(place.title));
   return wording.group(label(place.title), label(place.selfName));
+}
+
+function limitsIn({ place }: Scene, { limits }: Wording): string[] {
+  const { maxTextLength = SHORT_TEXT, needsWindow, barsLinks } = limitsOf(place);
+  return [
+    maxTextLength < SHORT_TEXT ? limits.length(maxTextLength) : "",
+    needsWindow && place.kind !== "comments" ? limits.late : "",
+    barsLinks ? limits.links : "",
+  ];
 }
 
 function habitsOf(lines: Line[], wording: Wording): string[] {

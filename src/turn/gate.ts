@@ -11,6 +11,7 @@ import type { Endpoint, Model } from "../model/port.js";
 import { cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
+import { liveCapUntil } from "./live-cap.js";
 import { chatOccasion, type Occasion } from "./occasion.js";
 import { selfOccasion } from "./self-occasion.js";
 import { closeTurn, cuesOf, currentTurn, failTurn, shownOf, type Turn, updateTurn } from "./turns.js";
@@ -45,6 +46,8 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
   if (stored?.state === "calling") stored = await noteCutOff(tx, stored);
   const life = await getLife(tx);
   if (stored?.state === "asked") return awaitHost(tx, conversation, life, stored);
+  const cappedUntil = liveCapUntil(settings, conversation);
+  if (cappedUntil > now) return { at: cappedUntil, waitingFor: "cap" };
   const occasion = await (isChat(conversation)
     ? chatOccasion(tx, conversation, life, stored)
     : selfOccasion(tx, conversation, life, stored));

@@ -33,17 +33,19 @@ export async function readScene(
   speakers: SpeakerId[],
   situation: Situation,
 ): Promise<Scene> {
-  const { id, kind, title, selfName, historyFromAt, historyFromId } = conversation;
+  const { id, kind, title, selfName, limits, historyFromAt, historyFromId } = conversation;
   const self = (await findConnector(tx, conversation.connector))?.account ?? null;
   const pending: Said[][] = [];
-  for (const speaker of speakers)
-    pending.push(await withQuotes(tx, await pendingFrom(tx, { conversation: id, speaker })));
+  // An answer goes under one comment, so each has a turn to itself.
+  const most = kind === "comments" ? 1 : undefined;
+  for (const speaker of speakers.slice(0, most))
+    pending.push(await withQuotes(tx, (await pendingFrom(tx, { conversation: id, speaker })).slice(0, most)));
   if (needsCleanSlate(conversation)) {
     const bare = { ...situation, check: null, cues: situation.cues.map((cue) => ({ ...cue, note: null })) };
     return {
       now: tx.now,
       situation: bare,
-      place: { kind, title: null, selfName: null },
+      place: { kind, title: null, selfName: null, limits },
       self,
       history: [],
       pending,
@@ -56,7 +58,7 @@ export async function readScene(
   const rows = await latest(tx, { conversation: id, at: historyFromAt, id: historyFromId, limit });
   const history = await withQuotes(tx, rows.reverse());
   const undelivered = await openBubbles(tx, { conversation: id });
-  return { now: tx.now, situation, place: { kind, title, selfName }, self, history, pending, undelivered };
+  return { now: tx.now, situation, place: { kind, title, selfName, limits }, self, history, pending, undelivered };
 }
 
 /** A quote is looked up each time, so that a message withdrawn since does not live on in it. */

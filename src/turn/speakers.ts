@@ -8,6 +8,7 @@ import type { Life } from "../life/life.js";
 import { nextLocal } from "../local-time.js";
 import { hasUsedHalf } from "../model/budget.js";
 import { today } from "../model/calls.js";
+import { lapseClosed } from "../outbox/windows.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
@@ -24,6 +25,7 @@ export async function sortSpeakers(
   life: Life,
 ): Promise<{ heard: SpeakerId[]; holds: Next[] }> {
   const isAllowed = hears(tx.settings, conversation.connector, conversation);
+  await lapseClosed(tx, conversation);
   const rows = await pendingSpeakers(tx, { conversation: conversation.id });
   const heard: SpeakerId[] = [];
   const holds: Next[] = [];

@@ -29,6 +29,7 @@ export interface Line {
 
 export const NAME_LENGTH = 32;
 const LABEL_LENGTH = 80;
+const QUOTE_LENGTH = 200;
 const EXCERPT_BYTES = 120;
 /** An old wall of text must not push the rest of the history out. */
 const HISTORY_LINE_TOKENS = 400;
@@ -110,7 +111,7 @@ function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }:
     case "mention_all":
       return `@${wording.everyone}`;
     case "media":
-      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, LABEL_LENGTH)}` : ""}]`;
+      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, segment.media === "quote" ? QUOTE_LENGTH : LABEL_LENGTH)}` : ""}]`;
   }
 }
 

@@ -4,7 +4,17 @@ import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
 export type WorkKind =
-  "decide" | "consolidate" | "outbox" | "alert" | "announce" | "index" | "embed" | "chores" | "account" | "phase";
+  | "decide"
+  | "consolidate"
+  | "outbox"
+  | "alert"
+  | "announce"
+  | "index"
+  | "embed"
+  | "chores"
+  | "account"
+  | "phase"
+  | "proof";
 
 /** The lane of work that concerns no connector. */
 export const HOME_LANE = "";

@@ -34,9 +34,9 @@ const HORIZON_MS = 2 * SWEEP_MS;
 const FLUSH_POLL_MS = 20;
 const AFTER_ERROR_MS = 30 * SECOND;
 
-/** Outbox and account jobs have a queue per connector, since only the process that holds the account can send. */
+/** Jobs that use an account have a queue per connector, since only the process that holds it can run them. */
 export function queueName({ kind, lane }: Pick<Work, "kind" | "lane">): string {
-  return kind === "outbox" || kind === "account" ? `${kind}-${lane}` : kind;
+  return ["outbox", "account", "proof"].includes(kind) ? `${kind}-${lane}` : kind;
 }
 
 /** Rings the queue when work falls due, and keeps the leases of running jobs alive. */

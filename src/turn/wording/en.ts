@@ -93,6 +93,15 @@ export const en: Wording = {
   privateChat: "This is a private chat with one person.",
   group: (title, selfName) =>
     `This is a group chat${title ? `, ${title}` : ""}.${selfName ? ` Your nickname here is ${selfName}.` : ""}`,
+  comments: (title) =>
+    `These are public comments${title ? ` under ${title}` : ""}, which anyone can read. Answer with one comment, or not at all.`,
+  live: (title) =>
+    `This is the public chat of a live room${title ? `, ${title}` : ""}. It moves fast, so say one short line. Thank everyone who gave something, together.`,
+  limits: {
+    length: (characters) => `A message here holds at most ${characters} characters.`,
+    late: "A late answer cannot be sent here, so do not put one off.",
+    links: "Links cannot be sent here.",
+  },
   weekdays: ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"],
 
   you: "you",

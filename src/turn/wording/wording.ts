@@ -17,6 +17,9 @@ export interface Wording {
   howToUseTools: string;
   privateChat: string;
   group(title: string | null, selfName: string | null): string;
+  comments(title: string | null): string;
+  live(title: string | null): string;
+  limits: { length(characters: number): string; late: string; links: string };
   /** From Sunday. */
   weekdays: readonly string[];
 

@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { createOneBotConnectors } from "../adapters/onebot/connector.js";
+import type { ConnectorConfig, ConnectorOf } from "../config/connectors.js";
+import type { Clock } from "../src/clock.js";
+import type { Chat, Connector } from "../src/connector/port.js";
+import { hears } from "../src/inbox/conversations.js";
+import type { Log } from "../src/log.js";
+import { Refusal } from "../src/refusal.js";
+import type { Settings } from "../src/settings.js";
+
+export interface ConnectorPorts {
+  clock: Clock;
+  log: Log;
+  /** The home. */
+  folder: string;
+}
+
+export type LoginStep = { kind: "code"; url: string; drawing: string } | { kind: "scanned" };
+
+interface Bilibili {
+  createConnector(options: ConnectorOf<"bilibili">, ports: ConnectorPorts): Connector;
+  login(
+    options: ConnectorOf<"bilibili">,
+    ports: ConnectorPorts,
+    show: (step: LoginStep) => void,
+    signal?: AbortSignal,
+  ): Promise<{ uid: string; name: string }>;
+  resume(options: ConnectorOf<"bilibili">, ports: ConnectorPorts): Promise<void>;
+}
+
+/** By a path that the compiler does not follow, so that the project still builds with that folder deleted. */
+export function loadBilibili(): Promise<Bilibili> {
+  const folder = new URL("../adapters/bilibili/", import.meta.url);
+  if (existsSync(folder)) return import(new URL("connector.js", folder).href);
+  throw new Refusal("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
+}
+
+/** A platform's code is loaded only if it is configured. */
+export async function createConnectors(
+  configs: readonly ConnectorConfig[],
+  ports: ConnectorPorts,
+  settings: () => Settings,
+): Promise<Connector[]> {
+  const links = configs
+    .filter((each) => each.type === "onebot")
+    .map((each) => ({ ...each, hears: (chat: Chat) => hears(settings(), each.id, chat) }));
+  const connectors = createOneBotConnectors(links, ports);
+  for (const each of configs) {
+    if (each.type === "bilibili") connectors.push((await loadBilibili()).createConnector(each, ports));
+    if (each.type === "qq-official")
+      connectors.push((await import("../adapters/qq-official/connector.js")).createConnector(each, ports));
+  }
+  return connectors;
+}

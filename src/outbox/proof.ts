@@ -1,0 +1,46 @@
+import { MINUTE, SECOND } from "../clock.js";
+import { findConnector, isOnline } from "../connector/connectors.js";
+import type { Chat, Connector, Outgoing } from "../connector/port.js";
+import { getChat } from "../inbox/conversations.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, finish } from "../work/rows.js";
+import type { Job } from "../work/scheduler.js";
+import { type Bubble, FIRST_LOOK_MS, findBubble } from "./bubbles.js";
+import { windowOf } from "./windows.js";
+
+/** After the submission. A platform states no bound on its delay, so what the last look misses goes to the operator. */
+const LOOKS_MS = [FIRST_LOOK_MS, 30 * SECOND, 2 * MINUTE];
+
+export async function outgoingOf(tx: Tx, { kind, peer }: Chat, bubble: Bubble): Promise<Outgoing> {
+  return {
+    bubble: bubble.id,
+    chat: { kind, peer },
+    text: bubble.text,
+    quotes: bubble.quotes ?? undefined,
+    mentions: JSON.parse(bubble.mentions),
+    window: await windowOf(tx, bubble),
+  };
+}
+
+/** Has the connector look for an unknown bubble on its platform. The key is the bubble's id. */
+export function proofJob(transactions: Transactions, connector: Connector): Job {
+  return async (key) => {
+    const doubt = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "proof", key))) return null;
+      const bubble = await findBubble(tx, Number(key));
+      if (bubble?.state !== "unknown" || !connector.seekProof) await finish(tx, "proof", key, { at: null });
+      else if (isOnline(await findConnector(tx, connector.id), tx.now))
+        return {
+          outgoing: await outgoingOf(tx, await getChat(tx, bubble.conversation), bubble),
+          submittedAt: bubble.submittedAt ?? 0,
+          lookedAt: tx.now,
+        };
+      else await finish(tx, "proof", key, { at: null, waitingFor: "offline" });
+      return null;
+    });
+    if (!doubt) return;
+    await connector.seekProof?.(doubt.outgoing, doubt.submittedAt);
+    const at = LOOKS_MS.map((ms) => doubt.submittedAt + ms).find((time) => time > doubt.lookedAt) ?? null;
+    await transactions.run((tx) => finish(tx, "proof", key, { at }));
+  };
+}
