@@ -64,7 +64,7 @@ export class LiveRooms extends LiveSockets {
   /** Makes a danmaku without sending it, for a batch or a repeat through `push`. */
   danmaku(viewer, text, { room = 880001, replyTo = 0, cmd = "DANMU_MSG", isSticker = false } = {}) {
     const { uid, name } = this.#show(viewer);
-    const id = (++this.#serial).toString(16).padStart(36, "a");
+    const id = (++this.#serial).toString(16).padStart(36, "0");
     const extra = `{"send_from_me":false,"content":${JSON.stringify(text)},"id_str":"${id}","reply_mid":${replyTo}}`;
     const about = [0, 1, 25, 16777215, this.#now(), -7, 0, "0badc0de", 0, 0, 0, "", +isSticker, "{}", "{}", { extra }];
     const timeline = new Date(this.#now() + 8 * 3_600_000).toISOString().slice(0, 19).replace("T", " ");

@@ -4,9 +4,18 @@ import type { Context } from "../surface.js";
 
 const MAX_OUTSTANDING = 256;
 const RETRY_MS = 5 * SECOND;
+/** A write that is rejected this often, with others stored in between, is itself at fault. */
+const MAX_STRIKES = 3;
 const MAX_BAD_INPUTS_PER_SECOND = 10;
 
 type Write = (host: ConnectorHost) => Promise<unknown>;
+
+interface Job {
+  write: Write;
+  strikes: number;
+  /** How many writes had been stored when it was last rejected. */
+  storedBefore?: number;
+}
 
 /**
  * Hands what is heard to the host without waiting for each write, so that they share commits. A room replays nothing,
@@ -15,9 +24,10 @@ type Write = (host: ConnectorHost) => Promise<unknown>;
 export class Handover {
   readonly #context: Context;
   readonly #inFlight = new Set<Promise<void>>();
-  #rejected: Write[] = [];
+  #rejected: Job[] = [];
   /** Behind the rejected ones. */
-  #queued: Write[] = [];
+  #queued: Job[] = [];
+  #stored = 0;
   #retry: unknown;
   #onRoom: (() => void)[] = [];
   #badInputs = { second: 0, count: 0 };
@@ -40,8 +50,9 @@ export class Handover {
   }
 
   tell(write: Write): void {
-    if (this.#rejected.length > 0) this.#queued.push(write);
-    else this.#offer(write);
+    const job = { write, strikes: 0 };
+    if (this.#rejected.length > 0) this.#queued.push(job);
+    else this.#offer(job);
   }
 
   badInput(): void {
@@ -61,9 +72,13 @@ export class Handover {
     if (lost > 0) log.error({ connector: id, lost }, "Some of what a live room said could not be stored, and is lost");
   }
 
-  #offer(write: Write): void {
-    const settled: Promise<void> = write(this.#context.host)
-      .catch((error: unknown) => this.#keep(write, error))
+  #offer(job: Job): void {
+    const settled: Promise<void> = job
+      .write(this.#context.host)
+      .then(
+        () => this.#stored++,
+        (error: unknown) => this.#keep(job, error),
+      )
       .then(() => {
         this.#inFlight.delete(settled);
         if (this.#outstanding <= MAX_OUTSTANDING / 2) for (const resolve of this.#onRoom.splice(0)) resolve();
@@ -71,19 +86,25 @@ export class Handover {
     this.#inFlight.add(settled);
   }
 
-  #keep(write: Write, error: unknown): void {
-    if (this.#rejected.push(write) > 1) return;
+  #keep(job: Job, error: unknown): void {
     const { id, clock, log } = this.#context;
     const cause = (error as NodeJS.ErrnoException | undefined)?.code;
+    if (job.storedBefore !== this.#stored) job.strikes++;
+    job.storedBefore = this.#stored;
+    if (job.strikes >= MAX_STRIKES) {
+      log.error({ connector: id, cause }, "One thing from a live room cannot be stored, and is dropped");
+      return;
+    }
+    if (this.#rejected.push(job) > 1) return;
     log.warn({ connector: id, cause }, "What a live room said could not be stored; trying again");
     this.#retry = clock.setTimeout(() => this.#offerAgain(), RETRY_MS);
   }
 
   #offerAgain(): void {
     this.#context.clock.clearTimeout(this.#retry);
-    const writes = [...this.#rejected, ...this.#queued];
+    const jobs = [...this.#rejected, ...this.#queued];
     this.#rejected = [];
     this.#queued = [];
-    for (const write of writes) this.#offer(write);
+    for (const job of jobs) this.#offer(job);
   }
 }

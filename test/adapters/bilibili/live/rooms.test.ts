@@ -1,0 +1,312 @@
+import { describe, expect, it } from "vitest";
+import { HOUR, MINUTE, SECOND } from "../../../../src/clock.js";
+import { command, packet } from "../../../simulators/bilibili-live-wire.js";
+import { passUntil, ROOM, stage, until } from "./stage.js";
+
+describe("hearing a room", () => {
+  it("names the chat by the real id, and gives each message the room's length and a short window", async () => {
+    const { live, host, clock, settle } = await stage({ prepare: (live) => Object.assign(live, { maxLength: 30 }) });
+    const viewer = { uid: 9007199254740993n, name: "河\n边" };
+    const id = live.say(viewer, "在吗", { replyTo: 20001, cmd: "DANMU_MSG:4:0:2:2:2:0" });
+    await settle();
+    expect(host.accepted).toEqual([
+      {
+        chat: ROOM,
+        platformId: id,
+        sentAt: clock.now(),
+        speaker: { id: "bilibili:9007199254740993", name: "河 边" },
+        segments: [
+          { kind: "mention", speaker: "bilibili:20001" },
+          { kind: "text", text: "在吗" },
+        ],
+        isAddressed: false,
+        limits: { needsWindow: true, maxTextLength: 30 },
+        window: { handle: expect.any(String), closesAt: clock.now() + MINUTE, maxBubbles: 2 },
+      },
+    ]);
+  });
+
+  it("reads every framing, and gives a repeated command the same id", async () => {
+    const { live, host, settle } = await stage();
+    const framings = ["plain", "zlib", "brotli", "nested", "split"];
+    live.duplicates = true;
+    for (const framing of framings) Object.assign(live, { framing }).say(31, framing);
+    await settle();
+    expect(host.accepted).toHaveLength(10);
+    expect(host.texts()).toEqual(framings);
+    expect(host.badInputs).toBe(0);
+  });
+
+  it("keeps two rooms apart", async () => {
+    const { live, host } = await stage({ rooms: ["88", "7"], prepare: (live) => live.rooms.set("7", 7) });
+    live.say(31, "这边", { room: 7 });
+    await until(() => host.accepted.length > 0);
+    expect(host.accepted.map(({ chat }) => chat.peer)).toEqual(["7"]);
+  });
+
+  it("addresses super chats, paid gifts and memberships to the persona, once each", async () => {
+    const { live, host, clock, settle } = await stage();
+    const id = live.superChat(31, "唱首歌", 30);
+    live.gift(32, "小花花", 3);
+    live.gift(33, "牛哇", 200, { isPacked: true });
+    live.gift(34, "辣条", 1, { isFree: true });
+    live.gift(34, "辣条", 1, { isFree: true, isPacked: true });
+    live.gift(20001, "小花花");
+    live.gift(0, "小花花");
+    live.membership(35);
+    live.deleteSuperChat(id);
+    await settle();
+    const gift = (label) => [{ kind: "media", media: "gift", label }];
+    expect(host.accepted.map(({ speaker, segments }) => [speaker.id, segments])).toEqual([
+      [
+        "bilibili:31",
+        [
+          { kind: "media", media: "paid", label: "¥30" },
+          { kind: "text", text: "唱首歌" },
+        ],
+      ],
+      ["bilibili:32", gift("小花花 ×3")],
+      ["bilibili:33", gift("牛哇 ×200")],
+      ["bilibili:35", gift("舰长 ×1")],
+    ]);
+    for (const message of host.accepted) {
+      expect(message).toMatchObject({ isAddressed: true, window: { closesAt: clock.now() + 10 * MINUTE } });
+    }
+    expect(host.recalls[0]).toEqual({ chat: "live:880001", platformId: host.accepted[0].platformId });
+    expect(host.badInputs).toBe(0);
+  });
+
+  it("loses only the bad packet or command, and counts no more than ten a second", async () => {
+    const { live, host, settle } = await stage();
+    const good = (text) => command(live.danmaku(31, text).command);
+    live.sendRaw(Buffer.concat([command("{oops"), good("一"), packet(5, 3, "not brotli"), good("二")]));
+    await settle();
+    expect([host.texts(), host.badInputs]).toEqual([["一", "二"], 2]);
+    live.push(Array(100).fill({ cmd: "DANMU_MSG", info: null }));
+    await settle();
+    expect([host.badInputs, live.joins]).toEqual([10, 1]);
+  });
+
+  it("drops masked chat, has the login checked once, and joins afresh if masking lasts", async () => {
+    const { live, host, site, clock, settle } = await stage();
+    live.masks = true;
+    live.say(31, "我是谁");
+    live.say(32, "我又是谁");
+    await settle();
+    expect(host.accepted).toEqual([]);
+    expect(site.doubtLogin).toHaveBeenCalledOnce();
+    expect(host.alerts.get("live-masked:88").fix).toContain("login bilibili");
+
+    clock.jump(5 * MINUTE);
+    live.say(31, "还是不知道");
+    await passUntil(clock, () => host.gaps.length === 1);
+    live.masks = false;
+    clock.jump(5 * MINUTE);
+    live.say(31, "是我");
+    await settle();
+    expect([host.texts(), host.alerts.size]).toEqual([["是我"], 0]);
+  });
+});
+
+describe("staying in a room", () => {
+  it("keeps a socket whose heartbeats are answered", async () => {
+    const { live, clock, host, settle } = await stage();
+    for (const beats of [2, 3, 4]) {
+      await settle();
+      await clock.advance(30 * SECOND);
+      await until(() => live.heartbeats === beats);
+    }
+    expect([live.joins, host.badInputs]).toEqual([1, 0]);
+  });
+
+  it("leaves a silent socket, records the gap, and does not announce itself again", async () => {
+    const { live, clock, host, settle } = await stage();
+    await settle();
+    const from = clock.now();
+    live.fallSilent();
+    await passUntil(clock, () => host.gaps.length > 0);
+    expect(host.gaps).toEqual([{ chat: "live:880001", from, to: expect.toSatisfy((to) => to >= from + MINUTE) }]);
+    expect(live.calls.slice(0, 4)).toEqual(["get_info", "getInfoByUser", "getDanmuInfo", "getDanmuInfo"]);
+  });
+
+  it("gets a new token after one is refused", async () => {
+    const { live, clock } = await stage({ joins: false, prepare: (live) => live.spoilNextToken() });
+    await until(() => live.refusals === 1);
+    await passUntil(clock, () => live.joins > 0);
+    expect(live.refusals).toBe(1);
+  });
+
+  it("backs off from a room that stays down, and alerts until it is back", async () => {
+    const { live, clock, host } = await stage();
+    const from = clock.now();
+    live.isDown = true;
+    live.dropSockets();
+    await passUntil(clock, () => host.alerts.has("live-down:88"));
+    expect(clock.now() - from).toBeGreaterThanOrEqual(5 * MINUTE);
+    expect(live.calls.filter((call) => call === "getDanmuInfo").length).toBeLessThanOrEqual(9);
+    live.isDown = false;
+    await passUntil(clock, () => host.alerts.size === 0);
+    expect(live.joins).toBe(2);
+  });
+
+  it("says at once that a room does not exist, leaves it alone, and takes the alert away on stopping", async () => {
+    const { live, clock, host, surface } = await stage({ rooms: ["404"], joins: false });
+    await until(() => host.alerts.size > 0);
+    expect(host.alerts.get("live-down:404").problem).toContain("no such room");
+    await clock.advance(20 * MINUTE);
+    await surface.stop();
+    await clock.advance(HOUR);
+    expect([live.calls, host.alerts.size]).toEqual([["get_info"], 0]);
+  });
+});
+
+describe("when the store cannot keep up", () => {
+  it("stops reading, is not taken for a silent socket, and stores all in order afterwards", async () => {
+    const { live, host, clock, settle } = await stage();
+    const release = host.lock();
+    const texts = Array.from({ length: 1500 }, (_, index) => `第${index}条`);
+    live.framing = "plain";
+    for (const text of texts) live.say(31, text);
+    await until(() => host.waiting >= 256);
+    await clock.advance(2 * MINUTE);
+    await until(() => live.heartbeats === 5);
+    expect(host.waiting).toBeLessThan(1000);
+    release();
+    await settle();
+    expect(host.texts()).toEqual(texts);
+    expect(live.joins).toBe(1);
+  });
+
+  it("keeps what a full disk rejects, and stores it in order once there is room", async () => {
+    const { live, host, clock, logged } = await stage();
+    host.diskFull = true;
+    live.superChat(31, "别丢");
+    await until(() => logged.some(({ cause }) => cause === "SQLITE_FULL"));
+    live.say(32, "后来的");
+    await clock.advance(25 * SECOND);
+    host.diskFull = false;
+    await passUntil(clock, () => host.accepted.length === 2);
+    expect(host.texts()).toEqual(["别丢", "后来的"]);
+  });
+
+  it("gives up on one message that alone is always rejected", async () => {
+    const { live, host, clock, logged, settle } = await stage();
+    const accept = host.accept;
+    host.accept = (message) => (message.speaker.id === "bilibili:13" ? Promise.reject(new Error()) : accept(message));
+    live.say(13, "存不下");
+    await passUntil(clock, () => {
+      live.say(31, "别的");
+      return logged.some(({ message }) => message.includes("is dropped"));
+    });
+    live.say(31, "不用等");
+    await settle();
+    expect(host.texts().at(-1)).toBe("不用等");
+  });
+
+  it("finishes its writes before it stops", async () => {
+    const { live, host, surface } = await stage();
+    const release = host.lock();
+    live.say(31, "最后一句");
+    await until(() => host.waiting > 0);
+    const stored = surface.stop().then(() => host.texts());
+    await until(() => live.listeners === 0);
+    release();
+    expect(await stored).toEqual(["最后一句"]);
+  });
+});
+
+describe("sending a danmaku", () => {
+  it("has the same id in its receipt and its echo, which is never input", async () => {
+    const { live, host, send, settle } = await stage();
+    live.echoesFirst = true;
+    const outcome = await send("a&b=c\n晚上好");
+    await settle();
+    expect(live.posted).toMatchObject([{ room: "880001", text: "a&b=c 晚上好", replyTo: null }]);
+    expect(outcome).toEqual({ kind: "sent", platformId: live.posted[0].id });
+    expect(host.echoes).toMatchObject([{ chat: ROOM, platformId: live.posted[0].id }]);
+    expect(host.accepted).toEqual([]);
+  });
+
+  it("replies to a viewer only when the bubble quotes or mentions one", async () => {
+    const { live, host, send, settle } = await stage();
+    const id = live.say(31, "问个事");
+    live.superChat(32, "加油");
+    await settle();
+    const [chat, paid] = host.accepted.map(({ window }) => ({ handle: window.handle, number: 1 }));
+    await send("一", { window: chat });
+    await send("二", { window: chat, quotes: id });
+    await send("三", { window: paid, quotes: host.accepted[1].platformId });
+    await send("四", { window: chat, mentions: ["qq:5", "bilibili:33"] });
+    await send("五", { window: paid, quotes: id });
+    expect(live.posted.map(({ replyTo, replyToId }) => [replyTo, replyToId])).toEqual([
+      [null, null],
+      ["31", id],
+      ["32", null],
+      ["33", null],
+      [null, null],
+    ]);
+  });
+
+  it("sorts every answer, and tries once", async () => {
+    const { live, send } = await stage();
+    const answers = [
+      [{ code: 0 }, "sent"],
+      [{ code: 0, data: null }, "sent"],
+      [{ code: 10030 }, "not_sent"],
+      [{ code: 10031 }, "not_sent"],
+      [{ code: 0, message: "msg in 1s" }, "not_sent"],
+      [{ code: 0, message: "f" }, "refused"],
+      [{ code: 0, message: "k" }, "refused"],
+      [{ code: 0, message: "你所在的地区暂无法发言" }, "refused"],
+      [{ code: 1003212 }, "refused"],
+      [{ code: 0, message: "msg repeat" }, "unknown"],
+      [{ code: 0, message: "0" }, "unknown"],
+      [{ code: 424242 }, "unknown"],
+      ["drop", "unknown"],
+    ];
+    for (const [answer, kind] of answers) {
+      live.faultNextSend(answer);
+      expect([answer, (await send("你好")).kind]).toEqual([answer, kind]);
+    }
+    expect(live.posted).toEqual([]);
+  });
+
+  it("is proved by its echo when the answer is lost", async () => {
+    const { live, host, send } = await stage();
+    live.faultNextSend("store-then-drop");
+    expect((await send("到了吗")).kind).toBe("unknown");
+    await until(() => host.echoes.length > 0);
+    expect(host.echoes).toMatchObject([{ platformId: live.posted[0].id, segments: [{ text: "到了吗" }] }]);
+  });
+
+  it("is proved by the history, but not by a viewer's words, other words or an old danmaku", async () => {
+    const { live, host, clock, surface, send } = await stage();
+    live.danmaku(20001, "到了吗");
+    clock.jump(2 * MINUTE);
+    live.danmaku(31, "到了吗");
+    live.danmaku(20001, "别的话");
+    live.faultNextSend("store-quietly");
+    await send("到了吗");
+    await surface.seekProof({ bubble: 1, chat: ROOM, text: "到了吗", mentions: [] }, clock.now());
+    expect(host.echoes).toMatchObject([{ platformId: live.posted[0].id, sentAt: clock.now(), fromHistory: true }]);
+  });
+
+  it("keeps quiet for an hour when muted, for another if still refused, and no longer once it is heard", async () => {
+    const { live, host, clock, send, settle } = await stage();
+    live.mute(31);
+    await settle();
+    expect(host.silences.size).toBe(0);
+    live.mute();
+    await settle();
+    expect(host.silences.get("live:880001")).toBe(clock.now() + HOUR);
+    expect([...host.alerts.keys()]).toEqual(["live-muted:880001"]);
+
+    clock.jump(HOUR);
+    expect((await send("能说了吗")).kind).toBe("refused");
+    expect(host.silences.get("live:880001")).toBe(clock.now() + HOUR);
+
+    live.say(20001, "我用手机发的");
+    await settle();
+    expect([host.silences.size, host.alerts.size]).toEqual([0, 0]);
+  });
+});
