@@ -32,6 +32,8 @@ export class Connection {
   readonly #clock: Clock;
   readonly #handover: Handover;
   readonly #listener: Listener;
+  /** A paused socket still gives up what it had already read, which can inflate to thousands of messages. */
+  readonly #unread: Buffer[] = [];
   #timer: unknown;
   #rest: Buffer | undefined;
   #isAnswered = true;
@@ -45,10 +47,11 @@ export class Connection {
     this.#timer = clock.setTimeout(() => this.end("no answer"), JOIN_MS);
     this.#socket = new WebSocket(url, { headers, maxPayload: MAX_BYTES, perMessageDeflate: false })
       .on("open", () => this.#socket.send(encodePacket(OP.auth, auth)))
-      .on("message", (frame: Buffer) => this.#read(frame))
+      .on("message", (frame: Buffer) => this.#receive(frame))
       .on("error", (error: NodeJS.ErrnoException) => this.end(error.code ?? "the handshake failed"));
     this.ended = new Promise((resolve) => {
       this.#socket.on("close", () => {
+        for (const frame of this.#unread.splice(0)) this.#read(frame);
         clock.clearTimeout(this.#timer);
         resolve(this.#cause ?? "Bilibili closed the connection");
       });
@@ -60,9 +63,27 @@ export class Connection {
     this.#socket.terminate();
   }
 
-  #read(frame: Buffer): void {
+  #receive(frame: Buffer): void {
     this.heardAt = this.#clock.now();
     this.#isAnswered = true;
+    if (this.#unread.push(frame) === 1) void this.#drain();
+  }
+
+  async #drain(): Promise<void> {
+    for (let frame = this.#unread[0]; frame; frame = this.#unread[0]) {
+      if (this.#handover.isFull) {
+        this.#socket.pause();
+        await this.#handover.room();
+        this.#isAnswered = true;
+      } else {
+        this.#unread.shift();
+        this.#read(frame);
+      }
+    }
+    if (this.#socket.isPaused) this.#socket.resume();
+  }
+
+  #read(frame: Buffer): void {
     const { packets, bad, rest } = parseFrame(frame, this.#rest);
     this.#rest = rest;
     for (let count = 0; count < bad; count++) this.#handover.badInput();
@@ -70,12 +91,6 @@ export class Connection {
       if (op === OP.command) this.#listener.command(body);
       else if (op === OP.authReply && !this.#hasJoined) this.#join(body);
     }
-    if (!this.#handover.isFull || this.#socket.isPaused) return;
-    this.#socket.pause();
-    void this.#handover.room().then(() => {
-      this.#isAnswered = true;
-      this.#socket.resume();
-    });
   }
 
   #join(reply: Buffer): void {

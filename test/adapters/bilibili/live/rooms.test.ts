@@ -170,7 +170,7 @@ describe("when the store cannot keep up", () => {
     await until(() => host.waiting >= 256);
     await clock.advance(2 * MINUTE);
     await until(() => live.heartbeats === 5);
-    expect(host.waiting).toBeLessThan(1000);
+    expect(host.waiting).toBe(256);
     release();
     await settle();
     expect(host.texts()).toEqual(texts);
@@ -203,15 +203,16 @@ describe("when the store cannot keep up", () => {
     expect(host.texts().at(-1)).toBe("不用等");
   });
 
-  it("finishes its writes before it stops", async () => {
+  it("hands over all that it has received before it stops", async () => {
     const { live, host, surface } = await stage();
     const release = host.lock();
+    live.push(Array(256).fill(live.danmaku(32, "刷屏").command));
     live.say(31, "最后一句");
     await until(() => host.waiting > 0);
     const stored = surface.stop().then(() => host.texts());
     await until(() => live.listeners === 0);
     release();
-    expect(await stored).toEqual(["最后一句"]);
+    expect(await stored).toEqual(["刷屏", "最后一句"]);
   });
 });
 
