@@ -125,7 +125,7 @@ export class Room implements Source {
     this.#raise(
       "masked",
       `Live room ${this.#configuredId} hides who is speaking, as it does from someone logged out. Such chat is dropped.`,
-      "If it lasts, run `persona-bridge login bilibili`.",
+      'If it lasts, run "login bilibili".',
     );
   }
 
