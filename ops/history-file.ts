@@ -18,11 +18,9 @@ const idSchema = z
   .transform(String);
 
 const lineSchema = z.object({
-  conversation: z
-    .string()
-    .regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
-      error: "write it as in qq:group:500 or qq:private:20001",
-    }),
+  conversation: z.string().regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
+    error: "write it as in qq:group:500 or qq:private:20001",
+  }),
   id: idSchema,
   speaker: z.object({
     id: idSchema

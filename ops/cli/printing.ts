@@ -12,14 +12,16 @@ export function stamp(at: number, { persona }: Config): string {
 
 /** What to paste into NapCat. It shows tokens, so it is for the operator's screen and never for the log. */
 export function napCatSteps({ connectors }: Config): string[] {
-  return connectors.flatMap(({ id, listen, token }) => {
-    if (!listen) return [];
-    const host = ["0.0.0.0", "::"].includes(listen.host) ? "127.0.0.1" : listen.host;
-    return [
-      `[${id}] 在 NapCat 的“网络配置”里新建 WebSocket 客户端 / In NapCat's network settings, add a WebSocket client:`,
-      `  URL    ws://${host.includes(":") ? `[${host}]` : host}:${listen.port}/onebot/v11/ws`,
-      `  Token  ${token}`,
-      "  并打开“上报自身消息” / and turn on reportSelfMessage",
-    ];
-  });
+  return connectors
+    .filter((each) => each.type === "onebot")
+    .flatMap(({ id, listen, token }) => {
+      if (!listen) return [];
+      const host = ["0.0.0.0", "::"].includes(listen.host) ? "127.0.0.1" : listen.host;
+      return [
+        `[${id}] 在 NapCat 的“网络配置”里新建 WebSocket 客户端 / In NapCat's network settings, add a WebSocket client:`,
+        `  URL    ws://${host.includes(":") ? `[${host}]` : host}:${listen.port}/onebot/v11/ws`,
+        `  Token  ${token}`,
+        "  并打开“上报自身消息” / and turn on reportSelfMessage",
+      ];
+    });
 }

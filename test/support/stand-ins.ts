@@ -13,6 +13,9 @@ export class Platform {
     undefined;
   maxTextLength = 1500;
   account: Connector["account"];
+  takeSlot: Connector["takeSlot"] = () => null;
+  /** When proof of a bubble was sought. */
+  sought: { outgoing: Outgoing; after: number }[] = [];
 
   constructor(readonly clock) {}
 
@@ -51,6 +54,8 @@ export class Platform {
         this.attempts.push(attempt);
         return (await Promise.race([this.fate(attempt), stopping])) ?? { kind: "sent", platformId: attempt.platformId };
       },
+      takeSlot: (chat) => this.takeSlot(chat),
+      seekProof: async (outgoing, at) => void this.sought.push({ outgoing, after: this.clock.now() - at }),
       typing: ({ peer }) => this.typing.push(peer),
       stop: async () => stopped({ kind: "unknown", reason: "stopped" }),
     };

@@ -29,7 +29,7 @@ const sceneOf = (more) => ({
   now: NOW,
   situation: USUAL,
   self: "qq:self",
-  place: { kind: "group", title: "阳台种菜", selfName: "小满满" },
+  place: { kind: "group", title: "阳台种菜", selfName: "小满满", limits: "{}" },
   history: [],
   pending: [],
   undelivered: [],
