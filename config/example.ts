@@ -50,6 +50,10 @@ connectors:
     chattiness: 0.125 # 群里插话的频率，0 为不插话 / How readily it joins in unasked; 0 is never
     # 只听这些群 / Hear only these groups
     # groups: { allow: [123456] }
+  # QQ 官方机器人 / The official QQ bot API: docs/qq-official.md
+  # - { type: qq-official, id: qqbot, appId: 123456, secret: "" }
+  # 哔哩哔哩有封号风险，先读 / Bilibili can cost the account, so first read docs/bilibili.md
+  # - { type: bilibili, id: bilibili, acceptRisk: false, rooms: [] }
 
 console:
   listen: "127.0.0.1:6180"

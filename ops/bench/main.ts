@@ -1,10 +1,15 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { benchLive } from "./live.js";
 import { benchMemory } from "./memory.js";
 import { benchTimers } from "./timers.js";
 
-const BENCHES: Record<string, (folder: string) => Promise<object[]>> = { timers: benchTimers, memory: benchMemory };
+const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
+  timers: benchTimers,
+  memory: benchMemory,
+  live: benchLive,
+};
 
 const wanted = process.argv.slice(2);
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);

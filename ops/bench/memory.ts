@@ -9,6 +9,7 @@ import { catchUpIndex } from "../../src/memory/indexing.js";
 import { addRecord } from "../../src/memory/records.js";
 import { importFile } from "../cli/import.js";
 import { type Home, openHome, transactionsOf } from "../home.js";
+import { percentile } from "./rig.js";
 
 const PER_CONVERSATION = 500;
 const RECORDS = 20;
@@ -71,7 +72,7 @@ async function timeCompose(home: Home, conversations: number): Promise<number[]>
       if (n === 0 && !shown.records?.length) throw new Error("Nothing was recalled, so this measures nothing");
     });
   }
-  return times.sort((a, b) => a - b);
+  return times;
 }
 
 /** Import, and then `compose` with recall, at two sizes. A conversation is as long at both. */
@@ -90,13 +91,12 @@ export async function benchMemory(parent: string): Promise<object[]> {
     const rates = { "imported a second": rate(stored - began), "indexed a second": rate(performance.now() - stored) };
     const peak = Math.round(process.resourceUsage().maxRSS / 1024);
     const times = await timeCompose(home, conversations);
-    const at = (share: number): number => Number(times[Math.ceil(share * SAMPLES) - 1]?.toFixed(1));
     rows.push({
       messages: imported,
       ...rates,
       "peak MB": peak,
-      "compose p50 ms": at(0.5),
-      "compose p99 ms": at(0.99),
+      "compose p50 ms": percentile(times, 0.5),
+      "compose p99 ms": percentile(times, 0.99),
     });
     await home.store.close();
   }

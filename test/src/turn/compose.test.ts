@@ -90,7 +90,7 @@ describe("the prompt", () => {
       (words, limit, language) => {
         const segments = [text(words), { kind: "media", media: "file", label: words }];
         const line = (id, user = 1) => said(id, user, segments, { name: words, quoted: said(0, 2, segments) });
-        const place = { kind: "group", title: words, selfName: words };
+        const place = { kind: "group", title: words, selfName: words, limits: "{}" };
         const scene = sceneOf({
           place,
           history: [line(1), line(2, "self"), line(3, "self"), line(4, "self")],
