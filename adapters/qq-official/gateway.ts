@@ -114,7 +114,7 @@ export class Gateway {
           since: openedAt,
         });
       } else {
-        this.#hearing.hear(type, data, { isReplay: openedAt === undefined });
+        this.#hearing.hear(type, data);
       }
       if (cursor) cursor = { ...cursor, seq: Math.max(cursor.seq, seq ?? 0) };
       backlog.moveTo(cursor);

@@ -19,10 +19,10 @@ export class Hearing {
     this.#sender = sender;
   }
 
-  hear(type: string, data: unknown, { isReplay }: { isReplay: boolean }): void {
+  hear(type: string, data: unknown): void {
     const { options, clock } = this.#context;
     const event = decodeEvent(type, data, options.appId, clock.now());
-    if (event.kind === "message") this.#accept(event, isReplay);
+    if (event.kind === "message") this.#accept(event);
     else if (event.kind === "change") this.#parts.standings.changed(event.chat, event.change, event.at);
     else if (event.kind === "audit") this.#sender.audited(event.auditId, event.outcome);
     else if (event.kind === "bad") this.badInput(type);
@@ -40,12 +40,11 @@ export class Hearing {
     for (const settle of this.#awaitingTwin.values()) settle();
   }
 
-  #accept({ message: heard, index, quotedIndex, mayBeAddressed }: MessageEvent, isReplay: boolean): void {
+  #accept({ message: heard, index, quotedIndex, mayBeAddressed }: MessageEvent): void {
     const { backlog, quotes, standings } = this.#parts;
     const { chat, platformId } = heard;
     const message = { ...heard, quotes: quotes.idOf(quotedIndex), limits: standings.limitsOf(chat) };
     if (index) quotes.heard(platformId, index);
-    if (!isReplay) this.#sender.windowOpened(platformId);
     standings.heard(chat, message.sentAt);
 
     if (message.isAddressed) this.#awaitingTwin.get(platformId)?.(message);

@@ -17,7 +17,6 @@ export interface Verdict {
   auditId?: string;
 }
 
-const KEY_USED = 40054005;
 const UNDER_REVIEW = [304023, 304024];
 
 const CODES: [codes: number[], kind: "not_sent" | "refused" | "unknown", reason: string, bar?: Bar][] = [
@@ -28,6 +27,7 @@ const CODES: [codes: number[], kind: "not_sent" | "refused" | "unknown", reason:
   [[304103, 40034005], "refused", "the time to reply has run out"],
   [[40034128], "refused", "the time or the number of replies has run out"],
   [[40034024, 40034025, 40034026, 40034027], "refused", "QQ does not know the message that it replies to"],
+  [[40054005], "refused", "QQ already has a reply to that message with its number"],
   [[40034006], "refused", "QQ's content rules refused it"],
   [[40054010, 304003, 40034028], "refused", "QQ took part of it for a link"],
   [[40054007], "refused", "it is too long for QQ"],
@@ -51,8 +51,8 @@ const receipt = z
   })
   .catch({});
 
-/** Only what is listed here is proof. `isFirstTry` is true if no earlier try of this bubble can have arrived. */
-export function judgeSend(answer: Answer, isFirstTry: boolean): Verdict {
+/** Only what is listed here is proof. */
+export function judgeSend(answer: Answer): Verdict {
   const because = (kind: "not_sent" | "refused" | "unknown", reason: string): Verdict => ({
     outcome: { kind, reason: `${reason} (${detailsOf(answer)})` },
   });
@@ -71,11 +71,6 @@ export function judgeSend(answer: Answer, isFirstTry: boolean): Verdict {
   if (id && codes.length === 0 && status >= 200 && status < 300)
     return { outcome: { kind: "sent", platformId: id }, index: ext_info?.ref_idx };
 
-  if (has([KEY_USED])) {
-    return isFirstTry
-      ? because("refused", "another reply to that message already had its number")
-      : because("unknown", "QQ already has a reply with its number, so an earlier try probably arrived");
-  }
   const listed = CODES.find(([codes]) => has(codes));
   if (listed) return { ...because(listed[1], listed[2]), bar: listed[3] };
   if (refusesAddress(answer)) return because("not_sent", `${ADDRESS_NOT_ALLOWED.problem} ${ADDRESS_NOT_ALLOWED.fix}`);

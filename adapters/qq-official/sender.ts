@@ -25,9 +25,7 @@ export class Sender {
   readonly #api: Api;
   readonly #parts: Parts;
   readonly #pace = new Pace();
-  /** Windows that opened since the start, so that every send through them is known here. */
-  readonly #windows = new Recent<string, true>(REMEMBERED);
-  /** Bubbles that may have arrived. */
+  /** Bubbles that may have arrived. Should one be offered again, a refusal says nothing about its first try. */
   readonly #inDoubt = new Recent<number, true>(REMEMBERED);
   readonly #underReview = new Recent<string, Outgoing>(REMEMBERED);
   /** A review's result can overtake the answer that names the review. */
@@ -53,10 +51,6 @@ export class Sender {
     return this.#pace.fullUntil(chat, this.#context.clock.now());
   }
 
-  windowOpened(handle: string): void {
-    this.#windows.set(handle, true);
-  }
-
   audited(auditId: string, outcome: SendOutcome): void {
     const outgoing = this.#underReview.get(auditId);
     this.#underReview.delete(auditId);
@@ -66,7 +60,7 @@ export class Sender {
 
   async #attempt(outgoing: Outgoing): Promise<SendOutcome> {
     const { quotes, standings } = this.#parts;
-    const { bubble, chat, window } = outgoing;
+    const { chat, window } = outgoing;
     const openid = openidOf(this.#context.options.appId, chat);
     if (!openid) return { kind: "refused", reason: "the chat belongs to another bot" };
     if (!window && standings.limitsOf(chat).needsWindow)
@@ -76,8 +70,7 @@ export class Sender {
     const token = await this.#api.token();
     if (typeof token !== "string") return { kind: "not_sent", reason: `${token.problem} ${token.fix}` };
     const { path, body } = encodeSend(outgoing, openid, quotes.indexOf(outgoing.quotes));
-    const isFirstTry = !this.#inDoubt.has(bubble) && (!window || this.#windows.has(window.handle));
-    const { outcome, bar, index, auditId } = judgeSend(await this.#api.call(token, path, body), isFirstTry);
+    const { outcome, bar, index, auditId } = judgeSend(await this.#api.call(token, path, body));
 
     if (bar) standings.refused(chat, bar);
     if (index && outcome.kind === "sent" && outcome.platformId) quotes.sent(outcome.platformId, index);
