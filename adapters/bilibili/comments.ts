@@ -1,0 +1,151 @@
+import { hash } from "node:crypto";
+import { z } from "zod";
+import type { Outgoing, SendOutcome } from "../../src/connector/port.js";
+import { decodeNotice, MAX_COMMENT, type Notice, placeOf, withoutSalutation } from "./decode.js";
+import { count, digits, rows, SKEW_MS, speakerOf, time } from "./fields.js";
+import { type Hearing, note, readAs } from "./hearing.js";
+import { WEB } from "./history.js";
+import { commentSent, judgeComment } from "./outcome.js";
+import { Poller } from "./poller.js";
+import type { Surface } from "./surface.js";
+
+const FEEDS = ["reply", "at"] as const;
+const MAX_PAGES = 10;
+const THREAD_PAGE = 20;
+const THREAD_PAGES_READ = 3;
+
+const feedPage = z.object({
+  cursor: z.object({ is_end: z.boolean(), id: digits, time: digits }).optional().catch(undefined),
+  items: rows,
+});
+const threadPage = z.object({ replies: rows, page: z.object({ count }) });
+const reply = z.object({
+  rpid_str: digits,
+  mid: digits,
+  parent_str: digits,
+  ctime: time,
+  content: z.object({ message: z.string() }),
+});
+
+type Feed = (typeof FEEDS)[number];
+
+/** The time of a feed's latest notice, and what the last poll saw: a feed has no "since", and changes in place. */
+interface Mark {
+  at: number;
+  seen: string[];
+}
+
+interface Reading {
+  /** Newest first. */
+  notices: Notice[];
+  /** A digest of each item that could not be decoded. */
+  bad: string[];
+  /** The page cap came before the mark. */
+  isCut: boolean;
+}
+
+/** Replies and mentions in comment areas. */
+export class Comments implements Surface {
+  readonly #hearing: Hearing;
+  readonly #poller: Poller;
+
+  constructor(hearing: Hearing, intervalMs: () => number) {
+    this.#hearing = hearing;
+    this.#poller = new Poller(hearing, intervalMs, async () => {
+      for (const feed of FEEDS) await this.#poll(feed);
+    });
+  }
+
+  start(): void {
+    this.#poller.poll();
+  }
+
+  stop(): Promise<void> {
+    return this.#poller.stop();
+  }
+
+  async send({ chat, text, window }: Outgoing): Promise<SendOutcome> {
+    const place = placeOf(chat, window?.handle);
+    if (!place) return { kind: "refused", reason: "a comment is only ever an answer to someone's comment" };
+    if ([...text].length > MAX_COMMENT) return { kind: "refused", reason: "the comment is too long" };
+    const form = { ...place, message: text, plat: "1" };
+    return judgeComment(await this.#hearing.site.write({ host: "api", path: "/x/v2/reply/add" }, form));
+  }
+
+  async seekProof(outgoing: Outgoing, submittedAt: number): Promise<void> {
+    const { host, site } = this.#hearing;
+    const place = placeOf(outgoing.chat, outgoing.window?.handle);
+    if (!place) return;
+    const { parent, ...thread } = place;
+    const wordsOf = (text: string): string => withoutSalutation(text).trim();
+    const isProof = ({ mid, parent_str, ctime, content }: z.infer<typeof reply>): boolean =>
+      mid === site.uid &&
+      parent_str === parent &&
+      ctime >= submittedAt - SKEW_MS &&
+      wordsOf(content.message) === wordsOf(outgoing.text);
+
+    // Only the first page tells how many there are.
+    const numbers = [1];
+    for (const number of numbers) {
+      const query = { ...thread, pn: `${number}`, ps: `${THREAD_PAGE}` };
+      const page = await readAs(this.#hearing, { host: "api", path: "/x/v2/reply/reply", query }, threadPage);
+      if (!page) return;
+      const proof = page.replies.flatMap((row) => reply.safeParse(row).data ?? []).find(isProof);
+      if (proof) return host.lateOutcome(outgoing, commentSent(proof.rpid_str));
+      const last = number === 1 ? Math.ceil(page.page.count / THREAD_PAGE) : 0;
+      for (let next = last; next > Math.max(1, last - THREAD_PAGES_READ); next--) numbers.push(next);
+    }
+  }
+
+  async #poll(feed: Feed): Promise<void> {
+    const { host, site, since, clock } = this.#hearing;
+    const mark = this.#mark(feed);
+    const reading = await this.#read(feed, mark.at);
+    if (!reading) return;
+    const { notices, bad, isCut } = reading;
+    const seen = new Set(FEEDS.flatMap((name) => this.#mark(name).seen));
+    const gapped = new Set<string>();
+
+    for (const digest of bad) if (!seen.has(digest)) await host.badInput();
+    for (const { message, hidesOthers } of notices.toReversed()) {
+      const { chat, platformId, sentAt, speaker } = message;
+      if (seen.has(platformId) || sentAt < since || speaker.id === speakerOf(site.uid)) continue;
+      seen.add(platformId);
+      await this.#hearing.accept(message);
+      if (hidesOthers || (isCut && !gapped.has(chat.peer))) await host.gap(chat, Math.min(mark.at, sentAt), sentAt);
+      gapped.add(chat.peer);
+    }
+    // A notice dated in the future must not hide the pages before it.
+    const at = Math.max(mark.at, ...notices.map(({ message }) => Math.min(message.sentAt, clock.now())));
+    const next: Mark = { at, seen: [...bad, ...notices.map(({ message }) => message.platformId)] };
+    await note(this.#hearing, `feed:${feed}`, JSON.stringify(next));
+  }
+
+  /** Pages back to a time. Undefined if a page could not be had, so that the next poll starts again. */
+  async #read(feed: Feed, backTo: number): Promise<Reading | undefined> {
+    const reading: Reading = { notices: [], bad: [], isCut: false };
+    const visited = new Set<string>();
+    let older = {};
+    while (visited.size < MAX_PAGES) {
+      const query = { platform: "web", ...WEB, ...older };
+      const page = await readAs(this.#hearing, { host: "api", path: `/x/msgfeed/${feed}`, query }, feedPage);
+      if (!page) return undefined;
+      for (const item of page.items) {
+        const notice = decodeNotice(item);
+        if (notice === "bad") reading.bad.push(hash("sha256", JSON.stringify(item), "base64url").slice(0, 16));
+        else if (notice !== "ignored") reading.notices.push(notice);
+      }
+      const { cursor } = page;
+      const oldest = time.safeParse(cursor?.time).data ?? 0;
+      if (!cursor || cursor.is_end || oldest < backTo || visited.has(`${cursor.id} ${cursor.time}`)) return reading;
+      visited.add(`${cursor.id} ${cursor.time}`);
+      older = { id: cursor.id, [`${feed}_time`]: cursor.time };
+    }
+    return { ...reading, isCut: true };
+  }
+
+  #mark(feed: Feed): Mark {
+    const stored = this.#hearing.notes.get(`feed:${feed}`);
+    return stored ? JSON.parse(stored) : { at: this.#hearing.since, seen: [] };
+  }
+}

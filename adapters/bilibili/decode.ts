@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { DAY } from "../../src/clock.js";
+import type { Chat, Incoming } from "../../src/connector/port.js";
+import type { Segment } from "../../src/inbox/segment.js";
+import { count, digits, speakerOf, time } from "./fields.js";
+import { parseExact } from "./json.js";
+
+const MAX_LABEL = 200;
+export const MAX_COMMENT = 1000;
+
+/** Every other source is a machine, though it may write under a person's uid. */
+const PEOPLE = [0, 1, 2, 3, 4, 7];
+const NOTICES = [10, 11, 12, 13, 16, 18, 19, 301, 302, 303, 304, 305, 306];
+const WITHDRAWN = [1, 2];
+
+const optional = z.string().catch("");
+const words = z.object({ content: z.string().min(1) });
+const titled = z.object({ title: optional });
+
+const privateRow = z.object({
+  sender_uid: digits,
+  msg_key: digits,
+  msg_type: count,
+  msg_status: count.default(0),
+  msg_source: count.default(0),
+  timestamp: time,
+  content: z.string(),
+});
+
+export type PrivateEvent = { sender: string; sentAt: number; platformId: string } & (
+  | { kind: "message"; segments: Segment[] }
+  | { kind: "withdrawal" }
+);
+
+export function decodePrivate(raw: unknown): PrivateEvent | "ignored" | "bad" {
+  const row = privateRow.safeParse(raw).data;
+  if (!row) return "bad";
+  if (!PEOPLE.includes(row.msg_source) || NOTICES.includes(row.msg_type)) return "ignored";
+  const facts = { sender: row.sender_uid, sentAt: row.timestamp, platformId: row.msg_key };
+  const content = parseExact(row.content);
+  if (row.msg_type === 5) {
+    const target = digits.safeParse(content).data;
+    return target ? { ...facts, kind: "withdrawal", platformId: target } : "bad";
+  }
+  if (WITHDRAWN.includes(row.msg_status)) return { ...facts, kind: "withdrawal" };
+  const segment = segmentOf(row.msg_type, content);
+  return segment ? { ...facts, kind: "message", segments: [segment] } : "bad";
+}
+
+function segmentOf(type: number, content: unknown): Segment | undefined {
+  if (type === 1) {
+    const text = words.safeParse(content).data?.content;
+    return text ? { kind: "text", text } : undefined;
+  }
+  const card = titled.safeParse(content).data;
+  if (!card) return undefined;
+  if (type === 2 || type === 6) return { kind: "media", media: type === 2 ? "image" : "sticker" };
+  return [7, 9, 14].includes(type) ? { kind: "media", media: "share", label: labelOf(card.title) } : undefined;
+}
+
+const noComment = z.object({ item: z.object({ source_id: z.literal("0") }) });
+const feedItem = z.object({
+  user: z.object({ mid: digits, nickname: optional }),
+  item: z.object({
+    business_id: digits,
+    subject_id: digits,
+    source_id: digits,
+    root_id: digits,
+    target_id: digits.catch("0"),
+    source_content: z.string(),
+    title: optional,
+    target_reply_content: optional,
+    root_reply_content: optional,
+  }),
+  counts: count.catch(1),
+  reply_time: time.optional(),
+  at_time: time.optional(),
+});
+
+export interface Notice {
+  message: Incoming;
+  /** It stands for several comments, and shows only this one. */
+  hidesOthers: boolean;
+}
+
+export function decodeNotice(raw: unknown): Notice | "ignored" | "bad" {
+  if (noComment.safeParse(raw).success) return "ignored";
+  const notice = feedItem.safeParse(raw).data;
+  const sentAt = notice?.reply_time ?? notice?.at_time;
+  if (!notice || sentAt === undefined) return "bad";
+  const { user, item } = notice;
+  const isNested = item.root_id !== "0";
+  const target = item.target_id === "0" ? item.root_id : item.target_id;
+  const quoted = item.target_reply_content || (target === item.root_id ? item.root_reply_content : "");
+  const text = isNested ? withoutSalutation(item.source_content) : item.source_content;
+  return {
+    hidesOthers: notice.counts > 1,
+    message: {
+      chat: { kind: "comments", peer: `${item.business_id}-${item.subject_id}` },
+      platformId: item.source_id,
+      sentAt,
+      speaker: { id: speakerOf(user.mid), name: user.nickname || user.mid },
+      segments: [text ? { kind: "text", text } : { kind: "media", media: "other" }],
+      isAddressed: true,
+      chatTitle: labelOf(item.title),
+      ...(isNested && { quotes: target, quotedText: withoutSalutation(quoted) || undefined }),
+      limits: { needsWindow: true, maxTextLength: MAX_COMMENT },
+      window: {
+        handle: `${isNested ? item.root_id : item.source_id}:${item.source_id}`,
+        closesAt: sentAt + 2 * DAY,
+        maxBubbles: 1,
+      },
+    },
+  };
+}
+
+/** Where an answer goes: the inverse of a notice's chat and handle. */
+export function placeOf(chat: Chat, handle = ""): Record<"type" | "oid" | "root" | "parent", string> | undefined {
+  const [, type, oid, root, parent] = /^(\d+)-(\d+) (\d+):(\d+)$/.exec(`${chat.peer} ${handle}`) ?? [];
+  return type && oid && root && parent ? { type, oid, root, parent } : undefined;
+}
+
+/** Clients begin a nested reply with the name of whom it answers. */
+export function withoutSalutation(text: string): string {
+  return text.replace(/^回复 @[^\s:：]{1,40} ?[:：]\s*/, "");
+}
+
+function labelOf(title: string): string | undefined {
+  return [...title].slice(0, MAX_LABEL).join("") || undefined;
+}

@@ -1,0 +1,152 @@
+import pLimit from "p-limit";
+import { Agent } from "undici";
+import { z } from "zod";
+import { type Clock, SECOND } from "../../src/clock.js";
+import { type Cookies, cookiesOf } from "./credentials.js";
+import { parseExact } from "./json.js";
+import type { BilibiliOptions } from "./options.js";
+import type { Answer, Call } from "./surface.js";
+
+const TIMEOUT_MS = 15 * SECOND;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const USER_AGENT =
+  "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36";
+
+/** Each host, and the page that calls it. No other host is ever asked. */
+export const HOSTS = {
+  passport: ["https://passport.bilibili.com", "https://www.bilibili.com"],
+  game: ["https://passport.biligame.com", "https://www.bilibili.com"],
+  www: ["https://www.bilibili.com", "https://www.bilibili.com"],
+  api: ["https://api.bilibili.com", "https://www.bilibili.com"],
+  vc: ["https://api.vc.bilibili.com", "https://message.bilibili.com"],
+  live: ["https://api.live.bilibili.com", "https://live.bilibili.com"],
+} as const satisfies Record<Call["host"] | "game", unknown>;
+
+export interface Request {
+  host: keyof typeof HOSTS;
+  /** With its query. */
+  path: string;
+  cookies: Cookies;
+  /** Makes it a POST. */
+  form?: Record<string, string>;
+}
+
+export type Reply =
+  /** `answer` is missing unless the body is one of the website's usual answers. */
+  | { kind: "answered"; status: number; body: string; answer?: Answer; cookies: Cookies }
+  /** `unwritten`: no byte of the form left this computer. `withheld`: it was not even tried. */
+  | { kind: "unwritten" | "withheld" | "lost"; cause: string };
+
+const answer = z.object({
+  code: z
+    .string()
+    .regex(/^-?\d+$/)
+    .transform(Number),
+  message: z.string().nullish(),
+  msg: z.string().nullish(),
+  data: z.unknown().optional(),
+});
+
+/** One request at a time, a second apart, never repeated or redirected. */
+export class Http {
+  readonly userAgent: string;
+  readonly #origin: string | undefined;
+  readonly #clock: Clock;
+  readonly #agent = new Agent({ maxResponseSize: MAX_BODY_BYTES });
+  readonly #inTurn = pLimit(1);
+  #wake: (() => void) | undefined;
+  #freeAt = 0;
+
+  constructor({ origin, userAgent = USER_AGENT }: BilibiliOptions, clock: Clock) {
+    this.userAgent = userAgent;
+    this.#origin = origin && new URL(origin).origin;
+    this.#clock = clock;
+  }
+
+  /** `prepare` runs when its turn comes, so that it sees the latest cookies and pauses. It may give a reason not to. */
+  ask(prepare: () => Request | string, react?: (reply: Reply) => void): Promise<Reply> {
+    return this.#inTurn(async () => {
+      await this.rest(Math.min(this.#freeAt - this.#clock.now(), SECOND));
+      const request = this.#agent.destroyed ? "the connector has stopped" : prepare();
+      if (typeof request === "string") return { kind: "withheld", cause: request };
+      const reply = await this.#exchange(request);
+      if (!this.#origin) this.#freeAt = this.#clock.now() + SECOND;
+      react?.(reply);
+      return reply;
+    });
+  }
+
+  /** Cut short by `close`. */
+  async rest(ms: number): Promise<void> {
+    if (ms <= 0 || this.#agent.destroyed) return;
+    let timer: unknown;
+    await new Promise<void>((resolve) => {
+      this.#wake = resolve;
+      timer = this.#clock.setTimeout(resolve, ms);
+    });
+    this.#clock.clearTimeout(timer);
+  }
+
+  /** Ends the request in flight, and withholds all others. */
+  async close(): Promise<void> {
+    this.#wake?.();
+    await this.#agent.destroy();
+  }
+
+  async #exchange({ host, path, cookies, form }: Request): Promise<Reply> {
+    const [origin, page] = HOSTS[host];
+    const payload = form && Buffer.from(new URLSearchParams(form).toString());
+    const cookie = Object.entries(cookies).map(([name, value]) => `${name}=${value}`);
+    const timeout = new AbortController();
+    const timer = this.#clock.setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    let isWritten = false;
+    // The body is drawn on only once there is a connection. An error's code could not tell that moment.
+    function* drawn(bytes: Buffer): Generator<Buffer> {
+      isWritten = true;
+      yield bytes;
+    }
+    try {
+      const response = await this.#agent.request({
+        origin: this.#origin ?? origin,
+        path,
+        method: payload ? "POST" : "GET",
+        headers: {
+          "user-agent": this.userAgent,
+          origin: page,
+          referer: `${page}/`,
+          cookie: cookie.join("; ") || undefined,
+          "content-type": payload && "application/x-www-form-urlencoded",
+          "content-length": payload?.length.toString(),
+        },
+        // undici documents iterable bodies, but leaves them out of its types.
+        body: payload && (drawn(payload) as never),
+        signal: timeout.signal,
+      });
+      const body = await response.body.text();
+      const set = cookiesOf([response.headers["set-cookie"] ?? []].flat());
+      return { kind: "answered", status: response.statusCode, body, answer: answerOf(body), cookies: set };
+    } catch (error) {
+      const cause = timeout.signal.aborted ? "timed out" : ((error as NodeJS.ErrnoException).code ?? "no connection");
+      return { kind: isWritten ? "lost" : "unwritten", cause };
+    } finally {
+      this.#clock.clearTimeout(timer);
+    }
+  }
+}
+
+function answerOf(body: string): Answer | undefined {
+  const { data: parsed } = answer.safeParse(parseExact(body));
+  return parsed && { code: parsed.code, message: parsed.message || parsed.msg || "", data: parsed.data };
+}
+
+/** What a successful reply holds, if it has the shape. */
+export function dataIn<T>(reply: Reply, schema: z.ZodType<T>): T | undefined {
+  return reply.kind === "answered" && reply.answer?.code === 0 ? schema.safeParse(reply.answer.data).data : undefined;
+}
+
+/** Why a reply was of no use, without any of the platform's text. */
+export function causeOf(reply: Reply): string {
+  if (reply.kind !== "answered") return reply.cause;
+  if (reply.status !== 200) return `HTTP ${reply.status}`;
+  return reply.answer?.code ? `code ${reply.answer.code}` : "an unreadable answer";
+}

@@ -1,0 +1,103 @@
+import { renderUnicodeCompact } from "uqr";
+import { z } from "zod";
+import { SECOND } from "../../src/clock.js";
+import { Refusal } from "../../src/refusal.js";
+import { type Cookies, cookiesOf, loginCookies, saveCredentials } from "./credentials.js";
+import { filesOf } from "./files.js";
+import { causeOf, dataIn, HOSTS, Http, type Reply, type Request } from "./http.js";
+import { identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE } from "./identity.js";
+import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
+import { pauseFor } from "./outcome.js";
+import { Pauses } from "./pauses.js";
+import { PAUSED, RISK_NOT_ACCEPTED, toError, unreachable } from "./problems.js";
+
+export type LoginStep = { kind: "code"; url: string; drawing: string } | { kind: "scanned" };
+
+type Ask = (request: Omit<Request, "cookies">, cookies?: Cookies) => Promise<Reply>;
+
+const CODE_LIFE_MS = 180 * SECOND;
+const [DONE, SCANNED, LAPSED] = ["0", "86090", "86038"];
+const NAMES = ["SESSDATA", "bili_jct", "DedeUserID", "DedeUserID__ckMd5", "sid"];
+const AGAIN = "Run `login bilibili` again.";
+
+const code = z.object({ url: z.string().max(1000), qrcode_key: z.string() });
+const progress = z.object({ code: z.string(), url: z.string().catch(""), refresh_token: z.string().catch("") });
+
+/** Logs in by QR code, and stores the login only once Bilibili has confirmed it. A running bridge then takes it up. */
+export async function login(
+  options: BilibiliOptions,
+  ports: Ports,
+  show: (step: LoginStep) => void,
+  signal?: AbortSignal,
+): Promise<{ uid: string; name: string }> {
+  if (!options.acceptRisk) throw toError(RISK_NOT_ACCEPTED);
+  const { clock } = ports;
+  const files = filesOf(ports.folder, options.id);
+  if (new Pauses(files, ports).isOn("blocked")) throw toError(PAUSED.blocked);
+
+  const http = new Http(options, clock);
+  const close = (): Promise<void> => http.close();
+  signal?.addEventListener("abort", close);
+  const ask: Ask = async (request, cookies = {}) => {
+    const reply = await http.ask(() => (signal?.aborted ? "cancelled" : { ...request, cookies }));
+    if (signal?.aborted) throw new Refusal("The login was cancelled.");
+    if (pauseFor(reply)) throw new Refusal(`Bilibili refuses the login (${causeOf(reply)}). Try again in an hour.`);
+    return reply;
+  };
+  const need = async <T>(request: Parameters<Ask>[0], read: (reply: Reply) => T | undefined, cookies?: Cookies) => {
+    const reply = await ask(request, cookies);
+    const found = read(reply);
+    if (found === undefined) throw toError(unreachable(causeOf(reply)));
+    return found;
+  };
+
+  try {
+    const device = loadDevice(files) ?? (await need(NEW_DEVICE, (reply) => keepDevice(files, reply)));
+    const generate = { host: "passport", path: "/x/passport-login/web/qrcode/generate" } as const;
+    const { url, qrcode_key } = await need(generate, (reply) => dataIn(reply, code), device);
+    show({ kind: "code", url, drawing: renderUnicodeCompact(url, { border: 2 }) });
+
+    const path = `/x/passport-login/web/qrcode/poll?${new URLSearchParams({ qrcode_key })}`;
+    const lapsesAt = clock.now() + CODE_LIFE_MS;
+    let isScanned = false;
+    while (clock.now() < lapsesAt) {
+      await http.rest(glanceMs(options));
+      const reply = await ask({ host: "passport", path }, device);
+      const state = dataIn(reply, progress);
+      if (state?.code === LAPSED) break;
+      if (state?.code === SCANNED && !isScanned) show({ kind: "scanned" });
+      isScanned ||= state?.code === SCANNED;
+      if (state?.code !== DONE) continue;
+
+      const cookies = loginIn(setBy(reply)) ?? (await loginBehind(state.url, ask));
+      if (!cookies) throw new Refusal(`Bilibili confirmed the scan, but handed over no login. ${AGAIN}`);
+      const identity = await need(LOGIN_CHECK, identityIn, { ...device, ...cookies });
+      if (identity === "logged_out" || identity.uid !== cookies.DedeUserID)
+        throw new Refusal(`Bilibili does not accept the login that it handed over. ${AGAIN}`);
+      saveCredentials(files, { cookies, refresh: { token: state.refresh_token, checkedAt: clock.now() } });
+      return { uid: identity.uid, name: identity.name };
+    }
+    throw new Refusal(`The code expired before it was confirmed in the app. ${AGAIN}`);
+  } finally {
+    signal?.removeEventListener("abort", close);
+    await close();
+  }
+}
+
+function setBy(reply: Reply): Cookies {
+  return reply.kind === "answered" ? reply.cookies : {};
+}
+
+function loginIn(cookies: Cookies): z.infer<typeof loginCookies> | undefined {
+  return loginCookies.safeParse(Object.fromEntries(Object.entries(cookies).filter(([name]) => NAMES.includes(name))))
+    .data;
+}
+
+/** The address carries either the cookies, or a ticket that one visit exchanges for them. */
+async function loginBehind(address: string, ask: Ask): Promise<ReturnType<typeof loginIn>> {
+  if (!URL.canParse(address)) return undefined;
+  const { origin, pathname, search } = new URL(address);
+  const carried = loginIn(cookiesOf(search.slice(1).split("&")));
+  const host = (["passport", "game"] as const).find((name) => HOSTS[name][0] === origin);
+  return carried ?? (host && loginIn(setBy(await ask({ host, path: pathname + search }))));
+}

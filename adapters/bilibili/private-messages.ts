@@ -1,0 +1,150 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { DAY, SECOND } from "../../src/clock.js";
+import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import { textOf } from "../../src/inbox/segment.js";
+import { decodePrivate } from "./decode.js";
+import { digits, SKEW_MS, speakerOf } from "./fields.js";
+import { type Hearing, note, readAs } from "./hearing.js";
+import { listActivity, WEB, walk } from "./history.js";
+import { judgePrivate } from "./outcome.js";
+import { Poller } from "./poller.js";
+import type { Surface } from "./surface.js";
+
+export const MAX_PRIVATE = 500;
+const MAX_CONTENT_BYTES = 2000;
+const OVERLAP_MICROS = 5_000_000n;
+const SENDS_REMEMBERED = 20;
+
+const cards = z.array(z.object({ mid: digits, name: z.string() }));
+
+/** The chat's position just before each of the latest sends, by bubble. */
+type Sends = [bubble: number, position: string][];
+
+/** Private messages. Read marks move without us, so only our own notes say what has been heard. */
+export class PrivateMessages implements Surface {
+  readonly #hearing: Hearing;
+  readonly #poller: Poller;
+  readonly #names = new Map<string, string>();
+  #namesExpireAt = 0;
+
+  constructor(hearing: Hearing, intervalMs: () => number) {
+    this.#hearing = hearing;
+    this.#poller = new Poller(hearing, intervalMs, () => this.#poll());
+  }
+
+  start(): void {
+    this.#poller.poll();
+  }
+
+  stop(): Promise<void> {
+    return this.#poller.stop();
+  }
+
+  async send({ bubble, chat: { peer }, text }: Outgoing): Promise<SendOutcome> {
+    const { site, notes, clock } = this.#hearing;
+    const content = JSON.stringify({ content: text });
+    if (!notes.has(`wrote:${peer}`)) return { kind: "refused", reason: "only people who wrote first are written to" };
+    if ([...text].length > MAX_PRIVATE || Buffer.byteLength(content) > MAX_CONTENT_BYTES)
+      return { kind: "refused", reason: "the message is too long" };
+
+    const device = notes.get("device") ?? randomUUID().toUpperCase();
+    const sends: Sends = [...this.#sends(peer), [bubble, `${this.#cursor(peer)}`]];
+    try {
+      await note(this.#hearing, "device", device);
+      await note(this.#hearing, `sends:${peer}`, JSON.stringify(sends.slice(-SENDS_REMEMBERED)));
+    } catch {
+      return { kind: "not_sent", reason: "the store could not be written" };
+    }
+    const query = { w_sender_uid: site.uid, w_receiver_id: peer, w_dev_id: device };
+    const answer = await site.write(
+      { host: "vc", path: "/web_im/v1/web_im/send_msg", query, isSigned: true },
+      {
+        ...WEB,
+        "msg[sender_uid]": site.uid,
+        "msg[receiver_id]": peer,
+        "msg[receiver_type]": "1",
+        "msg[msg_type]": "1",
+        "msg[msg_status]": "0",
+        "msg[dev_id]": device,
+        "msg[timestamp]": `${Math.floor(clock.now() / SECOND)}`,
+        "msg[new_face_version]": "1",
+        "msg[content]": content,
+      },
+    );
+    return judgePrivate(answer);
+  }
+
+  /** Reads from before the send, not from the cursor: a message can show in history late, below newer ones. */
+  async seekProof({ bubble, chat, text }: Outgoing, submittedAt: number): Promise<void> {
+    const { host, site } = this.#hearing;
+    const before = this.#sends(chat.peer).find(([id]) => id === bubble)?.[1];
+    await walk(this.#hearing, chat.peer, BigInt(before ?? 0), {
+      async page(rows) {
+        for (const event of rows.map(decodePrivate)) {
+          if (typeof event === "string" || event.kind !== "message" || event.sender !== site.uid) continue;
+          const { platformId, sentAt, segments } = event;
+          if (sentAt >= submittedAt - SKEW_MS && textOf(segments).trim() === text.trim())
+            await host.echo({ chat, platformId, sentAt, segments });
+        }
+      },
+    });
+  }
+
+  async #poll(): Promise<void> {
+    const { notes, since, host } = this.#hearing;
+    const mark = BigInt(notes.get("sessions") ?? since * 1000);
+    const { talkers, latest, isWhole } = await listActivity(this.#hearing, mark - OVERLAP_MICROS);
+    let isDone = isWhole;
+    for (const [peer, top] of [...talkers].reverse()) {
+      if (top <= this.#cursor(peer)) continue;
+      const chat: Chat = { kind: "private", peer };
+      const isRead = await walk(this.#hearing, peer, this.#cursor(peer), {
+        page: async (rows, reached) => {
+          for (const row of rows) await this.#hear(chat, row);
+          await note(this.#hearing, `cursor:${peer}`, `${reached}`);
+        },
+        gaveUp: (before) => host.gap(chat, Math.min(Number(mark / 1000n), before), before),
+      });
+      isDone &&= isRead;
+    }
+    if (isDone && latest > mark) await note(this.#hearing, "sessions", `${latest}`);
+  }
+
+  async #hear(chat: Chat, row: unknown): Promise<void> {
+    const { host, site, since } = this.#hearing;
+    const event = decodePrivate(row);
+    if (event === "bad") return host.badInput();
+    if (event === "ignored" || event.sentAt < since) return;
+    if (event.kind === "withdrawal") return host.recall(chat, event.platformId);
+    const { sender, platformId, sentAt, segments } = event;
+    if (sender === site.uid) return host.echo({ chat, platformId, sentAt, segments });
+    if (sender !== chat.peer) return;
+    const speaker = { id: speakerOf(sender), name: await this.#nameOf(sender) };
+    // First, since the answer can be on its way before `accept` has resolved.
+    await note(this.#hearing, `wrote:${sender}`, "yes");
+    await this.#hearing.accept({ chat, platformId, sentAt, segments, speaker });
+  }
+
+  /** A name is only a label, so a message does not wait for one that cannot be had. */
+  async #nameOf(uid: string): Promise<string> {
+    const now = this.#hearing.clock.now();
+    if (now >= this.#namesExpireAt) {
+      this.#names.clear();
+      this.#namesExpireAt = now + DAY;
+    }
+    if (!this.#names.has(uid)) {
+      const call = { host: "vc", path: "/account/v1/user/cards", query: { ...WEB, uids: uid } } as const;
+      for (const { mid, name } of (await readAs(this.#hearing, call, cards)) ?? []) this.#names.set(mid, name);
+    }
+    return this.#names.get(uid) || uid;
+  }
+
+  #cursor(peer: string): bigint {
+    return BigInt(this.#hearing.notes.get(`cursor:${peer}`) ?? 0);
+  }
+
+  #sends(peer: string): Sends {
+    return JSON.parse(this.#hearing.notes.get(`sends:${peer}`) ?? "[]");
+  }
+}

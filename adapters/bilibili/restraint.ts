@@ -1,0 +1,66 @@
+import { FOREVER, SECOND } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
+import { kindsStopping, type PauseKind, type Pauses } from "./pauses.js";
+import { PAUSED } from "./problems.js";
+import type { Reporter } from "./reporter.js";
+import type { Context } from "./surface.js";
+
+const SPACING_MS = { private: 5 * SECOND, group: 0, comments: 30 * SECOND, live: 5 * SECOND };
+/** How often a bubble asks again while its pause waits for the operator. */
+const ASK_AGAIN_MS = 10 * SECOND;
+/** The pauses that outlast a reply. A turn taken during one would be paid for and never sent. */
+const LONG = [
+  ["private", "quota"],
+  ["comments", "captcha"],
+] as const;
+
+/** Decides when each surface may send, and keeps the host from thinking where it may not. */
+export class Restraint {
+  readonly #context: Context;
+  readonly #pauses: Pauses;
+  readonly #freeAt = new Map<Chat["kind"], number>();
+
+  constructor(context: Context, pauses: Pauses) {
+    this.#context = context;
+    this.#pauses = pauses;
+  }
+
+  pauseOn({ kind }: Chat): PauseKind | undefined {
+    return this.#pauses.stopping("calls", "sends", kind);
+  }
+
+  takeSlot(chat: Chat): number | null {
+    const now = this.#context.clock.now();
+    const pause = this.pauseOn(chat);
+    const at = Math.max(pause ? this.#pauses.until(pause) : 0, this.#freeAt.get(chat.kind) ?? 0);
+    if (at > now) return at === FOREVER ? now + ASK_AGAIN_MS : at;
+    this.space(chat);
+    return null;
+  }
+
+  /** Called again when a send ends, since it may have waited behind reads. */
+  space({ kind }: Chat): void {
+    const { origin, clock } = this.#context;
+    if (!origin) this.#freeAt.set(kind, clock.now() + SPACING_MS[kind]);
+  }
+
+  async silenceIfPaused(chat: Chat): Promise<void> {
+    const pause = LONG.find(([kind]) => kind === chat.kind)?.[1];
+    if (!pause || !this.#pauses.isOn(pause)) return;
+    const peers = this.#pauses.silenced(pause);
+    if (!peers.includes(chat.peer)) this.#pauses.setSilenced(pause, [...peers, chat.peer]);
+    await this.#context.host.silence(chat, this.#pauses.until(pause));
+  }
+
+  /** Alerts the operator to each surface's pause, and frees the chats of those that have ended. */
+  async review(reporter: Reporter): Promise<void> {
+    for (const [kind, pause] of LONG) {
+      const peers = this.#pauses.silenced(pause);
+      if (this.#pauses.isOn(pause) || peers.length === 0) continue;
+      for (const peer of peers) await this.#context.host.silence({ kind, peer }, null);
+      if (!this.#pauses.isOn(pause)) this.#pauses.setSilenced(pause, []);
+    }
+    for (const pause of kindsStopping("private", "comments"))
+      await reporter.alert(pause, this.#pauses.isOn(pause) ? PAUSED[pause] : null);
+  }
+}

@@ -1,0 +1,135 @@
+import { DISCONNECTED_MS } from "../../src/connector/connectors.js";
+import type { ConnectorHost, ConnectorStatus, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import { isSameLogin, loadCredentials } from "./credentials.js";
+import { type Files, filesOf } from "./files.js";
+import { createOpenLive } from "./live/open.js";
+import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
+import { Pauses } from "./pauses.js";
+import { Poller } from "./poller.js";
+import { CHECKING, NOT_REFRESHED, RISK_NOT_ACCEPTED, STOPPED } from "./problems.js";
+import { Reporter } from "./reporter.js";
+import { Restraint } from "./restraint.js";
+import { Session } from "./session.js";
+import type { Context } from "./surface.js";
+
+/** The connector between a start and a stop. One loop compares how things stand with what the host was told. */
+export class Run {
+  readonly restraint: Restraint;
+  readonly #options: BilibiliOptions;
+  readonly #context: Context;
+  readonly #files: Files;
+  readonly #pauses: Pauses;
+  readonly #reporter: Reporter;
+  readonly #watch: Poller;
+  readonly #openLive: ReturnType<typeof createOpenLive> | undefined;
+  #openStatus: ConnectorStatus | undefined;
+  #openDownSince: number | undefined;
+  #session: Session | undefined;
+
+  constructor(options: BilibiliOptions, ports: Ports, host: ConnectorHost) {
+    const { id, origin, openLive } = options;
+    this.#options = options;
+    this.#context = { id, host, clock: ports.clock, log: ports.log, origin };
+    this.#files = filesOf(ports.folder, id);
+    this.#pauses = new Pauses(this.#files, ports);
+    this.#reporter = new Reporter(host);
+    this.restraint = new Restraint(this.#context, this.#pauses);
+    this.#watch = new Poller(
+      this.#context,
+      () => glanceMs(options),
+      () => (options.acceptRisk ? this.#tend() : this.#reportWithoutWebsite()),
+    );
+    this.#openLive =
+      openLive &&
+      createOpenLive(this.#context, openLive, (status) => {
+        this.#openStatus = status;
+        this.#openDownSince = status.state === "online" ? undefined : (this.#openDownSince ?? ports.clock.now());
+        this.#watch.poll();
+      });
+  }
+
+  start(): void {
+    this.#openLive?.start();
+    this.#watch.poll();
+  }
+
+  async send(outgoing: Outgoing): Promise<SendOutcome> {
+    const { chat } = outgoing;
+    if (!this.#options.acceptRisk) return { kind: "refused", reason: "without acceptRisk, nothing is sent" };
+    const surfaces = this.#session?.surfaces;
+    if (!surfaces) return { kind: "not_sent", reason: "Bilibili is not connected" };
+    const surface = surfaces.get(chat.kind);
+    if (!surface) return { kind: "refused", reason: `this connector is not set to speak in ${chat.kind} chats` };
+    const outcome: SendOutcome = this.restraint.pauseOn(chat)
+      ? { kind: "not_sent", reason: "sending is paused" }
+      : await surface.send(outgoing);
+    this.restraint.space(chat);
+    await this.restraint.silenceIfPaused(chat).catch(this.#logFailure);
+    return outcome;
+  }
+
+  async seekProof(outgoing: Outgoing, submittedAt: number): Promise<void> {
+    await this.#session?.surfaces?.get(outgoing.chat.kind)?.seekProof(outgoing, submittedAt).catch(this.#logFailure);
+  }
+
+  async stop(): Promise<void> {
+    // Closing the site ends any request that the loop is waiting for.
+    await Promise.all([this.#watch.stop(), this.#session?.site.close(), this.#openLive?.stop()]);
+    await this.#session?.stop();
+    await this.#reporter.report({ state: "connecting", ...STOPPED }).catch(this.#logFailure);
+  }
+
+  async #reportWithoutWebsite(): Promise<void> {
+    const status = this.#openLive ? this.#openStatus : ({ state: "offline", ...RISK_NOT_ACCEPTED } as const);
+    if (status) await this.#reporter.report(status);
+  }
+
+  async #tend(): Promise<void> {
+    this.#pauses.heedResume();
+    const session = await this.#currentSession();
+    if (session) {
+      await session.site.checkIfDue();
+      if (session.site.isExpired) await session.stop();
+      // The host sends as soon as it hears `online`, so a known account's surfaces open before that.
+      const open = (): Promise<void> | undefined => (session.site.isExpired ? undefined : session.open());
+      await open();
+      await this.#reporter.report(session.status());
+      await open();
+      if (session.surfaces) await session.refreshIfDue();
+    }
+    await this.#reporter.alert("refresh", session?.refreshFailed ? NOT_REFRESHED : null);
+    await this.restraint.review(this.#reporter);
+    await this.#reviewOpenLive();
+  }
+
+  /** Follows the stored login, which another process may have replaced. */
+  async #currentSession(): Promise<Session | undefined> {
+    const login = loadCredentials(this.#files, this.#options.cookie);
+    const last = this.#session;
+    if (last && isSameLogin(last.site.credentials, login)) return last;
+    this.#session = undefined;
+    if ("problem" in login) {
+      await last?.stop();
+      await this.#reporter.report({ state: "offline", ...login });
+      return undefined;
+    }
+    const onChange = (): void => this.#watch.poll();
+    const ports = { context: this.#context, options: this.#options, files: this.#files, pauses: this.#pauses };
+    this.#session = new Session(login, { ...ports, onChange }, this.restraint);
+    await last?.stop();
+    await this.#reporter.report({ state: "connecting", ...CHECKING });
+    return this.#session;
+  }
+
+  /** The website decides the connector's status, so the open platform's trouble is an alert. A brief drop is not. */
+  async #reviewOpenLive(): Promise<void> {
+    const status = this.#openStatus;
+    if (!status || status.state === "online") return this.#reporter.alert("open-live", null);
+    const now = this.#context.clock.now();
+    if (status.state === "offline" || now - (this.#openDownSince ?? now) >= DISCONNECTED_MS)
+      await this.#reporter.alert("open-live", { problem: status.problem, fix: status.fix });
+  }
+
+  readonly #logFailure = (error: Error): void =>
+    this.#context.log.error({ connector: this.#context.id }, error.message);
+}
