@@ -52,25 +52,27 @@ export class Http {
   readonly userAgent: string;
   readonly #origin: string | undefined;
   readonly #clock: Clock;
+  readonly #spacingMs: number;
   readonly #agent = new Agent({ maxResponseSize: MAX_BODY_BYTES });
   readonly #inTurn = pLimit(1);
   #wake: (() => void) | undefined;
   #freeAt = 0;
 
-  constructor({ origin, userAgent = USER_AGENT }: BilibiliOptions, clock: Clock) {
+  constructor({ origin, userAgent = USER_AGENT }: BilibiliOptions, clock: Clock, spacingMs = origin ? 0 : SECOND) {
     this.userAgent = userAgent;
     this.#origin = origin && new URL(origin).origin;
     this.#clock = clock;
+    this.#spacingMs = spacingMs;
   }
 
   /** `prepare` runs when its turn comes, so that it sees the latest cookies and pauses. It may give a reason not to. */
   ask(prepare: () => Request | string, react?: (reply: Reply) => void): Promise<Reply> {
     return this.#inTurn(async () => {
-      await this.rest(Math.min(this.#freeAt - this.#clock.now(), SECOND));
+      await this.rest(Math.min(this.#freeAt - this.#clock.now(), this.#spacingMs));
       const request = this.#agent.destroyed ? "the connector has stopped" : prepare();
       if (typeof request === "string") return { kind: "withheld", cause: request };
       const reply = await this.#exchange(request);
-      if (!this.#origin) this.#freeAt = this.#clock.now() + SECOND;
+      this.#freeAt = this.#clock.now() + this.#spacingMs;
       react?.(reply);
       return reply;
     });

@@ -18,7 +18,7 @@ type Ask = (request: Omit<Request, "cookies">, cookies?: Cookies) => Promise<Rep
 const CODE_LIFE_MS = 180 * SECOND;
 const [DONE, SCANNED, LAPSED] = ["0", "86090", "86038"];
 const NAMES = ["SESSDATA", "bili_jct", "DedeUserID", "DedeUserID__ckMd5", "sid"];
-const AGAIN = "Run `login bilibili` again.";
+const AGAIN = 'Run "login bilibili" again.';
 
 const code = z.object({ url: z.string().max(1000), qrcode_key: z.string() });
 const progress = z.object({ code: z.string(), url: z.string().catch(""), refresh_token: z.string().catch("") });

@@ -6,8 +6,8 @@ export interface Problem {
   fix: string;
 }
 
-const LOG_IN = "Run `login bilibili` and scan the code with the Bilibili app.";
-const RESUME = "Deal with it in the Bilibili app, then run `resume bilibili`.";
+const LOG_IN = 'Run "login bilibili" and scan the code with the Bilibili app.';
+const RESUME = 'Deal with it in the Bilibili app, then run "resume bilibili".';
 
 export const RISK_NOT_ACCEPTED: Problem = {
   problem:

@@ -89,13 +89,11 @@ export class Run {
     const session = await this.#currentSession();
     if (session) {
       await session.site.checkIfDue();
-      if (session.site.isExpired) await session.stop();
-      // The host sends as soon as it hears `online`, so a known account's surfaces open before that.
-      const open = (): Promise<void> | undefined => (session.site.isExpired ? undefined : session.open());
-      await open();
+      // The host sends as soon as it hears `online`, so a known account's surfaces open first, and a new one's after.
+      await session.open();
       await this.#reporter.report(session.status());
-      await open();
-      if (session.surfaces) await session.refreshIfDue();
+      await session.open();
+      await (session.site.isExpired ? session.stop() : session.refreshIfDue());
     }
     await this.#reporter.alert("refresh", session?.refreshFailed ? NOT_REFRESHED : null);
     await this.restraint.review(this.#reporter);

@@ -43,7 +43,7 @@ export class Session {
 
   /** Starts the surfaces once the notes are known to be this account's. */
   async open(): Promise<void> {
-    if (this.surfaces || !this.site.identity) return;
+    if (this.surfaces || !this.site.identity || this.site.isExpired) return;
     const { context, options, pauses } = this.#ports;
     const bound = await context.host.account();
     if (bound?.id !== speakerOf(this.site.uid)) return;
