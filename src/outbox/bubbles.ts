@@ -15,7 +15,7 @@ export type BubbleState = (typeof BUBBLE_STATES)[number];
 const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
   pending: ["submitted", "cancelled"],
   submitted: ["delivered", "unknown", "failed", "pending"],
-  /** `failed` only on the operator's word. */
+  /** `failed` only on the platform's late refusal, or the operator's word. */
   unknown: ["delivered", "failed"],
   /** When its echo proves to be that of a twin with the same words. */
   delivered: ["unknown"],

@@ -92,7 +92,8 @@ export async function acceptLateOutcome(tx: Tx, id: number, outcome: SendOutcome
   if (!bubble) return;
   const conversation = await getConversation(tx, bubble.conversation);
   if (outcome.kind !== "sent") {
-    await move(tx, bubble, bubble.state, `a late answer: ${outcome.reason}`);
+    const isDisproved = outcome.kind === "refused" && bubble.state === "unknown";
+    await move(tx, bubble, isDisproved ? "failed" : bubble.state, `a late answer: ${outcome.reason}`);
   } else if (bubble.state === "unknown" || bubble.state === "submitted") {
     await deliver(tx, conversation, bubble, outcome.platformId, "the platform's late answer");
     await reconcile(tx, conversation);
