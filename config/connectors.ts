@@ -6,7 +6,9 @@ import { type Address, listenSchema, secretSchema, tokenSchema, urlSchema } from
 const idSchema = z
   .string()
   .regex(/^[\w-]{1,32}$/, { error: "use up to 32 letters, digits, - or _, such as qq" })
-  .refine((id) => id !== "terminal", { error: "terminal is reserved for the chat command; choose another id" });
+  .refine((id) => id !== "terminal" && id !== "console", {
+    error: "is reserved for your own chat with the persona; choose another id",
+  });
 
 const DIGITS = /^[1-9]\d*$/;
 

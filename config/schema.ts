@@ -19,12 +19,22 @@ export const personaSettingsSchema = settingsSchema.extend({
     .prefault({}),
 });
 
+const hostSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\w.-]+$/, { error: "write a name alone, such as bot.example.com" });
+
 const sectionsSchema = personaSettingsSchema.extend({
   model: modelSchema,
   alerts: alertsSchema,
   mcp: mcpSchema,
   console: z
-    .strictObject({ listen: listenSchema.prefault("127.0.0.1:6180"), token: tokenSchema.optional() })
+    .strictObject({
+      listen: listenSchema.prefault("127.0.0.1:6180"),
+      token: tokenSchema.optional(),
+      hosts: z.array(hostSchema).default([]),
+    })
     .prefault({}),
   redisUrl: urlSchema(/^rediss?$/, "redis://127.0.0.1:6379").optional(),
   logLevel: z.enum(["trace", "debug", "info", "warn", "error", "silent"]).default("info"),

@@ -12,6 +12,12 @@ function toAddress(text: string): Address | undefined {
   return { host: (ipv6 ?? name ?? "127.0.0.1").toLowerCase(), port: Number(port) };
 }
 
+/** The host and port by which a program on this machine reaches a listener, as a URL has them. */
+export function reachedAt({ host, port }: Address): string {
+  if (["0.0.0.0", "::"].includes(host)) return `127.0.0.1:${port}`;
+  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
 const LISTEN_FIX = 'write a port, or a host and a port such as "127.0.0.1:6199", with no ws:// or http:// before it';
 
 /** `host:port`, `[::1]:port`, or a bare port, which stays on this machine. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { TerminalConnector } from "../adapters/terminal/connector.js";
 import { createWebhook } from "../adapters/webhook/webhook.js";
 import { type Config, settingsOf } from "../config/load.js";
 import type { Alert } from "../src/alerts/alert.js";
@@ -23,12 +24,19 @@ import { keepVault } from "./vault-keeper.js";
 /** The holder of every bridge that runs without Redis. */
 const SOLE = "sole";
 
+export interface BridgeOptions {
+  log: Log;
+  stopped: Promise<unknown>;
+  /** Asks the caller to stop this bridge, and run another on the config as it now is. */
+  restart(): void;
+}
+
 /** Wires a home's config to the persona and runs it until `stopped` resolves. The caller holds the home's lock. */
-export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>): Promise<void> {
+export async function runBridge(home: Home, { log, stopped, restart }: BridgeOptions): Promise<void> {
   const { folder, config, settings, store } = home;
   const alone = config.redisUrl === undefined;
   const model = new LiveModel(config.model, clock);
-  let { alerts } = config;
+  let current = config;
   const setAlert = (cause: string, alert: Omit<Alert, "cause"> | null): Promise<void> =>
     persona.run((tx) => (alert ? raise(tx, { cause, ...alert }) : clear(tx, cause)));
 
@@ -37,6 +45,7 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
   });
   const connectors = await createConnectors(config.connectors, { clock, log, folder }, () => persona.settings);
+  const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
   const persona: Persona = new Persona({
     store,
     queue,
@@ -45,18 +54,18 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     clock,
     log,
     alone,
-    connectors,
+    connectors: [...connectors, page],
     random: Math.random,
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
     journal: journalIn(folder),
     tools: () => toolbox.tools(),
-    webhook: () => alerts.webhook && createWebhook(alerts.webhook),
+    webhook: () => current.alerts.webhook && createWebhook(current.alerts.webhook),
   });
 
   async function adopt(edited: Config): Promise<void> {
     const next = settingsOf(edited);
-    alerts = edited.alerts;
+    current = edited;
     model.configure(edited.model);
     // A connector that was struck out runs on until a restart, and must keep its group lists till then.
     await persona.updateSettings({ ...next, chatRules: { ...persona.settings.chatRules, ...next.chatRules } });
@@ -75,7 +84,17 @@ export async function runBridge(home: Home, log: Log, stopped: Promise<unknown>)
     });
   }
 
-  const server = await serveConsole(config.console, persona, model).catch((error) => {
+  const server = await serveConsole({
+    home,
+    persona,
+    model,
+    queue,
+    clock,
+    log,
+    page,
+    config: () => current,
+    restart,
+  }).catch((error) => {
     if (alone) throw error;
     log.warn({}, error.message); // most likely another process of this home serves it
   });

@@ -11,27 +11,28 @@ export interface Typed {
 
 /** A platform that is only this process: lines are typed in, and bubbles handed to `show`. */
 export class TerminalConnector implements Connector {
-  readonly id = "terminal";
+  readonly id: string;
   readonly maxTextLength = 4000;
   readonly #clock: Clock;
   readonly #show: (outgoing: Outgoing) => void;
   #host: ConnectorHost | undefined;
 
-  constructor(clock: Clock, show: (outgoing: Outgoing) => void) {
+  constructor(clock: Clock, show: (outgoing: Outgoing) => void, id = "terminal") {
+    this.id = id;
     this.#clock = clock;
     this.#show = show;
   }
 
   async start(host: ConnectorHost): Promise<void> {
     this.#host = host;
-    await host.report({ state: "online", account: { id: "terminal:persona", name: "" }, since: this.#clock.now() });
+    await host.report({ state: "online", account: { id: `${this.id}:persona`, name: "" }, since: this.#clock.now() });
   }
 
   /** Resolves once the line is stored. */
   async type({ chat, speaker, text }: Typed): Promise<void> {
     const segments: Segment[] = [{ kind: "text", text }];
     const message = { chat, segments, platformId: randomUUID(), sentAt: this.#clock.now() };
-    await this.#host?.accept({ ...message, speaker: { id: `terminal:${speaker}`, name: speaker } });
+    await this.#host?.accept({ ...message, speaker: { id: `${this.id}:${speaker}`, name: speaker } });
   }
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {

@@ -22,6 +22,11 @@ program
   .action(async () => (await import("./start.js")).start());
 
 program
+  .command("console")
+  .description("print a new login link for the web console")
+  .action(async () => (await import("./console.js")).printLink());
+
+program
   .command("status")
   .description("show what is stored, waiting and wrong")
   .option("--json", "print JSON")

@@ -1,4 +1,5 @@
 import type { Config } from "../../config/load.js";
+import { reachedAt } from "../../config/values.js";
 import { stampOf } from "../../src/local-time.js";
 
 /** A terminal obeys control characters, and a chat can put them in a model's mouth. */
@@ -16,10 +17,9 @@ export function napCatSteps({ connectors }: Config): string[] {
     .filter((each) => each.type === "onebot")
     .flatMap(({ id, listen, token }) => {
       if (!listen) return [];
-      const host = ["0.0.0.0", "::"].includes(listen.host) ? "127.0.0.1" : listen.host;
       return [
         `[${id}] 在 NapCat 的“网络配置”里新建 WebSocket 客户端 / In NapCat's network settings, add a WebSocket client:`,
-        `  URL    ws://${host.includes(":") ? `[${host}]` : host}:${listen.port}/onebot/v11/ws`,
+        `  URL    ws://${reachedAt(listen)}/onebot/v11/ws`,
         `  Token  ${token}`,
         "  并打开“上报自身消息” / and turn on reportSelfMessage",
       ];

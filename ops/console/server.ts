@@ -1,60 +1,54 @@
-import { hash, timingSafeEqual } from "node:crypto";
-import { fastify } from "fastify";
+import { type FastifyError, type FastifyInstance, fastify, type RouteOptions } from "fastify";
 import { z } from "zod";
-import type { Config } from "../../config/load.js";
-import { recallIn } from "../../src/memory/lookup.js";
-import type { Model } from "../../src/model/port.js";
-import type { Persona } from "../../src/persona.js";
 import { Refusal } from "../../src/refusal.js";
+import { guard } from "./access.js";
+import type { Context } from "./context.js";
+import { serveMetrics } from "./metrics.js";
+import { serveQueueBoard } from "./queue-board.js";
+import { serveApi } from "./serve-api.js";
+import { servePages } from "./serve-pages.js";
 
-export interface ConsoleServer {
-  close(): Promise<void>;
-}
+/** Room for the longest character, three times over. */
+const MAX_BODY_BYTES = 256 * 1024;
 
-const searchSchema = z.object({
-  conversation: z.string(),
-  q: z.string().max(4000),
-  limit: z.coerce.number().int().min(1).max(100).default(10),
-});
-
-function isBearer(header: string | undefined, token: string | undefined): boolean {
-  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
-  return (
-    token !== undefined &&
-    timingSafeEqual(digest(header?.replace(/^bearer +/i, "Bearer ") ?? ""), digest(`Bearer ${token}`))
-  );
-}
-
-export async function serveConsole(
-  { listen, token }: Config["console"],
-  persona: Persona,
-  model: Model,
-): Promise<ConsoleServer> {
-  const app = fastify({ forceCloseConnections: true });
-  app.addHook("onRequest", async (request, reply) => {
-    if (request.routeOptions.url === "/healthz" || isBearer(request.headers.authorization, token)) return;
-    await reply.code(401).send({ error: "Send console.token as a bearer token." });
+/** `onRoute` is told of every route. */
+export async function createConsole(
+  context: Context,
+  onRoute: (route: RouteOptions) => void = () => {},
+): Promise<FastifyInstance> {
+  const app = fastify({ forceCloseConnections: true, bodyLimit: MAX_BODY_BYTES, requestTimeout: 30_000 });
+  app.addHook("onRoute", onRoute);
+  app.setErrorHandler((error: FastifyError, request, reply) => {
+    if (error instanceof z.ZodError) return reply.code(400).send({ error: z.prettifyError(error) });
+    const status = error instanceof Refusal ? 409 : (error.statusCode ?? 500);
+    if (status < 500) return reply.code(status).send({ error: error.message });
+    context.log.error({ route: request.routeOptions.url, err: error }, "The console failed");
+    return reply.code(500).send({ error: "Something broke. The bridge's log says what." });
   });
+  await guard(app, context);
 
   // Open to anyone, so it says only whether messages can be stored.
   app.get("/healthz", (_, reply) =>
-    persona.fault === null ? reply.send({ status: "ok" }) : reply.code(503).send({ status: "store_unavailable" }),
+    context.persona.fault === null
+      ? reply.send({ status: "ok" })
+      : reply.code(503).send({ status: "store_unavailable" }),
   );
+  await serveApi(app, context);
+  servePages(app);
+  serveMetrics(app, context);
+  await serveQueueBoard(app, context);
+  return app;
+}
 
-  app.get("/api/memory/search", async (request, reply) => {
-    const { data, error } = searchSchema.safeParse(request.query);
-    if (!data) return reply.code(400).send({ error: z.prettifyError(error) });
-    return {
-      hits: (await recallIn(persona, model.embedder?.(), data.conversation, { text: data.q, limit: data.limit })) ?? [],
-    };
-  });
-
+export async function serveConsole(context: Context): Promise<{ close(): Promise<void> }> {
+  const { host, port } = context.home.config.console.listen;
+  const app = await createConsole(context);
   try {
-    await app.listen({ ...listen }); // it changes the object that it is given
+    await app.listen({ host, port });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new Refusal(
-      `The console cannot listen on ${listen.host}:${listen.port} (${code}). Stop what uses that port, or change console.listen.`,
+      `The console cannot listen on ${host}:${port} (${code}). Stop what uses that port, or change console.listen.`,
     );
   }
   return app;

@@ -5,10 +5,24 @@ import { life } from "./migrations/002-life.js";
 import { memory } from "./migrations/003-memory.js";
 import { hands } from "./migrations/004-hands.js";
 import { windows } from "./migrations/005-windows.js";
+import { actions } from "./migrations/006-actions.js";
+import { prompts } from "./migrations/007-prompts.js";
+import { figures } from "./migrations/008-figures.js";
+import { browsing } from "./migrations/009-browsing.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
-const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [chat, life, memory, hands, windows];
+const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
+  chat,
+  life,
+  memory,
+  hands,
+  windows,
+  actions,
+  prompts,
+  figures,
+  browsing,
+];
 
 export class StoreTooNew extends Refusal {
   constructor(found: number) {

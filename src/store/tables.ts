@@ -16,6 +16,7 @@ import type { TombstoneRow } from "../memory/tombstones.js";
 import type { SpendingRow } from "../model/budget.js";
 import type { CallRow } from "../model/calls.js";
 import type { PauseRow } from "../model/pauses.js";
+import type { ActionRow } from "../operator/actions.js";
 import type { Bubble } from "../outbox/bubbles.js";
 import type { LinkCodeRow } from "../people/link-codes.js";
 import type { NameRow } from "../people/names.js";
@@ -68,4 +69,5 @@ export interface Tables {
   tombstones: TombstoneRow;
   announcements: Numbered<AnnouncementRow>;
   operations: OperationRow;
+  actions: ActionRow;
 }

@@ -1,0 +1,25 @@
+import type { TerminalConnector } from "../../adapters/terminal/connector.js";
+import type { Config } from "../../config/load.js";
+import type { Clock } from "../../src/clock.js";
+import type { Log } from "../../src/log.js";
+import type { Model } from "../../src/model/port.js";
+import type { Persona } from "../../src/persona.js";
+import type { Queue } from "../../src/work/queue.js";
+import type { Home } from "../home.js";
+
+/** The running bridge, as the console sees it. */
+export interface Context {
+  /** With the config that the bridge started on. */
+  home: Home;
+  /** As last reloaded. */
+  config(): Config;
+  persona: Persona;
+  model: Model;
+  queue: Queue;
+  clock: Clock;
+  log: Log;
+  /** The connector of the operator's chat in the page. */
+  page: Pick<TerminalConnector, "id" | "type">;
+  /** Stops the bridge, this console included, and starts it again on the config as it now is. */
+  restart(): void;
+}

@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { beginAction, doubtRunning, endAction } from "../../src/operator/actions.js";
+import { Refusal } from "../../src/refusal.js";
+import { API } from "./api/index.js";
+import type { Context } from "./context.js";
+import type { Route } from "./route.js";
+
+const keySchema = z
+  .string()
+  .regex(/^[\w-]{1,64}$/, { error: "Idempotency-Key takes up to 64 letters, digits, - and _" })
+  .default(randomUUID);
+
+async function underReceipt(
+  { persona }: Context,
+  id: string,
+  name: string,
+  run: () => Promise<unknown>,
+): Promise<unknown> {
+  if (!(await persona.run((tx) => beginAction(tx, id, name, "running"))))
+    throw new Refusal("This request has arrived before, and is not run again.");
+  const [outcome] = await Promise.allSettled([run()]);
+  const state = outcome.status === "fulfilled" ? "done" : outcome.reason instanceof Refusal ? "refused" : "unknown";
+  await persona.run((tx) => endAction(tx, id, state));
+  if (outcome.status === "rejected") throw outcome.reason;
+  return outcome.value;
+}
+
+export async function serveApi(app: FastifyInstance, context: Context): Promise<void> {
+  await context.persona.run(doubtRunning);
+  for (const [name, { method, schema, run }] of Object.entries<Route>(API)) {
+    app.route({
+      method,
+      url: `/api/${name}`,
+      async handler({ query, body, headers }) {
+        if (method === "GET") return run(context, schema.parse(query));
+        const input = schema.parse(body ?? {});
+        return (
+          (await underReceipt(context, keySchema.parse(headers["idempotency-key"]), name, () => run(context, input))) ??
+          {}
+        );
+      },
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import { useEffect, useState } from "preact/hooks";
+import type { z } from "zod";
+import type { Api } from "../api/index.js";
+import { t } from "./language.js";
+
+type Named<Method> = { [Name in keyof Api]: Api[Name]["method"] extends Method ? Name : never }[keyof Api];
+export type ReadName = Named<"GET">;
+export type ActionName = Named<"POST">;
+export type Input<Name extends keyof Api> = z.input<Api[Name]["schema"]>;
+export type Result<Name extends keyof Api> = Awaited<ReturnType<Api[Name]["run"]>>;
+
+const REFRESH_MS = 2000;
+const changes = new EventTarget();
+
+async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
+  const response = await fetch(url, init).catch(() => {
+    throw new Error(t("连不上桥接程序，它还在运行吗？", "The bridge cannot be reached. Is it running?"));
+  });
+  if (response.status === 401) location.assign("/login");
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.error);
+  return body;
+}
+
+function urlOf(name: ReadName, input: unknown): string {
+  const given = Object.entries(input ?? {}).filter(([, value]) => value !== undefined && value !== null);
+  return `/api/${name}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
+}
+
+export function readOnce<Name extends ReadName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
+  return call(urlOf(name, input));
+}
+
+/** Rejects with a message for the operator. Every read on the page is refreshed afterwards. */
+export async function act<Name extends ActionName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
+  // A browser sends a request again by itself when a connection drops. `randomUUID` would need HTTPS.
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const headers = { "content-type": "application/json", "idempotency-key": key };
+  try {
+    return await call(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
+  } finally {
+    changes.dispatchEvent(new Event("change"));
+  }
+}
+
+export interface Reading<Data> {
+  /** The last that came for this input. It stays through an error. */
+  data?: Data;
+  error?: string;
+}
+
+/** Reads now, after each action and, if `isLive`, every two seconds while the tab is in view. */
+export function useRead<Name extends ReadName>(name: Name, input: Input<Name>, isLive = true): Reading<Result<Name>> {
+  const url = urlOf(name, input);
+  const [reading, setReading] = useState<Reading<Result<Name>> & { url?: string }>({});
+  useEffect(() => {
+    let [timer, latest] = [0, 0];
+    async function refresh(): Promise<void> {
+      clearTimeout(timer);
+      const turn = ++latest;
+      const fresh = await call<Result<Name>>(url).then(
+        (data) => ({ data, error: undefined }),
+        (error: Error) => ({ error: error.message }),
+      );
+      if (turn !== latest) return;
+      setReading((old) => ({ ...(old.url === url && old), ...fresh, url }));
+      if (isLive) timer = window.setTimeout(() => document.hidden || refresh(), REFRESH_MS);
+    }
+    const ended = new AbortController();
+    changes.addEventListener("change", refresh, ended);
+    if (isLive) document.addEventListener("visibilitychange", refresh, ended);
+    void refresh();
+    return () => {
+      latest++;
+      clearTimeout(timer);
+      ended.abort();
+    };
+  }, [url, isLive]);
+  return reading.url === url ? reading : {};
+}

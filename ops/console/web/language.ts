@@ -1,0 +1,12 @@
+export const isChinese: boolean = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
+export const LOCALE: string = isChinese ? "zh-CN" : "en-GB";
+
+/** Both wordings stand where they are used, so that neither can be missing or go stale. */
+export function t(chinese: string, english: string): string {
+  return isChinese ? chinese : english;
+}
+
+export function switchLanguage(): void {
+  localStorage.setItem("language", isChinese ? "en" : "zh");
+  location.reload();
+}

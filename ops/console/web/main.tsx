@@ -1,0 +1,96 @@
+import "./style.css";
+import { type FunctionComponent, type JSX, render } from "preact";
+import { useEffect } from "preact/hooks";
+import { useRead } from "./api.js";
+import { LOCALE, switchLanguage, t } from "./language.js";
+import { ConversationsPage } from "./pages/conversations.js";
+import { GraphPage } from "./pages/graph.js";
+import { MemoryPage } from "./pages/memory.js";
+import { OutboxPage } from "./pages/outbox.js";
+import { OverviewPage } from "./pages/overview.js";
+import { PeoplePage } from "./pages/people.js";
+import { QueuesPage } from "./pages/queues.js";
+import { SetupPage } from "./pages/setup.js";
+import { Frame } from "./parts/time.js";
+import { linkTo, type PageName, type Place, usePlace } from "./place.js";
+
+const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
+  ["overview", t("总览", "Overview"), OverviewPage],
+  ["conversations", t("对话", "Conversations"), ConversationsPage],
+  ["outbox", t("发件箱", "Outbox"), OutboxPage],
+  ["people", t("人", "People"), PeoplePage],
+  ["memory", t("记忆", "Memory"), MemoryPage],
+  ["graph", t("记忆图", "Memory graph"), GraphPage],
+  ["queues", t("队列", "Queues"), QueuesPage],
+  ["setup", t("设置", "Set-up"), SetupPage],
+];
+
+const root = document.documentElement;
+
+function switchTheme(): void {
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = isDark ? "light" : "dark";
+  localStorage.setItem("theme", root.dataset.theme);
+}
+
+async function logOut(): Promise<void> {
+  await fetch("/logout", { method: "POST" });
+  location.assign("/login");
+}
+
+function Console(): JSX.Element {
+  const { page, query } = usePlace();
+  const { data: frame, error } = useRead("frame", {});
+  const [current, title, Page] = PAGES.find(([name]) => name === page) ?? [];
+  useEffect(() => {
+    if (frame && !Page) location.replace(linkTo(frame.hasModel ? "overview" : "setup"));
+    document.title = [title, frame?.name ?? "persona-bridge"].filter(Boolean).join(" · ");
+  }, [frame, title, Page]);
+  return (
+    <>
+      <header class="side">
+        <div class="brand">
+          <strong>{frame?.name}</strong>
+          <small>persona-bridge</small>
+        </div>
+        <nav>
+          {PAGES.map(([name, label]) => (
+            <a key={name} href={linkTo(name)} aria-current={name === current ? "page" : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        <div class="switches">
+          <button type="button" onClick={switchLanguage}>
+            {t("English", "中文")}
+          </button>
+          <button type="button" onClick={switchTheme}>
+            {t("明暗", "Theme")}
+          </button>
+          <button type="button" onClick={logOut}>
+            {t("退出", "Log out")}
+          </button>
+        </div>
+      </header>
+      <main>
+        {error && (
+          <p class="notice bad" role="alert">
+            {error}
+          </p>
+        )}
+        <h1>{title}</h1>
+        {frame && Page && (
+          <Frame.Provider value={frame}>
+            <Page query={query} />
+          </Frame.Provider>
+        )}
+      </main>
+    </>
+  );
+}
+
+root.lang = LOCALE;
+root.dataset.theme = localStorage.getItem("theme") ?? "";
+render(<Console />, document.body);

@@ -1,0 +1,105 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "../language.js";
+import { Notice } from "./layout.js";
+
+interface Acting {
+  isBusy: boolean;
+  outcome: { tone: "good" | "bad"; text: string } | null;
+  start(run: Run): Promise<void>;
+}
+
+/** Text that it resolves to is shown as its outcome, as is an error. */
+type Run = () => Promise<unknown>;
+
+function useActing(): Acting {
+  const [isBusy, setBusy] = useState(false);
+  const [outcome, setOutcome] = useState<Acting["outcome"]>(null);
+  async function start(run: Run): Promise<void> {
+    setBusy(true);
+    setOutcome(null);
+    try {
+      const text = await run();
+      if (typeof text === "string") setOutcome({ tone: "good", text });
+    } catch (error) {
+      setOutcome({ tone: "bad", text: (error as Error).message });
+    }
+    setBusy(false);
+  }
+  return { isBusy, outcome, start };
+}
+
+interface ActionButtonProps {
+  run: Run;
+  /** Shown first, for what costs money or cannot be undone. */
+  warning?: string;
+  kind?: "primary" | "danger";
+  children: ComponentChildren;
+}
+
+export function ActionButton({ run, warning, kind, children }: ActionButtonProps): JSX.Element {
+  const { isBusy, outcome, start } = useActing();
+  const [isAsking, setAsking] = useState(false);
+  const go = (): Promise<void> => {
+    setAsking(false);
+    return start(run);
+  };
+  return (
+    <>
+      <button type="button" class={kind} disabled={isBusy} onClick={() => (warning ? setAsking(true) : go())}>
+        {children}
+      </button>
+      {outcome && (
+        <small class={`outcome ${outcome.tone}`} role="status">
+          {outcome.text}
+        </small>
+      )}
+      {isAsking && (
+        <dialog ref={(dialog) => void (dialog?.open || dialog?.showModal())} onClose={() => setAsking(false)}>
+          <p>{warning}</p>
+          <div class="row end">
+            <button type="button" onClick={() => setAsking(false)}>
+              {t("取消", "Cancel")}
+            </button>
+            <button type="button" class={kind ?? "primary"} onClick={go}>
+              {children}
+            </button>
+          </div>
+        </dialog>
+      )}
+    </>
+  );
+}
+
+interface FormProps {
+  /** Given the text of each named control. */
+  run(values: Record<string, string>, form: HTMLFormElement): Promise<unknown>;
+  submit: string;
+  /** Further buttons. */
+  aside?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** Give its controls a `defaultValue`, so that a refresh leaves alone what is being typed. */
+export function ActionForm({ run, submit, aside, children }: FormProps): JSX.Element {
+  const { isBusy, outcome, start } = useActing();
+  return (
+    <form
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const form = event.currentTarget;
+        void start(() => run(Object.fromEntries(new FormData(form)) as Record<string, string>, form));
+      }}
+    >
+      {children}
+      <div class="row">
+        <button type="submit" class="primary" disabled={isBusy}>
+          {submit}
+        </button>
+        {aside}
+      </div>
+      {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
+    </form>
+  );
+}

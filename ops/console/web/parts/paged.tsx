@@ -1,0 +1,50 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Page } from "../../route.js";
+import { type Input, type ReadName, type Result, useRead } from "../api.js";
+import { t } from "../language.js";
+import { Empty, Loaded } from "./layout.js";
+
+type ListName = { [Name in ReadName]: Result<Name> extends Page<unknown, unknown> ? Name : never }[ReadName];
+export type RowOf<Name extends ListName> = Result<Name> extends Page<infer Row, unknown> ? Row : never;
+
+interface PagedProps<Name extends ListName> {
+  name: Name;
+  /** Without its `cursor`. A change goes back to the first page. */
+  input: Input<Name>;
+  empty: ComponentChildren;
+  children(rows: RowOf<Name>[]): ComponentChildren;
+}
+
+/** One page of a list at a time, kept live. */
+export function Paged<Name extends ListName>(props: PagedProps<Name>): JSX.Element {
+  return <Pages key={JSON.stringify([props.name, props.input])} {...props} />;
+}
+
+function Pages<Name extends ListName>({ name, input, empty, children }: PagedProps<Name>): JSX.Element {
+  const [cursors, setCursors] = useState<unknown[]>([]);
+  const reading = useRead(name, { ...(input as object), cursor: cursors.at(-1) } as Input<Name>);
+  return (
+    <Loaded from={reading}>
+      {(data) => {
+        const { rows, next } = data as Page<RowOf<Name>, unknown>;
+        return (
+          <>
+            {rows.length > 0 ? children(rows) : <Empty>{empty}</Empty>}
+            {(cursors.length > 0 || next !== null) && (
+              <div class="pager">
+                <button type="button" disabled={cursors.length === 0} onClick={() => setCursors(cursors.slice(0, -1))}>
+                  {t("上一页", "Previous")}
+                </button>
+                <span class="muted">{cursors.length + 1}</span>
+                <button type="button" disabled={next === null} onClick={() => setCursors([...cursors, next])}>
+                  {t("下一页", "Next")}
+                </button>
+              </div>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

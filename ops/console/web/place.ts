@@ -1,0 +1,25 @@
+import { useEffect, useState } from "preact/hooks";
+
+export type PageName = "overview" | "conversations" | "outbox" | "people" | "memory" | "graph" | "queues" | "setup";
+
+/** Where the operator is. It lives in the address, so that Back, a reload and a bookmark all work. */
+export interface Place {
+  page: string;
+  query: Partial<Record<string, string>>;
+}
+
+export function linkTo(page: PageName, query: Record<string, string | number> = {}): string {
+  const search = String(new URLSearchParams(Object.entries(query).map(([key, value]) => [key, String(value)])));
+  return `#/${page}${search && `?${search}`}`;
+}
+
+export function usePlace(): Place {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = (): void => setHash(location.hash);
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  const [page = "", search] = hash.slice(2).split("?");
+  return { page, query: Object.fromEntries(new URLSearchParams(search)) };
+}
