@@ -72,6 +72,8 @@ export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
 
 /** Small enough that a reply which shares its commit is not held up. */
 const BATCH = 100;
+/** Between batches, so that a reply, which takes several commits, meets one batch and not one at each. */
+const BREATH_MS = 25;
 const WORK = { kind: "index", key: "all", lane: HOME_LANE } as const;
 
 /** Indexing is batched, off the reply path. A turn does not miss it, since its history holds the latest messages. */
@@ -83,7 +85,7 @@ export function indexJob(transactions: Transactions): Job {
   return (key) =>
     transactions.run(async (tx) => {
       if (await claim(tx, WORK.kind, key))
-        await finish(tx, WORK.kind, key, { at: (await indexMessages(tx, BATCH)) ? tx.now : null });
+        await finish(tx, WORK.kind, key, { at: (await indexMessages(tx, BATCH)) ? tx.now + BREATH_MS : null });
     });
 }
 
