@@ -4,6 +4,7 @@ import { type Conversation, requestJob } from "../inbox/conversations.js";
 import { findMessage, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
+import { findTurn } from "../turn/turns.js";
 import { answersOf, type Bubble, move, pendingBubbles } from "./bubbles.js";
 
 /** Cancels the bubbles of `bubble`'s reply that have not been submitted. */
@@ -32,10 +33,19 @@ export function interruptTyping(tx: Tx, conversation: Conversation): Promise<voi
   return cancelTyping(tx, conversation, () => true, "a new message came while it was being typed");
 }
 
-/** A turn for these speakers replaces what is still being typed to them alone, or to nobody. */
-export function supersede(tx: Tx, conversation: Conversation, speakers: readonly SpeakerId[]): Promise<void> {
-  const isTheirs = (bubble: Bubble): boolean => answersOf(bubble).every(({ speaker }) => speakers.includes(speaker));
-  return cancelTyping(tx, conversation, isTheirs, "a newer turn replaced it");
+/**
+ * A turn for these speakers replaces what is still being typed to them alone, or to nobody. The next page of a backlog
+ * replaces nothing, or the first would be answered over and over; nor does a comment, which has an answer of its own.
+ */
+export async function supersede(tx: Tx, conversation: Conversation, speakers: readonly SpeakerId[]): Promise<void> {
+  if (conversation.kind === "comments") return;
+  const outdated = new Set<number>();
+  for (const bubble of await pendingBubbles(tx, conversation.id)) {
+    const turn = bubble.turn === null ? undefined : await findTurn(tx, bubble.turn);
+    const isTheirs = answersOf(bubble).every(({ speaker }) => speakers.includes(speaker));
+    if (turn && turn.through < conversation.lastAddressed && isTheirs) outdated.add(bubble.id);
+  }
+  await cancelTyping(tx, conversation, ({ id }) => outdated.has(id), "a newer turn replaced it");
 }
 
 async function cancelTyping(

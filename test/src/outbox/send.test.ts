@@ -89,6 +89,14 @@ describe("pacing", () => {
     expect(world.qq.typing).toContain("1");
   });
 
+  it("does not take the next page of a backlog for a new message", async () => {
+    const world = await startWorld({ pacing: true, turn: { settleMs: 1000, pageTokens: 300 } });
+    world.model.script = () => (world.model.calls.length < 9 ? say("看了") : later());
+    for (const word of ["甲", "乙"]) await world.private(1, word.repeat(200));
+    await world.pass(10_000);
+    expect([world.model.calls.length, world.qq.texts]).toEqual([2, ["看了", "看了"]]);
+  });
+
   it("stops typing when a private message comes, and shows the next turn what went unsaid", async () => {
     const world = await startWorld({ pacing: true });
     world.model.next(say("第一句", "还没打完的第二句"), say("改口"));
