@@ -1,5 +1,6 @@
 import { acceptRequest, recheck } from "../account/requests.js";
-import { clear, raise, requestAlerts } from "../alerts/alerts.js";
+import type { Alert } from "../alerts/alert.js";
+import { clear, raise, requestAlerts, standingAlerts } from "../alerts/alerts.js";
 import { accept } from "../inbox/accept.js";
 import { conversationId, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import { recall } from "../inbox/recall.js";
@@ -74,7 +75,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
     const { state, problem, fix } = status;
     await updateConnector(tx, id, { state, problem, fix });
     if (row.state === "online") await noteDown(tx, id);
-    if (state === "offline") await raise(tx, { cause: offlineCause(id), problem: `${id}: ${problem}`, fix });
+    if (state === "offline") await restate(tx, { cause: offlineCause(id), problem: `${id}: ${problem}`, fix });
     else if (problem !== row.problem)
       tx.log(row.state === "online" ? "warn" : "info", { connector: id }, `${problem} ${fix}`);
     return;
@@ -95,6 +96,13 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   if (row.state !== "online") await recheck(tx, id);
   await requestAlerts(tx);
   if (row.state !== "online") tx.log("info", { connector: id, account: status.account.id }, "Online");
+}
+
+/** An account can go from one reason for being offline to another, and the old one's fix would then mislead. */
+async function restate(tx: Tx, alert: Alert): Promise<void> {
+  const standing = (await standingAlerts(tx, tx.now)).find(({ cause }) => cause === alert.cause);
+  if (standing && standing.problem !== alert.problem) await clear(tx, alert.cause);
+  await raise(tx, alert);
 }
 
 async function silence(tx: Tx, id: string, chat: Chat, until: number | null): Promise<void> {

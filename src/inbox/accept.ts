@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from "../clock.js";
+import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
 import { obey } from "../commands/commands.js";
 import { commandIn } from "../commands/parse.js";
 import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
@@ -107,7 +107,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
 async function isThanked(tx: Tx, { id }: Conversation, { segments, speaker }: Incoming): Promise<boolean> {
   if (!isMedia(segments[0], "gift")) return false;
   const pending = await pendingFrom(tx, { conversation: id, speaker: speaker.id });
-  return pending.some((message) => isMedia(segmentsOf(message)[0], "gift"));
+  return pending.some((message) => isMedia(segmentsOf(message)[0], "gift") && (message.closesAt ?? FOREVER) > tx.now);
 }
 
 async function owe(

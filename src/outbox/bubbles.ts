@@ -95,7 +95,7 @@ const update = statement((db, { id, ...changes }: Partial<Bubble> & { id: number
   db.updateTable("bubbles").set(changes).where("id", "=", id),
 );
 
-type Changes = Partial<Pick<Bubble, "open" | "readyAt" | "submittedAt" | "tries" | "platformId">>;
+type Changes = Partial<Pick<Bubble, "open" | "readyAt" | "deadline" | "submittedAt" | "tries" | "platformId">>;
 
 export async function updateBubble(tx: Tx, id: number, changes: Changes): Promise<void> {
   await update(tx, { id, ...changes });

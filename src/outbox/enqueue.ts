@@ -3,6 +3,7 @@ import { findConnector } from "../connector/connectors.js";
 import { withAnswered } from "../inbox/addressing.js";
 import { type Conversation, limitsOf, requestJob, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
+import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Answered, type Bubble, findBubble, insertBubble, move } from "./bubbles.js";
 import { fitWords, type Words } from "./fit.js";
@@ -25,6 +26,11 @@ export function typingMs(text: string): number {
   return Math.min(600 + 50 * Buffer.byteLength(text), 6000);
 }
 
+/** How long a bubble is worth sending. */
+export function freshMs({ outbox }: Settings): number {
+  return Math.round(outbox.deadlineMinutes * MINUTE);
+}
+
 /** Puts a reply in the outbox, one row a bubble. Returns their ids. */
 export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply): Promise<number[]> {
   if (reply.words.length === 0) return [];
@@ -33,13 +39,17 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const opening =
     reply.opening ?? (await chooseOpening(tx, conversation, reply.answers, reply.words[0]?.quotes ?? null));
   const maxBubbles = opening?.room ?? Infinity;
-  const parts = fitWords(reply.words, {
+  const fitted = fitWords(reply.words, {
     maxTextLength: maxTextLength ?? (await findConnector(tx, conversation.connector))?.maxTextLength ?? Infinity,
     maxBubbles,
     barsLinks,
   });
+  const isAllLinks = barsLinks && fitted.length === 0;
+  const parts = isAllLinks ? reply.words : fitted;
   // With no window where one is needed, it expires at once, and what it answers is dealt with as for any stale reply.
   const closesAt = opening?.closesAt ?? (needsWindow ? now : Infinity);
+  // Comments go out slowly and keep well, so one waits its turn for as long as its window lasts.
+  const keepsMs = conversation.kind === "comments" && opening ? Infinity : freshMs(settings);
   const ids: number[] = [];
   let readyAt = reply.begunAt;
   for (const [part, { text, quotes, mentions }] of parts.entries()) {
@@ -60,10 +70,11 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       createdAt: now,
       typingMs: typing,
       readyAt,
-      deadline: Math.min(readyAt + Math.round(settings.outbox.deadlineMinutes * MINUTE), closesAt),
+      deadline: Math.min(readyAt + keepsMs, closesAt),
     });
-    const extra = part >= maxBubbles && (await findBubble(tx, id));
-    if (extra) await move(tx, extra, "cancelled", "the platform allows no more replies to that message");
+    const unsayable = (isAllLinks || part >= maxBubbles) && (await findBubble(tx, id));
+    const barred = isAllLinks ? "no links" : "no more replies to that message";
+    if (unsayable) await move(tx, unsayable, "cancelled", `the platform allows ${barred}`);
     ids.push(id);
   }
   await noteAnswered(

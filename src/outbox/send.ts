@@ -16,7 +16,7 @@ import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { answersOf, type Bubble, findBubble, move, openBubbles, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest, expire } from "./cancel.js";
-import { noteAnswered } from "./enqueue.js";
+import { freshMs, noteAnswered } from "./enqueue.js";
 import { outgoingOf } from "./proof.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 
@@ -63,7 +63,12 @@ async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing |
     return null;
   }
 
-  await move(tx, bubble, "submitted", "handed to the connector", { submittedAt: tx.now, tries: bubble.tries + 1 });
+  await move(tx, bubble, "submitted", "handed to the connector", {
+    submittedAt: tx.now,
+    tries: bubble.tries + 1,
+    // However long it might have waited its turn, it is not pressed on a platform that turns it away.
+    deadline: Math.min(bubble.deadline, tx.now + freshMs(tx.settings)),
+  });
   if (tx.settings.pacing) {
     const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + ports.random() / 2));
     await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });

@@ -8,12 +8,13 @@ export function liveCallsPerHour({ chatRules }: Settings, { connector }: Convers
   return chatRules[connector]?.liveCallsPerHour ?? DEFAULT_LIVE_CALLS;
 }
 
-/** When a live room may next call the model. A minute gets a twentieth of the hour's calls, so a rush leaves some. */
+/** When a live room may next call the model. The hour's calls are spread, so that a rush leaves no long silence. */
 export function liveCapUntil(settings: Settings, conversation: Conversation): number {
   if (conversation.kind !== "live") return 0;
   const cap = liveCallsPerHour(settings, conversation);
   const { calledAt = [] } = agendaOf(conversation);
-  return Math.max((calledAt.at(-cap) ?? 0) + HOUR, (calledAt.at(-Math.ceil(cap / 20)) ?? 0) + MINUTE);
+  const after = (calls: number, ms: number): number => (calledAt.at(-Math.ceil(calls)) ?? 0) + ms;
+  return Math.max(after(cap, HOUR), after(cap / 6, 10 * MINUTE), after(cap / 20, MINUTE));
 }
 
 export async function noteLiveCall(tx: Tx, conversation: Conversation): Promise<void> {

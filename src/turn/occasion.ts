@@ -1,8 +1,15 @@
 import { FOREVER } from "../clock.js";
-import { type ChatConversation, type Conversation, isOwners, updateConversation } from "../inbox/conversations.js";
+import {
+  type ChatConversation,
+  type Conversation,
+  isOwners,
+  limitsOf,
+  updateConversation,
+} from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Life } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
+import { chooseOpening } from "../outbox/windows.js";
 import { agendaOf, type Cue, hasLapsed, isAsked, updateAgenda, type Wait, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { earliest, type Next } from "../work/rows.js";
@@ -87,7 +94,7 @@ export async function chatOccasion(
   const openers = isAsleep
     ? []
     : [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");
-  const bar = openers.length > 0 && !openers.some(isAsked) ? barOn(tx, conversation, life, heard, holds) : null;
+  const bar = openers.length > 0 && !openers.some(isAsked) ? await barOn(tx, conversation, life, heard, holds) : null;
   if ((heard.length > 0 && !isWaiting && !isBlocked) || (openers.length > 0 && !bar)) {
     const waited: Cue[] = wait && wait.until <= now ? [{ kind: "waited", at: wait.until }] : [];
     return occasionOf(tx, conversation, current, heard, taken, [...due, ...waited]);
@@ -109,9 +116,18 @@ function stillWaits(
 }
 
 /** What keeps cues from opening a turn. */
-function barOn(tx: Tx, conversation: ChatConversation, life: Life, heard: SpeakerId[], holds: Next[]): Next | null {
+async function barOn(
+  tx: Tx,
+  conversation: ChatConversation,
+  life: Life,
+  heard: SpeakerId[],
+  holds: Next[],
+): Promise<Next | null> {
   const until = barredUntil(tx, life, conversation);
   if (until > 0) return { at: until === FOREVER ? null : until, waitingFor: "quiet" };
+  // A window that is still open may have no bubbles left.
+  if (limitsOf(conversation).needsWindow && !(await chooseOpening(tx, conversation, [], null)))
+    return { at: null, waitingFor: "quiet" };
   // To write first to someone whose own messages are held would be to talk past them.
   return conversation.kind === "private" && heard.length === 0 && holds.length > 0 ? { at: null } : null;
 }

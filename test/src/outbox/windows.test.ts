@@ -33,6 +33,13 @@ describe("a reply window", () => {
     ]);
   });
 
+  it("leaves a trace of a reply that was nothing but a barred link", async () => {
+    const world = await startWorld();
+    world.model.next(say("https://example.com/a"));
+    await hear(world, "private", 1, "链接呢", { limits: { barsLinks: true } });
+    expect([world.qq.texts, (await world.status()).outbox.cancelled]).toEqual([[], 1]);
+  });
+
   it("is never gone round: a late reply is cancelled, no second call is paid for, and the operator is told", async () => {
     const world = await startWorld();
     const answer = later();
@@ -58,6 +65,14 @@ describe("a reply window", () => {
       ["/help", 1],
     ]);
     expect(world.model.calls).toHaveLength(2);
+  });
+
+  it("pays for no timer's turn once its bubbles are used up", async () => {
+    const world = await startWorld({ life: { minIntervalMinutes: 1 } });
+    world.model.next({ ...say("等下", "马上"), nextCheckAt: "+2m" });
+    await hear(world, "private", 1, "帮我看看");
+    await world.live(3 * MINUTE);
+    expect(world.model.calls).toHaveLength(1);
   });
 
   it("gives the operator's second try a new number, until it closes", async () => {
@@ -96,6 +111,25 @@ describe("a comment area", () => {
     expect(world.model.calls[0].prompt).toMatch(/"阳台上的番茄" 下面的公开评论区.*\[回复的是 "楼主浇水太多"\]/s);
   });
 
+  it("pays once for each comment of a backlog that is slow to go out", async () => {
+    const world = await startWorld({ outbox: { deadlineMinutes: 1 } });
+    world.qq.takeSlot = () => {
+      const freeAt = (world.qq.attempts.at(-1)?.at ?? 0) + 30 * SECOND;
+      return freeAt > world.clock.now() ? freeAt : null;
+    };
+    for (let user = 1; user <= 6; user++) await hear(world, "comments", user, "好看", { ms: HOUR, isAddressed: true });
+    await world.live(3 * MINUTE);
+    expect([world.qq.attempts.length, world.model.calls.length]).toEqual([6, 6]);
+  });
+
+  it("does not offer a comment that is turned away for as long as its window lasts", async () => {
+    const world = await startWorld({ outbox: { deadlineMinutes: 1 } });
+    world.qq.fate = () => ({ kind: "not_sent", reason: "a risk check" });
+    await hear(world, "comments", 1, "好看", { ms: HOUR, isAddressed: true });
+    await world.live(3 * MINUTE);
+    expect((await world.status()).outbox).toMatchObject({ pending: 0, cancelled: 2 });
+  });
+
   it("keeps no copy of a withdrawn comment in a reply to it", async () => {
     const world = await startWorld();
     const first = await hear(world, "comments", 1, "说漏了");
@@ -128,6 +162,17 @@ describe("a live room", () => {
     expect(world.model.last.prompt.match(/→ .*\[礼物 "小花花 ×1"\]/g)).toHaveLength(2);
   });
 
+  it("thanks a gift whose giver's last one could no longer be thanked", async () => {
+    const world = await startWorld();
+    await world.qq.offline();
+    await hear(world, "live", 1, gift("小花花 ×1"), { isAddressed: true });
+    await world.live(6 * MINUTE);
+    await hear(world, "live", 1, gift("舰长 ×1"), { isAddressed: true });
+    await world.qq.online();
+    await world.pass(10 * SECOND);
+    expect(world.model.last?.prompt).toMatch(/→ .*舰长/);
+  });
+
   it("keeps to its own cap however often it is called, and still reaches a paid message", async () => {
     const world = await startWorld({ qq: { liveCallsPerHour: 20, chattiness: 1 } });
     world.model.script = () => LISTEN;
@@ -140,6 +185,18 @@ describe("a live room", () => {
     const calls = world.model.calls.filter(({ prompt }) => prompt.includes("直播间"));
     expect([calls.length, world.model.calls.length]).toEqual([4, 5]);
     expect(calls[1].prompt).toMatch(/→ .*生日快乐/);
+  });
+
+  it("does not spend the hour in a long rush, so that a later paid message is reached", async () => {
+    const world = await startWorld({ qq: { liveCallsPerHour: 18 } });
+    world.model.script = () => LISTEN;
+    for (let n = 0; n < 20; n++) {
+      await hear(world, "live", n, "小满小满", { ms: MINUTE });
+      await world.skip(MINUTE);
+    }
+    await hear(world, "live", 99, "生日快乐", { ms: 10 * MINUTE, isAddressed: true });
+    await world.live(10 * MINUTE);
+    expect(world.model.last.prompt).toMatch(/→ .*生日快乐/);
   });
 
   it("consolidates only what a turn dealt with", async () => {
@@ -155,6 +212,14 @@ describe("a live room", () => {
 });
 
 describe("a connector", () => {
+  it("has its alert say why it is offline now, and only once for each reason", async () => {
+    const world = await startWorld();
+    for (const problem of ["Off.", "Not logged in.", "Not logged in."])
+      await world.qq.host.report({ state: "offline", problem, fix: "Mend it." });
+    expect((await world.status()).alerts.map(({ problem }) => problem)).toEqual(["qq: Not logged in."]);
+    expect(world.logs.filter(({ level }) => level === "warn")).toHaveLength(2);
+  });
+
   it("holds a bubble unsubmitted until it has a slot", async () => {
     const world = await startWorld();
     const at = world.clock.now() + 30 * SECOND;
