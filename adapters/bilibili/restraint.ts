@@ -8,17 +8,16 @@ import type { Context } from "./surface.js";
 const SPACING_MS = { private: 5 * SECOND, group: 0, comments: 30 * SECOND, live: 5 * SECOND };
 /** How often a bubble asks again while its pause waits for the operator. */
 const ASK_AGAIN_MS = 10 * SECOND;
-/** The pauses that outlast a reply. A turn taken during one would be paid for and never sent. */
-const LONG = [
-  ["private", "quota"],
-  ["comments", "captcha"],
-] as const;
+/** The surfaces that can be paused while the account stays online. */
+const PAUSED_ALONE = ["private", "comments"] as const;
 
 /** Decides when each surface may send, and keeps the host from thinking where it may not. */
 export class Restraint {
   readonly #context: Context;
   readonly #pauses: Pauses;
   readonly #freeAt = new Map<Chat["kind"], number>();
+  /** Chats with a bubble that met a pause. They are silenced at the next review, since `takeSlot` does no I/O. */
+  readonly #heldBack = new Map<string, Chat>();
 
   constructor(context: Context, pauses: Pauses) {
     this.#context = context;
@@ -32,6 +31,7 @@ export class Restraint {
   takeSlot(chat: Chat): number | null {
     const now = this.#context.clock.now();
     const pause = this.pauseOn(chat);
+    if (pause) this.#heldBack.set(`${chat.kind}:${chat.peer}`, chat);
     const at = Math.max(pause ? this.#pauses.until(pause) : 0, this.#freeAt.get(chat.kind) ?? 0);
     if (at > now) return at === FOREVER ? now + ASK_AGAIN_MS : at;
     this.space(chat);
@@ -44,9 +44,10 @@ export class Restraint {
     if (!origin) this.#freeAt.set(kind, clock.now() + SPACING_MS[kind]);
   }
 
+  /** A turn taken during a pause would be paid for, and its reply go stale. */
   async silenceIfPaused(chat: Chat): Promise<void> {
-    const pause = LONG.find(([kind]) => kind === chat.kind)?.[1];
-    if (!pause || !this.#pauses.isOn(pause)) return;
+    const pause = this.#pauses.stopping(chat.kind);
+    if (!pause) return;
     const peers = this.#pauses.silenced(pause);
     if (!peers.includes(chat.peer)) this.#pauses.setSilenced(pause, [...peers, chat.peer]);
     await this.#context.host.silence(chat, this.#pauses.until(pause));
@@ -54,13 +55,22 @@ export class Restraint {
 
   /** Alerts the operator to each surface's pause, and frees the chats of those that have ended. */
   async review(reporter: Reporter): Promise<void> {
-    for (const [kind, pause] of LONG) {
-      const peers = this.#pauses.silenced(pause);
-      if (this.#pauses.isOn(pause) || peers.length === 0) continue;
-      for (const peer of peers) await this.#context.host.silence({ kind, peer }, null);
-      if (!this.#pauses.isOn(pause)) this.#pauses.setSilenced(pause, []);
+    for (const [key, chat] of this.#heldBack) {
+      await this.silenceIfPaused(chat);
+      this.#heldBack.delete(key);
     }
-    for (const pause of kindsStopping("private", "comments"))
-      await reporter.alert(pause, this.#pauses.isOn(pause) ? PAUSED[pause] : null);
+    for (const kind of PAUSED_ALONE) {
+      for (const pause of kindsStopping(kind)) {
+        await this.#free(kind, pause);
+        await reporter.alert(pause, this.#pauses.isOn(pause) ? PAUSED[pause] : null);
+      }
+    }
+  }
+
+  async #free(kind: Chat["kind"], pause: PauseKind): Promise<void> {
+    const peers = this.#pauses.silenced(pause);
+    if (this.#pauses.stopping(kind) || peers.length === 0) return;
+    for (const peer of peers) await this.#context.host.silence({ kind, peer }, null);
+    if (!this.#pauses.stopping(kind)) this.#pauses.setSilenced(pause, []);
   }
 }

@@ -16,6 +16,11 @@ const FRESH_KEY_MS = 10 * MINUTE;
 const [NO_LOGIN, BAD_CSRF] = [-101, -111];
 const SERVER_FAULTS = [-500, -503, -504];
 
+/** Each path backs off alone, and so does each private chat, so that a broken one does not starve the rest. */
+function faultKey({ path, query }: Call): string {
+  return `${path} ${query?.talker_id ?? ""}`;
+}
+
 export interface WebsitePorts {
   context: Context;
   options: BilibiliOptions;
@@ -79,7 +84,7 @@ export class Website implements Site {
     if (reply.kind === "withheld" || pauseFor(reply)) return null;
     const answer = reply.kind === "answered" && reply.status === 200 ? reply.answer : undefined;
     if (answer && !SERVER_FAULTS.includes(answer.code)) {
-      this.#faults.delete(call.path);
+      this.#faults.delete(faultKey(call));
       return [NO_LOGIN, BAD_CSRF].includes(answer.code) ? null : answer;
     }
     this.#backOff(call, reply);
@@ -127,7 +132,7 @@ export class Website implements Site {
     } else if (identity) {
       this.identity = identity;
       this.outage = undefined;
-      this.#faults.delete(LOGIN_CHECK.path);
+      this.#faults.delete(faultKey(LOGIN_CHECK));
       this.#checkedAt = this.#now;
       this.#checkAt = this.#now + CHECK_EVERY_MS;
     } else {
@@ -176,16 +181,15 @@ export class Website implements Site {
     };
   }
 
-  #isBackingOff({ path }: Call): boolean {
-    return (this.#faults.get(path)?.until ?? 0) > this.#now;
+  #isBackingOff(call: Call): boolean {
+    return (this.#faults.get(faultKey(call))?.until ?? 0) > this.#now;
   }
 
-  /** Each path backs off alone, so that one broken feed does not starve the rest. */
-  #backOff({ path }: Call, reply: Reply): void {
+  #backOff(call: Call, reply: Reply): void {
     const { id, log } = this.#ports.context;
-    const last = this.#faults.get(path);
+    const last = this.#faults.get(faultKey(call));
     const delayMs = last ? Math.min(last.delayMs * 2, 5 * MINUTE) : 5 * SECOND;
-    this.#faults.set(path, { delayMs, until: this.#now + delayMs });
+    this.#faults.set(faultKey(call), { delayMs, until: this.#now + delayMs });
     log[last ? "debug" : "info"]({ connector: id, cause: causeOf(reply) }, "A read from Bilibili failed");
   }
 }

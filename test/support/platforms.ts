@@ -42,6 +42,7 @@ export async function qqOfficial({ now }) {
   const qq = await QqOfficial.start({ now, heartbeatMs: 86_400_000 });
   onTestFinished(() => qq.close());
   return {
+    simulator: qq,
     config: { type: "qq-official", ...qq.options() },
     proves: false,
     write: (text) => qq.write(text),
@@ -54,13 +55,13 @@ export async function qqOfficial({ now }) {
   };
 }
 
-export async function bilibili({ now }) {
+export async function bilibili({ now }, options = {}) {
   const site = await new Bilibili({ now }).listen();
   onTestFinished(() => site.close());
   const session = () => site.messages.session(30001);
   return {
     simulator: site,
-    config: { type: "bilibili", ...site.options(), pollSeconds: 2 },
+    config: { type: "bilibili", ...site.options(), pollSeconds: 2, ...options },
     proves: true,
     write: (text) => site.messages.write(30001, text),
     repeat(id) {
@@ -84,11 +85,15 @@ export class Network extends World {
   #config;
   #kill = async () => {};
 
-  static async start(...kinds) {
+  static start(...kinds) {
+    return Network.startWith({ turn: { settleMs: 0 }, pacing: false }, ...kinds);
+  }
+
+  static async startWith(settings, ...kinds) {
     const network = new Network(undefined);
     for (const kind of kinds) network.platforms.push(await kind(network.clock));
     const connectors = network.platforms.map(({ config }) => config);
-    network.#config = configSchema.parse({ connectors, turn: { settleMs: 0 }, pacing: false });
+    network.#config = configSchema.parse({ connectors, ...settings });
     network.settings = settingsOf(network.#config);
     network.store = await openSqliteStore(join(network.folder, "persona.db"));
     onTestFinished(async () => {

@@ -1,8 +1,8 @@
 import { stringify } from "lossless-json";
 import { z } from "zod";
+import { digits } from "../fields.js";
 import type { Answer, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
-import { decimal } from "./events.js";
 import type { Trouble } from "./feed.js";
 
 const NO_SUCH_ROOM = 1;
@@ -10,12 +10,12 @@ const NO_SUCH_ROOM = 1;
 const DEFAULT_LENGTH = 20;
 const BROTLI = 3;
 
-const roomInfo = z.object({ room_id: decimal });
+const roomInfo = z.object({ room_id: digits });
 const ownInfo = z.object({
   property: z.object({ danmu: z.object({ length: z.coerce.number().int().min(1).max(200) }) }),
 });
 const server = z
-  .object({ host: z.string(), wss_port: decimal })
+  .object({ host: z.string(), wss_port: digits })
   .transform(({ host, wss_port }) => `wss://${host}:${wss_port}/sub`)
   .pipe(z.url().regex(/^[^#]*$/));
 const socketInfo = z.object({ token: z.string(), host_list: z.tuple([server], server) });

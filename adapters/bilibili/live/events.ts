@@ -33,7 +33,6 @@ export type LiveEvent =
 /** How to read each command that matters, by its name. */
 export type Commands = ReadonlyMap<string, z.ZodType<LiveEvent[]>>;
 
-export const decimal = z.string().regex(/^\d{1,20}$/);
 export const opaqueId = z.string().regex(/^[\w-]{1,128}$/);
 export const words = z.string().max(MAX_TEXT);
 export const yuan = z.string().regex(/^\d{1,9}(\.\d{1,3})?$/);

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { digits } from "../fields.js";
 import {
   type Commands,
   danmaku,
-  decimal,
   gift,
   label,
   membership,
@@ -29,16 +29,16 @@ const chat = withData(fromUser.extend({ msg_id: opaqueId, msg: words, dm_type: z
   danmaku(data.msg_id, originOf(data), data.msg, data.dm_type === STICKER),
 );
 
-const paidChat = withData(fromUser.extend({ message_id: decimal, message: words, rmb: yuan }), (data) => [
+const paidChat = withData(fromUser.extend({ message_id: digits, message: words, rmb: yuan }), (data) => [
   superChat(data.message_id, originOf(data), data.rmb, data.message),
 ]);
 
-const withdrawal = withData(z.object({ message_ids: z.array(decimal) }), (data) =>
+const withdrawal = withData(z.object({ message_ids: z.array(digits) }), (data) =>
   data.message_ids.map(withdrawnSuperChat),
 );
 
 const present = withData(
-  fromUser.extend({ msg_id: opaqueId, gift_name: label, gift_num: decimal, paid: z.boolean() }),
+  fromUser.extend({ msg_id: opaqueId, gift_name: label, gift_num: digits, paid: z.boolean() }),
   (data) => (data.paid ? [gift(data.msg_id, originOf(data), data.gift_name, data.gift_num)] : []),
 );
 
@@ -47,7 +47,7 @@ const newMember = withData(
     msg_id: opaqueId,
     user_info: user,
     guard_level: membership,
-    guard_num: decimal,
+    guard_num: digits,
     guard_unit: label.default(MONTH),
     timestamp: time,
   }),

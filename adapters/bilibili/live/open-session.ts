@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { SECOND } from "../../../src/clock.js";
+import { digits } from "../fields.js";
 import type { Context } from "../surface.js";
-import { decimal, label } from "./events.js";
+import { label } from "./events.js";
 import type { Trouble } from "./feed.js";
 import { callOpen, type OpenKeys } from "./open-api.js";
 
@@ -30,7 +31,7 @@ const grant = z
   .object({
     game_info: z.object({ game_id: z.string() }),
     websocket_info: z.object({ auth_body: z.string(), wss_link: z.tuple([link], link) }),
-    anchor_info: z.object({ room_id: decimal, uname: label.catch("") }),
+    anchor_info: z.object({ room_id: digits, uname: label.catch("") }),
   })
   .transform(({ game_info, websocket_info, anchor_info }) => ({
     /** Empty for a kind of project that needs neither heartbeats nor an end. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Echo, Outgoing, SendOutcome } from "../../../src/connector/port.js";
+import { digits } from "../fields.js";
 import type { Answer } from "../surface.js";
-import { decimal, opaqueId, words } from "./events.js";
+import { opaqueId, words } from "./events.js";
 import { extra } from "./room-commands.js";
 
 export const MUTED = 1003;
@@ -35,7 +36,7 @@ const beijingTime = z
   .string()
   .transform((text) => Date.parse(`${text.replace(" ", "T")}+08:00`))
   .pipe(z.number());
-const row = z.object({ uid: decimal, text: words, id_str: opaqueId, timeline: beijingTime });
+const row = z.object({ uid: digits, text: words, id_str: opaqueId, timeline: beijingTime });
 const rows = z.array(row.nullable().catch(null)).catch([]);
 const history = z.object({ room: rows, admin: rows });
 

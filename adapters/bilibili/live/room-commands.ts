@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Segment } from "../../../src/inbox/segment.js";
+import { digits, speakerOf } from "../fields.js";
 import { parseExact } from "../json.js";
 import {
   type Commands,
   danmaku,
-  decimal,
   gift,
   type LiveEvent,
   label,
@@ -19,7 +19,7 @@ import {
   yuan,
 } from "./events.js";
 import { readFields } from "./protobuf.js";
-import { NOBODY, toSpeaker } from "./viewers.js";
+import { NOBODY } from "./viewers.js";
 
 const EFFECT_MODE = "7";
 const STICKER = "1";
@@ -31,13 +31,13 @@ export const extra = z
     extra: z
       .string()
       .transform(parseExact)
-      .pipe(z.object({ id_str: opaqueId.optional().catch(undefined), reply_mid: decimal.catch(NOBODY) })),
+      .pipe(z.object({ id_str: opaqueId.optional().catch(undefined), reply_mid: digits.catch(NOBODY) })),
   })
   .transform((holder) => holder.extra);
 
 const slots = z.array(z.unknown());
 const chat = z
-  .object({ info: z.tuple([slots, words, z.tuple([decimal, label.catch("")], z.unknown())], z.unknown()) })
+  .object({ info: z.tuple([slots, words, z.tuple([digits, label.catch("")], z.unknown())], z.unknown()) })
   .transform(({ info: [about, text, [id, name]] }): LiveEvent[] => {
     const { 1: mode, 4: when, 9: campaign, 12: form, 15: more } = about;
     if (id === NOBODY) return mode === EFFECT_MODE ? [] : [{ kind: "masked" }];
@@ -46,14 +46,14 @@ const chat = z
     const sentAt = time.parse(when);
     const { id_str, reply_mid = NOBODY } = extra.safeParse(more).data ?? {};
     const platformId = id_str ?? `hash-${hash("sha256", `${id} ${sentAt} ${text}`).slice(0, 32)}`;
-    const to: Segment[] = reply_mid === NOBODY ? [] : [{ kind: "mention", speaker: toSpeaker(reply_mid) }];
+    const to: Segment[] = reply_mid === NOBODY ? [] : [{ kind: "mention", speaker: speakerOf(reply_mid) }];
     return danmaku(platformId, { viewer: { id, name }, sentAt }, text, form === STICKER, to);
   });
 
 const paidChat = withData(
   z.object({
-    id: decimal,
-    uid: decimal,
+    id: digits,
+    uid: digits,
     message: words,
     price: yuan,
     start_time: time,
@@ -66,10 +66,10 @@ const paidChat = withData(
 
 const plainGift = withData(
   z.object({
-    uid: decimal,
+    uid: digits,
     uname: label,
     giftName: label,
-    num: decimal,
+    num: digits,
     coin_type: z.string(),
     tid: opaqueId,
     timestamp: time,
@@ -87,7 +87,7 @@ const scalar = <T>(schema: z.ZodType<T, string>, absent: string): z.ZodType<T> =
 const message = z.instanceof(Buffer).transform((bytes): unknown => readFields(bytes));
 const packedGift = z.object({
   2: scalar(label, ""),
-  3: scalar(decimal, "1"),
+  3: scalar(digits, "1"),
   8: scalar(words, ""),
   9: scalar(opaqueId, ""),
 });
@@ -96,7 +96,7 @@ const packedGifts = withData(
     pb: z
       .string()
       .transform((text): unknown => readFields(Buffer.from(text, "base64")))
-      .pipe(z.object({ 1: scalar(decimal, NOBODY), 2: scalar(label, ""), 10: z.array(message.pipe(packedGift)) })),
+      .pipe(z.object({ 1: scalar(digits, NOBODY), 2: scalar(label, ""), 10: z.array(message.pipe(packedGift)) })),
   }),
   ({ pb: { 1: id, 2: name, 10: gifts } }) =>
     gifts.flatMap(({ 2: what, 3: count, 8: coin, 9: tid }) =>
@@ -105,7 +105,7 @@ const packedGifts = withData(
 );
 
 const newMember = withData(
-  z.object({ uid: decimal, username: label, guard_level: membership, num: decimal, start_time: time }),
+  z.object({ uid: digits, username: label, guard_level: membership, num: digits, start_time: time }),
   ({ uid, username, guard_level, num, start_time }) => [
     gift(`member-${uid}-${start_time}`, { viewer: { id: uid, name: username }, sentAt: start_time }, guard_level, num),
   ],
@@ -115,13 +115,10 @@ const newMember = withData(
 export const ROOM_COMMANDS: Commands = new Map<string, z.ZodType<LiveEvent[]>>([
   ["DANMU_MSG", chat],
   ["SUPER_CHAT_MESSAGE", paidChat],
-  [
-    "SUPER_CHAT_MESSAGE_DELETE",
-    withData(z.object({ ids: z.array(decimal) }), ({ ids }) => ids.map(withdrawnSuperChat)),
-  ],
+  ["SUPER_CHAT_MESSAGE_DELETE", withData(z.object({ ids: z.array(digits) }), ({ ids }) => ids.map(withdrawnSuperChat))],
   ["SEND_GIFT", plainGift],
   ["SEND_GIFT_V2", packedGifts],
   ["GUARD_BUY", newMember],
-  ["ROOM_BLOCK_MSG", withData(z.object({ uid: decimal }), ({ uid }) => [{ kind: "muted", uid }])],
+  ["ROOM_BLOCK_MSG", withData(z.object({ uid: digits }), ({ uid }) => [{ kind: "muted", uid }])],
   ["LOG_IN_NOTICE", z.unknown().transform((): LiveEvent[] => [{ kind: "masked" }])],
 ]);

@@ -1,5 +1,6 @@
 import { MINUTE } from "../../../src/clock.js";
 import type { Chat } from "../../../src/connector/port.js";
+import { speakerOf } from "../fields.js";
 import type { Context, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
 import { Entrance } from "./entrance.js";
@@ -8,7 +9,7 @@ import { Feed, type Source, type Trouble } from "./feed.js";
 import type { Handover } from "./handover.js";
 import type { Mutes } from "./mutes.js";
 import { ROOM_COMMANDS } from "./room-commands.js";
-import { NOBODY, toSpeaker, windowFor } from "./viewers.js";
+import { NOBODY, windowFor } from "./viewers.js";
 
 /** How long a room is down before the operator is told, and how long masking lasts or stays away before we act. */
 const PATIENCE_MS = 5 * MINUTE;
@@ -100,7 +101,7 @@ export class Room implements Source {
     }
     const incoming = {
       ...message,
-      speaker: { id: toSpeaker(viewer.id), name: viewer.name },
+      speaker: { id: speakerOf(viewer.id), name: viewer.name },
       isAddressed: isPaid,
       window: windowFor(said, now),
       limits: { needsWindow: true, maxTextLength: this.#entrance.maxTextLength },

@@ -1,4 +1,5 @@
-import { MINUTE, SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/clock.js";
+import { SKEW_MS } from "../fields.js";
 import type { Context, Site, Surface } from "../surface.js";
 import { Handover } from "./handover.js";
 import { Mutes } from "./mutes.js";
@@ -7,7 +8,6 @@ import { Room } from "./room.js";
 import { replyFields } from "./viewers.js";
 
 const WHITE_AND_SCROLLING = { fontsize: "25", color: "16777215", mode: "1" };
-const CLOCK_SKEW_MS = MINUTE;
 
 /** The live rooms that the account sits in. `rooms` may hold short ids; chats are named by the real ones. */
 export function createRooms(context: Context, site: Site, rooms: readonly string[]): Surface {
@@ -38,7 +38,7 @@ export function createRooms(context: Context, site: Site, rooms: readonly string
     async seekProof(outgoing, submittedAt) {
       const query = { roomid: outgoing.chat.peer };
       const answer = await site.read({ host: "live", path: "/xlive/web-room/v1/dM/gethistory", query });
-      const echoes = echoesIn(answer?.data, site.uid, outgoing, submittedAt - CLOCK_SKEW_MS);
+      const echoes = echoesIn(answer?.data, site.uid, outgoing, submittedAt - SKEW_MS);
       // Proof that cannot be stored now is sought again.
       await Promise.allSettled(echoes.map((echo) => context.host.echo(echo)));
     },

@@ -1,6 +1,5 @@
 import { MINUTE } from "../../../src/clock.js";
 import type { Outgoing, ReplyWindow } from "../../../src/connector/port.js";
-import type { SpeakerId } from "../../../src/inbox/segment.js";
 import type { Said } from "./events.js";
 
 /** The uid of a viewer whom the room does not name. */
@@ -10,10 +9,6 @@ export const NOBODY = "0";
 const CHAT_WINDOW_MS = MINUTE;
 const PAID_WINDOW_MS = 10 * MINUTE;
 const MAX_BUBBLES = 2;
-
-export function toSpeaker(uid: string): SpeakerId {
-  return `bilibili:${uid}`;
-}
 
 export function windowFor({ viewer, platformId, isPaid }: Said, now: number): ReplyWindow {
   const closesAt = now + (isPaid ? PAID_WINDOW_MS : CHAT_WINDOW_MS);

@@ -141,6 +141,16 @@ describe("a pause of sends", () => {
     expect(world.host.status.state).toBe("online");
   });
 
+  it("silences a chat whose reply was already waiting when a pause began", async () => {
+    const world = await World.start();
+    const bubble = await world.hearMessage();
+    world.site.faultNextSend({ code: 21046 });
+    await world.send(bubble);
+    world.connector.takeSlot({ kind: "private", peer: "30002" });
+    await world.pass(2000);
+    expect(world.host.silences.size).toBe(2);
+  });
+
   it("waits a minute after sending too fast", async () => {
     const world = await World.start();
     const bubble = await world.hearMessage();

@@ -34,6 +34,19 @@ describe("hearing private messages", () => {
     expect(world.host.gaps).toMatchObject([{ chat: `private:${ALICE.uid}` }]);
   });
 
+  it("hears other chats while one cannot be read", async () => {
+    const world = await World.start();
+    const { messages } = world.site;
+    const answer = messages.answer.bind(messages);
+    messages.answer = (path, query, ...rest) =>
+      query.get("talker_id") === "30001" ? { code: -500 } : answer(path, query, ...rest);
+    messages.write(30001, "读不到");
+    messages.write(ALICE, "在吗");
+    await world.poll();
+    await world.poll();
+    expect(world.host.texts()).toEqual(["在吗"]);
+  });
+
   it("pages through many chats, and loses none to a failed page", async () => {
     const world = await World.start();
     world.site.messages.sessionsPerPage = 2;
