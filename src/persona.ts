@@ -3,7 +3,7 @@ import { accountTools } from "./account/tools.js";
 import type { Webhook } from "./alerts/alert.js";
 import { alertJob } from "./alerts/tell.js";
 import { type Clock, SECOND } from "./clock.js";
-import { dropConnectors } from "./connector/connectors.js";
+import { clearAlertsOfOthers, dropConnectors } from "./connector/connectors.js";
 import { hostFor } from "./connector/host.js";
 import { Keeper } from "./connector/keeper.js";
 import type { Connector } from "./connector/port.js";
@@ -147,6 +147,7 @@ export class Persona {
       if (alone) await dropConnectors(tx, holder);
       if (observer) await offerAgain(tx);
       if (only) return;
+      await clearAlertsOfOthers(tx, Object.keys(tx.settings.chatRules));
       await askAgain(tx);
       await adoptSettings(tx, model);
     });

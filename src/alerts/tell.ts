@@ -4,6 +4,7 @@ import { type ChatConversation, conversationId, findConversation, openConversati
 import type { SpeakerId } from "../inbox/segment.js";
 import { getLife, updateLife } from "../life/life.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
+import { canCarry } from "../outbox/windows.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, earliest, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
@@ -88,7 +89,8 @@ async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
     let [via] = able;
     for (const connector of able.toReversed())
       if (await findConversation(tx, conversationId(connector.id, chat))) via = connector;
-    if (via) chats.push(await openConversation(tx, via.id, chat));
+    const conversation = via && (await openConversation(tx, via.id, chat));
+    if (conversation && (await canCarry(tx, conversation))) chats.push(conversation);
   }
   return chats;
 }

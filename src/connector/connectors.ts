@@ -1,4 +1,4 @@
-import { requestAlerts } from "../alerts/alerts.js";
+import { clear, requestAlerts, standingAlerts } from "../alerts/alerts.js";
 import { MINUTE } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
@@ -66,6 +66,14 @@ export function isOnline(connector: ConnectorRow | undefined, now: number): conn
 
 export function offlineCause(id: string): string {
   return `connector:${id}:offline`;
+}
+
+/** Nothing else would ever end the alerts of a connector that is no longer set. */
+export async function clearAlertsOfOthers(tx: Tx, ids: readonly string[]): Promise<void> {
+  for (const { cause } of await standingAlerts(tx, tx.now)) {
+    const [area, id = ""] = cause.split(":");
+    if (area === "connector" && !ids.includes(id)) await clear(tx, cause);
+  }
 }
 
 const UNCONNECTED = { state: "connecting", problem: null, fix: null } as const;

@@ -15,6 +15,7 @@ import {
   type ChatConversation,
   type Conversation,
   hears,
+  isOwners,
   limitsOf,
   openConversation,
   updateConversation,
@@ -98,6 +99,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh && !fromSelf && !message.fromHistory)
     await overhear(tx, conversation, message);
+  if (message.window && isOwners(settings, conversation)) await requestAlerts(tx);
   await requestIndexing(tx);
   tx.log("debug", { conversation: conversation.id, message: id, state }, "Accepted");
   return { status: state, conversation: conversation.id, message: id };

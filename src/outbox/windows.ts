@@ -69,6 +69,11 @@ export async function chooseOpening(
   return null;
 }
 
+/** Whether words that answer nothing could go out now. A window that is still open may have no bubbles left. */
+export async function canCarry(tx: Tx, conversation: Conversation): Promise<boolean> {
+  return !limitsOf(conversation).needsWindow || (await chooseOpening(tx, conversation, [], null)) !== null;
+}
+
 export async function windowOf(tx: Tx, { through, number }: Bubble): Promise<Outgoing["window"]> {
   const handle = through === null ? null : (await findMessage(tx, through))?.handle;
   return typeof handle === "string" && number !== null ? { handle, number } : undefined;

@@ -1,15 +1,9 @@
 import { FOREVER } from "../clock.js";
-import {
-  type ChatConversation,
-  type Conversation,
-  isOwners,
-  limitsOf,
-  updateConversation,
-} from "../inbox/conversations.js";
+import { type ChatConversation, type Conversation, isOwners, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Life } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
-import { chooseOpening } from "../outbox/windows.js";
+import { canCarry } from "../outbox/windows.js";
 import { agendaOf, type Cue, hasLapsed, isAsked, updateAgenda, type Wait, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { earliest, type Next } from "../work/rows.js";
@@ -125,9 +119,7 @@ async function barOn(
 ): Promise<Next | null> {
   const until = barredUntil(tx, life, conversation);
   if (until > 0) return { at: until === FOREVER ? null : until, waitingFor: "quiet" };
-  // A window that is still open may have no bubbles left.
-  if (limitsOf(conversation).needsWindow && !(await chooseOpening(tx, conversation, [], null)))
-    return { at: null, waitingFor: "quiet" };
+  if (!(await canCarry(tx, conversation))) return { at: null, waitingFor: "quiet" };
   // To write first to someone whose own messages are held would be to talk past them.
   return conversation.kind === "private" && heard.length === 0 && holds.length > 0 ? { at: null } : null;
 }

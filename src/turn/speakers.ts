@@ -17,6 +17,8 @@ import { afterReply, isBroken, isStale, type Rally, SILENCE_MS } from "./rally.j
 import type { Shown } from "./turns.js";
 
 const MAX_SPEAKERS = 100;
+/** An answer there is a line or two, which cannot do justice to more. */
+const MAX_LIVE_SPEAKERS = 12;
 
 /** Sorts those with pending messages into who may be heard now, longest waiting first, and why the others may not. */
 export async function sortSpeakers(
@@ -37,7 +39,7 @@ export async function sortSpeakers(
     }
     const hold = await holdOn(tx, conversation, life, speaker, heardAt);
     if (hold) holds.push(hold);
-    else if (heard.push(speaker) === MAX_SPEAKERS) break;
+    else if (heard.push(speaker) === (conversation.kind === "live" ? MAX_LIVE_SPEAKERS : MAX_SPEAKERS)) break;
   }
   return { heard, holds };
 }

@@ -80,3 +80,22 @@ it("a flapping account is told of only so often", async () => {
   }
   expect(posts).toHaveLength(12);
 });
+
+it("an alert waits for an owner who can only be answered, and ends with the connector that raised it", async () => {
+  const { world, toOwner } = await watched();
+  const write = () =>
+    world.private(9, "/status", {
+      limits: { needsWindow: true },
+      window: { handle: "h", closesAt: world.clock.now() + MINUTE, maxBubbles: 4 },
+    });
+  await write();
+  await world.live(HOUR);
+  await world.qq.host.raise({ cause: "room", problem: "No such room.", fix: "Mend it." });
+  await world.live(HOUR);
+  expect(toOwner()).toHaveLength(1);
+  await write();
+  expect(toOwner().at(-1)).toContain("No such room.");
+  world.settings = { ...world.settings, chatRules: {} };
+  await world.restart();
+  expect(await world.alerts()).toEqual([]);
+});
