@@ -1,3 +1,4 @@
+import { requestAlerts } from "../alerts/alerts.js";
 import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
 import { obey } from "../commands/commands.js";
 import { commandIn } from "../commands/parse.js";
