@@ -107,6 +107,7 @@ export const settingsSchema = z.strictObject({
       callsPerSegment: z.int().min(1).max(1000).default(12),
       assistant: z.boolean().default(false),
       contextDays: z.number().positive().nullable().default(30),
+      promptDays: z.number().min(0).max(365).default(3),
       vault: z.boolean().default(true),
     })
     .prefault({}),

@@ -230,7 +230,7 @@ program
 
 program
   .command("demo")
-  .description("show a conversation with a scripted model; needs no account or key")
+  .description("open the console on a scripted week; needs no account or key")
   .action(async () => (await import("./demo.js")).demo());
 
 try {

@@ -1,0 +1,83 @@
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { TerminalConnector } from "../../adapters/terminal/connector.js";
+import { settingsOf } from "../../config/load.js";
+import { raise } from "../../src/alerts/alerts.js";
+import type { Log } from "../../src/log.js";
+import { Persona } from "../../src/persona.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import type { Context } from "../console/context.js";
+import { openHome } from "../home.js";
+import { watchConfig } from "../live-config.js";
+import { LINES, liveWeek, weekStart } from "./live.js";
+import { PRICES, ScriptedModel } from "./model.js";
+import { ScriptedPlatform } from "./platform.js";
+import { PEOPLE } from "./script.js";
+import { Timeline } from "./timeline.js";
+
+export const DISCLAIMER =
+  "这是演示：模型和聊天的人都是脚本，消息不会发到任何地方 / This is a demo: the model and the people are scripted, and nothing is sent anywhere.";
+
+/** What the console shows as set up. No connector or model client is ever made from it. */
+const CONFIG = {
+  owners: [PEOPLE.owner.id],
+  model: { baseUrl: "http://scripted.invalid", name: "scripted", prices: PRICES },
+  life: { bedtime: "23:30" },
+  memory: { promptDays: 8, vault: false },
+  budget: { tokensPerDay: 100_000, costPerDay: 0.5 },
+  console: { listen: "127.0.0.1:0" },
+  connectors: [
+    { type: "onebot", id: "qq", listen: "127.0.0.1:0", token: randomUUID() },
+    { type: "bilibili", id: "bilibili", acceptRisk: true, rooms: [880001] },
+  ],
+};
+
+export interface Demo {
+  context: Context;
+  close(): Promise<void>;
+}
+
+/** The real persona in an empty `folder`, a week into its life and still running. */
+export async function openDemo(folder: string, log: Log): Promise<Demo> {
+  writeFileSync(join(folder, "config.yaml"), stringify(CONFIG));
+  const home = await openHome(folder);
+  const { store, settings } = home;
+  const clock = new Timeline(weekStart(Date.now(), settings.persona.timezone));
+  const platforms = { qq: new ScriptedPlatform("qq", clock), bilibili: new ScriptedPlatform("bilibili", clock) };
+  const page = new TerminalConnector(clock, () => {}, "console");
+  const ports = { clock, log, model: new ScriptedModel(LINES, clock), queue: new LocalQueue() };
+  const persona = new Persona({
+    ...ports,
+    store,
+    settings,
+    connectors: [...Object.values(platforms), page],
+    random: Math.random,
+    holder: "demo",
+    alone: true,
+    concurrency: 1,
+  });
+  await persona.open();
+  await liveWeek(persona, clock, platforms);
+  const fix = "要用真的账号和模型，运行 npm start / For a real account and model, run npm start.";
+  await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix }));
+
+  let { config } = home;
+  const stopWatching = watchConfig(folder, clock, {
+    changed(edited) {
+      config = edited;
+      return persona.updateSettings(settingsOf(edited));
+    },
+    refused: async (why) => log.error({}, why),
+  });
+  return {
+    // The stand-ins stay whatever is set up, so a restart has nothing to change.
+    context: { ...ports, home, persona, page, config: () => config, restart() {} },
+    async close() {
+      stopWatching();
+      await persona.close();
+      await store.close();
+    },
+  };
+}
