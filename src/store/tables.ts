@@ -3,6 +3,7 @@ import type { Request } from "../account/requests.js";
 import type { AlertRow } from "../alerts/alerts.js";
 import type { ConnectorRow, GapRow, NoteRow } from "../connector/connectors.js";
 import type { Run } from "../consolidation/runs.js";
+import type { FiguresRow } from "../figures/tally.js";
 import type { AnnouncementRow } from "../host/announcements.js";
 import type { OperationRow } from "../host/operations.js";
 import type { Conversation } from "../inbox/conversations.js";
@@ -48,6 +49,7 @@ export interface Tables {
   turnCharges: ChargeRow;
   calls: Numbered<CallRow>;
   spending: SpendingRow;
+  figures: FiguresRow;
   pauses: PauseRow;
   bubbles: Numbered<Bubble>;
   life: Life;

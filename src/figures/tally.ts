@@ -1,0 +1,81 @@
+import { DAY, HOUR } from "../clock.js";
+import { instantOf, localTime } from "../local-time.js";
+import type { Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { type Figures, noFigures } from "./figures.js";
+import { type Marks, NO_MARKS, newsSince } from "./news.js";
+
+export interface FiguresRow {
+  /** An hour, a day or `ever`, with its `Figures` as JSON; or `marks`, with how far those have counted. */
+  period: string;
+  value: string;
+}
+
+export interface Period {
+  key: string;
+  from: number;
+  to: number;
+}
+
+export const EVER: Period = { key: "ever", from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
+const MARKS = "marks";
+
+/** The last 24, oldest first. */
+export function lastHours(now: number): Period[] {
+  return Array.from({ length: 24 }, (_, index) => {
+    const hour = Math.floor(now / HOUR) - 23 + index;
+    return { key: `hour ${hour}`, from: hour * HOUR, to: (hour + 1) * HOUR };
+  });
+}
+
+/** The last 30, oldest first. They are the persona's days, as those of the caps are. */
+export function lastDays(now: number, timezone: string): Period[] {
+  return Array.from({ length: 30 }, (_, index) => {
+    const day = localTime(now, timezone).day - 29 + index;
+    return { key: `day ${day}`, from: instantOf(day * DAY, timezone), to: instantOf((day + 1) * DAY, timezone) };
+  });
+}
+
+export interface Tally {
+  periods: (Period & { figures: Figures; hasNews: boolean })[];
+  marks: Marks;
+  /** Some of what has happened is not yet in it. */
+  isBehind: boolean;
+}
+
+/** What `saveFigures` has stored, and one batch of what has happened since. Changes nothing. */
+export async function readFigures(session: Session, now: number, wanted: readonly Period[]): Promise<Tally> {
+  const keys = [MARKS, ...wanted.map(({ key }) => key)];
+  // One query, so that the marks match the figures.
+  const rows = await session.db.selectFrom("figures").selectAll().where("period", "in", keys).execute();
+  const stored = new Map(rows.map(({ period, value }) => [period, JSON.parse(value)]));
+  const { occurrences, marks, isBehind } = await newsSince(session, stored.get(MARKS) ?? NO_MARKS, now);
+  const periods = wanted.map((period) => {
+    const figures: Figures = stored.get(period.key) ?? noFigures();
+    const within = occurrences.filter(({ at }) => period.from <= at && at < period.to);
+    for (const { addTo } of within) addTo(figures);
+    return { ...period, figures, hasNews: within.length > 0 };
+  });
+  return { periods, marks, isBehind };
+}
+
+/** Counts one batch for good, and drops the periods that no chart shows any more. True if more is left. */
+export async function saveFigures(tx: Tx): Promise<boolean> {
+  const kept = [EVER, ...lastHours(tx.now), ...lastDays(tx.now, tx.settings.persona.timezone)];
+  const { periods, marks, isBehind } = await readFigures(tx, tx.now, kept);
+  const changed = periods.filter(({ hasNews }) => hasNews);
+  if (changed.length === 0 && !isBehind) return false;
+  await tx.db
+    .insertInto("figures")
+    .values([
+      { period: MARKS, value: JSON.stringify(marks) },
+      ...changed.map(({ key, figures }) => ({ period: key, value: JSON.stringify(figures) })),
+    ])
+    .onConflict((conflict) => conflict.column("period").doUpdateSet((eb) => ({ value: eb.ref("excluded.value") })))
+    .execute();
+  await tx.db
+    .deleteFrom("figures")
+    .where("period", "not in", [MARKS, ...kept.map(({ key }) => key)])
+    .execute();
+  return isBehind;
+}
