@@ -26,6 +26,7 @@ import type { MailRow } from "../phases/mailbox.js";
 import type { TaskRow } from "../phases/tasks.js";
 import type { ToolRun } from "../tools/runs.js";
 import type { ChargeRow } from "../turn/person-cap.js";
+import type { PromptRow, SystemRow } from "../turn/prompts.js";
 import type { Turn } from "../turn/turns.js";
 import type { WorkRow } from "../work/rows.js";
 
@@ -48,6 +49,8 @@ export interface Tables {
   turns: Numbered<Turn>;
   turnCharges: ChargeRow;
   calls: Numbered<CallRow>;
+  prompts: PromptRow;
+  promptSystems: SystemRow;
   spending: SpendingRow;
   figures: FiguresRow;
   pauses: PauseRow;
