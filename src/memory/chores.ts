@@ -4,6 +4,7 @@ import { getLife, updateLife } from "../life/life.js";
 import { minuteOf, nextLocal } from "../local-time.js";
 import type { Store } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { dropPromptsShowing, expirePrompts } from "../turn/prompts.js";
 import { claim, earliest, finish, HOME_LANE, type Next, request } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { messageKey } from "./indexing.js";
@@ -20,12 +21,17 @@ export async function requestScrub(tx: Tx): Promise<void> {
   await request(tx, WORK, tx.now + 5 * SECOND);
 }
 
-/** The chores job: the daily consolidation, the expiry of talk among others, and scrubbing. */
+/** The chores job: the daily consolidation, the expiry of talk among others and of stored prompts, and scrubbing. */
 export function choresJob(transactions: Transactions, store: Store): Job {
   return async (key) => {
     const needsScrub = await transactions.run(async (tx) => {
       if (!(await claim(tx, WORK.kind, key))) return false;
-      await finish(tx, WORK.kind, key, earliest([await consolidateDaily(tx), await expireTalk(tx)]));
+      await finish(
+        tx,
+        WORK.kind,
+        key,
+        earliest([await consolidateDaily(tx), await expireTalk(tx), await expirePrompts(tx)]),
+      );
       const { unscrubbed } = await getLife(tx);
       await updateLife(tx, { unscrubbed: 0 });
       return unscrubbed === 1;
@@ -69,6 +75,7 @@ async function expireTalk(tx: Tx): Promise<Next> {
     tx.db,
     expired.map(({ id }) => messageKey(id)),
   );
+  await dropPromptsShowing(tx, new Set(expired.map(({ id }) => id)));
   const last = old.at(-1);
   if (last) await updateLife(tx, { expiredThrough: last.id });
   if (old.length === BATCH) return { at: tx.now };

@@ -1,4 +1,4 @@
-import { DAY } from "../clock.js";
+import { DAY, FOREVER } from "../clock.js";
 import { invalidateRuns } from "../consolidation/runs.js";
 import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
@@ -11,6 +11,7 @@ import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
 import type { Decision } from "../turn/decision.js";
+import { dropPromptsSince } from "../turn/prompts.js";
 import { cuesOf, failedTurns, findTurn, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
 import { revoke } from "../work/rows.js";
 import { messageKey } from "./indexing.js";
@@ -27,6 +28,8 @@ export class Erasure {
 
   /** A sender's withdrawal is anyone's to make, so it spares what would cost other people their replies. */
   readonly #isWithdrawal: boolean;
+  /** When the oldest of what goes was stored. */
+  #since = FOREVER;
 
   constructor(tx: Tx, { isWithdrawal = false } = {}) {
     this.#tx = tx;
@@ -70,6 +73,7 @@ export class Erasure {
     const record = await findRecord(tx, id);
     if (!record) return;
     this.records.set(id, record);
+    this.reachBackTo(record.createdAt);
     const sources = reconsolidate ? await sourcesOf(tx, { record: id }) : [];
     await deleteRecord(tx, record);
     await eraseFeelingsToward(tx, [record.conversation], `r${id}`);
@@ -91,9 +95,15 @@ export class Erasure {
     await this.#tx.db.deleteFrom("recordSources").where("record", "=", id).where("speaker", "=", speaker).execute();
   }
 
-  /** Stops each turn and run that was shown any of it, so that its answer is discarded. */
+  /** Notes that a prompt from this time on may hold some of what goes. */
+  reachBackTo(time: number): void {
+    this.#since = Math.min(this.#since, time);
+  }
+
+  /** Drops the stored prompts that may hold any of it, and stops each turn and run that was shown it, so that its answer is discarded. */
   async finish(): Promise<void> {
     const tx = this.#tx;
+    await dropPromptsSince(tx, this.#since);
     const wasShown = (messages: readonly number[], records: readonly number[]): boolean =>
       messages.some((id) => this.messages.has(id)) || records.some((id) => this.records.has(id));
     for (const turn of await turnsUnderWay(tx)) {
@@ -135,6 +145,7 @@ export class Erasure {
   async #blank(message: Erasable): Promise<void> {
     const tx = this.#tx;
     this.messages.set(message.id, message);
+    this.reachBackTo(message.storedAt);
     await updateMessage(tx, message.id, {
       state: "recalled",
       segments: "[]",

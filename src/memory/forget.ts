@@ -108,6 +108,8 @@ async function finish(tx: Tx, erasure: Erasure): Promise<Forgotten> {
 async function erase(tx: Tx, erasure: Erasure, what: Forgettable, at: number): Promise<void> {
   await addTombstone(tx, what, at);
   if ("record" in what) return eraseByName(tx, erasure, what);
+  // Names, titles and the comments of requests go too, and those may be older than any message.
+  if (!("message" in what)) erasure.reachBackTo(0);
   if ("person" in what) return erasePerson(tx, erasure, what.person, at);
   if (!(await findConversation(tx, what.conversation))) return;
   if (!("message" in what)) return eraseConversation(tx, erasure, what.conversation, at);

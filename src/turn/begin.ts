@@ -19,6 +19,7 @@ import { type Admission, admit } from "./gate.js";
 import { noteLiveCall } from "./live-cap.js";
 import type { Occasion } from "./occasion.js";
 import { charge } from "./person-cap.js";
+import { keepPrompt } from "./prompts.js";
 import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
 import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
 import type { Task } from "./wording/wording.js";
@@ -140,7 +141,9 @@ async function prepare(
   await noteLiveCall(tx, conversation);
   const pokers = admission.cues.flatMap((cue) => (cue.kind === "poke" ? cue.speaker : []));
   for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
-  return { turn, messages: staged.prompt.messages, call: { ...(await openCall(tx, call, turn.id)), purpose } };
+  const opened = await openCall(tx, call, turn.id);
+  await keepPrompt(tx, opened.id, staged);
+  return { turn, messages: staged.prompt.messages, call: { ...opened, purpose } };
 }
 
 /** Stores a turn, new or continued. Its cues leave the agenda in the same transaction, which is why a timer fires once. */

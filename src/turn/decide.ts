@@ -11,6 +11,7 @@ import type { Job } from "../work/scheduler.js";
 import { type Begun, beginTurn } from "./begin.js";
 import { commitDecision, commitFailure } from "./commit.js";
 import { callSchema, type Decision, withWords, wordsSchema } from "./decision.js";
+import { keepAnswer } from "./prompts.js";
 import { shownOf, updateTurn } from "./turns.js";
 
 export interface DecidePorts {
@@ -48,6 +49,7 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
     await transactions.insist(async (tx) => {
       // The call is on the bill, whoever holds the lease by now.
       await closeCall(tx, call, completion, "failure" in result ? result.failure : null);
+      if ("text" in completion) await keepAnswer(tx, call.id, completion.text);
       if (!(await renew(tx, "decide", key))) return;
       await finish(tx, "decide", key, isCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
     }, signal);

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../../src/clock.js";
 import { forget } from "../../../src/memory/forget.js";
 import { adoptRestored } from "../../../src/memory/restore.js";
+import { PROMPT_SLOTS } from "../../../src/turn/prompts.js";
 import { listen, say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -48,7 +49,7 @@ describe("forgetting", () => {
   it("a conversation takes all of it", async () => {
     const { world } = await secretSpread();
     await world.command((tx) => forget(tx, { conversation: "qq:group:500" }));
-    expect(await world.dump()).not.toMatch(/plum|别人|阿禾/);
+    expect(await world.dump()).not.toMatch(/plum|别人的[话事]|阿禾/);
   });
 
   it("a record takes its earlier versions, and is not learned again", async () => {
@@ -84,6 +85,80 @@ describe("forgetting", () => {
       status: "ignored",
     });
     expect(await world.private(1, "新的", { sentAt: world.clock.now() - 5000 })).toMatchObject({ status: "pending" });
+  });
+});
+
+describe("stored prompts", () => {
+  const kept = async (world) => (await world.rows("prompts")).map(({ call }) => call);
+
+  it("go from a withdrawn message on, and the earlier ones stay", async () => {
+    const world = await startWorld();
+    await world.private(1, "早");
+    await world.pass(1000);
+    const secret = await world.private(1, "plum");
+    await world.private(1, "还有");
+    expect(await kept(world)).toEqual([1, 2, 3]);
+    await world.recall(secret);
+    expect(await kept(world)).toEqual([1]);
+  });
+
+  it("go with a record that was shown in another conversation", async () => {
+    const world = await startWorld(QUIET);
+    await world.learn(world.group(500, 1, "一"), "怕 plum");
+    await world.pass(1000);
+    await world.private(1, "在吗");
+    expect(JSON.stringify(await world.rows("prompts"))).toContain("plum");
+    await world.command((tx) => forget(tx, { record: 1 }));
+    expect(await world.dump()).not.toContain("plum");
+  });
+
+  it("go with a person who had only sent a request", async () => {
+    const world = await startWorld({ qq: { friendRequests: "persona" } });
+    await world.qq.host.request({ kind: "friend", peer: "1", speaker: "qq:1", comment: "plum", key: "k", handle: "h" });
+    await world.pass(2000);
+    expect(JSON.stringify(await world.rows("prompts"))).toContain("plum");
+    await world.command((tx) => forget(tx, { person: "qq:1" }));
+    expect(await world.dump()).not.toContain("plum");
+  });
+
+  it.each([
+    ["as history", 60, () => ({})],
+    ["in a quote", 2, ({ platformId }) => ({ quotes: platformId })],
+  ])("go with expired talk that they showed %s, and no others do", async (_, historyMessages, more) => {
+    const world = await startWorld({ ...QUIET, memory: { contextDays: 1 }, turn: { historyMessages } });
+    const talk = await world.group(500, 1, "plum");
+    await world.live(DAY / 2);
+    for (const words of "一二三") await world.group(500, 3, words);
+    await world.group(500, 2, "小满", more(talk));
+    await world.private(2, "在吗");
+    expect(JSON.stringify(await world.rows("prompts"))).toContain("plum");
+    await world.live(DAY / 2 + MINUTE);
+    expect(await world.dump()).not.toContain("plum");
+    expect(await world.rows("prompts")).toMatchObject([{ text: expect.stringContaining("在吗") }]);
+  });
+
+  it("share their system part, last for promptDays, and at 0 are neither kept nor made", async () => {
+    const world = await startWorld({ memory: { dailyAt: null } });
+    await world.private(1, "一");
+    await world.live(2 * DAY);
+    await world.private(2, "二");
+    expect([await kept(world), (await world.rows("promptSystems")).length]).toEqual([[1, 2], 1]);
+    await world.live(DAY + MINUTE);
+    expect(await kept(world)).toEqual([2]);
+    await world.restart({ memory: { promptDays: 0 } });
+    await world.private(3, "三");
+    expect([await kept(world), await world.rows("promptSystems")]).toEqual([[], []]);
+  });
+
+  it("give up their slot to a later call", async () => {
+    const world = await startWorld();
+    await world.private(1, "plum");
+    await world.persona.run(({ db }) => db.updateTable("calls").set({ id: PROMPT_SLOTS }).execute());
+    world.model.next(later());
+    await world.private(2, "二");
+    expect(await world.rows("prompts")).toMatchObject([
+      { call: PROMPT_SLOTS + 1, answer: null, text: expect.not.stringContaining("plum") },
+    ]);
   });
 });
 

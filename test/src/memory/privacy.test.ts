@@ -17,7 +17,7 @@ const step = fc.oneof(
  * secret of the conversation in each reply, note, query, alias, observation, wish, feeling, diary entry, task and record, and reads whatever its tools will give.
  */
 it("no prompt of any purpose holds a secret outside its audience, or one that was forgotten", async () => {
-  const seen = { inOwnPlace: 0, followedThePerson: 0, followedALink: 0, purposes: new Set() };
+  const seen = { inOwnPlace: 0, followedThePerson: 0, followedALink: 0, inStoredPrompts: 0, purposes: new Set() };
   const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 40 }), async (steps) => {
     const world = await startWorld({
       owners: [4],
@@ -30,6 +30,7 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
     const person = [0, 1, 2, 3, 4];
     const secrets = new Map<string, { place: string; user: number; isForgotten: boolean }>();
     const leaks = [];
+    const storedMarks = async () => JSON.stringify(await world.rows("prompts")).match(/zq\d+x/g) ?? [];
 
     /** Checks a prompt, and returns the secrets in it that were told in its own conversation. */
     async function inspect({ prompt, purpose, turn, turnId }) {
@@ -113,9 +114,13 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
         await world.persona.run((tx) => unlink(tx, `qq:${it.user}`));
         person[it.user] = 10 + Math.max(...person);
       } else if (it.do === "forget") {
+        const before = await storedMarks();
         await world.persona.run((tx) => forget(tx, { person: `qq:${it.user}` }));
         const gone = [1, 2, 3, 4].filter((n) => person[n] === person[it.user]);
         for (const secret of secrets.values()) secret.isForgotten ||= gone.includes(secret.user);
+        const isForgotten = (mark) => secrets.get(mark).isForgotten;
+        seen.inStoredPrompts += before.filter(isForgotten).length;
+        expect((await storedMarks()).filter(isForgotten)).toEqual([]);
         for (const n of gone) person[n] = 10 + Math.max(...person);
       } else
         await { consolidate: () => world.consolidate(), time: () => world.live(HOUR), restart: () => world.restart() }[
@@ -130,5 +135,7 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
   });
   await fc.assert(property, { seed: Number(process.env.SEED ?? 7), numRuns: 10, endOnFailure: true });
   expect([...seen.purposes].sort()).toEqual(["consolidation", "memory_assistant", "owner", "self", "visitor"]);
-  expect(Math.min(seen.inOwnPlace, seen.followedThePerson, seen.followedALink)).toBeGreaterThan(10);
+  expect(Math.min(seen.inOwnPlace, seen.followedThePerson, seen.followedALink, seen.inStoredPrompts)).toBeGreaterThan(
+    10,
+  );
 }, 120_000);
