@@ -64,7 +64,8 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix }));
 
   let { config } = home;
-  const stopWatching = watchConfig(folder, clock, {
+  const closing = new AbortController();
+  const { reload, stop } = watchConfig(folder, clock, {
     changed(edited) {
       config = edited;
       return persona.updateSettings(settingsOf(edited));
@@ -73,9 +74,10 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   });
   return {
     // The stand-ins stay whatever is set up, so a restart has nothing to change.
-    context: { ...ports, home, persona, page, config: () => config, restart() {} },
+    context: { ...ports, home, persona, page, reload, closing: closing.signal, config: () => config, restart() {} },
     async close() {
-      stopWatching();
+      closing.abort();
+      stop();
       await persona.close();
       await store.close();
     },

@@ -1,3 +1,4 @@
+import { toFailure } from "../../adapters/model/failures.js";
 import type { MediaKind, Segment } from "../../src/inbox/segment.js";
 import {
   ACCOUNTS,
@@ -146,18 +147,12 @@ export const DAYS: Record<string, Scene>[] = [
   },
 ];
 
-const TIMEOUT = {
-  kind: "broken",
-  problem: "The model did not answer in time.",
-  fix: "Retry the turn, or set model.fallbacks.",
-} as const;
-
 /** The last hour, whatever the time of day. It leaves the operator something to do. */
 // biome-ignore format: as above
 export const LATELY: Scene[] = [
   scene(privately(pomelo), line(pomelo, "科目三约上了，下周四", reply(["这回慌哪一项"]), learn(fact("柚子约好了科目三")),
     { fate: { kind: "unknown", reason: "the platform did not answer in time" } })),
-  scene(privately(cat), line(cat, "猫草和小麦草是一个东西吗", { answers: [{ failure: TIMEOUT }, { say: ["差不多，猫草多半就是小麦苗"] }] })),
+  scene(privately(cat), line(cat, "猫草和小麦草是一个东西吗", { answers: [{ failure: toFailure("timedOut") }, { say: ["差不多，猫草多半就是小麦苗"] }] })),
   scene(privately(shu), line(shu, "薄荷缓过来了", media("image"), reply(["好绿", "比我那盆精神，有点不服"]))),
   scene(GROUP,
     line(bean, "罗勒出苗了", media("image")),
