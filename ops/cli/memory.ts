@@ -3,14 +3,15 @@ import { rewriteStore } from "../../adapters/sqlite/copies.js";
 import { systemClock } from "../../src/clock.js";
 import { findMessage } from "../../src/inbox/messages.js";
 import { correct, knownRecord, recordsNamed } from "../../src/memory/authoring.js";
+import { listRecords, OFFERED } from "../../src/memory/browse.js";
 import { forget as forgetTarget, type Target } from "../../src/memory/forget.js";
 import { textOfMessage } from "../../src/memory/lexical.js";
 import { recallIn } from "../../src/memory/lookup.js";
 import { recordIdOf, setPromoted, sourcesOf } from "../../src/memory/records.js";
 import { readInstant } from "../../src/plans/time.js";
 import { Refusal } from "../../src/refusal.js";
-import type { Change } from "../../src/store/transaction.js";
-import { clearVault, type Home, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
+import type { Change, Transactions } from "../../src/store/transaction.js";
+import { clearVault, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
 import { confirm } from "./asking.js";
 import { toSpeaker } from "./people.js";
 import { printable, stamp } from "./printing.js";
@@ -89,13 +90,7 @@ export function edit(which: string, words: string[]): Promise<void> {
 export function promote(name: string | undefined, { undo }: { undo?: boolean }): Promise<void> {
   return changing(async (tx) => {
     if (name === undefined) {
-      const offered = await tx.db
-        .selectFrom("records")
-        .select(["id", "conversation", "text"])
-        .where((eb) => eb.and({ state: "active", document: "self", promoted: 0 }))
-        .orderBy("id", "desc")
-        .limit(100)
-        .execute();
+      const offered = await listRecords(tx, OFFERED, 100);
       return (
         offered.map(({ id, conversation, text }) => `r${id}  ${conversation}  ${oneLine(text)}`).join("\n") ||
         "The persona has no entry about itself to offer."
@@ -126,9 +121,9 @@ function targetOf({ person, conversation, message, record, withSources }: Forget
 }
 
 /** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
-async function dropVault(home: Home): Promise<void> {
-  await transactionsOf(home).run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
-  clearVault(home.folder);
+export async function dropVault(folder: string, transactions: Pick<Transactions, "run">): Promise<void> {
+  await transactions.run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
+  clearVault(folder);
 }
 
 export function forget(options: ForgetOptions): Promise<void> {
@@ -139,7 +134,7 @@ export function forget(options: ForgetOptions): Promise<void> {
     await syncVault(home);
     const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);
-    if (!home.settings.memory.vault) await dropVault(home);
+    if (!home.settings.memory.vault) await dropVault(home.folder, transactionsOf(home));
     const isClean = rewriteStore(storeFile(home.folder));
     console.log(
       `Forgot ${messages} messages and ${records} records.${isClean ? "" : " The store's log is in use, and will be emptied shortly."}`,

@@ -179,8 +179,13 @@ export function undecided({ db }: Session, limit: number): Promise<Request[]> {
     .execute();
 }
 
-export function latestRequests({ db }: Session, limit: number): Promise<Request[]> {
-  return db.selectFrom("requests").selectAll().orderBy("id", "desc").limit(limit).execute();
+export function latestRequests(
+  { db }: Session,
+  limit: number,
+  { before = Number.MAX_SAFE_INTEGER, state }: { before?: number; state?: RequestState } = {},
+): Promise<Request[]> {
+  const older = db.selectFrom("requests").selectAll().where("id", "<", before);
+  return (state ? older.where("state", "=", state) : older).orderBy("id", "desc").limit(limit).execute();
 }
 
 export async function countRequests({ db }: Session, kind: RequestKind): Promise<Record<RequestState, number>> {

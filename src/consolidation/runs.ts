@@ -108,6 +108,19 @@ export function listRuns({ db }: Session): Promise<Run[]> {
   return db.selectFrom("runs").selectAll().orderBy("openedAt").execute();
 }
 
+/** For the operator: those that are paused come first. */
+export function someRuns({ db }: Session, offset: number, limit: number): Promise<Run[]> {
+  return db
+    .selectFrom("runs")
+    .selectAll()
+    .orderBy(sql`"state" <> 'paused'`)
+    .orderBy("openedAt")
+    .orderBy("conversation")
+    .limit(limit)
+    .offset(offset)
+    .execute();
+}
+
 export function findRun({ db }: Session, conversation: string): Promise<Run | undefined> {
   return db.selectFrom("runs").selectAll().where("conversation", "=", conversation).executeTakeFirst();
 }

@@ -85,3 +85,14 @@ export async function feelingToward(
   ];
   return { reasons, value: Math.round(10 * Math.max(-3, Math.min(3, sum))) / 10 };
 }
+
+/** For the operator: all that was elected, or with `targets` all about those. Newest first. */
+export function listElections(
+  { db }: Session,
+  targets: readonly string[] | null,
+  before: number,
+  limit: number,
+): Promise<Election[]> {
+  const older = db.selectFrom("elections").selectAll().where("id", "<", before);
+  return (targets ? older.where("target", "in", targets) : older).orderBy("id", "desc").limit(limit).execute();
+}

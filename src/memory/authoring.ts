@@ -1,7 +1,7 @@
-import { sql } from "kysely";
 import { FOREVER } from "../clock.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { holds } from "./matching.js";
 import {
   addRecord,
   endRecord,
@@ -54,15 +54,10 @@ export async function strike(tx: Tx, record: MemoryRecord): Promise<void> {
 /** The active records that `which` names: one by its id, or those that hold its words. At most six. */
 export async function recordsNamed(tx: Tx, which: string): Promise<MemoryRecord[]> {
   const id = recordIdOf(which);
-  const pattern = `%${which.replace(/[\\%_]/g, "\\$&")}%`;
   const rows = await tx.db
     .selectFrom("records")
     .select("id")
-    .where((eb) =>
-      id
-        ? eb("id", "=", id)
-        : eb.and([eb("state", "=", "active"), sql<boolean>`${eb.ref("text")} like ${pattern} escape '\\'`]),
-    )
+    .where((eb) => (id ? eb("id", "=", id) : eb.and([eb("state", "=", "active"), holds("text", which)])))
     .limit(6)
     .execute();
   const records: MemoryRecord[] = [];

@@ -22,7 +22,7 @@ export async function recallIn(
   conversation: string | null,
   query: Query,
 ): Promise<Recalled[] | null> {
-  await catchUpIndex(transactions);
+  if (conversation !== null) await catchUpIndex(transactions); // only messages are indexed late
   const meaning = await meaningOf(transactions, embedder, query.text);
   return transactions.run(async (tx) => {
     const found = conversation === null ? null : await findConversation(tx, conversation);

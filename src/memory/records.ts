@@ -9,7 +9,8 @@ import { indexRecord, recordKey } from "./indexing.js";
 /** What consolidation may write. */
 export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
 /** Of the others, an `observation` is a note for consolidation, an `alias` what someone is called, and an `episode` a visit. */
-export type Document = (typeof DOCUMENTS)[number] | "observation" | "alias" | "episode";
+export const ALL_DOCUMENTS = [...DOCUMENTS, "observation", "alias", "episode"] as const;
+export type Document = (typeof ALL_DOCUMENTS)[number];
 
 export const KINDS = ["fact", "preference", "decision", "pattern", "anchor", "signature", "habit"] as const;
 export const EPISTEMICS = ["user_statement", "observed", "interpretation"] as const;

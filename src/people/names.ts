@@ -73,3 +73,13 @@ export async function hasSpoken({ db }: Session, speaker: SpeakerId): Promise<bo
     ).length > 0
   );
 }
+
+/** Latest first. For the operator, since it crosses conversations. */
+export const namesAnywhere = statement((db, { speaker }: { speaker: SpeakerId }) =>
+  db
+    .selectFrom("names")
+    .select(["name", "lastAt"])
+    .where("speaker", "=", speaker)
+    .orderBy("lastAt", "desc")
+    .limit(sql.lit(20)),
+);

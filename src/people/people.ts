@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { type ExpressionBuilder, sql } from "kysely";
 import type { SpeakerId } from "../inbox/segment.js";
+import { holds } from "../memory/matching.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
+import type { Tables } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
-import { hasSpoken } from "./names.js";
+import { hasSpoken, namesAnywhere } from "./names.js";
 
 /** Speakers with the same `person` are one. A speaker without a row is a person alone. */
 export interface LinkRow {
@@ -77,47 +80,80 @@ export async function suggestLink(tx: Tx, speaker: SpeakerId, other: SpeakerId):
     .execute();
 }
 
+export async function dropSuggestion({ db }: Tx, speaker: SpeakerId): Promise<void> {
+  await db.deleteFrom("linkSuggestions").where("speaker", "=", speaker).execute();
+}
+
 export interface Person {
   speakers: SpeakerId[];
   /** Latest first. */
   names: string[];
+  /** In a search, when they were last seen under what matched. */
   lastSeenAt: number;
   /** Whom the persona takes them for. */
   suggested: SpeakerId | null;
 }
 
-/** For the operator: the people most lately seen. */
-export async function listPeople(session: Session, limit: number): Promise<Person[]> {
-  const { db } = session;
-  const seen = await db
-    .selectFrom("names")
-    .select(({ fn }) => ["speaker", fn.max<number>("lastAt").as("lastSeenAt")])
-    .groupBy("speaker")
-    .orderBy("lastSeenAt", "desc")
-    .limit(limit)
-    .execute();
-  const people: Person[] = [];
-  for (const { speaker, lastSeenAt } of seen) {
-    if (people.some(({ speakers }) => speakers.includes(speaker))) continue;
-    const speakers = await speakersOf(session, speaker);
-    const names = await db
-      .selectFrom("names")
-      .select("name")
-      .where("speaker", "in", speakers)
-      .orderBy("lastAt", "desc")
-      .limit(20)
-      .execute();
-    const suggestion = await db
-      .selectFrom("linkSuggestions")
-      .select("other")
-      .where("speaker", "in", speakers)
-      .executeTakeFirst();
-    people.push({
-      speakers,
-      lastSeenAt,
-      names: [...new Set(names.map(({ name }) => name))],
-      suggested: suggestion?.other ?? null,
-    });
+export interface PeopleQuery {
+  /** Part of a name, past or present, or of a speaker's id. */
+  words?: string;
+  /** The `lastSeenAt` and first speaker of the last person on the page before. */
+  before?: [at: number, speaker: SpeakerId];
+}
+
+const suggestionFor = statement((db, { speaker }: { speaker: SpeakerId }) =>
+  db.selectFrom("linkSuggestions").select("other").where("speaker", "=", speaker),
+);
+
+/** For a speaker who has never been heard, or has been forgotten, it has no names. */
+export async function personOf(session: Session, speaker: SpeakerId): Promise<Person> {
+  const speakers = await speakersOf(session, speaker);
+  const names: { name: string; lastAt: number }[] = [];
+  let suggested: SpeakerId | null = null;
+  for (const each of speakers) {
+    names.push(...(await namesAnywhere(session, { speaker: each })));
+    suggested ??= (await suggestionFor(session, { speaker: each }))[0]?.other ?? null;
   }
+  names.sort((a, b) => b.lastAt - a.lastAt);
+  return { speakers, suggested, lastSeenAt: names[0]?.lastAt ?? 0, names: [...new Set(names.map(({ name }) => name))] };
+}
+
+/** For the operator: the people most lately seen, each once however many speakers and names they have. */
+export async function listPeople(
+  session: Session,
+  limit: number,
+  { words, before }: PeopleQuery = {},
+): Promise<Person[]> {
+  const { db } = session;
+  const matches = (table: string) => (eb: ExpressionBuilder<Tables, never>) =>
+    words ? eb.or([holds(`${table}.name`, words), holds(`${table}.speaker`, words)]) : eb.and([]);
+  const later = db
+    .selectFrom("names as later")
+    .select("later.speaker")
+    .where(sql<boolean>`("later"."lastAt", "later"."speaker") > ("seen"."lastAt", "seen"."speaker")`)
+    .where(matches("later"));
+  const seenSpeaker = sql.ref<string>("seen.speaker");
+  const linked = db
+    .selectFrom("links as one")
+    .innerJoin("links as other", "other.person", "one.person")
+    .select("other.speaker")
+    .where("one.speaker", "=", seenSpeaker);
+  let latest = db
+    .selectFrom("names as seen")
+    .select(["lastAt", "speaker"])
+    .distinct()
+    .where(matches("seen"))
+    .where(({ not, exists }) => not(exists(later.where("later.speaker", "=", seenSpeaker))))
+    .where(({ not, exists }) => not(exists(later.where("later.speaker", "in", linked))));
+  if (before)
+    latest = latest.where(({ eb, refTuple, tuple }) => eb(refTuple("lastAt", "speaker"), "<", tuple(...before)));
+
+  const people: Person[] = [];
+  for (const { speaker, lastAt } of await latest
+    .orderBy("lastAt", "desc")
+    .orderBy("speaker", "desc")
+    .limit(limit)
+    .execute())
+    people.push({ ...(await personOf(session, speaker)), lastSeenAt: lastAt });
   return people;
 }

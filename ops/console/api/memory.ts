@@ -1,6 +1,53 @@
 import { z } from "zod";
+import { countNew, findRun, openRuns, someRuns } from "../../../src/consolidation/runs.js";
+import { readDiary } from "../../../src/inner/diary.js";
+import { OPERATOR } from "../../../src/memory/audience.js";
+import { correct } from "../../../src/memory/authoring.js";
+import { historyOf, listPlaces, listRecords, listSources, OFFERED, reachOf } from "../../../src/memory/browse.js";
+import { type Forgotten, forget, type Target } from "../../../src/memory/forget.js";
 import { recallIn } from "../../../src/memory/lookup.js";
-import { read, whole } from "../route.js";
+import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf, setPromoted } from "../../../src/memory/records.js";
+import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directory.js";
+import { Refusal } from "../../../src/refusal.js";
+import { speakerSchema } from "../../../src/settings.js";
+import type { Session } from "../../../src/store/store.js";
+import { dropVault } from "../../cli/memory.js";
+import type { Context } from "../context.js";
+import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
+
+/** The cursor of a list that runs from its newest row back. */
+export const newest = whole.default(Number.MAX_SAFE_INTEGER);
+export const words = z.string().trim().max(200).default("");
+export const conversation = z.string().max(200);
+const flag = z.stringbool().optional();
+/** A run's messages are counted no further. */
+const MANY = 1000;
+
+/** As from a chat: the bridge's own jobs then rewrite the vault and empty the store's log. */
+export async function forgetEverywhere({ persona, home }: Context, target: Target): Promise<Forgotten> {
+  const forgotten = await persona.run((tx) => forget(tx, target));
+  if (!persona.settings.memory.vault) await dropVault(home.folder, persona);
+  return forgotten;
+}
+
+async function existing(session: Session, id: number): Promise<MemoryRecord> {
+  const record = await findRecord(session, id);
+  if (!record) throw new Refusal(`There is no record r${id}. It may have been forgotten.`);
+  return record;
+}
+
+/** The page may be showing a record that consolidation or the vault has replaced since. */
+async function current(session: Session, id: number): Promise<MemoryRecord> {
+  const record = await existing(session, id);
+  if (record.state !== "active") throw new Refusal(`r${id} has been ${record.state}. Look at its history first.`);
+  return record;
+}
+
+type Listed = MemoryRecord & { place: string | null; who: string | null };
+
+async function pageOfRecords(session: Session, records: MemoryRecord[]): Promise<Page<Listed>> {
+  return pageOf(await labelled(session, records, ({ subject }) => subject), ({ id }) => id);
+}
 
 export const memoryApi = {
   "memory/search": read(
@@ -9,4 +56,93 @@ export const memoryApi = {
       hits: (await recallIn(persona, undefined, conversation, { text: q, limit })) ?? [],
     }),
   ),
+  /** The best page of hits: among all records, or among all that a turn in `conversation` could recall. */
+  "memory/find": read(
+    z.object({ q: words, conversation: conversation.optional(), past: flag }),
+    async ({ persona, home: { store } }, { q, conversation = null, past }) => {
+      const hits = (await recallIn(persona, undefined, conversation, { text: q, limit: PAGE_SIZE, past })) ?? [];
+      const records: MemoryRecord[] = [];
+      for (const hit of hits) {
+        const record = "recordId" in hit && (await findRecord(store, recordIdOf(hit.recordId) ?? 0));
+        if (record) records.push(record);
+      }
+      return {
+        records: await labelled(store, records, ({ subject }) => subject),
+        messages: await labelled(
+          store,
+          hits.filter((hit) => "eventId" in hit),
+          ({ speaker }) => speaker,
+        ),
+        isCut: hits.length === PAGE_SIZE,
+      };
+    },
+  ),
+  "memory/list": read(
+    z.object({
+      document: z.enum(ALL_DOCUMENTS).optional(),
+      conversation: conversation.optional(),
+      speaker: speakerSchema.optional(),
+      promoted: flag,
+      past: flag,
+      cursor: newest,
+    }),
+    async ({ home: { store } }, { cursor: before, ...filter }) =>
+      pageOfRecords(store, await listRecords(store, { ...filter, before }, PAGE_SIZE + 1)),
+  ),
+  "memory/offers": read(z.object({ cursor: newest }), async ({ home: { store } }, { cursor: before }) =>
+    pageOfRecords(store, await listRecords(store, { ...OFFERED, before }, PAGE_SIZE + 1)),
+  ),
+  "memory/places": read(z.object({ q: words, cursor: conversation.default("") }), async ({ home }, { q, cursor }) =>
+    pageOf(await listPlaces(home.store, q, cursor, PAGE_SIZE + 1), ({ id }) => id),
+  ),
+  "memory/place": read(z.object({ conversation }), async ({ home }, { conversation }) => ({
+    title: await placeNameOf(home.store, conversation),
+  })),
+  /** Null for one that has been forgotten, so that a page which shows it lets go of it. */
+  "memory/show": read(z.object({ record: whole }), async ({ home: { store }, persona }, input) => {
+    const record = await findRecord(store, input.record);
+    if (!record) return { record: null };
+    const [place, who] = [await placeNameOf(store, record.conversation), await latestNameOf(store, record.subject)];
+    const history = await historyOf(store, record, PAGE_SIZE);
+    return { record: { ...record, ...history, place, who, reach: reachOf(record, persona.settings) } };
+  }),
+  "memory/sources": read(z.object({ record: whole, cursor: whole.default(0) }), async ({ home }, { record, cursor }) =>
+    pageOf(await listSources(home.store, record, cursor, PAGE_SIZE + 1), ({ message }) => message),
+  ),
+  "memory/edit": action(z.object({ record: whole, text: z.string().trim() }), ({ persona }, { record, text }) =>
+    persona.run(async (tx) => ({ record: (await correct(tx, await current(tx, record), text)).id })),
+  ),
+  "memory/promote": action(z.object({ record: whole }), ({ persona }, { record }) =>
+    persona.run(async (tx) => setPromoted(tx, await current(tx, record), 1)),
+  ),
+  "memory/demote": action(z.object({ record: whole }), ({ persona }, { record }) =>
+    persona.run(async (tx) => setPromoted(tx, await existing(tx, record), 0)),
+  ),
+  "memory/forget": action(
+    z.object({ record: whole, withSources: z.boolean().default(false) }),
+    async (context, target) => {
+      await existing(context.home.store, target.record);
+      return forgetEverywhere(context, target);
+    },
+  ),
+
+  "memory/runs": read(z.object({ cursor: whole.default(0) }), async ({ home: { store } }, { cursor }) => {
+    const rows = [];
+    for (const { conversation, state, problem, fix, openedAt } of await someRuns(store, cursor, PAGE_SIZE + 1)) {
+      const left = await countNew(store, conversation, MANY);
+      rows.push({ conversation, state, problem, fix, openedAt, left, hasMore: left === MANY });
+    }
+    return pageOf(await labelled(store, rows), () => cursor + PAGE_SIZE);
+  }),
+  "memory/resume": action(z.object({ conversation }), ({ persona }, { conversation }) =>
+    persona.run(async (tx) => {
+      if ((await findRun(tx, conversation))?.state !== "paused") throw new Refusal("No consolidation is paused there.");
+      await openRuns(tx, [conversation], "owner");
+    }),
+  ),
+  "memory/diary": read(z.object({ cursor: newest }), async ({ home: { store } }, { cursor }) => {
+    const entries = await readDiary(store, OPERATOR, cursor, PAGE_SIZE + 1);
+    const rows = entries.map(({ id, conversation, turn, at, text }) => ({ id, conversation, turn, at, text }));
+    return pageOf(await labelled(store, rows), ({ id }) => id);
+  }),
 };

@@ -1,1 +1,110 @@
-export const peopleApi = {};
+import { z } from "zod";
+import { decideRequest, latestRequests, REQUEST_STATES, undecided } from "../../../src/account/requests.js";
+import { listElections } from "../../../src/inner/feelings.js";
+import {
+  chatsOfPerson,
+  labelled,
+  latestNameOf,
+  listSuggestions,
+  namesOverTime,
+} from "../../../src/people/directory.js";
+import { hasSpoken } from "../../../src/people/names.js";
+import { dropSuggestion, link, listPeople, personOf, speakersOf, unlink } from "../../../src/people/people.js";
+import { Refusal } from "../../../src/refusal.js";
+import { speakerSchema as speaker } from "../../../src/settings.js";
+import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+import { forgetEverywhere, newest, words } from "./memory.js";
+
+const seenCursor = z
+  .string()
+  .regex(/^\d{1,15} \S{1,200}$/)
+  .transform((text): [number, string] => [Number.parseInt(text, 10), text.slice(text.indexOf(" ") + 1)]);
+const ofPerson = z.object({ speaker, cursor: whole.default(0) });
+
+export const peopleApi = {
+  "people/list": read(z.object({ q: words, cursor: seenCursor.optional() }), async ({ home }, { q, cursor }) =>
+    pageOf(
+      await listPeople(home.store, PAGE_SIZE + 1, { words: q, before: cursor }),
+      ({ lastSeenAt, speakers }) => `${lastSeenAt} ${speakers[0]}`,
+    ),
+  ),
+  /** What wants the operator's word, counted up to a page and one. */
+  "people/waiting": read(nothing, async ({ home: { store } }) => ({
+    requests: (await undecided(store, PAGE_SIZE + 1)).length,
+    suggestions: (await listSuggestions(store, "", PAGE_SIZE + 1)).length,
+  })),
+  "people/show": read(z.object({ speaker }), async ({ home: { store }, persona }, input) => {
+    const { speakers, ...person } = await personOf(store, input.speaker);
+    const accounts = [];
+    for (const id of speakers)
+      accounts.push({ id, name: await latestNameOf(store, id), isOwner: persona.settings.owners.includes(id) });
+    return { ...person, accounts };
+  }),
+  "people/names": read(ofPerson, async ({ home: { store } }, { speaker, cursor }) =>
+    pageOf(await labelled(store, await namesOverTime(store, speaker, cursor, PAGE_SIZE + 1)), () => cursor + PAGE_SIZE),
+  ),
+  "people/chats": read(ofPerson, async ({ home: { store } }, { speaker, cursor }) =>
+    pageOf(await labelled(store, await chatsOfPerson(store, speaker, cursor, PAGE_SIZE + 1)), () => cursor + PAGE_SIZE),
+  ),
+  /** Without a speaker: all that the persona has felt, or done about a record. */
+  "people/feelings": read(
+    z.object({ speaker: speaker.optional(), cursor: newest }),
+    async ({ home: { store } }, { speaker, cursor }) => {
+      const elections = await listElections(
+        store,
+        speaker ? await speakersOf(store, speaker) : null,
+        cursor,
+        PAGE_SIZE + 1,
+      );
+      return pageOf(await labelled(store, elections, ({ target }) => target), ({ id }) => id);
+    },
+  ),
+  "people/suggestions": read(
+    z.object({ cursor: z.string().max(200).default("") }),
+    async ({ home: { store } }, { cursor }) => {
+      const rows = [];
+      for (const row of await listSuggestions(store, cursor, PAGE_SIZE + 1))
+        rows.push({
+          ...row,
+          name: await latestNameOf(store, row.speaker),
+          otherName: await latestNameOf(store, row.other),
+        });
+      return pageOf(rows, (last) => last.speaker);
+    },
+  ),
+  "people/link": action(z.object({ speaker, other: speaker }), ({ persona }, { speaker, other }) =>
+    persona.run(async (tx) => {
+      if (speaker === other) throw new Refusal("Name two different speakers.");
+      for (const each of [speaker, other])
+        if (!(await hasSpoken(tx, each))) throw new Refusal(`The persona has never heard from ${each}.`);
+      await link(tx, speaker, other);
+    }),
+  ),
+  "people/unlink": action(z.object({ speaker }), async ({ persona }, { speaker }) => {
+    if (!(await persona.run((tx) => unlink(tx, speaker)))) throw new Refusal("They were not linked to anyone.");
+  }),
+  "people/dismiss": action(z.object({ speaker }), ({ persona }, { speaker }) =>
+    persona.run((tx) => dropSuggestion(tx, speaker)),
+  ),
+  "people/forget": action(z.object({ speaker }), (context, { speaker }) =>
+    forgetEverywhere(context, { person: speaker }),
+  ),
+
+  "requests/list": read(
+    z.object({ state: z.enum(REQUEST_STATES).optional(), cursor: newest }),
+    async ({ home: { store } }, { state, cursor }) => {
+      const rows = [];
+      for (const request of await latestRequests(store, PAGE_SIZE + 1, { state, before: cursor })) {
+        // The platform's handle stays in the store.
+        const { id, connector, kind, peer, speaker, comment, state, approve, remark, why, at } = request;
+        const name = await latestNameOf(store, speaker);
+        rows.push({ id, connector, kind, peer, speaker, name, comment, state, approve, remark, why, at });
+      }
+      return pageOf(rows, ({ id }) => id);
+    },
+  ),
+  "requests/answer": action(
+    z.object({ id: whole, approve: z.boolean(), remark: z.string().trim().max(32).default("") }),
+    ({ persona }, { id, approve, remark }) => persona.run((tx) => decideRequest(tx, id, approve, remark || null)),
+  ),
+};

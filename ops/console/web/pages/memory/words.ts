@@ -1,0 +1,76 @@
+import type { Election } from "../../../../../src/inner/feelings.js";
+import type { Reach } from "../../../../../src/memory/browse.js";
+import type { Forgotten } from "../../../../../src/memory/forget.js";
+import type { Document, LogRow, MemoryRecord } from "../../../../../src/memory/records.js";
+import { t } from "../../language.js";
+
+type WordsFor<Field extends keyof MemoryRecord> = Record<Extract<MemoryRecord[Field], string>, string>;
+
+export const DOCUMENTS: Record<Document, string> = {
+  memory: t("记忆", "Memory"),
+  impression: t("印象", "Impression"),
+  code: t("梗", "Shared joke"),
+  phrase: t("说法", "Phrase"),
+  commitment: t("约定", "Promise"),
+  self: t("关于自己", "About itself"),
+  deep: t("深刻的事", "Deep memory"),
+  observation: t("便签", "Note"),
+  alias: t("称呼", "Form of address"),
+  episode: t("来访", "Visit"),
+};
+
+export const STATES: WordsFor<"state"> = {
+  active: t("有效", "In use"),
+  superseded: t("已被取代", "Superseded"),
+  retired: t("已停用", "Retired"),
+};
+
+export const EPISTEMICS: WordsFor<"epistemic"> = {
+  user_statement: t("本人说的", "They said so"),
+  observed: t("它看到的", "The persona saw it"),
+  interpretation: t("它猜的", "The persona's guess"),
+};
+
+export const TENDED: WordsFor<"tended"> = { pinned: t("常记心上", "Pinned"), silenced: t("不主动想起", "Silenced") };
+
+export const REACHES: Record<Reach, string> = {
+  promoted: t("所有对话，因为你公开了它。", "Every conversation, because you promoted it."),
+  open: t("所有对话，因为 memory.privacy 设成了 open。", "Every conversation, because memory.privacy is open."),
+  self: t("只在它独处的时候，不进入任何聊天。", "Only the persona's time alone, and no chat."),
+  private: t(
+    "只在和这个人的私聊里，包括其关联账号。",
+    "Only private chats with this person, on any of their linked accounts.",
+  ),
+  place: t("只在得知它的那个地方。", "Only the place where it was learned."),
+  place_and_subject: t(
+    "得知它的那个地方，以及和当事人的私聊。",
+    "The place where it was learned, and private chats with the person it is about.",
+  ),
+};
+
+export const LOGGED: Record<LogRow["action"], string> = {
+  learned: t("记下", "Learned"),
+  authored: t("由你写下", "Written by you"),
+  superseded: t("被取代", "Superseded"),
+  retired: t("停用", "Retired"),
+  promoted: t("公开", "Promoted"),
+  demoted: t("取消公开", "Demoted"),
+  forgotten: t("忘记", "Forgotten"),
+};
+
+export const TENDINGS: Record<Exclude<Election["action"], "feel">, string> = {
+  pin: t("记在心上", "Pinned"),
+  silence: t("不再提起", "Silenced"),
+  refocus: t("重新留意", "Turned to"),
+  heal_scar: t("释怀", "Healed a scar"),
+  break_bond: t("放下羁绊", "Broke a bond"),
+  revisit: t("回想", "Revisited"),
+  dispose: t("丢掉", "Let go of"),
+};
+
+export function forgottenText({ messages, records }: Forgotten): string {
+  return t(
+    `已忘记 ${messages} 条消息和 ${records} 条记忆。`,
+    `Forgotten. Messages erased: ${messages}. Records erased: ${records}.`,
+  );
+}
