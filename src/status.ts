@@ -2,13 +2,13 @@ import { countRequests, type RequestState } from "./account/requests.js";
 import type { Alert } from "./alerts/alert.js";
 import { standingAlerts } from "./alerts/alerts.js";
 import { type ConnectorRow, type GapRow, latestGaps, listConnectors } from "./connector/connectors.js";
-import { listRuns } from "./consolidation/runs.js";
 import { countMessages } from "./inbox/messages.js";
 import { type Attention, attentionOf } from "./life/attention.js";
 import { getLife, type WakeCondition } from "./life/life.js";
 import { type Spend, spentOn } from "./model/budget.js";
 import { countCalls, today } from "./model/calls.js";
-import { type BubbleState, countBubbles } from "./outbox/bubbles.js";
+import type { BubbleState } from "./outbox/bubbles.js";
+import { countByState } from "./outbox/listing.js";
 import { openTasks } from "./phases/tasks.js";
 import type { Settings } from "./settings.js";
 import type { Session } from "./store/store.js";
@@ -19,32 +19,38 @@ export interface ConnectorSummary extends Pick<ConnectorRow, "id" | "account" | 
   state: ConnectorRow["state"] | "stopped";
 }
 
-/** What the store says of the persona. It holds no message text. */
-export interface Status {
-  messages: { accepted: number; pending: number };
-  outbox: Record<BubbleState, number>;
-  turns: { failed: number };
+/** How the persona is just now. It is cheap enough to poll, however much the store holds. */
+export interface Present {
   sleep: { asleep: boolean; wakeCondition: WakeCondition | null; wakeAt: number | null };
   muted: boolean;
+  attention: (Attention & { until: number }) | null;
+  consolidation: { running: number; paused: number };
+  outbox: Record<BubbleState, number>;
+  connectors: ConnectorSummary[];
+  /** What counts against today's caps, with an estimate for each call without usage. */
+  spent: Spend;
+}
+
+/** What the store says of the persona. It holds no message text. */
+export interface Status extends Omit<Present, "spent"> {
+  messages: { accepted: number; pending: number };
+  turns: { failed: number };
   friendRequests: Record<RequestState, number>;
   groupInvitations: Record<RequestState, number>;
   /** Open tasks, and turns of personal time that are left. */
   work: { tasks: number; personalTurns: number };
-  consolidation: { running: number; paused: number };
-  attention: (Attention & { until: number }) | null;
-  /** `today` counts an estimate for each call without usage. */
   usage: { calls: number; unobserved: number; today: Spend };
   /** Conversations that something other than time holds up. */
   waiting: Partial<Record<Obstacle, number>>;
-  connectors: ConnectorSummary[];
   alerts: Alert[];
   gaps: GapRow[];
 }
 
-export async function readStatus(session: Session, now: number, settings: Settings): Promise<Status> {
+export async function readPresent(session: Session, now: number, settings: Settings): Promise<Present> {
   const { tokens, cost } = (await spentOn(session, today({ now, settings }), null)).day;
   const life = await getLife(session);
-  const paused = (await listRuns(session)).map(({ state }) => state === "paused");
+  const runs = await session.db.selectFrom("runs").select("state").execute();
+  const paused = runs.filter(({ state }) => state === "paused").length;
   const attention = attentionOf(life, now);
   return {
     sleep: {
@@ -52,21 +58,36 @@ export async function readStatus(session: Session, now: number, settings: Settin
       wakeCondition: life.wakeCondition,
       wakeAt: life.wakeCondition === "at_time" ? life.wakeAt : null,
     },
-    consolidation: { running: paused.filter((it) => !it).length, paused: paused.filter(Boolean).length },
-    friendRequests: await countRequests(session, "friend"),
-    groupInvitations: await countRequests(session, "group"),
-    work: { tasks: (await openTasks(session)).length, personalTurns: life.personalLeft },
     muted: life.muted === 1,
     attention: attention && { ...attention, until: life.attentionUntil },
-    messages: await countMessages(session),
-    outbox: await countBubbles(session),
-    turns: { failed: (await failedTurns(session)).length },
-    usage: { ...(await countCalls(session)), today: { tokens, cost: Math.round(cost * 1e6) / 1e6 } },
-    waiting: await countWaiting(session),
+    consolidation: { running: runs.length - paused, paused },
+    outbox: await countByState(session),
     connectors: (await listConnectors(session)).map((row) => summaryOf(row, row.leaseUntil > now)),
+    spent: { tokens, cost: Math.round(cost * 1e6) / 1e6 },
+  };
+}
+
+/** Counts every message and call, so it is for a command and not for polling. */
+export async function readStatus(session: Session, now: number, settings: Settings): Promise<Status> {
+  const { spent, ...present } = await readPresent(session, now, settings);
+  return {
+    ...present,
+    friendRequests: await countRequests(session, "friend"),
+    groupInvitations: await countRequests(session, "group"),
+    work: { tasks: (await openTasks(session)).length, personalTurns: (await getLife(session)).personalLeft },
+    messages: await countMessages(session),
+    turns: { failed: (await failedTurns(session)).length },
+    usage: { ...(await countCalls(session)), today: spent },
+    waiting: await countWaiting(session),
     alerts: (await standingAlerts(session, now)).map(({ cause, problem, fix }) => ({ cause, problem, fix })),
     gaps: await latestGaps(session),
   };
+}
+
+/** A connector that has never run has no row, and is stopped. */
+export function connectorNamed(id: string, stored: readonly ConnectorSummary[]): ConnectorSummary {
+  const neverRun = { id, account: null, state: "stopped", problem: null, fix: null, badInputs: 0 } as const;
+  return stored.find((each) => each.id === id) ?? neverRun;
 }
 
 export function summaryOf(

@@ -71,6 +71,11 @@ export class BullMqQueue implements Queue {
     };
   }
 
+  /** BullMQ's own queues, for a dashboard to look at. Null while Redis is down. */
+  inspect(names: readonly string[]): BullQueue[] | null {
+    return this.#ringing.status === "ready" ? names.map((name) => this.#queue(name)) : null;
+  }
+
   async close(): Promise<void> {
     // Redis answers in order, so after this it has heard of every job that has finished.
     await Promise.race([

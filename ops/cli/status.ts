@@ -1,6 +1,6 @@
 import type { Config } from "../../config/load.js";
 import { conversationsWithPending } from "../../src/inbox/messages.js";
-import { readStatus, type Status, summaryOf } from "../../src/status.js";
+import { connectorNamed, readStatus, type Status, summaryOf } from "../../src/status.js";
 import type { Obstacle } from "../../src/work/rows.js";
 import { type Home, inHome, isRunning } from "../home.js";
 import { stamp } from "./printing.js";
@@ -19,10 +19,7 @@ export async function bridgeStatus({ folder, config, settings, store }: Home): P
     config.connectors.length > 0 || !running
       ? config.connectors
       : stored.connectors.filter(({ state }) => state !== "stopped");
-  const connectors = ids.map(({ id }) => {
-    const neverRun = { id, account: null, state: "stopped", problem: null, fix: null, badInputs: 0 } as const;
-    return summaryOf(stored.connectors.find((each) => each.id === id) ?? neverRun, running);
-  });
+  const connectors = ids.map(({ id }) => summaryOf(connectorNamed(id, stored.connectors), running));
   const isServed = (id: string): boolean => ids.some((each) => id.startsWith(`${each.id}:`));
   const stranded = (await conversationsWithPending(store)).filter((id) => !isServed(id));
   return { running, ...stored, connectors, stranded };
@@ -49,6 +46,7 @@ const WAITING_FOR: Record<Obstacle, string> = {
   quiet: "leave to write first",
   plan: "the time that it chose",
   host: "a host's decision",
+  error: "another try after an error, which is in the log",
 };
 
 function lifeOf({ sleep, muted, attention }: Status, config: Config): string {

@@ -1,4 +1,42 @@
 import type { FastifyInstance } from "fastify";
+import { queueName } from "../../src/work/scheduler.js";
+import type { BullMqQueue } from "../../workers/bullmq-queue.js";
 import type { Context } from "./context.js";
 
-export async function serveQueueBoard(_app: FastifyInstance, _context: Context): Promise<void> {}
+/** Looser than the console's own in two things that the board needs: a `<base>`, and inline styles. */
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'";
+/** Its page asks for fonts from elsewhere. */
+const FOREIGN_LINKS = /<link [^>]*href="https?:[^>]*>/g;
+
+/** Bull Board, read-only: the store says what is owed, so there is nothing to retry or remove in Redis. */
+export async function serveQueueBoard(app: FastifyInstance, { home: { config }, queue, page }: Context): Promise<void> {
+  if (!config.redisUrl) {
+    app.get("/queues", (_, reply) => reply.redirect("/#/queues"));
+    return;
+  }
+  const { createBullBoard } = await import("@bull-board/api");
+  const { BullMQAdapter } = await import("@bull-board/api/bullMQAdapter");
+  const { FastifyAdapter } = await import("@bull-board/fastify");
+  const outboxes = [...config.connectors, page].map(({ id }) => queueName({ kind: "outbox", lane: id }));
+  const serverAdapter = new FastifyAdapter();
+  const uiConfig = { boardTitle: "persona-bridge", hideDocsLink: true };
+  // The adapter pins a copy of the API of its own, whose classes the compiler tells from ours.
+  const board = createBullBoard({ queues: [], serverAdapter: serverAdapter as never, options: { uiConfig } });
+
+  await app.register(async (scope) => {
+    scope.addHook("onRequest", async ({ method }, reply) => {
+      if (method !== "GET" && method !== "HEAD") return reply.code(405).send({ error: "The board is read-only." });
+      const queues = (queue as BullMqQueue).inspect(["decide", "consolidate", ...outboxes]);
+      if (!queues) return reply.code(503).send({ error: "Redis is down. The Queues page works without it." });
+      board.replaceQueues(queues.map((each) => new BullMQAdapter(each, { readOnlyMode: true })));
+      reply.header("content-security-policy", POLICY);
+    });
+    scope.addHook("onSend", async (_, reply, body) =>
+      typeof body === "string" && String(reply.getHeader("content-type")).startsWith("text/html")
+        ? body.replace(FOREIGN_LINKS, "")
+        : body,
+    );
+    await scope.register(serverAdapter.registerPlugin(), { prefix: "/queues" });
+  });
+}

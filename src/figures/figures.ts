@@ -47,7 +47,10 @@ export function observe(histogram: Histogram, ms: number): void {
 }
 
 /** In seconds, estimated as Prometheus does: evenly within a bucket, and at most the last bound. Null without samples. */
-export function quantileOf({ counts }: Histogram, share: number): number | null {
+export function quantileOf(histograms: readonly Histogram[], share: number): number | null {
+  const counts = [...BOUNDS, null].map((_, bucket) =>
+    histograms.reduce((sum, it) => sum + (it.counts[bucket] ?? 0), 0),
+  );
   let rank = share * counts.reduce((sum, count) => sum + count);
   for (const [bucket, count] of counts.entries()) {
     const from = BOUNDS[bucket - 1] ?? 0;

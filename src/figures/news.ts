@@ -1,6 +1,5 @@
 import { DAY, HOUR, MINUTE } from "../clock.js";
-import { findMessage } from "../inbox/messages.js";
-import type { Answered } from "../outbox/bubbles.js";
+import type { Answered, Bubble } from "../outbox/bubbles.js";
 import type { Session } from "../store/store.js";
 import { addCall, type Figures, observe } from "./figures.js";
 
@@ -41,6 +40,25 @@ async function uncounted<Row extends { id: number }>(
     mark: { through: fresh.at(-1)?.id ?? through, open: [...left].map(({ id }) => id) },
     isBehind: fresh.length === BATCH,
   };
+}
+
+/** The latency of each reply that went out, or may have. */
+async function repliesAmong(
+  { db }: Session,
+  bubbles: Pick<Bubble, "part" | "state" | "answers" | "submittedAt">[],
+): Promise<Occurrence[]> {
+  const replies = bubbles.flatMap(({ part, state, answers, submittedAt: at }) => {
+    if (part > 0 || at === null || (state !== "delivered" && state !== "unknown")) return [];
+    return { at, last: Math.max(0, ...(JSON.parse(answers) as Answered[]).map(({ message }) => message)) };
+  });
+  if (replies.length === 0) return [];
+  const ids = replies.map(({ last }) => last);
+  const messages = await db.selectFrom("messages").select(["id", "storedAt"]).where("id", "in", ids).execute();
+  const heardAt = new Map(messages.map(({ id, storedAt }) => [id, storedAt]));
+  return replies.flatMap(({ at, last }) => {
+    const since = heardAt.get(last);
+    return since === undefined ? [] : { at, addTo: (to) => observe(to.replyLatency, at - since) };
+  });
 }
 
 export interface News {
@@ -94,12 +112,7 @@ export async function newsSince(session: Session, marks: Marks, now: number): Pr
   for (const { at, own } of messages.ended) occurrences.push({ at, addTo: (to) => to[own ? "said" : "heard"]++ });
   for (const call of calls.ended)
     occurrences.push({ at: call.startedAt, addTo: (to) => addCall(to, { ...call, hasUsage: call.usage !== null }) });
-  for (const { part, state, answers, submittedAt: at } of bubbles.ended) {
-    if (part > 0 || at === null || (state !== "delivered" && state !== "unknown")) continue;
-    const last = Math.max(0, ...(JSON.parse(answers) as Answered[]).map(({ message }) => message));
-    const heard = await findMessage(session, last);
-    if (heard) occurrences.push({ at, addTo: (to) => observe(to.replyLatency, at - heard.storedAt) });
-  }
+  occurrences.push(...(await repliesAmong(session, bubbles.ended)));
   return {
     occurrences,
     marks: { messages: messages.mark, calls: calls.mark, bubbles: bubbles.mark },

@@ -28,7 +28,7 @@ export interface Work {
 
 /** What keeps work from running, other than time. */
 export type Obstacle =
-  "offline" | "silenced" | "model" | "cap" | "retry" | "sleep" | "attention" | "quiet" | "plan" | "host";
+  "offline" | "silenced" | "model" | "cap" | "retry" | "sleep" | "attention" | "quiet" | "plan" | "host" | "error";
 
 export interface WorkRow extends Work {
   /** Null while nothing is owed, or only `release` can end the wait. */

@@ -145,7 +145,10 @@ export class Scheduler {
     this.#report(error, { kind, key });
     if (error instanceof StoreUnavailable) return;
     await this.#ports.transactions
-      .run(async (tx) => (await claim(tx, kind, key)) && finish(tx, kind, key, { at: tx.now + AFTER_ERROR_MS }))
+      .run(async (tx) => {
+        if (await claim(tx, kind, key))
+          await finish(tx, kind, key, { at: tx.now + AFTER_ERROR_MS, waitingFor: "error" });
+      })
       .catch((again) => this.#report(again, { kind, key }));
   }
 

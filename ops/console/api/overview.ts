@@ -1,1 +1,88 @@
-export const overviewApi = {};
+import { z } from "zod";
+import { standingAlerts } from "../../../src/alerts/alerts.js";
+import { listRuns, openRuns } from "../../../src/consolidation/runs.js";
+import { type Figures, type Histogram, quantileOf } from "../../../src/figures/figures.js";
+import { lastDays, lastHours, readFigures } from "../../../src/figures/tally.js";
+import { setMuted } from "../../../src/life/proactive.js";
+import { wakeExplicitly } from "../../../src/life/sleep.js";
+import { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "../../../src/operator/owed.js";
+import { Refusal } from "../../../src/refusal.js";
+import { connectorNamed, type Present, readPresent } from "../../../src/status.js";
+import type { Context } from "../context.js";
+import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+
+const paged = z.object({ cursor: whole.default(0) });
+
+/** Its connectors are those in the config and any other that runs, but for the console's own chat. */
+export async function presentOf({ home, clock, persona, config, page }: Context): Promise<Present> {
+  const present = await readPresent(home.store, clock.now(), persona.settings);
+  const running = present.connectors.filter(({ id, state }) => state !== "stopped" && id !== page.id);
+  const ids = new Set([...config().connectors, ...running].map(({ id }) => id));
+  return { ...present, connectors: [...ids].map((id) => connectorNamed(id, present.connectors)) };
+}
+
+function latenciesOf(figures: Figures[]): Record<"reply" | "call", Record<"median" | "p95", number | null>> {
+  const spread = (all: Histogram[]): Record<"median" | "p95", number | null> => ({
+    median: quantileOf(all, 0.5),
+    p95: quantileOf(all, 0.95),
+  });
+  return { reply: spread(figures.map((it) => it.replyLatency)), call: spread(figures.map((it) => it.callLatency)) };
+}
+
+export const overviewApi = {
+  "overview/now": read(nothing, async (context) => {
+    const { store } = context.home;
+    const { budget, persona } = context.persona.settings;
+    const now = context.clock.now();
+    const { periods } = await readFigures(store, now, lastDays(now, persona.timezone).slice(-1));
+    return {
+      ...(await presentOf(context)),
+      ...(await countOwed(store)),
+      caps: { tokens: budget.tokensPerDay, cost: budget.costPerDay },
+      today: periods.flatMap(({ figures }) => figures.uses),
+    };
+  }),
+
+  "overview/figures": read(
+    z.object({ range: z.enum(["day", "week", "month"]) }),
+    async ({ home, clock, persona }, { range }) => {
+      const now = clock.now();
+      const days = lastDays(now, persona.settings.persona.timezone);
+      const shown = { day: lastHours(now), week: days.slice(-7), month: days }[range];
+      const { periods, isBehind } = await readFigures(home.store, now, shown);
+      const points = periods.map(({ from, figures }) => {
+        const { heard, said, uses } = figures;
+        return { from, heard, said, uses, ...latenciesOf([figures]) };
+      });
+      return { range, points, whole: latenciesOf(periods.map(({ figures }) => figures)), isBehind };
+    },
+  ),
+
+  "overview/alerts": read(paged, async ({ home, clock }, { cursor }) => {
+    const alerts = (await standingAlerts(home.store, clock.now())).slice(cursor, cursor + PAGE_SIZE + 1);
+    const rows = alerts.map(({ cause, problem, fix, raisedAt }) => ({ cause, problem, fix, raisedAt }));
+    return pageOf(rows, () => cursor + PAGE_SIZE);
+  }),
+  "overview/pending": read(paged, async ({ home }, { cursor }) =>
+    pageOf(await pendingConversations(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
+  ),
+  "overview/failed": read(paged, async ({ home }, { cursor }) =>
+    pageOf(await failedTurnsAfter(home.store, cursor, PAGE_SIZE + 1), ({ id }) => id),
+  ),
+  "overview/gaps": read(paged, async ({ home }, { cursor }) =>
+    pageOf(await listGaps(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
+  ),
+
+  "overview/wake": action(nothing, async ({ persona }) => ({ wasAsleep: await persona.run(wakeExplicitly) })),
+  "overview/mute": action(nothing, ({ persona }) => persona.run((tx) => setMuted(tx, true))),
+  "overview/unmute": action(nothing, ({ persona }) => persona.run((tx) => setMuted(tx, false))),
+  /** Returns once the runs are open, with their number. */
+  "overview/consolidate": action(nothing, ({ persona, model }) =>
+    persona.run(async (tx) => {
+      if (model.route("consolidation").length === 0)
+        throw new Refusal("还没有设置模型，请先到“设置”里选一个。 / No model is set. Choose one in Set-up.");
+      await openRuns(tx, null, "owner");
+      return { runs: (await listRuns(tx)).length };
+    }),
+  ),
+};

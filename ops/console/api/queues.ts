@@ -1,1 +1,26 @@
-export const queuesApi = {};
+import { z } from "zod";
+import { countOwed } from "../../../src/operator/owed.js";
+import type { Agenda } from "../../../src/plans/agenda.js";
+import { listWork, WORK_STATES, workDepths } from "../../../src/work/listing.js";
+import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+
+export const queuesApi = {
+  "queues/depths": read(nothing, async ({ home, clock }) => {
+    const { failedTurns, failedRuns } = await countOwed(home.store);
+    const depths = await workDepths(home.store, clock.now());
+    return { depths, failedTurns, failedRuns, hasBoard: home.config.redisUrl !== undefined };
+  }),
+
+  "queues/work": read(
+    z.object({ state: z.enum(WORK_STATES), cursor: whole.default(0) }),
+    async ({ home, clock }, { state, cursor }) => {
+      const work = await listWork(home.store, clock.now(), state, cursor, PAGE_SIZE + 1);
+      const rows = work.map(({ agenda, ...row }) => {
+        const { cues = [] }: Agenda = JSON.parse(agenda ?? "{}");
+        const cue = cues.find(({ at }) => row.kind === "decide" && at === row.dueAt)?.kind ?? null;
+        return { ...row, cue, isConversation: agenda !== null };
+      });
+      return pageOf(rows, () => cursor + PAGE_SIZE);
+    },
+  ),
+};

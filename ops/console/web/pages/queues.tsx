@@ -1,5 +1,177 @@
+import "./queues/queues.css";
 import type { JSX } from "preact";
+import type { Cue } from "../../../../src/plans/agenda.js";
+import type { WorkState } from "../../../../src/work/listing.js";
+import type { Obstacle, WorkKind } from "../../../../src/work/rows.js";
+import { type Result, useRead } from "../api.js";
+import { t } from "../language.js";
+import { Card, Loaded, Notice, Tabs } from "../parts/layout.js";
+import { ConversationLink } from "../parts/names.js";
+import { Paged, type RowOf } from "../parts/paged.js";
+import { Time } from "../parts/time.js";
+import { linkTo, type Place } from "../place.js";
+import { WAITING_FOR } from "./queues/words.js";
 
-export function QueuesPage(): JSX.Element {
-  return <div />;
+const KINDS: Record<WorkKind, string> = {
+  decide: t("决策", "Decide"),
+  consolidate: t("整理记忆", "Consolidate"),
+  outbox: t("发送", "Send"),
+  alert: t("告警", "Alert"),
+  announce: t("通知宿主", "Tell the host"),
+  index: t("建索引", "Index"),
+  embed: t("计算向量", "Embed"),
+  chores: t("日常维护", "Chores"),
+  account: t("账号操作", "Account action"),
+  phase: t("切换阶段", "Change phase"),
+  proof: t("查证发送", "Check a send"),
+};
+
+/** Each state's name, and what its empty list says. */
+const STATES: Record<WorkState, [string, string]> = {
+  timer: [
+    t("定时", "Timers"),
+    t("它给自己定的提醒和起床时间会列在这里。", "Its reminders and waking time will be here."),
+  ],
+  due: [t("到期", "Due"), t("没有排队的工作。", "No work is in line.")],
+  running: [t("进行中", "Running"), t("此刻没有工作在进行。", "Nothing is running just now.")],
+  waiting: [t("等待中", "Waiting"), t("没有工作被挡住。", "Nothing is held up.")],
+  failed: [
+    t("出错", "Failed"),
+    t("出错的工作会列在这里，30 秒后重试。", "Work that breaks is here until its next try, 30 s later."),
+  ],
+};
+
+const CUES: Record<Cue["kind"], string> = {
+  check: t("它自己定的提醒", "its own reminder"),
+  waited: t("等待结束", "the end of a wait"),
+  visit: t("主动来访", "a visit"),
+  chatter: t("群里的闲聊", "talk among others"),
+  bedtime: t("该睡了", "bedtime"),
+  request: t("好友或入群申请", "a request"),
+  task: t("主人的任务", "an owner's task"),
+  personal: t("个人时间", "personal time"),
+  poke: t("戳一戳", "a poke"),
+  wake: t("醒来", "waking"),
+  wish: t("别人的请求", "a visitor's wish"),
+};
+
+function Count({ of }: { of: number }): JSX.Element {
+  return <td class={of > 0 ? "queues-some" : "muted"}>{of}</td>;
+}
+
+function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): JSX.Element {
+  const states = ["due", "running", "waiting", "timer", "failed"] as const;
+  const held = depths.flatMap(({ kind, obstacles }) => Object.entries(obstacles).map((it) => [kind, ...it] as const));
+  return (
+    <>
+      <div class="scroll">
+        <table class="queues-depths">
+          <thead>
+            <tr>
+              <th>{t("种类", "Kind")}</th>
+              {states.map((state) => (
+                <th key={state}>{STATES[state][0]}</th>
+              ))}
+              <th>{t("最早到期", "Oldest due")}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {depths.map((depth) => (
+              <tr key={depth.kind}>
+                <td>{KINDS[depth.kind]}</td>
+                {states.map((state) => (
+                  <Count key={state} of={depth[state]} />
+                ))}
+                <td>
+                  {depth.dueSince === null ? <span class="muted">–</span> : <Time at={depth.dueSince} isRelative />}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {held.map(([kind, obstacle, count]) => (
+        <small key={kind + obstacle}>
+          {KINDS[kind]}
+          {t(`：${count} 项在`, `: ${count} waiting `)}
+          {WAITING_FOR[obstacle as Obstacle]}
+        </small>
+      ))}
+      {failedTurns > 0 && (
+        <Notice tone="bad">
+          {t(
+            `有 ${failedTurns} 个回合失败，不会自动重试。`,
+            `Failed turns, which are not retried unasked: ${failedTurns}. `,
+          )}
+          <a href={linkTo("overview")}>{t("查看", "See them")}</a>
+        </Notice>
+      )}
+      {failedRuns > 0 && (
+        <Notice tone="warn">
+          {t(`有 ${failedRuns} 项记忆整理因故暂停。`, `Consolidations paused by a problem: ${failedRuns}. `)}
+          <a href={linkTo("memory")}>{t("查看", "See them")}</a>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function WorkItem({ work }: { work: RowOf<"queues/work"> }): JSX.Element {
+  const { kind, key, title, isConversation, cue, waitingFor, dueAt } = work;
+  const why = waitingFor ? t("", "waits ") + WAITING_FOR[waitingFor] : cue && CUES[cue];
+  return (
+    <li>
+      <div class="row between">
+        <span class="row">
+          {KINDS[kind]}
+          {isConversation && <ConversationLink id={key} title={title} />}
+          {kind === "proof" && <a href={linkTo("outbox", { state: "unknown" })}>#{key}</a>}
+          {why && <small>{why}</small>}
+        </span>
+        {dueAt !== null && (
+          <small>
+            <Time at={dueAt} /> · <Time at={dueAt} isRelative />
+          </small>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function QueuesPage({ query }: Pick<Place, "query">): JSX.Element {
+  const reading = useRead("queues/depths", {});
+  const states = Object.keys(STATES) as WorkState[];
+  const state = states.find((each) => each === query.state) ?? "timer";
+  const board = reading.data?.hasBoard ? (
+    <a href="/queues">{t("打开 Bull Board", "Open Bull Board")}</a>
+  ) : (
+    <small>
+      {t("在本进程内运行；设置 redisUrl 后才有 Bull Board", "In this process. Bull Board comes with redisUrl.")}
+    </small>
+  );
+  return (
+    <>
+      <Card title={t("待办的工作", "Work that is owed")} aside={reading.data && board}>
+        <Loaded from={reading}>{(data) => <Depths {...data} />}</Loaded>
+      </Card>
+      <Card>
+        <Tabs
+          tabs={states.map((each) => ({
+            label: each === "timer" ? t("接下来", "Coming up") : STATES[each][0],
+            href: linkTo("queues", { state: each }),
+            isCurrent: each === state,
+          }))}
+        />
+        <Paged name="queues/work" input={{ state }} empty={STATES[state][1]}>
+          {(rows) => (
+            <ul class="list">
+              {rows.map((work) => (
+                <WorkItem key={work.kind + work.key} work={work} />
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </Card>
+    </>
+  );
 }

@@ -1,0 +1,129 @@
+import type { JSX } from "preact";
+import { useRead } from "../../api.js";
+import { t } from "../../language.js";
+import { Card, Notice } from "../../parts/layout.js";
+import { ConversationLink } from "../../parts/names.js";
+import { Paged, type RowOf } from "../../parts/paged.js";
+import { Time } from "../../parts/time.js";
+import { linkTo } from "../../place.js";
+import { WAITING_FOR } from "../queues/words.js";
+import type { Now } from "./present.js";
+
+export function Alerts(): JSX.Element | null {
+  if (!useRead("overview/alerts", {}).data?.rows.length) return null;
+  return (
+    <Paged name="overview/alerts" input={{}} empty="">
+      {(rows) =>
+        rows.map(({ cause, problem, fix, raisedAt }) => (
+          <Notice key={cause} tone="warn">
+            <strong>{problem}</strong> {fix}{" "}
+            <small>
+              <Time at={raisedAt} isRelative />
+            </small>
+          </Notice>
+        ))
+      }
+    </Paged>
+  );
+}
+
+export function FailedTurns(): JSX.Element {
+  return (
+    <Card title={t("失败的回合", "Failed turns")}>
+      <Paged name="overview/failed" input={{}} empty={t("没有了。", "None is left.")}>
+        {(rows) => (
+          <ul class="list overview-long">
+            {rows.map(({ id, conversation, title, startedAt, problem, fix }) => (
+              <li key={id}>
+                <div class="row">
+                  <ConversationLink id={conversation} title={title} />
+                  <small class="grow">
+                    <Time at={startedAt} isRelative />
+                  </small>
+                  <a href={linkTo("conversations", { id: conversation, turn: id })}>
+                    {t("查看并重试", "Inspect or retry")}
+                  </a>
+                </div>
+                <p>
+                  {problem} <span class="muted">{fix}</span>
+                </p>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
+function reasonOf(row: RowOf<"overview/pending">, connectors: Now["connectors"]): string {
+  if (row.turnState === "calling") return t("模型正在思考", "The model is thinking");
+  if (row.waitingFor) return t("", "Waits ") + WAITING_FOR[row.waitingFor];
+  if (row.turnState === "failed")
+    return t("回合失败，等你重试或下一条消息", "Its turn failed, so it waits for a retry or a new message");
+  const isServed =
+    row.connector === "console" || connectors.some(({ id, state }) => id === row.connector && state !== "stopped");
+  return isServed
+    ? t("等轮到它", "Waits for its turn")
+    : t("等它的连接重新运行", "Waits for its connector to run again");
+}
+
+export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
+  return (
+    <Card title={t("待处理", "Pending")}>
+      <Paged name="overview/pending" input={{}} empty={t("没有消息在等它。", "No message is waiting for the persona.")}>
+        {(rows) => (
+          <ul class="list overview-long">
+            {rows.map((row) => (
+              <li key={row.conversation}>
+                <div class="row between">
+                  <ConversationLink id={row.conversation} title={row.title} />
+                  <small>
+                    {t(`${row.messages} 条 · `, `${row.messages} · `)}
+                    <Time at={row.since} isRelative />
+                  </small>
+                </div>
+                <small>
+                  {reasonOf(row, connectors)}
+                  {row.waitingFor && row.dueAt !== null && (
+                    <>
+                      {" · "}
+                      <Time at={row.dueAt} />
+                    </>
+                  )}
+                </small>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
+export function Gaps(): JSX.Element {
+  const empty = t(
+    "没有已知的缺口。离线期间补不回来的消息会记在这里。",
+    "None is known. Times whose messages could not be fetched will be here.",
+  );
+  return (
+    <Card title={t("消息缺口", "Gaps in the history")}>
+      <Paged name="overview/gaps" input={{}} empty={empty}>
+        {(rows) => (
+          <ul class="list overview-long">
+            {rows.map(({ conversation, title, from, to }) => (
+              <li key={conversation + from}>
+                <div class="row between">
+                  <ConversationLink id={conversation} title={title} />
+                  <small>
+                    <Time at={from} /> – <Time at={to} />
+                  </small>
+                </div>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}

@@ -1,0 +1,16 @@
+import type { Obstacle } from "../../../../../src/work/rows.js";
+import { t } from "../../language.js";
+
+export const WAITING_FOR: Record<Obstacle, string> = {
+  offline: t("等账号上线", "for the account to come online"),
+  silenced: t("等禁言结束", "for a mute to end"),
+  model: t("等可用的模型", "for a model"),
+  cap: t("等限额恢复", "for a cap to lift"),
+  retry: t("等繁忙的服务商", "for a busy provider"),
+  sleep: t("等它醒来", "for the persona to wake"),
+  attention: t("等它留意这里", "for its attention"),
+  quiet: t("等允许主动发言", "for leave to write first"),
+  plan: t("等它自己选的时间", "for the time that it chose"),
+  host: t("等宿主程序决定", "for a host's decision"),
+  error: t("出错后等重试，详见日志", "for another try after an error; see the log"),
+};
