@@ -3,12 +3,13 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defaultCharacter } from "./character.js";
 
-function freshToken(): string {
+export function freshToken(): string {
   return randomBytes(16).toString("hex");
 }
 
 function firstConfig(): string {
-  return `# 保存后即生效；改连接地址需要重启。全部选项见 docs/configuration.md
+  return `# 常用设置也可以在控制台的“设置”页里改 / The console's Set-up page edits the common settings too
+# 保存后即生效；改连接地址需要重启。全部选项见 docs/configuration.md
 # A saved change takes effect at once; a new address needs a restart. Every key is in docs/configuration.md
 
 model:
@@ -39,6 +40,11 @@ budget:
   tokensPerDay: 5000000 # 每日上限，null 为不限 / The daily cap; null lifts it
 
 connectors:
+  # QQ 官方机器人 / The official QQ bot API: docs/qq-official.md
+  # - { type: qq-official, id: qqbot, appId: 123456, secret: "" }
+  # 哔哩哔哩有封号风险，先读 / Bilibili can cost the account, so first read docs/bilibili.md
+  # - { type: bilibili, id: bilibili, acceptRisk: false, rooms: [] }
+
   # 在 NapCat 里新建 WebSocket 客户端，填入下面的地址和 token
   # In NapCat, add a WebSocket client with this address and the token below
   #   ws://127.0.0.1:6199/onebot/v11/ws
@@ -50,10 +56,6 @@ connectors:
     chattiness: 0.125 # 群里插话的频率，0 为不插话 / How readily it joins in unasked; 0 is never
     # 只听这些群 / Hear only these groups
     # groups: { allow: [123456] }
-  # QQ 官方机器人 / The official QQ bot API: docs/qq-official.md
-  # - { type: qq-official, id: qqbot, appId: 123456, secret: "" }
-  # 哔哩哔哩有封号风险，先读 / Bilibili can cost the account, so first read docs/bilibili.md
-  # - { type: bilibili, id: bilibili, acceptRisk: false, rooms: [] }
 
 console:
   listen: "127.0.0.1:6180"

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { LineCounter, parseDocument } from "yaml";
+import type { z } from "zod";
 import { chatRulesSchema, type Settings, settingsSchema } from "../src/settings.js";
 import { readDocument } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
@@ -12,7 +13,20 @@ import type { Variables } from "./variables.js";
 
 export { type Config, ConfigError };
 
-const MAX_FILE_KIB = 256;
+export const MAX_FILE_KIB = 256;
+
+/** The text of `config.yaml`, and what its variables hold. */
+export interface Source {
+  file: string;
+  text: string;
+  variables: Variables;
+}
+
+export interface Parsed {
+  config: Config;
+  /** What the file says, with variables filled in but no defaults. */
+  written: z.input<typeof configSchema>;
+}
 
 /** Undefined if there is no such file. */
 function readText(file: string): string | undefined {
@@ -32,7 +46,7 @@ function readText(file: string): string | undefined {
   throw new ConfigError(file, [{ message }]);
 }
 
-function parseConfig(text: string, variables: Variables): Config | Problem[] {
+function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
   const unparsed = syntaxProblems(document, lines);
@@ -44,7 +58,7 @@ function parseConfig(text: string, variables: Variables): Config | Problem[] {
 
   const { value, problems, lineOf } = readDocument(document, lines, variables);
   const result = configSchema.safeParse(value, { error: toFix });
-  if (result.success && problems.length === 0) return result.data;
+  if (result.success && problems.length === 0) return { config: result.data, written: value as Parsed["written"] };
 
   const explained = new Set(problems.map(({ path }) => String(path)));
   const invalid = (result.error?.issues ?? [])
@@ -54,8 +68,7 @@ function parseConfig(text: string, variables: Variables): Config | Problem[] {
   return [...typingSlips(text, document, lines), ...problems, ...invalid];
 }
 
-/** Reads `config.yaml` in the home, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
-export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): Config {
+export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): Source {
   const file = join(home, "config.yaml");
   const text = readText(file);
   if (text === undefined) {
@@ -64,10 +77,19 @@ export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): 
   }
   const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");
   const variables: Variables = (name) => [env[name], dotenv[name]].find((value) => typeof value === "string");
+  return { file, text, variables };
+}
+
+export function parseSource({ file, text, variables }: Source): Parsed {
   // The parser takes a lone CR for text, so the first comment would swallow the whole file.
   const outcome = parseConfig(text.replace(/\r\n?/g, "\n"), variables);
   if (Array.isArray(outcome)) throw new ConfigError(file, outcome);
   return outcome;
+}
+
+/** Reads `config.yaml` in the home, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
+export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): Config {
+  return parseSource(readSource(home, env)).config;
 }
 
 function pick<Source, Key extends keyof Source>(source: Source, keys: Key[]): Pick<Source, Key> {

@@ -66,15 +66,18 @@ export interface ModelConfig {
   paidRetries: number;
 }
 
-function addressOf({ baseUrl, provider }: Written): string | undefined {
+/** The keys that decide where an endpoint's calls go, and with what. */
+export type Destination = Pick<Written, "provider" | "baseUrl" | "apiKey">;
+
+export function addressOf({ baseUrl, provider }: Destination): string | undefined {
   return (baseUrl ?? (provider && PRESETS[provider].baseUrl))?.replace(/\/+$/, "");
 }
 
-function providerOf({ baseUrl, provider }: Written): Provider | undefined {
+function providerOf({ baseUrl, provider }: Destination): Provider | undefined {
   return provider ?? (baseUrl === undefined ? undefined : providerAt(baseUrl));
 }
 
-function lacksKey(written: Written): boolean {
+export function lacksKey(written: Destination): boolean {
   const provider = providerOf(written);
   return provider !== undefined && !PRESETS[provider].keyless && !written.apiKey;
 }

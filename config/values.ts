@@ -18,6 +18,11 @@ export function reachedAt({ host, port }: Address): string {
   return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
+/** What a OneBot client on this machine dials. */
+export function onebotUrl(listen: Address): string {
+  return `ws://${reachedAt(listen)}/onebot/v11/ws`;
+}
+
 const LISTEN_FIX = 'write a port, or a host and a port such as "127.0.0.1:6199", with no ws:// or http:// before it';
 
 /** `host:port`, `[::1]:port`, or a bare port, which stays on this machine. */

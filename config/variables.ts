@@ -15,3 +15,8 @@ export function substitute(text: string, variables: Variables, complain: (messag
     return value ?? whole;
   });
 }
+
+/** Text that `substitute` gives back as it is, without reading any variable. */
+export function escapeVariables(text: string): string {
+  return text.replace(/\$\{[^{}]*\}/g, (whole) => `$${whole}`);
+}

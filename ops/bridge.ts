@@ -16,7 +16,7 @@ import { createConnectors } from "./connectors.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home.js";
 import { journalIn } from "./journal.js";
-import { needRestart, watchConfig } from "./live-config.js";
+import { needRestart, RESTART_FAILED, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
 import { openToolbox, type Toolbox } from "./mcp.js";
 import { keepVault } from "./vault-keeper.js";
@@ -28,11 +28,16 @@ export interface BridgeOptions {
   log: Log;
   stopped: Promise<unknown>;
   /** Asks the caller to stop this bridge, and run another on the config as it now is. */
-  restart(): void;
+  restart(edited: Config): void;
+  /** Called once the console and the connectors are listening. */
+  started(): Promise<void>;
+  /** A newer config than the home's, which could not start. All of it that needs no restart is taken up. */
+  unstarted?: { config: Config; why: string };
 }
 
 /** Wires a home's config to the persona and runs it until `stopped` resolves. The caller holds the home's lock. */
-export async function runBridge(home: Home, { log, stopped, restart }: BridgeOptions): Promise<void> {
+export async function runBridge(home: Home, options: BridgeOptions): Promise<void> {
+  const { log, stopped, restart, started, unstarted } = options;
   const { folder, config, settings, store } = home;
   const alone = config.redisUrl === undefined;
   const model = new LiveModel(config.model, clock);
@@ -40,11 +45,11 @@ export async function runBridge(home: Home, { log, stopped, restart }: BridgeOpt
   const setAlert = (cause: string, alert: Omit<Alert, "cause"> | null): Promise<void> =>
     persona.run((tx) => (alert ? raise(tx, { cause, ...alert }) : clear(tx, cause)));
 
+  const connectors = await createConnectors(config.connectors, { clock, log, folder }, () => persona.settings);
   const queue = await queueFor(home, log, (fix) => {
     const problem = "Redis is down, so messages are stored but not answered.";
     setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
   });
-  const connectors = await createConnectors(config.connectors, { clock, log, folder }, () => persona.settings);
   const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
   const persona: Persona = new Persona({
     store,
@@ -84,24 +89,28 @@ export async function runBridge(home: Home, { log, stopped, restart }: BridgeOpt
     });
   }
 
-  const server = await serveConsole({
-    home,
-    persona,
-    model,
-    queue,
-    clock,
-    log,
-    page,
-    config: () => current,
-    restart,
-  }).catch((error) => {
-    if (alone) throw error;
-    log.warn({}, error.message); // most likely another process of this home serves it
-  });
   const toolbox: Toolbox = await openToolbox(config, setAlert);
-  const stopWatching = watchConfig(folder, clock, { changed: adopt, refused: refuse });
+  const watch = watchConfig(folder, clock, { changed: adopt, refused: refuse });
   const stopMirroring = keepVault(folder, persona, clock, log);
+  const closing = new AbortController();
+  let server: { close(): Promise<void> } | undefined;
   try {
+    server = await serveConsole({
+      home,
+      persona,
+      model,
+      queue,
+      clock,
+      log,
+      page,
+      config: () => current,
+      reload: watch.reload,
+      restart: () => restart(current),
+      closing: closing.signal,
+    }).catch((error) => {
+      if (alone) throw error;
+      return void log.warn({}, error.message); // most likely another process of this home serves it
+    });
     await persona.run(async (tx) => {
       // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
       await dropLeases(tx, SOLE);
@@ -109,14 +118,24 @@ export async function runBridge(home: Home, { log, stopped, restart }: BridgeOpt
       for (const { cause } of await standingAlerts(tx, tx.now))
         if (cause.startsWith("mcp:") && !(cause.slice(4) in config.mcp)) await clear(tx, cause);
       await clear(tx, "config");
+      await clear(tx, RESTART_FAILED);
       if (alone) await clear(tx, "redis");
     });
+    if (unstarted) {
+      await adopt(unstarted.config);
+      await setAlert(RESTART_FAILED, {
+        problem: `The restart failed, so the old connections stay. ${unstarted.why}`,
+        fix: "Put that right, and restart again.",
+      });
+    }
     await persona.open();
     log.info({ home: folder }, "Started");
+    await started();
     await stopped;
     log.info({}, "Stopping");
   } finally {
-    stopWatching();
+    closing.abort();
+    watch.stop();
     await persona.close();
     await stopMirroring();
     await Promise.all([server?.close(), queue.close(), model.close(), toolbox.close()]);

@@ -10,13 +10,19 @@ export interface ConfigListener {
   refused(why: string): Promise<void>;
 }
 
+export interface ConfigWatch {
+  /** Takes up the file now, or rejects with what is wrong in it. */
+  reload(): Promise<void>;
+  stop(): void;
+}
+
 const POLL_MS = 500;
 
 /**
  * Reloads the config once a change to it, or to `.env`, has stood for one look. It polls because editors save by
- * replacing a file, or by emptying it first, and some mounts give no events. Returns a function that stops it.
+ * replacing a file, or by emptying it first, and some mounts give no events.
  */
-export function watchConfig(folder: string, clock: Clock, listener: ConfigListener): () => void {
+export function watchConfig(folder: string, clock: Clock, listener: ConfigListener): ConfigWatch {
   const look = (): string =>
     ["config.yaml", ".env"]
       .map((name) => statSync(join(folder, name), { throwIfNoEntry: false }))
@@ -26,6 +32,11 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
   let last = loaded;
   let timer: unknown;
 
+  async function reload(): Promise<void> {
+    loaded = look();
+    await listener.changed(loadConfig(folder));
+  }
+
   async function poll(): Promise<void> {
     timer = clock.setTimeout(() => poll().catch(() => {}), POLL_MS); // a store that cannot be written has said so
     const [before, now] = [last, look()];
@@ -34,7 +45,7 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
     loaded = now;
     if (now.startsWith("0 ")) return listener.refused("config.yaml is empty.");
     try {
-      await listener.changed(loadConfig(folder));
+      await reload();
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       await listener.refused(error.message);
@@ -42,7 +53,7 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
   }
 
   void poll();
-  return () => clock.clearTimeout(timer);
+  return { reload, stop: () => clock.clearTimeout(timer) };
 }
 
 /** The keys that differ between two configs and take effect only at a start. */
@@ -58,3 +69,6 @@ export function needRestart(running: Config, edited: Config): string[] {
   const [before, after] = [fixed(running), fixed(edited)];
   return Object.keys(before).filter((key) => !isDeepStrictEqual(before[key], after[key]));
 }
+
+/** The cause of the alert that stands after a restart has fallen back on the old connections. */
+export const RESTART_FAILED = "restart";

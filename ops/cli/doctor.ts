@@ -2,12 +2,10 @@ import { join } from "node:path";
 import { completionsUrl, createModel } from "../../adapters/model/client.js";
 import { type Config, loadConfig } from "../../config/load.js";
 import { systemClock } from "../../src/clock.js";
-import { probe } from "../../src/model/probe.js";
 import { Refusal } from "../../src/refusal.js";
-import { decisionSchema } from "../../src/turn/decision.js";
-import { promptFor } from "../eval/staging.js";
-import { type Home, homeFolder, openHome, transactionsOf } from "../home.js";
-import { napCatSteps } from "./printing.js";
+import { type Home, homeFolder, openHome } from "../home.js";
+import { tryEndpoint } from "../try-endpoint.js";
+import { modelFix, napCatSteps } from "./printing.js";
 import { bridgeStatus } from "./status.js";
 
 function report(isOk: boolean, part: string, text: string): void {
@@ -52,17 +50,11 @@ async function checkModel(home: Home): Promise<void> {
   const { main, routes } = home.config.model;
   const model = createModel(home.config.model, { clock: systemClock });
   const [endpoint] = model.route("control");
-  if (!main || !endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+  if (!main || !endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
   const { origin, pathname } = new URL(completionsUrl((routes.control ?? main).baseUrl));
-  const prompt = promptFor({ place: "private", lines: ["→甲: 在吗"] }, home.settings, endpoint);
-  const result = await probe(transactionsOf(home), model, {
-    purpose: "doctor",
-    endpoint,
-    prompt,
-    schema: decisionSchema,
-  }).finally(() => model.close());
-  const outcome = "failure" in result ? `${result.failure.problem} ${result.failure.fix}` : "gave a valid answer";
-  report("answer" in result, "model", `${endpoint.name} at ${origin}${pathname}: ${outcome}`);
+  const failure = await tryEndpoint(home, model, endpoint).finally(() => model.close());
+  const outcome = failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer";
+  report(!failure, "model", `${endpoint.name} at ${origin}${pathname}: ${outcome}`);
 }
 
 async function checkConnectors(home: Home): Promise<void> {

@@ -2,54 +2,84 @@ import { join } from "node:path";
 import { writeFirstConfig } from "../../config/example.js";
 import { type Config, loadConfig } from "../../config/load.js";
 import type { Log } from "../../src/log.js";
-import { runBridge } from "../bridge.js";
+import { type BridgeOptions, runBridge } from "../bridge.js";
 import { type Home, homeFolder, lockForBridge, openHome } from "../home.js";
 import { createLog } from "../logger.js";
 import { loginSteps } from "./console.js";
-import { napCatSteps } from "./printing.js";
+import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
+
+const FIRST_STEPS = "在那里选模型、起名字、连接 QQ / There you choose a model, name the persona and connect QQ.";
+
+interface Lifetime {
+  folder: string;
+  log: Log;
+  stopped: Promise<unknown>;
+}
+
+/** A run that the console has ended: the config that it started on, and the last that it took up. */
+interface Ended {
+  running: Config;
+  edited: Config;
+}
 
 export async function start(): Promise<void> {
   const stopped = stopRequested();
   const folder = homeFolder();
-  const isFirst = writeFirstConfig(folder);
-  if (isFirst) console.log(`已生成配置 / Wrote ${join(folder, "config.yaml")}`);
+  if (writeFirstConfig(folder)) console.log(`已生成配置 / Wrote ${join(folder, "config.yaml")}`);
   const config = loadConfig(folder);
-  const log = await createLog(config.logLevel);
-  let isAgain = await runOnce(folder, config, log, stopped, async (home) =>
-    console.log([...(isFirst ? napCatSteps(config) : []), ...(await loginSteps(home)), ""].join("\n")),
-  );
-  while (isAgain) isAgain = await runOnce(folder, loadConfig(folder), log, stopped);
+  const lifetime = { folder, stopped, log: await createLog(config.logLevel) };
+  let ended = await runOnce(lifetime, config, { started: greet });
+  while (ended) ended = await runAgain(lifetime, ended);
 }
 
-/** True if it ended because the console asked for a restart. */
+async function greet(home: Home): Promise<void> {
+  console.log(["", ...(await loginSteps(home)), ...(home.config.model.main ? [] : [FIRST_STEPS]), ""].join("\n"));
+}
+
+/** Nobody may be at this terminal, so a config that cannot start gives way to the one that did. */
+async function runAgain(lifetime: Lifetime, { running, edited }: Ended): Promise<Ended | null> {
+  let hasStarted = false;
+  const started = async (): Promise<void> => {
+    hasStarted = true;
+  };
+  try {
+    return await runOnce(lifetime, loadConfig(lifetime.folder), { started });
+  } catch (error) {
+    if (hasStarted) throw error;
+    return runOnce(lifetime, running, { started, unstarted: { config: edited, why: (error as Error).message } });
+  }
+}
+
+/** Null if it ended for good. */
 async function runOnce(
-  folder: string,
+  { folder, log, stopped }: Lifetime,
   config: Config,
-  log: Log,
-  stopped: Promise<unknown>,
-  greet?: (home: Home) => Promise<void>,
-): Promise<boolean> {
-  const file = join(folder, "config.yaml");
-  const lock = lockForBridge(folder, config);
-  const home = await openHome(folder, config);
-  await greet?.(home);
-  if (!config.model.main)
-    log.warn({ file }, "No model is set, so messages are stored but not answered. Fill in model.apiKey.");
-  if (config.connectors.length === 0)
-    log.warn({ file }, "No connector is set, so nothing will be heard. Add one to connectors.");
-  let restart = (): void => {};
-  const isAgain = Promise.race([
-    stopped.then(() => false),
-    new Promise<boolean>((resolve) => {
-      restart = () => resolve(true);
+  { started, unstarted }: Pick<BridgeOptions, "unstarted"> & { started(home: Home): Promise<void> },
+): Promise<Ended | null> {
+  let restart: BridgeOptions["restart"] = () => {};
+  const ended = Promise.race([
+    stopped.then(() => null),
+    new Promise<Ended>((resolve) => {
+      restart = (edited) => resolve({ running: config, edited });
     }),
   ]);
+  const lock = lockForBridge(folder, config);
+  let home: Home | undefined;
   try {
-    await runBridge(home, { log, stopped: isAgain, restart });
-    return await isAgain;
+    const opened = await openHome(folder, config);
+    home = opened;
+    warnOfGaps(unstarted?.config ?? config, log);
+    await runBridge(opened, { log, stopped: ended, restart, unstarted, started: () => started(opened) });
+    return await ended;
   } finally {
-    await home.store.close();
+    await home?.store.close();
     lock.release();
   }
+}
+
+function warnOfGaps(config: Config, log: Log): void {
+  if (!config.model.main) log.warn({}, `No model is set, so messages are stored but not answered. ${modelFix(config)}`);
+  if (config.connectors.length === 0)
+    log.warn({}, "No connector is set, so nothing will be heard. Add one on the console's Set-up page.");
 }

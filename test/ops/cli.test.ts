@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -7,17 +7,6 @@ import { apiError, listen, say } from "../simulators/model.js";
 import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../support/bridge.js";
 
 describe("start", () => {
-  it("first writes a config and prints what to paste into NapCat", async () => {
-    const bridge = new Bridge();
-    bridge.launch();
-    await until(() => bridge.output.includes("reportSelfMessage"));
-    await bridge.stop();
-    const [, token] = /Token +(\w{32})/.exec(bridge.output);
-    expect(bridge.output).toContain("ws://127.0.0.1:6199/onebot/v11/ws");
-    expect(readFileSync(join(bridge.home, "config.yaml"), "utf8")).toContain(token);
-    expect((await bridge.run("doctor")).stdout).toContain(token);
-  });
-
   it("stores messages before a model is set, and answers them after", async () => {
     const bridge = await prepareBridge();
     const { model } = bridge.config;
@@ -84,6 +73,7 @@ it("doctor passes a working bridge, and names the fix for each fault", async () 
   await bridge.start();
   const working = await bridge.run("doctor");
   expect([working.code, working.stdout.match(/^ok/gm).length]).toEqual([0, 5]);
+  expect(working.stdout).toMatch(new RegExp(`/onebot/v11/ws\n +Token +${TOKEN}`));
   expect((await bridge.status()).usage.calls).toBe(2);
 });
 

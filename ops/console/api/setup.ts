@@ -1,1 +1,6 @@
-export const setupApi = {};
+import { bilibiliApi } from "./setup/bilibili.js";
+import { chatApi } from "./setup/chat.js";
+import { connectorsApi } from "./setup/connectors.js";
+import { settingsApi } from "./setup/settings.js";
+
+export const setupApi = { ...settingsApi, ...connectorsApi, ...bilibiliApi, ...chatApi };

@@ -1,5 +1,42 @@
+import "./setup.css";
 import type { JSX } from "preact";
+import { useRead } from "../api.js";
+import { Loaded } from "../parts/layout.js";
+import { BilibiliStep } from "./setup/bilibili.js";
+import { BudgetStep } from "./setup/budget.js";
+import { Chat } from "./setup/chat.js";
+import { ModelStep } from "./setup/model.js";
+import { PersonaStep } from "./setup/persona.js";
+import { NapCatStep, OfficialStep } from "./setup/qq.js";
+import { Restart } from "./setup/restart.js";
 
 export function SetupPage(): JSX.Element {
-  return <div />;
+  const settings = useRead("setup/settings", {});
+  const links = useRead("setup/connectors", {});
+  return (
+    <div class="setup">
+      <div class="setup-steps">
+        <Loaded from={settings}>
+          {(data) => (
+            <>
+              <ModelStep settings={data} />
+              <BudgetStep settings={data} />
+              <PersonaStep persona={data.persona} />
+            </>
+          )}
+        </Loaded>
+        <Loaded from={links}>
+          {({ connectors, ...waiting }) => (
+            <>
+              <NapCatStep links={connectors.filter(({ type }) => type === "onebot")} />
+              <OfficialStep links={connectors.filter(({ type }) => type === "qq-official")} />
+              <BilibiliStep links={connectors.filter(({ type }) => type === "bilibili")} />
+              <Restart {...waiting} />
+            </>
+          )}
+        </Loaded>
+      </div>
+      <Chat />
+    </div>
+  );
 }

@@ -1,0 +1,107 @@
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  parseDocument,
+  Scalar,
+  visit,
+  YAMLMap,
+  YAMLSeq,
+} from "yaml";
+import { Refusal } from "../src/refusal.js";
+import { escapeVariables } from "./variables.js";
+
+export type Key = string | number;
+/** Null is written out, and lifts a cap. */
+export type Value = string | number | boolean | null;
+type Collection = YAMLMap | YAMLSeq;
+
+function isBlank(node: unknown): boolean {
+  return !isNode(node) || (isScalar(node) && node.type === "PLAIN" && /^(|~|null|Null|NULL)$/.test(String(node.value)));
+}
+
+/** The loader skips a list's blank entries, so they do not count in a path. */
+function placeIn(parent: Collection, key: Key): Key {
+  if (!isSeq(parent)) return key;
+  return parent.items.flatMap((item, index) => (isBlank(item) ? [] : index))[Number(key)] ?? parent.items.length;
+}
+
+function plain(text: string): Scalar {
+  return Object.assign(new Scalar(text), { type: Scalar.PLAIN });
+}
+
+function toScalar(value: Value): Scalar {
+  if (typeof value !== "string") return plain(String(value));
+  // A block cannot hold every text: it has no escapes, and white space at its start would read as indentation.
+  const isProse = /^\S.*\n/.test(value) && !/[^\P{C}\n]/u.test(value);
+  return Object.assign(new Scalar(escapeVariables(value)), {
+    type: isProse ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE,
+  });
+}
+
+/** Through an anchor, a change to one key would also change another, which may be a command or a key's address. */
+function refuseShared(node: unknown, path: readonly Key[]): void {
+  if (isAlias(node) || (isNode(node) && node.anchor))
+    throw new Refusal(
+      `${path.join(".")} is shared through a YAML anchor (& or *), so change it in config.yaml itself.`,
+    );
+}
+
+/** A YAML text under change. Its comments stay, and every value that is not set keeps its spelling. */
+export class Draft {
+  readonly #document: Document;
+
+  constructor(text: string) {
+    // Any other schema would read the token 007 as a number, and write it back as 7.
+    this.#document = parseDocument(text, { schema: "failsafe" });
+    if (isBlank(this.#document.contents)) this.#document.contents = new YAMLMap();
+  }
+
+  /** Text is never read as a variable. An index past the end of a list adds to it. */
+  set(path: readonly Key[], value: Value): void {
+    const parent = this.#collectionAt(path);
+    this.#replace(parent, path, toScalar(value));
+  }
+
+  /** A key with a comment is left blank instead, which the loader takes as not written. */
+  remove(path: readonly Key[]): void {
+    const parent = this.#collectionAt(path);
+    const place = placeIn(parent, path.at(-1) as Key);
+    const pair = isMap(parent) ? parent.items.find(({ key }) => String(key) === place) : undefined;
+    const hasComment = [pair?.key, pair?.value].some((node) => isNode(node) && (node.comment || node.commentBefore));
+    this.#replace(parent, path, plain(""));
+    if (!hasComment) parent.delete(place);
+  }
+
+  toString(): string {
+    return this.#document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
+  }
+
+  /** The map or list that holds the path's last key. It is made if need be. */
+  #collectionAt(path: readonly Key[]): Collection {
+    if (path.length === 1) return this.#document.contents as Collection;
+    const above = path.slice(0, -1);
+    const parent = this.#collectionAt(above);
+    const found = parent.get(placeIn(parent, above.at(-1) as Key), true);
+    refuseShared(found, above);
+    if (isCollection(found)) return found as Collection;
+    const made = typeof path.at(-1) === "number" ? new YAMLSeq() : new YAMLMap();
+    this.#replace(parent, above, made);
+    return made;
+  }
+
+  #replace(parent: Collection, path: readonly Key[], node: Node): void {
+    const place = placeIn(parent, path.at(-1) as Key);
+    const old: unknown = parent.get(place, true);
+    if (isNode(old)) {
+      visit(old, { Node: (_, each) => refuseShared(each, path) });
+      Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore, spaceBefore: old.spaceBefore });
+    }
+    parent.set(place, node);
+  }
+}

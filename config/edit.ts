@@ -1,0 +1,71 @@
+import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { Refusal } from "../src/refusal.js";
+import { Draft, type Key, type Value } from "./draft.js";
+import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
+
+/** A key, and its new value. Without one, the key is removed. */
+export type Edit = [path: Key[], value?: Value];
+
+const ENDPOINT = [
+  "provider",
+  "baseUrl",
+  "apiKey",
+  "name",
+  "prices",
+  "prices.input",
+  "prices.cachedInput",
+  "prices.output",
+];
+
+/** All that a program may change. Nothing here names a file, a command, a proxy or a platform's host. */
+const EDITABLE = new Set([
+  ...ENDPOINT.flatMap((key) => [`model.${key}`, `model.fallbacks.*.${key}`]),
+  "model.fallbacks",
+  "model.paidRetries",
+  "budget.tokensPerDay",
+  "budget.costPerDay",
+  ...["name", "instructions", "language", "timezone"].map((key) => `persona.${key}`),
+  "owners.*",
+  "connectors.*",
+  ...["type", "id", "listen", "token", "appId", "secret", "acceptRisk"].map((key) => `connectors.*.${key}`),
+]);
+
+function valueAt(written: unknown, path: readonly Key[]): unknown {
+  return path.reduce((value, key) => Object(value)[key], written);
+}
+
+/**
+ * Changes `config.yaml` whole or not at all, and only to a text that the loader accepts. `plan` is shown the file as
+ * it stands. A key that already has its value is not touched, so a `${NAME}` outlives a form that is saved as it was.
+ */
+export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: NodeJS.ProcessEnv = process.env): void {
+  const source = readSource(home, env);
+  const now = parseSource(source);
+  const draft = new Draft(source.text.replace(/\r\n?/g, "\n"));
+  for (const [path, value] of plan(now)) {
+    const name = path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
+    if (!EDITABLE.has(name)) throw new Refusal(`${name} can be changed only in config.yaml itself.`);
+    if (valueAt(now.written, path) === value) continue;
+    if (value === undefined) draft.remove(path);
+    else draft.set(path, value);
+  }
+  const text = source.text.includes("\r\n") ? String(draft).replaceAll("\n", "\r\n") : String(draft);
+  if (Buffer.byteLength(text) > MAX_FILE_KIB * 1024)
+    throw new Refusal(`config.yaml would be over ${MAX_FILE_KIB} KiB.`);
+  parseSource({ ...source, text, file: "Nothing was saved, as the changed config.yaml" });
+  replaceFile(realpathSync(source.file), text);
+}
+
+function replaceFile(file: string, text: string): void {
+  const part = `${file}.${process.pid}.part`;
+  try {
+    writeFileSync(part, text, { mode: 0o600, flush: true });
+    renameSync(part, file);
+  } catch (error) {
+    rmSync(part, { force: true });
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Refusal(
+      `config.yaml cannot be written (${code}). Close what holds it, or check its folder's permissions.`,
+    );
+  }
+}

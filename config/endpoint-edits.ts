@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { Refusal } from "../src/refusal.js";
+import type { Key } from "./draft.js";
+import type { Edit } from "./edit.js";
+import type { Parsed } from "./load.js";
+import { addressOf, type Destination, lacksKey } from "./model.js";
+import { PROVIDERS } from "./providers.js";
+
+const price = z.number().optional();
+
+/** An endpoint as a form holds it. The loader judges the values. */
+export const typedEndpointSchema = z.strictObject({
+  provider: z.enum(PROVIDERS).optional(),
+  /** Blank for the provider's own, or in a fallback for the main one. */
+  baseUrl: z.string().trim().max(2000).default(""),
+  name: z.string().trim().max(200),
+  /** Blank keeps the stored key, for as long as the endpoint stays where it is. */
+  apiKey: z.string().trim().max(4000).default(""),
+  prices: z.strictObject({ input: price, cachedInput: price, output: price }).default({}),
+});
+
+export type TypedEndpoint = z.output<typeof typedEndpointSchema>;
+export type ShownEndpoint = Omit<TypedEndpoint, "apiKey"> & { hasKey: boolean };
+type WrittenModel = NonNullable<Parsed["written"]["model"]>;
+type Stored = NonNullable<WrittenModel["embeddings"]>;
+
+/** Some relays take their key in the address's query, so that part is a secret too. */
+export function shownEndpoint({ provider, baseUrl = "", name = "", apiKey, prices }: Stored): ShownEndpoint {
+  return {
+    provider,
+    baseUrl: baseUrl.trim().replace(/[?#].*/s, ""),
+    name,
+    hasKey: Boolean(apiKey?.trim()),
+    prices: prices ?? {},
+  };
+}
+
+/** The fallbacks, routes and embeddings that name no address, and so go wherever the main endpoint goes. */
+export function followersOf({ fallbacks = [], routes = {}, embeddings }: WrittenModel): [name: string, Stored][] {
+  const all: [string, Stored | undefined][] = [
+    ...fallbacks.map((each, index): [string, Stored] => [`model.fallbacks[${index}]`, each]),
+    ...Object.entries(routes).map(([purpose, each]): [string, Stored | undefined] => [`model.routes.${purpose}`, each]),
+    ["model.embeddings", embeddings],
+  ];
+  return all.filter((entry): entry is [string, Stored] => entry[1] !== undefined && addressOf(entry[1]) === undefined);
+}
+
+/** A stored key stays with the provider and address that it was typed for. */
+function destinationAfter(
+  stored: Stored,
+  { provider, baseUrl: typedUrl, apiKey }: TypedEndpoint,
+): Destination & { hasMoved: boolean } {
+  const isSameUrl = typedUrl === shownEndpoint(stored).baseUrl;
+  const hasMoved = !isSameUrl || provider !== stored.provider;
+  const baseUrl = hasMoved ? typedUrl || undefined : stored.baseUrl;
+  return { provider, baseUrl, apiKey: apiKey || (hasMoved ? undefined : stored.apiKey), hasMoved };
+}
+
+function endpointEdits(at: Key[], { provider, baseUrl, apiKey }: Destination, { name, prices }: TypedEndpoint): Edit[] {
+  const { input, cachedInput, output } = prices;
+  const priced = Object.entries({ input, cachedInput, output });
+  return [
+    ...Object.entries({ provider, baseUrl, name, apiKey }).map(([key, value]): Edit => [[...at, key], value]),
+    ...(priced.some(([, value]) => value !== undefined)
+      ? priced.map(([key, value]): Edit => [[...at, "prices", key], value])
+      : [[[...at, "prices"]] satisfies Edit]),
+  ];
+}
+
+export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
+  const next = destinationAfter(model, typed);
+  // The loader would take this for "no model yet", and the persona would fall silent.
+  if ((next.baseUrl === undefined || URL.canParse(next.baseUrl)) && lacksKey(next))
+    throw new Refusal("Paste this provider's API key. A stored key is never sent to a new provider or address.");
+  const [keyed] = followersOf(model).find(([, { apiKey }]) => apiKey) ?? [];
+  if (next.hasMoved && keyed)
+    throw new Refusal(
+      `${keyed} has a key of its own but no address, so that key would follow to the new one. ` +
+        "First give it its own provider or baseUrl, or remove it.",
+    );
+  return endpointEdits(["model"], next, typed);
+}
+
+/** Of the first fallback. */
+export function fallbackEdits({ fallbacks = [] }: WrittenModel, typed: TypedEndpoint): Edit[] {
+  return endpointEdits(["model", "fallbacks", 0], destinationAfter(fallbacks[0] ?? {}, typed), typed);
+}

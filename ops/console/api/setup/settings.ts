@@ -1,0 +1,115 @@
+import { z } from "zod";
+import type { Edit } from "../../../../config/edit.js";
+import {
+  fallbackEdits,
+  followersOf,
+  mainEdits,
+  shownEndpoint,
+  typedEndpointSchema,
+} from "../../../../config/endpoint-edits.js";
+import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
+import { Refusal } from "../../../../src/refusal.js";
+import { speakerSchema } from "../../../../src/settings.js";
+import { tryEndpoint } from "../../../try-endpoint.js";
+import { action, nothing, read } from "../../route.js";
+import { save } from "./save.js";
+
+/** What follows a call that failed and may have been billed. */
+const recoverySchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.enum(["none", "retry"]) }),
+  z.strictObject({ kind: z.literal("fallback"), endpoint: typedEndpointSchema }),
+]);
+type Recovery = z.output<typeof recoverySchema>;
+
+const personaSchema = z.strictObject({
+  name: z.string().trim(),
+  instructions: z.string().trim(),
+  language: z.enum(["zh", "en"]),
+  timezone: z.string().trim(),
+  owners: z.array(z.string().trim().min(1).max(200)).max(100),
+});
+
+function recoveryOf({ written, config }: Parsed): Recovery["kind"] {
+  if (written.model?.fallbacks?.length) return "fallback";
+  return config.model.paidRetries > 0 ? "retry" : "none";
+}
+
+/** While the kind stays, so does anything finer that the file says, such as a second fallback or three retries. */
+function recoveryEdits(now: Parsed, recovery: Recovery): Edit[] {
+  const { model = {} } = now.written;
+  const retries: Edit[] =
+    recovery.kind === recoveryOf(now) ? [] : [[["model", "paidRetries"], recovery.kind === "retry" ? 1 : undefined]];
+  if (recovery.kind === "fallback") {
+    if (!now.config.model.main) throw new Refusal("Save the main model first.");
+    return [...retries, ...fallbackEdits(model, recovery.endpoint)];
+  }
+  if ((model.fallbacks?.length ?? 0) > 1) throw new Refusal("config.yaml lists several fallbacks. Remove them there.");
+  return [...retries, [["model", "fallbacks"]]];
+}
+
+/** An owner who stays keeps their line, with its comment or variable. */
+function ownerEdits(stored: readonly string[], typed: readonly string[]): Edit[] {
+  const wanted = new Set(typed.map((id) => speakerSchema.safeParse(id).data ?? id));
+  const added = [...wanted].filter((id) => !stored.includes(id));
+  return [
+    ...added.map((id, index): Edit => [["owners", stored.length + index], id]),
+    ...stored.flatMap((id, index): Edit[] => (wanted.has(id) ? [] : [[["owners", index]]])).reverse(),
+  ];
+}
+
+export const settingsApi = {
+  /** From the file, since the loaded config forgets a model that still lacks its key. */
+  "setup/settings": read(nothing, async ({ home }) => {
+    const now = parseSource(readSource(home.folder));
+    const { model = {} } = now.written;
+    const { persona, owners, budget } = now.config;
+    const { name, instructions, language, timezone } = persona;
+    return {
+      main: shownEndpoint(model),
+      followers: followersOf(model).map(([path]) => path),
+      recovery: recoveryOf(now),
+      fallback: shownEndpoint(model.fallbacks?.[0] ?? {}),
+      budget: { tokensPerDay: budget.tokensPerDay, costPerDay: budget.costPerDay },
+      persona: { name, instructions, language, timezone, owners },
+    };
+  }),
+
+  "setup/save-model": action(typedEndpointSchema, (context, typed) =>
+    save(context, ({ written }) => mainEdits(written.model ?? {}, typed)),
+  ),
+
+  "setup/test-model": action(
+    z.object({ which: z.enum(["main", "fallback"]).default("main") }),
+    async ({ home, persona, model }, { which }) => {
+      const endpoint = model.route("control")[which === "main" ? 0 : 1];
+      if (!endpoint) throw new Refusal(`No ${which} model is saved yet.`);
+      const failure = await tryEndpoint({ ...home, settings: persona.settings }, model, endpoint);
+      return { name: endpoint.name, failure: failure && { problem: failure.problem, fix: failure.fix } };
+    },
+  ),
+
+  "setup/save-budget": action(
+    z.strictObject({ tokensPerDay: z.number().nullable(), costPerDay: z.number().nullable() }),
+    (context, caps) =>
+      save(context, ({ config }) =>
+        (["tokensPerDay", "costPerDay"] as const)
+          .filter((key) => caps[key] !== config.budget[key])
+          .map((key) => [["budget", key], caps[key]]),
+      ),
+  ),
+
+  "setup/save-recovery": action(recoverySchema, (context, recovery) =>
+    save(context, (now) => recoveryEdits(now, recovery)),
+  ),
+
+  "setup/save-persona": action(personaSchema, (context, { owners, ...persona }) =>
+    save(context, ({ config }) => [
+      ...personaSchema
+        .omit({ owners: true })
+        .keyof()
+        .options.filter((key) => persona[key] !== config.persona[key])
+        .map((key): Edit => [["persona", key], persona[key]]),
+      ...ownerEdits(config.owners, owners),
+    ]),
+  ),
+};

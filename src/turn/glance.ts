@@ -1,0 +1,60 @@
+import { findConversation } from "../inbox/conversations.js";
+import { type Message, pendingSpeakers, segmentsOf } from "../inbox/messages.js";
+import { textOf } from "../inbox/segment.js";
+import { openBubbles } from "../outbox/bubbles.js";
+import type { Session } from "../store/store.js";
+import type { Obstacle } from "../work/rows.js";
+import type { Decision } from "./decision.js";
+import { currentTurn, findTurn } from "./turns.js";
+
+/** What has come of the last thing that was said in a conversation. */
+export type Standing =
+  | { kind: "idle" | "thinking" | "typing" }
+  | { kind: "waiting"; obstacle: Obstacle }
+  | { kind: "silent"; turn: number; reason: string | null }
+  | { kind: "failed"; turn: number; problem: string | null; fix: string | null };
+
+export interface Glance {
+  /** Oldest first. */
+  lines: { id: number; at: number; isOwn: boolean; text: string }[];
+  standing: Standing;
+}
+
+/** The end of a conversation, as someone who waits in it wants to see it. */
+export async function glanceAt(session: Session, conversation: string, limit: number): Promise<Glance> {
+  const latest = await session.db
+    .selectFrom("messages")
+    .select(["id", "at", "own", "segments", "state", "turn"])
+    .where("conversation", "=", conversation)
+    .orderBy("at", "desc")
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+  const shown = latest.filter(({ state }) => state !== "recalled");
+  return {
+    lines: shown.map((it) => ({ id: it.id, at: it.at, isOwn: it.own === 1, text: textOf(segmentsOf(it)) })).reverse(),
+    standing: await standingOf(session, conversation, latest[0]),
+  };
+}
+
+async function standingOf(session: Session, id: string, last?: Pick<Message, "own" | "turn">): Promise<Standing> {
+  const conversation = await findConversation(session, id);
+  if (!conversation || !last) return { kind: "idle" };
+  const turn = await currentTurn(session, conversation);
+  if (turn?.state === "failed") return { kind: "failed", turn: turn.id, problem: turn.problem, fix: turn.fix };
+  if ((await pendingSpeakers(session, { conversation: id })).length > 0) {
+    const work = await session.db
+      .selectFrom("work")
+      .select("waitingFor")
+      .where("kind", "=", "decide")
+      .where("key", "=", id)
+      .executeTakeFirst();
+    return work?.waitingFor ? { kind: "waiting", obstacle: work.waitingFor } : { kind: "thinking" };
+  }
+  const bubbles = await openBubbles(session, { conversation: id });
+  if (bubbles.some(({ state }) => state === "pending" || state === "submitted")) return { kind: "typing" };
+  const settling = last.own === 0 && last.turn !== null ? await findTurn(session, last.turn) : undefined;
+  if (!settling) return { kind: "idle" };
+  const { replyPlan }: Partial<Decision> = JSON.parse(settling.decision ?? "{}");
+  return { kind: "silent", turn: settling.id, reason: replyPlan?.reason ?? null };
+}

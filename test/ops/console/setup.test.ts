@@ -1,0 +1,236 @@
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { encode } from "uqr";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { loadConfig } from "../../../config/load.js";
+import { Bilibili } from "../../simulators/bilibili.js";
+import { apiError, listen, ModelSimulator, say } from "../../simulators/model.js";
+import { freePort, NapCat } from "../../simulators/napcat.js";
+import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../../support/bridge.js";
+import { CONSOLE_TOKEN, consoleOf, lacksChromium, openTab } from "../../support/console.js";
+import { startWorld } from "../../support/world.js";
+
+const configText = (folder) => readFileSync(join(folder, "config.yaml"), "utf8");
+const soon = (read) => expect.poll(read, { interval: 20, timeout: 20_000 });
+
+/** The built program, and its API over a real socket. */
+async function startBridge(more = (_: Bridge) => ({})) {
+  const port = await freePort();
+  const bridge = await prepareBridge({ console: { listen: port, token: CONSOLE_TOKEN } });
+  bridge.configure(more(bridge));
+  await bridge.start();
+  const headers = { authorization: `Bearer ${CONSOLE_TOKEN}`, "content-type": "application/json" };
+  const call = async (path, init = {}) => {
+    const response = await fetch(`http://127.0.0.1:${port}/api/${path}`, { headers, ...init });
+    const body = Object(await response.json());
+    if (!response.ok) throw new Error(body.error);
+    return body;
+  };
+  const act = (name, body = {}) => call(`setup/${name}`, { method: "POST", body: JSON.stringify(body) });
+  return { bridge, call, act, read: (name) => call(`setup/${name}`) };
+}
+
+/** The API in this process, on a config that no connector is ever started from. */
+async function startEditing(text) {
+  let config: unknown;
+  const reload = async () => {
+    config = loadConfig(served.context.home.folder);
+  };
+  const served = await consoleOf(await startWorld(), { reload, config: () => config });
+  const { folder } = served.context.home;
+  writeFileSync(join(folder, "config.yaml"), text);
+  await reload();
+  return { ...served, text: () => configText(folder), saved: () => loadConfig(folder) };
+}
+
+describe("settings", () => {
+  it("keep what was not changed, and switch between a retry and a fallback", async () => {
+    const { read, act, text, saved } = await startEditing(
+      "model: { provider: ollama, name: a }\nowners:\n  - 1 # gone\n  - 2 # me\n",
+    );
+    const { persona, budget } = await read("setup/settings");
+    await expect(act("setup/save-budget", { ...budget, costPerDay: 5 })).rejects.toThrow(/409.*model.prices/s);
+    await act("setup/save-budget", budget);
+    await act("setup/save-persona", { ...persona, owners: ["2", "3", "qq:3"] });
+    expect(text()).toBe('model: { provider: ollama, name: a }\nowners:\n  - 2 # me\n  - "qq:3"\n');
+
+    await act("setup/save-recovery", { kind: "retry" });
+    expect(saved().model).toMatchObject({ paidRetries: 1, fallbacks: [] });
+    await act("setup/save-recovery", { kind: "fallback", endpoint: { name: "b" } });
+    expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [{ provider: "ollama", name: "b" }] });
+    await act("setup/save-recovery", { kind: "none" });
+    expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [] });
+  });
+
+  it("add and remove connectors, take no other key, and read out no secret", async () => {
+    const { read, act, saved } = await startEditing(
+      "model: { baseUrl: 'http://127.0.0.1:1/v1?key=SECRET', apiKey: SECRET, name: a }",
+    );
+    await expect(act("setup/add-bilibili")).rejects.toThrow(/400.*ban the account/s);
+    await expect(act("setup/add-bilibili", { acceptRisk: true, origin: "http://127.0.0.1:1" })).rejects.toThrow("400");
+    await expect(act("setup/save-qq-official", { appId: "1" })).rejects.toThrow(/secret: is missing/);
+    await act("setup/add-bilibili", { acceptRisk: true });
+    await act("setup/save-qq-official", { appId: "1", secret: "SECRET" });
+    await act("setup/save-qq-official", { appId: "2" });
+    const { token } = await act("setup/new-onebot-token");
+    await act("setup/remove-connector", { id: "bilibili" });
+    expect(saved().connectors).toMatchObject([
+      { type: "qq-official", appId: "2", secret: "SECRET" },
+      { type: "onebot", token },
+    ]);
+    const shown = [await read("setup/settings"), await read("setup/connectors")];
+    expect(shown).toMatchObject([{ main: { hasKey: true } }, { restartFor: expect.arrayContaining(["connectors"]) }]);
+    expect(JSON.stringify(shown)).not.toMatch(new RegExp(`SECRET|${token}`));
+  });
+});
+
+describe("a running bridge", () => {
+  it("tests a key once, and shows a chat's silence, failure and sleep", async () => {
+    const { bridge, act, read } = await startBridge();
+    const { model } = bridge;
+    model.next(apiError(401));
+    await act("save-model", { baseUrl: model.baseUrl, name: "newer" });
+    expect(await act("test-model")).toMatchObject({
+      name: "newer",
+      failure: { fix: expect.stringContaining("apiKey") },
+    });
+    expect(model.calls).toMatchObject([{ headers: { authorization: `Bearer ${API_KEY}` } }]);
+    expect(await act("test-model")).toEqual({ name: "newer", failure: null });
+
+    const answers = async (answer, standing) => {
+      model.next(answer);
+      await act("say", { text: "在吗" });
+      await soon(() => read("chat")).toMatchObject({ standing });
+    };
+    await answers({ replyPlan: { ...listen().replyPlan, reason: "没话说" } }, { kind: "silent", reason: "没话说" });
+    await answers("不是 JSON", { kind: "failed", problem: expect.stringContaining("format") });
+    const sleepPlan = { action: "sleep", wakeCondition: "explicit_wake" };
+    model.script = ({ turn }) => (turn === "self" ? { sleepPlan } : undefined);
+    await answers({ ...say("晚安"), sleepPlan }, { kind: "idle" });
+    await soon(() => read("chat")).toMatchObject({ isAsleep: true });
+    await answers(undefined, { kind: "waiting", obstacle: "sleep" });
+  });
+
+  it("outlives a restart that fails, and logs in to Bilibili by a scan", async () => {
+    const site = new Bilibili({ now: Date.now });
+    await site.listen();
+    const taken = createServer().listen(0, "127.0.0.1");
+    await once(taken, "listening");
+    onTestFinished(async () => void (await Promise.all([site.close(), taken.close()])));
+    const bilibili = { type: "bilibili", id: "bilibili", origin: site.origin, pollSeconds: 0.05 };
+    const { bridge, call, act, read } = await startBridge(({ config }) => ({
+      connectors: [config.connectors[0], bilibili],
+    }));
+    const linkOf = async (index) => (await read("connectors")).connectors[index];
+    const connectors = Object(bridge.config.connectors);
+    const restart = async () => {
+      const from = bridge.output.length;
+      await act("restart");
+      await until(() => bridge.output.includes('"Online"', from));
+    };
+
+    await act("begin-scan", { id: "bilibili" });
+    expect(await read("scan?id=bilibili")).toMatchObject({ kind: "failed", why: expect.stringContaining("banned") });
+    expect(site.requests).toEqual([]);
+
+    const blocked = { type: "onebot", id: "second", listen: Object(taken.address()).port, token: TOKEN };
+    bridge.configure({ persona: { name: "阿梨" }, connectors: [blocked, ...connectors] });
+    await restart();
+    expect(await read("connectors")).toMatchObject({
+      restartFor: ["connectors"],
+      alerts: [{ problem: expect.stringMatching(/restart failed.*already in use/) }],
+    });
+    expect((await call("frame")).name).toBe("阿梨");
+    expect((await call("actions")).rows).toContainEqual(
+      expect.objectContaining({ name: "setup/restart", state: "done" }),
+    );
+
+    await act("remove-connector", { id: "second" });
+    await act("add-bilibili", { acceptRisk: true });
+    await restart();
+    expect(await read("connectors")).toMatchObject({ restartFor: [], alerts: [] });
+
+    site.accounts.code = "waiting";
+    await act("begin-scan", { id: "bilibili" });
+    const { size } = encode(`https://scan.invalid/?qrcode_key=${"a".repeat(32)}`, { border: 4 });
+    expect((await read("scan?id=bilibili")).rows).toEqual(Array(size).fill(expect.stringMatching(`^[01]{${size}}$`)));
+    site.accounts.code = "scanned";
+    await soon(() => read("scan?id=bilibili")).toEqual({ kind: "scanned" });
+    site.accounts.code = "confirmed";
+    await soon(() => read("scan?id=bilibili")).toEqual({ kind: "done", name: "小满" });
+    await soon(() => linkOf(1)).toMatchObject({ state: "online" });
+
+    site.faultNextSend({ code: -102 });
+    site.messages.write({ uid: "30012", name: "阿梨" }, "在吗");
+    await soon(async () => JSON.stringify(await linkOf(1))).toContain("resume bilibili");
+    await act("resume-bilibili", { id: "bilibili" });
+    await soon(() => linkOf(1)).toMatchObject({ state: "online", fault: null, alerts: [] });
+  });
+});
+
+describe.skipIf(lacksChromium)("in a browser", () => {
+  // The only test that may use the default ports.
+  it("an empty home is set up from the printed link, and answers on QQ and in the page", async () => {
+    const bridge = new Bridge();
+    bridge.launch();
+    const [model, tab] = await Promise.all([ModelSimulator.start(), openTab()]);
+    onTestFinished(() => model.close());
+    await until(() => bridge.output.includes("choose a model"));
+    const first = configText(bridge.home);
+    for (const [token] of first.matchAll(/\b[\da-f]{32}\b/g)) expect(bridge.output).not.toContain(token);
+    expect(bridge.output).toMatch(/No model is set.*127.0.0.1:6180\/#\/setup/);
+    await tab.goto(/http:\S+login#\S+/.exec(bridge.output)[0]);
+
+    const step = (name) => tab.locator("section", { has: tab.getByRole("heading", { name }) });
+    const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+    const save = async (within, name = "Save") => {
+      await press(within, name);
+      await within.getByText("Saved, and in effect.").waitFor();
+    };
+    await step("Model").getByLabel("Provider").selectOption("custom");
+    await step("Model").getByLabel("Model name").fill("simulated");
+    await step("Model").getByLabel("Address", { exact: true }).fill(model.baseUrl);
+    await step("Model").getByLabel("API key").fill(API_KEY);
+    await save(step("Model"));
+    await press(step("Model"), "Test");
+    await press(tab.getByRole("dialog"), "Test");
+    await tab.getByText("simulated gave a valid answer.").waitFor();
+    expect(model.calls).toHaveLength(1);
+    expect(await step("Model").getByLabel("API key").inputValue()).toBe("");
+
+    await tab.getByLabel("Tokens a day").fill("900000");
+    await save(step("Budget"), "Save budget");
+    await tab.getByLabel("Pay for one retry").check();
+    await save(step("Budget").locator("form").last());
+    await step("Persona").getByLabel("Name").fill("阿梨");
+    await tab.getByLabel("Who it is").fill("爱吃梨。\n不爱早起。");
+    await tab.getByLabel("Owners").fill("30001，30002");
+    await save(step("Persona"));
+
+    await press(tab, "Make a new token");
+    const qq = new NapCat({ token: await tab.getByLabel("Token", { exact: true }).inputValue() });
+    onTestFinished(() => qq.close());
+    qq.dial(await tab.getByLabel("URL", { exact: true }).inputValue());
+    await press(tab, "Restart now");
+    await until(() => bridge.output.includes('"Online"'));
+
+    model.script = ({ prompt }) => say(prompt.includes("页面") ? "<b>在页面</b>" : "在QQ");
+    qq.private(20001, "在吗");
+    await tab.getByRole("textbox", { name: "Message" }).fill("我在页面里");
+    await press(tab, "Send");
+    await tab.getByText("Connected", { exact: true }).waitFor();
+    await tab.getByRole("log").getByText("<b>在页面</b>").waitFor();
+    await qq.sees("private:20001", "在QQ");
+
+    expect(model.calls.at(-1).prompt).toContain("不爱早起");
+    expect(loadConfig(bridge.home)).toMatchObject({
+      persona: { name: "阿梨", language: "zh" },
+      owners: ["qq:30001", "qq:30002"],
+      budget: { tokensPerDay: 900_000 },
+      model: { paidRetries: 1 },
+    });
+    expect(configText(bridge.home).match(/#.*/g)).toEqual(first.match(/#.*/g));
+  });
+});
