@@ -5,6 +5,9 @@ import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
+import { sensesSchema } from "./senses.js";
+import { speechSchema } from "./speech.js";
+import { stageSchema } from "./stage.js";
 import { listenSchema, tokenSchema, urlSchema } from "./values.js";
 
 const { persona } = settingsSchema.shape;
@@ -29,6 +32,9 @@ const sectionsSchema = personaSettingsSchema.extend({
   model: modelSchema,
   alerts: alertsSchema,
   mcp: mcpSchema,
+  senses: sensesSchema,
+  speech: speechSchema,
+  stage: stageSchema,
   console: z
     .strictObject({
       listen: listenSchema.prefault("127.0.0.1:6180"),

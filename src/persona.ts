@@ -19,7 +19,11 @@ import type { Model } from "./model/port.js";
 import { proofJob } from "./outbox/proof.js";
 import { sendJob } from "./outbox/send.js";
 import { phaseJob } from "./phases/job.js";
+import { buildJob } from "./portrait/job.js";
+import { senseJob } from "./senses/job.js";
+import type { Senses } from "./senses/port.js";
 import type { Settings } from "./settings.js";
+import type { Voices } from "./speech/port.js";
 import type { Store } from "./store/store.js";
 import { type Change, Transactions } from "./store/transaction.js";
 import { BUILT_IN } from "./tools/built-in.js";
@@ -56,12 +60,15 @@ export interface PersonaOptions {
   isManual?: boolean;
   webhook?(): Webhook | undefined;
   observer?: Observer;
+  senses?: Senses;
+  voices?: Voices;
 }
 
 /** How long `close` waits for calls and then for sends, leaving room to exit within ten seconds. */
 const DRAIN_CALLS_MS = 6 * SECOND;
 const DRAIN_SENDS_MS = 2 * SECOND;
 const SENDS_AT_ONCE = 64;
+const SENSED_AT_ONCE = 4;
 
 /** The running persona, under the bridge and the library alike: it joins ports to jobs, and starts and stops them. */
 export class Persona {
@@ -73,7 +80,21 @@ export class Persona {
   #serving: Serving[] = [];
 
   constructor(options: PersonaOptions) {
-    const { store, queue, connectors, clock, log, random, holder, alone, only, journal, isManual = false } = options;
+    const {
+      store,
+      queue,
+      connectors,
+      clock,
+      log,
+      random,
+      holder,
+      alone,
+      only,
+      journal,
+      senses,
+      voices,
+      isManual = false,
+    } = options;
     const transactions = new Transactions({
       store,
       clock,
@@ -92,8 +113,9 @@ export class Persona {
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
     this.#keepers = connectors.map((connector) => {
       const jobs: [WorkKind, number, Job][] = [
-        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random })],
+        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
         ["account", 1, accountJob(transactions, connector.account)],
+        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: async () => {} })],
         ["proof", 1, proofJob(transactions, connector)],
       ];
       const serveOutbox = (): Serving => {
@@ -159,6 +181,7 @@ export class Persona {
         decideJob({ transactions, model, random, tools: () => [...ours, ...(this.#options.tools?.() ?? [])] }),
       ],
       ["consolidate", consolidateJob({ transactions, model, random, readTrace })],
+      ["build", buildJob({ transactions, model, random })],
       ["alert", alertJob(transactions, webhook)],
       ["announce", observer && announceJob(transactions, observer)],
       ["phase", phaseJob(transactions)],

@@ -1,5 +1,9 @@
 import { z } from "zod";
+import type { Cast } from "./character/character.js";
 import { minuteOf } from "./local-time.js";
+import type { SenseSettings } from "./senses/port.js";
+import type { SpeechSettings } from "./speech/port.js";
+import type { StageSettings } from "./stage/lines.js";
 
 /** An account or group number, as people type it: with or without quotes. */
 export const peerSchema = z
@@ -152,4 +156,9 @@ export interface Settings extends z.output<typeof settingsSchema> {
   paidRetries: number;
   /** By connector id. */
   chatRules: Readonly<Record<string, ChatRules>>;
+  /** Each of these is absent unless it is configured. */
+  cast?: Cast;
+  senses?: SenseSettings;
+  speech?: SpeechSettings;
+  stage?: StageSettings;
 }

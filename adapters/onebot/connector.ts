@@ -47,6 +47,7 @@ class OneBotConnector implements Connector {
   readonly id: string;
   /** QQ takes about three times as much, but its risk control refuses long texts well before that. */
   readonly maxTextLength = 1500;
+  readonly takes = ["voice", "sticker"] as const;
   readonly account: Account = accountOver(() => this.#run?.session?.link);
   readonly #options: OneBotOptions;
   readonly #transport: Transport;

@@ -3,6 +3,9 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { BUBBLE_STATES } from "../../src/outbox/bubbles.js";
 import { VERDICTS } from "../../src/outbox/resolve.js";
 import { Refusal } from "../../src/refusal.js";
+import { addCharacterCommands } from "./character-commands.js";
+import { addPortraitCommands } from "./portrait-commands.js";
+import { addStickerCommands } from "./sticker-commands.js";
 
 function toNumber(text: string): number {
   if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError("Write a number, as the list shows it.");
@@ -232,6 +235,10 @@ program
   .command("demo")
   .description("open the console on a scripted week; needs no account or key")
   .action(async () => (await import("./demo.js")).demo());
+
+addCharacterCommands(program);
+addStickerCommands(program);
+addPortraitCommands(program);
 
 try {
   await program.parseAsync();

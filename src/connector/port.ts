@@ -1,6 +1,7 @@
 import type { Account, IncomingRequest } from "../account/port.js";
 import type { Alert } from "../alerts/alert.js";
-import type { Segment, SpeakerId } from "../inbox/segment.js";
+import type { MediaKind, Segment, SpeakerId } from "../inbox/segment.js";
+import type { Media } from "../senses/port.js";
 
 export const CHAT_KINDS = ["private", "group", "comments", "live"] as const;
 
@@ -42,6 +43,14 @@ interface PlatformMessage {
   fromHistory?: boolean;
 }
 
+export interface Attachment {
+  /** Its index in `segments`. */
+  segment: number;
+  url?: string;
+  /** For the connector's `unpack`. */
+  handle?: string;
+}
+
 /** What someone else said. It has at least one segment. */
 export interface Incoming extends PlatformMessage {
   speaker: { id: SpeakerId; name: string };
@@ -49,6 +58,8 @@ export interface Incoming extends PlatformMessage {
   quotes?: string;
   /** The words that it quotes or replies to. They are kept only if that message is not stored. */
   quotedText?: string;
+  /** Where the content of media segments can be had. These are kept only until it has been fetched. */
+  attachments?: Attachment[];
   /** The platform says that it is for the account, as with a paid message. */
   isAddressed?: boolean;
   window?: ReplyWindow;
@@ -76,6 +87,8 @@ export interface Outgoing {
   mentions: SpeakerId[];
   /** The window that it goes through, and its number there, from 1. Both are fixed when the bubble is made. */
   window?: { handle: string; number: number };
+  /** Sent alone, in place of `text`. Only ever of a kind that the connector `takes`. */
+  media?: Media & { kind: "voice" | "sticker" };
 }
 
 /** `reason` is shown to the operator and logged, so it holds neither a secret nor message text. */
@@ -141,6 +154,8 @@ export interface Connector {
   readonly id: string;
   /** Longer text is split into several bubbles. */
   readonly maxTextLength: number;
+  /** What it can send besides text. */
+  readonly takes?: readonly ("voice" | "sticker")[];
   /** Resolves once it listens or dials, without waiting for the platform. May be called again after `stop`. */
   start(host: ConnectorHost): Promise<void>;
   /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */
@@ -155,6 +170,8 @@ export interface Connector {
    * about 5 s, 30 s and 2 min after the submission, once after a crash, and when the operator wants. Never rejects.
    */
   seekProof?(outgoing: Outgoing, submittedAt: number): Promise<void>;
+  /** What the platform itself can say of an attachment: a transcript, a forward's lines, or the audio. Never rejects. */
+  unpack?(media: MediaKind, handle: string): Promise<{ text: string } | Media | null>;
   readonly account?: Account;
   /** Shows that the persona is typing. Best effort. */
   typing?(chat: Chat): void;

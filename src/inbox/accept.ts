@@ -1,4 +1,5 @@
 import { requestAlerts } from "../alerts/alerts.js";
+import { characterIn } from "../character/character.js";
 import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
 import { obey } from "../commands/commands.js";
 import { commandIn } from "../commands/parse.js";
@@ -151,14 +152,15 @@ async function whyAddressed(
   at: number,
   quotesPersona: boolean,
 ): Promise<Addressed | null> {
-  const { settings, now } = tx;
+  const { now } = tx;
   if (conversation.kind === "private") return "private";
   if (isAddressed) return "platform";
   // A label of one character would be in half of all messages.
   const labels = [conversation.selfName, connector?.accountName]
     .map((name) => name?.trim() ?? "")
     .filter((name) => name.length > 1);
-  const names = [settings.persona.name, ...settings.persona.aliases, ...labels];
+  const { name, aliases } = characterIn(tx, conversation);
+  const names = [name, ...aliases, ...labels];
   // Someone whose answer is being thought of can follow up already.
   const isThinking = conversation.turn !== null && now - conversation.quietAt < FOLLOW_UP_MS;
   const isBeingAnswered = isThinking && (await hasPending(tx, { conversation: conversation.id, speaker: speaker.id }));

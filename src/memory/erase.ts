@@ -8,6 +8,8 @@ import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
 import { eraseBusiness } from "../phases/erase.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
+import { eraseDerived } from "../portrait/erase.js";
+import { eraseSensed } from "../senses/erase.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
 import type { Decision } from "../turn/decision.js";
@@ -136,6 +138,8 @@ export class Erasure {
         await blankRuns(tx, turn.id);
     }
     await invalidateRuns(tx, wasShown);
+    await eraseSensed(tx, [...this.messages.keys()]);
+    await eraseDerived(tx, [...this.records.keys()]);
     const chats = await this.#privateChats();
     await this.#eraseListings(chats);
     const places = [...this.messages.values(), ...this.records.values()].map(({ conversation }) => conversation);

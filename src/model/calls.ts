@@ -12,7 +12,7 @@ import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port
 export interface CallRow {
   id: number;
   /** `doctor` and `eval` are the operator's own calls. */
-  purpose: Purpose | "embedding" | "doctor" | "eval";
+  purpose: Purpose | "embedding" | "caption" | "transcription" | "speech" | "doctor" | "eval";
   conversation: string | null;
   turn: number | null;
   model: string;

@@ -1,3 +1,4 @@
+import { characterIn } from "../character/character.js";
 import { MINUTE, SECOND } from "../clock.js";
 import { findConnector } from "../connector/connectors.js";
 import type { Echo, SendOutcome } from "../connector/port.js";
@@ -144,7 +145,7 @@ async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<
     sequence: null,
     fingerprint: fingerprintOf(own.segments),
     speaker: (await findConnector(tx, conversation.connector))?.account ?? "",
-    name: tx.settings.persona.name,
+    name: characterIn(tx, conversation).name,
     own: 1,
     segments: JSON.stringify(own.segments),
     quotes: null,

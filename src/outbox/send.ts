@@ -11,6 +11,7 @@ import {
 import type { SpeakerId } from "../inbox/segment.js";
 import { getLife } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
+import type { Voices } from "../speech/port.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
@@ -23,6 +24,7 @@ import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 export interface SendPorts {
   transactions: Transactions;
   connector: Connector;
+  voices?: Voices;
   random(): number;
 }
 

@@ -9,6 +9,10 @@ import { actions } from "./migrations/006-actions.js";
 import { prompts } from "./migrations/007-prompts.js";
 import { figures } from "./migrations/008-figures.js";
 import { browsing } from "./migrations/009-browsing.js";
+import { senses } from "./migrations/010-senses.js";
+import { speech } from "./migrations/011-speech.js";
+import { portrait } from "./migrations/012-portrait.js";
+import { characters } from "./migrations/013-characters.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -22,6 +26,10 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   prompts,
   figures,
   browsing,
+  senses,
+  speech,
+  portrait,
+  characters,
 ];
 
 export class StoreTooNew extends Refusal {

@@ -1,6 +1,7 @@
 import type { Generated } from "kysely";
 import type { Request } from "../account/requests.js";
 import type { AlertRow } from "../alerts/alerts.js";
+import type { CharacterTables } from "../character/tables.js";
 import type { ConnectorRow, GapRow, NoteRow } from "../connector/connectors.js";
 import type { Run } from "../consolidation/runs.js";
 import type { FiguresRow } from "../figures/tally.js";
@@ -24,6 +25,8 @@ import type { NameRow } from "../people/names.js";
 import type { LinkRow, SuggestionRow } from "../people/people.js";
 import type { MailRow } from "../phases/mailbox.js";
 import type { TaskRow } from "../phases/tasks.js";
+import type { PortraitTables } from "../portrait/tables.js";
+import type { SenseTables } from "../senses/tables.js";
 import type { ToolRun } from "../tools/runs.js";
 import type { ChargeRow } from "../turn/person-cap.js";
 import type { PromptRow, SystemRow } from "../turn/prompts.js";
@@ -33,10 +36,10 @@ import type { WorkRow } from "../work/rows.js";
 /** SQLite has no booleans. */
 export type Flag = 0 | 1;
 
-type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
+export type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
 
 /** Every table, each described beside its queries. Times are epoch milliseconds. */
-export interface Tables {
+export interface Tables extends SenseTables, PortraitTables, CharacterTables {
   meta: { key: "version" | "id"; value: string };
   work: WorkRow;
   alerts: AlertRow;

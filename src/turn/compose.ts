@@ -19,6 +19,8 @@ export interface Scene {
   situation: Situation;
   place: Pick<Conversation, "kind" | "title" | "selfName" | "limits">;
   self: SpeakerId | null;
+  /** Lines on what can be done here besides writing. */
+  abilities?: string[];
   /** Oldest first, from where the last prompt's history began. */
   history: Said[];
   /** The pending messages of each speaker, oldest first. */
@@ -59,7 +61,7 @@ export function compose(
   maxTokens: number,
 ): Draft | null {
   const wording = wordingFor(persona);
-  const { now, situation } = scene;
+  const { now, situation, abilities = [] } = scene;
   const { headings } = wording;
   const reader = { wording, timezone: persona.timezone, self: scene.self };
   const system = joinSections(
@@ -69,7 +71,8 @@ export function compose(
   );
   const oldest = scene.pending.length > 0 ? Math.min(...scene.pending.map(([first]) => first?.at ?? now)) : undefined;
   const reminders = remindersOf(situation, now, oldest, wording, persona.timezone);
-  const room = maxTokens - estimateTokens(system) - estimateTokens(reminders.join("\n")) - FRAME_TOKENS;
+  const room =
+    maxTokens - estimateTokens(system) - estimateTokens([...reminders, ...abilities].join("\n")) - FRAME_TOKENS;
   if (room < MIN_PAGE_TOKENS) return null;
 
   const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 3)));
@@ -86,7 +89,7 @@ export function compose(
   const textsOf = (some: Line[]): string[] => some.map(({ text }) => text);
   const finish = (snapshot: readonly string[]): Prompt => {
     const user = joinSections(
-      section(headings.place, [placeOf(scene, wording), ...limitsIn(scene, wording)]),
+      section(headings.place, [placeOf(scene, wording), ...limitsIn(scene, wording), ...abilities]),
       section(headings.history, textsOf(all)),
       section(headings.memory, snapshot),
       section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),

@@ -13,6 +13,7 @@ import type { Tx } from "../store/transaction.js";
 import { grantedTo } from "../tools/grants.js";
 import { MAX_ROUNDS } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
+import { abilitiesIn } from "./abilities.js";
 import { businessOf } from "./business.js";
 import { compose, type Draft, type Prompt, type Scene } from "./compose.js";
 import { composeSelf } from "./compose-self.js";
@@ -106,7 +107,8 @@ export async function stage(
     const prompt = composeSelf(scene, tx.settings, maxTokens);
     return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, ...beyond(snapshot) }, historyStart: {} };
   }
-  const scene = await readScene(tx, conversation, occasion.speakers, situation);
+  const abilities = task === "choose" ? [] : await abilitiesIn(tx, conversation);
+  const scene = { ...(await readScene(tx, conversation, occasion.speakers, situation)), abilities };
   const composed = compose(scene, tx.settings, maxTokens);
   if (!composed) return null;
   const focus = await focusOf(tx, conversation, scene, composed, note, meaning);

@@ -14,7 +14,9 @@ export type WorkKind =
   | "chores"
   | "account"
   | "phase"
-  | "proof";
+  | "proof"
+  | "sense"
+  | "build";
 
 /** The lane of work that concerns no connector. */
 export const HOME_LANE = "";

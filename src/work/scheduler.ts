@@ -36,7 +36,7 @@ const AFTER_ERROR_MS = 30 * SECOND;
 
 /** Jobs that use an account have a queue per connector, since only the process that holds it can run them. */
 export function queueName({ kind, lane }: Pick<Work, "kind" | "lane">): string {
-  return ["outbox", "account", "proof"].includes(kind) ? `${kind}-${lane}` : kind;
+  return ["outbox", "account", "proof", "sense"].includes(kind) ? `${kind}-${lane}` : kind;
 }
 
 /** Rings the queue when work falls due, and keeps the leases of running jobs alive. */

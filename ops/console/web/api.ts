@@ -37,7 +37,7 @@ export async function act<Name extends ActionName>(name: Name, input: Input<Name
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const headers = { "content-type": "application/json", "idempotency-key": key };
   try {
-    return await call(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
+    return await call<Result<Name>>(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
   } finally {
     changes.dispatchEvent(new Event("change"));
   }
