@@ -24,11 +24,9 @@ export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
           </div>
           {now.failedTurns > 0 && <FailedTurns />}
           <Charts query={query} caps={now.caps} />
-          <div class="columns overview-lists">
-            <div class="stack overview-lists">
-              <Pending connectors={now.connectors} />
-              <Gaps />
-            </div>
+          <Pending connectors={now.connectors} />
+          <div class="columns">
+            <Gaps />
             <Receipts />
           </div>
         </>

@@ -24,6 +24,8 @@ const KINDS: Record<WorkKind, string> = {
   account: t("账号操作", "Account action"),
   phase: t("切换阶段", "Change phase"),
   proof: t("查证发送", "Check a send"),
+  sense: t("看图听音", "See and hear"),
+  build: t("构建人格模型", "Build the persona model"),
 };
 
 /** Each state's name, and what its empty list says. */
@@ -109,7 +111,7 @@ function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): J
       {failedRuns > 0 && (
         <Notice tone="warn">
           {t(`有 ${failedRuns} 项记忆整理因故暂停。`, `Consolidations paused by a problem: ${failedRuns}. `)}
-          <a href={linkTo("memory")}>{t("查看", "See them")}</a>
+          <a href={linkTo("memory", { tab: "runs" })}>{t("查看", "See them")}</a>
         </Notice>
       )}
     </>
@@ -150,7 +152,7 @@ export function QueuesPage({ query }: Pick<Place, "query">): JSX.Element {
     </small>
   );
   return (
-    <>
+    <div class="stack queues-page">
       <Card title={t("待办的工作", "Work that is owed")} aside={reading.data && board}>
         <Loaded from={reading}>{(data) => <Depths {...data} />}</Loaded>
       </Card>
@@ -172,6 +174,6 @@ export function QueuesPage({ query }: Pick<Place, "query">): JSX.Element {
           )}
         </Paged>
       </Card>
-    </>
+    </div>
   );
 }

@@ -46,7 +46,7 @@ export function Chart({ title, slots, series, isLines, isWhole, cap, doubts }: C
   const [width, setWidth] = useState(320);
   const [pointed, setPointed] = useState<number>();
   useEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && setWidth(entry.contentRect.width));
+    const observer = new ResizeObserver(([entry]) => entry && setWidth(Math.max(entry.contentRect.width, 200)));
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);

@@ -27,6 +27,9 @@ const PURPOSES: Record<Use["purpose"], string> = {
   consolidation: t("整理记忆", "Consolidating"),
   memory_assistant: t("记忆助手", "Memory assistant"),
   embedding: t("向量", "Embedding"),
+  caption: t("看图", "Seeing pictures"),
+  transcription: t("听语音", "Hearing voice"),
+  speech: t("合成语音", "Speaking"),
   doctor: t("连接测试", "Tests"),
   eval: t("评测", "Evaluation"),
 };

@@ -79,7 +79,7 @@ export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
                 <div class="row between">
                   <ConversationLink id={row.conversation} title={row.title} />
                   <small>
-                    {t(`${row.messages} 条 · `, `${row.messages} · `)}
+                    {t(`${row.messages} 条 · `, `${row.messages} since `)}
                     <Time at={row.since} isRelative />
                   </small>
                 </div>
