@@ -1,5 +1,6 @@
 import { clear, requestAlerts, standingAlerts } from "../alerts/alerts.js";
 import { MINUTE } from "../clock.js";
+import type { Conversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -22,6 +23,8 @@ export interface ConnectorRow {
   firstConnectedAt: number | null;
   /** Stored, so that a worker in another process can split a reply. */
   maxTextLength: number;
+  /** JSON: what it can send besides text. */
+  takes: string;
   nextSendAt: number;
   badInputs: number;
   /** Since when an account that has been online is not. */
@@ -59,6 +62,15 @@ export async function updateConnector(tx: Tx, id: string, changes: Partial<Conne
   await update(tx, { id, ...changes });
 }
 
+/** Whether a conversation's platform can carry this. */
+export async function takes(
+  session: Session,
+  { connector }: Pick<Conversation, "connector">,
+  kind: "voice" | "sticker",
+): Promise<boolean> {
+  return JSON.parse((await findConnector(session, connector))?.takes ?? "[]").includes(kind);
+}
+
 /** A state counts only while the process that reported it is alive. */
 export function isOnline(connector: ConnectorRow | undefined, now: number): connector is ConnectorRow {
   return connector?.state === "online" && connector.leaseUntil > now;
@@ -79,8 +91,9 @@ export async function clearAlertsOfOthers(tx: Tx, ids: readonly string[]): Promi
 const UNCONNECTED = { state: "connecting", problem: null, fix: null } as const;
 
 /** Takes the right to run a connector, unless a live process has it. */
-export async function takeConnector(tx: Tx, { id, maxTextLength }: Connector, until: number): Promise<boolean> {
-  const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, maxTextLength };
+export async function takeConnector(tx: Tx, connector: Connector, until: number): Promise<boolean> {
+  const { id, maxTextLength, takes: kinds = [] } = connector;
+  const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, maxTextLength, takes: JSON.stringify(kinds) };
   const row = await tx.db
     .insertInto("connectors")
     .values({ id, nextSendAt: 0, badInputs: 0, ...taken })

@@ -34,7 +34,15 @@ export interface Bubble {
   turn: number | null;
   /** Its place in its reply, from 0. */
   part: number;
+  /** For a sticker, its name. Empty once it has been forgotten. */
   text: string;
+  /** The id of the sticker that is sent in place of `text`. */
+  sticker: number | null;
+  /** It is to be spoken. Cleared if it goes out as text after all. */
+  voice: Flag;
+  /** Short words of the model's, for a voice or the stage to look up. */
+  emotion: string | null;
+  gesture: string | null;
   /** The platform id of the message to quote. */
   quotes: string | null;
   /** JSON: speakers. */

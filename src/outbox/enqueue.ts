@@ -52,7 +52,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const keepsMs = conversation.kind === "comments" && opening ? Infinity : freshMs(settings);
   const ids: number[] = [];
   let readyAt = reply.begunAt;
-  for (const [part, { text, quotes, mentions }] of parts.entries()) {
+  for (const [part, { text, quotes, mentions, sticker, voice, emotion, gesture }] of parts.entries()) {
     const typing = settings.pacing && reply.kind !== "notice" ? typingMs(text) : 0;
     readyAt = Math.max(now, readyAt + typing);
     const id = await insertBubble(tx, {
@@ -62,6 +62,10 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       turn: reply.turn,
       part,
       text,
+      sticker: sticker ?? null,
+      voice: voice ? 1 : 0,
+      emotion: emotion ?? null,
+      gesture: gesture ?? null,
       quotes,
       mentions: JSON.stringify(mentions),
       answers: JSON.stringify(reply.answers),

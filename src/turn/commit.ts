@@ -1,4 +1,5 @@
 import { keepWords } from "../account/requests.js";
+import { takes } from "../connector/connectors.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
 import { findMessage, hasPending, type Message, markRead, pendingSpeakers, settleMessage } from "../inbox/messages.js";
@@ -16,6 +17,7 @@ import { visitChanges } from "../phases/visits.js";
 import { agendaOf, cueOf, type Refused } from "../plans/agenda.js";
 import { applyPlans } from "../plans/apply.js";
 import { readPlans } from "../plans/read.js";
+import { stickerNamed } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
 import { askForTools } from "../tools/rounds.js";
 import { blankRuns } from "../tools/runs.js";
@@ -49,9 +51,18 @@ export async function commitDecision(
   const isWithdrawn = shown.page.length > 0 && answers.length === 0;
   const speaks = action === "reply" && isChat(conversation) && !isWithdrawn;
   const words: Words[] = [];
+  const unsaid: Refused[] = [];
   if (speaks) {
     const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
-    for (const saying of sayings) words.push(await toWords(tx, conversation, shown, saying));
+    if (sayings.length < decision.say.length) unsaid.push({ field: "say", why: "not_allowed" });
+    for (const saying of sayings) {
+      const { text, voice, emotion, gesture, sticker: name } = saying;
+      if (text !== "") words.push({ ...(await toWords(tx, conversation, shown, saying)), voice, emotion, gesture });
+      if (name === undefined) continue;
+      const sticker = (await takes(tx, conversation, "sticker")) ? await stickerNamed(tx, conversation, name) : null;
+      if (sticker === null) unsaid.push({ field: "say", why: "not_allowed" });
+      else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
+    }
     await noteRallies(tx, conversation, shown.page);
   }
   const cues = cuesOf(turn);
@@ -80,7 +91,7 @@ export async function commitDecision(
   const waitedFor = queued.filter(({ first }) => first <= turn.through).map(({ speaker }) => speaker);
   // Someone who has only asked to be a friend cannot buy further turns with that.
   const plans = readPlans(request ? { replyPlan: { action: "listen" }, say: [] } : decision, standpoint);
-  if (speaks && words.length < decision.say.length) plans.refused.push({ field: "say", why: "not_allowed" });
+  plans.refused.push(...unsaid);
   await leaveRequest(tx, turn);
   if (!isWithdrawn || action === "wait") {
     plans.refused.push(...(await applyMemoryPlans(tx, conversation, turn, shown, decision)));

@@ -11,17 +11,48 @@ const textSchema = z
   .trim()
   .refine((text) => !RAW_DECISION.test(text));
 
-/** A quote or a mention that makes no sense is dropped, and the words stand. */
+const cueSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\p{L}\p{N}_ -]{1,32}$/u)
+  .optional()
+  .catch(undefined);
+
+/** Whatever makes no sense beside the words is dropped, and the words stand. */
 const sayingSchema = z.union([
   textSchema.transform((text) => ({ text, quote: undefined, mention: [] })),
-  z.object({ text: textSchema, quote: z.string().optional().catch(undefined), mention: z.array(z.string()).catch([]) }),
+  z
+    .object({
+      text: textSchema.nullish(),
+      quote: z.string().optional().catch(undefined),
+      mention: z.array(z.string()).catch([]),
+      sticker: z
+        .string()
+        .trim()
+        .min(1)
+        .transform((name) => prefixOf(name, 100))
+        .optional()
+        .catch(undefined),
+      voice: z.literal(true).optional().catch(undefined),
+      emotion: cueSchema,
+      gesture: cueSchema,
+    })
+    .refine(({ text, sticker }) => typeof text === "string" || sticker !== undefined)
+    .transform(({ text, ...rest }) => ({ text: text ?? "", ...rest })),
 ]);
 
 export interface Saying {
+  /** Empty only beside a sticker. */
   text: string;
   /** A message as the prompt names it, such as `m12`. */
   quote?: string;
   mention: string[];
+  /** By name. It follows the words, as a bubble of its own. */
+  sticker?: string;
+  voice?: true;
+  emotion?: string;
+  gesture?: string;
 }
 
 const later = z.unknown().optional();
@@ -52,12 +83,12 @@ export interface Decision extends z.output<typeof plansSchema> {
 }
 
 function toBubbles(said: Saying[]): Saying[] {
-  const bubbles = said.filter(({ text }) => text !== "");
+  const bubbles = said.filter(({ text, sticker }) => text !== "" || sticker);
   const [last, ...overflow] = bubbles.slice(MAX_BUBBLES - 1);
   if (!last) return bubbles;
   return [
     ...bubbles.slice(0, MAX_BUBBLES - 1),
-    { ...last, text: [last, ...overflow].map(({ text }) => text).join("\n") },
+    { ...last, text: [last, ...overflow].flatMap(({ text }) => text || []).join("\n") },
   ];
 }
 

@@ -1,3 +1,8 @@
 import type { Db } from "../store.js";
+import { addColumns } from "./schema.js";
 
-export async function speech(_db: Db): Promise<void> {}
+/** Bubbles that are more than text. */
+export async function speech(db: Db): Promise<void> {
+  await addColumns(db, "bubbles", { sticker: ["int?"], voice: ["int", 0], emotion: ["text?"], gesture: ["text?"] });
+  await addColumns(db, "connectors", { takes: ["text", "[]"] });
+}
