@@ -8,6 +8,9 @@ import { readDocument } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
 import { ConfigError, type Problem } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
+import { senseSettingsOf } from "./senses.js";
+import { speechSettingsOf } from "./speech.js";
+import { stageSettingsOf } from "./stage.js";
 import { syntaxProblems, typingSlips } from "./syntax.js";
 import type { Variables } from "./variables.js";
 
@@ -101,6 +104,9 @@ export function settingsOf(config: Config): Settings {
   return {
     ...pick(config, settingsSchema.keyof().options),
     paidRetries: config.model.paidRetries,
+    senses: senseSettingsOf(config),
+    speech: speechSettingsOf(config),
+    stage: stageSettingsOf(config),
     chatRules: Object.fromEntries(config.connectors.map((each) => [each.id, chatRulesSchema.strip().parse(each)])),
   };
 }

@@ -19,7 +19,11 @@ import { journalIn } from "./journal.js";
 import { needRestart, RESTART_FAILED, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
 import { openToolbox, type Toolbox } from "./mcp.js";
+import { openSenses } from "./senses.js";
+import { openStage, withStage } from "./stage/open.js";
+import { keepStickers } from "./sticker-folder.js";
 import { keepVault } from "./vault-keeper.js";
+import { openVoices } from "./voices.js";
 
 /** The holder of every bridge that runs without Redis. */
 const SOLE = "sole";
@@ -45,7 +49,10 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   const setAlert = (cause: string, alert: Omit<Alert, "cause"> | null): Promise<void> =>
     persona.run((tx) => (alert ? raise(tx, { cause, ...alert }) : clear(tx, cause)));
 
-  const connectors = await createConnectors(config.connectors, { clock, log, folder }, () => persona.settings);
+  const ports = { clock, log, folder };
+  const connectors = withStage(await createConnectors(config.connectors, ports, () => persona.settings), config);
+  const senses = await openSenses(config, ports);
+  const voices = await openVoices(config, ports);
   const queue = await queueFor(home, log, (fix) => {
     const problem = "Redis is down, so messages are stored but not answered.";
     setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
@@ -60,6 +67,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     log,
     alone,
     connectors: [...connectors, page],
+    senses,
+    voices,
     random: Math.random,
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
@@ -73,7 +82,13 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     current = edited;
     model.configure(edited.model);
     // A connector that was struck out runs on until a restart, and must keep its group lists till then.
-    await persona.updateSettings({ ...next, chatRules: { ...persona.settings.chatRules, ...next.chatRules } });
+    await persona.updateSettings({
+      ...next,
+      senses: settings.senses,
+      speech: settings.speech,
+      stage: settings.stage,
+      chatRules: { ...persona.settings.chatRules, ...next.chatRules },
+    });
     await setAlert("config", null);
     const waiting = needRestart(config, edited);
     if (waiting.length > 0)
@@ -94,6 +109,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   const stopMirroring = keepVault(folder, persona, clock, log);
   const closing = new AbortController();
   let server: { close(): Promise<void> } | undefined;
+  let stage: { close(): Promise<void> } | undefined;
+  let stopStickers: (() => Promise<void>) | undefined;
   try {
     server = await serveConsole({
       home,
@@ -129,6 +146,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
       });
     }
     await persona.open();
+    stage = await openStage({ home, persona, clock, log }, voices);
+    stopStickers = keepStickers(folder, clock, { persona, log, caption: async () => null });
     log.info({ home: folder }, "Started");
     await started();
     await stopped;
@@ -137,7 +156,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     closing.abort();
     watch.stop();
     await persona.close();
-    await stopMirroring();
+    await Promise.all([stopMirroring(), stopStickers?.(), stage?.close()]);
+    await Promise.all([senses?.close(), voices?.close()]);
     await Promise.all([server?.close(), queue.close(), model.close(), toolbox.close()]);
   }
 }

@@ -58,11 +58,24 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
 
 /** The keys that differ between two configs and take effect only at a start. */
 export function needRestart(running: Config, edited: Config): string[] {
-  const fixed = ({ console, redisUrl, logLevel, mcp, model, connectors }: Config): Record<string, unknown> => ({
+  const fixed = ({
     console,
     redisUrl,
     logLevel,
     mcp,
+    senses,
+    speech,
+    stage,
+    model,
+    connectors,
+  }: Config): Record<string, unknown> => ({
+    console,
+    redisUrl,
+    logLevel,
+    mcp,
+    senses,
+    speech,
+    stage,
     "model.concurrency": model.concurrency,
     connectors: connectors.map((each) => Object.entries(each).filter(([key]) => !(key in chatRulesSchema.shape))),
   });

@@ -24,6 +24,7 @@ import { senseJob } from "./senses/job.js";
 import type { Senses } from "./senses/port.js";
 import type { Settings } from "./settings.js";
 import type { Voices } from "./speech/port.js";
+import { learnSticker } from "./stickers/learn.js";
 import type { Store } from "./store/store.js";
 import { type Change, Transactions } from "./store/transaction.js";
 import { BUILT_IN } from "./tools/built-in.js";
@@ -115,7 +116,7 @@ export class Persona {
       const jobs: [WorkKind, number, Job][] = [
         ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
         ["account", 1, accountJob(transactions, connector.account)],
-        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: async () => {} })],
+        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
         ["proof", 1, proofJob(transactions, connector)],
       ];
       const serveOutbox = (): Serving => {

@@ -131,6 +131,7 @@ export const settingsSchema = z.strictObject({
       personal: grant.default(["memory.*", "diary.read", "state", "mcp.*"]),
     })
     .prefault({}),
+  stickers: z.strictObject({ perGroup: z.int().min(0).max(40).default(12) }).optional(),
   pacing: z.boolean().default(true),
   outbox: z
     .strictObject({

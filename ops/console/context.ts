@@ -20,6 +20,12 @@ export interface Context {
   log: Log;
   /** The connector of the operator's chat in the page. */
   page: Pick<TerminalConnector, "id" | "type">;
+  /** Takes up config.yaml as it now is, or rejects with what is wrong in it. */
+  reload(): Promise<void>;
+  /** Aborted when the bridge begins to stop. */
+  closing: AbortSignal;
+  /** Its model and platforms are scripted, whatever the config says. */
+  isDemo?: boolean;
   /** Stops the bridge, this console included, and starts it again on the config as it now is. */
   restart(): void;
 }

@@ -7,6 +7,8 @@ import { API } from "./api/index.js";
 import type { Context } from "./context.js";
 import type { Route } from "./route.js";
 
+const NOT_IN_DEMO = ["setup/begin-scan", "setup/restart"];
+
 const keySchema = z
   .string()
   .regex(/^[\w-]{1,64}$/, { error: "Idempotency-Key takes up to 64 letters, digits, - and _" })
@@ -35,6 +37,8 @@ export async function serveApi(app: FastifyInstance, context: Context): Promise<
       url: `/api/${name}`,
       async handler({ query, body, headers }) {
         if (method === "GET") return run(context, schema.parse(query));
+        if (context.isDemo && NOT_IN_DEMO.includes(name))
+          throw new Refusal('The demo connects to nothing. Run "npm start" for that.');
         const input = schema.parse(body ?? {});
         return (
           (await underReceipt(context, keySchema.parse(headers["idempotency-key"]), name, () => run(context, input))) ??

@@ -74,7 +74,17 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   });
   return {
     // The stand-ins stay whatever is set up, so a restart has nothing to change.
-    context: { ...ports, home, persona, page, reload, closing: closing.signal, config: () => config, restart() {} },
+    context: {
+      ...ports,
+      home,
+      persona,
+      page,
+      reload,
+      closing: closing.signal,
+      config: () => config,
+      restart() {},
+      isDemo: true,
+    },
     async close() {
       closing.abort();
       stop();

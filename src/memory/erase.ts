@@ -10,6 +10,7 @@ import { eraseBusiness } from "../phases/erase.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import { eraseDerived } from "../portrait/erase.js";
 import { eraseSensed } from "../senses/erase.js";
+import { eraseStickers } from "../stickers/learn.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
 import type { Decision } from "../turn/decision.js";
@@ -139,6 +140,7 @@ export class Erasure {
     }
     await invalidateRuns(tx, wasShown);
     await eraseSensed(tx, [...this.messages.keys()]);
+    await eraseStickers(tx, (id) => this.messages.has(id));
     await eraseDerived(tx, [...this.records.keys()]);
     const chats = await this.#privateChats();
     await this.#eraseListings(chats);

@@ -27,6 +27,8 @@ import type { MailRow } from "../phases/mailbox.js";
 import type { TaskRow } from "../phases/tasks.js";
 import type { PortraitTables } from "../portrait/tables.js";
 import type { SenseTables } from "../senses/tables.js";
+import type { SightingRow } from "../stickers/learn.js";
+import type { StickerRow } from "../stickers/stickers.js";
 import type { ToolRun } from "../tools/runs.js";
 import type { ChargeRow } from "../turn/person-cap.js";
 import type { PromptRow, SystemRow } from "../turn/prompts.js";
@@ -78,4 +80,6 @@ export interface Tables extends SenseTables, PortraitTables, CharacterTables {
   announcements: Numbered<AnnouncementRow>;
   operations: OperationRow;
   actions: ActionRow;
+  stickers: Numbered<StickerRow>;
+  sightings: SightingRow;
 }

@@ -24,6 +24,8 @@ const KINDS: Record<WorkKind, string> = {
   account: t("账号操作", "Account action"),
   phase: t("切换阶段", "Change phase"),
   proof: t("查证发送", "Check a send"),
+  sense: t("看图听语音", "See and hear"),
+  build: t("构建人格模型", "Build the persona model"),
   sense: t("看图听音", "See and hear"),
   build: t("构建人格模型", "Build the persona model"),
 };
