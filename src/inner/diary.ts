@@ -31,18 +31,20 @@ export async function writeDiary(tx: Tx, conversation: string, turn: number | nu
   await updateLife(tx, { diaryHead: link });
 }
 
-/** Newest first. */
+/** Newest first. Without `visits`, it leaves out the notes that close one. */
 export async function readDiary(
   { db }: Session,
   audience: Audience,
   before: number,
   limit: number,
+  { visits = true } = {},
 ): Promise<DiaryEntry[]> {
   const entries = await db
     .selectFrom("diary")
     .selectAll()
     .where("id", "<", before)
     .where("text", "is not", null)
+    .$if(!visits, (query) => query.where("turn", "is not", null))
     .$if(!audience.isOpen, (query) => query.where("conversation", "in", audience.conversations))
     .orderBy("id", "desc")
     .limit(limit)

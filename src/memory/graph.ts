@@ -75,6 +75,7 @@ class Drawing {
     const place = this.find(node.kind, node.key) ?? this.nodes.push(node) - 1;
     const kept = this.nodes[place] ?? node;
     kept.at = Math.min(kept.at, node.at);
+    kept.label ??= node.label;
     this.#places.set(`${node.kind} ${node.key}`, place);
     return place;
   }

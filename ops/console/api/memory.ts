@@ -140,9 +140,12 @@ export const memoryApi = {
       await openRuns(tx, [conversation], "owner");
     }),
   ),
-  "memory/diary": read(z.object({ cursor: newest }), async ({ home: { store } }, { cursor }) => {
-    const entries = await readDiary(store, OPERATOR, cursor, PAGE_SIZE + 1);
-    const rows = entries.map(({ id, conversation, turn, at, text }) => ({ id, conversation, turn, at, text }));
-    return pageOf(await labelled(store, rows), ({ id }) => id);
-  }),
+  "memory/diary": read(
+    z.object({ visits: flag, cursor: newest }),
+    async ({ home: { store } }, { visits = false, cursor }) => {
+      const entries = await readDiary(store, OPERATOR, cursor, PAGE_SIZE + 1, { visits });
+      const rows = entries.map(({ id, conversation, turn, at, text }) => ({ id, conversation, turn, at, text }));
+      return pageOf(await labelled(store, rows), ({ id }) => id);
+    },
+  ),
 };

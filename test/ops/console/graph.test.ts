@@ -92,7 +92,7 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     const all = await drawsPerFrame();
     await tab.getByLabel("As of").fill("250");
     await tag.waitFor({ state: "hidden" });
-    // The two halves are alike, and only the older is left.
-    expect([all > 0, await drawsPerFrame()]).toEqual([true, all / 2]);
+    // A conversation, a record, its two sources and a person came later. The persona, who answered both, stays.
+    expect([all, await drawsPerFrame()]).toEqual([11, 6]);
   });
 });

@@ -50,7 +50,7 @@ function Everyone(): JSX.Element {
       );
   return (
     <Card>
-      <SearchBox label={t("搜索名字、曾用名或账号", "Search names, former names and accounts")} onSearch={setQ} />
+      <SearchBox label={t("搜索名字、曾用名或账号", "Search names and accounts")} onSearch={setQ} />
       <Paged name="people/list" input={{ q }} empty={empty}>
         {(people) => (
           <ul class="people-grid">

@@ -12,12 +12,14 @@ interface Drawn {
 export type Dot = GraphNode & { id: number; x?: number; y?: number; z?: number; __threeObj?: Drawn };
 type Line = GraphEdge & { __lineObj?: Drawn };
 
-const LAYOUT_TICKS = 90;
+/** The first, wildest steps of the layout are taken before anything is drawn. */
+const TICKS = { unseen: 40, seen: 50 };
 const LAYOUT_MS = 8000;
 /** How long frames go on after the last change, for the camera to come to rest. */
 const LINGER_MS = 1000;
-/** Each line costs a draw call, so past this many they wait for the layout to stop. */
-const LINES_IN_MOTION = 1000;
+/** Each node and line costs a draw call. Past this many, lines and sources are left out while anything moves. */
+const MOST_IN_MOTION = 1500;
+const STILL_MS = 200;
 
 /** A graph in 3D. It is laid out once, and draws no frame while nothing changes. */
 export class Scene {
@@ -31,7 +33,10 @@ export class Scene {
   #moment: Moment = { at: Number.POSITIVE_INFINITY, keepsEnded: true };
   #isSettled = false;
   #isSteered = false;
-  #timer = 0;
+  #isHeld = false;
+  #isMoving = false;
+  #restTimer = 0;
+  #stillTimer = 0;
 
   constructor(host: HTMLElement, { nodes, edges }: Graph, onPick: (node: GraphNode | null) => void) {
     this.#host = host;
@@ -52,8 +57,9 @@ export class Scene {
       .onNodeClick(onPick)
       .onBackgroundClick(() => onPick(null))
       .onLinkClick(() => onPick(null))
-      .d3AlphaDecay(1 - 0.01 ** (1 / LAYOUT_TICKS))
-      .cooldownTicks(LAYOUT_TICKS)
+      .d3AlphaDecay(1 - 0.01 ** (1 / (TICKS.unseen + TICKS.seen)))
+      .warmupTicks(TICKS.unseen)
+      .cooldownTicks(TICKS.seen)
       .cooldownTime(LAYOUT_MS)
       .onEngineTick(() => this.#follow())
       .onEngineStop(() => this.#settle())
@@ -68,6 +74,7 @@ export class Scene {
 
   /** Only hides and shows. Nothing moves. */
   show(moment: Moment, picked: GraphNode | null): void {
+    if (moment.at !== this.#moment.at) this.#stir();
     this.#moment = moment;
     this.#tags.choose(moment, picked);
     this.#reveal();
@@ -75,7 +82,8 @@ export class Scene {
   }
 
   close(): void {
-    clearTimeout(this.#timer);
+    clearTimeout(this.#restTimer);
+    clearTimeout(this.#stillTimer);
     this.#closed.abort();
     for (const observer of this.#observers) observer.disconnect();
     const renderer = this.#view.renderer();
@@ -87,10 +95,12 @@ export class Scene {
     const host = this.#host;
     const { signal } = this.#closed;
     const controls = this.#view.controls() as EventTarget;
-    controls.addEventListener("change", () => this.#tags.place());
-    controls.addEventListener("start", () => {
-      this.#isSteered = true;
+    controls.addEventListener("change", () => {
+      this.#tags.place();
+      this.#stir();
     });
+    controls.addEventListener("start", () => this.#hold(true));
+    controls.addEventListener("end", () => this.#hold(false));
     for (const type of ["pointermove", "pointerdown", "wheel"])
       host.addEventListener(type, () => this.#wake(), { signal, passive: true });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#paint(), { signal });
@@ -115,18 +125,37 @@ export class Scene {
   }
 
   #reveal(): void {
-    const there = this.#dots.map((dot) => isThere(dot, this.#moment));
-    const hasLines = this.#isSettled || this.#lines.length <= LINES_IN_MOTION;
+    const isWhole = (this.#isSettled && !this.#isMoving) || this.#dots.length + this.#lines.length <= MOST_IN_MOTION;
+    const there = this.#dots.map((dot) => isThere(dot, this.#moment) && (isWhole || dot.kind !== "source"));
     for (const { id, __threeObj: drawn } of this.#dots) drawn?.layers.set(there[id] ? 0 : 1);
     for (const { from, to, at = 0, __lineObj: drawn } of this.#lines)
-      drawn?.layers.set(hasLines && there[from] && there[to] && at <= this.#moment.at ? 0 : 1);
+      drawn?.layers.set(isWhole && there[from] && there[to] && at <= this.#moment.at ? 0 : 1);
+  }
+
+  #hold(isHeld: boolean): void {
+    this.#isSteered = true;
+    this.#isHeld = isHeld;
+    if (this.#isMoving) this.#stir();
+  }
+
+  /** The camera or the slider has moved. All is still once they have stopped and the camera has been let go. */
+  #stir(): void {
+    clearTimeout(this.#stillTimer);
+    this.#isMoving = true;
+    this.#reveal();
+    if (this.#isHeld) return;
+    this.#stillTimer = window.setTimeout(() => {
+      this.#isMoving = false;
+      this.#reveal();
+      this.#wake();
+    }, STILL_MS);
   }
 
   /** Keeps the whole graph in view as it unfolds, until the operator takes the camera. */
   #follow(): void {
     this.#reveal();
     if (!this.#isSteered) {
-      const radius = Math.max(60, ...this.#dots.map(({ x = 0, y = 0, z = 0 }) => Math.hypot(x, y, z)));
+      const radius = Math.max(110, ...this.#dots.map(({ x = 0, y = 0, z = 0 }) => Math.hypot(x, y, z)));
       const { clientWidth: width, clientHeight: height } = this.#host;
       this.#view.cameraPosition({ x: 0, y: 0, z: 2.3 * radius * Math.max(1, height / width) });
     }
@@ -138,6 +167,12 @@ export class Scene {
     this.#isSettled = true;
     this.#host.ariaBusy = "false";
     this.#follow();
+    // No object moves again, so no frame need work out where they all are.
+    const scene = this.#view.scene();
+    requestAnimationFrame(() => {
+      scene.updateMatrixWorld();
+      scene.matrixWorldAutoUpdate = false;
+    });
     this.#rest();
   }
 
@@ -147,10 +182,11 @@ export class Scene {
   }
 
   #rest(): void {
-    clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => {
+    clearTimeout(this.#restTimer);
+    this.#restTimer = window.setTimeout(() => {
       this.#tags.place();
-      this.#view.pauseAnimation();
+      // Resuming draws at once, and a slow machine may not have drawn since the last change.
+      this.#view.pauseAnimation().resumeAnimation().pauseAnimation();
     }, LINGER_MS);
   }
 }

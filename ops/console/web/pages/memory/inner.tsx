@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { t } from "../../language.js";
 import { Badge, Card } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
+import { Tick } from "./finding.js";
 import { PlaceLink } from "./record-list.js";
 import { TENDINGS } from "./words.js";
 
@@ -30,11 +32,15 @@ function When({ occasion: { conversation, place, turn, at } }: { occasion: Occas
 }
 
 export function Diary(): JSX.Element {
+  const [hasVisits, setHasVisits] = useState(false);
   return (
-    <Card>
+    <Card
+      title={t("日记", "Diary")}
+      aside={<Tick label={t("包括来访记录", "Notes of visits too")} isOn={hasVisits} onChange={setHasVisits} />}
+    >
       <Paged
         name="memory/diary"
-        input={{}}
+        input={{ visits: String(hasVisits) }}
         empty={t(
           "日记还是空的。它想写的时候会自己写，别人不能代笔。",
           "The diary is empty. The persona writes in it when it wants to, and nobody else can.",
