@@ -88,8 +88,11 @@ export function keepStickers(home: string, clock: Clock, ports: FolderPorts): ()
     } catch (error) {
       ports.log.warn({ folder }, `The stickers cannot be read: ${(error as Error).message}`);
     } finally {
-      if (!isStopped) timer = clock.setTimeout(() => void (looking = look()), LOOK_MS);
+      if (!isStopped) timer = clock.setTimeout(lookAgain, LOOK_MS);
     }
+  }
+  function lookAgain(): void {
+    looking = look();
   }
   let looking = look();
   return () => {

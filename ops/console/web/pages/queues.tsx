@@ -26,8 +26,6 @@ const KINDS: Record<WorkKind, string> = {
   proof: t("查证发送", "Check a send"),
   sense: t("看图听语音", "See and hear"),
   build: t("构建人格模型", "Build the persona model"),
-  sense: t("看图听音", "See and hear"),
-  build: t("构建人格模型", "Build the persona model"),
 };
 
 /** Each state's name, and what its empty list says. */

@@ -30,9 +30,6 @@ const PURPOSES: Record<Use["purpose"], string> = {
   caption: t("看图", "Seeing pictures"),
   transcription: t("听语音", "Hearing voice"),
   speech: t("合成语音", "Speaking"),
-  caption: t("看图", "Captions"),
-  transcription: t("听语音", "Transcripts"),
-  speech: t("说话", "Speech"),
   doctor: t("连接测试", "Tests"),
   eval: t("评测", "Evaluation"),
 };
