@@ -9,11 +9,12 @@ import { catchUpIndex } from "../../src/memory/indexing.js";
 import { addRecord } from "../../src/memory/records.js";
 import { importFile } from "../cli/import.js";
 import { type Home, openHome, transactionsOf } from "../home.js";
+import { timeReads } from "./console.js";
 import { percentile } from "./rig.js";
 
 const PER_CONVERSATION = 500;
 const RECORDS = 20;
-const SAMPLES = 1000;
+const SAMPLES = 2000;
 
 /** Made-up Chinese of 6 to 30 characters, from two-character words whose frequencies fall off as real ones do. */
 function sentence(): string {
@@ -49,7 +50,9 @@ async function timeCompose(home: Home, conversations: number): Promise<number[]>
     const [id, speaker] = [`qq:group:${group}`, { id: `qq:${10 * group}`, name: "群友0" }];
     await transactions.run(async (tx) => {
       for (let count = 0; n < conversations && count < RECORDS; count++)
-        await addRecord(tx, { conversation: id, document: "memory", subject: speaker.id, text: sentence() }, []);
+        await addRecord(tx, { conversation: id, document: "memory", subject: speaker.id, text: sentence() }, [
+          { message: n + 1, speaker: speaker.id },
+        ]);
       const segments = [{ kind: "text", text: `小满 ${sentence()}` } as const];
       await tx.db
         .updateTable("messages")
@@ -75,7 +78,7 @@ async function timeCompose(home: Home, conversations: number): Promise<number[]>
   return times;
 }
 
-/** Import, and then `compose` with recall, at two sizes. A conversation is as long at both. */
+/** Import, and then `compose` with recall, at two sizes. A conversation is as long at both. The larger home then times the console. */
 export async function benchMemory(parent: string): Promise<object[]> {
   const rows: object[] = [];
   for (const conversations of [200, 2000]) {
@@ -98,6 +101,7 @@ export async function benchMemory(parent: string): Promise<object[]> {
       "compose p50 ms": percentile(times, 0.5),
       "compose p99 ms": percentile(times, 0.99),
     });
+    if (conversations === 2000) console.table(await timeReads(home, conversations));
     await home.store.close();
   }
   return rows;

@@ -1,0 +1,141 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { TerminalConnector } from "../../adapters/terminal/connector.js";
+import { systemClock as clock, DAY } from "../../src/clock.js";
+import { saveFigures } from "../../src/figures/tally.js";
+import { Persona } from "../../src/persona.js";
+import type { Tx } from "../../src/store/transaction.js";
+import { NOTHING_SHOWN } from "../../src/turn/turns.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import { API } from "../console/api/index.js";
+import { createConsole } from "../console/server.js";
+import { type Home, SILENT } from "../home.js";
+import { percentile } from "./rig.js";
+
+const REPLIES = 200_000;
+const AT_ONCE = 500;
+const SAMPLES = 15;
+const TOKEN = "benchmark";
+const PLACE = "qq:group:1";
+
+/** A read that is not named here is asked with no input. */
+const INPUTS: Record<string, Record<string, string>[]> = {
+  "conversations/list": [{}, { q: "19" }],
+  "conversations/transcript": [{ id: PLACE }],
+  "conversations/turn": [{ id: "1" }],
+  "graph/read": [{}, { conversation: PLACE }, { speaker: "qq:10" }],
+  "graph/source": [{ message: "1" }],
+  "memory/find": [{ q: "丁" }, { q: "丁", conversation: PLACE }],
+  "memory/list": [{}, { document: "code" }, { conversation: PLACE }],
+  "memory/place": [{ conversation: PLACE }],
+  "memory/places": [{}, { q: "nowhere" }],
+  "memory/search": [{ q: "丁", conversation: PLACE }],
+  "memory/show": [{ record: "1" }],
+  "memory/sources": [{ record: "1" }],
+  "outbox/list": [{ state: "unknown" }, { state: "delivered" }, { state: "failed" }],
+  "overview/figures": [{ range: "day" }, { range: "month" }],
+  "people/chats": [{ speaker: "qq:10" }],
+  "people/list": [{}, { q: "群友3" }, { q: "nobody" }],
+  "people/names": [{ speaker: "qq:10" }],
+  "people/show": [{ speaker: "qq:10" }],
+  "queues/work": [{ state: "due" }, { state: "timer" }],
+  "setup/scan": [{ id: "bilibili" }],
+};
+
+/** A turn, a call and a bubble for each, spread over the last month. */
+async function addReplies({ db, now }: Tx, from: number, conversations: number): Promise<void> {
+  const each = Array.from({ length: AT_ONCE }, (_, n) => ({
+    turn: from + n + 1,
+    conversation: `qq:group:${(from + n) % conversations}`,
+    at: Math.round(now - 30 * DAY * (1 - (from + n) / REPLIES)),
+  }));
+  const decided = { kind: "visitor", state: "decided", through: 0, rounds: 0, attempts: "{}", cues: "[]" } as const;
+  const shown = JSON.stringify(NOTHING_SHOWN);
+  const answered = { purpose: "control", model: "m", outcome: "answered", usage: "{}", tokens: 1500 } as const;
+  const sent = {
+    kind: "reply",
+    state: "delivered",
+    open: 0,
+    part: 0,
+    typingMs: 0,
+    tries: 1,
+    voice: 0,
+    text: "好呀",
+  } as const;
+  const blank = { mentions: "[]", answers: "[]", trail: "[]" };
+  await db
+    .insertInto("turns")
+    .values(each.map(({ conversation, at }) => ({ ...decided, conversation, shown, startedAt: at })))
+    .execute();
+  await db
+    .insertInto("calls")
+    .values(each.map(({ at, ...row }) => ({ ...answered, ...row, startedAt: at, endedAt: at + 900 })))
+    .execute();
+  await db
+    .insertInto("bubbles")
+    .values(
+      each.map(({ at, ...row }) => ({
+        ...sent,
+        ...blank,
+        ...row,
+        createdAt: at,
+        readyAt: at,
+        deadline: at,
+        submittedAt: at,
+      })),
+    )
+    .execute();
+}
+
+/** Every read of the console's API, slowest first, on a home that the memory benchmark has filled. */
+export async function timeReads(filled: Home, conversations: number): Promise<object[]> {
+  const home = { ...filled, config: { ...filled.config, console: { ...filled.config.console, token: TOKEN } } };
+  const model = { route: () => [], complete: () => Promise.reject(new Error("Viewing must not call the model")) };
+  const ports = { model, clock, log: SILENT, queue: new LocalQueue() };
+  const persona = new Persona({
+    ...home,
+    ...ports,
+    connectors: [],
+    random: Math.random,
+    holder: TOKEN,
+    alone: true,
+    concurrency: 1,
+  });
+  for (let from = 0; from < REPLIES; from += AT_ONCE) await persona.run((tx) => addReplies(tx, from, conversations));
+  while (await persona.run(saveFigures));
+  writeFileSync(join(home.folder, "config.yaml"), "{}");
+  const app = await createConsole({
+    ...ports,
+    home,
+    persona,
+    page: new TerminalConnector(clock, () => {}, "console"),
+    closing: new AbortController().signal,
+    config: () => home.config,
+    reload: async () => {},
+    restart() {},
+  });
+
+  const rows: { read: string; "p50 ms": number; "worst ms": number }[] = [];
+  for (const [name] of Object.entries(API).filter(([, { method }]) => method === "GET")) {
+    for (const query of INPUTS[name] ?? [{}]) {
+      const times: number[] = [];
+      while (times.length < SAMPLES) {
+        const began = performance.now();
+        const { statusCode, body } = await app.inject({
+          url: `/api/${name}`,
+          query,
+          headers: { authorization: `Bearer ${TOKEN}` },
+        });
+        if (statusCode !== 200) throw new Error(`${name} gave ${statusCode}: ${body}`);
+        times.push(performance.now() - began);
+      }
+      rows.push({
+        read: [name, ...Object.values(query)].join(" "),
+        "p50 ms": percentile(times, 0.5),
+        "worst ms": percentile(times, 1),
+      });
+    }
+  }
+  await app.close();
+  return rows.sort((a, b) => b["worst ms"] - a["worst ms"]);
+}
