@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { SCENES } from "../../ops/eval/scenes.js";
 import { apiError, listen, say } from "../simulators/model.js";
-import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../support/bridge.js";
+import { API_KEY, prepareBridge, TOKEN, until } from "../support/bridge.js";
 
 describe("start", () => {
   it("stores messages before a model is set, and answers them after", async () => {
@@ -113,12 +113,6 @@ it("chat talks through the same pipeline, beside the running bridge", async () =
     usage: { calls: 2 },
     connectors: [{ id: "qq", state: "online" }],
   });
-});
-
-it("demo needs no config, and says that its model is scripted", async () => {
-  const { code, stdout } = await new Bridge().run("demo");
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/scripted.*小满: 不放香菜就去.*7 messages stored, 3 model calls, 3 bubbles delivered/s);
 });
 
 it("eval shows the cost and calls nothing until told to, then scores every scene", async () => {

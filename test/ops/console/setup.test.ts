@@ -20,7 +20,8 @@ async function startBridge(more = (_: Bridge) => ({})) {
   const port = await freePort();
   const bridge = await prepareBridge({ console: { listen: port, token: CONSOLE_TOKEN } });
   bridge.configure(more(bridge));
-  await bridge.start();
+  bridge.launch();
+  await until(() => bridge.output.includes('"Started"'));
   const headers = { authorization: `Bearer ${CONSOLE_TOKEN}`, "content-type": "application/json" };
   const call = async (path, init = {}) => {
     const response = await fetch(`http://127.0.0.1:${port}/api/${path}`, { headers, ...init });
@@ -128,7 +129,7 @@ describe("a running bridge", () => {
     const restart = async () => {
       const from = bridge.output.length;
       await act("restart");
-      await until(() => bridge.output.includes('"Online"', from));
+      await until(() => bridge.output.includes('"Started"', from));
     };
 
     await act("begin-scan", { id: "bilibili" });
@@ -213,8 +214,10 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     const qq = new NapCat({ token: await tab.getByLabel("Token", { exact: true }).inputValue() });
     onTestFinished(() => qq.close());
     qq.dial(await tab.getByLabel("URL", { exact: true }).inputValue());
+    await until(() => qq.wire.refusals.length > 0);
+    await tab.getByText("NapCat's token is not this connector's.").waitFor();
     await press(tab, "Restart now");
-    await until(() => bridge.output.includes('"Online"'));
+    await until(() => /"connector":"qq".*"Online"/.test(bridge.output));
 
     model.script = ({ prompt }) => say(prompt.includes("页面") ? "<b>在页面</b>" : "在QQ");
     qq.private(20001, "在吗");

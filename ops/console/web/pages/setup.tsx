@@ -11,7 +11,8 @@ import { NapCatStep, OfficialStep } from "./setup/qq.js";
 import { Restart } from "./setup/restart.js";
 
 export function SetupPage(): JSX.Element {
-  const settings = useRead("setup/settings", {});
+  // Not polled, since this read parses the whole file.
+  const settings = useRead("setup/settings", {}, false);
   const links = useRead("setup/connectors", {});
   return (
     <div class="setup">

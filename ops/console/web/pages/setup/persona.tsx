@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
@@ -21,6 +22,7 @@ async function save(values: Record<string, string>): Promise<string> {
 }
 
 export function PersonaStep({ persona }: Pick<Result<"setup/settings">, "persona">): JSX.Element {
+  const [language, setLanguage] = useState<string>();
   return (
     <Step number={3} title={t("人设", "Persona")}>
       <ActionForm run={save} submit={SAVE}>
@@ -29,7 +31,11 @@ export function PersonaStep({ persona }: Pick<Result<"setup/settings">, "persona
             <input name="name" required maxLength={32} defaultValue={persona.name} />
           </Field>
           <Field label={t("语言", "Language")}>
-            <select name="language" key={persona.language} defaultValue={persona.language}>
+            <select
+              name="language"
+              value={language ?? persona.language}
+              onInput={({ currentTarget }) => setLanguage(currentTarget.value)}
+            >
               <option value="zh">中文</option>
               <option value="en">English</option>
             </select>
