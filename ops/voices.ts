@@ -2,9 +2,10 @@ import type { Config } from "../config/load.js";
 import type { Voices } from "../src/speech/port.js";
 import type { ConnectorPorts } from "./connectors.js";
 
+/** Starts any managed engine, without waiting for it. Speech's code is loaded only if it is configured. */
 export async function openVoices(
-  _config: Config,
-  _ports: ConnectorPorts,
+  { speech }: Config,
+  ports: ConnectorPorts,
 ): Promise<(Voices & { close(): Promise<void> }) | undefined> {
-  return undefined;
+  return speech && (await import("../adapters/voice/voices.js")).createVoices(speech, ports);
 }

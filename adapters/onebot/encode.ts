@@ -10,16 +10,27 @@ export interface Action {
  * Always a segment array, since a string would be searched for CQ codes. Never `send_msg` and never a `group_id` on a
  * private send, since either can put a private reply in a group.
  */
-export function encodeSend({ chat, text, quotes, mentions }: Outgoing): Action {
+export function encodeSend({ chat, text, quotes, mentions, media }: Outgoing): Action {
   const mentioned = chat.kind === "group" ? mentions.flatMap((speaker) => numberOf(speaker) ?? []) : [];
-  const message = [
-    ...(quotes ? [{ type: "reply", data: { id: quotes } }] : []),
-    ...mentioned.map((qq) => ({ type: "at", data: { qq } })),
-    { type: "text", data: { text: mentioned.length > 0 ? ` ${text}` : text } },
-  ];
+  const message = media
+    ? [encodeMedia(media)]
+    : [
+        ...(quotes ? [{ type: "reply", data: { id: quotes } }] : []),
+        ...mentioned.map((qq) => ({ type: "at", data: { qq } })),
+        { type: "text", data: { text: mentioned.length > 0 ? ` ${text}` : text } },
+      ];
   return chat.kind === "group"
     ? { action: "send_group_msg", params: { group_id: Number(chat.peer), message } }
     : { action: "send_private_msg", params: { user_id: Number(chat.peer), message } };
+}
+
+/** As base64, since a path would be one on the implementation's machine. It turns audio into SILK itself. */
+function encodeMedia({ kind, bytes }: NonNullable<Outgoing["media"]>): object {
+  const file = `base64://${Buffer.from(bytes).toString("base64")}`;
+  // Implementations spell the mark of a sticker in two ways.
+  return kind === "voice"
+    ? { type: "record", data: { file } }
+    : { type: "image", data: { file, sub_type: 1, subType: 1 } };
 }
 
 export function encodeTyping(peer: string): Action {

@@ -27,6 +27,7 @@ export function createConnector(options: QqOfficialOptions, { clock, log }: { cl
     id: options.id,
     // QQ publishes no limit.
     maxTextLength: 1500,
+    takes: ["voice", "sticker"],
     start: (host) =>
       inTurn(async () => {
         if (run) throw new Error(`The QQ bot "${options.id}" is already started.`);

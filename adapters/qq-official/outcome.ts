@@ -77,3 +77,14 @@ export function judgeSend(answer: Answer): Verdict {
   if (refusesToken(answer)) return because("not_sent", "QQ refused the access token");
   return status === 429 ? because("not_sent", "QQ is limiting sends") : because("unknown", "the answer proves nothing");
 }
+
+const uploaded = z.object({ file_info: z.string().min(1) });
+
+/** The file's handle, or why there is none. An upload shows nothing to anyone, so it is never in doubt. */
+export function judgeUpload(answer: Answer): string | SendOutcome {
+  const isAnswered = answer.kind === "response" && answer.status < 500;
+  const fileInfo = isAnswered && uploaded.safeParse(answer.body).data?.file_info;
+  if (fileInfo) return fileInfo;
+  const isPassing = !isAnswered || judgeSend(answer).outcome.kind === "not_sent";
+  return { kind: isPassing ? "not_sent" : "refused", reason: `the media could not be uploaded (${detailsOf(answer)})` };
+}

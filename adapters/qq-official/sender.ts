@@ -2,9 +2,9 @@ import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import type { Api } from "./api.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
-import { encodeSend } from "./encode.js";
+import { encodeSend, encodeUpload } from "./encode.js";
 import { openidOf } from "./ids.js";
-import { judgeSend } from "./outcome.js";
+import { judgeSend, judgeUpload } from "./outcome.js";
 import { Pace } from "./pace.js";
 import type { Quotes } from "./quotes.js";
 import { Recent } from "./recent.js";
@@ -60,7 +60,7 @@ export class Sender {
 
   async #attempt(outgoing: Outgoing): Promise<SendOutcome> {
     const { quotes, standings } = this.#parts;
-    const { chat, window } = outgoing;
+    const { chat, window, media } = outgoing;
     const openid = openidOf(this.#context.options.appId, chat);
     if (!openid) return { kind: "refused", reason: "the chat belongs to another bot" };
     if (!window && standings.limitsOf(chat).needsWindow)
@@ -69,14 +69,17 @@ export class Sender {
 
     const token = await this.#api.token();
     if (typeof token !== "string") return { kind: "not_sent", reason: `${token.problem} ${token.fix}` };
-    const { path, body } = encodeSend(outgoing, openid, quotes.indexOf(outgoing.quotes));
+    const upload = media && encodeUpload(chat, openid, media);
+    const file = upload && judgeUpload(await this.#api.call(token, upload.path, upload.body));
+    if (typeof file === "object") return file;
+    const { path, body } = encodeSend(outgoing, openid, quotes.indexOf(outgoing.quotes), file);
     const { outcome, bar, index, auditId } = judgeSend(await this.#api.call(token, path, body));
 
     if (bar) standings.refused(chat, bar);
     if (index && outcome.kind === "sent" && outcome.platformId) quotes.sent(outcome.platformId, index);
     if (!auditId) return outcome;
     const reviewed = this.#reviewed.get(auditId);
-    if (!reviewed) this.#underReview.set(auditId, outgoing);
+    if (!reviewed) this.#underReview.set(auditId, { ...outgoing, media: undefined });
     return reviewed ?? outcome;
   }
 }

@@ -7,6 +7,7 @@ import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 import { request } from "../work/rows.js";
+import { dropRecording } from "./recordings.js";
 
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
 export type BubbleState = (typeof BUBBLE_STATES)[number];
@@ -82,6 +83,10 @@ export function answersOf(bubble: Bubble): Answered[] {
   return JSON.parse(bubble.answers);
 }
 
+export function mediaKindOf({ sticker, voice }: Bubble): "sticker" | "voice" | null {
+  return sticker !== null ? "sticker" : voice ? "voice" : null;
+}
+
 export function trailOf(bubble: Bubble): Evidence[] {
   return JSON.parse(bubble.trail);
 }
@@ -103,7 +108,9 @@ const update = statement((db, { id, ...changes }: Partial<Bubble> & { id: number
   db.updateTable("bubbles").set(changes).where("id", "=", id),
 );
 
-type Changes = Partial<Pick<Bubble, "open" | "readyAt" | "deadline" | "submittedAt" | "tries" | "platformId">>;
+type Changes = Partial<
+  Pick<Bubble, "open" | "readyAt" | "deadline" | "submittedAt" | "tries" | "platformId" | "voice">
+>;
 
 export async function updateBubble(tx: Tx, id: number, changes: Changes): Promise<void> {
   await update(tx, { id, ...changes });
@@ -131,7 +138,10 @@ export async function move(
   }
   const moved = { ...changes, state, trail: JSON.stringify([...trailOf(bubble), { at: tx.now, state, why }]) };
   await update(tx, { id: bubble.id, ...moved });
+  const wasSpoken = bubble.voice === 1;
   Object.assign(bubble, moved);
+  if (wasSpoken && !(bubble.voice && (state === "pending" || state === "submitted")))
+    await dropRecording(tx, bubble.id);
   if (state === "unknown") {
     await requestAlerts(tx, tx.now + ECHO_GRACE_MS);
     await requestProof(tx, bubble, (bubble.submittedAt ?? tx.now) + FIRST_LOOK_MS);

@@ -1,20 +1,15 @@
 import { characterIn } from "../character/character.js";
-import { MINUTE, SECOND } from "../clock.js";
 import { findConnector } from "../connector/connectors.js";
 import type { Echo, SendOutcome } from "../connector/port.js";
 import { type Conversation, conversationId, findConversation, getConversation } from "../inbox/conversations.js";
 import { fingerprintOf, placeOf } from "../inbox/duplicates.js";
-import { insertMessage, type Message, messagesWithPlatformId, segmentsOf, updateMessage } from "../inbox/messages.js";
-import { type Segment, textOf } from "../inbox/segment.js";
+import { insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../inbox/messages.js";
+import type { Segment } from "../inbox/segment.js";
 import { isForgotten } from "../memory/tombstones.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { type Bubble, findBubble, move, openBubbles, unknownBubbles } from "./bubbles.js";
-
-/** How long after a submission the platform may still carry it out. */
-const PROOF_WINDOW_MS = 11 * MINUTE;
-/** A history row has only the platform's clock, in whole seconds. */
-const CLOCK_SLACK_MS = 2 * SECOND;
+import { type Bubble, findBubble, mediaKindOf, move, openBubbles, unknownBubbles } from "./bubbles.js";
+import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf, PROOF_WINDOW_MS } from "./echoes.js";
 
 /** Settles a bubble as delivered, and puts its words in the history unless their echo already has. */
 export async function deliver(
@@ -30,12 +25,16 @@ export async function deliver(
   const state = bubble.text === "" ? "recalled" : bubble.kind === "notice" ? "command" : "context";
   const twins =
     platformId === null ? [] : await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
-  const echo = twins.find(({ own, storedAt }) => own && storedAt >= submittedAt);
+  const isWordless = mediaKindOf(bubble) !== null;
+  // An echo without words may have been left unclaimed because it could also have been another bubble's.
+  const [echo] =
+    isWordless && platformId === null
+      ? await echoesLike(tx, bubble)
+      : twins.filter(({ own, storedAt }) => own && storedAt >= submittedAt);
+  const history = historyOf(bubble);
   if (!echo) {
-    const mentions: Segment[] = JSON.parse(bubble.mentions).map((speaker: string) => ({ kind: "mention", speaker }));
-    const segments: Segment[] = [...mentions, { kind: "text", text: bubble.text }];
     await insertOwn(tx, conversation, {
-      segments,
+      ...history,
       platformId,
       at: submittedAt,
       sentAt: submittedAt,
@@ -47,6 +46,7 @@ export async function deliver(
   await updateMessage(tx, echo.id, {
     bubble: bubble.id,
     state: echo.state === "recalled" ? echo.state : state,
+    ...(isWordless && echo.state !== "recalled" && { segments: JSON.stringify(history.segments) }),
     ...(state === "recalled" && { segments: "[]" }),
   });
   // One receipt settles one row, and the platform's answer outranks a match of words.
@@ -71,20 +71,21 @@ export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise
   const conversation = await findConversation(tx, conversationId(connector, echo.chat));
   if (!conversation || (await isForgotten(tx, conversation.id, conversation.speaker, echo))) return;
   const { segments, platformId, sentAt } = echo;
+  const fingerprint = fingerprintOf(segments);
   const twins = await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
   const isSame = (twin: (typeof twins)[number]): boolean =>
-    Math.abs(twin.sentAt - sentAt) <= PROOF_WINDOW_MS || twin.fingerprint === fingerprintOf(segments);
+    Math.abs(twin.sentAt - sentAt) <= PROOF_WINDOW_MS || twin.fingerprint === fingerprint;
   if (twins.some((twin) => twin.own && isSame(twin))) return;
   // The operator may have vouched for these words before their echo came.
   const at = placeOf(echo, tx.now);
   const vouched = await withoutReceipt(tx, {
     conversation: conversation.id,
-    fingerprint: fingerprintOf(segments),
+    fingerprint,
     from: at - PROOF_WINDOW_MS,
     to: at + CLOCK_SLACK_MS,
   });
   if (vouched[0]) return updateMessage(tx, vouched[0].id, { platformId });
-  await insertOwn(tx, conversation, { segments, platformId, at, sentAt, bubble: null, state: "context" });
+  await insertOwn(tx, conversation, { segments, fingerprint, platformId, at, sentAt, bubble: null, state: "context" });
   await reconcile(tx, conversation);
 }
 
@@ -101,19 +102,8 @@ export async function acceptLateOutcome(tx: Tx, id: number, outcome: SendOutcome
   }
 }
 
-const unclaimedEchoes = statement((db, args: { conversation: string; from: number; to: number }) =>
-  db
-    .selectFrom("messages")
-    .selectAll()
-    .where("conversation", "=", args.conversation)
-    .where((eb) => eb.between("at", args.from, args.to))
-    .where("own", "=", 1)
-    .where("bubble", "is", null)
-    .orderBy("at"),
-);
-
 /**
- * Matches echoes to unknown bubbles by their words. It waits while a send is in flight, since that send's answer
+ * Matches echoes to unknown bubbles. It waits while a send is in flight, since that send's answer
  * may name the echo as its own.
  */
 export async function reconcile(tx: Tx, conversation: Conversation): Promise<void> {
@@ -121,21 +111,14 @@ export async function reconcile(tx: Tx, conversation: Conversation): Promise<voi
   if (unknown.length === 0) return;
   if ((await openBubbles(tx, { conversation: conversation.id })).some(({ state }) => state === "submitted")) return;
   for (const bubble of unknown) {
-    const submittedAt = bubble.submittedAt ?? 0;
-    const window = { from: submittedAt - CLOCK_SLACK_MS, to: submittedAt + PROOF_WINDOW_MS };
-    const echoes = await unclaimedEchoes(tx, { conversation: conversation.id, ...window });
-    const proof = echoes.find((echo) => echo.storedAt >= submittedAt && sameWords(echo, bubble));
+    // Twins in words are interchangeable. Two stickers are not, so an echo that could be either proves neither.
+    const rivals = mediaKindOf(bubble) ? unknown.filter((it) => it !== bubble && it.state === "unknown") : [];
+    const proof = (await echoesLike(tx, bubble)).find((echo) => !rivals.some((rival) => couldBe(echo, rival)));
     if (proof) await deliver(tx, conversation, bubble, proof.platformId, "the platform showed it as sent");
   }
 }
 
-/** Platforms rewrite line ends and pad mentions. */
-function sameWords(echo: Message, bubble: Bubble): boolean {
-  const squeeze = (text: string): string => text.replace(/\s+/g, "");
-  return bubble.text !== "" && squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
-}
-
-type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state"> & { segments: Segment[] };
+type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state" | "fingerprint"> & { segments: Segment[] };
 
 async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<void> {
   await insertMessage(tx, {
@@ -143,7 +126,6 @@ async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<
     conversation: conversation.id,
     storedAt: tx.now,
     sequence: null,
-    fingerprint: fingerprintOf(own.segments),
     speaker: (await findConnector(tx, conversation.connector))?.account ?? "",
     name: characterIn(tx, conversation).name,
     own: 1,

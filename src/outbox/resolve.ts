@@ -20,7 +20,17 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
   if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
   if (bubble.text === "") throw new Refusal(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
-  const words = [{ text: bubble.text, quotes: bubble.quotes, mentions: JSON.parse(bubble.mentions) }];
+  const words = [
+    {
+      text: bubble.text,
+      quotes: bubble.quotes,
+      mentions: JSON.parse(bubble.mentions),
+      sticker: bubble.sticker ?? undefined,
+      voice: bubble.voice === 1,
+      emotion: bubble.emotion ?? undefined,
+      gesture: bubble.gesture ?? undefined,
+    },
+  ];
   const opening = bubble.through === null ? null : await openingOf(tx, await findMessage(tx, bubble.through));
   if (!opening && limitsOf(conversation).needsWindow)
     throw new Refusal(`The platform's time to reply has passed, so bubble ${id} cannot be sent again.`);

@@ -12,14 +12,19 @@ import type { SpeakerId } from "../inbox/segment.js";
 import { getLife } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
 import type { Voices } from "../speech/port.js";
+import { speak } from "../speech/speak.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { answersOf, type Bubble, findBubble, move, openBubbles, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest, expire } from "./cancel.js";
 import { freshMs, noteAnswered } from "./enqueue.js";
+import { keepSpeech, prepare, type ToRecord } from "./media.js";
 import { outgoingOf } from "./proof.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
+
+/** Media that a platform will not take must not cost the words that it carries, or those behind it. */
+const MEDIA_TRIES = 3;
 
 export interface SendPorts {
   transactions: Transactions;
@@ -38,12 +43,17 @@ export function sendJob(ports: SendPorts): Job {
       connector.typing?.(step.typingIn);
       return;
     }
+    if ("utterance" in step) {
+      const audio = await speak(transactions, step.voices, step.utterance, signal);
+      await transactions.insist((tx) => keepSpeech(tx, key, step.bubble, audio), signal);
+      return;
+    }
     const outcome = await connector.send(step);
     await transactions.insist((tx) => recordOutcome(tx, key, step.bubble, outcome), signal);
   };
 }
 
-async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing | { typingIn: Chat } | null> {
+async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing | ToRecord | { typingIn: Chat } | null> {
   if (!(await claim(tx, "outbox", key))) return null;
   const conversation = await getChat(tx, key);
   const chat = { kind: conversation.kind, peer: conversation.peer };
@@ -58,6 +68,10 @@ async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing |
     await finish(tx, "outbox", key, hold);
     return hold.waitingFor || bubble.readyAt <= tx.now || bubble.tries > 0 ? null : { typingIn: chat };
   }
+
+  const prepared = await prepare(tx, conversation, bubble, ports.voices);
+  if (!prepared) await finish(tx, "outbox", key, { at: tx.now });
+  if (!prepared || "utterance" in prepared) return prepared;
 
   const slotAt = ports.connector.takeSlot?.(chat) ?? null;
   if (slotAt !== null) {
@@ -80,7 +94,7 @@ async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing |
   if (bubble.kind === "proactive" && bubble.part === 0 && bubble.tries === 1) {
     await updateConversation(tx, conversation, { unanswered: conversation.unanswered + 1 });
   }
-  return outgoingOf(tx, chat, bubble);
+  return { ...(await outgoingOf(tx, chat, bubble)), ...prepared };
 }
 
 /** Clears the way: what an earlier lease left in flight is in doubt, and what is stale is not sent. */
@@ -136,6 +150,10 @@ async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutco
 }
 
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
+  const isTurnedAway = outcome.kind === "refused" || (outcome.kind === "not_sent" && bubble.tries >= MEDIA_TRIES);
+  if (isTurnedAway && bubble.voice)
+    return move(tx, bubble, "pending", `it goes as text: ${outcome.reason}`, { voice: 0 });
+  if (isTurnedAway && bubble.sticker !== null) return move(tx, bubble, "failed", outcome.reason);
   switch (outcome.kind) {
     case "sent":
       return deliver(

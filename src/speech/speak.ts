@@ -1,4 +1,51 @@
-import type { Speak } from "./port.js";
+import { raise } from "../alerts/alerts.js";
+import { DAY } from "../clock.js";
+import { checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
+import { listPauses } from "../model/pauses.js";
+import type { Failure } from "../model/port.js";
+import { StoreUnavailable } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import type { Speak, Utterance, Voice } from "./port.js";
 
-/** Null if synthesis failed, was silent or is over a cap. Never rejects. */
-export const speak: Speak = async () => null;
+/** Null if synthesis failed, was silent or is over a cap, or the store cannot record it. */
+export const speak: Speak = async (transactions, { presets }, utterance, signal) => {
+  const voice = presets.get(utterance.voice);
+  try {
+    const call = await transactions.run((tx) => openSpeech(tx, voice, utterance));
+    if (!call || !voice) return null;
+    const result = await voice.say(utterance.text, utterance.emotion, signal);
+    const failure = "failure" in result ? result.failure : null;
+    await transactions.insist(async (tx) => {
+      await closeCall(tx, call, { status: result.status, usage: null }, failure);
+      // A lock-out has raised an alert of its own.
+      if (failure && failure.kind !== "locked_out" && !signal.aborted) await complain(tx, utterance, failure);
+    }, signal);
+    return "audio" in result ? result.audio : null;
+  } catch (error) {
+    if (error instanceof StoreUnavailable) return null;
+    throw error;
+  }
+};
+
+/** Text will do, so speech is among the first things to stop as the day's budget runs low. */
+async function openSpeech(tx: Tx, voice: Voice | undefined, utterance: Utterance): Promise<OpenCall | null> {
+  if (!voice) {
+    await complain(tx, utterance, {
+      problem: "There is no such preset.",
+      fix: "Add it to speech.voices, and restart.",
+    });
+    return null;
+  }
+  const { endpoint } = voice;
+  const { conversation, text } = utterance;
+  const call = { purpose: "speech", conversation, standing: "unprompted", endpoint, inputTokens: text.length } as const;
+  const isPaused = ((await listPauses(tx)).get(endpoint.id) ?? 0) > tx.now;
+  return isPaused || (await checkCaps(tx, call)) ? null : openCall(tx, call, null);
+}
+
+/** The operator is told once a day, however often an engine comes and goes. */
+function complain(tx: Tx, { voice }: Utterance, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
+  tx.log("info", { voice }, `Speech failed. ${problem}`);
+  const alert = { cause: `speech:${voice}`, problem: `The voice "${voice}" could not speak. ${problem}`, fix };
+  return raise(tx, alert, tx.now + DAY);
+}

@@ -50,21 +50,13 @@ export async function commitDecision(
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
   const isWithdrawn = shown.page.length > 0 && answers.length === 0;
   const speaks = action === "reply" && isChat(conversation) && !isWithdrawn;
-  const words: Words[] = [];
-  const unsaid: Refused[] = [];
-  if (speaks) {
-    const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
-    if (sayings.length < decision.say.length) unsaid.push({ field: "say", why: "not_allowed" });
-    for (const saying of sayings) {
-      const { text, voice, emotion, gesture, sticker: name } = saying;
-      if (text !== "") words.push({ ...(await toWords(tx, conversation, shown, saying)), voice, emotion, gesture });
-      if (name === undefined) continue;
-      const sticker = (await takes(tx, conversation, "sticker")) ? await stickerNamed(tx, conversation, name) : null;
-      if (sticker === null) unsaid.push({ field: "say", why: "not_allowed" });
-      else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
-    }
-    await noteRallies(tx, conversation, shown.page);
-  }
+  const { words, refused: unsaid } = await toReply(
+    tx,
+    conversation,
+    shown,
+    speaks ? decision : { ...decision, say: [] },
+  );
+  if (speaks) await noteRallies(tx, conversation, shown.page);
   const cues = cuesOf(turn);
   const kind = answers.length > 0 || cueOf(cues, "task") ? "reply" : "proactive";
   const request = answers.length === 0 && cueOf(cues, "request");
@@ -166,6 +158,28 @@ export async function commitFailure(
   const attempts = JSON.stringify(withFailure(JSON.parse(turn.attempts), endpoint, failure, tx.now, jitter));
   await updateTurn(tx, turn.id, { state: "waiting", attempts, problem, fix });
   tx.log("info", { conversation: conversation.id, turn: turn.id, model: endpoint.name }, `A call failed. ${problem}`);
+}
+
+/** What may go out of all that a decision says. A sticker that cannot be had costs only itself. */
+async function toReply(
+  tx: Tx,
+  conversation: Conversation,
+  shown: Shown,
+  decision: Decision,
+): Promise<{ words: Words[]; refused: Refused[] }> {
+  const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
+  const words: Words[] = [];
+  let lacksSticker = false;
+  for (const saying of sayings) {
+    const { text, voice, emotion, gesture, sticker: name } = saying;
+    if (text !== "") words.push({ ...(await toWords(tx, conversation, shown, saying)), voice, emotion, gesture });
+    if (name === undefined) continue;
+    const sticker = (await takes(tx, conversation, "sticker")) ? await stickerNamed(tx, conversation, name) : null;
+    if (sticker === null) lacksSticker = true;
+    else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
+  }
+  const isCut = lacksSticker || sayings.length < decision.say.length;
+  return { words, refused: isCut ? [{ field: "say", why: "not_allowed" }] : [] };
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */

@@ -33,6 +33,8 @@ export interface Post {
   msgId?: string;
   msgSeq?: number;
   quotes?: string;
+  /** In place of text. `type` is 1 for a picture and 3 for voice. */
+  file?: { type: number; bytes: Buffer };
 }
 
 interface Writing {
@@ -63,11 +65,14 @@ export class QqOfficial {
   /** While set, the token endpoint answers with this code. */
   tokenError: number | undefined;
   allowsAddress = true;
+  /** The HTTP statuses with which the next uploads fail. */
+  uploadFaults: number[] = [];
   allowsActive = { private: true, group: true };
   #now: () => number;
   #tokens = new Map<string, number>();
   #windows = new Map<string, { to: string; closesAt: number; numbers: Set<number> }>();
   #faults: Fault[] = [];
+  #files = new Map<string, { to: string; file: Post["file"] }>();
   #underReview: Post[] = [];
   #events = new Map<string, [string, object]>();
   #count = 0;
@@ -178,9 +183,19 @@ export class QqOfficial {
     if (!this.allowsAddress) return answer(response, 401, { code: 11298, err_code: 40023002 });
     if (!this.#accepts(request.headers.authorization)) return answer(response, 401, { code: 11244 });
     if (route === "GET /gateway") return answer(response, 200, { url: `${this.url.replace("http", "ws")}/websocket` });
-    const [, where, to] = /^POST \/v2\/(users|groups)\/([\w-]+)\/messages$/.exec(route) ?? [];
+    const [, where, to, what] = /^POST \/v2\/(users|groups)\/([\w-]+)\/(messages|files)$/.exec(route) ?? [];
     if (!to) return answer(response, 404, {});
+    if (what === "files") return this.#upload(to, body, response);
     this.#send(where === "users" ? "private" : "group", to, body, response);
+  }
+
+  #upload(to: string, { file_type: type, file_data, srv_send_msg }, response: ServerResponse) {
+    const status = this.uploadFaults.shift();
+    if (status) return answer(response, status, {});
+    if (![1, 3].includes(type) || !file_data || srv_send_msg !== false) return answer(response, 400, { code: 22006 });
+    const info = `file-${++this.#count}`;
+    this.#files.set(info, { to, file: { type, bytes: Buffer.from(file_data, "base64") } });
+    answer(response, 200, { file_info: info, ttl: 0 });
   }
 
   /** The same token until its last minute. */
@@ -207,10 +222,14 @@ export class QqOfficial {
     const refusal = this.#check(kind, to, body);
     if (refusal) return refuse(refusal);
 
-    const { content, msg_id: msgId, msg_seq: msgSeq = msgId && 1, message_reference } = body;
+    const { content = "", media, msg_id: msgId, msg_seq: msgSeq = msgId && 1, message_reference } = body;
     this.#windows.get(msgId)?.numbers.add(msgSeq);
     const id = `ROBOT1.0_out.${++this.#count}!`;
-    const seen = { text: content.replaceAll("\u200b", ""), hasLiveTag: LIVE_TAG.test(content) };
+    const seen = {
+      text: content.replaceAll("\u200b", ""),
+      hasLiveTag: LIVE_TAG.test(content),
+      file: this.#files.get(media?.file_info)?.file,
+    };
     const quotes = /^REFIDX_(.*)=$/.exec(message_reference?.message_id)?.[1];
     (fault === "audit" ? this.#underReview : this.posted).push({ id, kind, to, ...seen, msgId, msgSeq, quotes });
     if (scripted) script();
@@ -221,8 +240,9 @@ export class QqOfficial {
   }
 
   /** The code with which QQ would refuse a send. */
-  #check(kind: Post["kind"], to: string, { msg_type, content, msg_id, msg_seq = 1 }) {
-    if (msg_type !== 0 || typeof content !== "string" || !content) return 22006;
+  #check(kind: Post["kind"], to: string, { msg_type, content, media, msg_id, msg_seq = 1 }) {
+    const isText = msg_type === 0 && typeof content === "string" && content !== "";
+    if (!isText && !(msg_type === 7 && this.#files.get(media?.file_info)?.to === to)) return 22006;
     if (/https?:\/\//.test(content)) return 40054010;
     if (msg_id === undefined) return this.allowsActive[kind] ? undefined : 40034105;
     const window = this.#windows.get(msg_id);

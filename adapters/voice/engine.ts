@@ -1,0 +1,46 @@
+import type { Clock } from "../../src/clock.js";
+import type { Log } from "../../src/log.js";
+import type { Failure, FailureKind } from "../../src/model/port.js";
+import type { Synthesis } from "../../src/speech/port.js";
+
+export interface Reference {
+  audio?: string;
+  transcript: string;
+  language?: string;
+  voice?: string;
+  instructions?: string;
+}
+
+export interface Preset {
+  engine: string;
+  /** For no emotion, or one that `emotions` lacks. */
+  reference: Reference;
+  emotions: Record<string, Reference>;
+  language: string;
+  speed: number;
+  gptWeights?: string;
+  sovitsWeights?: string;
+}
+
+export interface Ports {
+  clock: Clock;
+  log: Log;
+  /** The home, from which paths on this machine start. */
+  folder: string;
+}
+
+export interface Engine {
+  /** Never rejects, and ends soon after `signal` does. */
+  say(text: string, preset: Preset, reference: Reference, signal: AbortSignal): Promise<Synthesis>;
+  close(): Promise<void>;
+}
+
+export interface Failed {
+  status: number | null;
+  failure: Failure;
+}
+
+/** The words are ours, as an engine's own may quote the text or a key. */
+export function failed(kind: FailureKind, problem: string, fix: string, status: number | null = null): Failed {
+  return { status, failure: { kind, problem, fix } };
+}

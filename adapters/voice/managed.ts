@@ -1,0 +1,72 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { resolve } from "node:path";
+import { SECOND } from "../../src/clock.js";
+import { type Failed, failed, type Ports } from "./engine.js";
+
+export interface ProcessOptions {
+  command: string;
+  args: string[];
+  folder: string;
+}
+
+const POLL_MS = 250;
+const STOP_MS = SECOND;
+const FIX = "Check its process in speech.engines, by running that command in its folder.";
+
+/** An engine's server, which runs for as long as the bridge does. One that has ended is started when next needed. */
+export class Managed {
+  readonly #options: ProcessOptions;
+  readonly #ports: Ports;
+  readonly #answers: (signal: AbortSignal) => Promise<boolean>;
+  #running: { child: ChildProcess; ended: Promise<Failed> } | undefined;
+  #isStopped = false;
+
+  constructor(options: ProcessOptions, ports: Ports, answers: (signal: AbortSignal) => Promise<boolean>) {
+    this.#options = options;
+    this.#ports = ports;
+    this.#answers = answers;
+  }
+
+  /** Null once the server answers. One that already does, as after the bridge was killed, is used as it is. */
+  async ready(signal: AbortSignal): Promise<Failed | null> {
+    let ended: Promise<Failed> | undefined;
+    while (!(await this.#answers(signal))) {
+      if (signal.aborted || this.#isStopped)
+        return failed("busy", "The engine has not finished starting.", "If this lasts, check its url and process.");
+      ended ??= this.#running?.ended ?? this.#start();
+      const pause = new Promise<undefined>((done) => this.#ports.clock.setTimeout(() => done(undefined), POLL_MS));
+      const failure = await Promise.race([ended, pause]);
+      if (failure) return failure;
+    }
+    return null;
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    if (!this.#running) return;
+    const { child, ended } = this.#running;
+    const { clock } = this.#ports;
+    const impatience = clock.setTimeout(() => child.kill("SIGKILL"), STOP_MS);
+    child.kill();
+    await ended;
+    clock.clearTimeout(impatience);
+  }
+
+  /** Resolves when the process ends. */
+  #start(): Promise<Failed> {
+    const { command, args, folder } = this.#options;
+    const cwd = resolve(this.#ports.folder, folder);
+    // Its output is not logged, since it prints all that it is asked to say.
+    const child = spawn(command, args, { cwd, stdio: "ignore", windowsHide: true });
+    const ended = new Promise<string>((end) => {
+      child.on("error", ({ code }: NodeJS.ErrnoException) => end(`${command} could not be run in ${cwd} (${code}).`));
+      child.on("exit", (code, signal) => end(`${command} ended (${signal ?? `exit code ${code}`}).`));
+    }).then((problem) => {
+      this.#running = undefined;
+      if (!this.#isStopped) this.#ports.log.warn({}, `A speech engine is not running. ${problem} ${FIX}`);
+      return failed("busy", problem, FIX);
+    });
+    this.#running = { child, ended };
+    return ended;
+  }
+}

@@ -1,0 +1,36 @@
+import { toCompletion } from "../model/response.js";
+import { type Engine, failed, type Ports } from "./engine.js";
+import { Http } from "./http.js";
+import { toSynthesis } from "./wav.js";
+
+export interface OpenAiOptions {
+  type: "openai";
+  baseUrl: string;
+  apiKey: string;
+  model: string;
+  /** Per million characters. */
+  price?: number;
+  proxy?: string;
+}
+
+const FIX = "Check the engine's baseUrl, apiKey, model and balance, and the preset's voice.";
+
+export function openAiEngine(options: OpenAiOptions, { clock }: Ports): Engine {
+  const http = new Http(options.baseUrl, options);
+  return {
+    async say(text, { reference: usual, speed }, { voice = usual.voice, instructions }, signal) {
+      const input = text.toWellFormed();
+      const request = { model: options.model, input, voice, instructions, speed, response_format: "wav" };
+      const answer = await http.call("/audio/speech", signal, request);
+      if ("failure" in answer) return answer;
+      const { status, body } = answer;
+      if (status < 300) return toSynthesis(answer);
+      // Errors have the same shapes as a chat endpoint's.
+      const refusal = toCompletion({ status, body: body.toString(), retryAfter: undefined }, undefined, clock.now());
+      return "failure" in refusal
+        ? { status, failure: { ...refusal.failure, fix: FIX } }
+        : failed("broken", `HTTP ${status}.`, FIX, status);
+    },
+    close: () => http.close(),
+  };
+}

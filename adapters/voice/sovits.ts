@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import pLimit from "p-limit";
+import type { Synthesis } from "../../src/speech/port.js";
+import { type Engine, type Failed, failed, type Ports, type Preset, type Reference } from "./engine.js";
+import { type Answer, Http } from "./http.js";
+import { Managed, type ProcessOptions } from "./managed.js";
+import { toSynthesis } from "./wav.js";
+
+export interface SovitsOptions {
+  type: "gpt-sovits";
+  url: string;
+  /** With this, the bridge runs the server, and its files are on this machine. */
+  process?: ProcessOptions;
+}
+
+const PATH_FIX = "Put it there, or correct its path in speech.voices.";
+
+/** GPT-SoVITS's `api_v2.py`. It gets one call at a time, as its weights and reference are shared by all callers. */
+export class Sovits implements Engine {
+  readonly #http: Http;
+  readonly #managed: Managed | undefined;
+  /** Where a managed server's paths start. */
+  readonly #folder: string | undefined;
+  readonly #inTurn = pLimit(1);
+  readonly #closing = new AbortController();
+  /** The weights that it was last given, by the route that sets them. */
+  readonly #loaded = new Map<string, string>();
+
+  constructor({ url, process }: SovitsOptions, ports: Ports) {
+    this.#http = new Http(url);
+    this.#folder = process && resolve(ports.folder, process.folder);
+    this.#managed = process && new Managed(process, ports, (signal) => this.#answers(signal));
+    void this.#managed?.ready(this.#closing.signal);
+  }
+
+  say(text: string, preset: Preset, reference: Reference, signal: AbortSignal): Promise<Synthesis> {
+    // Calls share one timeout, so those ahead in the queue give up before this one must.
+    return this.#inTurn(async () => {
+      const result = await this.#say(text, preset, reference, signal);
+      if ("failure" in result) this.#loaded.clear();
+      return result;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([this.#managed?.stop(), this.#http.close()]);
+  }
+
+  async #say(text: string, preset: Preset, reference: Reference, signal: AbortSignal): Promise<Synthesis> {
+    const { audio = "", transcript, language = preset.language } = reference;
+    const obstacle =
+      (this.#folder && missingFile(this.#folder, [audio, preset.gptWeights, preset.sovitsWeights])) ||
+      (await this.#managed?.ready(signal)) ||
+      (await this.#load("/set_gpt_weights", preset.gptWeights, signal)) ||
+      (await this.#load("/set_sovits_weights", preset.sovitsWeights, signal));
+    if (obstacle) return obstacle;
+    const answer = await this.#http.call("/tts", signal, {
+      text: text.toWellFormed(),
+      text_lang: preset.language,
+      ref_audio_path: audio,
+      prompt_text: transcript,
+      prompt_lang: language,
+      speed_factor: preset.speed,
+      media_type: "wav",
+      // A stream has answered 200 before its errors can show.
+      streaming_mode: false,
+    });
+    if ("failure" in answer) return answer;
+    return answer.status === 200 ? toSynthesis(answer) : toRefusal(answer, audio);
+  }
+
+  async #load(route: string, path: string | undefined, signal: AbortSignal): Promise<Failed | null> {
+    if (path === undefined || this.#loaded.get(route) === path) return null;
+    const answer = await this.#http.call(`${route}?${new URLSearchParams({ weights_path: path })}`, signal);
+    if ("failure" in answer) return answer;
+    if (answer.status !== 200)
+      return failed("bad_request", `GPT-SoVITS could not load ${path}.`, PATH_FIX, answer.status);
+    this.#loaded.set(route, path);
+    return null;
+  }
+
+  /** It listens only once its models are loaded, so any answer will do. */
+  async #answers(signal: AbortSignal): Promise<boolean> {
+    const isUp = !("failure" in (await this.#http.call("/", signal)));
+    if (!isUp) this.#loaded.clear();
+    return isUp;
+  }
+}
+
+export function missingFile(folder: string, paths: readonly (string | undefined)[]): Failed | undefined {
+  const missing = paths.flatMap((path) => (path ? resolve(folder, path) : [])).find((path) => !existsSync(path));
+  return missing ? failed("bad_request", `The voice file ${missing} does not exist.`, PATH_FIX) : undefined;
+}
+
+function toRefusal({ status, body }: Answer, audio: string): Failed {
+  const said = body.toString();
+  if (/not exists?|No such file/i.test(said))
+    return failed("bad_request", `The voice file ${audio} does not exist where GPT-SoVITS runs.`, PATH_FIX, status);
+  if (said.includes("3~10"))
+    return failed("bad_request", `The clip ${audio} does not last 3 to 10 seconds.`, "Cut another.", status);
+  return failed("bad_request", `GPT-SoVITS refused the call (HTTP ${status}).`, "See its own output for why.", status);
+}
