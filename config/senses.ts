@@ -1,10 +1,51 @@
 import { z } from "zod";
 import type { SenseSettings } from "../src/senses/port.js";
+import { modelSchema } from "./model.js";
 import type { Config } from "./schema.js";
 
-export const sensesSchema = z.strictObject({}).optional();
+/** Written as `model.embeddings` is. It takes nothing from the main model, whose provider seldom offers both. */
+const endpointSchema = modelSchema
+  .unwrap()
+  .in.shape.embeddings.unwrap()
+  .transform((written, context) => {
+    const { data, error } = modelSchema.safeParse(written);
+    for (const { path, message } of error?.issues ?? []) context.addIssue({ code: "custom", path, message });
+    if (data && !data.main) context.addIssue("needs a provider or a baseUrl, a name, and its own apiKey");
+    return data?.main ?? z.NEVER;
+  });
+
+const hostSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/, { error: 'write a host, or a host and a port such as "napcat:3000"' });
+
+export const sensesSchema = z
+  .strictObject({
+    vision: endpointSchema.optional(),
+    transcription: endpointSchema.optional(),
+    waitSeconds: z.number().min(0).max(120).default(20),
+    downloadSeconds: z.number().positive().max(120).default(10),
+    maxMegabytes: z.number().positive().max(25).default(5),
+    perMessage: z.int().min(1).max(20).default(4),
+    perSpeakerPerDay: z.int().nonnegative().default(50),
+    perDay: z.int().nonnegative().default(500),
+    stickersPerDay: z.int().nonnegative().default(300),
+    allowHosts: z.array(hostSchema).default([]),
+  })
+  .optional();
 
 /** The part that the core may see. */
-export function senseSettingsOf(_config: Config): SenseSettings | undefined {
-  return undefined;
+export function senseSettingsOf({ senses }: Config): SenseSettings | undefined {
+  if (!senses) return undefined;
+  const { vision, waitSeconds, maxMegabytes, perMessage, perSpeakerPerDay, perDay, stickersPerDay } = senses;
+  return {
+    sees: vision !== undefined,
+    waitSeconds,
+    maxMegabytes,
+    perMessage,
+    perSpeakerPerDay,
+    perDay,
+    stickersPerDay,
+  };
 }

@@ -2,9 +2,21 @@ import type { Config } from "../config/load.js";
 import type { Senses } from "../src/senses/port.js";
 import type { ConnectorPorts } from "./connectors.js";
 
+/** Undefined, with nothing loaded, unless the config has a `senses` section. */
 export async function openSenses(
-  _config: Config,
-  _ports: ConnectorPorts,
+  { senses, persona }: Config,
+  { clock }: ConnectorPorts,
 ): Promise<(Senses & { close(): Promise<void> }) | undefined> {
-  return undefined;
+  if (!senses) return undefined;
+  const { createDownloader } = await import("../adapters/senses/download.js");
+  const { createTranscription, createVision } = await import("../adapters/senses/interpreters.js");
+  const downloader = createDownloader(senses, clock);
+  const vision = senses.vision && createVision(senses.vision, persona.language, clock);
+  const transcription = senses.transcription && createTranscription(senses.transcription, clock);
+  return {
+    download: downloader.download,
+    vision,
+    transcription,
+    close: () => Promise.all([downloader, vision, transcription].map((it) => it?.close())).then(() => {}),
+  };
 }

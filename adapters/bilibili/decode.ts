@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY } from "../../src/clock.js";
-import type { Chat, Incoming } from "../../src/connector/port.js";
+import type { Attachment, Chat, Incoming } from "../../src/connector/port.js";
 import type { Segment } from "../../src/inbox/segment.js";
 import { count, digits, speakerOf, time } from "./fields.js";
 import { parseExact } from "./json.js";
@@ -12,10 +12,12 @@ export const MAX_COMMENT = 1000;
 const PEOPLE = [0, 1, 2, 3, 4, 7];
 const NOTICES = [10, 11, 12, 13, 16, 18, 19, 301, 302, 303, 304, 305, 306];
 const WITHDRAWN = [1, 2];
+const PICTURES = [2, 6];
 
 const optional = z.string().catch("");
 const words = z.object({ content: z.string().min(1) });
 const titled = z.object({ title: optional });
+const picture = z.object({ url: z.string().min(1).max(2048) });
 
 const privateRow = z.object({
   sender_uid: digits,
@@ -28,7 +30,7 @@ const privateRow = z.object({
 });
 
 export type PrivateEvent = { sender: string; sentAt: number; platformId: string } & (
-  | { kind: "message"; segments: Segment[] }
+  | { kind: "message"; segments: Segment[]; attachments?: Attachment[] }
   | { kind: "withdrawal" }
 );
 
@@ -44,7 +46,9 @@ export function decodePrivate(raw: unknown): PrivateEvent | "ignored" | "bad" {
   }
   if (WITHDRAWN.includes(row.msg_status)) return { ...facts, kind: "withdrawal" };
   const segment = segmentOf(row.msg_type, content);
-  return segment ? { ...facts, kind: "message", segments: [segment] } : "bad";
+  if (!segment) return "bad";
+  const url = PICTURES.includes(row.msg_type) ? picture.safeParse(content).data?.url : undefined;
+  return { ...facts, kind: "message", segments: [segment], ...(url && { attachments: [{ segment: 0, url }] }) };
 }
 
 function segmentOf(type: number, content: unknown): Segment | undefined {
@@ -54,7 +58,7 @@ function segmentOf(type: number, content: unknown): Segment | undefined {
   }
   const card = titled.safeParse(content).data;
   if (!card) return undefined;
-  if (type === 2 || type === 6) return { kind: "media", media: type === 2 ? "image" : "sticker" };
+  if (PICTURES.includes(type)) return { kind: "media", media: type === 2 ? "image" : "sticker" };
   return [7, 9, 14].includes(type) ? { kind: "media", media: "share", label: labelOf(card.title) } : undefined;
 }
 

@@ -1,8 +1,6 @@
-import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import type { Dispatcher } from "undici";
-import { type Clock, SECOND } from "../../src/clock.js";
+import type { Clock } from "../../src/clock.js";
 import {
   type Completion,
   type Embedder,
@@ -11,9 +9,8 @@ import {
   type ModelRequest,
   PURPOSES,
 } from "../../src/model/port.js";
-import { openConnections } from "./connections.js";
+import { type Caller, createCaller } from "./caller.js";
 import { embeddingsUrl, toEmbedded } from "./embeddings.js";
-import { exchange } from "./exchange.js";
 import { type Reason, toFailure } from "./failures.js";
 import type { EndpointOptions, ModelOptions } from "./options.js";
 import { completionsUrl, toBody, toHeaders } from "./request.js";
@@ -24,19 +21,6 @@ export { completionsUrl, type EndpointOptions, type ModelOptions };
 /** A reply waits for its query's embedding, and can do without it. */
 const MAX_EMBEDDING_SECONDS = 5;
 
-/** The half of an endpoint that the core never sees. */
-interface Target {
-  options: EndpointOptions;
-  url: URL;
-  connections?: Promise<Dispatcher | undefined>;
-}
-
-function toEndpoint({ options, url }: Target): Endpoint {
-  const { name, apiKey, maxInputTokens, maxOutputTokens, prices } = options;
-  const hash = createHash("sha256").update([url.href, name, apiKey].join("\n")).digest("hex");
-  return { id: hash.slice(0, 16), name, maxInputTokens, maxOutputTokens, prices };
-}
-
 function unsent(reason: Reason): Completion {
   return { status: null, usage: null, failure: toFailure(reason) };
 }
@@ -46,17 +30,15 @@ function unsent(reason: Reason): Completion {
  * endpoints with one id may differ in their settings. `close` ends the calls in flight and sends no more.
  */
 export function createModel(options: ModelOptions, { clock }: { clock: Clock }): Model & { close(): Promise<void> } {
-  const targets = new Map<Endpoint, Target>();
+  const callers = new Map<Endpoint, Caller>();
   const limit = pLimit(options.concurrency);
   // Its own slot, so that consolidation never keeps a reply waiting.
   const background = pLimit(1);
-  let isClosed = false;
 
   function register(endpointOptions: EndpointOptions): Endpoint {
-    const target = { options: endpointOptions, url: new URL(completionsUrl(endpointOptions.baseUrl)) };
-    const endpoint = toEndpoint(target);
-    targets.set(endpoint, target);
-    return endpoint;
+    const caller = createCaller(endpointOptions, completionsUrl(endpointOptions.baseUrl), clock);
+    callers.set(caller.endpoint, caller);
+    return caller.endpoint;
   }
 
   const main = options.main && register(options.main);
@@ -68,24 +50,16 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
     }),
   );
 
-  async function send(target: Target, request: ModelRequest): Promise<Completion> {
-    const { url, options } = target;
-    if (!isClosed) target.connections ??= openConnections(url, options.proxy);
-    const dispatcher = await target.connections;
-    if (isClosed) return unsent("withdrawn");
-    if (!dispatcher) return unsent("badProxy");
-
-    const headers = toHeaders(options, request);
+  async function send({ options, post }: Caller, request: ModelRequest): Promise<Completion> {
     const body = toBody(options, request.messages);
-    const timeoutMs = options.timeoutSeconds * SECOND;
-    const outcome = await exchange(dispatcher, { url, headers, body, timeoutMs, signal: request.signal }, clock);
+    const outcome = await post({ headers: toHeaders(options, request), body, signal: request.signal });
     return "failure" in outcome ? { ...outcome, usage: null } : toCompletion(outcome, options.provider, clock.now());
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
     const { endpoint, signal } = request;
-    const target = targets.get(endpoint);
-    if (!target) return unsent("unknownEndpoint");
+    const caller = callers.get(endpoint);
+    if (!caller) return unsent("unknownEndpoint");
     if (signal.aborted) return unsent("withdrawn");
 
     // Any number of calls may share a signal, and each removes its own listener.
@@ -95,7 +69,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
       signal.addEventListener("abort", leaveQueue);
       (request.purpose === "control" || request.purpose === "reply" ? limit : background)(() => {
         signal.removeEventListener("abort", leaveQueue);
-        const completion = send(target, request);
+        const completion = send(caller, request);
         resolve(completion);
         return completion;
       });
@@ -103,24 +77,20 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
   }
 
   function embedderFor(embeddings: EndpointOptions): Embedder {
-    const target: Target = { options: embeddings, url: new URL(embeddingsUrl(embeddings.baseUrl)) };
-    const endpoint = { ...toEndpoint(target), maxOutputTokens: 0 };
-    targets.set(endpoint, target);
+    const timeoutSeconds = Math.min(embeddings.timeoutSeconds, MAX_EMBEDDING_SECONDS);
+    const limited = { ...embeddings, timeoutSeconds, maxOutputTokens: 0 };
+    const caller = createCaller(limited, embeddingsUrl(embeddings.baseUrl), clock);
+    callers.set(caller.endpoint, caller);
     return {
-      endpoint,
+      endpoint: caller.endpoint,
       async embed(input, signal) {
-        if (!isClosed) target.connections ??= openConnections(target.url, embeddings.proxy);
-        const dispatcher = await target.connections;
-        if (isClosed || !dispatcher)
-          return { status: null, usage: null, failure: toFailure(isClosed ? "withdrawn" : "badProxy") };
         const body = JSON.stringify({
           model: embeddings.name,
           input: input.map((text) => text.toWellFormed()),
           encoding_format: "float",
         });
         const headers = toHeaders(embeddings, { purpose: "embedding" });
-        const timeoutMs = Math.min(embeddings.timeoutSeconds, MAX_EMBEDDING_SECONDS) * SECOND;
-        const outcome = await exchange(dispatcher, { url: target.url, headers, body, timeoutMs, signal }, clock);
+        const outcome = await caller.post({ headers, body, signal });
         return "failure" in outcome
           ? { ...outcome, usage: null }
           : toEmbedded(outcome, input.length, embeddings.provider, clock.now());
@@ -129,8 +99,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
   }
 
   async function close(): Promise<void> {
-    isClosed = true;
-    await Promise.all([...targets.values()].map(async ({ connections }) => (await connections)?.destroy()));
+    await Promise.all([...callers.values()].map((caller) => caller.close()));
   }
 
   const embedder = options.embeddings && embedderFor(options.embeddings);

@@ -8,7 +8,7 @@ const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export interface HttpRequest {
   url: URL;
   headers: Record<string, string>;
-  body: string;
+  body: string | Buffer;
   /** Covers connecting, the headers and the body, so that a trickle of blank lines cannot hold a call open. */
   timeoutMs: number;
   signal: AbortSignal;

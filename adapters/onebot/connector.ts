@@ -2,7 +2,9 @@ import pLimit from "p-limit";
 import type { Account } from "../../src/account/port.js";
 import type { Clock } from "../../src/clock.js";
 import type { Chat, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { MediaKind } from "../../src/inbox/segment.js";
 import type { Log } from "../../src/log.js";
+import type { Media } from "../../src/senses/port.js";
 import { accountOver } from "./account.js";
 import { storeFailureLogger } from "./context.js";
 import { Dialer } from "./dialer.js";
@@ -10,6 +12,7 @@ import { numberOf } from "./fields.js";
 import { formatAddress, Listener } from "./listener.js";
 import { Run } from "./run.js";
 import type { Transport } from "./transport.js";
+import { unpack } from "./unpack.js";
 
 export interface OneBotOptions {
   id: string;
@@ -79,6 +82,11 @@ class OneBotConnector implements Connector {
 
   send(outgoing: Outgoing): Promise<SendOutcome> {
     return this.#run?.session?.send(outgoing) ?? Promise.resolve({ kind: "not_sent", reason: "QQ is not connected" });
+  }
+
+  async unpack(media: MediaKind, handle: string): Promise<{ text: string } | Media | null> {
+    const link = this.#run?.session?.link;
+    return link ? unpack(link, media, handle) : null;
   }
 
   typing(chat: Chat): void {

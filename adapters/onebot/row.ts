@@ -51,10 +51,11 @@ export function decodeRow(json: unknown, now: number): Row | undefined {
   // NapCat's `message_seq` is only a copy of the id.
   const sequence = wire.real_seq ?? (wire.message_seq === wire.message_id ? undefined : wire.message_seq);
   const { card, nickname = "" } = wire.sender ?? {};
-  const { segments, quotes } = decodeContent(wire.message);
+  const { segments, quotes, attachments } = decodeContent(wire.message, wire.message_id);
   return {
     segments,
     quotes,
+    attachments,
     platformId: wire.message_id,
     sentAt: wire.time || now,
     sequence: sequence === "0" ? undefined : sequence,
@@ -87,6 +88,7 @@ export function toIncoming(row: Row, chat: Chat): Incoming {
     segments: row.segments,
     speaker: { id: toSpeaker(row.userId), name: row.name || row.userId },
     quotes: row.quotes,
+    attachments: row.attachments,
     sequence: row.sequence,
     chatTitle: row.group?.title,
   };

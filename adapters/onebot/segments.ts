@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type MediaKind, type Segment, textOf } from "../../src/inbox/segment.js";
+import type { Attachment } from "../../src/connector/port.js";
+import type { MediaKind, Segment } from "../../src/inbox/segment.js";
 import { readJsonCard, readXmlCard } from "./cards.js";
 import { parseCq } from "./cq.js";
 import { displayName, lenient, messageId, qqNumber, toLine, toSpeaker } from "./fields.js";
@@ -8,11 +9,13 @@ const MAX_LABEL = 200;
 const MAX_TYPE = 32;
 /** More than QQ's longest message has characters. */
 const MAX_SEGMENTS = 5000;
-const FORWARD_PREVIEW = 5;
+const MAX_LINK = 2048;
+/** `lines` is for each level of nesting, and `length` for the whole. */
+const FORWARD = { lines: 30, depth: 2, lineLength: 200, length: 1500 };
 
 const scalar = lenient(z.union([z.string(), z.number().transform(String)]));
 
-/** Only what a person could read. URLs and paths are never taken, so nothing downstream can open or keep one. */
+/** What a person could read, and where to fetch the rest. A path is never taken, so nothing downstream can open one. */
 const segmentData = z.object({
   text: scalar,
   qq: scalar,
@@ -22,6 +25,7 @@ const segmentData = z.object({
   sub_type: scalar,
   subType: scalar,
   file: scalar,
+  url: lenient(z.url({ protocol: /^https?$/ }).max(MAX_LINK)),
   name: scalar,
   title: scalar,
   result: scalar,
@@ -39,20 +43,35 @@ export const wireMessage = z.preprocess(
   z.custom<unknown[]>((list) => Array.isArray(list) && list.length <= MAX_SEGMENTS).pipe(z.array(wireSegment)),
 );
 
-const forwardedRow = z.object({ sender: lenient(z.object({ nickname: lenient(displayName) })), message: wireMessage });
+/** Implementations list a forward's lines as messages or as nodes, and put their segments under either name. */
+const forwardedRow = z.preprocess(
+  (row) => Object(row).data ?? row,
+  z.object({
+    sender: lenient(z.object({ nickname: lenient(displayName) })),
+    nickname: lenient(displayName),
+    message: lenient(wireMessage),
+    content: lenient(wireMessage),
+  }),
+);
 
 export interface Content {
   segments: Segment[];
   quotes?: string;
+  attachments?: Attachment[];
 }
 
-export function decodeContent(wire: readonly WireSegment[]): Content {
+export function decodeContent(wire: readonly WireSegment[], platformId: string): Content {
   const content: Content = { segments: [] };
   for (const part of wire) {
     const last = content.segments.at(-1);
     if (part.type === "reply") {
       content.quotes ??= messageId.safeParse(part.data.id).data;
     } else if (part.type !== "text") {
+      const source = sourceOf(part, platformId);
+      if (source) {
+        content.attachments ??= [];
+        content.attachments.push({ segment: content.segments.length, ...source });
+      }
       content.segments.push(decodeSegment(part));
     } else if (last?.kind === "text") {
       last.text += part.data.text ?? "";
@@ -61,6 +80,16 @@ export function decodeContent(wire: readonly WireSegment[]): Content {
     }
   }
   return content;
+}
+
+/** `unpack` reads the handles. */
+function sourceOf(
+  { type, data: { url, id, file = "" } }: WireSegment,
+  platformId: string,
+): Omit<Attachment, "segment"> | undefined {
+  if ((type === "image" || type === "mface") && url) return { url };
+  if (type === "forward" && id) return { handle: id.slice(0, MAX_LINK) };
+  return type === "record" ? { handle: `${platformId} ${file.slice(0, MAX_LINK)}` } : undefined;
 }
 
 function decodeSegment({ type, data }: WireSegment): Segment {
@@ -80,7 +109,7 @@ function decodeSegment({ type, data }: WireSegment): Segment {
     case "file":
       return media("file", data.name || data.file);
     case "forward":
-      return media("forward", previewForward(data.content));
+      return media("forward", expandForward(data.content));
     case "json":
       return media("share", readJsonCard(data.data ?? ""));
     case "xml":
@@ -108,17 +137,23 @@ function decodeMention(target: string | undefined): Segment {
   return number ? { kind: "mention", speaker: toSpeaker(number) } : media("other", "mention");
 }
 
-/** The opening lines of a forwarded chat, when they came with it. They are a label, never new input. */
-function previewForward(content: unknown): string {
-  if (!Array.isArray(content)) return "";
-  return content
-    .slice(0, FORWARD_PREVIEW)
-    .flatMap((row) => forwardedRow.safeParse(row).data ?? [])
-    .map(({ sender, message }) => {
-      const words = decodeContent(message.filter(({ type }) => type === "text")).segments;
-      return labelled(sender?.nickname ?? "", textOf(words) || "…");
-    })
-    .join(" / ");
+/** The opening lines of a forwarded chat, as one line. They are a label, never new input, and their media is not fetched. */
+export function expandForward(rows: unknown, depth = 1): string {
+  if (!Array.isArray(rows) || depth > FORWARD.depth) return "";
+  const lines = rows.slice(0, FORWARD.lines).flatMap((raw) => {
+    const { sender, nickname, message, content } = forwardedRow.safeParse(raw).data ?? {};
+    const words = (message ?? content)?.map((part) => forwardedWords(part, depth)).join("");
+    return words ? labelled(sender?.nickname ?? nickname ?? "", words) : [];
+  });
+  const whole = [...lines, ...(rows.length > FORWARD.lines ? ["…"] : [])].join(" / ");
+  return whole.length > FORWARD.length ? `${toLine(whole, FORWARD.length - 1)}…` : whole;
+}
+
+function forwardedWords(part: WireSegment, depth: number): string {
+  if (part.type === "text") return toLine(part.data.text ?? "", FORWARD.lineLength);
+  if (part.type === "forward") return `[${labelled("forward", expandForward(part.data.content, depth + 1))}]`;
+  const segment = part.type === "reply" ? undefined : decodeSegment(part);
+  return segment?.kind === "media" ? `[${labelled(segment.media, segment.label)}]` : "";
 }
 
 function labelled(name: string, value: string | undefined): string {

@@ -4,7 +4,7 @@ import type { Chat, Incoming, SendOutcome } from "../../src/connector/port.js";
 import { type Segment, type SpeakerId, wordsOf } from "../../src/inbox/segment.js";
 import { line, maybe, opaqueId, openid } from "./fields.js";
 import { accountOf, privateChat, toSpeaker } from "./ids.js";
-import { attachment, decodeAttachment, decodeContent } from "./segments.js";
+import { attachment, decodeAttachment, decodeContent, linkOf } from "./segments.js";
 
 const WINDOWS = { private: { lastsMs: 60 * MINUTE, maxBubbles: 4 }, group: { lastsMs: 5 * MINUTE, maxBubbles: 5 } };
 /** For a send that is submitted at the last moment to arrive in time. */
@@ -97,15 +97,16 @@ function decodeMessage(type: string, data: unknown, appId: string, now: number):
     }
   }
   const content = fields.content ?? "";
-  const segments: Segment[] = [
-    ...decodeContent(content, mentioned),
-    ...(fields.attachments ?? []).map(decodeAttachment),
-  ];
+  const attached = fields.attachments ?? [];
+  const segments: Segment[] = [...decodeContent(content, mentioned), ...attached.map(decodeAttachment)];
   const isAddressed = type === "GROUP_AT_MESSAGE_CREATE" || (mentions ?? []).some(({ is_you }) => is_you);
   // QQ cuts the bot's mention out of an at-message, which may leave nothing.
   if (isAddressed && !segments.some((it) => it.kind === "mention" && it.speaker === self))
     segments.unshift({ kind: "mention", speaker: self });
   if (segments.length === 0) segments.push({ kind: "media", media: "other" });
+  const attachments = attached
+    .map((it, at) => ({ segment: segments.length - attached.length + at, url: linkOf(it) }))
+    .filter(({ url }) => url);
 
   const quoted = fields.message_type === QUOTING ? fields.msg_elements?.[0]?.content : undefined;
   const { lastsMs, maxBubbles } = WINDOWS[kind];
@@ -120,6 +121,7 @@ function decodeMessage(type: string, data: unknown, appId: string, now: number):
       segments,
       speaker: { id: toSpeaker(appId, who), name: author.member_nickname || author.username || who.slice(-6) },
       isAddressed,
+      ...(attachments.length > 0 && { attachments }),
       ...(quoted && { quotedText: wordsOf(decodeContent(quoted, mentioned)).trim() }),
       // A time in the future means that our clock is behind, and the window is no longer for that.
       window: { handle: id, closesAt: Math.min(sentAt, now) + lastsMs - MARGIN_MS, maxBubbles },

@@ -10,8 +10,23 @@ const TAG = /(<@!?[\w-]{1,128}>|<faceType=[^<>]{1,1024}>)/;
 
 const face = z.object({ text: line(64) });
 
+/** QQ may leave out the scheme. */
+const link = maybe(
+  z
+    .string()
+    .min(1)
+    .max(2048)
+    .transform((url) => (/^\w+:\/\//.test(url) ? url : `https://${url.replace(/^\/\//, "")}`)),
+);
+
 export const attachment = z
-  .object({ content_type: maybe(z.string()), filename: maybe(line(200)), asr_refer_text: maybe(line(2000)) })
+  .object({
+    content_type: maybe(z.string()),
+    filename: maybe(line(200)),
+    asr_refer_text: maybe(line(2000)),
+    url: link,
+    voice_wav_url: link,
+  })
   .catch({});
 
 /** A mention tag counts only if `mentioned` has its openid, since anyone can type one. */
@@ -40,6 +55,17 @@ export function decodeAttachment({ content_type = "", filename, asr_refer_text }
   if (content_type.startsWith("video")) return media("video");
   if (/^(voice|audio)/.test(content_type)) return media("voice", asr_refer_text);
   return filename ? media("file", filename) : media("other");
+}
+
+/** Where to fetch what QQ has not put into words itself. A voice message's `url` is SILK, which no model takes. */
+export function linkOf({
+  content_type,
+  url,
+  voice_wav_url,
+  asr_refer_text,
+}: z.infer<typeof attachment>): string | undefined {
+  if (content_type?.startsWith("image")) return url;
+  return asr_refer_text ? undefined : voice_wav_url;
 }
 
 function media(kind: MediaKind, label?: string): Segment {

@@ -11,6 +11,7 @@ import { requestIndexing } from "../memory/indexing.js";
 import { isForgotten } from "../memory/tombstones.js";
 import { interruptTyping } from "../outbox/cancel.js";
 import { agendaOf, holdForHost, unhold } from "../plans/agenda.js";
+import { noteAttachments } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
 import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "./addressing.js";
 import {
@@ -101,6 +102,8 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh && !fromSelf && !message.fromHistory)
     await overhear(tx, conversation, message);
+  if ((state === "pending" || state === "context") && isFresh && !fromSelf)
+    await noteAttachments(tx, conversation, message, { id, shift: quote.length, isPending: state === "pending" });
   if (message.window && isOwners(settings, conversation)) await requestAlerts(tx);
   await requestIndexing(tx);
   tx.log("debug", { conversation: conversation.id, message: id, state }, "Accepted");

@@ -22,7 +22,7 @@ export type Segment =
   | { kind: "text"; text: string }
   | { kind: "mention"; speaker: SpeakerId }
   | { kind: "mention_all" }
-  /** Anything that is not words. `label` is what a person would read on it: a file name, a title, a dice roll. */
+  /** Anything that is not words. `label` is what a person would read on it: a file name, a title, a caption, a transcript. */
   | { kind: "media"; media: MediaKind; label?: string };
 
 /** The words alone, in order. */

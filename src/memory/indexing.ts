@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { SECOND } from "../clock.js";
-import { segmentsOf } from "../inbox/messages.js";
+import { type Message, segmentsOf } from "../inbox/messages.js";
 import { wordsOf } from "../inbox/segment.js";
 import { getLife, updateLife } from "../life/life.js";
 import { noteNames } from "../people/names.js";
@@ -48,6 +48,17 @@ const countIndexed = statement((db, { id, more }: { id: string; more: number }) 
     .where("id", "=", id),
 );
 
+function entryOf(message: Pick<Message, "id" | "segments">, scope: string): { id: number; tokens: string[] } {
+  return { id: messageKey(message.id), tokens: termsOf(wordsOf(segmentsOf(message))).map((term) => scope + term) };
+}
+
+/** For a message whose media has gained a label. One that is not indexed yet is left to its batch. */
+export async function reindexMessage(tx: Tx, message: Message): Promise<void> {
+  if (message.id > (await getLife(tx)).indexedThrough) return;
+  await tx.index.remove(tx.db, [messageKey(message.id)]);
+  await tx.index.add(tx.db, [entryOf(message, scopeOf({ by: "messages", key: message.conversation }))]);
+}
+
 /** Indexes the next messages, and notes their speakers' names. True if there may be more. */
 export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
   const rows = await unindexed(tx, { after: (await getLife(tx)).indexedThrough, limit });
@@ -60,7 +71,7 @@ export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
     };
     places.set(row.conversation, place);
     place.more++;
-    return { id: messageKey(row.id), tokens: termsOf(wordsOf(segmentsOf(row))).map((term) => place.scope + term) };
+    return entryOf(row, place.scope);
   });
   await tx.index.add(tx.db, documents);
   for (const [id, { more }] of places) await countIndexed(tx, { id, more });

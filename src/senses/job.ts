@@ -1,7 +1,15 @@
 import type { Connector } from "../connector/port.js";
-import type { Transactions } from "../store/transaction.js";
+import { getConversation, requestJob } from "../inbox/conversations.js";
+import { findMessage, segmentsOf, updateMessage } from "../inbox/messages.js";
+import { reindexMessage } from "../memory/indexing.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, finish } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
+import { beginBatch, logUnread, nextDue } from "./batch.js";
+import { closeAttachment, dropUnusedCaptions } from "./erase.js";
 import type { OnSeen, Senses } from "./port.js";
+import { type Read, read } from "./read.js";
+import type { AttachmentRow } from "./tables.js";
 
 export interface SensePorts {
   transactions: Transactions;
@@ -10,6 +18,46 @@ export interface SensePorts {
   onSeen: OnSeen;
 }
 
-export function senseJob(_ports: SensePorts): Job {
-  return async () => {};
+const NOT_LOADED = { problem: "The senses were not set at the start. Restart the bridge." };
+
+/** The sense job: reads the next few attachments of one conversation, side by side. Each gets one attempt. */
+export function senseJob({ transactions, connector, senses: current, onSeen }: SensePorts): Job {
+  return async (key, signal) => {
+    const batch = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "sense", key))) return null;
+      return { rows: await beginBatch(tx, key), maxMegabytes: tx.settings.senses?.maxMegabytes ?? 0 };
+    });
+    if (!batch) return;
+    const { rows, maxMegabytes } = batch;
+    const senses = current();
+    await Promise.all(
+      rows.map(async (row) => {
+        const result = senses ? await read({ transactions, connector, senses, maxMegabytes, signal }, row) : NOT_LOADED;
+        await transactions.insist((tx) => commit(tx, row, result, onSeen), signal);
+      }),
+    );
+    await transactions.run(async (tx) => {
+      await finish(tx, "sense", key, { at: await nextDue(tx, key) });
+      // A turn may be waiting, whether its media was read, failed or met a cap.
+      await requestJob(tx, "decide", await getConversation(tx, key));
+    });
+  };
+}
+
+/** Needs no lease: whoever began an attachment is the only one with words for it. */
+async function commit(tx: Tx, row: AttachmentRow, result: Read, onSeen: OnSeen): Promise<void> {
+  const { conversation, speaker, kind } = row;
+  const { picture } = result;
+  await closeAttachment(tx, row.id);
+  const message = await findMessage(tx, row.message);
+  if (!message || message.state === "recalled") return dropUnusedCaptions(tx, picture ? [picture] : []);
+  if ("problem" in result) return logUnread(tx, row, result);
+
+  const labelled = segmentsOf(message).map((it, at) => (at === row.segment ? { ...it, label: result.text } : it));
+  const segments = JSON.stringify(labelled);
+  await updateMessage(tx, message.id, { segments });
+  await reindexMessage(tx, { ...message, segments });
+  const isSticker = kind === "sticker";
+  if (picture)
+    await onSeen(tx, { ...picture, conversation, message: message.id, speaker, isSticker, caption: result.text });
 }

@@ -1,3 +1,4 @@
+import type { Endpoint, Failure, Usage } from "../model/port.js";
 import type { Tx } from "../store/transaction.js";
 
 export interface Media {
@@ -19,5 +20,34 @@ export interface Seen extends Media {
 
 export type OnSeen = (tx: Tx, seen: Seen) => Promise<void>;
 
-export type Senses = object;
-export type SenseSettings = object;
+/** Why media stays a placeholder. It is logged, so it holds neither a URL nor anything that was said. */
+export interface Unread {
+  problem: string;
+}
+
+export type Interpretation = { status: number | null; usage: Usage | null } & ({ text: string } | { failure: Failure });
+
+/** A model that puts pictures, or speech, into words. */
+export interface Interpreter {
+  endpoint: Endpoint;
+  /** One request, which never rejects. */
+  interpret(media: Media, signal: AbortSignal): Promise<Interpretation>;
+}
+
+export interface Senses {
+  /** Never rejects. The URL is a stranger's word. */
+  download(url: string, signal: AbortSignal): Promise<{ bytes: Uint8Array } | Unread>;
+  vision?: Interpreter;
+  transcription?: Interpreter;
+}
+
+export interface SenseSettings {
+  /** A vision model is set. */
+  sees: boolean;
+  waitSeconds: number;
+  maxMegabytes: number;
+  perMessage: number;
+  perSpeakerPerDay: number;
+  perDay: number;
+  stickersPerDay: number;
+}

@@ -1,5 +1,5 @@
 import type { Message } from "../inbox/messages.js";
-import type { Segment, SpeakerId } from "../inbox/segment.js";
+import type { MediaKind, Segment, SpeakerId } from "../inbox/segment.js";
 import { dateOf, localTime, timeOf } from "../local-time.js";
 import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
 import { prefixWithin, quote, quoteShort } from "./quoting.js";
@@ -29,7 +29,17 @@ export interface Line {
 
 export const NAME_LENGTH = 32;
 const LABEL_LENGTH = 80;
-const QUOTE_LENGTH = 200;
+const CAPTION_LENGTH = 200;
+/** Labels that are the message's content, not only its name. */
+const LONG_LABELS: Partial<Record<MediaKind, number>> = {
+  quote: CAPTION_LENGTH,
+  image: CAPTION_LENGTH,
+  share: CAPTION_LENGTH,
+  voice: 1000,
+  forward: 1500,
+};
+/** The most that a UTF-16 unit of ordinary text takes. */
+const BYTES_PER_UNIT = 3;
 const EXCERPT_BYTES = 120;
 /** An old wall of text must not push the rest of the history out. */
 const HISTORY_LINE_TOKENS = 400;
@@ -90,7 +100,9 @@ function bodyOf(
     const at = Math.max(start, from);
     if (at >= end) continue;
     const unread = segment.kind === "text" ? segment.text.slice(at - start) : "";
-    const piece = ` ${segment.kind === "text" ? quote(unread) : labelOf(segment, reader)}`;
+    // A label is not paged, so a long one is cut to the line's size.
+    const labelLength = Math.max(CAPTION_LENGTH, Math.floor((bytes - LABEL_LENGTH) / BYTES_PER_UNIT));
+    const piece = ` ${segment.kind === "text" ? quote(unread) : labelOf(segment, reader, labelLength)}`;
     const size = Buffer.byteLength(piece);
     if (size > room && (unread || text)) {
       const part = prefixWithin(unread, text ? room - 1 : Math.max(room - 1, 16));
@@ -104,14 +116,16 @@ function bodyOf(
 }
 
 /** These stand outside the quotes, so that typing "@you" or "[picture]" is not the same thing. */
-function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }: Reader): string {
+function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }: Reader, maxLength: number): string {
   switch (segment.kind) {
     case "mention":
       return `@${segment.speaker === self ? wording.you : segment.speaker}`;
     case "mention_all":
       return `@${wording.everyone}`;
-    case "media":
-      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, segment.media === "quote" ? QUOTE_LENGTH : LABEL_LENGTH)}` : ""}]`;
+    case "media": {
+      const length = Math.min(LONG_LABELS[segment.media] ?? LABEL_LENGTH, maxLength);
+      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, length)}` : ""}]`;
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import { buffer, json } from "node:stream/consumers";
 
 export interface ModelCall {
   purpose: string;
@@ -74,12 +74,20 @@ export class ModelSimulator {
   /** May be async. Returns an answer object, the content as text, or one of the faults above; nothing means "嗯". */
   script: (call: ModelCall) => unknown = () => undefined;
   embeddings: (body: ModelCall["body"]) => unknown = () => raw(404);
+  /** Given the multipart form and the headers. */
+  transcriptions: (form: FormData, headers: IncomingHttpHeaders) => unknown = () => raw(404);
   port = 0;
 
   readonly #queued: unknown[] = [];
   readonly #arrivals = new EventEmitter().setMaxListeners(0);
   readonly #server = createServer(async (request, response) => {
     const closed = new Promise((done) => response.on("close", done));
+    if (request.url === "/v1/audio/transcriptions") {
+      const upload = new Response(await buffer(request), {
+        headers: { "content-type": request.headers["content-type"] },
+      });
+      return toWire(this.transcriptions(await upload.formData(), request.headers)).play(response);
+    }
     // A caller that is killed while sending has made no call.
     const body: ModelCall["body"] = await json(request).catch(() => undefined);
     if (!body) return response.destroy();
@@ -87,7 +95,10 @@ export class ModelSimulator {
     if (request.url.split("?")[0] !== "/v1/chat/completions") return response.writeHead(404).end();
 
     const { headers, url } = request;
-    const prompt = body.messages.map(({ content }) => content).join("\n");
+    const prompt = body.messages
+      .flatMap(({ content }) => content)
+      .map((part) => part.text ?? part.image_url?.url ?? part)
+      .join("\n");
     const [purpose, turn] = [headers["x-persona-purpose"], headers["x-persona-turn"]] as string[];
     const call = { purpose, turn, prompt, body, headers, url, closed };
     this.calls.push(call);

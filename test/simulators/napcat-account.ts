@@ -19,6 +19,12 @@ export class Account {
   chats = new Map();
   /** The ids that NapCat can still resolve. */
   knownIds = new Set<number>();
+  /** What `get_record` converts, by file name. */
+  recordings = new Map<string, Buffer>();
+  /** QQ's own transcripts, by message id. */
+  transcripts = new Map<number, string>();
+  /** The lines of forwarded chats, by id. */
+  forwards = new Map<string, object[]>();
   #count = 0;
   #options;
   #dialect;
@@ -121,6 +127,12 @@ export class Account {
         return this.#history(`private:${params.user_id}`, params);
       case "get_group_msg_history":
         return this.#history(`group:${params.group_id}`, params);
+      case "fetch_ptt_text":
+        return { text: this.transcripts.get(Number(params.message_id)) ?? "" };
+      case "get_record":
+        return { file: `C:\\QQ\\${params.file}.mp3`, base64: this.recordings.get(params.file)?.toString("base64") };
+      case "get_forward_msg":
+        return { messages: this.forwards.get(params.message_id) ?? [] };
       case "set_input_status":
         return null;
       default:

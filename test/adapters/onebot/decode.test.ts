@@ -28,7 +28,7 @@ describe("segments", () => {
     ["video", null, "video", undefined],
     ["file", { file: "课表.xlsx", file_size: 20 }, "file", "课表.xlsx"],
     ["forward", { id: "7400000000000000001" }, "forward", undefined],
-    ["forward", { id: "1", content: forwarded }, "forward", "甲: 几点 / 乙: …"],
+    ["forward", { id: "1", content: forwarded }, "forward", "甲: 几点 / 乙: [image]"],
     ["json", { data: JSON.stringify(card) }, "share", "[分享]城南旧书市 · 周日开张"],
     ["json", { data: "{broken" }, "share", undefined],
     ["json", { data: JSON.stringify({ ...card, extra: nested(40) }) }, "share", undefined],
@@ -46,6 +46,16 @@ describe("segments", () => {
     expect(row({ message: [{ type, data }, text("看")] }).segments).toEqual([
       { kind: "media", media, label },
       { kind: "text", text: "看" },
+    ]);
+  });
+
+  it("says where media can be had, and never by a path", () => {
+    const image = (url) => ({ type: "image", data: { url } });
+    const voice = { type: "record", data: { file: "a.amr", url: "C:\\a.amr" } };
+    const message = [text("看"), text("图"), image("https://a.invalid/1"), image("file:///a.png"), voice];
+    expect(row({ message }).attachments).toEqual([
+      { segment: 1, url: "https://a.invalid/1" },
+      { segment: 3, handle: "5 a.amr" },
     ]);
   });
 

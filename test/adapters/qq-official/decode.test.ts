@@ -67,6 +67,15 @@ it("reads faces and attachments", () => {
   ]);
 });
 
+it("links to pictures, and to voice that QQ has not transcribed", () => {
+  const voice = { content_type: "voice", url: "https://a.invalid/silk", voice_wav_url: "https://a.invalid/wav" };
+  const attachments = [{ content_type: "image/png", url: "a.invalid/1" }, { ...voice, asr_refer_text: "晚安" }, voice];
+  expect(decode(AT, { attachments }).message.attachments).toEqual([
+    { segment: 2, url: "https://a.invalid/1" },
+    { segment: 4, url: "https://a.invalid/wav" },
+  ]);
+});
+
 it("loses no words that are not a known tag", () => {
   const pieces = fc.array(fc.oneof(fc.constantFrom("<", "<@", "<@A1>", ">", "\n", "faceType"), fc.string()));
   const property = fc.property(pieces, (all) => {

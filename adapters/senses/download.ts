@@ -1,0 +1,89 @@
+import { lookup } from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+import { Agent, type Dispatcher, request } from "undici";
+import { type Clock, SECOND } from "../../src/clock.js";
+import { MEGABYTE, tooLarge } from "../../src/senses/formats.js";
+import type { Senses, Unread } from "../../src/senses/port.js";
+import { isPublic } from "./addresses.js";
+
+const MAX_REDIRECTS = 3;
+const REDIRECTS = [301, 302, 303, 307, 308];
+
+export interface DownloadOptions {
+  maxMegabytes: number;
+  downloadSeconds: number;
+  /** Hosts that may be private, each with or without a port. */
+  allowHosts: readonly string[];
+}
+
+type Download = { bytes: Uint8Array } | Unread;
+
+class PrivateAddress extends Error {
+  constructor(host: string) {
+    super(`${host} is at a private address. If you trust it, add it to senses.allowHosts.`);
+  }
+}
+
+/** The socket connects to the very addresses that are checked here, so a name cannot change its answer in between. */
+const lookupPublic: LookupFunction = (hostname, options, done) =>
+  lookup(hostname, options, (error, found, family) => {
+    if (error) return done(error, found, family);
+    const addresses = typeof found === "string" ? [found] : found.map(({ address }) => address);
+    done(addresses.every(isPublic) ? null : new PrivateAddress(hostname), found, family);
+  });
+
+/** Fetches what strangers link to. It takes no proxy, which would do the connecting and so bypass the address rule. */
+export function createDownloader(
+  { maxMegabytes, downloadSeconds, allowHosts }: DownloadOptions,
+  clock: Clock,
+): Pick<Senses, "download"> & { close(): Promise<void> } {
+  const guarded = new Agent({ connect: { lookup: lookupPublic } });
+  const trusting = new Agent();
+
+  function dispatcherFor({ host, hostname }: URL): Dispatcher {
+    if (allowHosts.includes(host) || allowHosts.includes(hostname)) return trusting;
+    // An address that is written out is never looked up.
+    const literal = hostname.replace(/^\[|\]$/g, "");
+    if (isIP(literal) && !isPublic(literal)) throw new PrivateAddress(host);
+    return guarded;
+  }
+
+  async function get(url: URL, redirects: number, signal: AbortSignal): Promise<Download> {
+    if (!/^https?:$/.test(url.protocol)) return { problem: "Its address is not http or https." };
+    const { statusCode, headers, body } = await request(url, { dispatcher: dispatcherFor(url), signal });
+    if (statusCode === 200) return collect(body);
+    await body.dump();
+    if (!REDIRECTS.includes(statusCode)) return { problem: `Its server answered HTTP ${statusCode}.` };
+    if (redirects === MAX_REDIRECTS) return { problem: `It was redirected more than ${MAX_REDIRECTS} times.` };
+    return get(new URL(String(headers.location), url), redirects + 1, signal);
+  }
+
+  async function collect(body: AsyncIterable<Buffer>): Promise<Download> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of body) {
+      size += chunk.length;
+      if (size > maxMegabytes * MEGABYTE) return tooLarge(maxMegabytes);
+      chunks.push(chunk);
+    }
+    return { bytes: Buffer.concat(chunks) };
+  }
+
+  return {
+    async download(url, signal) {
+      const timeout = new AbortController();
+      const timer = clock.setTimeout(() => timeout.abort(), downloadSeconds * SECOND);
+      try {
+        return await get(new URL(url), 0, AbortSignal.any([signal, timeout.signal]));
+      } catch (error) {
+        if (error instanceof PrivateAddress) return { problem: error.message };
+        if (timeout.signal.aborted) return { problem: `It took over ${downloadSeconds} s (senses.downloadSeconds).` };
+        // An error's message can quote the URL, which holds a key.
+        return { problem: `It could not be fetched (${(error as NodeJS.ErrnoException).code}).` };
+      } finally {
+        clock.clearTimeout(timer);
+      }
+    },
+    close: () => Promise.all([guarded.destroy(), trusting.destroy()]).then(() => {}),
+  };
+}
