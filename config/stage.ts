@@ -1,10 +1,83 @@
 import { z } from "zod";
-import type { StageSettings } from "../src/stage/lines.js";
+import { type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "../src/stage/avatar.js";
+import { PUBLIC_KINDS, type StageSettings } from "../src/stage/lines.js";
 import type { Config } from "./schema.js";
+import { listenSchema } from "./values.js";
 
-export const stageSchema = z.strictObject({}).optional();
+const name = z.string().trim().min(1);
+
+function conversationsOf(kinds: readonly string[], error: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
+  const pattern = new RegExp(`^[^:\\s]+:(${kinds.join("|")}):[^:\\s]+$`);
+  return z.array(z.string().trim().regex(pattern, { error })).default([]);
+}
+
+const fallback = name.optional();
+const look = { image: name.optional(), open: name.optional(), expression: name.optional(), fallback };
+const gestureSchema = z.strictObject({
+  motion: name.optional(),
+  index: z.int().min(0).optional(),
+  move: z.enum(MOVES).optional(),
+  fallback,
+});
+
+const avatarSchema = z
+  .strictObject({
+    folder: name.default("."),
+    model: name.optional(),
+    states: z.partialRecord(z.enum(STATES), z.strictObject({ ...look, motion: name.optional() })).default({}),
+    emotions: z.record(z.string(), z.strictObject(look)).default({}),
+    gestures: z.record(z.string(), gestureSchema).default({}),
+  })
+  .superRefine(({ model, states, emotions, gestures }, context) => {
+    const refuse = (path: string[], message: string): void => context.addIssue({ code: "custom", path, message });
+    if (!model && !states.idle?.image) refuse(["states"], "needs an idle with an image, or the avatar a model");
+    const sections: Record<string, Bindings> = { states, emotions, gestures: { ...PLAIN_GESTURES, ...gestures } };
+    for (const [section, bindings] of Object.entries(sections)) {
+      for (const [word, binding] of Object.entries(bindings)) {
+        // A saying's words are put in lower case before they are looked up.
+        if (!/^[\p{L}\p{N}_-]{1,32}$/u.test(word) || word !== word.toLowerCase())
+          refuse([section, word], "write one short word, in lower case");
+        if (binding?.fallback && !Object.hasOwn(bindings, binding.fallback))
+          refuse([section, word, "fallback"], `write one of: ${Object.keys(bindings).join(", ")}`);
+        if (binding?.open && !binding.image) refuse([section, word, "open"], "needs an image beside it");
+      }
+    }
+  });
+
+export const stageSchema = z
+  .strictObject({
+    listen: listenSchema.prefault("127.0.0.1:6181"),
+    token: z.string().regex(/^[\w-]{16,100}$/, { error: "write 16 to 100 random letters and digits" }),
+    conversations: conversationsOf(
+      PUBLIC_KINDS,
+      'write a live room, group or comment area, such as "bilibili:live:1000"; a private chat is never staged',
+    ),
+    alone: conversationsOf(["live"], 'write a live room, such as "bilibili:live:1000"'),
+    core: name.optional(),
+    avatars: z.record(z.string(), avatarSchema).default({}),
+  })
+  .superRefine(({ conversations, alone, core, avatars }, context) => {
+    const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    if (conversations.length + alone.length === 0) refuse("conversations", "is empty; list what the stage presents");
+    if (!core && Object.values(avatars).some(({ model }) => model))
+      refuse("core", "is missing, and a Live2D model needs it; write the path of your live2dcubismcore.min.js");
+  })
+  .optional();
+
+export type StageConfig = NonNullable<z.output<typeof stageSchema>>;
+
+export function stagingOf({ conversations, alone, avatars }: StageConfig): StageSettings {
+  const own = Object.entries(avatars).map(([id, { model, states, emotions, gestures }]) => [
+    id,
+    { model, states, emotions, gestures: { ...PLAIN_GESTURES, ...gestures } },
+  ]);
+  return {
+    conversations: [...new Set([...conversations, ...alone])],
+    avatars: { [DEFAULT_AVATAR]: BUILT_IN_FACE, ...Object.fromEntries(own) },
+  };
+}
 
 /** The part that the core may see. */
-export function stageSettingsOf(_config: Config): StageSettings | undefined {
-  return undefined;
+export function stageSettingsOf({ stage }: Config): StageSettings | undefined {
+  return stage && stagingOf(stage);
 }

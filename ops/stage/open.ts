@@ -1,16 +1,26 @@
 import type { Config } from "../../config/load.js";
+import { type Clock, systemClock } from "../../src/clock.js";
 import type { Connector } from "../../src/connector/port.js";
 import type { Voices } from "../../src/speech/port.js";
 import type { Context } from "../console/context.js";
+import { answeredOnStage } from "./alone.js";
+import { Lookout } from "./lookout.js";
+
+export type StageContext = Pick<Context, "home" | "persona" | "clock" | "log">;
 
 /** Gives the stage the conversations that are answered there alone. */
-export function withStage(connectors: Connector[], _config: Config): Connector[] {
-  return connectors;
+export function withStage(connectors: Connector[], { stage }: Config, clock: Clock = systemClock): Connector[] {
+  return connectors.map((connector) =>
+    stage?.alone.some((id) => id.startsWith(`${connector.id}:`))
+      ? answeredOnStage(connector, stage.alone, new Lookout(stage, clock), clock)
+      : connector,
+  );
 }
 
 export async function openStage(
-  _context: Pick<Context, "home" | "persona" | "clock" | "log">,
-  _voices: Voices | undefined,
+  context: StageContext,
+  voices: Voices | undefined,
 ): Promise<{ close(): Promise<void> } | undefined> {
-  return undefined;
+  const { stage } = context.home.config;
+  return stage && (await import("./run.js")).runStage(context, stage, voices);
 }

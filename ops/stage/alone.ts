@@ -1,0 +1,62 @@
+import { type Clock, MINUTE } from "../../src/clock.js";
+import type { Chat, ChatLimits, Connector, ConnectorHost, Incoming } from "../../src/connector/port.js";
+import { conversationId } from "../../src/inbox/conversations.js";
+import { isPaidFor } from "../../src/stage/read.js";
+import { LOOKOUT_MS, type Lookout } from "./lookout.js";
+
+/** As much as reads well in one subtitle. */
+const LIMITS: ChatLimits = { needsWindow: true, maxTextLength: 100 };
+const MAX_BUBBLES = 4;
+const CHAT_WINDOW_MS = MINUTE;
+const PAID_WINDOW_MS = 10 * MINUTE;
+
+/** A connector that still hears these rooms, but sends nothing to them: the stage presents their bubbles. */
+export function answeredOnStage(
+  connector: Connector,
+  rooms: readonly string[],
+  lookout: Lookout,
+  clock: Clock,
+): Connector {
+  const isOurs = (chat: Chat): boolean => rooms.includes(conversationId(connector.id, chat));
+
+  /** With no page open, chat gets no window and so costs no turn. Someone who paid is worth an answer that waits. */
+  function restaged(message: Incoming): Incoming {
+    const isPaid = isPaidFor(message.segments);
+    const closesAt = clock.now() + (isPaid ? PAID_WINDOW_MS : CHAT_WINDOW_MS);
+    const window = isPaid || lookout.isWatched ? { handle: "stage", closesAt, maxBubbles: MAX_BUBBLES } : undefined;
+    return { ...message, isAddressed: message.isAddressed || isPaid, limits: LIMITS, window };
+  }
+
+  const hostOver = (host: ConnectorHost): ConnectorHost => ({
+    ...host,
+    accept: (message) => host.accept(isOurs(message.chat) ? restaged(message) : message),
+    describe: (chat, facts) => host.describe(chat, isOurs(chat) ? { ...facts, limits: LIMITS } : facts),
+    // A mute in the room does not reach the stage.
+    silence: (chat, until) => host.silence(chat, isOurs(chat) ? null : until),
+  });
+
+  return {
+    ...connector,
+    async start(host) {
+      await connector.start(hostOver(host));
+      lookout.start();
+    },
+    takeSlot(chat) {
+      if (!isOurs(chat)) return connector.takeSlot?.(chat) ?? null;
+      return lookout.isWatched ? null : clock.now() + LOOKOUT_MS;
+    },
+    async send(outgoing) {
+      if (!isOurs(outgoing.chat)) return connector.send(outgoing);
+      return (await lookout.look())
+        ? { kind: "sent", platformId: null, caveat: "on the stage alone, where a page was open" }
+        : { kind: "not_sent", reason: "no stage page is open" };
+    },
+    async seekProof(outgoing, submittedAt) {
+      if (!isOurs(outgoing.chat)) await connector.seekProof?.(outgoing, submittedAt);
+    },
+    stop() {
+      lookout.stop();
+      return connector.stop();
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { type StageConfig, stagingOf } from "../../config/stage.js";
+import { reachedAt } from "../../config/values.js";
+import { Refusal } from "../../src/refusal.js";
+import type { Settings } from "../../src/settings.js";
+import type { Voices } from "../../src/speech/port.js";
+import { speak } from "../../src/speech/speak.js";
+import { Director } from "../../src/stage/director.js";
+import { Transactions } from "../../src/store/transaction.js";
+import { Passes } from "../console/passes.js";
+import type { Home } from "../home.js";
+import { Audience } from "./audience.js";
+import { listCast } from "./cast.js";
+import { FileList } from "./files.js";
+import type { StageContext } from "./open.js";
+import { createStageServer } from "./server.js";
+
+export async function runStage(
+  { home, persona, clock, log }: StageContext,
+  config: StageConfig,
+  voices: Voices | undefined,
+): Promise<{ close(): Promise<void> } | undefined> {
+  await refuseSharedToken(home, config.token);
+  const { store, folder } = home;
+  const stage = stagingOf(config);
+  for (const id of stage.conversations) {
+    if (!Object.hasOwn(home.settings.chatRules, id.slice(0, id.indexOf(":"))))
+      log.warn({}, `The stage lists ${id}, but no connector has the id that it begins with.`);
+  }
+  const files = new FileList();
+  const cast = listCast(files, folder, config);
+  const audience = new Audience();
+  const settings = (): Settings => persona.settings;
+  // It rings nothing, as the sweep finds any work that a call's record leads to.
+  const transactions = new Transactions({ store, clock, log, settings, holder: "stage", ring() {} });
+  const director = new Director({
+    store,
+    stage,
+    settings,
+    clock,
+    log,
+    audience,
+    speak: async (utterance, signal) => (voices ? speak(transactions, voices, utterance, signal) : null),
+  });
+  const app = createStageServer(config, {
+    files,
+    audience,
+    log,
+    greeting: () => [cast, { kind: "rest", rest: director.rest }],
+  });
+
+  await director.start();
+  try {
+    await app.listen({ ...config.listen });
+  } catch (error) {
+    await director.stop();
+    const { code } = error as NodeJS.ErrnoException;
+    const problem = `The stage cannot listen on ${reachedAt(config.listen)} (${code}).`;
+    if (!home.config.redisUrl) throw new Refusal(`${problem} Stop what uses that port, or change stage.listen.`);
+    log.warn({}, `${problem} Another process of this home may be serving it.`);
+    return undefined;
+  }
+  log.info({}, `The stage is at http://${reachedAt(config.listen)}/<stage.token>/`);
+  return {
+    async close() {
+      await app.close();
+      await director.stop();
+    },
+  };
+}
+
+/** The stage's address is easily seen on a stream, so its token must open nothing else. */
+async function refuseSharedToken(home: Home, token: string): Promise<void> {
+  const others = JSON.stringify({ ...home.config, stage: undefined });
+  if (others.includes(token) || (await Passes.of(home)).isToken(token))
+    throw new Refusal("stage.token is the same as another token or key. Give the stage one of its own.");
+}

@@ -1,0 +1,68 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type FastifyInstance, fastify } from "fastify";
+import type { StageConfig } from "../../config/stage.js";
+import type { Log } from "../../src/log.js";
+import type { StageEvent } from "../../src/stage/show.js";
+import { type Audience, MAX_PAGES } from "./audience.js";
+import type { FileList, Listed } from "./files.js";
+
+/** The same folder from this file's source and from its build. */
+const BUILT = fileURLToPath(
+  new URL(import.meta.url.endsWith(".ts") ? "../../dist/ops/stage/public/" : "public/", import.meta.url),
+);
+const PAGE_TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+
+export interface ServerPorts {
+  files: FileList;
+  audience: Audience;
+  /** What a page is told first. */
+  greeting(): StageEvent[];
+  log: Log;
+}
+
+/** Everything is under `/<token>/`, and can only be read. No address is logged, since each holds the token. */
+export function createStageServer({ token, core }: StageConfig, ports: ServerPorts): FastifyInstance {
+  const { files, audience, greeting, log } = ports;
+  const app = fastify({ forceCloseConnections: true, exposeHeadRoutes: false, requestTimeout: 30_000 });
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
+  // Live2D's renderer compiles code as it runs, and decodes textures in workers.
+  const policy = core
+    ? "default-src 'self' data: blob:; script-src 'self' 'unsafe-eval' blob:"
+    : "default-src 'self' data:";
+
+  app.addHook<{ Params: { token?: string } }>("onRequest", async (request, reply) => {
+    reply.headers({
+      "content-security-policy": policy,
+      "referrer-policy": "no-referrer",
+      "x-content-type-options": "nosniff",
+      "cache-control": "no-store",
+    });
+    if (timingSafeEqual(digest(request.params.token ?? ""), digest(token))) return;
+    return reply.code(404).send("Nothing is here. The stage is at /<stage.token>/.");
+  });
+
+  const built = readdirSync(BUILT).map((name): [string, Listed] => [
+    name === "index.html" ? "" : name,
+    { type: `${PAGE_TYPES[extname(name)]}; charset=utf-8`, path: join(BUILT, name) },
+  ]);
+  for (const [name, file] of [...built, ...files.byName]) {
+    app.get(`/:token/${name}`, async (_, reply) => {
+      if ("text" in file) return reply.type(file.type).send(file.text);
+      const bytes = await readFile(file.path).catch(({ code }) =>
+        log.warn({}, `The stage cannot read ${file.path} (${code}). Put it back, and reload the page.`),
+      );
+      return bytes ? reply.type(file.type).send(bytes) : reply.code(404).send("That file has gone.");
+    });
+  }
+  app.get("/:token", (_, reply) => reply.redirect(`/${token}/`));
+  app.get("/:token/watched", (_, reply) => reply.code(audience.isPresent ? 204 : 404).send());
+  app.get("/:token/events", (_, reply) => {
+    if (audience.isFull) reply.code(503).send(`${MAX_PAGES} pages are open already.`);
+    else audience.admit(reply.hijack().raw, greeting());
+  });
+  return app;
+}
