@@ -13,6 +13,7 @@ function conversationsOf(kinds: readonly string[], error: string): z.ZodDefault<
 
 const fallback = name.optional();
 const look = { image: name.optional(), open: name.optional(), expression: name.optional(), fallback };
+const stateSchema = z.strictObject({ ...look, motion: name.optional() }).optional();
 const gestureSchema = z.strictObject({
   motion: name.optional(),
   index: z.int().min(0).optional(),
@@ -24,7 +25,7 @@ const avatarSchema = z
   .strictObject({
     folder: name.default("."),
     model: name.optional(),
-    states: z.partialRecord(z.enum(STATES), z.strictObject({ ...look, motion: name.optional() })).default({}),
+    states: z.strictObject(Object.fromEntries(STATES.map((state) => [state, stateSchema]))).default({}),
     emotions: z.record(z.string(), z.strictObject(look)).default({}),
     gestures: z.record(z.string(), gestureSchema).default({}),
   })
