@@ -52,20 +52,23 @@ it("keeps the newest records within 2,000 nodes, and says what it cut", async ()
   expect(nodes.length).toSatisfy((count) => count > 1990 && count <= 2000);
 });
 
-/** Runs in the page: wakes the scene, and counts the meshes that one frame draws. */
+/** Runs in the page: wakes the scene, and counts what one frame draws. */
 async function countDraws() {
   const canvas = document.querySelector("canvas");
   const gl = canvas.getContext("webgl2");
   const frame = () => new Promise(requestAnimationFrame);
   canvas.dispatchEvent(new PointerEvent("pointermove", { bubbles: true }));
   await frame();
-  let draws = 0;
-  gl.drawElements = (...args) => {
-    draws++;
-    WebGL2RenderingContext.prototype.drawElements.apply(gl, args);
-  };
+  const drawn = { calls: 0, nodes: 0, edges: 0 };
+  for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"])
+    gl[name] = (...args) => {
+      drawn.calls++;
+      if (name === "drawElementsInstanced") drawn.nodes += args[4];
+      if (args[0] === gl.LINES) drawn.edges += args[2] / 2;
+      WebGL2RenderingContext.prototype[name].apply(gl, args);
+    };
   await frame();
-  return draws;
+  return drawn;
 }
 
 describe.skipIf(lacksChromium)("in a browser", () => {
@@ -93,6 +96,10 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     await tab.getByLabel("As of").fill("250");
     await tag.waitFor({ state: "hidden" });
     // A conversation, a record, its two sources and a person came later. The persona, who answered both, stays.
-    expect([all, await drawsPerFrame()]).toEqual([11, 6]);
+    const earlier = await drawsPerFrame();
+    expect([all.nodes, earlier.nodes]).toEqual([11, 6]);
+    expect(earlier.edges).toBeLessThan(all.edges);
+    // One for the nodes and one for the edges, however many there are.
+    expect([all.calls, earlier.calls]).toEqual([2, 2]);
   });
 });

@@ -10,12 +10,12 @@ interface Look {
 const faded = (colour: string, percent: number): string =>
   `color-mix(in srgb, var(${colour}) ${percent}%, var(--surface))`;
 
-export const NODES: Record<GraphNode["kind"] | "ended", Look & { volume: number }> = {
-  person: { label: t("人", "People"), colour: "var(--series-3)", volume: 5 },
-  conversation: { label: t("对话", "Conversations"), colour: "var(--series-2)", volume: 8 },
-  record: { label: t("记忆", "Records"), colour: "var(--series-1)", volume: 1.5 },
-  ended: { label: t("如今已过时的记忆", "Records since ended"), colour: "var(--series-5)", volume: 1 },
-  source: { label: t("来源消息", "Sources"), colour: "var(--series-6)", volume: 0.3 },
+export const NODES: Record<GraphNode["kind"] | "ended", Look & { radius: number }> = {
+  person: { label: t("人", "People"), colour: "var(--series-3)", radius: 6.8 },
+  conversation: { label: t("对话", "Conversations"), colour: "var(--series-2)", radius: 8 },
+  record: { label: t("记忆", "Records"), colour: "var(--series-1)", radius: 4.6 },
+  ended: { label: t("如今已过时的记忆", "Records since ended"), colour: "var(--series-5)", radius: 4 },
+  source: { label: t("来源消息", "Sources"), colour: "var(--series-6)", radius: 2.7 },
 };
 
 export const EDGES: Record<GraphEdge["kind"], Look> = {

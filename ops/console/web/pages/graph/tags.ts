@@ -1,7 +1,7 @@
 import type { ForceGraph3DInstance } from "3d-force-graph";
 import type { GraphEdge, GraphNode } from "../../../../../src/memory/graph.js";
+import type { Dot } from "./figure.js";
 import { isThere, type Moment, nameOf } from "./looks.js";
-import type { Dot } from "./scene.js";
 
 type View = Pick<ForceGraph3DInstance, "graph2ScreenCoords" | "camera">;
 
