@@ -17,6 +17,8 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 const GUESSES_A_MINUTE = 10;
+const TOO_MANY = "尝试太多，请等一分钟 / Too many tries. Wait a minute.";
+const WRONG = "口令不对，或链接已用过、已过期 / The token is wrong, or the link is used or expired.";
 const loginSchema = z.object({ secret: z.string().trim().max(1000) });
 
 /** Counts wrong tokens and codes by address. All counts are dropped each minute, which bounds their number. */
@@ -52,25 +54,18 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
   const refuse = (reply: FastifyReply, status: number, error: string): FastifyReply =>
     reply.code(status).send({ error });
 
-  /** Resolves to nothing if the secret is right. */
-  async function tryOnce(
-    reply: FastifyReply,
-    isRight: () => Promise<boolean> | boolean,
-  ): Promise<{ refused: true } | undefined> {
+  /** Answers a guess that may not pass. It awaits nothing, or a burst would be let in before any of it was counted. */
+  function admits(reply: FastifyReply, isRight: boolean): boolean {
     const { ip } = reply.request;
     if (guesses.add(ip, clock.now(), 0) >= GUESSES_A_MINUTE) {
-      refuse(
-        reply.header("retry-after", MINUTE / SECOND),
-        429,
-        "尝试太多，请等一分钟 / Too many tries. Wait a minute.",
-      );
-    } else if (await isRight()) {
-      return undefined;
-    } else {
-      guesses.add(ip, clock.now(), 1);
-      refuse(reply, 401, "口令不对，或链接已用过、已过期 / The token is wrong, or the link is used or expired.");
+      refuse(reply.header("retry-after", MINUTE / SECOND), 429, TOO_MANY);
+      return false;
     }
-    return { refused: true };
+    if (!isRight) {
+      guesses.add(ip, clock.now(), 1);
+      refuse(reply, 401, WRONG);
+    }
+    return isRight;
   }
 
   async function sessionOf({ cookies }: FastifyRequest): Promise<string | null> {
@@ -86,7 +81,7 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
     if (route === "/healthz") return;
     if (!isOurOrigin(request) && (bearer === undefined || request.headers.origin))
       return refuse(reply, 403, "This request comes from another site.");
-    if (bearer !== undefined) return (await tryOnce(reply, () => passes.isToken(bearer))) && reply;
+    if (bearer !== undefined) return admits(reply, passes.isToken(bearer)) ? undefined : reply;
     if (!isOurHost(request, hosts))
       return refuse(reply, 403, "To reach the console by this name, add it to console.hosts.");
     if (route === "/login" || (await sessionOf(request))) return;
@@ -102,9 +97,10 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
   app.post("/login", { bodyLimit: 2048 }, async (request, reply) => {
     const { secret } = loginSchema.parse(request.body);
     const code = passes.check("code", secret, clock.now());
+    if (!admits(reply, code !== null || passes.isToken(secret))) return reply;
     // A code's receipt is what makes it good only once.
-    const redeem = (id: string): Promise<boolean> => persona.run((tx) => beginAction(tx, id, "login", "done"));
-    if (await tryOnce(reply, () => (code === null ? passes.isToken(secret) : redeem(code)))) return reply;
+    if (code !== null && !(await persona.run((tx) => beginAction(tx, code, "login", "done"))))
+      return refuse(reply, 401, WRONG);
     const secure = request.headers.origin?.startsWith("https:");
     const options = {
       httpOnly: true,

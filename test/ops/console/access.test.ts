@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { type AddressInfo, connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { configSchema } from "../../../config/schema.js";
@@ -85,6 +86,17 @@ describe("the console", () => {
     expect([await statusWith(BEARER), await statusWith(cookie)]).toEqual([429, 200]);
     world.clock.jump(MINUTE);
     expect(await statusWith(BEARER)).toBe(200);
+  });
+
+  it("counts each of many guesses that arrive in one packet", async () => {
+    const { app } = await start();
+    await app.listen({ host: "127.0.0.1", port: 0 });
+    const guess = (more = "") =>
+      `GET /api/frame HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer no\r\n${more}\r\n`;
+    const socket = connect((app.server.address() as AddressInfo).port, "127.0.0.1");
+    socket.write(guess().repeat(29) + guess("connection: close\r\n"));
+    const statuses = (await socket.toArray()).join("").match(/(?<=HTTP\/1.1 )\d+/g);
+    expect(statuses).toEqual([...Array(10).fill("401"), ...Array(20).fill("429")]);
   });
 
   it("limits a body, names what is wrong with an input, and allows no inline script", async () => {
