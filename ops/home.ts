@@ -87,6 +87,12 @@ export function clearVault(folder: string): void {
     console.error(`${file} has changes of yours, so it was left as it is.`);
 }
 
+/** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
+export async function dropVault(folder: string, transactions: Pick<Transactions, "run">): Promise<void> {
+  await transactions.run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
+  clearVault(folder);
+}
+
 export const LOCKS = ["bridge.lock", "chat.lock"] as const;
 const [BRIDGE_LOCK] = LOCKS;
 

@@ -10,8 +10,8 @@ import { recallIn } from "../../src/memory/lookup.js";
 import { recordIdOf, setPromoted, sourcesOf } from "../../src/memory/records.js";
 import { readInstant } from "../../src/plans/time.js";
 import { Refusal } from "../../src/refusal.js";
-import type { Change, Transactions } from "../../src/store/transaction.js";
-import { clearVault, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
+import type { Change } from "../../src/store/transaction.js";
+import { dropVault, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
 import { confirm } from "./asking.js";
 import { toSpeaker } from "./people.js";
 import { printable, stamp } from "./printing.js";
@@ -118,12 +118,6 @@ function targetOf({ person, conversation, message, record, withSources }: Forget
   return record
     ? { record: recordIdOf(record) ?? 0, withSources }
     : { message: /^m\d{1,15}$/.test(message ?? "") ? Number(message?.slice(1)) : 0 };
-}
-
-/** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
-export async function dropVault(folder: string, transactions: Pick<Transactions, "run">): Promise<void> {
-  await transactions.run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
-  clearVault(folder);
 }
 
 export function forget(options: ForgetOptions): Promise<void> {

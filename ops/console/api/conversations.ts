@@ -3,12 +3,12 @@ import { toUsage } from "../../../adapters/model/usage.js";
 import { type Position, readChronicle } from "../../../src/inbox/chronicle.js";
 import { findConversation } from "../../../src/inbox/conversations.js";
 import { listConversations } from "../../../src/inbox/directory.js";
-import { forget } from "../../../src/memory/forget.js";
 import { Refusal } from "../../../src/refusal.js";
 import { explainTurn } from "../../../src/turn/explain.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { findTurn } from "../../../src/turn/turns.js";
 import { action, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+import { forgetEverywhere } from "./memory.js";
 
 const positionSchema = z
   .string()
@@ -45,7 +45,5 @@ export const conversationsApi = {
     await persona.run((tx) => retryTurns(tx, turn));
   }),
 
-  "conversations/forget": action(z.object({ message: whole }), ({ persona }, { message }) =>
-    persona.run((tx) => forget(tx, { message })),
-  ),
+  "conversations/forget": action(z.object({ message: whole }), forgetEverywhere),
 };

@@ -11,7 +11,7 @@ import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directo
 import { Refusal } from "../../../src/refusal.js";
 import { speakerSchema } from "../../../src/settings.js";
 import type { Session } from "../../../src/store/store.js";
-import { dropVault } from "../../cli/memory.js";
+import { dropVault } from "../../home.js";
 import type { Context } from "../context.js";
 import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
 

@@ -79,7 +79,11 @@ it("names each audience, and widens one only while it is promoted", async () => 
   expect(await state()).toEqual(before);
 });
 
-it.each([true, false])("leaves what it forgets in no file, with the vault now on: %s", async (vault) => {
+it.each([
+  ["memory/forget", { record: 1, withSources: true }, true],
+  ["memory/forget", { record: 1, withSources: true }, false],
+  ["conversations/forget", { message: 1 }, false],
+])("%s %j leaves the text in no file, with the vault now on: %s", async (name, target, vault) => {
   const { world, context, read, act } = await remembering();
   const { rows } = await sql<{ file: string }>`pragma database_list`.execute(world.store.db);
   const holding = (word) =>
@@ -94,7 +98,7 @@ it.each([true, false])("leaves what it forgets in no file, with the vault now on
   );
   await world.persona.updateSettings(settingsWith({ memory: { vault } }));
 
-  await act("memory/forget", { record: 1, withSources: true });
+  await act(name, target);
   await world.pass(7000);
   expect([holding("quince"), holding("plum"), await read("memory/show", { record: 1 })]).toEqual([
     [],
