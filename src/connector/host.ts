@@ -22,6 +22,9 @@ import {
 } from "./connectors.js";
 import type { Chat, ConnectorHost, ConnectorStatus } from "./port.js";
 
+/** The id reserved for the chat in the console's page. To log it as online would read as if an account had connected. */
+const PAGE = "console";
+
 /** The persona, as one connector sees it. */
 export function hostFor(id: string, transactions: Transactions): ConnectorHost {
   const causeOf = (cause: string): string => `connector:${id}:${cause}`;
@@ -95,7 +98,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   await release(tx, "offline", id);
   if (row.state !== "online") await recheck(tx, id);
   await requestAlerts(tx);
-  if (row.state !== "online") tx.log("info", { connector: id, account: status.account.id }, "Online");
+  if (row.state !== "online" && id !== PAGE) tx.log("info", { connector: id, account: status.account.id }, "Online");
 }
 
 /** An account can go from one reason for being offline to another, and the old one's fix would then mislead. */

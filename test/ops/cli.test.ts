@@ -26,6 +26,7 @@ describe("start", () => {
     bridge.model.next(apiError(401), say("回的悄悄话"));
     await bridge.start();
     expect((await fetch(`http://127.0.0.1:${Object(bridge.config.console).listen}/healthz`)).status).toBe(200);
+    expect(bridge.output.match(/"Online"/g)).toHaveLength(1);
     expect(await bridge.run("start")).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/^A bridge is already running/),

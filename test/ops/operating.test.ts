@@ -105,7 +105,6 @@ it("mute aborts a proactive call in the running bridge, and wake ends its sleep"
   const { qq, model } = bridge;
   model.next(hang(), { ...say("晚安"), sleepPlan: { action: "sleep", wakeCondition: "explicit_wake" } }, {});
   await bridge.start();
-  await until(() => /"connector":"qq".*"Online"/.test(bridge.output));
   qq.notice("notify", { sub_type: "poke", user_id: 20002, sender_id: 70001, target_id: 20002 });
   qq.notice("notify", { sub_type: "poke", user_id: 20002, target_id: 20003, group_id: 500 });
   qq.notice("notify", { sub_type: "poke", user_id: 20001, sender_id: 20001, target_id: 70001 });

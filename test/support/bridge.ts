@@ -47,11 +47,11 @@ export class Bridge {
     }
   }
 
-  /** Resolves once the account is online in a new process. */
+  /** Resolves once the QQ account is online in a new process. */
   async start() {
     const from = this.output.length;
     this.launch();
-    await until(() => this.output.includes('"Online"', from));
+    await until(() => /"connector":"qq".*"Online"/.test(this.output.slice(from)));
   }
 
   /** Resolves to the exit code. */
