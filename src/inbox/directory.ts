@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { holds } from "../memory/matching.js";
 import type { Session } from "../store/store.js";
 import { type Conversation, getConversation } from "./conversations.js";
 import { segmentsOf } from "./messages.js";
@@ -20,8 +21,6 @@ export async function listConversations(
   offset: number,
   limit: number,
 ): Promise<Listed[]> {
-  const pattern = `%${words.replace(/[\\%_]/g, "\\$&")}%`;
-  const holds = (column: "id" | "title") => sql<boolean>`lower(${sql.ref(column)}) like lower(${pattern}) escape '\\'`;
   const rows = await session.db
     .selectFrom("conversations")
     .select(({ fn, selectFrom }) => [
@@ -38,7 +37,7 @@ export async function listConversations(
         )
         .as("activeAt"),
     ])
-    .where((eb) => eb.or([holds("id"), holds("title")]))
+    .where((eb) => eb.or([holds("id", words), holds("title", words)]))
     .orderBy("activeAt", "desc")
     .orderBy("id")
     .offset(offset)

@@ -55,7 +55,7 @@ export async function resumeAll(tx: Tx): Promise<void> {
 export const NO_MODEL: Alert = {
   cause: "model:none",
   problem: "No model is set, so messages are stored but not answered.",
-  fix: "Fill in model.apiKey in config.yaml.",
+  fix: "Choose one on the console's Set-up page, or fill in model.apiKey in config.yaml.",
 };
 
 /** Forgets the troubles of endpoints that are no longer set, and tries the others again. */

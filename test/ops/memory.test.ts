@@ -76,7 +76,9 @@ it("a running bridge consolidates on BullMQ, embeds, mirrors to the vault, and s
       `http://127.0.0.1:${Object(config.console).listen}/api/memory/search?${new URLSearchParams({ conversation: "qq:private:20001", q })}`,
       { headers: { authorization: `Bearer ${token}` } },
     );
-  await until(async () => (await (await get("宠物")).text()).includes("橘猫"));
+  await until(async () => (await (await get("橘猫")).text()).includes("橘猫"));
+  await until(async () => (await bridge.run("memory search 宠物")).stdout.includes("橘猫"));
+  expect(await (await get("宠物")).json()).toEqual({ hits: [] });
   expect((await get("猫", "wrong")).status).toBe(401);
 
   const file = join(bridge.home, "vault/people/qq-20001/sections/memory.md");

@@ -152,7 +152,7 @@ export function QueuesPage({ query }: Pick<Place, "query">): JSX.Element {
     </small>
   );
   return (
-    <div class="stack queues-page">
+    <div class="stack">
       <Card title={t("待办的工作", "Work that is owed")} aside={reading.data && board}>
         <Loaded from={reading}>{(data) => <Depths {...data} />}</Loaded>
       </Card>
