@@ -15,8 +15,8 @@ function alternatives(outline: Outline["items"]): Outline[] {
 function outlinesAt(path: Path): Outline[] {
   return path.reduce<Outline[]>(
     (outlines, key) =>
-      outlines.flatMap(({ items, properties }) =>
-        alternatives(typeof key === "number" ? items : properties?.[String(key)]),
+      outlines.flatMap(({ items, properties, additionalProperties }) =>
+        alternatives(typeof key === "number" ? items : (properties?.[String(key)] ?? additionalProperties)),
       ),
     [root],
   );

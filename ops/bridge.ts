@@ -8,6 +8,8 @@ import { systemClock as clock } from "../src/clock.js";
 import { dropConnectors } from "../src/connector/connectors.js";
 import type { Log } from "../src/log.js";
 import { Persona } from "../src/persona.js";
+import { captionBytes } from "../src/senses/interpret.js";
+import type { Media } from "../src/senses/port.js";
 import { storeId } from "../src/store/migrate.js";
 import type { Queue } from "../src/work/queue.js";
 import { dropLeases } from "../src/work/rows.js";
@@ -104,6 +106,11 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     });
   }
 
+  async function caption({ bytes }: Media): Promise<string | null> {
+    const seen = await captionBytes(persona, senses, bytes, closing.signal);
+    return "caption" in seen ? seen.caption : null;
+  }
+
   const toolbox: Toolbox = await openToolbox(config, setAlert);
   const watch = watchConfig(folder, clock, { changed: adopt, refused: refuse });
   const stopMirroring = keepVault(folder, persona, clock, log);
@@ -147,7 +154,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     }
     await persona.open();
     stage = await openStage({ home, persona, clock, log }, voices);
-    stopStickers = keepStickers(folder, clock, { persona, log, caption: async () => null });
+    stopStickers = keepStickers(folder, clock, { persona, log, caption });
     log.info({ home: folder }, "Started");
     await started();
     await stopped;

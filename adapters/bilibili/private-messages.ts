@@ -83,7 +83,7 @@ export class PrivateMessages implements Surface {
       async page(rows) {
         for (const event of rows.map(decodePrivate)) {
           if (typeof event === "string" || event.kind !== "message" || event.sender !== site.uid) continue;
-          const { platformId, sentAt, segments } = event;
+          const { platformId, sentAt, segments, attachments } = event;
           if (sentAt >= submittedAt - SKEW_MS && textOf(segments).trim() === text.trim())
             await host.echo({ chat, platformId, sentAt, segments });
         }
@@ -123,7 +123,7 @@ export class PrivateMessages implements Surface {
     const speaker = { id: speakerOf(sender), name: await this.#nameOf(sender) };
     // First, since the answer can be on its way before `accept` has resolved.
     await note(this.#hearing, `wrote:${sender}`, "yes");
-    await this.#hearing.accept({ chat, platformId, sentAt, segments, speaker });
+    await this.#hearing.accept({ chat, platformId, sentAt, segments, attachments, speaker });
   }
 
   /** A name is only a label, so a message does not wait for one that cannot be had. */

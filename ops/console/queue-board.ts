@@ -21,8 +21,7 @@ export async function serveQueueBoard(app: FastifyInstance, { home: { config }, 
   const outboxes = [...config.connectors, page].map(({ id }) => queueName({ kind: "outbox", lane: id }));
   const serverAdapter = new FastifyAdapter();
   const uiConfig = { boardTitle: "persona-bridge", hideDocsLink: true };
-  // The adapter pins a copy of the API of its own, whose classes the compiler tells from ours.
-  const board = createBullBoard({ queues: [], serverAdapter: serverAdapter as never, options: { uiConfig } });
+  const board = createBullBoard({ queues: [], serverAdapter, options: { uiConfig } });
 
   await app.register(async (scope) => {
     scope.addHook("onRequest", async ({ method }, reply) => {

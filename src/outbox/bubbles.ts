@@ -201,13 +201,3 @@ export const unknownBubbles = statement((db, { conversation }: { conversation: s
 export function listBubbles({ db }: Session, states: readonly BubbleState[], limit: number): Promise<Bubble[]> {
   return db.selectFrom("bubbles").selectAll().where("state", "in", states).orderBy("id", "desc").limit(limit).execute();
 }
-
-export async function countBubbles({ db }: Session): Promise<Record<BubbleState, number>> {
-  const rows = await db
-    .selectFrom("bubbles")
-    .select(({ fn }) => ["state", fn.countAll<number>().as("count")])
-    .groupBy("state")
-    .execute();
-  const counts = BUBBLE_STATES.map((state) => [state, rows.find((row) => row.state === state)?.count ?? 0]);
-  return Object.fromEntries(counts);
-}

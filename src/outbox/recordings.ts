@@ -1,7 +1,5 @@
-import type { Kysely } from "kysely";
 import type { Media } from "../senses/port.js";
 import type { Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 
 /** A voice bubble's audio. It is kept only while the bubble may still be sent, so that it is paid for once. */
@@ -11,24 +9,18 @@ export interface RecordingRow {
   base64: string;
 }
 
-export type RecordingTables = { recordings: RecordingRow };
-
-function dbOf({ db }: Session): Kysely<Tables & RecordingTables> {
-  return db.withTables<RecordingTables>();
-}
-
 export async function saveRecording(tx: Tx, bubble: number, { bytes, type }: Media): Promise<void> {
-  await dbOf(tx)
+  await tx.db
     .insertInto("recordings")
     .values({ bubble, type, base64: Buffer.from(bytes).toString("base64") })
     .execute();
 }
 
 export async function findRecording(session: Session, bubble: number): Promise<Media | undefined> {
-  const row = await dbOf(session).selectFrom("recordings").selectAll().where("bubble", "=", bubble).executeTakeFirst();
+  const row = await session.db.selectFrom("recordings").selectAll().where("bubble", "=", bubble).executeTakeFirst();
   return row && { type: row.type, bytes: Buffer.from(row.base64, "base64") };
 }
 
 export async function dropRecording(tx: Tx, bubble: number): Promise<void> {
-  await dbOf(tx).deleteFrom("recordings").where("bubble", "=", bubble).execute();
+  await tx.db.deleteFrom("recordings").where("bubble", "=", bubble).execute();
 }

@@ -37,6 +37,7 @@ export interface Refused {
   field:
     | "replyPlan"
     | "say"
+    | "sticker"
     | "nextCheckAt"
     | "sleepPlan"
     | "attention"

@@ -20,6 +20,7 @@ import type { CallRow } from "../model/calls.js";
 import type { PauseRow } from "../model/pauses.js";
 import type { ActionRow } from "../operator/actions.js";
 import type { Bubble } from "../outbox/bubbles.js";
+import type { RecordingRow } from "../outbox/recordings.js";
 import type { LinkCodeRow } from "../people/link-codes.js";
 import type { NameRow } from "../people/names.js";
 import type { LinkRow, SuggestionRow } from "../people/people.js";
@@ -80,6 +81,7 @@ export interface Tables extends SenseTables, PortraitTables, CharacterTables {
   announcements: Numbered<AnnouncementRow>;
   operations: OperationRow;
   actions: ActionRow;
+  recordings: RecordingRow;
   stickers: Numbered<StickerRow>;
   sightings: SightingRow;
 }

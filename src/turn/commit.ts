@@ -178,8 +178,10 @@ async function toReply(
     if (sticker === null) lacksSticker = true;
     else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
   }
-  const isCut = lacksSticker || sayings.length < decision.say.length;
-  return { words, refused: isCut ? [{ field: "say", why: "not_allowed" }] : [] };
+  const refused: Refused[] = [];
+  if (sayings.length < decision.say.length) refused.push({ field: "say", why: "not_allowed" });
+  if (lacksSticker) refused.push({ field: "sticker", why: "not_allowed" });
+  return { words, refused };
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */
