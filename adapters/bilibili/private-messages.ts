@@ -83,7 +83,7 @@ export class PrivateMessages implements Surface {
       async page(rows) {
         for (const event of rows.map(decodePrivate)) {
           if (typeof event === "string" || event.kind !== "message" || event.sender !== site.uid) continue;
-          const { platformId, sentAt, segments, attachments } = event;
+          const { platformId, sentAt, segments } = event;
           if (sentAt >= submittedAt - SKEW_MS && textOf(segments).trim() === text.trim())
             await host.echo({ chat, platformId, sentAt, segments });
         }
@@ -117,7 +117,7 @@ export class PrivateMessages implements Surface {
     if (event === "bad") return host.badInput();
     if (event === "ignored" || event.sentAt < since) return;
     if (event.kind === "withdrawal") return host.recall(chat, event.platformId);
-    const { sender, platformId, sentAt, segments } = event;
+    const { sender, platformId, sentAt, segments, attachments } = event;
     if (sender === site.uid) return host.echo({ chat, platformId, sentAt, segments });
     if (sender !== chat.peer) return;
     const speaker = { id: speakerOf(sender), name: await this.#nameOf(sender) };
