@@ -1,7 +1,123 @@
-import type { Model } from "../model/port.js";
-import type { Transactions } from "../store/transaction.js";
+import { readAnswer } from "../model/answer.js";
+import { type Attempts, chooseEndpoint, withFailure } from "../model/attempts.js";
+import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
+import { listPauses, NO_MODEL } from "../model/pauses.js";
+import type { Completion, Endpoint, Failure, Model, PromptMessage } from "../model/port.js";
+import { estimateTokens } from "../model/tokens.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
+import { findBuild, pauseBuild, publish, updateBuild } from "./builds.js";
+import { itemsOf } from "./items.js";
+import { acceptPatterns, answerSchema, type Item } from "./patterns.js";
+import { batchesOf, roomIn, scopeAfter } from "./plan.js";
+import { composeReading } from "./prompt.js";
+import { updateReading, wantReadings } from "./readings.js";
+import type { Build, Reading } from "./tables.js";
 
-export function buildJob(_ports: { transactions: Transactions; model: Model; random(): number }): Job {
-  return async () => {};
+interface Begun {
+  reading: number;
+  items: Item[];
+  call: OpenCall;
+  messages: PromptMessage[];
+}
+
+const purpose = "consolidation";
+/** One bad batch must not hold up the rest, nor a bad model be paid for every batch. */
+const MAX_FAILURES = 3;
+const FAILING = `The model failed on ${MAX_FAILURES} batches in a row. "doctor" checks it.`;
+const MODEL_PAUSED = 'The model is paused. "status" says why.';
+
+/** The build job. Each run plans one scope, makes one call, or publishes. It never writes a record. */
+export function buildJob(ports: { transactions: Transactions; model: Model; random(): number }): Job {
+  const { transactions, model, random } = ports;
+  return async (key, signal) => {
+    const begun = await transactions.run(async (tx) => {
+      if (!(await claim(tx, "build", key))) return null;
+      const build = await findBuild(tx, "unfinished");
+      const step = build?.problem === null ? await advance(tx, build, model.route(purpose)) : { at: null };
+      if (!("at" in step)) return step;
+      await finish(tx, "build", key, step);
+      return null;
+    });
+    if (!begun) return;
+    const { call, messages } = begun;
+    const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
+    await transactions.insist(async (tx) => {
+      const isCutOff = signal.aborted && "failure" in completion;
+      const isOurs = (await renew(tx, "build", key)) && !isCutOff;
+      const failure = isOurs ? await commit(tx, begun, completion, random()) : null;
+      await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
+      await finish(tx, "build", key, { at: tx.now });
+    }, signal);
+  };
+}
+
+async function pause(tx: Tx, problem: string): Promise<Next> {
+  await pauseBuild(tx, problem);
+  return { at: null };
+}
+
+async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promise<Begun | Next> {
+  if (route.length === 0) return pause(tx, `No model is set. ${NO_MODEL.fix}`);
+  if (build.failures >= MAX_FAILURES) return pause(tx, FAILING);
+  const reading = await tx.db
+    .selectFrom("readings")
+    .selectAll()
+    .where("state", "in", ["due", "calling"])
+    .orderBy("id")
+    .limit(1)
+    .executeTakeFirst();
+  if (reading) return begin(tx, build, reading, route);
+  const scope = await scopeAfter(tx, build);
+  if (scope) {
+    await wantReadings(tx, build.id, scope, await batchesOf(tx, scope, roomIn(route)));
+    await updateBuild(tx, scope);
+  } else await publish(tx, build);
+  return { at: scope ? tx.now : null };
+}
+
+async function begin(tx: Tx, build: Build, reading: Reading, route: readonly Endpoint[]): Promise<Begun | Next> {
+  const before: Attempts = JSON.parse(reading.attempts);
+  const attempts = reading.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
+  const circumstances = { now: tx.now, paidRetries: tx.settings.paidRetries, pauses: await listPauses(tx) };
+  const choice = chooseEndpoint(route, attempts, circumstances);
+  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(tx, MODEL_PAUSED) : choice.next;
+  if (choice.kind === "give_up") {
+    await updateReading(tx, reading.id, { state: "failed" });
+    await updateBuild(tx, { failures: build.failures + 1 });
+    return { at: tx.now };
+  }
+  const items = await itemsOf(tx, reading);
+  const messages = composeReading(tx.settings, reading.level, items);
+  const inputTokens = estimateTokens(messages.map(({ content }) => content).join());
+  // It leaves the day's reserve to those who are waiting for an answer.
+  const call: Call = { purpose, endpoint: choice.endpoint, conversation: null, standing: "unprompted", inputTokens };
+  const cap = await checkCaps(tx, call);
+  if (cap) return pause(tx, `Today's budget has no room for it. ${cap.fix}`);
+  await updateReading(tx, reading.id, { state: "calling", attempts: JSON.stringify(choice.attempts) });
+  return { reading: reading.id, items, messages, call: await openCall(tx, call, null) };
+}
+
+/** Returns the failure, if the call gave nothing that could be used. */
+async function commit(tx: Tx, begun: Begun, completion: Completion, jitter: number): Promise<Failure | null> {
+  const { items, call } = begun;
+  const reading = await tx.db.selectFrom("readings").selectAll().where("id", "=", begun.reading).executeTakeFirst();
+  if (!reading) return null; // something that it was shown has been forgotten
+  const result =
+    "failure" in completion ? completion : readAnswer("text" in completion ? completion.text : "", answerSchema);
+  if ("failure" in result) {
+    const { failure } = result;
+    const attempts = JSON.stringify(withFailure(JSON.parse(reading.attempts), call.endpoint, failure, tx.now, jitter));
+    await updateReading(tx, reading.id, { attempts, state: failure.kind === "moderation" ? "refused" : "due" });
+    return failure;
+  }
+  for (const pattern of acceptPatterns(reading.level, items, result.answer))
+    await tx.db
+      .insertInto("patterns")
+      .values({ ...pattern, reading: reading.id, createdAt: tx.now })
+      .execute();
+  await updateReading(tx, reading.id, { state: "done", model: call.endpoint.name, published: 0 });
+  await updateBuild(tx, { failures: 0 });
+  return null;
 }

@@ -1,0 +1,55 @@
+import { createWriteStream } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { sql } from "kysely";
+import { systemClock as clock } from "../../src/clock.js";
+import { humanText } from "../../src/portrait/human.js";
+import type { Sight } from "../../src/portrait/sections.js";
+import { snapshotText } from "../../src/portrait/snapshot.js";
+import { RAW, redactedView } from "../../src/portrait/view.js";
+import { type Home, inHome, syncVault } from "../home.js";
+import { outputPath } from "./output-path.js";
+
+interface Options {
+  out: string;
+  raw?: boolean;
+}
+
+export function exportSnapshot(options: Options): Promise<void> {
+  return write(options, (sight) => snapshotText(sight, clock.now()));
+}
+
+export function exportHuman(options: Options): Promise<void> {
+  return write(options, (sight, { settings }) => humanText(sight, settings.persona));
+}
+
+function write({ out, raw }: Options, render: (sight: Sight, home: Home) => AsyncIterable<string>): Promise<void> {
+  return inHome(async (home) => {
+    const target = outputPath(home.folder, out);
+    await syncVault(home);
+    await home.store.db.connection().execute(async (db) => {
+      // A transaction that only reads: the file shows one moment, and a running bridge is not held up.
+      await sql`begin`.execute(db);
+      try {
+        await writePrivately(target, render({ db, view: raw ? RAW : await redactedView({ db }) }, home));
+      } finally {
+        await sql`rollback`.execute(db);
+      }
+    });
+    const caution = raw ? "It is not redacted." : "It is redacted, but still holds names and what was said in private.";
+    console.log(`Wrote ${target}. ${caution}`);
+  });
+}
+
+/** `target` appears whole or not at all, and is never readable by others. */
+async function writePrivately(target: string, pieces: AsyncIterable<string>): Promise<void> {
+  const part = `${target}.${process.pid}.part`;
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await pipeline(pieces, createWriteStream(part, { flags: "wx", mode: 0o600, flush: true }));
+    await rename(part, target);
+  } finally {
+    await rm(part, { force: true });
+  }
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as pause } from "node:timers/promises";
+import { createModel } from "../../adapters/model/client.js";
+import { systemClock as clock } from "../../src/clock.js";
+import { spendOf } from "../../src/model/budget.js";
+import type { Endpoint, Model } from "../../src/model/port.js";
+import { Persona } from "../../src/persona.js";
+import { Refusal } from "../../src/refusal.js";
+import type { Session } from "../../src/store/store.js";
+import type { Change } from "../../src/store/transaction.js";
+import type { WorkKind } from "../../src/work/rows.js";
+import { LocalQueue } from "../../workers/local-queue.js";
+import { type Home, inHome, SILENT, syncVault } from "../home.js";
+import { stopRequested } from "./stopping.js";
+
+/** For a command that consolidates. `endpoint` is the first choice for that. */
+export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) => Promise<void>): Promise<void> {
+  return inHome(async (home) => {
+    const model = createModel(home.config.model, { clock });
+    try {
+      const [endpoint] = model.route("consolidation");
+      if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+      await syncVault(home);
+      await use(home, model, endpoint);
+    } finally {
+      await model.close();
+    }
+  });
+}
+
+export function costInWords(endpoint: Endpoint, estimate: Record<"calls" | "input" | "output", number>): string {
+  const { tokens, cost } = spendOf(endpoint, estimate.input, estimate.output);
+  const price = endpoint.prices ? ` (${cost.toFixed(2)} at your prices)` : "";
+  return `an estimated ${estimate.calls} calls to ${endpoint.name} and ${tokens} tokens${price}`;
+}
+
+export interface Jobs {
+  kinds: readonly WorkKind[];
+  start: Change<unknown>;
+  isUnderWay(session: Session): Promise<boolean>;
+  /** Runs if the operator interrupts. */
+  interrupt?: Change<unknown>;
+}
+
+/** Runs the jobs here, under leases, so it works whether or not a bridge is running them too. */
+export async function runJobs({ store, settings }: Home, model: Model, jobs: Jobs): Promise<void> {
+  const ports = { store, settings, model, clock, queue: new LocalQueue(), log: SILENT, random: Math.random };
+  const alongside = { connectors: [], holder: randomUUID(), alone: false, concurrency: 1, only: jobs.kinds };
+  const persona = new Persona({ ...ports, ...alongside });
+  let isStopped = false;
+  void stopRequested().then(() => {
+    isStopped = true;
+  });
+  try {
+    await persona.open();
+    await persona.run(jobs.start);
+    while (!isStopped && (await jobs.isUnderWay(store))) await pause(50);
+    if (!isStopped) await persona.idle();
+    else if (jobs.interrupt) await persona.run(jobs.interrupt);
+  } finally {
+    await persona.close();
+  }
+}
