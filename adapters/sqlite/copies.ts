@@ -1,6 +1,9 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
 import Sqlite from "better-sqlite3";
+import { sql } from "kysely";
 import { Refusal } from "../../src/refusal.js";
+import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
+import type { Db } from "../../src/store/store.js";
 
 const WAIT_MS = 60_000;
 
@@ -51,4 +54,36 @@ export function rewriteStore(file: string): boolean {
     database.exec("vacuum");
     return database.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;
   });
+}
+
+/** `db` must be within one write. */
+export function ledgerOf(db: Db): Ledger {
+  return {
+    db,
+    async *rows(table) {
+      for (let after = Number.MIN_SAFE_INTEGER; ; ) {
+        const { rows } = await sql<{ _place: number }>`
+          select rowid as _place, * from ${sql.table(table)} where rowid > ${after} order by rowid limit ${ROWS_AT_ONCE}`.execute(
+          db,
+        );
+        if (rows.length === 0) return;
+        after = rows.at(-1)?._place ?? 0;
+        yield rows.map(({ _place, ...row }) => row);
+      }
+    },
+    async lastId(table) {
+      return (
+        (await sql<{ seq: number }>`select seq from sqlite_sequence where name = ${table}`.execute(db)).rows[0]?.seq ??
+        0
+      );
+    },
+    async setLastId(table, id) {
+      await sql`delete from sqlite_sequence where name = ${table}`.execute(db);
+      await sql`insert into sqlite_sequence values (${table}, ${BigInt(id)})`.execute(db);
+    },
+    async clear() {
+      for (const { name } of [...(await tablesOf(db)), { name: "search" }])
+        await sql`delete from ${sql.table(name)}`.execute(db);
+    },
+  };
 }

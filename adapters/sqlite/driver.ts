@@ -1,12 +1,6 @@
 import type { Database } from "better-sqlite3";
-import {
-  type DatabaseConnection,
-  type Driver,
-  Kysely,
-  SqliteAdapter,
-  SqliteIntrospector,
-  SqliteQueryCompiler,
-} from "kysely";
+import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import { driverOver } from "../../src/store/driver.js";
 import type { Db } from "../../src/store/store.js";
 
 type Prepared = (parameters: readonly unknown[]) => object[];
@@ -28,29 +22,16 @@ function prepare(database: Database, sql: string): Prepared {
     });
 }
 
-/** Kysely's own driver prepares every statement anew and queues callers behind a mutex. This one does neither. */
 export function kyselyOver(database: Database): Db {
   const prepared = new Map<string, Prepared>();
-  const connection: DatabaseConnection = {
-    async executeQuery<Row>({ sql, parameters }: { sql: string; parameters: readonly unknown[] }) {
-      let run = prepared.get(sql);
-      if (!run) {
-        run = prepare(database, sql);
-        prepared.set(sql, run);
-      }
-      return { rows: run(parameters) as Row[] };
-    },
-    streamQuery: unsupported,
-  };
-  const driver: Driver = {
-    init: async () => {},
-    acquireConnection: async () => connection,
-    releaseConnection: async () => {},
-    destroy: async () => {},
-    beginTransaction: unsupported,
-    commitTransaction: unsupported,
-    rollbackTransaction: unsupported,
-  };
+  const driver = driverOver((sql, parameters) => {
+    let run = prepared.get(sql);
+    if (!run) {
+      run = prepare(database, sql);
+      prepared.set(sql, run);
+    }
+    return run(parameters);
+  });
   return new Kysely({
     dialect: {
       createDriver: () => driver,
@@ -59,8 +40,4 @@ export function kyselyOver(database: Database): Db {
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
   });
-}
-
-function unsupported(): never {
-  throw new Error("Use Store.write for a transaction, and a limit in place of a stream");
 }

@@ -1,14 +1,14 @@
 import { closeSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import { knownVersion, migrate } from "../../src/store/migrate.js";
+import { type BeforeUpgrade, knownVersion, migrate } from "../../src/store/migrate.js";
 import { type Store, StoreUnavailable } from "../../src/store/store.js";
 import { kyselyOver } from "./driver.js";
 import { createSearchIndex, hasSearchIndex, searchIndexIn } from "./search-index.js";
 import { failedWith, SharedCommits } from "./shared-commits.js";
 
 /** Opens the store in `file`, creating or migrating it as needed. */
-export async function openSqliteStore(file: string): Promise<Store> {
+export async function openSqliteStore(file: string, beforeUpgrade?: BeforeUpgrade, format?: number): Promise<Store> {
   closeSync(openSync(file, "a", 0o600)); // SQLite gives its side files the same mode
   const database = new Sqlite(file);
   try {
@@ -21,12 +21,13 @@ export async function openSqliteStore(file: string): Promise<Store> {
     database.pragma("busy_timeout = 0"); // SQLite's own waiting would block the event loop
     const commits = new SharedCommits(database);
     const write: Store["write"] = (change) => commits.write(() => change(db));
-    await migrate({ db, write });
+    await migrate({ db, write }, beforeUpgrade, format);
     if (!hasSearchIndex(database)) await write(async () => createSearchIndex(database));
     return {
       db,
       write,
       index: searchIndexIn(database),
+      now: () => Date.now(),
       async scrub() {
         await nextTurn(); // no commit is open across a turn of the event loop
         return database.open && database.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;

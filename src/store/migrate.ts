@@ -34,6 +34,11 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   stickers,
 ];
 
+export const FORMAT: number = MIGRATIONS.length;
+
+/** Given the format that a store has, before anything in it is changed. If it rejects, nothing is. */
+export type BeforeUpgrade = (format: number) => Promise<void>;
+
 export class StoreTooNew extends Refusal {
   constructor(found: number) {
     super(
@@ -55,9 +60,15 @@ export async function knownVersion(db: Db): Promise<number> {
   return version;
 }
 
-/** Brings the store up to date in one transaction. */
-export async function migrate(store: Pick<Store, "db" | "write">): Promise<void> {
-  if ((await knownVersion(store.db)) === MIGRATIONS.length) return;
+/** Brings the store up to date, or to an older format, in one transaction. */
+export async function migrate(
+  store: Pick<Store, "db" | "write">,
+  beforeUpgrade?: BeforeUpgrade,
+  to: number = FORMAT,
+): Promise<void> {
+  const found = await knownVersion(store.db);
+  if (found >= to) return;
+  if (found > 0) await beforeUpgrade?.(found);
   await store.write(async (db) => {
     const version = await knownVersion(db); // another process may have got there first
     if (version === 0) {
@@ -74,8 +85,12 @@ export async function migrate(store: Pick<Store, "db" | "write">): Promise<void>
         ])
         .execute();
     }
-    for (const migration of MIGRATIONS.slice(version)) await migration(db);
-    await db.updateTable("meta").set("value", String(MIGRATIONS.length)).where("key", "=", "version").execute();
+    for (const migration of MIGRATIONS.slice(version, to)) await migration(db);
+    await db
+      .updateTable("meta")
+      .set("value", String(Math.max(version, to)))
+      .where("key", "=", "version")
+      .execute();
   });
 }
 

@@ -13,10 +13,12 @@ export interface Session {
 export interface Store extends Session {
   /**
    * Runs `change` atomically and resolves once it is durable. Writes commit in the order of the calls, and wait out
-   * another process's lock. `change` must await nothing but its own queries.
+   * another process's lock. `change` must await nothing but its own queries, and is run again if a connection is lost.
    */
   write<T>(change: (db: Db) => Promise<T>): Promise<T>;
   readonly index: SearchIndex;
+  /** The one clock that all its processes go by, wherever they run. */
+  now(): number;
   /** Removes erased text from its log files. False if it could not just now. */
   scrub(): Promise<boolean>;
   close(): Promise<void>;

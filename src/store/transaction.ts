@@ -55,10 +55,11 @@ export class Transactions {
 
   async run<T>(change: Change<T>): Promise<T> {
     const { store, clock, log, holder, settings, ring, abort, isObserved = false, journal = () => {} } = this.#ports;
-    const effects: (() => void)[] = [];
+    let effects: (() => void)[] = [];
     try {
-      const result = await store.write((db) =>
-        change({
+      const result = await store.write((db) => {
+        effects = [];
+        return change({
           db,
           holder,
           isObserved,
@@ -69,8 +70,8 @@ export class Transactions {
           settings: settings(),
           ring: (work, at) => effects.push(() => ring(work, at)),
           log: (level, fields, message) => effects.push(() => log[level](fields, message)),
-        }),
-      );
+        });
+      });
       for (const effect of effects) effect();
       return result;
     } catch (error) {

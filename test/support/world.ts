@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onTestFinished } from "vitest";
+import { openPostgresStore } from "../../adapters/postgres/store.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import type { Webhook } from "../../src/alerts/alert.js";
 import { openRuns } from "../../src/consolidation/runs.js";
@@ -13,6 +14,7 @@ import { Transactions } from "../../src/store/transaction.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { FakeClock } from "./fake-clock.js";
 import { scratchFolder } from "./folder.js";
+import { scratchDatabase } from "./postgres.js";
 import { Platform, ScriptedModel, SELF } from "./stand-ins.js";
 
 const never = () => new Promise<never>(() => {});
@@ -111,7 +113,11 @@ export class World {
 
   /** Waits until nothing more happens without time passing. */
   settle = async () => {
-    for (let quiet = 0; quiet < 2; quiet = this.#life.writes > 0 ? 0 : quiet + 1) await nextTurn();
+    for (let quiet = 0; quiet < 2; quiet = this.#life.writes > 0 ? 0 : quiet + 1) {
+      await nextTurn();
+      // There reads take time too, and a sweep makes one for each lane.
+      if (process.env.TEST_DATABASE_URL && this.#life.writes === 0) for (const _ of "123") await this.rows("meta");
+    }
   };
 
   pass(ms) {
@@ -230,7 +236,9 @@ export class World {
 /** `prepare` runs before the first start. */
 export async function startWorld(settings = {}, prepare: (world: World) => unknown = () => {}) {
   const world = new World(settingsWith(settings));
-  world.store = await openSqliteStore(join(scratchFolder(), "persona.db"));
+  world.store = await (process.env.TEST_DATABASE_URL
+    ? openPostgresStore(await scratchDatabase(process.env.TEST_DATABASE_URL))
+    : openSqliteStore(join(scratchFolder(), "persona.db")));
   onTestFinished(async () => {
     await world.crash();
     await world.store.close();

@@ -1,4 +1,4 @@
-import { type SqlBool, sql } from "kysely";
+import { type Expression, PostgresAdapter, type SqlBool, sql } from "kysely";
 import type { Db } from "../store.js";
 
 const TYPES = { text: "text", int: "bigint", real: "double precision" } as const;
@@ -16,9 +16,11 @@ export async function createTable(
   let table = db.schema.createTable(name);
   for (const [column, kind] of Object.entries(columns)) {
     if (kind === "id") {
-      table = table.addColumn(column, "integer", (it) => it.primaryKey().autoIncrement());
+      table = isPostgres(db)
+        ? table.addColumn(column, "bigserial", (it) => it.primaryKey())
+        : table.addColumn(column, "integer", (it) => it.primaryKey().autoIncrement());
     } else {
-      table = table.addColumn(column, typeOf(kind), (it) => (kind.endsWith("?") ? it : it.notNull()));
+      table = table.addColumn(column, typeOf(db, kind), (it) => (kind.endsWith("?") ? it : it.notNull()));
     }
   }
   await (key ? table.addPrimaryKeyConstraint(`${name}Key`, key as never[]) : table).execute();
@@ -45,11 +47,17 @@ export async function addColumns(
   for (const [column, [kind, initial]] of Object.entries(columns)) {
     await db.schema
       .alterTable(table)
-      .addColumn(column, typeOf(kind), (it) => (initial === undefined ? it : it.notNull().defaultTo(initial)))
+      .addColumn(column, typeOf(db, kind), (it) => (initial === undefined ? it : it.notNull().defaultTo(initial)))
       .execute();
   }
 }
 
-function typeOf(kind: Exclude<Column, "id">): (typeof TYPES)[keyof typeof TYPES] {
-  return TYPES[kind.replace("?", "") as keyof typeof TYPES];
+function isPostgres(db: Db): boolean {
+  return db.getExecutor().adapter instanceof PostgresAdapter;
+}
+
+/** Text sorts by its bytes in both databases, whatever the server's locale. */
+function typeOf(db: Db, kind: Exclude<Column, "id">): Expression<unknown> {
+  const type = TYPES[kind.replace("?", "") as keyof typeof TYPES];
+  return sql.raw(type === "text" && isPostgres(db) ? 'text collate "C"' : type);
 }

@@ -1,0 +1,157 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
+import pg from "pg";
+import type { Db } from "../../src/store/store.js";
+import { connectionTo, kyselyOver, reaching, Unreachable } from "./driver.js";
+
+/** Bounds how long one commit keeps the lock from other processes. */
+const MAX_BATCH = 32;
+const BATCH_MS = 100;
+const RECONNECT_MS = 250;
+/** How long a write waits for the server to come back, before its caller is told. */
+const PATIENCE_MS = 10_000;
+/** The server ends a process that freezes with the lock. It does so before anyone else's lease can lapse. */
+const FROZEN_MS = 2000;
+const CLOCK = "(extract(epoch from clock_timestamp()) * 1000)::bigint as now";
+/** One writer at a time, as on SQLite, so that every change is as safe here as there. */
+const BEGIN = `begin; set local idle_in_transaction_session_timeout = ${FROZEN_MS}; select pg_advisory_xact_lock(7031)`;
+
+interface Write {
+  change(db: Db): Promise<unknown>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+interface Connection {
+  client: pg.Client;
+  db: Db;
+}
+
+/** Gives the writes that are waiting one commit, with a savepoint each, and carries them over a lost connection. */
+export class SharedCommits {
+  /** How far the server's clock is ahead of ours. */
+  skewMs = 0;
+  readonly #url: string;
+  readonly #writer = randomUUID();
+  readonly #waiting: Write[] = [];
+  #connection: Connection | undefined;
+  #draining: Promise<void> | undefined;
+  #commits = 0;
+  #downSince: number | undefined;
+  #isClosing = false;
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  /** Rejects at once if the server cannot be used. */
+  async open(): Promise<void> {
+    await this.#ask(
+      `${BEGIN}; create table if not exists commits (writer uuid primary key, number bigint not null); commit`,
+    );
+    await this.#readClock();
+  }
+
+  write<T>(change: (db: Db) => Promise<T>): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.#waiting.push({ change, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    while (this.#draining) await this.#draining;
+    if (this.#connection) await this.#ask(`delete from commits where writer = '${this.#writer}'`).catch(() => {});
+    await this.#hangUp();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      await nextTurn();
+      try {
+        await this.#commit();
+        this.#downSince = undefined;
+      } catch (error) {
+        await this.#hangUp();
+        this.#downSince ??= performance.now();
+        const isHopeless = this.#isClosing || performance.now() - this.#downSince > PATIENCE_MS;
+        if (isHopeless || !(error instanceof Unreachable))
+          for (const write of this.#waiting.splice(0)) write.reject(error);
+        else await pause(RECONNECT_MS);
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  /** Writes stay in the queue until they have committed, so that those of a batch that did not are run again. */
+  async #commit(): Promise<void> {
+    if (this.#commits % 100 === 0) await this.#readClock();
+    await this.#ask(`${BEGIN}; savepoint change`);
+    const [endings, began]: [(() => void)[], number] = [[], performance.now()];
+    for (const { change, resolve, reject } of this.#waiting.slice(0, MAX_BATCH)) {
+      if (endings.length > 0 && performance.now() - began > BATCH_MS) break;
+      if (endings.length > 0) await this.#ask("release change; savepoint change");
+      try {
+        const result = await change((await this.#connect()).db);
+        endings.push(() => resolve(result));
+      } catch (error) {
+        if (error instanceof Unreachable) throw error;
+        await this.#ask("rollback to change");
+        endings.push(() => reject(error));
+      }
+    }
+    const number = ++this.#commits;
+    const mark = `insert into commits values ('${this.#writer}', ${number}) on conflict (writer) do update set number = ${number}`;
+    await this.#ask(`${mark}; commit`).catch(async (error) => {
+      if (!(await this.#wasCommitted(number))) throw error;
+    });
+    this.#waiting.splice(0, endings.length);
+    for (const end of endings) end();
+  }
+
+  /** A commit whose answer was lost may have happened. Only the server can say, however long it is away. */
+  async #wasCommitted(number: number): Promise<boolean> {
+    for (;;) {
+      await this.#hangUp();
+      try {
+        const found = await this.#ask(`${BEGIN}; commit; select number from commits where writer = '${this.#writer}'`);
+        return found[0]?.number === number;
+      } catch (error) {
+        if (this.#isClosing) throw error;
+        await pause(RECONNECT_MS);
+      }
+    }
+  }
+
+  /** A slow answer says little of the server's clock, and a small difference is not worth a step in ours. */
+  async #readClock(): Promise<void> {
+    await this.#connect();
+    const asked = Date.now();
+    const [{ now = asked } = {}] = await this.#ask(`select ${CLOCK}`);
+    const took = Date.now() - asked;
+    const skew = now - asked - Math.round(took / 2);
+    if (Math.abs(skew - this.skewMs) > Math.max(took, 50)) this.skewMs = skew;
+  }
+
+  /** The rows of the last statement. */
+  async #ask(statements: string): Promise<Record<string, number>[]> {
+    const { client } = await this.#connect();
+    return [await reaching(client.query(statements))].flat().at(-1)?.rows ?? [];
+  }
+
+  /** A broken connection stays until `#hangUp`, so that no part of a transaction can run on another. */
+  async #connect(): Promise<Connection> {
+    if (this.#connection) return this.#connection;
+    const client = new pg.Client(connectionTo(this.#url)).on("error", () => {}); // the next query reports it
+    await reaching(client.connect());
+    this.#connection = { client, db: kyselyOver(client) };
+    return this.#connection;
+  }
+
+  async #hangUp(): Promise<void> {
+    const connection = this.#connection;
+    this.#connection = undefined;
+    await connection?.client.end();
+  }
+}

@@ -1,0 +1,29 @@
+import pg from "pg";
+import { type BeforeUpgrade, migrate } from "../../src/store/migrate.js";
+import type { Store } from "../../src/store/store.js";
+import { connectionTo, kyselyOver } from "./driver.js";
+import { createSearchIndex, searchIndex } from "./search-index.js";
+import { SharedCommits } from "./shared-commits.js";
+
+/** Opens the store in the database at `url`, creating or migrating it as needed. */
+export async function openPostgresStore(url: string, beforeUpgrade?: BeforeUpgrade): Promise<Store> {
+  const commits = new SharedCommits(url);
+  const readers = new pg.Pool({ ...connectionTo(url), max: 3 }).on("error", () => {}); // it replaces a broken one
+  const store: Store = {
+    db: kyselyOver(readers),
+    write: (change) => commits.write(change),
+    index: searchIndex,
+    now: () => Date.now() + commits.skewMs,
+    scrub: async () => true, // the server's own vacuum does, in its own time
+    close: () => Promise.all([commits.close(), readers.end()]).then(() => {}),
+  };
+  try {
+    await commits.open();
+    await migrate(store, beforeUpgrade);
+    await store.write(createSearchIndex);
+    return store;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
