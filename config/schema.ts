@@ -43,6 +43,7 @@ const sectionsSchema = personaSettingsSchema.extend({
     })
     .prefault({}),
   redisUrl: urlSchema(/^rediss?$/, "redis://127.0.0.1:6379").optional(),
+  databaseUrl: urlSchema(/^postgres(ql)?$/, "postgres://user:password@127.0.0.1/persona").optional(),
   logLevel: z.enum(["trace", "debug", "info", "warn", "error", "silent"]).default("info"),
   connectors: connectorsSchema,
 });

@@ -4,7 +4,6 @@ import { createWebhook } from "../adapters/webhook/webhook.js";
 import { type Config, settingsOf } from "../config/load.js";
 import type { Alert } from "../src/alerts/alert.js";
 import { clear, raise, standingAlerts } from "../src/alerts/alerts.js";
-import { systemClock as clock } from "../src/clock.js";
 import { dropConnectors } from "../src/connector/connectors.js";
 import type { Log } from "../src/log.js";
 import { Persona } from "../src/persona.js";
@@ -16,7 +15,8 @@ import { dropLeases } from "../src/work/rows.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { createConnectors } from "./connectors.js";
 import { serveConsole } from "./console/server.js";
-import type { Home } from "./home.js";
+import { ROLES, type Role } from "./roles.js";
+import { clockOf, type Home } from "./home.js";
 import { journalIn } from "./journal.js";
 import { needRestart, RESTART_FAILED, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
@@ -32,6 +32,7 @@ const SOLE = "sole";
 
 export interface BridgeOptions {
   log: Log;
+  roles: readonly Role[];
   stopped: Promise<unknown>;
   /** Asks the caller to stop this bridge, and run another on the config as it now is. */
   restart(edited: Config): void;
@@ -43,9 +44,12 @@ export interface BridgeOptions {
 
 /** Wires a home's config to the persona and runs it until `stopped` resolves. The caller holds the home's lock. */
 export async function runBridge(home: Home, options: BridgeOptions): Promise<void> {
-  const { log, stopped, restart, started, unstarted } = options;
+  const { log, roles, stopped, restart, started, unstarted } = options;
   const { folder, config, settings, store } = home;
-  const alone = config.redisUrl === undefined;
+  const clock = clockOf(store);
+  const [isConnector, isWorker, isConsole] = ROLES.map((role) => roles.includes(role));
+  // The home's lock rules out a second process only on this machine.
+  const alone = config.redisUrl === undefined && config.databaseUrl === undefined;
   const model = new LiveModel(config.model, clock);
   let current = config;
   const setAlert = (cause: string, alert: Omit<Alert, "cause"> | null): Promise<void> =>
@@ -54,7 +58,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   const ports = { clock, log, folder };
   const connectors = withStage(await createConnectors(config.connectors, ports, () => persona.settings), config);
   const senses = await openSenses(config, ports);
-  const voices = await openVoices(config, ports);
+  const voices = isConnector || (isConsole && config.stage) ? await openVoices(config, ports) : undefined;
   const queue = await queueFor(home, log, (fix) => {
     const problem = "Redis is down, so messages are stored but not answered.";
     setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
@@ -69,6 +73,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     log,
     alone,
     connectors: [...connectors, page],
+    keeps: [...(isConnector ? connectors : []), ...(isConsole ? [page] : [])].map(({ id }) => id),
+    isIdle: !isWorker,
     senses,
     voices,
     random: Math.random,
@@ -111,15 +117,15 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     return "caption" in seen ? seen.caption : null;
   }
 
-  const toolbox: Toolbox = await openToolbox(config, setAlert);
+  const toolbox: Toolbox = await openToolbox(isWorker ? config : { ...config, mcp: {} }, setAlert);
   const watch = watchConfig(folder, clock, { changed: adopt, refused: refuse });
-  const stopMirroring = keepVault(folder, persona, clock, log);
+  const stopMirroring = isConsole ? keepVault(folder, persona, clock, log) : undefined;
   const closing = new AbortController();
   let server: { close(): Promise<void> } | undefined;
   let stage: { close(): Promise<void> } | undefined;
   let stopStickers: (() => Promise<void>) | undefined;
   try {
-    server = await serveConsole({
+    if (isConsole) server = await serveConsole({
       home,
       persona,
       model,
@@ -132,7 +138,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
       restart: () => restart(current),
       closing: closing.signal,
     }).catch((error) => {
-      if (alone) throw error;
+      if (!config.redisUrl || !isWorker) throw error;
       return void log.warn({}, error.message); // most likely another process of this home serves it
     });
     await persona.run(async (tx) => {
@@ -143,7 +149,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
         if (cause.startsWith("mcp:") && !(cause.slice(4) in config.mcp)) await clear(tx, cause);
       await clear(tx, "config");
       await clear(tx, RESTART_FAILED);
-      if (alone) await clear(tx, "redis");
+      if (!config.redisUrl) await clear(tx, "redis");
     });
     if (unstarted) {
       await adopt(unstarted.config);
@@ -153,9 +159,9 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
       });
     }
     await persona.open();
-    stage = await openStage({ home, persona, clock, log }, voices);
-    stopStickers = keepStickers(folder, clock, { persona, log, caption });
-    log.info({ home: folder }, "Started");
+    if (isConsole) stage = await openStage({ home, persona, clock, log }, voices);
+    if (isConsole) stopStickers = keepStickers(folder, clock, { persona, log, caption });
+    log.info({ home: folder, roles }, "Started");
     await started();
     await stopped;
     log.info({}, "Stopping");
@@ -163,7 +169,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     closing.abort();
     watch.stop();
     await persona.close();
-    await Promise.all([stopMirroring(), stopStickers?.(), stage?.close()]);
+    await Promise.all([stopMirroring?.(), stopStickers?.(), stage?.close()]);
     await Promise.all([senses?.close(), voices?.close()]);
     await Promise.all([server?.close(), queue.close(), model.close(), toolbox.close()]);
   }

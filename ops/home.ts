@@ -2,17 +2,18 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type HomeLock, lockHome } from "../adapters/sqlite/home-lock.js";
-import { openSqliteStore } from "../adapters/sqlite/store.js";
 import { Vault } from "../adapters/vault/vault.js";
 import { type Config, ConfigError, loadConfig, settingsOf } from "../config/load.js";
 import { configSchema } from "../config/schema.js";
-import { systemClock } from "../src/clock.js";
+import { type Clock, systemClock } from "../src/clock.js";
 import type { Log } from "../src/log.js";
+import { lacksIndex, reindex } from "../src/memory/reindex.js";
 import { Refusal } from "../src/refusal.js";
 import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
 import { Transactions } from "../src/store/transaction.js";
 import { journalIn } from "./journal.js";
+import { openStore, storeFile } from "./stores.js";
 
 /** One persona's folder, opened. */
 export interface Home {
@@ -26,17 +27,16 @@ export function homeFolder(): string {
   return resolve(process.env.PERSONA_HOME || join(homedir(), ".persona-bridge"));
 }
 
-export function storeFile(folder: string): string {
-  return join(folder, "persona.db");
-}
-
 /** A path as the operator typed it. `npm run` changes the working folder, and says from which. */
 export function userPath(name: string): string {
   return resolve((process.env.npm_lifecycle_event === "cli" && process.env.INIT_CWD) || ".", name);
 }
 
 export async function openHome(folder: string, config: Config = loadConfig(folder)): Promise<Home> {
-  return { folder, config, settings: settingsOf(config), store: await openSqliteStore(storeFile(folder)) };
+  const store = await openStore({ folder, databaseUrl: config.databaseUrl });
+  const home = { folder, config, store, settings: settingsOf(config) };
+  if (await lacksIndex(store)) await transactionsOf(home).run(reindex);
+  return home;
 }
 
 /** A bridge runs on after a bad edit, and must still be visible and stoppable. These commands need no setting. */
@@ -62,11 +62,15 @@ export async function inHome<T>(use: (home: Home) => Promise<T>, { evenIfInvalid
 
 export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
+export function clockOf({ now }: Store): Clock {
+  return { ...systemClock, now };
+}
+
 /** For a command, which reports for itself. It rings nothing: a running bridge finds its writes within a second. */
 export function transactionsOf({ folder, store, settings }: Home): Transactions {
   return new Transactions({
     store,
-    clock: systemClock,
+    clock: clockOf(store),
     log: SILENT,
     holder: "command",
     journal: journalIn(folder),
@@ -93,7 +97,7 @@ export async function dropVault(folder: string, transactions: Pick<Transactions,
   clearVault(folder);
 }
 
-export const LOCKS = ["bridge.lock", "chat.lock"] as const;
+const LOCKS = ["bridge.lock", "chat.lock"] as const;
 const [BRIDGE_LOCK] = LOCKS;
 
 /** Only processes that share a queue may share a home. The wait rides out a look by `isRunning`. */
@@ -104,6 +108,17 @@ export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {
     `A bridge is already running in ${folder}. Stop it first, or set PERSONA_HOME to another folder. ` +
       "Several may share a home only if all were started with redisUrl.",
   );
+}
+
+/** Keeps a bridge or a chat from starting in this home meanwhile. */
+export async function whileStopped(folder: string, run: () => Promise<void>): Promise<void> {
+  const locks = LOCKS.map((lock) => lockHome(join(folder, lock), "exclusive", 1000));
+  try {
+    if (locks.includes(null)) throw new Refusal("The bridge or a chat is running in this home. Stop it first.");
+    await run();
+  } finally {
+    for (const lock of locks) lock?.release();
+  }
 }
 
 export function isRunning(folder: string): boolean {

@@ -61,6 +61,7 @@ export function needRestart(running: Config, edited: Config): string[] {
   const fixed = ({
     console,
     redisUrl,
+    databaseUrl,
     logLevel,
     mcp,
     senses,
@@ -71,6 +72,7 @@ export function needRestart(running: Config, edited: Config): string[] {
   }: Config): Record<string, unknown> => ({
     console,
     redisUrl,
+    databaseUrl,
     logLevel,
     mcp,
     senses,

@@ -53,6 +53,10 @@ export interface PersonaOptions {
   concurrency: number;
   /** For a process beside the bridge: it does only these kinds of work, and of turns only its own connectors'. */
   only?: readonly WorkKind[];
+  /** For one process of several: the ids of the connectors that it may run, by default all. It rings work for the others too. */
+  keeps?: readonly string[];
+  /** Leaves all work that needs no connector to other processes. */
+  isIdle?: boolean;
   journal?(entry: JournalEntry): void;
   readTrace?: TraceReader;
   /** Those from outside, such as an MCP server's. */
@@ -112,7 +116,7 @@ export class Persona {
     this.#settings = options.settings;
     this.#transactions = transactions;
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
-    this.#keepers = connectors.map((connector) => {
+    this.#keepers = connectors.filter(({ id }) => options.keeps?.includes(id) ?? true).map((connector) => {
       const jobs: [WorkKind, number, Job][] = [
         ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
         ["account", 1, accountJob(transactions, connector.account)],
@@ -191,7 +195,7 @@ export class Persona {
       ["chores", choresJob(transactions, store)],
     ];
     this.#serving = jobs.flatMap(([kind, job]) =>
-      job && (only?.includes(kind) ?? true)
+      job && !this.#options.isIdle && (only?.includes(kind) ?? true)
         ? this.#scheduler.serve({ kind, lane: HOME_LANE }, kind === "decide" ? concurrency : 1, job)
         : [],
     );

@@ -6,7 +6,7 @@ import { createSearchIndex, searchIndex } from "./search-index.js";
 import { SharedCommits } from "./shared-commits.js";
 
 /** Opens the store in the database at `url`, creating or migrating it as needed. */
-export async function openPostgresStore(url: string, beforeUpgrade?: BeforeUpgrade): Promise<Store> {
+export async function openPostgresStore(url: string, beforeUpgrade?: BeforeUpgrade, format?: number): Promise<Store> {
   const commits = new SharedCommits(url);
   const readers = new pg.Pool({ ...connectionTo(url), max: 3 }).on("error", () => {}); // it replaces a broken one
   const store: Store = {
@@ -19,7 +19,7 @@ export async function openPostgresStore(url: string, beforeUpgrade?: BeforeUpgra
   };
   try {
     await commits.open();
-    await migrate(store, beforeUpgrade);
+    await migrate(store, beforeUpgrade, format);
     await store.write(createSearchIndex);
     return store;
   } catch (error) {

@@ -30,7 +30,7 @@ export async function doctor(): Promise<void> {
   report(true, "config", join(folder, "config.yaml"));
 
   const home = await check("store", () => openHome(folder, config));
-  if (home) report(true, "store", join(folder, "persona.db"));
+  if (home) report(true, "store", config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db"));
   await checkQueue(config);
   if (home) {
     await check("model", () => checkModel(home));

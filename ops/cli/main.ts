@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { BUBBLE_STATES } from "../../src/outbox/bubbles.js";
 import { VERDICTS } from "../../src/outbox/resolve.js";
+import { ROLES } from "../roles.js";
 import { Refusal } from "../../src/refusal.js";
 import { addCharacterCommands } from "./character-commands.js";
 import { addPortraitCommands } from "./portrait-commands.js";
@@ -22,7 +23,8 @@ const program = new Command("persona-bridge")
 program
   .command("start")
   .description("run the bridge in the foreground")
-  .action(async () => (await import("./start.js")).start());
+  .addOption(new Option("--role <roles...>", "run only these parts; needs redisUrl").choices(ROLES))
+  .action(async (options) => (await import("./start.js")).start(options));
 
 program
   .command("console")
@@ -143,6 +145,11 @@ program
   .description("replace the store with a backup; the bridge must be stopped")
   .option("--yes", "do not ask")
   .action(async (file, options) => (await import("./backup.js")).restore(file, options));
+
+program
+  .command("move")
+  .description("copy this home's SQLite store into the database at databaseUrl, and verify it")
+  .action(async () => (await import("./move.js")).move());
 
 const requests = program.command("requests").description("list and answer friend requests and group invitations");
 requests

@@ -11,7 +11,8 @@ import { recordIdOf, setPromoted, sourcesOf } from "../../src/memory/records.js"
 import { readInstant } from "../../src/plans/time.js";
 import { Refusal } from "../../src/refusal.js";
 import type { Change } from "../../src/store/transaction.js";
-import { dropVault, inHome, storeFile, syncVault, transactionsOf } from "../home.js";
+import { dropVault, inHome, syncVault, transactionsOf } from "../home.js";
+import { storeFile } from "../stores.js";
 import { confirm } from "./asking.js";
 import { toSpeaker } from "./people.js";
 import { printable, stamp } from "./printing.js";
@@ -129,7 +130,7 @@ export function forget(options: ForgetOptions): Promise<void> {
     const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);
     if (!home.settings.memory.vault) await dropVault(home.folder, transactionsOf(home));
-    const isClean = rewriteStore(storeFile(home.folder));
+    const isClean = home.config.databaseUrl !== undefined || rewriteStore(storeFile(home.folder));
     console.log(
       `Forgot ${messages} messages and ${records} records.${isClean ? "" : " The store's log is in use, and will be emptied shortly."}`,
     );

@@ -5,6 +5,8 @@ import type { Log } from "../../src/log.js";
 import { type BridgeOptions, runBridge } from "../bridge.js";
 import { type Home, homeFolder, lockForBridge, openHome } from "../home.js";
 import { createLog } from "../logger.js";
+import { Refusal } from "../../src/refusal.js";
+import { ROLES, type Role } from "../roles.js";
 import { loginSteps } from "./console.js";
 import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
@@ -15,6 +17,7 @@ interface Lifetime {
   folder: string;
   log: Log;
   stopped: Promise<unknown>;
+  roles: readonly Role[];
 }
 
 /** A run that the console has ended: the config that it started on, and the last that it took up. */
@@ -23,13 +26,15 @@ interface Ended {
   edited: Config;
 }
 
-export async function start(): Promise<void> {
+export async function start({ role: roles = ROLES }: { role?: readonly Role[] }): Promise<void> {
   const stopped = stopRequested();
   const folder = homeFolder();
   if (writeFirstConfig(folder)) console.log(`已生成配置 / Wrote ${join(folder, "config.yaml")}`);
   const config = loadConfig(folder);
-  const lifetime = { folder, stopped, log: await createLog(config.logLevel) };
-  let ended = await runOnce(lifetime, config, { started: greet });
+  if (!config.redisUrl && !ROLES.every((role) => roles.includes(role)))
+    throw new Refusal("--role needs redisUrl, through which the processes share their work.");
+  const lifetime = { folder, stopped, roles, log: await createLog(config.logLevel) };
+  let ended = await runOnce(lifetime, config, { started: roles.includes("console") ? greet : async () => {} });
   while (ended) ended = await runAgain(lifetime, ended);
 }
 
@@ -53,7 +58,7 @@ async function runAgain(lifetime: Lifetime, { running, edited }: Ended): Promise
 
 /** Null if it ended for good. */
 async function runOnce(
-  { folder, log, stopped }: Lifetime,
+  { folder, log, stopped, roles }: Lifetime,
   config: Config,
   { started, unstarted }: Pick<BridgeOptions, "unstarted"> & { started(home: Home): Promise<void> },
 ): Promise<Ended | null> {
@@ -70,7 +75,7 @@ async function runOnce(
     const opened = await openHome(folder, config);
     home = opened;
     warnOfGaps(unstarted?.config ?? config, log);
-    await runBridge(opened, { log, stopped: ended, restart, unstarted, started: () => started(opened) });
+    await runBridge(opened, { log, roles, stopped: ended, restart, unstarted, started: () => started(opened) });
     return await ended;
   } finally {
     await home?.store.close();

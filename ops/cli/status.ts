@@ -1,4 +1,5 @@
 import type { Config } from "../../config/load.js";
+import { isAnyRunning } from "../../src/connector/connectors.js";
 import { conversationsWithPending } from "../../src/inbox/messages.js";
 import { connectorNamed, readStatus, type Status, summaryOf } from "../../src/status.js";
 import type { Obstacle } from "../../src/work/rows.js";
@@ -13,8 +14,8 @@ export interface BridgeStatus extends Status {
 
 /** The store's status, with a line for each configured connector and no other. */
 export async function bridgeStatus({ folder, config, settings, store }: Home): Promise<BridgeStatus> {
-  const running = isRunning(folder);
-  const stored = await readStatus(store, Date.now(), settings);
+  const running = isRunning(folder) || (config.databaseUrl !== undefined && (await isAnyRunning(store, store.now())));
+  const stored = await readStatus(store, store.now(), settings);
   const ids =
     config.connectors.length > 0 || !running
       ? config.connectors

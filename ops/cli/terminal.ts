@@ -1,11 +1,11 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
-import { systemClock as clock, MINUTE } from "../../src/clock.js";
+import { MINUTE } from "../../src/clock.js";
 import type { Model } from "../../src/model/port.js";
 import { Persona } from "../../src/persona.js";
 import { isBusy } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
-import type { Home } from "../home.js";
+import { clockOf, type Home } from "../home.js";
 import { journalIn } from "../journal.js";
 import { createLog } from "../logger.js";
 import { printable } from "./printing.js";
@@ -18,6 +18,7 @@ export interface Terminal extends Pick<TerminalConnector, "type"> {
 
 /** Runs the whole pipeline for the terminal's conversations alone, so that it can run beside the bridge. */
 export async function openTerminal({ folder, store, settings }: Home, model: Model): Promise<Terminal> {
+  const clock = clockOf(store);
   const connector = new TerminalConnector(clock, ({ text }) =>
     console.log(`${settings.persona.name}: ${printable(text)}`),
   );

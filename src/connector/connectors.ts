@@ -1,5 +1,5 @@
 import { clear, requestAlerts, standingAlerts } from "../alerts/alerts.js";
-import { MINUTE } from "../clock.js";
+import { FOREVER, MINUTE } from "../clock.js";
 import type { Conversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
@@ -74,6 +74,11 @@ export async function takes(
 /** A state counts only while the process that reported it is alive. */
 export function isOnline(connector: ConnectorRow | undefined, now: number): connector is ConnectorRow {
   return connector?.state === "online" && connector.leaseUntil > now;
+}
+
+/** Whether a process, on any machine, runs a connector. One without Redis or PostgreSQL is known by its lock instead. */
+export async function isAnyRunning(session: Session, now: number): Promise<boolean> {
+  return (await listConnectors(session)).some(({ leaseUntil }) => leaseUntil > now && leaseUntil < FOREVER);
 }
 
 export function offlineCause(id: string): string {

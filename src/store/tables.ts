@@ -43,7 +43,7 @@ export type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
 
 /** Every table, each described beside its queries. Times are epoch milliseconds. */
 export interface Tables extends SenseTables, PortraitTables, CharacterTables {
-  meta: { key: "version" | "id"; value: string };
+  meta: { key: "version" | "id" | "unindexed"; value: string };
   work: WorkRow;
   alerts: AlertRow;
   connectors: ConnectorRow;

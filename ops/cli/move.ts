@@ -1,0 +1,25 @@
+import { existsSync, renameSync } from "node:fs";
+import { loadConfig } from "../../config/load.js";
+import { Refusal } from "../../src/refusal.js";
+import { homeFolder, inHome, whileStopped } from "../home.js";
+import { loadInto, openDatabase, openStore, storeFile } from "../stores.js";
+
+/** The file is set aside only once the copy has been read back and committed. */
+export async function move(): Promise<void> {
+  const folder = homeFolder();
+  const [file, { databaseUrl }] = [storeFile(folder), loadConfig(folder)];
+  if (!databaseUrl) throw new Refusal("First set databaseUrl in config.yaml, to an empty database.");
+  if (!existsSync(file)) throw new Refusal(`There is no ${file} to move.`);
+  await whileStopped(folder, async () => {
+    const target = await openDatabase({ folder, databaseUrl });
+    const used = await target.db.selectFrom("messages").select("id").limit(1).execute().finally(() => target.close());
+    if (used.length > 0)
+      throw new Refusal(`That database holds a persona already. Use an empty one, or if it is this one, take ${file} out of the home.`);
+    const source = await openStore({ folder });
+    const rows = await loadInto(databaseUrl, source).finally(() => source.close());
+    renameSync(file, `${file}.moved`);
+    await inHome(async () => {});
+    console.log(`Moved ${rows} rows, and read them back. The bridge indexes messages for recall as it runs.`);
+    console.log(`Forgetting cannot reach ${file}.moved, so delete it once all is well.`);
+  });
+}

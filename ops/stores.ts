@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { copyStore, ledgerOf } from "../adapters/sqlite/copies.js";
+import { openSqliteStore } from "../adapters/sqlite/store.js";
+import { Refusal } from "../src/refusal.js";
+import { copyLedger } from "../src/store/copy.js";
+import type { Store } from "../src/store/store.js";
+
+/** Where a home's store is: in PostgreSQL if there is a `databaseUrl`, and otherwise in the folder. */
+export interface StorePlace {
+  folder: string;
+  databaseUrl?: string;
+}
+
+export function storeFile(folder: string): string {
+  return join(folder, "persona.db");
+}
+
+/** A store of an older format is backed up into the home, and then migrated. */
+export async function openStore(place: StorePlace): Promise<Store> {
+  const { folder, databaseUrl } = place;
+  if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
+  if (existsSync(storeFile(folder)))
+    throw new Refusal(`databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`);
+  return openDatabase({ folder, databaseUrl });
+}
+
+export async function openDatabase(place: Required<StorePlace>): Promise<Store> {
+  const { openPostgresStore } = await import("../adapters/postgres/store.js");
+  return openPostgresStore(place.databaseUrl, (format) => backUpBeforeUpgrade(place, format));
+}
+
+async function backUpBeforeUpgrade(place: StorePlace, format: number): Promise<void> {
+  const folder = join(place.folder, "backups");
+  const target = join(folder, `format-${format}-${Date.now()}.db`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  await backUp(place, target, format);
+  console.error(`The store is being upgraded. Its old state is in ${target}; delete that once all is well.`);
+}
+
+/** A backup is a SQLite file, wherever the store is. It appears whole or not at all. */
+export async function backUp({ folder, databaseUrl }: StorePlace, target: string, format?: number): Promise<void> {
+  if (!databaseUrl) return copyStore(storeFile(folder), target);
+  const { inSnapshot } = await import("../adapters/postgres/copies.js");
+  const part = `${target}.part`;
+  removeStore(part);
+  try {
+    const copy = await openSqliteStore(part, undefined, format);
+    await inSnapshot(databaseUrl, (from) => copy.write((db) => copyLedger(from, ledgerOf(db)))).finally(() => copy.close());
+    renameSync(part, target);
+  } finally {
+    removeStore(part);
+  }
+}
+
+/** Replaces all that the database holds with `source`, or changes nothing. Returns the number of rows. */
+export async function loadInto(databaseUrl: string, source: Store): Promise<number> {
+  const { inSnapshot } = await import("../adapters/postgres/copies.js");
+  return source.write((db) => inSnapshot(databaseUrl, (to) => copyLedger(ledgerOf(db), to)));
+}
+
+export const SIDE_FILES = ["-wal", "-shm"];
+
+export function removeStore(file: string): void {
+  for (const suffix of ["", ...SIDE_FILES]) rmSync(file + suffix, { force: true });
+}
