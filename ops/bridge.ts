@@ -15,12 +15,12 @@ import { dropLeases } from "../src/work/rows.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { createConnectors } from "./connectors.js";
 import { serveConsole } from "./console/server.js";
-import { ROLES, type Role } from "./roles.js";
 import { clockOf, type Home } from "./home.js";
 import { journalIn } from "./journal.js";
 import { needRestart, RESTART_FAILED, watchConfig } from "./live-config.js";
 import { LiveModel } from "./live-model.js";
 import { openToolbox, type Toolbox } from "./mcp.js";
+import { ROLES, type Role } from "./roles.js";
 import { openSenses } from "./senses.js";
 import { openStage, withStage } from "./stage/open.js";
 import { keepStickers } from "./sticker-folder.js";
@@ -125,22 +125,23 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   let stage: { close(): Promise<void> } | undefined;
   let stopStickers: (() => Promise<void>) | undefined;
   try {
-    if (isConsole) server = await serveConsole({
-      home,
-      persona,
-      model,
-      queue,
-      clock,
-      log,
-      page,
-      config: () => current,
-      reload: watch.reload,
-      restart: () => restart(current),
-      closing: closing.signal,
-    }).catch((error) => {
-      if (!config.redisUrl || !isWorker) throw error;
-      return void log.warn({}, error.message); // most likely another process of this home serves it
-    });
+    if (isConsole)
+      server = await serveConsole({
+        home,
+        persona,
+        model,
+        queue,
+        clock,
+        log,
+        page,
+        config: () => current,
+        reload: watch.reload,
+        restart: () => restart(current),
+        closing: closing.signal,
+      }).catch((error) => {
+        if (!config.redisUrl || !isWorker) throw error;
+        return void log.warn({}, error.message); // most likely another process of this home serves it
+      });
     await persona.run(async (tx) => {
       // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
       await dropLeases(tx, SOLE);

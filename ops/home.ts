@@ -35,8 +35,13 @@ export function userPath(name: string): string {
 export async function openHome(folder: string, config: Config = loadConfig(folder)): Promise<Home> {
   const store = await openStore({ folder, databaseUrl: config.databaseUrl });
   const home = { folder, config, store, settings: settingsOf(config) };
-  if (await lacksIndex(store)) await transactionsOf(home).run(reindex);
-  return home;
+  try {
+    if (await lacksIndex(store)) await transactionsOf(home).run(reindex);
+    return home;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
 }
 
 /** A bridge runs on after a bad edit, and must still be visible and stoppable. These commands need no setting. */

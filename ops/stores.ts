@@ -21,7 +21,9 @@ export async function openStore(place: StorePlace): Promise<Store> {
   const { folder, databaseUrl } = place;
   if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
   if (existsSync(storeFile(folder)))
-    throw new Refusal(`databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`);
+    throw new Refusal(
+      `databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`,
+    );
   return openDatabase({ folder, databaseUrl });
 }
 
@@ -46,7 +48,9 @@ export async function backUp({ folder, databaseUrl }: StorePlace, target: string
   removeStore(part);
   try {
     const copy = await openSqliteStore(part, undefined, format);
-    await inSnapshot(databaseUrl, (from) => copy.write((db) => copyLedger(from, ledgerOf(db)))).finally(() => copy.close());
+    await inSnapshot(databaseUrl, (from) => copy.write((db) => copyLedger(from, ledgerOf(db)))).finally(() =>
+      copy.close(),
+    );
     renameSync(part, target);
   } finally {
     removeStore(part);

@@ -116,28 +116,30 @@ export class Persona {
     this.#settings = options.settings;
     this.#transactions = transactions;
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
-    this.#keepers = connectors.filter(({ id }) => options.keeps?.includes(id) ?? true).map((connector) => {
-      const jobs: [WorkKind, number, Job][] = [
-        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
-        ["account", 1, accountJob(transactions, connector.account)],
-        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
-        ["proof", 1, proofJob(transactions, connector)],
-      ];
-      const serveOutbox = (): Serving => {
-        const serving = jobs.map(([kind, atOnce, job]) =>
-          this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
-        );
-        return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
-      };
-      return new Keeper(connector, {
-        transactions,
-        clock,
-        log,
-        alone,
-        serveOutbox,
-        host: hostFor(connector.id, transactions),
+    this.#keepers = connectors
+      .filter(({ id }) => options.keeps?.includes(id) ?? true)
+      .map((connector) => {
+        const jobs: [WorkKind, number, Job][] = [
+          ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
+          ["account", 1, accountJob(transactions, connector.account)],
+          ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
+          ["proof", 1, proofJob(transactions, connector)],
+        ];
+        const serveOutbox = (): Serving => {
+          const serving = jobs.map(([kind, atOnce, job]) =>
+            this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
+          );
+          return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
+        };
+        return new Keeper(connector, {
+          transactions,
+          clock,
+          log,
+          alone,
+          serveOutbox,
+          host: hostFor(connector.id, transactions),
+        });
       });
-    });
   }
 
   /** Why messages are not being accepted, or null if they are. */

@@ -1,4 +1,11 @@
-import { Kysely, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from "kysely";
+import {
+  HandleEmptyInListsPlugin,
+  Kysely,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+  replaceWithNoncontingentExpression,
+} from "kysely";
 import pg from "pg";
 import { driverOver } from "../../src/store/driver.js";
 import { type Db, StoreUnavailable } from "../../src/store/store.js";
@@ -50,6 +57,8 @@ export function kyselyOver(client: Pick<pg.Pool, "query"> | pg.Client): Db {
     return (await reaching(client.query({ name, text, values }))).rows;
   });
   return new Kysely({
+    // SQLite takes `in ()`, and PostgreSQL does not.
+    plugins: [new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression })],
     dialect: {
       createDriver: () => driver,
       createAdapter: () => new PostgresAdapter(),

@@ -2,8 +2,8 @@
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { BUBBLE_STATES } from "../../src/outbox/bubbles.js";
 import { VERDICTS } from "../../src/outbox/resolve.js";
-import { ROLES } from "../roles.js";
 import { Refusal } from "../../src/refusal.js";
+import { ROLES } from "../roles.js";
 import { addCharacterCommands } from "./character-commands.js";
 import { addPortraitCommands } from "./portrait-commands.js";
 import { addStickerCommands } from "./sticker-commands.js";

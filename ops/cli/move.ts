@@ -12,9 +12,16 @@ export async function move(): Promise<void> {
   if (!existsSync(file)) throw new Refusal(`There is no ${file} to move.`);
   await whileStopped(folder, async () => {
     const target = await openDatabase({ folder, databaseUrl });
-    const used = await target.db.selectFrom("messages").select("id").limit(1).execute().finally(() => target.close());
+    const used = await target.db
+      .selectFrom("messages")
+      .select("id")
+      .limit(1)
+      .execute()
+      .finally(() => target.close());
     if (used.length > 0)
-      throw new Refusal(`That database holds a persona already. Use an empty one, or if it is this one, take ${file} out of the home.`);
+      throw new Refusal(
+        `That database holds a persona already. Use an empty one, or if it is this one, take ${file} out of the home.`,
+      );
     const source = await openStore({ folder });
     const rows = await loadInto(databaseUrl, source).finally(() => source.close());
     renameSync(file, `${file}.moved`);

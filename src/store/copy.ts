@@ -50,6 +50,10 @@ export async function copyLedger(from: Ledger, to: Ledger): Promise<number> {
       throw new Refusal(`The copy of the table ${name} differs from the original, so it was not kept.`);
     if (columns.some(({ isAutoIncrementing }) => isAutoIncrementing)) await to.setLastId(name, await from.lastId(name));
   }
-  await to.db.insertInto("meta").values({ key: "unindexed", value: "" }).onConflict((conflict) => conflict.doNothing()).execute();
+  await to.db
+    .insertInto("meta")
+    .values({ key: "unindexed", value: "" })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
   return count;
 }

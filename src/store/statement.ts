@@ -8,6 +8,22 @@ class Slot {
   ) {}
 }
 
+function slotsFor(names: string[], row?: number): object {
+  return Object.fromEntries(names.map((name) => [name, new Slot(name, row)]));
+}
+
+/** Keeps one query for each database, since their SQL differs, and for each shape of the arguments. */
+function compiler<Row>(): (db: Db, shape: string | number, build: () => Compilable<Row>) => CompiledQuery<Row> {
+  const byDb = new WeakMap<Db, Map<string | number, CompiledQuery<Row>>>();
+  return (db, shape, build) => {
+    const known = byDb.get(db)?.get(shape);
+    if (known) return known;
+    const compiled = build().compile();
+    byDb.set(db, (byDb.get(db) ?? new Map()).set(shape, compiled));
+    return compiled;
+  };
+}
+
 /**
  * A query that is built once, since building costs more than running. `build` is given placeholders in the shape of
  * the arguments, so it may pass them to Kysely but never look at them.
@@ -15,15 +31,10 @@ class Slot {
 export function statement<Args extends object, Row>(
   build: (db: Db, args: Args) => Compilable<Row>,
 ): (session: Session, args: Args) => Promise<Row[]> {
-  const byShape = new Map<string, CompiledQuery<Row>>();
+  const compiledFor = compiler<Row>();
   return async ({ db }, args) => {
     const names = Object.keys(args);
-    const shape = names.join();
-    let compiled = byShape.get(shape);
-    if (!compiled) {
-      compiled = build(db, Object.fromEntries(names.map((name) => [name, new Slot(name)])) as Args).compile();
-      byShape.set(shape, compiled);
-    }
+    const compiled = compiledFor(db, names.join(), () => build(db, slotsFor(names) as Args));
     const parameters = compiled.parameters.map((it) => (it instanceof Slot ? args[it.name as keyof Args] : it));
     return (await db.executeQuery<Row>({ ...compiled, parameters })).rows;
   };
@@ -33,12 +44,14 @@ export function statement<Args extends object, Row>(
 export function batchInsert<Row extends object>(
   build: (db: Db, rows: Row[]) => Compilable,
 ): (session: Session, rows: readonly Row[]) => Promise<void> {
-  const byCount = new Map<number, CompiledQuery>();
+  const compiledFor = compiler();
   return async ({ db }, rows) => {
-    const slotsOf = (row: Row, index: number): Row =>
-      Object.fromEntries(Object.keys(row).map((name) => [name, new Slot(name, index)])) as Row;
-    const compiled = byCount.get(rows.length) ?? build(db, rows.map(slotsOf)).compile();
-    byCount.set(rows.length, compiled);
+    const compiled = compiledFor(db, rows.length, () =>
+      build(
+        db,
+        rows.map((row, at) => slotsFor(Object.keys(row), at) as Row),
+      ),
+    );
     const parameters = compiled.parameters.map((it) =>
       it instanceof Slot ? rows[it.row]?.[it.name as keyof Row] : it,
     );

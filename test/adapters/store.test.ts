@@ -23,7 +23,8 @@ afterAll(() => postgres?.remove());
 const inFolder = async () => ({ folder: scratchFolder() });
 const inDatabase = async () => ({ folder: scratchFolder(), databaseUrl: await scratchDatabase(postgres.url) });
 const put = (endpoint) => (db) => db.insertInto("pauses").values({ endpoint, until: 0 }).execute();
-const kept = async ({ db }) => (await db.selectFrom("pauses").select("endpoint").orderBy("endpoint").execute()).map((row) => row.endpoint);
+const kept = async ({ db }) =>
+  (await db.selectFrom("pauses").select("endpoint").orderBy("endpoint").execute()).map((row) => row.endpoint);
 
 async function open(place) {
   const store = await openStore(place);
@@ -50,17 +51,25 @@ for (const [name, somewhere, isLacking] of [
 
       const count = async (db) => {
         const { wokeAt } = await db.selectFrom("life").select("wokeAt").executeTakeFirst();
-        await db.updateTable("life").set({ wokeAt: wokeAt + 1 }).execute();
+        await db
+          .updateTable("life")
+          .set({ wokeAt: wokeAt + 1 })
+          .execute();
         return wokeAt;
       };
-      const seen = await Promise.all([one, other].map((store) => Promise.all(Array.from({ length: 50 }, () => store.write(count)))));
+      const seen = await Promise.all(
+        [one, other].map((store) => Promise.all(Array.from({ length: 50 }, () => store.write(count)))),
+      );
       expect(new Set(seen.flat()).size).toBe(100);
       for (const each of seen) expect(each).toEqual(each.toSorted((a, b) => a - b));
     });
 
     it("finds documents by token or prefix, newest first, until they are removed", async () => {
       const { index, db, write } = await open(await somewhere());
-      const documents = [["s橘猫", "s猫"], ["s橘子"], ["t橘猫"], ["s橘猫", "s橘子"]].map((tokens, n) => ({ id: n + 1, tokens }));
+      const documents = [["s橘猫", "s猫"], ["s橘子"], ["t橘猫"], ["s橘猫", "s橘子"]].map((tokens, n) => ({
+        id: n + 1,
+        tokens,
+      }));
       await write((it) => index.add(it, documents));
       expect(await index.find(db, ["s橘猫", "t橘猫"], false, 10)).toEqual([4, 3, 1]);
       expect([await index.find(db, ["s橘"], true, 2), await index.find(db, ["s橘"], false, 2)]).toEqual([[4, 2], []]);
@@ -70,7 +79,9 @@ for (const [name, somewhere, isLacking] of [
 
     it("refuses a newer format", async () => {
       const place = await somewhere();
-      await (await open(place)).write((db) => db.updateTable("meta").set("value", "999").where("key", "=", "version").execute());
+      await (await open(place)).write((db) =>
+        db.updateTable("meta").set("value", "999").where("key", "=", "version").execute(),
+      );
       await expect(openStore(place)).rejects.toThrow(/format 999.*Update persona-bridge/);
     });
 
@@ -131,8 +142,8 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
         const isCut = isArmed && data.includes("insert into commits");
         if (!isCut || when === "after") server.write(data);
         if (!isCut) return;
- isArmed = false;
- client.destroy();
+        isArmed = false;
+        client.destroy();
       });
     });
     await once(relay.listen(0, "127.0.0.1"), "listening");
@@ -172,6 +183,8 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     await store.write(put("a\0b"));
     expect(await kept(store)).toEqual(["a\ufffdb"]);
     const databaseUrl = postgres.url.replace("@", ":hunter2@").replace(/postgres$/, "none");
-    await expect(openStore({ ...place, databaseUrl })).rejects.toThrow(/^(?!.*hunter2).*"none" does not exist.*databaseUrl/);
+    await expect(openStore({ ...place, databaseUrl })).rejects.toThrow(
+      /^(?!.*hunter2).*"none" does not exist.*databaseUrl/,
+    );
   });
 });

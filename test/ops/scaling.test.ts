@@ -16,12 +16,13 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
   it("a connector and a worker lose and repeat nothing when the server crashes under load", async (context) => {
     const [redis, databaseUrl] = [await startRedis(context), await scratchDatabase(postgres.url)];
     const bridge = await prepareBridge({ databaseUrl, redisUrl: redis.url });
-    bridge.model.script = ({ body }) => say(`答${[...JSON.stringify(body).matchAll(/→.*?(问\d+)/g)].map(([, words]) => words)}`);
+    bridge.model.script = ({ prompt }) => say(`答${[...prompt.matchAll(/→.*?(问\d+)/g)].map(([, words]) => words)}`);
     bridge.spawn("start", "--role", "worker").stdout.resume();
     await bridge.start("--role", "connector");
     const asked = [];
     const ask = (count) => {
-      for (let n = 0; n < count; n++) bridge.qq.private(81_000 + (asked.length % 20), `问${asked.push(`问${asked.length + 1}`)}`);
+      for (let n = 0; n < count; n++)
+        bridge.qq.private(81_000 + (asked.length % 20), `问${asked.push(`问${asked.length + 1}`)}`);
     };
     const answered = () => bridge.qq.sends.flatMap(({ text }) => text.slice(1).split(","));
     ask(40);
@@ -34,17 +35,25 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
     await until(() => answered().length >= asked.length);
     await until(async () => (await bridge.status()).outbox.submitted === 0);
     expect(answered().sort()).toEqual(asked.sort());
-    expect(await bridge.status()).toMatchObject({ messages: { accepted: 100, pending: 0 }, outbox: { pending: 0, unknown: 0 } });
+    expect(await bridge.status()).toMatchObject({
+      messages: { accepted: 100, pending: 0 },
+      outbox: { pending: 0, unknown: 0 },
+    });
   });
 
   it("a home moves in whole, and is backed up and restored there", async () => {
     const bridge = await prepareBridge();
     await bridge.start();
-    for (const [user, words] of [[1, "我养了一只橘猫"], [2, "我在学拉花"]] as const) bridge.qq.private(81_000 + user, words);
+    for (const [user, words] of [
+      [1, "我养了一只橘猫"],
+      [2, "我在学拉花"],
+    ] as const)
+      bridge.qq.private(81_000 + user, words);
     await until(() => bridge.qq.sends.length === 2);
     await bridge.stop("SIGTERM");
     const { messages, outbox } = await bridge.status();
-    const finds = async (user, word) => (await bridge.run(`memory search ${word} --conversation qq:private:8100${user}`)).stdout;
+    const finds = async (user, word) =>
+      (await bridge.run(`memory search ${word} --conversation qq:private:8100${user}`)).stdout;
 
     bridge.configure({ databaseUrl: await scratchDatabase(postgres.url) });
     expect((await bridge.run("status")).stderr).toContain('Run "move"');
@@ -54,7 +63,10 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
 
     for (const command of ["backup copy.db", "forget --person qq:81002 --yes", "restore copy.db --yes"])
       expect(await bridge.run(command)).toMatchObject({ code: 0, stderr: "" });
-    expect([await finds(1, "猫"), await finds(2, "拉花")]).toEqual([expect.stringContaining("橘猫"), expect.stringContaining("Nothing")]);
+    expect([await finds(1, "猫"), await finds(2, "拉花")]).toEqual([
+      expect.stringContaining("橘猫"),
+      expect.stringContaining("Nothing"),
+    ]);
     await bridge.start();
     bridge.qq.private(81_001, "还在吗");
     await until(() => bridge.qq.sends.length === 3);

@@ -38,8 +38,8 @@ export class Bridge {
     writeFileSync(join(this.home, "config.yaml"), JSON.stringify(this.config, null, 1));
   }
 
-  launch() {
-    this.child = this.spawn("start");
+  launch(...flags) {
+    this.child = this.spawn("start", ...flags);
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream.setEncoding("utf8").on("data", (data) => {
         this.output += data;
@@ -48,9 +48,9 @@ export class Bridge {
   }
 
   /** Resolves once the QQ account is online in a new process. */
-  async start() {
+  async start(...flags) {
     const from = this.output.length;
-    this.launch();
+    this.launch(...flags);
     await until(() => /"connector":"qq".*"Online"/.test(this.output.slice(from)));
   }
 
