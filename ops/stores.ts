@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { sql } from "kysely";
 import { copyStore, ledgerOf } from "../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../adapters/sqlite/store.js";
 import { Refusal } from "../src/refusal.js";
 import { copyLedger } from "../src/store/copy.js";
-import type { Store } from "../src/store/store.js";
+import type { Db, Store } from "../src/store/store.js";
 
 /** Where a home's store is: in PostgreSQL if there is a `databaseUrl`, and otherwise in the folder. */
 export interface StorePlace {
@@ -55,6 +56,18 @@ export async function backUp({ folder, databaseUrl }: StorePlace, target: string
   } finally {
     removeStore(part);
   }
+}
+
+/** For a command that only reads: it sees one moment of the store, and a running bridge is not held up. */
+export async function inOneMoment(
+  store: Store,
+  databaseUrl: string | undefined,
+  read: (db: Db) => Promise<void>,
+): Promise<void> {
+  if (databaseUrl)
+    return (await import("../adapters/postgres/copies.js")).inSnapshot(databaseUrl, ({ db }) => read(db));
+  await sql`begin`.execute(store.db);
+  await read(store.db).finally(() => sql`rollback`.execute(store.db));
 }
 
 /** Replaces all that the database holds with `source`, or changes nothing. Returns the number of rows. */

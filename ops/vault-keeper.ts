@@ -3,6 +3,7 @@ import { Vault } from "../adapters/vault/vault.js";
 import { type Clock, SECOND } from "../src/clock.js";
 import type { Log } from "../src/log.js";
 import type { Persona } from "../src/persona.js";
+import { dropVault } from "./home.js";
 
 const ROUND_MS = 2 * SECOND;
 const FOLDERS_A_ROUND = 40;
@@ -10,13 +11,17 @@ const FOLDERS_A_ROUND = 40;
 /** Keeps the home's vault in step while the bridge runs. Returns a function that does one last round and stops. */
 export function keepVault(folder: string, persona: Persona, clock: Clock, log: Log): () => Promise<void> {
   const vault = new Vault(join(folder, "vault"), persona);
+  let wasKept = true;
   let lastProblem = "";
   let running = Promise.resolve();
   let timer: unknown;
 
   async function round(): Promise<void> {
     try {
-      if (persona.settings.memory.vault) await vault.syncSome(FOLDERS_A_ROUND);
+      const isKept = persona.settings.memory.vault;
+      if (isKept) await vault.syncSome(FOLDERS_A_ROUND);
+      else if (wasKept) await dropVault(folder, persona);
+      wasKept = isKept;
     } catch (error) {
       const { message } = error as Error;
       if (message !== lastProblem) log.warn({}, `The vault cannot be kept up to date. ${message}`);

@@ -1,5 +1,5 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { flawIn, rewriteStore } from "../../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
@@ -10,14 +10,11 @@ import { clearVault, homeFolder, inHome, syncVault, transactionsOf, userPath, wh
 import { readJournal } from "../journal.js";
 import { backUp, loadInto, removeStore, SIDE_FILES, storeFile } from "../stores.js";
 import { confirm } from "./asking.js";
+import { outputPath } from "./output-path.js";
 
 export function backup(name: string): Promise<void> {
   return inHome(async (home) => {
-    const target = userPath(name);
-    const isOurs =
-      resolve(dirname(target)) === home.folder &&
-      /^(persona\.db|config\.yaml|\.env|journal\.jsonl|\w+\.lock)(-|$)/.test(basename(target));
-    if (isOurs) throw new Refusal(`${target} is one of the home's own files. Choose another name.`);
+    const target = outputPath(home.folder, name);
     mkdirSync(dirname(target), { recursive: true });
     await syncVault(home);
     await backUp({ folder: home.folder, databaseUrl: home.config.databaseUrl }, target);

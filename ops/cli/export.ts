@@ -2,13 +2,13 @@ import { createWriteStream } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { sql } from "kysely";
 import { systemClock as clock } from "../../src/clock.js";
 import { humanText } from "../../src/portrait/human.js";
 import type { Sight } from "../../src/portrait/sections.js";
 import { snapshotText } from "../../src/portrait/snapshot.js";
 import { RAW, redactedView } from "../../src/portrait/view.js";
 import { type Home, inHome, syncVault } from "../home.js";
+import { inOneMoment } from "../stores.js";
 import { outputPath } from "./output-path.js";
 
 interface Options {
@@ -28,15 +28,9 @@ function write({ out, raw }: Options, render: (sight: Sight, home: Home) => Asyn
   return inHome(async (home) => {
     const target = outputPath(home.folder, out);
     await syncVault(home);
-    await home.store.db.connection().execute(async (db) => {
-      // A transaction that only reads: the file shows one moment, and a running bridge is not held up.
-      await sql`begin`.execute(db);
-      try {
-        await writePrivately(target, render({ db, view: raw ? RAW : await redactedView({ db }) }, home));
-      } finally {
-        await sql`rollback`.execute(db);
-      }
-    });
+    await inOneMoment(home.store, home.config.databaseUrl, async (db) =>
+      writePrivately(target, render({ db, view: raw ? RAW : await redactedView({ db }) }, home)),
+    );
     const caution = raw ? "It is not redacted." : "It is redacted, but still holds names and what was said in private.";
     console.log(`Wrote ${target}. ${caution}`);
   });

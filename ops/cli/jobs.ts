@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { createModel } from "../../adapters/model/client.js";
-import { systemClock as clock } from "../../src/clock.js";
+import { systemClock } from "../../src/clock.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
 import { Persona } from "../../src/persona.js";
@@ -10,13 +10,13 @@ import type { Session } from "../../src/store/store.js";
 import type { Change } from "../../src/store/transaction.js";
 import type { WorkKind } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
-import { type Home, inHome, SILENT, syncVault } from "../home.js";
+import { clockOf, type Home, inHome, SILENT, syncVault } from "../home.js";
 import { stopRequested } from "./stopping.js";
 
 /** For a command that consolidates. `endpoint` is the first choice for that. */
 export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) => Promise<void>): Promise<void> {
   return inHome(async (home) => {
-    const model = createModel(home.config.model, { clock });
+    const model = createModel(home.config.model, { clock: systemClock });
     try {
       const [endpoint] = model.route("consolidation");
       if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
@@ -44,7 +44,15 @@ export interface Jobs {
 
 /** Runs the jobs here, under leases, so it works whether or not a bridge is running them too. */
 export async function runJobs({ store, settings }: Home, model: Model, jobs: Jobs): Promise<void> {
-  const ports = { store, settings, model, clock, queue: new LocalQueue(), log: SILENT, random: Math.random };
+  const ports = {
+    store,
+    settings,
+    model,
+    clock: clockOf(store),
+    queue: new LocalQueue(),
+    log: SILENT,
+    random: Math.random,
+  };
   const alongside = { connectors: [], holder: randomUUID(), alone: false, concurrency: 1, only: jobs.kinds };
   const persona = new Persona({ ...ports, ...alongside });
   let isStopped = false;

@@ -4,6 +4,7 @@ import { getLife, updateLife } from "../life/life.js";
 import { move } from "../outbox/bubbles.js";
 import { unlink } from "../people/people.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import { pauseBuild } from "../portrait/builds.js";
 import type { Tx } from "../store/transaction.js";
 import { closeTurn, currentTurn } from "../turn/turns.js";
 import { forgetAgain } from "./forget.js";
@@ -57,6 +58,7 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
     .where("state", "in", ["waiting", "submitted"])
     .execute();
   await db.updateTable("tasks").set({ state: "unfinished" }).where("state", "=", "open").execute();
+  await pauseBuild(tx, "The store was restored.");
   await db.deleteFrom("mailbox").execute();
   await db.deleteFrom("alerts").execute();
   await db.deleteFrom("linkCodes").execute();
