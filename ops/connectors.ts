@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { createOneBotConnectors } from "../adapters/onebot/connector.js";
 import type { ConnectorConfig, ConnectorOf } from "../config/connectors.js";
 import type { Clock } from "../src/clock.js";
@@ -28,11 +27,14 @@ interface Bilibili {
   resume(options: ConnectorOf<"bilibili">, ports: ConnectorPorts): Promise<void>;
 }
 
-/** By a path that the compiler does not follow, so that the project still builds with that folder deleted. */
+/** The project still builds and runs with that folder deleted. */
 export function loadBilibili(): Promise<Bilibili> {
-  const folder = new URL("../adapters/bilibili/", import.meta.url);
-  if (existsSync(folder)) return import(new URL("connector.js", folder).href);
-  throw new Refusal("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
+  // biome-ignore lint/suspicious/noTsIgnore: it is an error only where the folder is gone
+  // @ts-ignore
+  return import("../adapters/bilibili/connector.js").catch((error) => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new Refusal("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
+  });
 }
 
 /** A platform's code is loaded only if it is configured. */

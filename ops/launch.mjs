@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 const PROGRAMS = {
-  cli: "dist/ops/cli/main.js",
+  cli: "dist/bin/main.js",
   bench: "dist/ops/bench/main.js",
   test: "node_modules/vitest/vitest.mjs",
 };

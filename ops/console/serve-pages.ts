@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import type { FastifyInstance } from "fastify";
+import { built } from "../built.js";
 
-/** The same folder from this file's source and from its build. */
-const BUILT = new URL(import.meta.url.endsWith(".ts") ? "../../dist/ops/console/public/" : "public/", import.meta.url);
+const BUILT = built("ops/console/public");
 const TYPES: Record<string, string> = {
   ".html": "text/html",
   ".js": "text/javascript",
@@ -19,7 +19,7 @@ export function servePages(app: FastifyInstance): void {
     app.get(isPage ? "/" : `/${name}`, async (_, reply) => {
       // Every other name holds a hash of its content.
       if (!isPage) reply.header("cache-control", "private, max-age=31536000, immutable");
-      return reply.type(`${TYPES[extname(name)]}; charset=utf-8`).send(await readFile(new URL(name, BUILT)));
+      return reply.type(`${TYPES[extname(name)]}; charset=utf-8`).send(await readFile(join(BUILT, name)));
     });
   }
 }

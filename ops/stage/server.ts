@@ -2,18 +2,15 @@ import { hash, timingSafeEqual } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { type FastifyInstance, fastify } from "fastify";
 import type { StageConfig } from "../../config/stage.js";
 import type { Log } from "../../src/log.js";
 import type { StageEvent } from "../../src/stage/show.js";
+import { built } from "../built.js";
 import { type Audience, MAX_PAGES } from "./audience.js";
 import type { FileList, Listed } from "./files.js";
 
-/** The same folder from this file's source and from its build. */
-const BUILT = fileURLToPath(
-  new URL(import.meta.url.endsWith(".ts") ? "../../dist/ops/stage/public/" : "public/", import.meta.url),
-);
+const BUILT = built("ops/stage/public");
 const PAGE_TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 export interface ServerPorts {
@@ -45,11 +42,11 @@ export function createStageServer({ token, core }: StageConfig, ports: ServerPor
     return reply.code(404).send("Nothing is here. The stage is at /<stage.token>/.");
   });
 
-  const built = readdirSync(BUILT).map((name): [string, Listed] => [
+  const pages = readdirSync(BUILT).map((name): [string, Listed] => [
     name === "index.html" ? "" : name,
     { type: `${PAGE_TYPES[extname(name)]}; charset=utf-8`, path: join(BUILT, name) },
   ]);
-  for (const [name, file] of [...built, ...files.byName]) {
+  for (const [name, file] of [...pages, ...files.byName]) {
     app.get(`/:token/${name}`, async (_, reply) => {
       if ("text" in file) return reply.type(file.type).send(file.text);
       const bytes = await readFile(file.path).catch(({ code }) =>

@@ -8,7 +8,7 @@ import { ModelSimulator } from "../simulators/model.js";
 import { freePort, NapCat } from "../simulators/napcat.js";
 import { scratchFolder } from "./folder.js";
 
-const BIN = fileURLToPath(new URL("../../dist/ops/cli/main.js", import.meta.url));
+const BIN = fileURLToPath(new URL("../../dist/bin/main.js", import.meta.url));
 export const TOKEN = "qq-token-5f1c9e";
 export const API_KEY = "sk-test-7d20b4";
 

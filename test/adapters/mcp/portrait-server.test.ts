@@ -49,7 +49,7 @@ describe("the MCP server", () => {
         select ${GROUP}, 'memory', '电话 ' || (13800000000 + i), 'active', 0, 0, i from n`.execute(db),
     );
     await store.close();
-    const bin = fileURLToPath(new URL("../../../dist/ops/cli/main.js", import.meta.url));
+    const bin = fileURLToPath(new URL("../../../dist/bin/main.js", import.meta.url));
     const { call, all } = await connect(
       new StdioClientTransport({ command: process.execPath, args: [bin, "mcp"], env: { PERSONA_HOME: home } }),
     );
