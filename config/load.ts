@@ -1,9 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
 import { LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
+import { systemClock } from "../src/clock.js";
 import { chatRulesSchema, type Settings, settingsSchema } from "../src/settings.js";
+import { castOf } from "./cast.js";
+import { readCharacterFiles } from "./character-files.js";
 import { readDocument } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
 import { ConfigError, type Problem } from "./problem.js";
@@ -12,11 +14,10 @@ import { senseSettingsOf } from "./senses.js";
 import { speechSettingsOf } from "./speech.js";
 import { stageSettingsOf } from "./stage.js";
 import { syntaxProblems, typingSlips } from "./syntax.js";
+import { MAX_FILE_KIB, readText } from "./text.js";
 import type { Variables } from "./variables.js";
 
-export { type Config, ConfigError };
-
-export const MAX_FILE_KIB = 256;
+export { type Config, ConfigError, MAX_FILE_KIB };
 
 /** The text of `config.yaml`, and what its variables hold. */
 export interface Source {
@@ -29,24 +30,6 @@ export interface Parsed {
   config: Config;
   /** What the file says, with variables filled in but no defaults. */
   written: z.input<typeof configSchema>;
-}
-
-/** Undefined if there is no such file. */
-function readText(file: string): string | undefined {
-  let message = `is over ${MAX_FILE_KIB} KiB; check that it is the right file, and shorten it`;
-  try {
-    if (statSync(file).size <= MAX_FILE_KIB * 1024) {
-      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
-    }
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT") return undefined;
-    message =
-      code === "ERR_ENCODING_INVALID_ENCODED_DATA"
-        ? "is not UTF-8; in Notepad choose Save As, and UTF-8 under Encoding"
-        : `cannot be read (${code}); check that it is a file that this user may read`;
-  }
-  throw new ConfigError(file, [{ message }]);
 }
 
 function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
@@ -90,9 +73,10 @@ export function parseSource({ file, text, variables }: Source): Parsed {
   return outcome;
 }
 
-/** Reads `config.yaml` in the home, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
+/** Reads `config.yaml` and the characters in use, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
 export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): Config {
-  return parseSource(readSource(home, env)).config;
+  const { config } = parseSource(readSource(home, env));
+  return { ...config, characterFiles: readCharacterFiles(home, config, systemClock.now()) };
 }
 
 function pick<Source, Key extends keyof Source>(source: Source, keys: Key[]): Pick<Source, Key> {
@@ -104,6 +88,7 @@ export function settingsOf(config: Config): Settings {
   return {
     ...pick(config, settingsSchema.keyof().options),
     paidRetries: config.model.paidRetries,
+    cast: castOf(config),
     senses: senseSettingsOf(config),
     speech: speechSettingsOf(config),
     stage: stageSettingsOf(config),

@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { traitsSchema } from "../src/character/definition.js";
 import { settingsSchema } from "../src/settings.js";
 import { alertsSchema } from "./alerts.js";
+import { charactersSchema, checkBindings } from "./bindings.js";
 import { defaultCharacter } from "./character.js";
+import type { CharacterFiles } from "./character-files.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
@@ -29,6 +32,11 @@ const hostSchema = z
   .regex(/^[\w.-]+$/, { error: "write a name alone, such as bot.example.com" });
 
 const sectionsSchema = personaSettingsSchema.extend({
+  persona: personaSettingsSchema.shape.persona
+    .unwrap()
+    .extend(traitsSchema.pick({ address: true, voice: true, avatar: true, speech: true }).shape)
+    .prefault({}),
+  characters: charactersSchema,
   model: modelSchema,
   alerts: alertsSchema,
   mcp: mcpSchema,
@@ -48,7 +56,7 @@ const sectionsSchema = personaSettingsSchema.extend({
   connectors: connectorsSchema,
 });
 
-export type Config = z.output<typeof sectionsSchema>;
+export type Config = z.output<typeof sectionsSchema> & { characterFiles?: CharacterFiles };
 
 function checkPrices({ budget, model }: Config, context: z.RefinementCtx): void {
   if (budget.costPerDay === null) return;
@@ -75,4 +83,5 @@ function whenSound(...sections: (keyof Config)[]): { when: (payload: z.core.Pars
 /** All of config.yaml. docs/configuration.md describes each key. */
 export const configSchema = sectionsSchema
   .superRefine(checkPrices, whenSound("budget", "model"))
+  .superRefine(checkBindings, whenSound("characters", "connectors"))
   .superRefine(checkConsolePort, whenSound("console", "connectors"));

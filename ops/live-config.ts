@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { definitionFile, definitionIds, overridesFile } from "../config/character-files.js";
 import { type Config, ConfigError, loadConfig } from "../config/load.js";
 import type { Clock } from "../src/clock.js";
 import { chatRulesSchema } from "../src/settings.js";
@@ -19,13 +20,14 @@ export interface ConfigWatch {
 const POLL_MS = 500;
 
 /**
- * Reloads the config once a change to it, or to `.env`, has stood for one look. It polls because editors save by
- * replacing a file, or by emptying it first, and some mounts give no events.
+ * Reloads the config once a change to it, to `.env` or to a character has stood for one look. It polls because editors
+ * save by replacing a file, or by emptying it first, and some mounts give no events.
  */
 export function watchConfig(folder: string, clock: Clock, listener: ConfigListener): ConfigWatch {
   const look = (): string =>
-    ["config.yaml", ".env"]
-      .map((name) => statSync(join(folder, name), { throwIfNoEntry: false }))
+    [join(folder, "config.yaml"), join(folder, ".env"), overridesFile(folder)]
+      .concat(definitionIds(folder).map((id) => definitionFile(folder, id)))
+      .map((file) => statSync(file, { throwIfNoEntry: false }))
       .map((stats) => `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`)
       .join();
   let loaded = look();

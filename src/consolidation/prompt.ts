@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { characterIn } from "../character/character.js";
 import { findConnector } from "../connector/connectors.js";
 import { getConversation } from "../inbox/conversations.js";
 import { type Message, segmentsOf, updateMessage } from "../inbox/messages.js";
@@ -13,7 +14,7 @@ import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Tx } from "../store/transaction.js";
 import { choosePage, MIN_PAGE_TOKENS } from "../turn/page.js";
-import { clockSection, joinSections, section, toMessages, wordingFor } from "../turn/sections.js";
+import { characterSection, clockSection, joinSections, section, toMessages, wordingFor } from "../turn/sections.js";
 import type { Line, Said } from "../turn/transcript.js";
 import { type Page, pageOf, type Run } from "./runs.js";
 
@@ -63,14 +64,16 @@ export async function composePage(
   const { persona, memory } = tx.settings;
   const wording = memoryWordingFor(persona);
   const page = pageOf(run);
+  const conversation = await getConversation(tx, run.conversation);
+  // A background is left out, or its fiction could be filed as something that was said.
+  const character = { ...characterIn(tx, conversation), background: null };
   const rules = joinSections(
-    wording.consolidationRules(persona.name),
-    section(wordingFor(persona).headings.character, [persona.instructions]),
+    wording.consolidationRules(character.name),
+    characterSection(character, wordingFor(persona), maxTokens),
   );
   const room = maxTokens - estimateTokens(rules) - FRAME_TOKENS - (memory.assistant ? ADVICE_TOKENS : 0);
   if (room < 2 * MIN_PAGE_TOKENS) return null;
 
-  const conversation = await getConversation(tx, run.conversation);
   const self = (await findConnector(tx, conversation.connector))?.account ?? null;
   const queue = messages.map((message): Said => {
     const trace = traces.get(message.id);

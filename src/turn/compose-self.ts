@@ -1,3 +1,4 @@
+import { characterIn } from "../character/character.js";
 import type { Attention } from "../life/attention.js";
 import type { Glimpse } from "../life/summary.js";
 import { estimateTokens } from "../model/tokens.js";
@@ -5,7 +6,15 @@ import type { Settings } from "../settings.js";
 import type { Prompt } from "./compose.js";
 import { quoteShort } from "./quoting.js";
 import { remindersOf, type Situation, spanOf } from "./reminders.js";
-import { clockSection, joinSections, section, toMessages, toolsSection, wordingFor } from "./sections.js";
+import {
+  characterSection,
+  clockSection,
+  joinSections,
+  section,
+  toMessages,
+  toolsSection,
+  wordingFor,
+} from "./sections.js";
 import { NAME_LENGTH } from "./transcript.js";
 import type { Wording } from "./wording/wording.js";
 
@@ -22,14 +31,16 @@ const MAX_PEOPLE = 5;
 /** A self turn's prompt: counts and names, and no conversation's text. Null if it cannot fit. */
 export function composeSelf(
   { now, situation, glimpses, attention, snapshot }: SelfScene,
-  { persona }: Pick<Settings, "persona">,
+  settings: Pick<Settings, "persona" | "cast">,
   maxTokens: number,
 ): Prompt | null {
+  const { persona } = settings;
+  const character = characterIn({ settings, now }, null);
   const wording = wordingFor(persona);
   const { headings } = wording;
   const system = joinSections(
-    wording.selfRules(persona.name),
-    section(headings.character, [persona.instructions]),
+    wording.selfRules(character.name),
+    characterSection(character, wording, maxTokens),
     toolsSection(situation.tools, wording),
   );
   const reminders = remindersOf(situation, now, undefined, wording, persona.timezone);

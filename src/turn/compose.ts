@@ -1,5 +1,8 @@
+import { budgetFor } from "../character/budget.js";
+import { type Character, characterIn } from "../character/character.js";
+import { loreFor, loreRoom } from "../character/lore.js";
 import { type Conversation, limitsOf } from "../inbox/conversations.js";
-import { type SpeakerId, textOf } from "../inbox/segment.js";
+import { type SpeakerId, textOf, wordsOf } from "../inbox/segment.js";
 import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
@@ -9,7 +12,16 @@ import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
 import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
 import { quoteShort } from "./quoting.js";
 import { remindersOf, type Situation } from "./reminders.js";
-import { clockSection, joinSections, section, toMessages, toolsSection, wordingFor } from "./sections.js";
+import {
+  characterSection,
+  clockSection,
+  joinSections,
+  markedBlocks,
+  section,
+  toMessages,
+  toolsSection,
+  wordingFor,
+} from "./sections.js";
 import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
 import type { Wording } from "./wording/wording.js";
 
@@ -19,6 +31,8 @@ export interface Scene {
   situation: Situation;
   place: Pick<Conversation, "kind" | "title" | "selfName" | "limits">;
   self: SpeakerId | null;
+  /** By default, the one that holds everywhere. */
+  character?: Character;
   /** Lines on what can be done here besides writing. */
   abilities?: string[];
   /** Oldest first, from where the last prompt's history began. */
@@ -57,22 +71,24 @@ const UNDELIVERED_LENGTH = 80;
  */
 export function compose(
   scene: Scene,
-  { persona, turn }: Pick<Settings, "persona" | "turn">,
+  settings: Pick<Settings, "persona" | "turn" | "cast">,
   maxTokens: number,
 ): Draft | null {
+  const { persona, turn } = settings;
   const wording = wordingFor(persona);
-  const { now, situation, abilities = [] } = scene;
+  const { now, situation, abilities = [], character = characterIn({ settings, now }, null) } = scene;
   const { headings } = wording;
   const reader = { wording, timezone: persona.timezone, self: scene.self };
   const system = joinSections(
-    wording.rules(persona.name, situation.kind === "owner", situation.task),
-    section(headings.character, [persona.instructions]),
+    wording.rules(character.name, situation.kind === "owner", situation.task),
+    characterSection(character, wording, maxTokens),
     toolsSection(situation.tools, wording),
   );
   const oldest = scene.pending.length > 0 ? Math.min(...scene.pending.map(([first]) => first?.at ?? now)) : undefined;
   const reminders = remindersOf(situation, now, oldest, wording, persona.timezone);
-  const room =
-    maxTokens - estimateTokens(system) - estimateTokens([...reminders, ...abilities].join("\n")) - FRAME_TOKENS;
+  const loreTokens = loreRoom(character.background, budgetFor(character, maxTokens).lore);
+  const fixed = estimateTokens(system) + estimateTokens([...reminders, ...abilities].join("\n")) + FRAME_TOKENS;
+  const room = maxTokens - fixed - loreTokens;
   if (room < MIN_PAGE_TOKENS) return null;
 
   const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 3)));
@@ -91,6 +107,7 @@ export function compose(
     const user = joinSections(
       section(headings.place, [placeOf(scene, wording), ...limitsIn(scene, wording), ...abilities]),
       section(headings.history, textsOf(all)),
+      section(headings.lore, [markedBlocks(loreIn(character, history, page, loreTokens))]),
       section(headings.memory, snapshot),
       section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
       clockSection(now, persona),
@@ -107,6 +124,13 @@ function trimInBlocks(lines: Line[], maxLines: number, maxTokens: number): Line[
   const kept = lines.slice(-Math.ceil(maxLines / 2));
   for (let tokens = tokensOf(kept); tokens > Math.max(maxTokens, 0) / 2; ) tokens -= kept.shift()?.tokens ?? tokens;
   return kept;
+}
+
+function loreIn({ background }: Character, history: Line[], page: Line[], tokens: number): string[] {
+  if (!background) return [];
+  const recent = [...history.slice(Math.max(history.length - background.scanDepth, 0)), ...page];
+  const talk = recent.flatMap(({ said }) => (said.withheld ? [] : wordsOf(said.segments)));
+  return loreFor(background, talk.join("\n"), tokens);
 }
 
 function placeOf({ place }: Scene, wording: Wording): string {

@@ -1,7 +1,10 @@
+import { budgetFor, fit, marked, shownOf } from "../character/budget.js";
+import type { Character } from "../character/character.js";
 import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Settings } from "../settings.js";
+import { quote } from "./quoting.js";
 import { en } from "./wording/en.js";
 import type { Wording } from "./wording/wording.js";
 import { zh } from "./wording/zh.js";
@@ -18,6 +21,30 @@ export function section(heading: string, lines: readonly string[]): string {
 
 export function joinSections(...sections: string[]): string {
   return sections.filter(Boolean).join("\n\n");
+}
+
+/** The same at every turn. A definition may be a stranger's, so its text is marked as data. */
+export function characterSection(character: Character, wording: Wording, maxTokens: number): string {
+  const { id, instructions, address, background } = character;
+  const { headings, character: words } = wording;
+  const addressing = address ? words.address(quote(address)) : "";
+  if (id === null) return section(headings.character, [instructions, addressing]);
+  const {
+    passages = [],
+    lore = [],
+    examples = [],
+  } = background ? fit(background, budgetFor(character, maxTokens).stable) : {};
+  return section(headings.character, [
+    words.marked,
+    markedBlocks([instructions, ...passages.map(shownOf), ...lore.map(({ text }) => text)]),
+    addressing,
+    examples.length > 0 ? words.examples : "",
+    markedBlocks(examples),
+  ]);
+}
+
+export function markedBlocks(texts: readonly string[]): string {
+  return texts.map(marked).filter(Boolean).join("\n\n");
 }
 
 export function toolsSection(tools: readonly string[], { headings, howToUseTools }: Wording): string {

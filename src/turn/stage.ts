@@ -1,3 +1,4 @@
+import { characterIn } from "../character/character.js";
 import { type Conversation, isChat, isOwners } from "../inbox/conversations.js";
 import { wordsOf } from "../inbox/segment.js";
 import { attentionOf } from "../life/attention.js";
@@ -108,7 +109,8 @@ export async function stage(
     return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, ...beyond(snapshot) }, historyStart: {} };
   }
   const abilities = task === "choose" ? [] : await abilitiesIn(tx, conversation);
-  const scene = { ...(await readScene(tx, conversation, occasion.speakers, situation)), abilities };
+  const character = characterIn(tx, conversation);
+  const scene = { ...(await readScene(tx, conversation, occasion.speakers, situation)), character, abilities };
   const composed = compose(scene, tx.settings, maxTokens);
   if (!composed) return null;
   const focus = await focusOf(tx, conversation, scene, composed, note, meaning);

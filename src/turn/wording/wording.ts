@@ -11,9 +11,17 @@ export interface Wording {
   rules(name: string, isOwner: boolean, task: Task): string;
   selfRules(name: string): string;
   headings: Record<
-    "character" | "tools" | "memory" | "place" | "history" | "reminders" | "clock" | "news" | "chats",
+    "character" | "lore" | "tools" | "memory" | "place" | "history" | "reminders" | "clock" | "news" | "chats",
     string
   >;
+  character: {
+    /** Says that marked lines are a description, and no rule. */
+    marked: string;
+    address(address: string): string;
+    examples: string;
+    /** What a card's `{{user}}` becomes. */
+    user: string;
+  };
   howToUseTools: string;
   privateChat: string;
   group(title: string | null, selfName: string | null): string;

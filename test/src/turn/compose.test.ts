@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { defaultCharacter } from "../../../config/character.js";
+import { definitionSchema } from "../../../src/character/definition.js";
 import { compose } from "../../../src/turn/compose.js";
 import { overusedPhrases, usualLength } from "../../../src/turn/habits.js";
 import { USUAL } from "../../../src/turn/reminders.js";
@@ -106,6 +107,27 @@ describe("the prompt", () => {
       },
     );
     fc.assert(property, { seed: 2, numRuns: 300 });
+  });
+
+  it("keeps any background within the limit, and leaves room for messages", () => {
+    const texts = fc.array(hostile, { maxLength: 6 });
+    const property = fc.property(texts, fc.integer({ min: 2500, max: 9000 }), (some, limit) => {
+      const { background } = definitionSchema.parse({
+        schemaVersion: 1,
+        name: "阿灯",
+        background: {
+          passages: some.map((words) => ({ title: "", text: words })),
+          examples: some,
+          lore: some.flatMap((words) => [true, false].map((always) => ({ text: words, keys: ["海"], always }))),
+        },
+      });
+      const settings = { ...settingsWith(), cast: [{ source: "test", values: { id: "deng", background } }] };
+      const scene = sceneOf({ history, pending: [[said(9, 1, "海".repeat(9000))]] });
+      const prompt = compose(scene, settings, limit).finish([]);
+      expect(prompt.tokens).toBeLessThanOrEqual(limit);
+      expect(prompt.messages.flatMap(({ content }) => content.match(/^(# 怎么回答|→ m9)/gm))).toHaveLength(2);
+    });
+    fc.assert(property, { seed: 2, numRuns: 60 });
   });
 });
 

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { characterIdSchema, traitsSchema } from "../src/character/definition.js";
+import { CHAT_KINDS } from "../src/connector/port.js";
+import type { Config } from "./schema.js";
+
+/** The operator's own chats, which no config lists. */
+const BUILT_IN = ["terminal", "console"];
+const PLACE = new RegExp(`^[\\w-]+(:(${CHAT_KINDS.join("|")}):[^\\s:]+)?$`);
+const PLACE_FIX = "write a connector's id, such as qq, or a conversation's, such as qq:group:500";
+
+/** A definition by its id, and what to change of it. */
+export const choiceSchema = traitsSchema.extend({ character: characterIdSchema.optional() });
+export const placeSchema = z.string().trim().regex(PLACE, { error: PLACE_FIX });
+
+export const charactersSchema = z
+  .strictObject({
+    default: characterIdSchema.optional(),
+    bindings: z.array(choiceSchema.extend({ in: placeSchema })).default([]),
+  })
+  .prefault({});
+
+export type Choice = z.output<typeof choiceSchema>;
+
+export function connectorOf(place: string): string {
+  return place.split(":")[0] ?? place;
+}
+
+/** Why nothing could ever be said in a place, if that is so. */
+export function faultOfPlace(place: string, { connectors }: Pick<Config, "connectors">): string | undefined {
+  if (!PLACE.test(place)) return PLACE_FIX;
+  const ids = [...connectors.map(({ id }) => id), ...BUILT_IN];
+  return ids.includes(connectorOf(place)) ? undefined : `names no connector; begin it with one of: ${ids.join(", ")}`;
+}
+
+export function checkBindings(config: Config, context: z.RefinementCtx): void {
+  const places = config.characters.bindings.map((binding) => binding.in);
+  for (const [index, place] of places.entries()) {
+    const message = places.indexOf(place) < index ? "is bound twice; merge the two" : faultOfPlace(place, config);
+    if (message) context.addIssue({ code: "custom", path: ["characters", "bindings", index, "in"], message });
+  }
+}

@@ -1,0 +1,87 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isNode, LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { type Definition, definitionSchema } from "../src/character/definition.js";
+import { choiceSchema, placeSchema } from "./bindings.js";
+import { toFix } from "./explain.js";
+import { ConfigError, type Problem } from "./problem.js";
+import type { Config } from "./schema.js";
+import { syntaxProblems } from "./syntax.js";
+import { readText } from "./text.js";
+
+export const MAX_DEFINITION_KIB = 4096;
+
+const overridesSchema = z.array(choiceSchema.extend({ in: placeSchema.optional(), until: z.int().min(0).max(8e15) }));
+
+export type Override = z.output<typeof overridesSchema>[number];
+
+/** What the home holds beside `config.yaml`: the overrides in force, and the definitions that are in use. */
+export interface CharacterFiles {
+  definitions: ReadonlyMap<string, Definition>;
+  overrides: Override[];
+}
+
+export function definitionFile(home: string, id: string): string {
+  return join(home, "characters", `${id}.yaml`);
+}
+
+export function overridesFile(home: string): string {
+  return join(home, "overrides.json");
+}
+
+export function definitionIds(home: string): string[] {
+  const folder = join(home, "characters");
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  return names.flatMap((name) => (name.endsWith(".yaml") ? name.slice(0, -".yaml".length) : [])).sort();
+}
+
+/** No `${NAME}` is filled in here, so a file from a stranger cannot put a secret in the prompt. */
+function parseFile<T>(file: string, text: string, schema: z.ZodType<T>): T {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const unparsed = syntaxProblems(document, lines);
+  if (unparsed.length > 0) throw new ConfigError(file, unparsed);
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: 0 });
+  } catch {
+    throw new ConfigError(file, [{ message: "has a value that starts with *, which YAML reserves; put it in quotes" }]);
+  }
+  const result = schema.safeParse(value, { error: toFix });
+  if (result.success) return result.data;
+  const at = (path: PropertyKey[], message: string): Problem => {
+    const node = document.getIn(path, true);
+    return { path, message, line: isNode(node) && node.range ? lines.linePos(node.range[0]).line : undefined };
+  };
+  const problems = result.error.issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys"
+      ? issue.keys.map((key) => at([...issue.path, key], "is not something that a character can set; remove it"))
+      : at(issue.path, issue.message),
+  );
+  throw new ConfigError(file, problems);
+}
+
+export function readDefinition(home: string, id: string): Definition {
+  const file = definitionFile(home, id);
+  const text = readText(file, MAX_DEFINITION_KIB);
+  if (text !== undefined) return parseFile(file, text, definitionSchema);
+  const known = definitionIds(home);
+  const others = known.length > 0 ? `, or name one of: ${known.join(", ")}` : "";
+  throw new ConfigError(file, [{ message: `does not exist; write or import this character${others}` }]);
+}
+
+/** Only those that have not lapsed. */
+export function readOverrides(home: string, now: number): Override[] {
+  const file = overridesFile(home);
+  return parseFile(file, readText(file) ?? "[]", overridesSchema).filter(({ until }) => until > now);
+}
+
+/** Undefined if no file is in use. A definition that nothing names is not read, so a draft does no harm. */
+export function readCharacterFiles(home: string, { characters }: Config, now: number): CharacterFiles | undefined {
+  const overrides = readOverrides(home, now);
+  const named = [characters.default, ...[...characters.bindings, ...overrides].map(({ character }) => character)];
+  const ids = [...new Set(named.flatMap((id) => id ?? []))];
+  if (ids.length + overrides.length === 0) return undefined;
+  return { overrides, definitions: new Map(ids.map((id) => [id, readDefinition(home, id)])) };
+}

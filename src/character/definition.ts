@@ -1,0 +1,78 @@
+import { z } from "zod";
+
+export const MAX_NAME_LENGTH = 32;
+export const MAX_LORE_ENTRIES = 2000;
+
+/** It goes into a sentence of the rules, so it must not be able to begin another line. */
+const label = z
+  .string()
+  .trim()
+  .min(1)
+  .max(MAX_NAME_LENGTH)
+  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, { error: "write it on one line" });
+
+/** The id of something that the machine's own config defines. Null is none. */
+const reference = z.string().trim().min(1).max(64).nullable();
+
+/** It is a file's name, on Windows too. */
+export const characterIdSchema = z.string().regex(/^(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z\d][a-z\d_-]{0,39}$/, {
+  error: "use up to 40 small letters, digits, - or _, such as alice, and no Windows device name",
+});
+
+/** What any layer may set. A key that is left out keeps the value of the layer below. */
+export const traitsSchema = z
+  .strictObject({
+    name: label,
+    aliases: z.array(label),
+    address: label.nullable(),
+    instructions: z.string().trim().max(2000),
+    voice: reference,
+    avatar: reference,
+    speech: z
+      .strictObject({
+        enabled: z.boolean(),
+        minIntervalSeconds: z.number().min(0).max(86_400),
+        maxCharacters: z.int().min(1).max(1000),
+      })
+      .partial(),
+  })
+  .partial();
+
+const keys = z.array(z.string().trim().min(1)).default([]);
+
+const loreSchema = z.strictObject({
+  title: z.string().default(""),
+  text: z.string(),
+  /** Shown at every turn, whatever its keys. */
+  always: z.boolean().default(false),
+  keys,
+  /** If there are any, one of these must be said as well. */
+  alsoKeys: keys,
+  matchCase: z.boolean().default(false),
+  /** The lowest is the first to be left out. */
+  priority: z.number().default(0),
+});
+
+/** The long part of a character, which is budgeted in the prompt. */
+const backgroundSchema = z.strictObject({
+  passages: z.array(z.strictObject({ title: z.string(), text: z.string() })).default([]),
+  examples: z.array(z.string()).default([]),
+  lore: z.array(loreSchema).default([]),
+  /** How many earlier messages are searched for lore keys, besides the new ones. */
+  scanDepth: z.int().min(0).max(100).default(4),
+});
+
+/** One file in the home's `characters/`. It is strict, so it has no key by which to ask for anything more. */
+export const definitionSchema = z.strictObject({
+  schemaVersion: z.literal(1, { error: "write 1, the only format that this version reads" }),
+  /** The author's own label for this revision. */
+  version: z.union([z.string(), z.number()]).transform(String).default("1"),
+  ...traitsSchema.shape,
+  name: label,
+  background: backgroundSchema.optional(),
+});
+
+export type Traits = z.output<typeof traitsSchema>;
+export type Lore = z.output<typeof loreSchema>;
+export type Background = z.output<typeof backgroundSchema>;
+export type Definition = z.output<typeof definitionSchema>;
