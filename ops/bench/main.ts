@@ -3,15 +3,22 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { benchLive } from "./live.js";
 import { benchMemory } from "./memory.js";
+import { benchGrowth, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
 import { benchTimers } from "./timers.js";
 
 const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
+  speed: benchSpeed,
+  growth: benchGrowth,
+  workers: benchWorkers,
+  live: benchLive,
   timers: benchTimers,
   memory: benchMemory,
-  live: benchLive,
+  soak: benchSoak,
 };
 
 const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !(name in BENCHES));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". There are ${Object.keys(BENCHES).join(", ")}.`);
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`);
 for (const [name, bench] of Object.entries(BENCHES).filter(([it]) => wanted.length === 0 || wanted.includes(it))) {
   const folder = mkdtempSync(join(tmpdir(), "persona-bench-"));

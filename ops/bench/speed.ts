@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { built } from "../built.js";
+import { freePort, percentile, Rig, residentMb } from "./rig.js";
+
+const PEOPLE = 200;
+const everyone = (people: number): number[] => [...Array(people).keys()];
+
+/** Replies a second while each of `people` writes again as soon as answered. `of` is how many there are to take turns. */
+async function rateOf(rig: Rig, seconds: number, people = PEOPLE, of = people): Promise<number> {
+  const began = performance.now();
+  let replies = 0;
+  await Promise.all(
+    everyone(people).map(async (first) => {
+      for (let person = first; performance.now() - began < 1000 * seconds; person = (person + people) % of) {
+        await rig.ask(person);
+        replies++;
+      }
+    }),
+  );
+  return Math.round((1000 * replies) / (performance.now() - began));
+}
+
+async function using<T>(home: string, config: Record<string, unknown>, use: (rig: Rig) => Promise<T>): Promise<T> {
+  const rig = new Rig(home);
+  await rig.configure(config);
+  return use(rig).finally(() => rig.close());
+}
+
+/** The bridge's own cost with a model that answers at once, beside a relay's. */
+export async function benchSpeed(folder: string): Promise<object[]> {
+  const rows: object[] = [];
+  for (const [program, args] of [
+    ["relay", [built("ops/bench/relay.js")]],
+    ["bridge", undefined],
+  ] as const) {
+    await using(join(folder, program), {}, async (rig) => {
+      const began = performance.now();
+      const child = rig.spawn(args && [...args]);
+      await rig.connect();
+      const start = { program, "start ms": Math.round(performance.now() - began) };
+      await pause(2000);
+      const idle = residentMb(child);
+      await Promise.all(everyone(PEOPLE).map((person) => rig.ask(person)));
+      const times = await Promise.all(everyone(PEOPLE).map((person) => pause(50 * person).then(() => rig.ask(person))));
+      const latency = { "p50 ms": percentile(times, 0.5), "p99 ms": percentile(times, 0.99) };
+      rows.push({
+        ...start,
+        ...latency,
+        "a second": await rateOf(rig, 8),
+        "idle MB": idle,
+        "busy MB": residentMb(child),
+      });
+    });
+  }
+  return rows;
+}
+
+/** The rate with ten times the conversations, and so ten times the history. Each has more than a prompt holds. */
+export async function benchGrowth(folder: string): Promise<object[]> {
+  const rows: object[] = [];
+  for (const people of [PEOPLE, 10 * PEOPLE]) {
+    await using(join(folder, String(people)), {}, async (rig) => {
+      const lines = everyone(100 * people).map((n) => {
+        const id = 20_001 + (n % people);
+        const said = { speaker: { id }, at: 1_700_000_000 + n, text: `楼下的第 ${n} 棵桂花开了` };
+        return JSON.stringify({ conversation: `qq:private:${id}`, id: `old-${n}`, ...said });
+      });
+      writeFileSync(join(rig.home, "history"), lines.join("\n"));
+      rig.run("import", join(rig.home, "history"));
+      rig.run("memory", "search", "桂花", "--conversation", "qq:private:20001"); // waits for the index
+      rig.spawn();
+      await rig.connect();
+      for (let from = 0; from < people; from += PEOPLE)
+        await Promise.all(everyone(PEOPLE).map((n) => rig.ask(from + n)));
+      rows.push({ conversations: people, messages: lines.length, "a second": await rateOf(rig, 15, PEOPLE, people) });
+    });
+  }
+  return rows;
+}
+
+/** Ten minutes at 20 messages a second. */
+export function benchSoak(folder: string): Promise<object[]> {
+  return using(folder, {}, async (rig) => {
+    const child = rig.spawn();
+    await rig.connect();
+    const rows: object[] = [];
+    for (let minute = 1; minute <= 10; minute++) {
+      const times = await Promise.all(everyone(1200).map((n) => pause(50 * n).then(() => rig.ask(n % PEOPLE))));
+      rows.push({ minute, MB: residentMb(child), "p99 ms": percentile(times, 0.99) });
+    }
+    return rows;
+  });
+}
+
+/** One connector, and workers of eight turns each, with a model that takes 500 ms. It needs `redis-server`. */
+export async function benchWorkers(folder: string): Promise<object[]> {
+  const port = await freePort();
+  const redis = spawn("redis-server", ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", folder]);
+  const rows: object[] = [];
+  try {
+    await once(redis.stdout, "data");
+    for (const workers of [1, 4]) {
+      const config = { redisUrl: `redis://127.0.0.1:${port}`, model: { concurrency: 8 } };
+      await using(join(folder, String(workers)), config, async (rig) => {
+        rig.modelDelayMs = 500;
+        for (const role of ["connector", ...Array(workers).fill("worker")])
+          rig.spawn([built("bin/main.js"), "start", "--role", role]);
+        await rig.connect();
+        await rateOf(rig, 5, 64);
+        rows.push({ workers, "a second": await rateOf(rig, 20, 64) });
+      });
+    }
+  } finally {
+    redis.kill();
+  }
+  return rows;
+}
