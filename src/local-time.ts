@@ -58,9 +58,13 @@ export function stampOf(at: number, timeZone: string): string {
   return `${dateOf(local)} ${timeOf(local)}`;
 }
 
+/** The lines of a prompt are mostly of one day. */
+let lastDate = { day: 0, text: "1970-01-01" };
+
 /** As in 2026-03-02. */
 export function dateOf({ day }: LocalTime): string {
-  return new Date(day * DAY).toISOString().slice(0, 10);
+  if (day !== lastDate.day) lastDate = { day, text: new Date(day * DAY).toISOString().slice(0, 10) };
+  return lastDate.text;
 }
 
 /** As in 09:05. */

@@ -5,21 +5,17 @@ import type { Db } from "../../src/store/store.js";
 
 type Prepared = (parameters: readonly unknown[]) => object[];
 
-/** Rows are read as arrays and named here, which takes half the time that the binding needs to make objects. */
 function prepare(database: Database, sql: string): Prepared {
-  const statement = database.prepare<unknown[], unknown[]>(sql);
+  // SQLite plans a statement afresh each time that a bare parameter is bound to its limit.
+  const statement = database.prepare<unknown[], unknown[]>(sql.replaceAll(" limit ?", " limit ? + 0"));
   if (!statement.reader) return (parameters) => statement.run(parameters) && [];
-  const names = statement
+  // An object literal is several times quicker than the binding's objects, or a loop over the names.
+  const fields = statement
     .raw()
     .columns()
-    .map(({ name }) => name);
-  const blank = Object.fromEntries(names.map((name) => [name, null]));
-  return (parameters) =>
-    statement.all(parameters).map((values) => {
-      const row: Record<string, unknown> = { ...blank };
-      for (let at = 0; at < names.length; at++) row[names[at] as string] = values[at];
-      return row;
-    });
+    .map(({ name }, at) => `${JSON.stringify(name)}: values[${at}]`);
+  const toRow = new Function("values", `return { ${fields.join()} }`) as (values: unknown[]) => object;
+  return (parameters) => statement.all(parameters).map(toRow);
 }
 
 export function kyselyOver(database: Database): Db {
