@@ -1,21 +1,20 @@
 import type { Database } from "better-sqlite3";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import { driverOver } from "../../src/store/driver.js";
+import { DIRECT, type Prepared } from "../../src/store/statement.js";
 import type { Db } from "../../src/store/store.js";
-
-type Prepared = (parameters: readonly unknown[]) => object[];
 
 function prepare(database: Database, sql: string): Prepared {
   // SQLite plans a statement afresh each time that a bare parameter is bound to its limit.
   const statement = database.prepare<unknown[], unknown[]>(sql.replaceAll(" limit ?", " limit ? + 0"));
-  if (!statement.reader) return (parameters) => statement.run(parameters) && [];
+  if (!statement.reader) return (parameters) => statement.run(...parameters) && [];
   // An object literal is several times quicker than the binding's objects, or a loop over the names.
   const fields = statement
     .raw()
     .columns()
     .map(({ name }, at) => `${JSON.stringify(name)}: values[${at}]`);
   const toRow = new Function("values", `return { ${fields.join()} }`) as (values: unknown[]) => object;
-  return (parameters) => statement.all(parameters).map(toRow);
+  return (parameters) => statement.all(...parameters).map(toRow);
 }
 
 export function kyselyOver(database: Database): Db {
@@ -28,7 +27,7 @@ export function kyselyOver(database: Database): Db {
     }
     return run(parameters);
   });
-  return new Kysely({
+  const db: Db = new Kysely({
     dialect: {
       createDriver: () => driver,
       createAdapter: () => new SqliteAdapter(),
@@ -36,4 +35,6 @@ export function kyselyOver(database: Database): Db {
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
   });
+  DIRECT.set(db, (sql) => prepare(database, sql));
+  return db;
 }

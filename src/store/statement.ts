@@ -1,4 +1,4 @@
-import type { Compilable, CompiledQuery } from "kysely";
+import type { Compilable } from "kysely";
 import type { Db, Session } from "./store.js";
 
 class Slot {
@@ -12,15 +12,34 @@ function slotsFor(names: string[], row?: number): object {
   return Object.fromEntries(names.map((name) => [name, new Slot(name, row)]));
 }
 
-/** Keeps one query for each database, since their SQL differs, and for each shape of the arguments. */
-function compiler<Row>(): (db: Db, shape: string | number, build: () => Compilable<Row>) => CompiledQuery<Row> {
-  const byDb = new WeakMap<Db, Map<string | number, CompiledQuery<Row>>>();
+export type Prepared = (parameters: readonly unknown[]) => object[] | Promise<object[]>;
+
+/** A database that is in this process registers here. Its queries take microseconds, and Kysely's layers as long again. */
+export const DIRECT = new WeakMap<Db, (sql: string) => Prepared>();
+
+interface Plan {
+  /** The arguments' keys, or the number of rows. */
+  shape: readonly unknown[];
+  parameters: readonly unknown[];
+  run: Prepared;
+}
+
+/** Keeps one plan for each database, since their SQL differs, and for each shape of the arguments. */
+function planner(): (db: Db, shape: readonly unknown[], build: () => Compilable) => Plan {
+  const byDb = new WeakMap<Db, Plan[]>();
   return (db, shape, build) => {
-    const known = byDb.get(db)?.get(shape);
+    const plans = byDb.get(db) ?? [];
+    const known = plans.find(
+      (plan) => plan.shape.length === shape.length && plan.shape.every((it, at) => it === shape[at]),
+    );
     if (known) return known;
     const compiled = build().compile();
-    byDb.set(db, (byDb.get(db) ?? new Map()).set(shape, compiled));
-    return compiled;
+    const run: Prepared =
+      DIRECT.get(db)?.(compiled.sql) ??
+      (async (parameters) => (await db.executeQuery<object>({ ...compiled, parameters })).rows);
+    const plan = { shape, run, parameters: [...compiled.parameters] };
+    byDb.set(db, [...plans, plan]);
+    return plan;
   };
 }
 
@@ -31,12 +50,11 @@ function compiler<Row>(): (db: Db, shape: string | number, build: () => Compilab
 export function statement<Args extends object, Row>(
   build: (db: Db, args: Args) => Compilable<Row>,
 ): (session: Session, args: Args) => Promise<Row[]> {
-  const compiledFor = compiler<Row>();
+  const planFor = planner();
   return async ({ db }, args) => {
     const names = Object.keys(args);
-    const compiled = compiledFor(db, names.join(), () => build(db, slotsFor(names) as Args));
-    const parameters = compiled.parameters.map((it) => (it instanceof Slot ? args[it.name as keyof Args] : it));
-    return (await db.executeQuery<Row>({ ...compiled, parameters })).rows;
+    const { run, parameters } = planFor(db, names, () => build(db, slotsFor(names) as Args));
+    return run(parameters.map((it) => (it instanceof Slot ? args[it.name as keyof Args] : it))) as Row[];
   };
 }
 
@@ -44,18 +62,11 @@ export function statement<Args extends object, Row>(
 export function batchInsert<Row extends object>(
   build: (db: Db, rows: Row[]) => Compilable,
 ): (session: Session, rows: readonly Row[]) => Promise<void> {
-  const compiledFor = compiler();
+  const planFor = planner();
   return async ({ db }, rows) => {
-    const compiled = compiledFor(db, rows.length, () =>
-      build(
-        db,
-        rows.map((row, at) => slotsFor(Object.keys(row), at) as Row),
-      ),
-    );
-    const parameters = compiled.parameters.map((it) =>
-      it instanceof Slot ? rows[it.row]?.[it.name as keyof Row] : it,
-    );
-    await db.executeQuery({ ...compiled, parameters });
+    const slots = (): Row[] => rows.map((row, at) => slotsFor(Object.keys(row), at) as Row);
+    const { run, parameters } = planFor(db, [rows.length], () => build(db, slots()));
+    await run(parameters.map((it) => (it instanceof Slot ? rows[it.row]?.[it.name as keyof Row] : it)));
   };
 }
 
