@@ -1,5 +1,5 @@
 import type { Config } from "../../config/load.js";
-import { budgetFor, costOf, fit } from "../../src/character/budget.js";
+import { budgetFor, costOf, fitWithin } from "../../src/character/budget.js";
 import type { Character } from "../../src/character/character.js";
 import type { Lore } from "../../src/character/definition.js";
 import { quoteShort } from "../../src/turn/quoting.js";
@@ -17,7 +17,7 @@ function lossesAt(character: Told, maxTokens: number): string[] {
   const { background } = character;
   if (!background) return [];
   const budget = budgetFor(character, maxTokens);
-  const { passages, lore, examples } = fit(background, budget.stable);
+  const { passages, lore, examples } = fitWithin(background, budget.stable);
   const keyed = background.lore.filter(({ always, keys }) => !always && keys.length > 0);
   const possible = keyed.map(({ text }) => costOf(text)).filter((cost) => cost <= budget.lore);
   const lost = background.examples.length - examples.length;

@@ -72,7 +72,7 @@ export interface Fitted {
 }
 
 /** Passages come first, and share alike, so that a long one crowds out no short one. Then constant lore, then examples. */
-export function fit(background: Background, tokens: number): Fitted {
+export function fitWithin(background: Background, tokens: number): Fitted {
   let room = tokens;
   const passages = background.passages.map((passage) => ({ ...passage, shown: "" }));
   for (const [index, passage] of passages.toSorted((a, b) => costOf(a.text) - costOf(b.text)).entries()) {

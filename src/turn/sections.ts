@@ -1,4 +1,4 @@
-import { budgetFor, fit, marked, shownOf } from "../character/budget.js";
+import { budgetFor, fitWithin, marked, shownOf } from "../character/budget.js";
 import type { Character } from "../character/character.js";
 import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
 import type { PromptMessage } from "../model/port.js";
@@ -33,7 +33,7 @@ export function characterSection(character: Character, wording: Wording, maxToke
     passages = [],
     lore = [],
     examples = [],
-  } = background ? fit(background, budgetFor(character, maxTokens).stable) : {};
+  } = background ? fitWithin(background, budgetFor(character, maxTokens).stable) : {};
   return section(headings.character, [
     words.marked,
     markedBlocks([instructions, ...passages.map(shownOf), ...lore.map(({ text }) => text)]),
