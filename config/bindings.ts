@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { characterIdSchema, traitsSchema } from "../src/character/definition.js";
 import { CHAT_KINDS } from "../src/connector/port.js";
+import { DEFAULT_AVATAR } from "../src/stage/avatar.js";
 import type { Config } from "./schema.js";
 
 /** The operator's own chats, which no config lists. */
@@ -30,6 +31,25 @@ export function faultOfPlace(place: string, { connectors }: Pick<Config, "connec
   if (!PLACE.test(place)) return PLACE_FIX;
   const ids = [...connectors.map(({ id }) => id), ...BUILT_IN];
   return ids.includes(connectorOf(place)) ? undefined : `names no connector; begin it with one of: ${ids.join(", ")}`;
+}
+
+export interface Reference {
+  key: "voice" | "avatar";
+  /** Where the machine's layer defines it, or should. */
+  path: string;
+  isDefined: boolean;
+}
+
+/** What a character's voice and avatar stand for on this machine. */
+export function referencesOf(named: Pick<Choice, Reference["key"]>, { speech, stage }: Config): Reference[] {
+  const machine = [
+    ["voice", "speech.voices", Object.keys(speech?.voices ?? {})],
+    ["avatar", "stage.avatars", [DEFAULT_AVATAR, ...Object.keys(stage?.avatars ?? {})]],
+  ] as const;
+  return machine.flatMap(([key, section, ids]) => {
+    const id = named[key];
+    return id ? { key, path: `${section}.${id}`, isDefined: ids.includes(id) } : [];
+  });
 }
 
 export function checkBindings(config: Config, context: z.RefinementCtx): void {

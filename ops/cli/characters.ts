@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { z } from "zod";
-import { choiceSchema, faultOfPlace } from "../../config/bindings.js";
+import { choiceSchema, faultOfPlace, referencesOf } from "../../config/bindings.js";
 import { definitionIds, overridesFile, readDefinition, readOverrides } from "../../config/character-files.js";
 import { toFix } from "../../config/explain.js";
 import { type Config, ConfigError, parseSource, readSource } from "../../config/load.js";
@@ -75,6 +75,8 @@ export function override(id: string | undefined, { in: place, for: span, speech,
     throw new Refusal("Name a character, or give one of --address, --voice, --avatar and --speech.");
   const choice = checked(choiceSchema, given, "The override");
   if (choice.character) readDefinition(home, choice.character);
+  const missing = referencesOf(choice, config).find(({ isDefined }) => !isDefined);
+  if (missing) throw new Refusal(`config.yaml has no ${printable(missing.path)}. Define it, or name another.`);
   const until = readTime(`+${span}`, now, config.persona.timezone);
   if (until === null || until <= now) throw new Refusal("Write --for as in 30m, 2h or 1d.");
 

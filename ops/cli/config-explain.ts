@@ -1,4 +1,4 @@
-import { connectorOf } from "../../config/bindings.js";
+import { connectorOf, referencesOf } from "../../config/bindings.js";
 import { loadConfig, parseSource, readSource, settingsOf } from "../../config/load.js";
 import { type Character, characterIn, layersIn } from "../../src/character/character.js";
 import { systemClock } from "../../src/clock.js";
@@ -20,6 +20,8 @@ function shown(key: string, value: unknown, { background }: Character): string {
   return value.length > 32 ? `${quoteShort(value, 32)} (${value.length} characters)` : quoteShort(value, 32);
 }
 
+const WITHOUT = { voice: "so text is sent", avatar: "so the stage shows its default" };
+
 export function explain(where: string | undefined): void {
   const home = homeFolder();
   const config = loadConfig(home);
@@ -35,5 +37,8 @@ export function explain(where: string | undefined): void {
     const source = layers.findLast((layer) => key in flat(layer.values))?.source ?? "default";
     return `${key.padEnd(26)}${shown(key, value, character)}  ← ${source}`;
   });
-  console.log(printable([...values, ...fitReport(character, config)].join("\n")));
+  const machine = referencesOf(character, config).map(({ key, path, isDefined }) =>
+    isDefined ? `The ${key} is defined by the machine: ${path}.` : `config.yaml has no ${path}, ${WITHOUT[key]}.`,
+  );
+  console.log(printable([...values, ...machine, ...fitReport(character, config)].join("\n")));
 }

@@ -89,6 +89,17 @@ describe("the layers", () => {
     expect(home.printed()).toMatch(/^speech.enabled +true {2}← override: everywhere until /m);
   });
 
+  it("refer to the machine's voices and avatars, and say when it lacks one", () => {
+    const speech = {
+      engines: { local: { type: "gpt-sovits" } },
+      voices: { soft: { engine: "local", reference: { audio: "soft.wav" } } },
+    };
+    const home = homeWith({ speech, persona: { voice: "soft", avatar: "cat" } });
+    explain(undefined);
+    expect(home.printed()).toMatch(/by the machine: speech.voices.soft.*has no stage.avatars.cat/s);
+    expect(() => override(undefined, { for: "1h", voice: "loud" })).toThrow("has no speech.voices.loud");
+  });
+
   it("take an override within a second, until it lapses or is reset", async () => {
     const home = homeWith({}, { deng: DENG });
     const clock = new FakeClock();
