@@ -12,8 +12,7 @@ import { browsing } from "./migrations/009-browsing.js";
 import { senses } from "./migrations/010-senses.js";
 import { speech } from "./migrations/011-speech.js";
 import { portrait } from "./migrations/012-portrait.js";
-import { characters } from "./migrations/013-characters.js";
-import { stickers } from "./migrations/014-stickers.js";
+import { stickers } from "./migrations/013-stickers.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -30,7 +29,6 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   senses,
   speech,
   portrait,
-  characters,
   stickers,
 ];
 

@@ -1,7 +1,6 @@
 import type { Generated } from "kysely";
 import type { Request } from "../account/requests.js";
 import type { AlertRow } from "../alerts/alerts.js";
-import type { CharacterTables } from "../character/tables.js";
 import type { ConnectorRow, GapRow, NoteRow } from "../connector/connectors.js";
 import type { Run } from "../consolidation/runs.js";
 import type { FiguresRow } from "../figures/tally.js";
@@ -42,7 +41,7 @@ export type Flag = 0 | 1;
 export type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
 
 /** Every table, each described beside its queries. Times are epoch milliseconds. */
-export interface Tables extends SenseTables, PortraitTables, CharacterTables {
+export interface Tables extends SenseTables, PortraitTables {
   meta: { key: "version" | "id" | "unindexed"; value: string };
   work: WorkRow;
   alerts: AlertRow;
