@@ -5,6 +5,9 @@ import { StoreUnavailable } from "../../src/store/store.js";
 /** Bounds how long one commit keeps the event loop and the write lock. */
 const MAX_BATCH = 256;
 const LOCKED_RETRY_MS = 3;
+/** After this many commits the log is checkpointed in the next lull, so that no reply has to wait for that. */
+const CHECKPOINT_AFTER = 60;
+const LULL_MS = 12;
 
 interface Write {
   change(): Promise<unknown>;
@@ -27,6 +30,8 @@ export class SharedCommits {
   readonly #sql: Record<"begin" | "commit" | "save" | "release" | "undo", Statement>;
   readonly #waiting: Write[] = [];
   #draining: Promise<void> | undefined;
+  #uncheckpointed = 0;
+  #lull: NodeJS.Timeout | undefined;
 
   constructor(database: Database) {
     this.#database = database;
@@ -67,6 +72,18 @@ export class SharedCommits {
       }
     }
     this.#draining = undefined;
+    clearTimeout(this.#lull);
+    if (this.#uncheckpointed >= CHECKPOINT_AFTER) this.#lull = setTimeout(() => this.#checkpoint(), LULL_MS).unref();
+  }
+
+  #checkpoint(): void {
+    if (this.#draining || !this.#database.open || this.#database.inTransaction) return;
+    this.#uncheckpointed = 0;
+    try {
+      this.#database.pragma("wal_checkpoint(passive)");
+    } catch (error) {
+      if (!failedWith(error, /^SQLITE_/)) throw error; // the log keeps it all, and the next write reports a full disk
+    }
   }
 
   async #commit(batch: Write[]): Promise<void> {
@@ -86,6 +103,7 @@ export class SharedCommits {
       this.#sql.release.run();
     }
     this.#sql.commit.run();
+    this.#uncheckpointed++;
     for (const end of endings) end();
   }
 

@@ -18,7 +18,7 @@ export async function openSqliteStore(file: string, beforeUpgrade?: BeforeUpgrad
     database.pragma("synchronous = FULL"); // not remembered by the file
     database.pragma("secure_delete = ON"); // what is forgotten must leave the file
     database.pragma("temp_store = MEMORY");
-    database.pragma("wal_autocheckpoint = 4000"); // a reply rewrites the same few pages, so fewer checkpoints cost less
+    database.pragma("wal_autocheckpoint = 4000"); // for a load with no lull in it
     database.pragma("busy_timeout = 0"); // SQLite's own waiting would block the event loop
     const commits = new SharedCommits(database);
     const write: Store["write"] = (change) => commits.write(() => change(db));

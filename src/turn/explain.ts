@@ -1,3 +1,4 @@
+import { characterIn } from "../character/character.js";
 import { DAY } from "../clock.js";
 import { getConversation } from "../inbox/conversations.js";
 import { findMessage } from "../inbox/messages.js";
@@ -49,7 +50,8 @@ export async function explainTurn(
   const { db } = session;
   const { conversation, endedAt, problem, fix } = turn;
   const shown = shownOf(turn);
-  const retell = await reteller(session, await getConversation(session, conversation), settings.persona.name);
+  const place = await getConversation(session, conversation);
+  const retell = await reteller(session, place, characterIn({ now, settings }, place).name);
   const pending: ToldMessage[] = [];
   for (const { message: id } of shown.page) {
     const message = await findMessage(session, id);
