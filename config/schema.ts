@@ -58,12 +58,17 @@ const sectionsSchema = personaSettingsSchema.extend({
 
 export type Config = z.output<typeof sectionsSchema> & { characterFiles?: CharacterFiles };
 
-function checkPrices({ budget, model }: Config, context: z.RefinementCtx): void {
+/** A call without a price would count as free, and so pass a cap in money. */
+function checkPrices({ budget, model, senses, speech }: Config, context: z.RefinementCtx): void {
   if (budget.costPerDay === null) return;
-  const message = "is missing, and budget.costPerDay needs it; write { input: …, output: … }, per million tokens";
-  for (const [path, endpoint] of endpointsOf(model)) {
-    if (!endpoint.prices) context.addIssue({ code: "custom", path: ["model", ...path, "prices"], message });
-  }
+  const need = (path: PropertyKey[], what = "{ input: …, output: … }, per million tokens"): void =>
+    context.addIssue({ code: "custom", path, message: `is missing, and budget.costPerDay needs it; write ${what}` });
+  for (const [path, endpoint] of endpointsOf(model)) if (!endpoint.prices) need(["model", ...path, "prices"]);
+  for (const sense of ["vision", "transcription"] as const)
+    if (senses?.[sense] && !senses[sense].prices) need(["senses", sense, "prices"]);
+  for (const [name, engine] of Object.entries(speech?.engines ?? {}))
+    if (engine.type === "openai" && engine.price === undefined)
+      need(["speech", "engines", name, "price"], "the price of a million characters");
 }
 
 function checkConsolePort(config: Config, context: z.RefinementCtx): void {
@@ -73,15 +78,17 @@ function checkConsolePort(config: Config, context: z.RefinementCtx): void {
 }
 
 /** Runs a check once the sections that it reads are sound, so that a mistake elsewhere does not hide its finding. */
-function whenSound(...sections: (keyof Config)[]): { when: (payload: z.core.ParsePayload) => boolean } {
+function whenSound(...sections: [keyof Config, ...(keyof Config)[]]): {
+  when: (payload: z.core.ParsePayload) => boolean;
+} {
   return {
     when: ({ value, issues }) =>
-      sections.every((section) => section in Object(value) && !issues.some(({ path }) => path?.[0] === section)),
+      sections[0] in Object(value) && !issues.some(({ path }) => sections.some((section) => path?.[0] === section)),
   };
 }
 
 /** All of config.yaml. docs/configuration.md describes each key. */
 export const configSchema = sectionsSchema
-  .superRefine(checkPrices, whenSound("budget", "model"))
+  .superRefine(checkPrices, whenSound("budget", "model", "senses", "speech"))
   .superRefine(checkBindings, whenSound("characters", "connectors"))
   .superRefine(checkConsolePort, whenSound("console", "connectors"));

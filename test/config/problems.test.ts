@@ -27,10 +27,28 @@ connectors:
   ]);
 });
 
+it("needs a price for each sense and paid voice under a cap in money", () => {
+  const endpoint = { baseUrl: "http://127.0.0.1:9/v1", name: "m" };
+  const cloud = { type: "openai", baseUrl: endpoint.baseUrl, model: "m" };
+  const configWith = (prices = undefined, price = undefined) => ({
+    budget: { costPerDay: 2 },
+    senses: { vision: { ...endpoint, prices }, transcription: { ...endpoint, prices } },
+    speech: { engines: { cloud: { ...cloud, price }, local: { type: "gpt-sovits" } }, voices: {} },
+  });
+  expect(refusal(configWith()).match(/\S+(?=: is missing, and budget)/g)).toEqual([
+    "senses.vision.prices",
+    "senses.transcription.prices",
+    "speech.engines.cloud.price",
+  ]);
+  expect(load(configWith({ input: 0, output: 0 }, 0)).budget.costPerDay).toBe(2);
+});
+
 it.each([
   ["model:\n  base_url: x", "did you mean baseUrl?"],
   ["model:\n  routes:\n    replay: { name: x }", "did you mean reply?"],
   ["connectors:\n  - { type: onebot, lisen: 1 }", "did you mean listen?"],
+  ["stage:\n  avatars:\n    x: { states: { idle: { imag: a } } }", "idle.imag: unknown key; did you mean image?"],
+  ["speech:\n  voices:\n    x: { sped: 1 }", "did you mean speed?"],
   ["ownrs:", "did you mean owners?"],
   ["outbox:\n  colour: red", "use one of: deadlineMinutes, spacingMs"],
   ["model:\napiKey: x", "line 2, apiKey: belongs under model"],
