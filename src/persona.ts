@@ -231,7 +231,8 @@ export class Persona {
     await withPatience(clock, DRAIN_CALLS_MS, (impatient) => Promise.race([stopping, impatient]));
     this.#scheduler.abort();
     await withPatience(clock, DRAIN_SENDS_MS, async (impatient) => {
-      await Promise.race([stopping.then(() => this.#scheduler.flushOutbox()), impatient]);
+      // A store that is away must not keep the connectors running.
+      await Promise.race([stopping.then(() => this.#scheduler.flushOutbox()).catch(() => {}), impatient]);
       await Promise.allSettled(this.#keepers.map((keeper) => keeper.stop(impatient)));
     });
     this.#scheduler.stop();

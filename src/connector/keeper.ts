@@ -1,8 +1,9 @@
 import { type Clock, FOREVER, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
+import { StoreUnavailable } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import type { Serving } from "../work/queue.js";
-import { LEASE_MS } from "../work/rows.js";
+import { LEASE_MS, release } from "../work/rows.js";
 import { dropConnectors, keepConnector, takeConnector } from "./connectors.js";
 import type { Connector, ConnectorHost } from "./port.js";
 
@@ -50,7 +51,10 @@ export class Keeper {
     if (this.#stopped) return;
     this.#timer = this.#ports.clock.setTimeout(() => {
       this.#checking = this.#check()
-        .catch((error) => this.#ports.log.error({ connector: this.#connector.id }, String(error.message)))
+        .catch((error) => {
+          if (error instanceof StoreUnavailable) return; // already logged, once
+          this.#ports.log.error({ connector: this.#connector.id }, String(error.message));
+        })
         .then(() => this.#checkLater());
     }, SECOND);
   }
@@ -60,7 +64,7 @@ export class Keeper {
     const until = (tx: Tx): number => (alone ? FOREVER : tx.now + LEASE_MS);
     if (this.#outbox) {
       const kept = await transactions.run((tx) => keepConnector(tx, this.#connector.id, until(tx)));
-      if (!kept) await this.#standDown(Promise.resolve());
+      if (!kept) await this.#giveWay();
     } else if (await transactions.run((tx) => takeConnector(tx, this.#connector, until(tx)))) {
       await this.#connector.start(host).catch(async (error) => {
         await this.#drop();
@@ -68,6 +72,12 @@ export class Keeper {
       });
       this.#outbox = serveOutbox();
     }
+  }
+
+  /** Until now, jobs here took the account for offline and put its sends off. The new holder must look again. */
+  async #giveWay(): Promise<void> {
+    await this.#standDown(Promise.resolve());
+    await this.#ports.transactions.run((tx) => release(tx, "offline", this.#connector.id));
   }
 
   async #standDown(impatient: Promise<void>): Promise<void> {

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../src/clock.js";
 import { nextLocal } from "../../src/local-time.js";
+import { StoreUnavailable } from "../../src/store/store.js";
 import { say } from "../simulators/model.js";
 import { later } from "../support/stand-ins.js";
 import { startWorld } from "../support/world.js";
@@ -34,6 +35,21 @@ describe("closing", () => {
     expect(world.qq.texts).toEqual(["悬着", "补上"]);
     expect((await world.status()).outbox).toMatchObject({ unknown: 1, delivered: 1 });
   });
+
+  it("lets go of the account even if the store cannot be read", async () => {
+    const world = await startWorld();
+    await world.crash();
+    const store = { ...world.store };
+    await world.start({ store });
+    await world.persona.idle();
+    Object.defineProperty(store, "db", {
+      get() {
+        throw new StoreUnavailable("The server is away.");
+      },
+    });
+    await world.persona.close();
+    expect(await world.rows("connectors")).toMatchObject([{ holder: null }]);
+  });
 });
 
 describe("leases", () => {
@@ -48,6 +64,21 @@ describe("leases", () => {
     await world.start({ alone: false, holder: "next" });
     await world.pass(5000);
     expect(world.qq.texts).toEqual(["嗯"]);
+  });
+
+  it("leave a reply to the account's new holder, even if the old one met it first", async () => {
+    const world = await startWorld();
+    await world.crash();
+    await world.start({ alone: false });
+    const answer = later();
+    world.model.next(answer);
+    await world.private(1, "在吗");
+    await world.store.write((db) => db.updateTable("connectors").set({ holder: "next" }).execute());
+    answer.give(say("在的"));
+    await world.settle();
+    await world.pass(1000);
+    const outbox = (await world.rows("work")).find(({ kind }) => kind === "outbox");
+    expect([world.qq.texts, outbox.waitingFor, outbox.dueAt <= world.clock.now()]).toEqual([[], null, true]);
   });
 
   it("discard the answer of a worker that has lost its own, and still record its call", async () => {
