@@ -21,6 +21,8 @@ export function connectionTo(url: string): pg.ClientConfig {
     types,
     connectionTimeoutMillis: 5000,
     keepAlive: true,
+    // The system's default would wait two hours for a machine that vanished in the middle of a query.
+    keepAliveInitialDelayMillis: 5000,
     application_name: "persona-bridge",
   };
 }

@@ -173,6 +173,16 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     expect(await kept(other)).toEqual(["after b", "b"]);
   });
 
+  it("is backed up and migrated by one of the processes that start at once", async () => {
+    const place = await inDatabase();
+    await (await openPostgresStore(place.databaseUrl, undefined, 4)).close();
+    const told = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => told.mockRestore());
+    const stores = await Promise.all([open(place), open(place), open(place)]);
+    expect(await Promise.all(stores.map(({ db }) => knownVersion(db)))).toEqual([FORMAT, FORMAT, FORMAT]);
+    expect(readdirSync(join(place.folder, "backups"))).toHaveLength(1);
+  });
+
   it("goes by the server's clock, takes a NUL, and names a fault without the password", async () => {
     const place = await inDatabase();
     const real = Date.now;
