@@ -7,7 +7,7 @@ import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 import { request } from "../work/rows.js";
-import { dropRecording } from "./recordings.js";
+import { dropRecording, keepsForStage } from "./recordings.js";
 
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
 export type BubbleState = (typeof BUBBLE_STATES)[number];
@@ -140,14 +140,18 @@ export async function move(
   await update(tx, { id: bubble.id, ...moved });
   const wasSpoken = bubble.voice === 1;
   Object.assign(bubble, moved);
-  if (wasSpoken && !(bubble.voice && (state === "pending" || state === "submitted")))
-    await dropRecording(tx, bubble.id);
+  if (wasSpoken && !needsRecording(tx, bubble)) await dropRecording(tx, bubble.id);
   if (state === "unknown") {
     await requestAlerts(tx, tx.now + ECHO_GRACE_MS);
     await requestProof(tx, bubble, (bubble.submittedAt ?? tx.now) + FIRST_LOOK_MS);
   }
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
   tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why }, `A bubble is ${state}`);
+}
+
+function needsRecording(tx: Tx, { voice, state, conversation }: Bubble): boolean {
+  if (!voice) return false;
+  return state === "delivered" ? keepsForStage(tx, conversation) : state === "pending" || state === "submitted";
 }
 
 const close = statement((db, { id, state }: Pick<Bubble, "id" | "state">) =>

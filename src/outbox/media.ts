@@ -8,7 +8,7 @@ import type { Utterance, Voices } from "../speech/port.js";
 import { stickerMedia } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
 import { finish, renew } from "../work/rows.js";
-import { type Bubble, findBubble, move } from "./bubbles.js";
+import { type Bubble, findBubble, move, trailOf } from "./bubbles.js";
 import { findRecording, saveRecording } from "./recordings.js";
 
 /** A voice bubble that has yet to be synthesised. */
@@ -16,6 +16,13 @@ export interface ToRecord {
   bubble: number;
   utterance: Utterance;
   voices: Voices;
+}
+
+const ASKED = "speech was asked for; without it, it goes as text";
+
+/** Whatever came of it, the call may have been billed. */
+export function wasSpeechAsked(bubble: Bubble): boolean {
+  return trailOf(bubble).some(({ why }) => why === ASKED);
 }
 
 /** What a pending bubble goes out as: no `media` means text. Null if it has been cancelled for want of its sticker. */
@@ -53,7 +60,7 @@ async function prepareVoice(
   if (recording) return { media: { ...recording, kind: "voice" } };
   if (deadline <= tx.now + (voices.presets.get(voice)?.timeoutMs ?? 0)) return asText("its deadline is too near");
   // It is text until its audio is stored, so neither a failure nor a crash leads to a second call.
-  await move(tx, bubble, "pending", "speech was asked for; without it, it goes as text", { voice: 0 });
+  await move(tx, bubble, "pending", ASKED, { voice: 0 });
   const utterance = { conversation: conversation.id, text, voice, emotion: emotion ?? undefined };
   return { bubble: id, utterance, voices };
 }

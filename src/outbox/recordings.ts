@@ -1,8 +1,9 @@
+import { MINUTE } from "../clock.js";
 import type { Media } from "../senses/port.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-/** A voice bubble's audio. It is kept only while the bubble may still be sent, so that it is paid for once. */
+/** A voice bubble's audio. It is kept only while it may still be sent or staged, so that it is paid for once. */
 export interface RecordingRow {
   bubble: number;
   type: string;
@@ -23,4 +24,28 @@ export async function findRecording(session: Session, bubble: number): Promise<M
 
 export async function dropRecording(tx: Tx, bubble: number): Promise<void> {
   await tx.db.deleteFrom("recordings").where("bubble", "=", bubble).execute();
+}
+
+/** How long after it was sent the stage may still want one. */
+const STAGED_MS = MINUTE;
+
+export function keepsForStage({ settings }: Tx, conversation: string): boolean {
+  return settings.speech !== undefined && settings.stage?.conversations.includes(conversation) === true;
+}
+
+/** Drops those that were kept for the stage and have had their time. Returns when the next has. */
+export async function expireRecordings(tx: Tx, conversation: string): Promise<number | null> {
+  const kept = await tx.db
+    .selectFrom("bubbles")
+    .select(["id", "submittedAt"])
+    .where("id", "in", tx.db.selectFrom("recordings").select("bubble"))
+    .where((eb) => eb.and({ conversation, state: "delivered" }))
+    .orderBy("id")
+    .execute();
+  for (const { id, submittedAt } of kept) {
+    const until = (submittedAt ?? 0) + STAGED_MS;
+    if (until > tx.now) return until;
+    await dropRecording(tx, id);
+  }
+  return null;
 }

@@ -22,6 +22,7 @@ import { freshMs, noteAnswered } from "./enqueue.js";
 import { keepSpeech, prepare, type ToRecord } from "./media.js";
 import { outgoingOf } from "./proof.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
+import { expireRecordings, keepsForStage } from "./recordings.js";
 
 /** Media that a platform will not take must not cost the words that it carries, or those behind it. */
 const MEDIA_TRIES = 3;
@@ -59,7 +60,7 @@ async function submit(tx: Tx, key: string, ports: SendPorts): Promise<Outgoing |
   const chat = { kind: conversation.kind, peer: conversation.peer };
   const bubble = await nextBubble(tx, conversation);
   if (!bubble) {
-    await finish(tx, "outbox", key, { at: null });
+    await finish(tx, "outbox", key, { at: await expireRecordings(tx, key) });
     return null;
   }
   const connector = await findConnector(tx, conversation.connector);
@@ -146,7 +147,7 @@ async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutco
   // After a hold, a reply's bubbles are all overdue, and must still not arrive in one lump.
   if (next && next.id !== id && next.part > 0 && next.typingMs > 0)
     await updateBubble(tx, next.id, { readyAt: tx.now + next.typingMs });
-  await finish(tx, "outbox", key, { at: next ? tx.now : null });
+  await finish(tx, "outbox", key, { at: next || keepsForStage(tx, key) ? tx.now : null });
 }
 
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {

@@ -2,6 +2,8 @@ import { type Character, characterIn, type Place } from "../character/character.
 import { type Clock, MINUTE, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
 import type { Bubble } from "../outbox/bubbles.js";
+import { wasSpeechAsked } from "../outbox/media.js";
+import { findRecording } from "../outbox/recordings.js";
 import type { Media } from "../senses/port.js";
 import type { Settings } from "../settings.js";
 import type { Utterance } from "../speech/port.js";
@@ -127,7 +129,8 @@ export class Director {
   }
 
   async #voice({ bubble, character: { voice, speech }, dueAt }: Said): Promise<Media | null> {
-    const { clock, speak } = this.#ports;
+    const { store, clock, speak } = this.#ports;
+    if (wasSpeechAsked(bubble)) return (await findRecording(store, bubble.id)) ?? null;
     const { conversation, text, turn, emotion } = bubble;
     const now = clock.now();
     const last = this.#voiced.get(conversation);
