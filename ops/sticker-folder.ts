@@ -5,8 +5,10 @@ import { type Clock, SECOND } from "../src/clock.js";
 import type { Log } from "../src/log.js";
 import type { Persona } from "../src/persona.js";
 import type { Media } from "../src/senses/port.js";
+import { stickerMedia } from "../src/stickers/choose.js";
 import {
   addSticker,
+  captionSticker,
   FOLDER,
   listStickers,
   MAX_STICKER_BYTES,
@@ -33,7 +35,7 @@ export interface FolderPorts {
 }
 
 /** Makes the store's copy of the operator's stickers match their folder. A file's name is its sticker's. */
-export async function syncStickers(folder: string, { persona, log, caption }: FolderPorts): Promise<void> {
+export async function syncStickers(folder: string, { persona, log }: FolderPorts): Promise<void> {
   const stored = (await persona.run(listStickers)).filter(({ conversation }) => conversation === FOLDER);
   const found = new Map<string, { name: string; file: string; type: string }>();
   for (const file of readdirSync(folder).sort()) {
@@ -58,18 +60,21 @@ export async function syncStickers(folder: string, { persona, log, caption }: Fo
   }
   for (const [digest, { name, file, type }] of found) {
     const media = { type, bytes: readFileSync(join(folder, file)) };
-    const sticker = {
-      hash: digest,
-      name,
-      conversation: FOLDER,
-      state: "approved",
-      caption: (await caption(media)) ?? "",
-    } as const;
+    const sticker = { hash: digest, name, conversation: FOLDER, state: "approved", caption: "" } as const;
     await persona.run(async (tx) => {
       // Another process of this home may have been quicker.
       const isThere = (await listStickers(tx)).some((it) => it.conversation === FOLDER && it.hash === digest);
       if (!isThere) await addSticker(tx, sticker, media);
     });
+  }
+}
+
+/** Captions those that lack one, as when the vision model came later than the file. */
+async function captionStickers({ persona, caption }: FolderPorts, isStopped: () => boolean): Promise<void> {
+  for (const { id, caption: known } of await persona.run(listStickers)) {
+    const media = !known && !isStopped() && (await persona.run((tx) => stickerMedia(tx, id)));
+    const words = media && (await caption(media));
+    if (words) await persona.run((tx) => captionSticker(tx, id, words));
   }
 }
 
@@ -83,8 +88,10 @@ export function keepStickers(home: string, clock: Clock, ports: FolderPorts): ()
       if (!ports.persona.settings.stickers) return;
       mkdirSync(folder, { recursive: true });
       const files = readdirSync(folder).map((file) => [file, statSync(join(folder, file)).mtimeMs]);
-      if (JSON.stringify(files) !== synced) await syncStickers(folder, ports);
+      if (JSON.stringify(files) === synced) return;
+      await syncStickers(folder, ports);
       synced = JSON.stringify(files);
+      await captionStickers(ports, () => isStopped);
     } catch (error) {
       ports.log.warn({ folder }, `The stickers cannot be read: ${(error as Error).message}`);
     } finally {

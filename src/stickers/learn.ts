@@ -1,5 +1,6 @@
 import { DAY } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
+import { isForgotten } from "../memory/tombstones.js";
 import type { Seen } from "../senses/port.js";
 import type { Tx } from "../store/transaction.js";
 import { prefixOf } from "../turn/quoting.js";
@@ -46,9 +47,18 @@ export async function learnSticker(tx: Tx, seen: Seen): Promise<void> {
 }
 
 /** A sticker goes with a message that it was learned from, unless the operator has approved it. */
-export async function eraseStickers({ db }: Tx, isErased: (message: number) => boolean): Promise<void> {
-  for (const { message, hash, conversation } of await db.selectFrom("sightings").selectAll().execute()) {
-    if (!isErased(message)) continue;
+export async function eraseStickers(tx: Tx, isErased: (message: number) => boolean): Promise<void> {
+  const { db } = tx;
+  const sightings = await db
+    .selectFrom("sightings")
+    .leftJoin("messages", "messages.id", "message")
+    .selectAll("sightings")
+    .select("messages.id as stored")
+    .execute();
+  for (const { message, hash, conversation, speaker, at, stored } of sightings) {
+    // No erasure finds a message that has expired, but its speaker's or its group's tombstone covers it.
+    const expired = { platformId: "", sentAt: at, fromHistory: true };
+    if (!(stored === null ? await isForgotten(tx, conversation, speaker, expired) : isErased(message))) continue;
     await db.deleteFrom("sightings").where("message", "=", message).execute();
     await db
       .deleteFrom("stickers")

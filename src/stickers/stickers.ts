@@ -43,6 +43,10 @@ export async function addSticker(tx: Tx, sticker: Omit<Sticker, "id" | "type">, 
     .execute();
 }
 
+export async function captionSticker({ db }: Tx, id: number, caption: string): Promise<void> {
+  await db.updateTable("stickers").set({ caption }).where("id", "=", id).execute();
+}
+
 export async function removeSticker({ db }: Tx, id: number): Promise<void> {
   await db.deleteFrom("stickers").where("id", "=", id).execute();
 }

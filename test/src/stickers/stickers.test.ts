@@ -1,7 +1,9 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { syncStickers } from "../../../ops/sticker-folder.js";
+import { keepStickers, syncStickers } from "../../../ops/sticker-folder.js";
+import { DAY } from "../../../src/clock.js";
+import { forget } from "../../../src/memory/forget.js";
 import { learnSticker } from "../../../src/stickers/learn.js";
 import { judgeSticker, listStickers } from "../../../src/stickers/stickers.js";
 import { say } from "../../simulators/model.js";
@@ -59,12 +61,10 @@ it("a group's stickers are capped, a rejected one is not learned again, and a wi
   expect(await names()).toEqual([]);
 });
 
-it("the operator's folder is followed, each picture is captioned once, and what is left out is named", async () => {
+it("the operator's folder is followed, and what is left out is named", async () => {
   const { world, tryIn, names } = await start();
   const folder = scratchFolder();
-  let captions = 0;
-  const sync = () =>
-    syncStickers(folder, { persona: world.persona, log: world.log, caption: async () => `图${++captions}` });
+  const sync = () => syncStickers(folder, { persona: world.persona, log: world.log, caption: async () => null });
   for (const [file, content] of Object.entries({
     "笑死.GIF": "a",
     "笑死.png": "b",
@@ -74,7 +74,7 @@ it("the operator's folder is followed, each picture is captioned once, and what 
     writeFileSync(join(folder, file), content);
   await sync();
   await sync();
-  expect([await names(), captions, await tryIn(500, "笑死2")]).toEqual([["笑死", "笑死2"], 2, ["b"]]);
+  expect([await names(), await tryIn(500, "笑死2")]).toEqual([["笑死", "笑死2"], ["b"]]);
   expect(world.logs).toContainEqual(
     expect.objectContaining({ file: "大.png", message: expect.stringContaining("over 2 MiB") }),
   );
@@ -83,3 +83,39 @@ it("the operator's folder is followed, each picture is captioned once, and what 
   await sync();
   expect(await names()).toEqual(["晚安"]);
 });
+
+it("the folder's stickers are captioned once, even if a stop or the want of a model put it off", async () => {
+  const { world } = await start();
+  const home = scratchFolder();
+  mkdirSync(join(home, "stickers"));
+  for (const name of ["a", "b", "c"]) writeFileSync(join(home, "stickers", `${name}.gif`), name);
+  /** Runs until the keeper has asked for this many captions, and gives what it asked for. */
+  async function run(count, sees) {
+    const asked = [];
+    await new Promise((stopped) => {
+      async function caption({ bytes }) {
+        if (asked.push(String(bytes)) === count) stopped(stop());
+        return sees ? `图${bytes}` : null;
+      }
+      const stop = keepStickers(home, world.clock, { persona: world.persona, log: world.log, caption });
+    });
+    return asked;
+  }
+  await run(3, false);
+  expect([await run(1, true), await run(2, true)]).toEqual([["a"], ["b", "c"]]);
+  expect((await listStickers(world.store)).map(({ caption }) => caption)).toEqual(["图a", "图b", "图c"]);
+});
+
+it.each([{ person: "qq:1" }, { conversation: "qq:group:500" }] as const)(
+  "a sticker goes with %j even when the messages that taught it have expired",
+  async (target) => {
+    const { world, use, names } = await start();
+    for (const user of [1, 2]) await use(500, user, "甲");
+    for (const user of [2, 3]) await use(501, user, "乙");
+    await world.skip(31 * DAY);
+    expect([await world.rows("messages"), await names()]).toEqual([[], ["甲", "乙"]]);
+    await world.command((tx) => forget(tx, target));
+    expect(await names()).toEqual(["乙"]);
+    expect(await world.rows("sightings")).not.toContainEqual(expect.objectContaining({ speaker: "qq:1" }));
+  },
+);
