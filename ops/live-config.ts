@@ -58,30 +58,16 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
   return { reload, stop: () => clock.clearTimeout(timer) };
 }
 
+const READ_AT_START = ["console", "redisUrl", "databaseUrl", "logLevel", "mcp", "senses", "speech", "stage"] as const;
+
 /** The keys that differ between two configs and take effect only at a start. */
 export function needRestart(running: Config, edited: Config): string[] {
-  const fixed = ({
-    console,
-    redisUrl,
-    databaseUrl,
-    logLevel,
-    mcp,
-    senses,
-    speech,
-    stage,
-    model,
-    connectors,
-  }: Config): Record<string, unknown> => ({
-    console,
-    redisUrl,
-    databaseUrl,
-    logLevel,
-    mcp,
-    senses,
-    speech,
-    stage,
-    "model.concurrency": model.concurrency,
-    connectors: connectors.map((each) => Object.entries(each).filter(([key]) => !(key in chatRulesSchema.shape))),
+  const fixed = (config: Config): Record<string, unknown> => ({
+    ...Object.fromEntries(READ_AT_START.map((key) => [key, config[key]])),
+    "model.concurrency": config.model.concurrency,
+    connectors: config.connectors.map((each) =>
+      Object.entries(each).filter(([key]) => !(key in chatRulesSchema.shape)),
+    ),
   });
   const [before, after] = [fixed(running), fixed(edited)];
   return Object.keys(before).filter((key) => !isDeepStrictEqual(before[key], after[key]));

@@ -53,10 +53,8 @@ export interface PersonaOptions {
   concurrency: number;
   /** For a process beside the bridge: it does only these kinds of work, and of turns only its own connectors'. */
   only?: readonly WorkKind[];
-  /** For one process of several: the ids of the connectors that it may run, by default all. It rings work for the others too. */
-  keeps?: readonly string[];
-  /** Leaves all work that needs no connector to other processes. */
-  isIdle?: boolean;
+  /** For one of a bridge's processes: the connectors that it may hold, and whether it does the work that needs none. */
+  share?: { connectors: readonly Connector[]; isWorker: boolean };
   journal?(entry: JournalEntry): void;
   readTrace?: TraceReader;
   /** Those from outside, such as an MCP server's. */
@@ -116,30 +114,28 @@ export class Persona {
     this.#settings = options.settings;
     this.#transactions = transactions;
     this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
-    this.#keepers = connectors
-      .filter(({ id }) => options.keeps?.includes(id) ?? true)
-      .map((connector) => {
-        const jobs: [WorkKind, number, Job][] = [
-          ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
-          ["account", 1, accountJob(transactions, connector.account)],
-          ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
-          ["proof", 1, proofJob(transactions, connector)],
-        ];
-        const serveOutbox = (): Serving => {
-          const serving = jobs.map(([kind, atOnce, job]) =>
-            this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
-          );
-          return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
-        };
-        return new Keeper(connector, {
-          transactions,
-          clock,
-          log,
-          alone,
-          serveOutbox,
-          host: hostFor(connector.id, transactions),
-        });
+    this.#keepers = (options.share?.connectors ?? connectors).map((connector) => {
+      const jobs: [WorkKind, number, Job][] = [
+        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
+        ["account", 1, accountJob(transactions, connector.account)],
+        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
+        ["proof", 1, proofJob(transactions, connector)],
+      ];
+      const serveOutbox = (): Serving => {
+        const serving = jobs.map(([kind, atOnce, job]) =>
+          this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
+        );
+        return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
+      };
+      return new Keeper(connector, {
+        transactions,
+        clock,
+        log,
+        alone,
+        serveOutbox,
+        host: hostFor(connector.id, transactions),
       });
+    });
   }
 
   /** Why messages are not being accepted, or null if they are. */
@@ -166,6 +162,7 @@ export class Persona {
       concurrency,
       observer,
       only,
+      share,
       store,
       readTrace,
       webhook = () => undefined,
@@ -196,8 +193,9 @@ export class Persona {
       ["embed", embedJob(transactions, () => model.embedder?.())],
       ["chores", choresJob(transactions, store)],
     ];
+    const isWorker = share?.isWorker ?? true;
     this.#serving = jobs.flatMap(([kind, job]) =>
-      job && !this.#options.isIdle && (only?.includes(kind) ?? true)
+      job && isWorker && (only?.includes(kind) ?? true)
         ? this.#scheduler.serve({ kind, lane: HOME_LANE }, kind === "decide" ? concurrency : 1, job)
         : [],
     );

@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { TerminalConnector } from "../adapters/terminal/connector.js";
+import { createWebhook } from "../adapters/webhook/webhook.js";
+import type { Config } from "../config/load.js";
+import type { Alert } from "../src/alerts/alert.js";
+import { clear, raise } from "../src/alerts/alerts.js";
+import type { Clock } from "../src/clock.js";
+import type { Log } from "../src/log.js";
+import { Persona } from "../src/persona.js";
+import type { Senses } from "../src/senses/port.js";
+import type { Voices } from "../src/speech/port.js";
+import { storeId } from "../src/store/migrate.js";
+import type { Queue } from "../src/work/queue.js";
+import { LocalQueue } from "../workers/local-queue.js";
+import { createConnectors } from "./connectors.js";
+import { clockOf, type Home } from "./home.js";
+import { journalIn } from "./journal.js";
+import { LiveModel } from "./live-model.js";
+import { openToolbox, type Toolbox } from "./mcp.js";
+import type { Role } from "./roles.js";
+import { openSenses } from "./senses.js";
+import { withStage } from "./stage/open.js";
+import { openVoices } from "./voices.js";
+
+/** The holder of every bridge that runs without Redis. */
+export const SOLE = "sole";
+
+/** A bridge's persona, not yet open, and the ports that it was given. */
+export interface Parts {
+  /** As last reloaded. */
+  config: Config;
+  persona: Persona;
+  model: LiveModel;
+  queue: Queue;
+  clock: Clock;
+  page: TerminalConnector;
+  senses: Senses | undefined;
+  voices: Voices | undefined;
+  /** Null ends the alert. */
+  setAlert(cause: string, alert: Omit<Alert, "cause"> | null): Promise<void>;
+  /** Closes the ports. Close the persona first. */
+  close(): Promise<void>;
+}
+
+/** Makes what a home's config asks for, as far as these roles need it. */
+export async function assemble(home: Home, roles: readonly Role[], log: Log): Promise<Parts> {
+  const { folder, config, settings, store } = home;
+  const clock = clockOf(store);
+  const isConnector = roles.includes("connector");
+  const isWorker = roles.includes("worker");
+  const isConsole = roles.includes("console");
+  // The home's lock rules out a second process only on this machine.
+  const alone = config.redisUrl === undefined && config.databaseUrl === undefined;
+  const model = new LiveModel(config.model, clock);
+  const setAlert: Parts["setAlert"] = (cause, alert) =>
+    persona.run((tx) => (alert ? raise(tx, { cause, ...alert }) : clear(tx, cause)));
+
+  const ports = { clock, log, folder };
+  const connectors = withStage(await createConnectors(config.connectors, ports, () => persona.settings), config);
+  const senses = await openSenses(config, ports);
+  const voices = isConnector || (isConsole && config.stage) ? await openVoices(config, ports) : undefined;
+  const queue = await queueFor(home, log, (fix) => {
+    const problem = "Redis is down, so messages are stored but not answered.";
+    setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
+  });
+  const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
+  const persona: Persona = new Persona({
+    store,
+    queue,
+    model,
+    settings,
+    clock,
+    log,
+    alone,
+    connectors: [...connectors, page],
+    share: { connectors: [...(isConnector ? connectors : []), ...(isConsole ? [page] : [])], isWorker },
+    senses,
+    voices,
+    random: Math.random,
+    holder: alone ? SOLE : randomUUID(),
+    concurrency: config.model.concurrency,
+    journal: journalIn(folder),
+    tools: () => toolbox.tools(),
+    webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
+  });
+  const toolbox: Toolbox = await openToolbox(isWorker ? config : { ...config, mcp: {} }, setAlert);
+
+  async function close(): Promise<void> {
+    await Promise.all([senses?.close(), voices?.close()]);
+    await Promise.all([queue.close(), model.close(), toolbox.close()]);
+  }
+
+  const parts: Parts = { config, persona, model, queue, clock, page, senses, voices, setAlert, close };
+  return parts;
+}
+
+async function queueFor({ config, store }: Home, log: Log, onOutage: (fix: string | null) => void): Promise<Queue> {
+  if (!config.redisUrl) return new LocalQueue();
+  // Loaded only here, as it would add a quarter to the memory of a default install.
+  const { BullMqQueue } = await import("../workers/bullmq-queue.js");
+  return new BullMqQueue({ url: config.redisUrl, storeId: await storeId(store), log, onOutage });
+}

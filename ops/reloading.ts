@@ -1,0 +1,37 @@
+import { settingsOf } from "../config/load.js";
+import type { Log } from "../src/log.js";
+import type { Home } from "./home.js";
+import { type ConfigListener, needRestart } from "./live-config.js";
+import type { Parts } from "./parts.js";
+
+/** Has a running bridge take up all of an edit that needs no restart. `home` has the config that it started on. */
+export function reloaderOf({ config, settings }: Home, parts: Parts, log: Log): ConfigListener {
+  const { persona, model, setAlert } = parts;
+  return {
+    async changed(edited) {
+      const next = settingsOf(edited);
+      parts.config = edited;
+      model.configure(edited.model);
+      // A connector that was struck out runs on until a restart, and must keep its group lists till then.
+      await persona.updateSettings({
+        ...next,
+        senses: settings.senses,
+        speech: settings.speech,
+        stage: settings.stage,
+        chatRules: { ...persona.settings.chatRules, ...next.chatRules },
+      });
+      await setAlert("config", null);
+      const waiting = needRestart(config, edited);
+      if (waiting.length > 0)
+        log.warn({}, `The config is reloaded, but these change only at a restart: ${waiting.join(", ")}`);
+      else log.info({}, "The config is reloaded");
+    },
+    async refused(why) {
+      await setAlert("config", null); // each bad edit is told of, even if the last was bad too
+      await setAlert("config", {
+        problem: `The old settings stay, because ${why}`,
+        fix: "Correct the file and save it again.",
+      });
+    },
+  };
+}
