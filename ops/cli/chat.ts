@@ -6,13 +6,13 @@ import { systemClock } from "../../src/clock.js";
 import { getLife } from "../../src/life/life.js";
 import { Refusal } from "../../src/refusal.js";
 import { inHome } from "../home.js";
+import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 import { openTerminal, type Terminal } from "./terminal.js";
 
 export function chat(): Promise<void> {
   return inHome(async (home) => {
-    if (!home.config.model.main)
-      throw new Refusal('No model is set. Fill in model.apiKey in config.yaml, or try "npm run demo".');
+    if (!home.config.model.main) throw new Refusal(`No model is set. ${modelFix(home.config)} Or try "npm run demo".`);
     const lock = lockHome(join(home.folder, "chat.lock"), "exclusive", 0);
     if (!lock) throw new Refusal("Another terminal is chatting with this persona. Close it first.");
     const model = createModel(home.config.model, { clock: systemClock });

@@ -11,7 +11,7 @@ import { CHECKS, type Check, score, type Take } from "../eval/score.js";
 import { promptFor } from "../eval/staging.js";
 import { type Home, inHome, transactionsOf } from "../home.js";
 import { confirm } from "./asking.js";
-import { printable } from "./printing.js";
+import { modelFix, printable } from "./printing.js";
 
 const USUAL_ANSWER_TOKENS = 60;
 
@@ -27,7 +27,7 @@ export function evaluate({ yes }: { yes?: boolean }): Promise<void> {
   return inHome(async (home) => {
     const model = createModel(home.config.model, { clock: systemClock });
     const [endpoint] = model.route("control");
-    if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+    if (!endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
     const staged = SCENES.map((scene) => ({ scene, prompt: promptFor(scene, home.settings, endpoint) }));
     console.log(describeCost(staged, endpoint));
     if (!yes && !(await confirm("Run them?"))) return console.log("Nothing was called. Add --yes to run it.");

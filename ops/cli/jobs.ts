@@ -11,6 +11,7 @@ import type { Change } from "../../src/store/transaction.js";
 import type { WorkKind } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { clockOf, type Home, inHome, SILENT, syncVault } from "../home.js";
+import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
 /** For a command that consolidates. `endpoint` is the first choice for that. */
@@ -19,7 +20,7 @@ export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) =>
     const model = createModel(home.config.model, { clock: systemClock });
     try {
       const [endpoint] = model.route("consolidation");
-      if (!endpoint) throw new Refusal("No model is set. Fill in model.apiKey in config.yaml.");
+      if (!endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
       await syncVault(home);
       await use(home, model, endpoint);
     } finally {
