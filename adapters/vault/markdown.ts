@@ -21,7 +21,7 @@ function fromMarkdown(text: string): string {
     .trim();
 }
 
-export function plainOf(text: string): string {
+function plainOf(text: string): string {
   return fromMarkdown(toMarkdown(text));
 }
 

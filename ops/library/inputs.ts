@@ -42,7 +42,7 @@ export function mergeConfigs(base: Config, changes: Config): Config {
 
 /** An id stands unquoted in prompts, so it is held to characters that cannot say anything. */
 const idSchema = z.string().regex(/^[\p{L}\d_.@-]{1,64}$/u, { error: "use up to 64 letters, digits, _ . @ or -" });
-export const callerIdSchema = z.string().min(1).max(256);
+const callerIdSchema = z.string().min(1).max(256);
 export const textSchema = z.string().trim().min(1).max(1_000_000);
 
 const inputSchema = z.strictObject({

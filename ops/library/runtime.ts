@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { z } from "zod";
 import { receiptSchema } from "../../adapters/host/connector.js";
 import { endpointOf } from "../../adapters/host/model.js";
@@ -17,8 +16,8 @@ import {
   toDelivery,
 } from "../../src/host/deliveries.js";
 import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "../../src/host/introspect.js";
-import { once } from "../../src/host/operations.js";
-import { acknowledgePage, describePage, type PendingEvent, type PendingPage } from "../../src/host/pages.js";
+import { fingerprintOf, once } from "../../src/host/operations.js";
+import { acknowledgePage, describePage, type PendingPage } from "../../src/host/pages.js";
 import { accept } from "../../src/inbox/accept.js";
 import { conversationId, SELF } from "../../src/inbox/conversations.js";
 import { getLife, updateLife } from "../../src/life/life.js";
@@ -26,38 +25,16 @@ import { setMuted } from "../../src/life/proactive.js";
 import { wakeExplicitly } from "../../src/life/sleep.js";
 import { type Forgotten, forget } from "../../src/memory/forget.js";
 import { type Recalled, recallIn } from "../../src/memory/lookup.js";
-import type { PromptMessage } from "../../src/model/port.js";
-import type { Refused, Signal } from "../../src/plans/agenda.js";
+import type { Signal } from "../../src/plans/agenda.js";
 import { signal, signalAll } from "../../src/plans/signals.js";
 import { Refusal } from "../../src/refusal.js";
 import type { Change } from "../../src/store/transaction.js";
 import { askAgain, retryTurns } from "../../src/turn/retry.js";
 import * as inputs from "./inputs.js";
+import type { Accepted, Composed, Decided } from "./results.js";
 import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
 
 const { check } = inputs;
-
-export interface Accepted {
-  status: "pending" | "context" | "command" | "recalled" | "duplicate" | "ignored";
-  conversation: string;
-  /** Null if nothing was stored. */
-  eventId: number | null;
-}
-
-export interface Decided {
-  decisionId: string;
-  deliveryIds: string[];
-  /** The parts that were not carried out. The rest stands. */
-  refused: Refused[];
-}
-
-export interface Composed {
-  messages: PromptMessage[];
-  pending: PendingEvent[];
-  pendingPage: PendingPage;
-  tokens: number;
-  tokenAccounting: "utf8_bytes_estimate";
-}
 
 /**
  * The persona, inside your own program. A method resolves once its change is durable; the calls and sends that follow
@@ -297,13 +274,4 @@ export class PersonaRuntime {
     this.#wired = undefined;
     await wired?.release();
   }
-}
-
-/** The same for the same value, in whatever order its keys are. */
-function fingerprintOf(value: unknown): string {
-  const sorted = (_: string, it: unknown): unknown =>
-    it instanceof Object && !Array.isArray(it)
-      ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : it;
-  return hash("sha256", JSON.stringify(value, sorted) ?? "", "base64url");
 }

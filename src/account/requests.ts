@@ -37,7 +37,7 @@ export interface Request extends IncomingRequest {
 const TURNS_AN_HOUR = 10;
 const MAX_WAITING = 1000;
 
-export function requestAccountJob(tx: Tx, connector: string): Promise<void> {
+function requestAccountJob(tx: Tx, connector: string): Promise<void> {
   return requestWork(tx, { kind: "account", key: connector, lane: connector }, tx.now);
 }
 

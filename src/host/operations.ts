@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { DAY } from "../clock.js";
 import type { Tx } from "../store/transaction.js";
 
@@ -26,4 +27,13 @@ export async function once<Result>(tx: Tx, id: string | undefined, change: () =>
     .values({ id, result: JSON.stringify(result), at: tx.now })
     .execute();
   return result;
+}
+
+/** The same for the same value, in whatever order its keys are. */
+export function fingerprintOf(value: unknown): string {
+  const sorted = (_: string, it: unknown): unknown =>
+    it instanceof Object && !Array.isArray(it)
+      ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : it;
+  return hash("sha256", JSON.stringify(value, sorted) ?? "", "base64url");
 }

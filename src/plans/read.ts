@@ -37,7 +37,7 @@ export interface Standpoint {
   hasPending: boolean;
 }
 
-export const NOTE_LENGTH = 200;
+const NOTE_LENGTH = 200;
 const MAX_VISITS = 5;
 /** For a `wait` that names neither a usable time nor a signal. */
 const SHORT_WAIT_MS = 5 * MINUTE;

@@ -13,7 +13,7 @@ import type { OutsideTool, Tool } from "./tool.js";
 export const MAX_ROUNDS = 2;
 const TOOLS_A_ROUND = 4;
 const MAX_ARGUMENTS = 20_000;
-export const MAX_RESULT = 4000;
+const MAX_RESULT = 4000;
 
 /** Stores what an answer asks for. The rest of it is carried, and stands unless a later answer says otherwise. */
 export async function askForTools(tx: Tx, turn: Turn, { tools = [], ...rest }: Decision): Promise<void> {

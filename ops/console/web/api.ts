@@ -27,10 +27,6 @@ function urlOf(name: ReadName, input: unknown): string {
   return `/api/${name}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
 }
 
-export function readOnce<Name extends ReadName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
-  return call(urlOf(name, input));
-}
-
 /** Rejects with a message for the operator. Every read on the page is refreshed afterwards. */
 export async function act<Name extends ActionName>(name: Name, input: Input<Name>): Promise<Result<Name>> {
   // A browser sends a request again by itself when a connection drops. `randomUUID` would need HTTPS.

@@ -1,0 +1,25 @@
+import type { PendingEvent, PendingPage } from "../../src/host/pages.js";
+import type { PromptMessage } from "../../src/model/port.js";
+import type { Refused } from "../../src/plans/agenda.js";
+
+export interface Accepted {
+  status: "pending" | "context" | "command" | "recalled" | "duplicate" | "ignored";
+  conversation: string;
+  /** Null if nothing was stored. */
+  eventId: number | null;
+}
+
+export interface Decided {
+  decisionId: string;
+  deliveryIds: string[];
+  /** The parts that were not carried out. The rest stands. */
+  refused: Refused[];
+}
+
+export interface Composed {
+  messages: PromptMessage[];
+  pending: PendingEvent[];
+  pendingPage: PendingPage;
+  tokens: number;
+  tokenAccounting: "utf8_bytes_estimate";
+}
