@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { systemClock as clock, DAY } from "../../src/clock.js";
 import { saveFigures } from "../../src/figures/tally.js";
+import { catchUpIndex } from "../../src/memory/indexing.js";
 import { Persona } from "../../src/persona.js";
 import type { Tx } from "../../src/store/transaction.js";
 import { NOTHING_SHOWN } from "../../src/turn/turns.js";
@@ -102,7 +103,9 @@ export async function timeReads(filled: Home, conversations: number): Promise<ob
     concurrency: 1,
   });
   for (let from = 0; from < REPLIES; from += AT_ONCE) await persona.run((tx) => addReplies(tx, from, conversations));
+  // As a running bridge would have.
   while (await persona.run(saveFigures));
+  await catchUpIndex(persona);
   writeFileSync(join(home.folder, "config.yaml"), "{}");
   const app = await createConsole({
     ...ports,

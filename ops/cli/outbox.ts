@@ -1,4 +1,4 @@
-import { BUBBLE_STATES, type BubbleState, listBubbles, trailOf } from "../../src/outbox/bubbles.js";
+import { BUBBLE_STATES, type BubbleState, listBubbles, readableOf, trailOf } from "../../src/outbox/bubbles.js";
 import { resolveBubble, type Verdict } from "../../src/outbox/resolve.js";
 import { inHome, transactionsOf } from "../home.js";
 import { printable, stamp } from "./printing.js";
@@ -6,7 +6,8 @@ import { printable, stamp } from "./printing.js";
 export function list(state: BubbleState | "all", { limit, json }: { limit: number; json?: boolean }): Promise<void> {
   return inHome(async ({ store, config }) => {
     const bubbles = (await listBubbles(store, state === "all" ? BUBBLE_STATES : [state], limit)).map((bubble) => {
-      const { id, conversation, text, createdAt, platformId } = bubble;
+      const { id, conversation, createdAt, platformId } = bubble;
+      const text = readableOf(bubble);
       return { id, conversation, state: bubble.state, text, createdAt, platformId, trail: trailOf(bubble) };
     });
     if (json) return console.log(JSON.stringify(bubbles, null, 2));

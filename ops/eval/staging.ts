@@ -1,3 +1,4 @@
+import { characterIn } from "../../src/character/character.js";
 import { MINUTE } from "../../src/clock.js";
 import type { Endpoint } from "../../src/model/port.js";
 import { Refusal } from "../../src/refusal.js";
@@ -38,7 +39,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
       readTo: 0,
       segments: [
         ...(mentions ? [{ kind: "mention", speaker: SELF } as const] : []),
-        { kind: "text", text: words.replaceAll("{name}", () => settings.persona.name) },
+        { kind: "text", text: words.replaceAll("{name}", () => characterIn({ settings, now: NOW }, null).name) },
       ],
     });
   }

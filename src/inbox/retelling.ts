@@ -1,5 +1,5 @@
 import { findConnector } from "../connector/connectors.js";
-import { type Bubble, findBubble, trailOf } from "../outbox/bubbles.js";
+import { type Bubble, findBubble, readableOf, trailOf } from "../outbox/bubbles.js";
 import type { Session } from "../store/store.js";
 import { currentTurn, type Turn } from "../turn/turns.js";
 import type { Obstacle } from "../work/rows.js";
@@ -29,8 +29,8 @@ export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "na
 export type ToldBubble = Pick<Bubble, "id" | "state" | "text" | "turn"> & { why: string | null };
 
 export function retellBubble(bubble: Bubble): ToldBubble {
-  const { id, state, text, turn } = bubble;
-  return { id, state, text, turn, why: trailOf(bubble).at(-1)?.why ?? null };
+  const { id, state, turn } = bubble;
+  return { id, state, text: readableOf(bubble), turn, why: trailOf(bubble).at(-1)?.why ?? null };
 }
 
 interface Circumstances {

@@ -5,6 +5,7 @@ import { type Message, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { eraseFeelingsToward, eraseInner, reflectiveTurns } from "../inner/erase.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
+import { dropRecording } from "../outbox/recordings.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
 import { eraseBusiness } from "../phases/erase.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
@@ -170,6 +171,7 @@ export class Erasure {
     const tx = this.#tx;
     for (const bubble of bubbles) {
       if (bubble.state === "pending") await move(tx, bubble, "cancelled", "what it answered was forgotten");
+      await dropRecording(tx, bubble.id);
       // One in flight stays open, so that its outcome is still recorded.
       await tx.db
         .updateTable("bubbles")

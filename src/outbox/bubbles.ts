@@ -87,6 +87,11 @@ export function mediaKindOf({ sticker, voice }: Bubble): "sticker" | "voice" | n
   return sticker !== null ? "sticker" : voice ? "voice" : null;
 }
 
+/** A sticker is shown as chat apps write one: its name in brackets. */
+export function readableOf({ text, sticker }: Pick<Bubble, "text"> & Partial<Pick<Bubble, "sticker">>): string {
+  return sticker && text ? `[${text}]` : text;
+}
+
 export function trailOf(bubble: Bubble): Evidence[] {
   return JSON.parse(bubble.trail);
 }

@@ -6,7 +6,7 @@ import { type SpeakerId, textOf, wordsOf } from "../inbox/segment.js";
 import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
-import type { Bubble } from "../outbox/bubbles.js";
+import { type Bubble, readableOf } from "../outbox/bubbles.js";
 import type { Settings } from "../settings.js";
 import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
 import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
@@ -162,9 +162,9 @@ function fatesOf({ undelivered }: Scene, wording: Wording, maxTokens: number): s
   const fates = undelivered
     .filter(({ kind }) => kind !== "notice")
     .slice(-MAX_UNDELIVERED)
-    .flatMap(({ state, text }) => {
+    .flatMap(({ state, ...said }) => {
       if (state === "delivered") return [];
-      return wording.fate[state === "submitted" ? "pending" : state](quoteShort(text, UNDELIVERED_LENGTH));
+      return wording.fate[state === "submitted" ? "pending" : state](quoteShort(readableOf(said), UNDELIVERED_LENGTH));
     });
   while (estimateTokens(fates.join("\n")) > maxTokens) fates.shift();
   return fates;

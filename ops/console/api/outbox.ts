@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BUBBLE_STATES, findBubble, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
+import { BUBBLE_STATES, findBubble, readableOf, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
 import { bubblesBefore, countByState } from "../../../src/outbox/listing.js";
 import { resolveBubble, VERDICTS } from "../../../src/outbox/resolve.js";
 import { Refusal } from "../../../src/refusal.js";
@@ -19,7 +19,8 @@ export const outboxApi = {
     async (context, input) => {
       const bubbles = await bubblesBefore(context.home.store, input.state, input.cursor, PAGE_SIZE + 1);
       const rows = bubbles.map((bubble) => {
-        const { id, conversation, title, kind, turn, text, state, createdAt, deadline, platformId } = bubble;
+        const { id, conversation, title, kind, turn, state, createdAt, deadline, platformId } = bubble;
+        const text = readableOf(bubble);
         const evidence = { trail: trailOf(bubble), canBeAsked: canBeAsked(context, conversation) };
         return { id, conversation, title, kind, turn, text, state, createdAt, deadline, platformId, ...evidence };
       });
