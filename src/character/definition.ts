@@ -72,7 +72,6 @@ export const definitionSchema = z.strictObject({
   background: backgroundSchema.optional(),
 });
 
-export type Traits = z.output<typeof traitsSchema>;
 export type Lore = z.output<typeof loreSchema>;
 export type Background = z.output<typeof backgroundSchema>;
 export type Definition = z.output<typeof definitionSchema>;

@@ -49,7 +49,7 @@ export function itemOf(pattern: Pattern): Item {
   return { ref: refOf(pattern), text: pattern.text, topic: pattern.topic, isAuthored: false, subjects, days, records };
 }
 
-export function supportOf(members: readonly Item[]): Support {
+function supportOf(members: readonly Item[]): Support {
   return {
     members: members.map(({ ref }) => ref),
     subjects: [...new Set(members.flatMap(({ subjects }) => subjects))].sort(),

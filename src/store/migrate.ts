@@ -37,7 +37,7 @@ export const FORMAT: number = MIGRATIONS.length;
 /** Given the format that a store has, before anything in it is changed. If it rejects, nothing is. */
 export type BeforeUpgrade = (format: number) => Promise<void>;
 
-export class StoreTooNew extends Refusal {
+class StoreTooNew extends Refusal {
   constructor(found: number) {
     super(
       `The store has format ${found} and this program knows up to ${MIGRATIONS.length}, so it was left untouched. ` +

@@ -1,4 +1,4 @@
-export const isChinese: boolean = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
+const isChinese: boolean = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 export const LOCALE: string = isChinese ? "zh-CN" : "en-GB";
 
 /** Both wordings stand where they are used, so that neither can be missing or go stale. */
