@@ -12,5 +12,11 @@ const withoutInjectedStyles: Plugin = {
 export default defineConfig({
   logLevel: "warn",
   plugins: [withoutInjectedStyles],
-  build: { outDir: "../../../dist/ops/console/public", emptyOutDir: true, assetsDir: "", chunkSizeWarningLimit: 2000 },
+  build: {
+    outDir: "../../../dist/ops/console/public",
+    emptyOutDir: true,
+    assetsDir: "",
+    chunkSizeWarningLimit: 2000,
+    license: { fileName: "LICENSES.md" },
+  },
 });
