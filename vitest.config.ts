@@ -1,12 +1,13 @@
 import { defineConfig } from "vitest/config";
 import { SkipReporter } from "./test/support/skip-reporter.js";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    // The packaging tests need a registry, so they run only when asked for.
+    include: mode === "packaging" ? ["test/packaging/*.test.ts"] : ["test/**/*.test.ts", "!test/packaging/**"],
     reporters: ["default", new SkipReporter()],
     maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 30_000,
   },
-});
+}));

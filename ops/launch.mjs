@@ -32,17 +32,27 @@ function sources() {
   return ["package-lock.json", "tsconfig.json", ...include, ...include.flatMap(within)];
 }
 
-if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+function install() {
+  if (changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json")) return;
   console.error("正在安装依赖，可能需要几分钟 / Installing dependencies, which can take a few minutes");
   npm("ci", "--include=dev", "--no-audit", "--no-fund");
 }
-if (sources().some((path) => changedAt(path) > changedAt(BUILT))) {
+
+function build() {
+  if (sources().every((path) => changedAt(path) <= changedAt(BUILT))) return;
   rmSync(join(root, "dist"), { recursive: true, force: true });
   npm("run", "--silent", "build");
   writeFileSync(join(root, BUILT), "");
 }
 
 const [name, ...args] = process.argv.slice(2);
-const program = join(root, PROGRAMS[name]);
-process.argv = [process.execPath, program, ...(name === "test" ? ["run"] : []), ...args];
-await import(pathToFileURL(program));
+if (name === "prepare") {
+  // npm runs this after an install and before a pack, and so twice for a git URL.
+  build();
+} else {
+  install();
+  build();
+  const program = join(root, PROGRAMS[name]);
+  process.argv = [process.execPath, program, ...(name === "test" ? ["run"] : []), ...args];
+  await import(pathToFileURL(program));
+}
