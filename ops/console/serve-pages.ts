@@ -9,6 +9,7 @@ const TYPES: Record<string, string> = {
   ".html": "text/html",
   ".js": "text/javascript",
   ".css": "text/css",
+  ".md": "text/plain",
   ".svg": "image/svg+xml",
 };
 

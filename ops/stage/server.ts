@@ -11,7 +11,12 @@ import { type Audience, MAX_PAGES } from "./audience.js";
 import type { FileList, Listed } from "./files.js";
 
 const BUILT = built("ops/stage/public");
-const PAGE_TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+const PAGE_TYPES: Record<string, string> = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".md": "text/plain",
+};
 
 export interface ServerPorts {
   files: FileList;

@@ -8,6 +8,7 @@ import type { Media } from "../senses/port.js";
 import type { Settings } from "../settings.js";
 import type { Utterance } from "../speech/port.js";
 import type { Session } from "../store/store.js";
+import { StoreUnavailable } from "../store/store.js";
 import { avatarId, DEFAULT_AVATAR } from "./avatar.js";
 import type { StageSettings } from "./lines.js";
 import { priorityOf, restingState, saidSince, stagedConversations } from "./read.js";
@@ -66,7 +67,7 @@ export class Director {
   start(): Promise<void> {
     const { clock, log } = this.#ports;
     this.#looking = this.#look()
-      .catch((err) => log.error({ err }, "The stage could not read the store"))
+      .catch((err) => err instanceof StoreUnavailable || log.error({ err }, "The stage could not read the store"))
       .then(() => {
         if (!this.#isStopped) this.#timer = clock.setTimeout(() => this.start(), LOOK_MS);
       });
