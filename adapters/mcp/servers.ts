@@ -66,7 +66,8 @@ export class McpServer {
       const transport = url
         ? new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: cappedFetch })
         : new StdioClientTransport({ command, args, env, stderr: "ignore", maxBufferSize: MAX_RESPONSE_BYTES });
-      const limit = { timeout: timeoutSeconds * SECOND };
+      // Starting a server can take far longer than any of its tools.
+      const limit = { timeout: Math.max(timeoutSeconds * SECOND, MINUTE) };
       await client.connect(transport, limit);
       const { tools } = await client.listTools(undefined, limit);
       this.tools = tools
