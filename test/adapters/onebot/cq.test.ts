@@ -36,3 +36,15 @@ describe("parseCq", () => {
     );
   });
 });
+
+it("reads any bytes as segments, and leaves those with no code or escape as they are", () => {
+  const bytes = fc.uint8Array({ maxLength: 40 }).map((it) => Buffer.from(it).toString());
+  const pieces = fc.array(fc.oneof(bytes, fc.constantFrom("[CQ:", "[CQ:at,", "]", ",", "=", "&#")));
+  const property = fc.property(pieces, (parts) => {
+    const text = parts.join("");
+    const segments = parseCq(text);
+    for (const segment of segments) expect(segment).toEqual({ type: expect.any(String), data: expect.any(Object) });
+    if (text && !/\[CQ:|&/.test(text)) expect(segments).toEqual([{ type: "text", data: { text } }]);
+  });
+  fc.assert(property, { seed: 6, numRuns: 500 });
+});
