@@ -5,7 +5,7 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import { prefixOf } from "../turn/quoting.js";
 import { type RecordFilter, recordIds } from "./browse.js";
-import { findRecord, type MemoryRecord } from "./records.js";
+import type { MemoryRecord, Source } from "./records.js";
 
 export const MAX_NODES = 2000;
 /** A record may cite a whole page of talk, which would crowd out the other records. */
@@ -41,15 +41,42 @@ export interface Graph {
   cut: { records: boolean; sources: boolean };
 }
 
-const lastSources = statement((db, { record }: { record: number }) =>
-  db
-    .selectFrom("recordSources")
-    .leftJoin("messages", "id", "message")
-    .select(["message", "recordSources.speaker", "name", "at"])
-    .where("record", "=", record)
+/** How many records one query reads. */
+const BATCH = 200;
+
+type Drawn = Pick<
+  MemoryRecord,
+  "id" | "conversation" | "subject" | "text" | "createdAt" | "endedAt" | "supersededBy"
+> & { sources: (Source & { name: string | null; at: number | null })[] };
+
+/** Newest first, each with its last sources: one more than is drawn, to show that there are more. */
+async function readBatch({ db }: Session, ids: number[]): Promise<Drawn[]> {
+  const records = await db
+    .selectFrom("records")
+    .select(["id", "conversation", "subject", "text", "createdAt", "endedAt", "supersededBy"])
+    .where("id", "in", ids)
+    .orderBy("id", "desc")
+    .execute();
+  const sources = await db
+    .selectFrom("records")
+    .innerJoin("recordSources", (join) =>
+      join.onRef("record", "=", "records.id").on("message", "in", ({ selectFrom }) =>
+        selectFrom("recordSources as last")
+          .select("last.message")
+          .whereRef("last.record", "=", "records.id")
+          .orderBy("last.message", "desc")
+          .limit(sql.lit(MAX_SOURCES + 1)),
+      ),
+    )
+    .leftJoin("messages", "messages.id", "message")
+    .select(["record", "message", "recordSources.speaker", "name", "at"])
+    .where("records.id", "in", ids)
     .orderBy("message", "desc")
-    .limit(sql.lit(MAX_SOURCES + 1)),
-);
+    .execute();
+  const byId = new Map(records.map((record): [number, Drawn] => [record.id, { ...record, sources: [] }]));
+  for (const source of sources) byId.get(source.record)?.sources.push(source);
+  return [...byId.values()];
+}
 
 const linkedWith = statement((db, { speaker }: { speaker: SpeakerId }) =>
   db
@@ -96,13 +123,14 @@ export async function readGraph(
   const drawing = new Drawing();
   const heirs = new Map<number, number | null>();
   const cut = { records: false, sources: false };
-  for (const id of await recordIds(session, { ...focus, past: true }, MAX_NODES)) {
-    cut.records = drawing.nodes.length + ROOM_FOR_ONE > MAX_NODES;
-    if (cut.records) break;
-    const record = await findRecord(session, id);
-    const sources = await lastSources(session, { record: id });
-    cut.sources ||= sources.length > MAX_SOURCES;
-    if (record) heirs.set(draw(drawing, record, sources.slice(0, MAX_SOURCES)), record.supersededBy);
+  const ids = await recordIds(session, { ...focus, past: true }, MAX_NODES);
+  while (ids.length > 0 && !cut.records) {
+    for (const record of await readBatch(session, ids.splice(0, BATCH))) {
+      cut.records = drawing.nodes.length + ROOM_FOR_ONE > MAX_NODES;
+      if (cut.records) break;
+      cut.sources ||= record.sources.length > MAX_SOURCES;
+      heirs.set(draw(drawing, record), record.supersededBy);
+    }
   }
   for (const [place, heir] of heirs) drawing.join(place, "superseded_by", drawing.find("record", `r${heir}`));
   for (const [place, node] of drawing.nodes.entries()) {
@@ -116,13 +144,13 @@ export async function readGraph(
 }
 
 /** Returns the record's place. */
-function draw(drawing: Drawing, record: MemoryRecord, sources: Awaited<ReturnType<typeof lastSources>>): number {
+function draw(drawing: Drawing, record: Drawn): number {
   const { id, conversation, subject, text, createdAt: at, endedAt } = record;
   const label = prefixOf(text, LABEL_LENGTH) + (text.length > LABEL_LENGTH ? "…" : "");
   const self = drawing.add({ kind: "record", key: `r${id}`, label, at, endedAt: endedAt ?? undefined });
   drawing.join(self, "learned_in", drawing.add({ kind: "conversation", key: conversation, label: null, at }));
   if (subject) drawing.join(self, "about", drawing.add({ kind: "person", key: subject, label: null, at }));
-  for (const { message, speaker, name, at: saidAt } of sources) {
+  for (const { message, speaker, name, at: saidAt } of record.sources.slice(0, MAX_SOURCES)) {
     const said = { label: name, at: Math.min(saidAt ?? at, at) };
     const isNew = drawing.find("source", `m${message}`) === undefined;
     const source = drawing.add({ kind: "source", key: `m${message}`, ...said });

@@ -49,6 +49,8 @@ it("keeps the newest records within 2,000 nodes, and says what it cut", async ()
   });
   const { nodes, cut } = await read("graph/read");
   expect([cut, nodes[0].label]).toEqual([{ records: true, sources: true }, "念头600"]);
+  const sources = nodes.filter(({ kind }) => kind === "source").map(({ key }) => key);
+  expect(sources.slice(0, 4)).toEqual(["m2404", "m2403", "m2402", "m2400"]);
   expect(nodes.length).toSatisfy((count) => count > 1990 && count <= 2000);
 });
 
