@@ -10,6 +10,8 @@ import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 import { openTerminal, type Terminal } from "./terminal.js";
 
+const CHAT = { kind: "private", peer: "you" } as const;
+
 export function chat(): Promise<void> {
   return inHome(async (home) => {
     if (!home.config.model.main) throw new Refusal(`No model is set. ${modelFix(home.config)} Or try "npm run demo".`);
@@ -18,7 +20,7 @@ export function chat(): Promise<void> {
     const model = createModel(home.config.model, { clock: systemClock });
     const terminal = await openTerminal(home, model);
     console.error(
-      `Talking to ${home.settings.persona.name}, who may choose not to answer. Calls are billed. Ctrl-C leaves.`,
+      `Talking to ${terminal.nameIn(CHAT)}, who may choose not to answer. Calls are billed. Ctrl-C leaves.`,
     );
     if ((await getLife(home.store)).sleptAt !== null)
       console.error('It is asleep, so your messages will wait. "wake" ends that.');
@@ -38,7 +40,7 @@ async function converse(terminal: Terminal): Promise<void> {
   const lines = createInterface({ input: process.stdin });
   void stopped.then(() => lines.close());
   for await (const line of lines) {
-    if (line.trim()) await terminal.type({ chat: { kind: "private", peer: "you" }, speaker: "you", text: line.trim() });
+    if (line.trim()) await terminal.type({ chat: CHAT, speaker: "you", text: line.trim() });
   }
   await Promise.race([stopped, terminal.settled()]);
 }

@@ -1,6 +1,9 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
+import { characterIn } from "../../src/character/character.js";
 import { MINUTE } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
+import { conversationId } from "../../src/inbox/conversations.js";
 import type { Model } from "../../src/model/port.js";
 import { Persona } from "../../src/persona.js";
 import { isBusy } from "../../src/work/rows.js";
@@ -11,6 +14,8 @@ import { createLog } from "../logger.js";
 import { printable } from "./printing.js";
 
 export interface Terminal extends Pick<TerminalConnector, "type"> {
+  /** What the persona is called in a chat. */
+  nameIn(chat: Chat): string;
   /** Resolves once all that was typed has been answered, let pass, failed or held up. */
   settled(): Promise<void>;
   close(): Promise<void>;
@@ -19,8 +24,11 @@ export interface Terminal extends Pick<TerminalConnector, "type"> {
 /** Runs the whole pipeline for the terminal's conversations alone, so that it can run beside the bridge. */
 export async function openTerminal({ folder, store, settings }: Home, model: Model): Promise<Terminal> {
   const clock = clockOf(store);
-  const connector = new TerminalConnector(clock, ({ text }) =>
-    console.log(`${settings.persona.name}: ${printable(text)}`),
+  const nameIn = (chat: Chat): string =>
+    characterIn({ settings, now: clock.now() }, { id: conversationId(connector.id, chat), connector: connector.id })
+      .name;
+  const connector: TerminalConnector = new TerminalConnector(clock, ({ chat, text }) =>
+    console.log(printable(`${nameIn(chat)}: ${text}`)),
   );
   const persona = new Persona({
     store,
@@ -40,6 +48,7 @@ export async function openTerminal({ folder, store, settings }: Home, model: Mod
   await persona.open();
   return {
     type: (typed) => connector.type(typed),
+    nameIn,
     async settled() {
       while (await isBusy(store, connector.id, ["decide", "outbox"], clock.now() + MINUTE))
         await pause(50, undefined, { ref: false });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { characterIn } from "../../../src/character/character.js";
 import { listActions } from "../../../src/operator/actions.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { conversationsApi } from "./conversations.js";
@@ -14,8 +15,10 @@ import { setupApi } from "./setup.js";
 export const API = {
   /** What every page needs. */
   frame: read(nothing, async ({ persona, model, clock }) => {
-    const { name, timezone } = persona.settings.persona;
-    return { name, timezone, now: clock.now(), hasModel: model.route("control").length > 0 };
+    const { settings } = persona;
+    const now = clock.now();
+    const { name } = characterIn({ settings, now }, null);
+    return { name, timezone: settings.persona.timezone, now, hasModel: model.route("control").length > 0 };
   }),
   actions: read(z.object({ cursor: whole.default(0) }), async ({ home }, { cursor }) =>
     pageOf(await listActions(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),

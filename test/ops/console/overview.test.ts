@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { configSchema } from "../../../config/schema.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
@@ -173,4 +175,15 @@ describe("the charts", () => {
     const { points, isBehind } = await read("overview/figures", { range: "month" });
     expect([isBehind, points.length, points.at(-1).heard]).toEqual([false, 30, BATCH + 5]);
   });
+});
+
+it("calls the persona by the name of a character that is in force everywhere, and has Set-up say so", async () => {
+  const world = await startWorld();
+  const { read, context } = await consoleOf(world);
+  writeFileSync(join(context.home.folder, "config.yaml"), "{}");
+  const shown = async () => [(await read("frame")).name, (await read("setup/settings")).isOutranked];
+  world.settings.cast = [{ source: "test", where: "qq", values: { name: "阿青" } }];
+  expect(await shown()).toEqual(["小满", false]);
+  world.settings.cast = [{ source: "test", values: { name: "阿青" } }];
+  expect(await shown()).toEqual(["阿青", true]);
 });

@@ -8,6 +8,7 @@ import {
   typedEndpointSchema,
 } from "../../../../config/endpoint-edits.js";
 import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
+import { layersIn } from "../../../../src/character/character.js";
 import { Refusal } from "../../../../src/refusal.js";
 import { speakerSchema } from "../../../../src/settings.js";
 import { tryEndpoint } from "../../../try-endpoint.js";
@@ -59,7 +60,7 @@ function ownerEdits(stored: readonly string[], typed: readonly string[]): Edit[]
 
 export const settingsApi = {
   /** From the file, since the loaded config forgets a model that still lacks its key. */
-  "setup/settings": read(nothing, async ({ home }) => {
+  "setup/settings": read(nothing, async ({ home, persona: { settings }, clock }) => {
     const now = parseSource(readSource(home.folder));
     const { model = {} } = now.written;
     const { persona, owners, budget } = now.config;
@@ -71,6 +72,9 @@ export const settingsApi = {
       fallback: shownEndpoint(model.fallbacks?.[0] ?? {}),
       budget: { tokensPerDay: budget.tokensPerDay, costPerDay: budget.costPerDay },
       persona: { name, instructions, language, timezone, owners },
+      isOutranked: layersIn({ settings, now: clock.now() }, null).some(
+        ({ values }) => values.name || values.instructions,
+      ),
     };
   }),
 

@@ -22,7 +22,7 @@ export function SetupPage(): JSX.Element {
             <>
               <ModelStep settings={data} />
               <BudgetStep settings={data} />
-              <PersonaStep persona={data.persona} />
+              <PersonaStep settings={data} />
             </>
           )}
         </Loaded>

@@ -21,10 +21,22 @@ async function save(values: Record<string, string>): Promise<string> {
   return SAVED;
 }
 
-export function PersonaStep({ persona }: Pick<Result<"setup/settings">, "persona">): JSX.Element {
+export function PersonaStep({
+  settings: { persona, isOutranked },
+}: {
+  settings: Result<"setup/settings">;
+}): JSX.Element {
   const [language, setLanguage] = useState<string>();
   return (
     <Step number={3} title={t("人设", "Persona")}>
+      {isOutranked && (
+        <p class="notice">
+          {t(
+            "现在生效的是一个角色，它的名字和人设优先于这里填的。运行 config explain 可以看到它写在哪里。",
+            'A character is in force, and outranks the name and description here. "config explain" says where it is set.',
+          )}
+        </p>
+      )}
       <ActionForm run={save} submit={SAVE}>
         <div class="setup-fields setup-thirds">
           <Field label={t("名字", "Name")}>
