@@ -79,8 +79,7 @@ export const overviewApi = {
   /** Returns once the runs are open, with their number. */
   "overview/consolidate": action(nothing, ({ persona, model }) =>
     persona.run(async (tx) => {
-      if (model.route("consolidation").length === 0)
-        throw new Refusal("还没有设置模型，请先到“设置”里选一个。 / No model is set. Choose one in Set-up.");
+      if (model.route("consolidation").length === 0) throw new Refusal("No model is set. Choose one in Set-up.");
       await openRuns(tx, null, "owner");
       return { runs: (await listRuns(tx)).length };
     }),

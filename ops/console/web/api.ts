@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { z } from "zod";
 import type { Api } from "../api/index.js";
-import { t } from "./language.js";
+import { t, tFault } from "./language.js";
 
 type Named<Method> = { [Name in keyof Api]: Api[Name]["method"] extends Method ? Name : never }[keyof Api];
 export type ReadName = Named<"GET">;
@@ -18,7 +18,7 @@ async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
   });
   if (response.status === 401) location.assign("/login");
   const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
+  if (!response.ok) throw new Error(tFault(body.error));
   return body;
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { LOGGED_OUT } from "../../../adapters/onebot/problems.js";
 import { configSchema } from "../../../config/schema.js";
 import { MINUTE } from "../../../src/clock.js";
 import { BUBBLE_STATES } from "../../../src/outbox/bubbles.js";
@@ -68,7 +69,7 @@ describe("the console's outbox", () => {
 });
 
 describe.skipIf(lacksChromium)("the outbox in a browser", () => {
-  it("leads from the overview to an unknown send, and sends it again only after a warning", async () => {
+  it("leads from the overview to an unknown send, sends it again only after a warning, and shows a fault in Chinese", async () => {
     const text = "<b>晚安</b>";
     const { world, visit } = await start(text);
     const tab = await visit("overview");
@@ -85,5 +86,10 @@ describe.skipIf(lacksChromium)("the outbox in a browser", () => {
     await tab.getByText("No send is in doubt.").waitFor();
     await world.settle();
     expect(world.qq.texts).toEqual([text, text]);
+
+    await world.qq.host.report({ state: "offline", ...LOGGED_OUT });
+    await tab.getByRole("link", { name: "Overview" }).click();
+    await tab.getByRole("button", { name: "中文" }).click();
+    await tab.getByText("账号被 QQ 下线了。", { exact: true }).waitFor();
   });
 });

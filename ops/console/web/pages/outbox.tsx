@@ -2,7 +2,7 @@ import "./outbox.css";
 import type { JSX } from "preact";
 import type { BubbleState } from "../../../../src/outbox/bubbles.js";
 import { act, useRead } from "../api.js";
-import { t } from "../language.js";
+import { t, tFault } from "../language.js";
 import { ActionButton } from "../parts/acting.js";
 import { Badge, Card, Notice, Tabs, type Tone } from "../parts/layout.js";
 import { ConversationLink } from "../parts/names.js";
@@ -51,17 +51,6 @@ const KINDS: Record<Bubble["kind"], string> = {
   notice: t("通知", "notice"),
 };
 
-/** Reasons are stored in English, often in a platform's own terms. These few make up most trails. */
-const USUAL_REASONS: Partial<Record<string, string>> = {
-  "handed to the connector": "已交给连接发送",
-  "the platform's answer": "平台确认收到",
-  "the platform showed it as sent": "平台显示已发出",
-  "the operator saw it arrive": "你确认它已送达",
-  "the operator gave it up": "你放弃了它",
-  "its deadline passed": "过了时效",
-  "a new message came while it was being typed": "输入时来了新消息",
-};
-
 function StateBadge({ state }: { state: BubbleState }): JSX.Element {
   return <Badge tone={STATES[state].tone}>{STATES[state].name}</Badge>;
 }
@@ -79,7 +68,7 @@ function Trail({ bubble: { trail, state, createdAt, deadline, platformId } }: { 
         </li>
         {trail.map((step, index) => (
           <li key={index} class="row">
-            <StateBadge state={step.state} /> <span>{t(USUAL_REASONS[step.why] ?? step.why, step.why)}</span>
+            <StateBadge state={step.state} /> <span>{tFault(step.why)}</span>
             <small>
               <Time at={step.at} />
             </small>

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { ShownEndpoint, TypedEndpoint } from "../../../../../config/endpoint-edits.js";
 import { PRESETS, PROVIDERS, type Provider } from "../../../../../config/providers.js";
 import { act } from "../../api.js";
-import { t } from "../../language.js";
+import { t, tFault } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Field, Notice } from "../../parts/layout.js";
 import { numberIn, SecretInput } from "./step.js";
@@ -143,7 +143,7 @@ export function EndpointFields({ stored, isFallback, followers = [] }: EndpointP
 export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Element {
   async function test(): Promise<string> {
     const { name, failure } = await act("setup/test-model", { which });
-    if (failure) throw new Error(`${failure.problem} ${failure.fix}`);
+    if (failure) throw new Error(tFault(`${failure.problem} ${failure.fix}`));
     return t(`${name} 回答正常。`, `${name} gave a valid answer.`);
   }
   const warning = t(
