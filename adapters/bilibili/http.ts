@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { Agent } from "undici";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
+import { exchange } from "../http/exchange.js";
 import { type Cookies, cookiesOf } from "./credentials.js";
 import { parseExact } from "./json.js";
 import type { BilibiliOptions } from "./options.js";
@@ -9,6 +10,12 @@ import type { Answer, Call } from "./surface.js";
 
 const TIMEOUT_MS = 15 * SECOND;
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const CAUSES = {
+  timedOut: "timed out",
+  tooLarge: "the answer is too large",
+  broke: "no connection",
+  cancelled: "cancelled",
+};
 const USER_AGENT =
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36";
 
@@ -34,7 +41,7 @@ export interface Request {
 export type Reply =
   /** `answer` is missing unless the body is one of the website's usual answers. */
   | { kind: "answered"; status: number; body: string; answer?: Answer; cookies: Cookies }
-  /** `unwritten`: no byte of the form left this computer. `withheld`: it was not even tried. */
+  /** `unwritten`: no byte of the request left this computer. `withheld`: it was not even tried. */
   | { kind: "unwritten" | "withheld" | "lost"; cause: string };
 
 const answer = z.object({
@@ -53,7 +60,7 @@ export class Http {
   readonly #origin: string | undefined;
   readonly #clock: Clock;
   readonly #spacingMs: number;
-  readonly #agent = new Agent({ maxResponseSize: MAX_BODY_BYTES });
+  readonly #agent = new Agent();
   readonly #inTurn = pLimit(1);
   #wake: (() => void) | undefined;
   #freeAt = 0;
@@ -97,42 +104,23 @@ export class Http {
 
   async #exchange({ host, path, cookies, form }: Request): Promise<Reply> {
     const [origin, page] = HOSTS[host];
-    const payload = form && Buffer.from(new URLSearchParams(form).toString());
     const cookie = Object.entries(cookies).map(([name, value]) => `${name}=${value}`);
-    const timeout = new AbortController();
-    const timer = this.#clock.setTimeout(() => timeout.abort(), TIMEOUT_MS);
-    let isWritten = false;
-    // The body is drawn on only once there is a connection. An error's code could not tell that moment.
-    function* drawn(bytes: Buffer): Generator<Buffer> {
-      isWritten = true;
-      yield bytes;
-    }
-    try {
-      const response = await this.#agent.request({
-        origin: this.#origin ?? origin,
-        path,
-        method: payload ? "POST" : "GET",
-        headers: {
-          "user-agent": this.userAgent,
-          origin: page,
-          referer: `${page}/`,
-          cookie: cookie.join("; ") || undefined,
-          "content-type": payload && "application/x-www-form-urlencoded",
-          "content-length": payload?.length.toString(),
-        },
-        // undici documents iterable bodies, but leaves them out of its types.
-        body: payload && (drawn(payload) as never),
-        signal: timeout.signal,
-      });
-      const body = await response.body.text();
-      const set = cookiesOf([response.headers["set-cookie"] ?? []].flat());
-      return { kind: "answered", status: response.statusCode, body, answer: answerOf(body), cookies: set };
-    } catch (error) {
-      const cause = timeout.signal.aborted ? "timed out" : ((error as NodeJS.ErrnoException).code ?? "no connection");
-      return { kind: isWritten ? "lost" : "unwritten", cause };
-    } finally {
-      this.#clock.clearTimeout(timer);
-    }
+    const headers = {
+      "user-agent": this.userAgent,
+      origin: page,
+      referer: `${page}/`,
+      cookie: cookie.join("; ") || undefined,
+      "content-type": form && "application/x-www-form-urlencoded",
+    };
+    const reply = await exchange(
+      this.#agent,
+      { origin: this.#origin ?? origin, path, headers, body: form && new URLSearchParams(form).toString() },
+      { maxBytes: MAX_BODY_BYTES, timeout: { clock: this.#clock, ms: TIMEOUT_MS } },
+    );
+    if (reply.kind !== "answered") return { kind: reply.kind, cause: reply.code ?? CAUSES[reply.why] };
+    const body = new TextDecoder().decode(reply.body);
+    const set = cookiesOf([reply.headers["set-cookie"] ?? []].flat());
+    return { kind: "answered", status: reply.status, body, answer: answerOf(body), cookies: set };
   }
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseJson } from "../../src/model/answer.js";
 
 const partsSchema = z.array(z.object({ type: z.string().optional(), text: z.unknown().optional() }));
 
@@ -64,21 +65,13 @@ function fromJson(json: unknown, isNested = false): Body {
   return { error: code ? { code } : nested.error, usage: usage ?? nested.usage };
 }
 
-function fromText(text: string): Body {
-  try {
-    return fromJson(JSON.parse(text));
-  } catch {
-    return { flaw: "malformed" };
-  }
-}
-
 function fromStream(stream: string): Body {
   const whole: Body = {};
   for (const line of stream.split(/[\r\n]+/)) {
     const data = line.startsWith("data:") ? line.slice("data:".length).trim() : "";
     if (data === "[DONE]") break;
     if (!data) continue;
-    const chunk = fromText(data);
+    const chunk = fromJson(parseJson(data));
     if (chunk.text !== undefined) whole.text = (whole.text ?? "") + chunk.text;
     whole.flaw ??= chunk.flaw;
     whole.finishReason ??= chunk.finishReason;
@@ -96,5 +89,5 @@ export function readBody(raw: string): Body {
   const start = raw.search(/^[ \t\ufeff]*[^\s:]/m);
   const text = start < 0 ? "" : raw.slice(start).trimStart();
   if (text.startsWith("<")) return { flaw: "webPage" };
-  return /^(data|event|id|retry):/.test(text) ? fromStream(text) : fromText(text);
+  return /^(data|event|id|retry):/.test(text) ? fromStream(text) : fromJson(parseJson(text));
 }

@@ -1,17 +1,33 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Dispatcher } from "undici";
 import { type Clock, SECOND } from "../../src/clock.js";
-import type { Endpoint } from "../../src/model/port.js";
-import { openConnections } from "./connections.js";
-import { exchange, type HttpRequest, type Outcome } from "./exchange.js";
-import { toFailure } from "./failures.js";
+import type { Endpoint, Failure } from "../../src/model/port.js";
+import { openConnections } from "../http/connections.js";
+import { exchange, type Unanswered } from "../http/exchange.js";
+import { type Reason, toFailure } from "./failures.js";
 import type { EndpointOptions } from "./options.js";
+
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+
+/** Only a request that was never written is sure not to be billed. */
+const REASONS: Record<Unanswered["kind"], Record<Unanswered["why"], Reason>> = {
+  unwritten: { cancelled: "withdrawn", timedOut: "unreachable", broke: "unreachable", tooLarge: "tooLarge" },
+  lost: { cancelled: "abandoned", timedOut: "timedOut", broke: "disconnected", tooLarge: "tooLarge" },
+};
+
+export interface HttpResponse {
+  status: number;
+  retryAfter: string | undefined;
+  body: string;
+}
+
+export type Outcome = HttpResponse | { status: number | null; failure: Failure };
 
 /** One endpoint, with the half of it that the core never sees. */
 export interface Caller {
   endpoint: Endpoint;
   options: EndpointOptions;
-  post(request: Pick<HttpRequest, "headers" | "body" | "signal">): Promise<Outcome>;
+  post(request: { headers: Record<string, string>; body: string | Buffer; signal: AbortSignal }): Promise<Outcome>;
   /** Ends the calls in flight, and sends no more. */
   close(): Promise<void>;
 }
@@ -19,17 +35,26 @@ export interface Caller {
 export function createCaller(options: EndpointOptions, address: string, clock: Clock): Caller {
   const { name, apiKey, maxInputTokens, maxOutputTokens, prices, proxy, timeoutSeconds } = options;
   const url = new URL(address);
-  const hash = createHash("sha256").update([url.href, name, apiKey].join("\n")).digest("hex");
+  const id = hash("sha256", [url.href, name, apiKey].join("\n")).slice(0, 16);
+  const timeout = { clock, ms: timeoutSeconds * SECOND };
   let connections: Promise<Dispatcher | undefined> | undefined;
   let isClosed = false;
   return {
-    endpoint: { id: hash.slice(0, 16), name, maxInputTokens, maxOutputTokens, prices },
+    endpoint: { id, name, maxInputTokens, maxOutputTokens, prices },
     options,
-    async post(request) {
+    async post({ headers, body, signal }) {
       if (!isClosed) connections ??= openConnections(url, proxy);
       const dispatcher = await connections;
       if (isClosed || !dispatcher) return { status: null, failure: toFailure(isClosed ? "withdrawn" : "badProxy") };
-      return exchange(dispatcher, { ...request, url, timeoutMs: timeoutSeconds * SECOND }, clock);
+      const request = { origin: url.origin, path: url.pathname + url.search, headers, body };
+      const reply = await exchange(dispatcher, request, { maxBytes: MAX_BODY_BYTES, timeout, signal });
+      if (reply.kind !== "answered")
+        return { status: reply.status, failure: toFailure(REASONS[reply.kind][reply.why], reply.status, reply.code) };
+      return {
+        status: reply.status,
+        retryAfter: reply.headers["retry-after"]?.toString(),
+        body: reply.body.toString(),
+      };
     },
     async close() {
       isClosed = true;

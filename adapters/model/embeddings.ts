@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../../src/model/answer.js";
 import type { Embedded } from "../../src/model/port.js";
-import type { HttpResponse } from "./exchange.js";
+import type { HttpResponse } from "./caller.js";
 import { toFailure } from "./failures.js";
 import { completionsUrl } from "./request.js";
 import { toCompletion } from "./response.js";

@@ -1,7 +1,7 @@
 import type { Completion, Failure } from "../../src/model/port.js";
 import { type Body, readBody } from "./body.js";
+import type { HttpResponse } from "./caller.js";
 import { classify, toRetryAfterMs } from "./errors.js";
-import type { HttpResponse } from "./exchange.js";
 import { type Reason, toFailure } from "./failures.js";
 import { toUsage } from "./usage.js";
 

@@ -2,10 +2,17 @@ import type { Dispatcher } from "undici";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
 import { parseJson } from "../../src/model/answer.js";
+import { exchange } from "../http/exchange.js";
 import { maybe } from "./fields.js";
 
 export const CALL_MS = 15 * SECOND;
 const MAX_ANSWER_BYTES = 64 * 1024;
+const CAUSES = {
+  timedOut: "no answer in time",
+  tooLarge: "the answer is too large",
+  broke: "the connection failed",
+  cancelled: "cancelled",
+};
 
 export interface Call {
   origin: string;
@@ -45,40 +52,14 @@ export function detailsOf(answer: Answer): string {
   return [`HTTP ${status}`, ...codes.map((one) => `code ${one}`), ...(trace ? [`trace ${trace}`] : [])].join(", ");
 }
 
-/** One request, never repeated or redirected. Only `dispatch` tells whether it had reached a socket when it failed. */
-export function call(dispatcher: Dispatcher, clock: Clock, { origin, path, token, body }: Call): Promise<Answer> {
+/** One request, never repeated or redirected. */
+export async function call(dispatcher: Dispatcher, clock: Clock, { origin, path, token, body }: Call): Promise<Answer> {
   const headers = { "content-type": "application/json", ...(token && { authorization: `QQBot ${token}` }) };
-  let timer: unknown;
-  return new Promise<Answer>((resolve) => {
-    let written: Dispatcher.DispatchController | undefined;
-    let hasFailed = false;
-    let head: [status: number, trace: unknown] = [0, undefined];
-    let received = Buffer.alloc(0);
-    const fail = (cause: string): void => {
-      hasFailed = true;
-      resolve({ kind: written ? "lost" : "unwritten", cause });
-      written?.abort(new Error(cause));
-    };
-    timer = clock.setTimeout(() => fail("no answer in time"), CALL_MS);
-    dispatcher.dispatch(
-      { origin, path, headers, method: body ? "POST" : "GET", body: body && JSON.stringify(body) },
-      {
-        onRequestStart(controller) {
-          if (hasFailed) controller.abort(new Error("already reported as unwritten"));
-          else written = controller;
-        },
-        onResponseStart(_, status, responseHeaders) {
-          head = [status, responseHeaders["x-tps-trace-id"]];
-        },
-        onResponseData(_, chunk) {
-          received = Buffer.concat([received, chunk]);
-          if (received.length > MAX_ANSWER_BYTES) fail("the answer is too large");
-        },
-        onResponseEnd: () => resolve(toResponse(...head, received.toString())),
-        onResponseError(_, error: NodeJS.ErrnoException) {
-          if (!hasFailed) fail(error.code ?? "the connection failed");
-        },
-      },
-    );
-  }).finally(() => clock.clearTimeout(timer));
+  const reply = await exchange(
+    dispatcher,
+    { origin, path, headers, body: body && JSON.stringify(body) },
+    { maxBytes: MAX_ANSWER_BYTES, timeout: { clock, ms: CALL_MS } },
+  );
+  if (reply.kind !== "answered") return { kind: reply.kind, cause: reply.code ?? CAUSES[reply.why] };
+  return toResponse(reply.status, reply.headers["x-tps-trace-id"], reply.body.toString());
 }

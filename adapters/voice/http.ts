@@ -1,10 +1,10 @@
 import type { Dispatcher } from "undici";
-import { openConnections } from "../model/connections.js";
+import { openConnections } from "../http/connections.js";
+import { exchange } from "../http/exchange.js";
 import { type Failed, failed } from "./engine.js";
 
 /** Over a minute of speech at any usual sample rate. */
 const MAX_BYTES = 8 * 1024 * 1024;
-const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
 const CHECK_ENGINE = "Check its address in speech.engines, and that it is running.";
 
 export interface Answer {
@@ -29,29 +29,20 @@ export class Http {
     const dispatcher = await this.#connections;
     if (!dispatcher) return failed("busy", "The proxy's address is not valid.", "Correct HTTP_PROXY or HTTPS_PROXY.");
     if (signal.aborted) return failed("busy", "The engine was busy for too long.", "Raise its timeoutSeconds.");
-    try {
-      const { statusCode: status, body } = await dispatcher.request({
-        origin: this.#base.origin,
-        path: this.#base.pathname.replace(/\/+$/, "") + path,
-        method: json ? "POST" : "GET",
-        headers: this.#headers,
-        body: json && JSON.stringify(json),
-        signal,
-      });
-      const chunks: Buffer[] = [];
-      let size = 0;
-      for await (const chunk of body) {
-        size += chunk.length;
-        if (size > MAX_BYTES) return failed("broken", "The audio is over 8 MiB.", "Lower maxCharacters.", status);
-        chunks.push(chunk);
-      }
-      return { status, body: Buffer.concat(chunks) };
-    } catch (error) {
-      if (signal.aborted) return failed("broken", "No audio came in time.", "Raise the engine's timeoutSeconds.");
-      return NEVER_CONNECTED.includes((error as NodeJS.ErrnoException).code ?? "")
-        ? failed("busy", "The engine could not be reached.", CHECK_ENGINE)
-        : failed("broken", "The connection to the engine broke.", CHECK_ENGINE);
-    }
+    const request = {
+      origin: this.#base.origin,
+      path: this.#base.pathname.replace(/\/+$/, "") + path,
+      headers: this.#headers,
+      body: json && JSON.stringify(json),
+    };
+    const reply = await exchange(dispatcher, request, { maxBytes: MAX_BYTES, signal });
+    if (reply.kind === "answered") return reply;
+    if (reply.kind === "unwritten") return failed("busy", "The engine could not be reached.", CHECK_ENGINE);
+    if (reply.why === "tooLarge")
+      return failed("broken", "The audio is over 8 MiB.", "Lower maxCharacters.", reply.status);
+    return reply.why === "cancelled"
+      ? failed("broken", "No audio came in time.", "Raise the engine's timeoutSeconds.")
+      : failed("broken", "The connection to the engine broke.", CHECK_ENGINE);
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,9 @@
 import { createHmac, hash, randomUUID } from "node:crypto";
 import { stringify } from "lossless-json";
+import { Agent } from "undici";
 import { z } from "zod";
 import { SECOND } from "../../../src/clock.js";
+import { exchange } from "../../http/exchange.js";
 import { parseExact } from "../json.js";
 import type { Context } from "../surface.js";
 
@@ -23,30 +25,17 @@ export async function callOpen(
   action: "start" | "heartbeat" | "end",
   fields: Record<string, string | bigint>,
 ): Promise<z.infer<typeof answer> | null> {
-  // Loading undici is slow, so it waits for the first call.
-  const { Agent, request } = await import("undici");
   const body = `${stringify(fields)}`;
-  const dispatcher = new Agent({ maxResponseSize: MAX_ANSWER_BYTES });
-  const timer = clock.setTimeout(() => void dispatcher.destroy(), TIMEOUT_MS);
-  try {
-    const headers = {
-      ...sign(keys, body, clock.now()),
-      accept: "application/json",
-      "content-type": "application/json",
-    };
-    const response = await request(new URL(`/v2/app/${action}`, origin ?? ORIGIN), {
-      method: "POST",
-      headers,
-      body,
-      dispatcher,
-    });
-    return answer.safeParse(parseExact(await response.body.text())).data ?? null;
-  } catch {
-    return null;
-  } finally {
-    clock.clearTimeout(timer);
-    await dispatcher.destroy();
-  }
+  const headers = { ...sign(keys, body, clock.now()), accept: "application/json", "content-type": "application/json" };
+  const dispatcher = new Agent();
+  const reply = await exchange(
+    dispatcher,
+    { origin: new URL(origin ?? ORIGIN).origin, path: `/v2/app/${action}`, headers, body },
+    { maxBytes: MAX_ANSWER_BYTES, timeout: { clock, ms: TIMEOUT_MS } },
+  );
+  await dispatcher.destroy();
+  if (reply.kind !== "answered") return null;
+  return answer.safeParse(parseExact(new TextDecoder().decode(reply.body))).data ?? null;
 }
 
 function sign({ accessKeyId, accessKeySecret }: OpenKeys, body: string, now: number): Record<string, string> {

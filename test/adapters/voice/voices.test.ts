@@ -29,6 +29,13 @@ async function serve() {
   return server;
 }
 
+it("does not take a call for billed when its handshake failed", async () => {
+  const server = await serve();
+  const engine = { type: "openai", baseUrl: server.url.replace("http:", "https:"), model: "m" };
+  const { say } = open(engine, { a: { engine: "it", reference: { voice: "v" } } });
+  expect((await say("a")).failure).toMatchObject({ kind: "busy", problem: "The engine could not be reached." });
+});
+
 describe("GPT-SoVITS", () => {
   it("uses an emotion's reference, and the usual one for any other", async () => {
     const server = await serve();
