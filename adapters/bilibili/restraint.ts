@@ -1,5 +1,5 @@
 import { FOREVER, SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { CHAT_KINDS, type Chat } from "../../src/connector/port.js";
 import { kindsStopping, type PauseKind, type Pauses } from "./pauses.js";
 import { PAUSED } from "./problems.js";
 import type { Reporter } from "./reporter.js";
@@ -22,6 +22,8 @@ export class Restraint {
   constructor(context: Context, pauses: Pauses) {
     this.#context = context;
     this.#pauses = pauses;
+    // The run before may have sent in its last moment, so a start counts as a send and a crash loop gains nothing.
+    for (const kind of CHAT_KINDS) this.space({ kind });
   }
 
   pauseOn({ kind }: Chat): PauseKind | undefined {
@@ -39,7 +41,7 @@ export class Restraint {
   }
 
   /** Called again when a send ends, since it may have waited behind reads. */
-  space({ kind }: Chat): void {
+  space({ kind }: Pick<Chat, "kind">): void {
     const { origin, clock } = this.#context;
     if (!origin) this.#freeAt.set(kind, clock.now() + SPACING_MS[kind]);
   }

@@ -30,12 +30,16 @@ describe("politeness", () => {
     );
   });
 
-  it("spaces each surface's sends by its own measure", () => {
-    const world = new World();
-    const restraint = new Restraint(world.ports, new Pauses(filesOf(world.ports.folder, "bilibili"), world.ports));
-    const slots = () => ["private", "comments", "live"].map((kind) => restraint.takeSlot({ kind, peer: "1" }));
-    expect(slots()).toEqual([null, null, null]);
-    expect(slots()).toEqual([5000, 30_000, 5000].map((ms) => world.clock.now() + ms));
+  it("spaces each surface's sends by its own measure, also across a restart", () => {
+    const { ports, clock } = new World();
+    const start = () => new Restraint(ports, new Pauses(filesOf(ports.folder, "bilibili"), ports));
+    const slots = (restraint) => ["private", "comments", "live"].map((kind) => restraint.takeSlot({ kind, peer: "1" }));
+    const running = start();
+    clock.jump(MINUTE);
+    const spaced = [5000, 30_000, 5000].map((ms) => clock.now() + ms);
+    expect(slots(running)).toEqual([null, null, null]);
+    expect(slots(running)).toEqual(spaced);
+    expect(slots(start())).toEqual(spaced);
   });
 });
 
