@@ -28,6 +28,7 @@ export function toFix(issue: z.core.$ZodRawIssue): string | undefined {
       return `write a number ${issue.inclusive ? "of at least" : "above"} ${issue.minimum}`;
     case "too_big":
       if (issue.origin === "string") return `is too long; shorten it to ${issue.maximum} characters`;
+      if (issue.origin === "array") return `has too many entries; keep at most ${issue.maximum}`;
       return `write a number of at most ${issue.maximum}`;
     default:
       return undefined;
@@ -36,6 +37,9 @@ export function toFix(issue: z.core.$ZodRawIssue): string | undefined {
 
 function fixForUnknown(key: string, section: Path): string {
   const known = keysAt(section);
+  const isEndpoint = known.includes("prices");
+  if (isEndpoint && keysAt(["model", "fallbacks", 0]).includes(key))
+    return "has no effect on this kind of endpoint; remove it";
   const homes = sectionsWith(key);
   if (homes.length > 0) return `belongs under ${homes.join(" or ")}; move or indent it there`;
   if (keysAt([]).includes(key)) return "belongs at the top level; move it there, with no indent";

@@ -16,7 +16,7 @@ const price = z.number().nonnegative();
 const OWN_BODY_FIELDS = ["model", "messages", ...OUTPUT_CAP_FIELDS];
 
 /** An endpoint as the operator wrote it. Its defaults depend on its provider, so they come later. */
-const writtenSchema = z
+export const writtenSchema = z
   .strictObject({
     provider: z.enum(PROVIDERS),
     baseUrl: urlSchema(/^https?$/, "https://api.deepseek.com").refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), {
@@ -40,10 +40,21 @@ const writtenSchema = z
   })
   .partial();
 
+/** For an endpoint that takes no chat, and so none of the keys that shape one. */
+export const plainEndpointSchema = writtenSchema.pick({
+  provider: true,
+  baseUrl: true,
+  apiKey: true,
+  name: true,
+  timeoutSeconds: true,
+  prices: true,
+  proxy: true,
+});
+
 const sectionSchema = writtenSchema.extend({
   concurrency: z.int().min(1).max(1024).default(16),
   paidRetries: z.int().min(0).max(5).default(0),
-  embeddings: writtenSchema.optional(),
+  embeddings: plainEndpointSchema.optional(),
   fallbacks: z.array(writtenSchema).default([]),
   routes: z
     .strictObject(Object.fromEntries(PURPOSES.map((purpose) => [purpose, writtenSchema.optional()])))

@@ -1,18 +1,15 @@
 import { z } from "zod";
 import type { SenseSettings } from "../src/senses/port.js";
-import { modelSchema } from "./model.js";
+import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
 import type { Config } from "./schema.js";
 
-/** Written as `model.embeddings` is. It takes nothing from the main model, whose provider seldom offers both. */
-const endpointSchema = modelSchema
-  .unwrap()
-  .in.shape.embeddings.unwrap()
-  .transform((written, context) => {
-    const { data, error } = modelSchema.safeParse(written);
-    for (const { path, message } of error?.issues ?? []) context.addIssue({ code: "custom", path, message });
-    if (data && !data.main) context.addIssue("needs a provider or a baseUrl, a name, and its own apiKey");
-    return data?.main ?? z.NEVER;
-  });
+/** A sense takes nothing from the main model, whose provider seldom offers both. */
+function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {
+  const { data, error } = modelSchema.safeParse(written);
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: "custom", path, message });
+  if (data && !data.main) context.addIssue("needs a provider or a baseUrl, a name, and its own apiKey");
+  return data?.main ?? z.NEVER;
+}
 
 const hostSchema = z
   .string()
@@ -22,8 +19,8 @@ const hostSchema = z
 
 export const sensesSchema = z
   .strictObject({
-    vision: endpointSchema.optional(),
-    transcription: endpointSchema.optional(),
+    vision: writtenSchema.omit({ json: true, maxInputTokens: true }).transform(standAlone).optional(),
+    transcription: plainEndpointSchema.transform(standAlone).optional(),
     waitSeconds: z.number().min(0).max(120).default(20),
     downloadSeconds: z.number().positive().max(120).default(10),
     maxMegabytes: z.number().positive().max(25).default(5),

@@ -27,6 +27,26 @@ connectors:
   ]);
 });
 
+it("refuses a chat model's key where it would have no effect", () => {
+  const endpoint = { baseUrl: "http://127.0.0.1:9/v1", name: "m" };
+  const message = refusal({
+    model: { ...endpoint, embeddings: { name: "e", extraBody: { dimensions: 256 } } },
+    senses: { vision: { ...endpoint, json: "none", temperature: 1 }, transcription: { ...endpoint, temperature: 1 } },
+  });
+  expect(message.match(/\S+(?=: has no effect)/g)).toEqual([
+    "model.embeddings.extraBody",
+    "senses.vision.json",
+    "senses.transcription.temperature",
+  ]);
+});
+
+it("says that a list is too long, and not that a number is too large", () => {
+  const rooms = Array.from({ length: 11 }, (_, index) => index + 1);
+  expect(refusal({ connectors: [{ type: "bilibili", id: "b", rooms }] })).toContain(
+    "rooms: has too many entries; keep at most 10",
+  );
+});
+
 it("needs a price for each sense and paid voice under a cap in money", () => {
   const endpoint = { baseUrl: "http://127.0.0.1:9/v1", name: "m" };
   const cloud = { type: "openai", baseUrl: endpoint.baseUrl, model: "m" };
