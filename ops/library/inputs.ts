@@ -1,43 +1,14 @@
 import { z } from "zod";
 import { ACCOUNT } from "../../adapters/host/connector.js";
-import { personaSettingsSchema } from "../../config/schema.js";
 import type { Incoming } from "../../src/connector/port.js";
 import { SIGNALS } from "../../src/plans/agenda.js";
 import { Refusal } from "../../src/refusal.js";
-import { chatRulesSchema, type Settings } from "../../src/settings.js";
 
 /** Checks a caller's argument. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);
   if (!result.success) throw new Refusal(z.prettifyError(result.error));
   return result.data;
-}
-
-const configSchema = personaSettingsSchema.extend({
-  ...chatRulesSchema.omit({ liveCallsPerHour: true }).shape,
-  paidRetries: z.int().min(0).max(5).default(0),
-});
-
-/** The keys of config.yaml that bound the persona, with a connector's `chattiness`, `proactive` and `groups` among them. */
-export type Config = z.input<typeof configSchema>;
-
-export function toSettings(config: Config): Settings {
-  const { groups, chattiness, proactive, friendRequests, ...settings } = check(configSchema, config);
-  const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
-  if (stranger) throw new Refusal('Write each of owners and blocked as "host:" and the speaker\'s id.');
-  return { ...settings, chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive, friendRequests }) } };
-}
-
-/** Sections merge key by key. A list, like any other value, is replaced. */
-export function mergeConfigs(base: Config, changes: Config): Config {
-  const isSection = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
-  const entries = Object.entries(changes).filter(([, value]) => value !== undefined);
-  return {
-    ...base,
-    ...Object.fromEntries(
-      entries.map(([key, value]) => [key, isSection(value) ? { ...Object(base)[key], ...value } : value]),
-    ),
-  };
 }
 
 /** An id stands unquoted in prompts, so it is held to characters that cannot say anything. */

@@ -2,37 +2,25 @@ import type { z } from "zod";
 import { receiptSchema } from "../../adapters/host/connector.js";
 import { endpointOf } from "../../adapters/host/model.js";
 import type { Decision, Receipt } from "../../adapters/host/port.js";
-import { systemClock } from "../../src/clock.js";
 import { openRuns } from "../../src/consolidation/runs.js";
 import { takeAnnouncement } from "../../src/host/announcements.js";
-import { decideForHost, knownConversation, preview } from "../../src/host/decide.js";
-import {
-  type Delivery,
-  deliverForHost,
-  deliveryIdOf,
-  getDelivery,
-  hurryDelivery,
-  settleDelivery,
-  toDelivery,
-} from "../../src/host/deliveries.js";
+import { knownConversation } from "../../src/host/decide.js";
+import { type Delivery, deliverForHost, hurryDelivery, toDelivery } from "../../src/host/deliveries.js";
 import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "../../src/host/introspect.js";
-import { fingerprintOf, once } from "../../src/host/operations.js";
-import { acknowledgePage, describePage, type PendingPage } from "../../src/host/pages.js";
-import { accept } from "../../src/inbox/accept.js";
-import { conversationId, SELF } from "../../src/inbox/conversations.js";
-import { getLife, updateLife } from "../../src/life/life.js";
+import { acknowledgePage, type PendingPage } from "../../src/host/pages.js";
+import { SELF } from "../../src/inbox/conversations.js";
 import { setMuted } from "../../src/life/proactive.js";
-import { wakeExplicitly } from "../../src/life/sleep.js";
 import { type Forgotten, forget } from "../../src/memory/forget.js";
 import { type Recalled, recallIn } from "../../src/memory/lookup.js";
 import type { Signal } from "../../src/plans/agenda.js";
-import { signal, signalAll } from "../../src/plans/signals.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Change } from "../../src/store/transaction.js";
 import { askAgain, retryTurns } from "../../src/turn/retry.js";
+import { acceptMessage, composeFrozen, decideOnce, sendSignal, takeReceipt } from "./changes.js";
+import { type Config, storeChanges, toSettings } from "./config.js";
 import * as inputs from "./inputs.js";
+import { Lifecycle } from "./lifecycle.js";
 import type { Accepted, Composed, Decided } from "./results.js";
-import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
+import type { RuntimeOptions, Wired } from "./wiring.js";
 
 const { check } = inputs;
 
@@ -42,41 +30,27 @@ const { check } = inputs;
  */
 export class PersonaRuntime {
   readonly #options: RuntimeOptions;
-  #wired: Wired | undefined;
-  /** Keeps `open` and `close` from overlapping. */
-  #lifecycle: Promise<unknown> = Promise.resolve();
+  readonly #lifecycle: Lifecycle;
 
   constructor(options: RuntimeOptions) {
-    inputs.toSettings(options.config ?? {});
+    toSettings(options.config ?? {});
     this.#options = options;
+    this.#lifecycle = new Lifecycle(options);
   }
 
   /** Resumes what was owed: timers, deliveries in doubt, and decisions and wakes that the host had only queued. */
   open(): Promise<void> {
-    return this.#inOrder(async () => {
-      if (this.#wired) return;
-      const wired = await wire(this.#options);
-      this.#wired = wired;
-      try {
-        await wired.connector.reconcile(["submitted", "unknown"]);
-        await wired.persona.open();
-      } catch (error) {
-        await this.#shut();
-        throw error;
-      }
-    });
+    return this.#lifecycle.open();
   }
 
   /** Starts no more work and aborts model calls, at once. Messages can still be accepted until `close`. */
   beginClose(): void {
-    this.#wired?.persona.beginClose();
-    this.#wired?.connector.beginClose();
+    this.#lifecycle.beginClose();
   }
 
   /** Waits up to 2 s for deliveries in flight, then closes the store. */
   close(): Promise<void> {
-    this.beginClose();
-    return this.#inOrder(() => this.#shut());
+    return this.#lifecycle.close();
   }
 
   /** Stores a message, by default in its speaker's private chat. `decide: false` opens no turn until a `new_message` signal. */
@@ -85,46 +59,19 @@ export class PersonaRuntime {
     environment?: inputs.Environment,
     options: { decide?: boolean } = {},
   ): Promise<Accepted> {
-    return this.#run(async (tx) => {
-      const message = { ...inputs.toIncoming(input, environment, tx.now), held: options.decide === false };
-      const result = await accept(tx, "host", message);
-      const conversation = conversationId("host", message.chat);
-      return { status: result.status, conversation, eventId: "message" in result ? result.message : null };
-    });
+    const held = options.decide === false;
+    return this.#run((tx) => acceptMessage(tx, { ...inputs.toIncoming(input, environment, tx.now), held }));
   }
 
   /** Commits a decision that the host made, with the authority of the turn or conversation that it is for. */
   async decide(decision: Decision, context: z.input<typeof inputs.decideContextSchema> = {}): Promise<Decided> {
-    const { controlId, conversation, operationId, executeReply } = check(inputs.decideContextSchema, context);
-    const target = controlId ? { turn: Number(controlId) } : { conversation: conversation ?? SELF };
-    const id = operationId ? `id ${operationId}` : controlId && `control ${controlId} ${fingerprintOf(decision)}`;
-    return this.#run((tx) =>
-      once(tx, id, async () => {
-        const { turn, bubbles, refused } = await decideForHost(tx, {
-          answer: decision,
-          target,
-          executeReply,
-          maxTokens: this.#maxTokens,
-        });
-        return { decisionId: String(turn.id), deliveryIds: bubbles.map(deliveryIdOf), refused };
-      }),
-    );
+    const checked = check(inputs.decideContextSchema, context);
+    return this.#run((tx) => decideOnce(tx, decision, checked, this.#maxTokens));
   }
 
   /** The prompt that a turn would get now, deeply frozen. Without a conversation, a self turn's. It changes nothing. */
   async compose(context: { conversation?: string | null } = {}): Promise<Composed> {
-    return this.#run(async (tx) => {
-      const conversation = await knownConversation(tx, context.conversation ?? SELF);
-      const { prompt, shown } = await preview(tx, conversation, this.#maxTokens);
-      const page = await describePage(tx, conversation.id, shown);
-      const composed: Composed = {
-        ...page,
-        messages: prompt.messages,
-        tokens: prompt.tokens,
-        tokenAccounting: "utf8_bytes_estimate",
-      };
-      return JSON.parse(JSON.stringify(composed), (_, value) => Object.freeze(value));
-    });
+    return this.#run((tx) => composeFrozen(tx, context.conversation ?? SELF, this.#maxTokens));
   }
 
   /** Runs what is due by the clock, and waits for it. Never call this, or `idle`, from one of the host's callbacks. */
@@ -136,10 +83,7 @@ export class PersonaRuntime {
   /** Ends the waits that listen for a signal, in one conversation or in all. `explicit_wake` for all also ends sleep. */
   async handleSignal(given: Signal | { type: Signal }, context: { conversation?: string } = {}): Promise<void> {
     const type = check(inputs.signalSchema, given);
-    await this.#run(async (tx) => {
-      if (context.conversation) await signal(tx, await knownConversation(tx, context.conversation), type);
-      else await (type === "explicit_wake" ? wakeExplicitly(tx) : signalAll(tx, type));
-    });
+    await this.#run((tx) => sendSignal(tx, type, context.conversation));
   }
 
   /** Sends the host's own words through the outbox. A repeat with the same `deliveryId` returns how they stand. */
@@ -151,11 +95,7 @@ export class PersonaRuntime {
   /** Settles a delivery in doubt. Proof that it did not go out marks it failed, and sends nothing. */
   async acknowledgeDelivery(deliveryId: string, receipt: Receipt): Promise<Delivery> {
     const proof = check(receiptSchema, receipt);
-    const provesNothing = proof.status === "submitted" || proof.status === "unknown";
-    const receiptId = proof.status === "delivered" ? proof.receiptId : null;
-    return this.#run(async (tx) =>
-      toDelivery(tx, await (provesNothing ? getDelivery(tx, deliveryId) : settleDelivery(tx, deliveryId, receiptId))),
-    );
+    return this.#run((tx) => takeReceipt(tx, deliveryId, proof));
   }
 
   /** Tries a pending delivery now. One that may have gone out is refused. */
@@ -189,12 +129,8 @@ export class PersonaRuntime {
   }
 
   /** Changes some settings. They are stored, and from then on outrank the constructor's. Invalid ones change nothing. */
-  async updateConfig(changes: inputs.Config): Promise<void> {
-    const settings = await this.#run(async (tx) => {
-      const overrides = inputs.mergeConfigs(JSON.parse((await getLife(tx)).overrides), changes);
-      await updateLife(tx, { overrides: JSON.stringify(overrides) });
-      return inputs.toSettings(inputs.mergeConfigs(this.#options.config ?? {}, overrides));
-    });
+  async updateConfig(changes: Config): Promise<void> {
+    const settings = await this.#run((tx) => storeChanges(tx, this.#options.config, changes));
     await this.#open.persona.updateSettings(settings);
   }
 
@@ -238,12 +174,11 @@ export class PersonaRuntime {
 
   /** Resolves once no call, send or callback is running. It does not wait for timers. */
   async idle(): Promise<void> {
-    await this.#wired?.persona.idle();
+    await this.#lifecycle.idle();
   }
 
   get #open(): Wired {
-    if (!this.#wired) throw new Refusal("The runtime is not open. Await open() first.");
-    return this.#wired;
+    return this.#lifecycle.wired;
   }
 
   get #maxTokens(): number {
@@ -258,20 +193,5 @@ export class PersonaRuntime {
     await this.#run(async (tx) => openRuns(tx, await conversations(tx), "addressed"));
     await this.#open.persona.handleDue();
     return this.#run(unfinishedRuns);
-  }
-
-  #inOrder(step: () => Promise<void>): Promise<void> {
-    const done = this.#lifecycle.then(step);
-    this.#lifecycle = done.catch(() => {});
-    return done;
-  }
-
-  async #shut(): Promise<void> {
-    const wired = this.#wired;
-    wired?.persona.beginClose();
-    // By the real clock, since a fake one may never move again.
-    await wired?.persona.close(systemClock);
-    this.#wired = undefined;
-    await wired?.release();
   }
 }

@@ -9,12 +9,11 @@ import { hostTraces } from "../../adapters/host/traces.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { type Clock, systemClock } from "../../src/clock.js";
-import { getLife } from "../../src/life/life.js";
 import type { Log } from "../../src/log.js";
 import { Persona } from "../../src/persona.js";
 import { Refusal } from "../../src/refusal.js";
 import { LocalQueue } from "../../workers/local-queue.js";
-import { type Config, mergeConfigs, toSettings } from "./inputs.js";
+import { type Config, loadSettings } from "./config.js";
 
 export interface RuntimeOptions {
   /** The SQLite file that holds the persona. It is created if need be. */
@@ -43,7 +42,7 @@ export async function wire({
   file,
   model,
   host = {},
-  config = {},
+  config,
   clock = systemClock,
   autoSchedule = true,
 }: RuntimeOptions): Promise<Wired> {
@@ -71,7 +70,7 @@ export async function wire({
     connectors: [connector],
     readTrace: host.readTrace && hostTraces(link),
     observer: hostObserver(link),
-    settings: toSettings(mergeConfigs(config, JSON.parse((await getLife(store)).overrides))),
+    settings: await loadSettings(store, config),
     clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,
     random: Math.random,
     holder: "sole",

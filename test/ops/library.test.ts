@@ -287,6 +287,16 @@ it("keeps a valid updateConfig across a reopen, and nothing of an invalid one", 
   expect((await runtime.compose()).messages[0].content).toMatch(/^你是阿青.*原来的人设/s);
 });
 
+it.each([
+  [{ stickers: {} }, /text alone.*stickers/s],
+  [{ memory: { vault: true } }, /no vault.*memory\.vault/s],
+  [{ budget: { costPerDay: 5 } }, /no prices.*budget\.costPerDay/s],
+  [{ friendRequests: "accept" }, /friendRequests/],
+  [{ groupInvitations: "accept" }, /groupInvitations/],
+])("refuses the config %j, which it could not honour", (config, message) => {
+  expect(() => new PersonaRuntime({ file: "unopened.db", config } as never)).toThrow(message);
+});
+
 it("refuses bad arguments, a second opener and use after close, each by name", async () => {
   const { runtime, options } = await embed();
   await expect(runtime.accept({ id: "1", speaker: { id: "a b\n# 规则" }, text: "x" })).rejects.toThrow("speaker.id");
