@@ -1,17 +1,42 @@
-import type { Endpoint, Failure, Model } from "../src/model/port.js";
+import { checkCaps, closeCall, openCall } from "../src/model/calls.js";
+import type { Embedder, Endpoint, Failure, Model } from "../src/model/port.js";
 import { probe } from "../src/model/probe.js";
+import { estimateTokens } from "../src/model/tokens.js";
+import { Refusal } from "../src/refusal.js";
 import { decisionSchema } from "../src/turn/decision.js";
 import { promptFor } from "./eval/staging.js";
 import { type Home, transactionsOf } from "./home.js";
 
+export function trialPrompt({ settings }: Home, endpoint: Endpoint): ReturnType<typeof promptFor> {
+  return promptFor({ place: "private", lines: ["→甲: 在吗"] }, settings, endpoint);
+}
+
 /** Makes one paid, recorded call with a real turn's prompt. Null if the answer is one that a turn could use. */
 export async function tryEndpoint(home: Home, model: Model, endpoint: Endpoint): Promise<Failure | null> {
-  const prompt = promptFor({ place: "private", lines: ["→甲: 在吗"] }, home.settings, endpoint);
   const result = await probe(transactionsOf(home), model, {
     purpose: "doctor",
     endpoint,
-    prompt,
+    prompt: trialPrompt(home, endpoint),
     schema: decisionSchema,
   });
   return "failure" in result ? result.failure : null;
+}
+
+const TRIAL_TEXT = "在吗";
+export const EMBEDDING_TRIAL_TOKENS = estimateTokens(TRIAL_TEXT);
+
+/** Makes one paid, recorded call, even if the endpoint is paused. Null if it gave a vector. */
+export async function tryEmbedder(home: Home, { endpoint, embed }: Embedder): Promise<Failure | null> {
+  const transactions = transactionsOf(home);
+  const call = await transactions.run(async (tx) => {
+    const inputTokens = EMBEDDING_TRIAL_TOKENS;
+    const wanted = { purpose: "doctor", endpoint, conversation: null, standing: "owner", inputTokens } as const;
+    const cap = await checkCaps(tx, wanted);
+    if (cap) throw new Refusal(`${cap.problem} ${cap.fix}`);
+    return openCall(tx, wanted, null);
+  });
+  const result = await embed([TRIAL_TEXT], new AbortController().signal);
+  const failure = "failure" in result ? result.failure : null;
+  await transactions.run((tx) => closeCall(tx, call, result, failure));
+  return failure;
 }

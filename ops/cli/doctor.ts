@@ -1,16 +1,18 @@
 import { join } from "node:path";
-import { completionsUrl, createModel } from "../../adapters/model/client.js";
 import { type Config, loadConfig } from "../../config/load.js";
-import { systemClock } from "../../src/clock.js";
 import { Refusal } from "../../src/refusal.js";
 import { type Home, homeFolder, openHome } from "../home.js";
-import { tryEndpoint } from "../try-endpoint.js";
 import { modelFix, napCatSteps } from "./printing.js";
 import { bridgeStatus } from "./status.js";
+import { costOf, planTrials } from "./trials.js";
 
 function report(isOk: boolean, part: string, text: string): void {
   console.log(`${isOk ? "ok  " : "FAIL"}  ${part.padEnd(7)} ${text}`);
   if (!isOk) process.exitCode = 1;
+}
+
+function note(part: string, text: string): void {
+  console.log(`note  ${part.padEnd(7)} ${text}`);
 }
 
 /** A check that fails does not stop those after it. */
@@ -33,7 +35,8 @@ export async function doctor(): Promise<void> {
   if (home) report(true, "store", config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db"));
   await checkQueue(config);
   if (home) {
-    await check("model", () => checkModel(home));
+    await check("model", () => checkModels(home));
+    noteUntried(config);
     await checkConnectors(home);
     await home.store.close();
   }
@@ -46,15 +49,25 @@ async function checkQueue({ redisUrl }: Config): Promise<void> {
   report(problem === null, "redis", problem ?? "answers");
 }
 
-async function checkModel(home: Home): Promise<void> {
-  const { main, routes } = home.config.model;
-  const model = createModel(home.config.model, { clock: systemClock });
-  const [endpoint] = model.route("control");
-  if (!main || !endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
-  const { origin, pathname } = new URL(completionsUrl((routes.control ?? main).baseUrl));
-  const failure = await tryEndpoint(home, model, endpoint).finally(() => model.close());
-  const outcome = failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer";
-  report(!failure, "model", `${endpoint.name} at ${origin}${pathname}: ${outcome}`);
+async function checkModels(home: Home): Promise<void> {
+  const trials = planTrials(home);
+  if (trials.length === 0) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
+  note("model", costOf(trials));
+  for (const { label, run } of trials) {
+    await check("model", async () => {
+      const failure = await run();
+      report(!failure, "model", `${label}: ${failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer"}`);
+    });
+  }
+}
+
+function noteUntried({ senses, speech }: Config): void {
+  const untried = Object.entries({
+    "senses.vision": senses?.vision,
+    "senses.transcription": senses?.transcription,
+    speech,
+  }).flatMap(([key, section]) => (section ? key : []));
+  if (untried.length > 0) note("media", `Not tried: ${untried.join(", ")}.`);
 }
 
 async function checkConnectors(home: Home): Promise<void> {

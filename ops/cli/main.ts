@@ -36,7 +36,7 @@ program
 
 program
   .command("doctor")
-  .description("check the config, the store, Redis, the model (one paid call) and the connectors")
+  .description("check the config, the store, Redis, the models (one paid call each) and the connectors")
   .action(async () => (await import("./doctor.js")).doctor());
 
 program

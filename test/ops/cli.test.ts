@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { SCENES } from "../../ops/eval/scenes.js";
-import { apiError, listen, say } from "../simulators/model.js";
+import { apiError, listen, raw, say } from "../simulators/model.js";
 import { API_KEY, prepareBridge, TOKEN, until } from "../support/bridge.js";
 
 describe("start", () => {
@@ -76,6 +76,35 @@ it("doctor passes a working bridge, and names the fix for each fault", async () 
   expect([working.code, working.stdout.match(/^ok/gm).length]).toEqual([0, 5]);
   expect(working.stdout).toMatch(new RegExp(`/onebot/v11/ws\n +Token +${TOKEN}`));
   expect((await bridge.status()).usage.calls).toBe(2);
+});
+
+it("doctor tries each distinct endpoint once, after saying what that costs", async () => {
+  const bridge = await prepareBridge();
+  const main = Object(bridge.config.model);
+  const spare = { name: "spare", prices: { input: 100, output: 100 } };
+  bridge.configure({
+    model: {
+      ...main,
+      fallbacks: [spare],
+      routes: { reply: spare, consolidation: { name: "big" } },
+      embeddings: { name: "vectors" },
+    },
+    senses: { vision: { baseUrl: main.baseUrl, name: "eyes" } },
+  });
+  bridge.model.next(say("嗯"), apiError(401));
+  bridge.model.embeddings = () => raw(200, { data: [{ index: 0, embedding: [1, 0] }] });
+  const { stdout } = await bridge.run("doctor");
+  expect(stdout.split("\n").filter((line) => /^\w+ +(model|media) /.test(line))).toEqual(
+    [
+      /^note .*: 4, for up to about \d{4,5} tokens \(0\.\d{4} /,
+      /^ok .*completions: gave/,
+      /^ok .*vectors at .*\/v1\/embeddings \(model\.embeddings\)/,
+      /^FAIL .*spare .*\(model\.fallbacks\[0\]\): The provider refused the key/,
+      /^ok .*big .*\(model\.routes\.consolidation\)/,
+      /^note .*Not tried: senses\.vision\.$/,
+    ].map((line) => expect.stringMatching(line)),
+  );
+  expect([bridge.model.calls.length, (await bridge.status()).usage.calls]).toEqual([3, 4]);
 });
 
 it("outbox and turns show what went wrong, and put it right beside the running bridge", async () => {
