@@ -3,7 +3,7 @@ import { basename, dirname, relative } from "node:path";
 import { Refusal } from "../../src/refusal.js";
 import { userPath } from "../home.js";
 
-const HOME_FILES = /^(persona\.db|config\.yaml|\.env|journal\.jsonl|\w+\.lock)(-|$)/i;
+const HOME_FILES = /^(persona\.db|config\.yaml|\.env|journal\.jsonl|overrides\.json|\w+\.lock)(-|$)/i;
 
 /** Where a command may write the file that the operator named. */
 export function outputPath(home: string, name: string): string {
