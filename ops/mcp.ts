@@ -13,21 +13,15 @@ export async function openToolbox(
   { mcp }: Config,
   setAlert: (cause: string, alert: Omit<Alert, "cause"> | null) => Promise<void>,
 ): Promise<Toolbox> {
-  const entries = Object.entries(mcp);
-  const sdk = entries.length > 0 ? await import("../adapters/mcp/servers.js") : undefined;
-  const servers = entries.flatMap(([name, options]) => {
+  if (Object.keys(mcp).length === 0) return { tools: () => [], close: async () => {} };
+  const { McpServer } = await import("../adapters/mcp/servers.js");
+  const servers = Object.entries(mcp).map(([name, options]) => {
     const alert = {
       problem: `The MCP server ${name} cannot be reached, so its tools are not offered.`,
       fix: `Check mcp.${name}. It is tried again each minute.`,
     };
-    return sdk
-      ? new sdk.McpServer(
-          name,
-          options,
-          systemClock,
-          (isUp) => void setAlert(`mcp:${name}`, isUp ? null : alert).catch(() => {}),
-        )
-      : [];
+    const report = (isUp: boolean): void => void setAlert(`mcp:${name}`, isUp ? null : alert).catch(() => {});
+    return new McpServer(name, options, systemClock, report);
   });
   for (const server of servers) void server.connect();
   return {

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
+import { ErrorCode, type Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { type Clock, MINUTE, SECOND } from "../../src/clock.js";
 import type { OutsideTool } from "../../src/tools/tool.js";
@@ -113,12 +113,11 @@ export class McpServer {
           return `${isError ? "failed: " : ""}${content.map(({ type, text }) => text ?? `[${type}]`).join("\n")}`;
         } catch (error) {
           // An HTTP server that has restarted refuses the old session, and closes nothing.
-          if (this.#options.url && !signal.aborted && Object(error).code !== TIMED_OUT) this.#lose(client);
+          if (this.#options.url && !signal.aborted && Object(error).code !== ErrorCode.RequestTimeout)
+            this.#lose(client);
           return "unknown: no usable answer came in time, and it may have taken effect";
         }
       },
     };
   }
 }
-
-const TIMED_OUT = -32001;

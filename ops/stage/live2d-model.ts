@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { z } from "zod";
+import { parseJson } from "../../src/model/answer.js";
 import { Refusal } from "../../src/refusal.js";
 import type { Avatar } from "../../src/stage/avatar.js";
 import { type FileList, mustExist, TYPES } from "./files.js";
@@ -29,7 +30,8 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
       Motions: z.record(z.string(), z.array(motion)).optional(),
     }),
   });
-  const model = schema.safeParse(readJson(path)).data;
+  // The decoder drops the byte order mark that Windows editors add.
+  const model = schema.safeParse(parseJson(new TextDecoder().decode(readFileSync(path)))).data;
   if (!model) throw new Refusal(`${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`);
 
   const { Expressions = [], Motions = {} } = model.FileReferences;
@@ -42,14 +44,4 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
     if (motion && !Motions[motion]?.[index]) throw lacks(`motion ${index} in "${motion}"`, Object.keys(Motions));
   }
   return files.addJson(model);
-}
-
-function readJson(path: string): unknown {
-  // The decoder drops the byte order mark that Windows editors add.
-  const text = new TextDecoder().decode(readFileSync(path));
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
