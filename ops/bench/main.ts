@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { benchLive } from "./live.js";
 import { benchMemory } from "./memory.js";
 import { benchGrowth, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
+import { benchTakeover } from "./takeover.js";
 import { benchTimers } from "./timers.js";
 
 const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
   speed: benchSpeed,
   growth: benchGrowth,
   workers: benchWorkers,
+  takeover: benchTakeover,
   live: benchLive,
   timers: benchTimers,
   memory: benchMemory,

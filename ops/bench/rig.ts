@@ -8,6 +8,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { built } from "../built.js";
+import type { Role } from "../roles.js";
 
 const CLI = built("bin/main.js");
 const TOKEN = "benchmark";
@@ -30,6 +31,18 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+/** Runs `use` with the URL of a Redis of its own. It needs `redis-server`. */
+export async function withRedis<T>(folder: string, use: (redisUrl: string) => Promise<T>): Promise<T> {
+  const port = await freePort();
+  const redis = spawn("redis-server", ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", folder]);
+  try {
+    await Promise.race([once(redis.stdout, "data"), once(redis, "exit")]);
+    return await use(`redis://127.0.0.1:${port}`);
+  } finally {
+    redis.kill();
+  }
+}
+
 export function percentile(times: readonly number[], share: number): number {
   return Number(times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1]?.toFixed(1));
 }
@@ -44,7 +57,7 @@ export class Rig {
   onCall: (body: string) => void = () => {};
   readonly #model = createServer(async (request, response) => {
     this.onCall(await text(request));
-    if (this.modelDelayMs > 0) await pause(this.modelDelayMs);
+    if (this.modelDelayMs > 0) await pause(this.modelDelayMs, null, { ref: false });
     const answer = request.headers["x-persona-purpose"] === "consolidation" ? { entries: [] } : { say: ["好呀"] };
     const choices = [{ message: { content: JSON.stringify(answer) }, finish_reason: "stop" }];
     response.setHeader("content-type", "application/json");
@@ -82,6 +95,19 @@ export class Rig {
     const child = spawn(process.execPath, args, { env: this.#env, stdio: "ignore" });
     this.#children.push(child);
     return child;
+  }
+
+  /** Resolves once a process in this role is at work, or standing by. */
+  start(role: Role): Promise<ChildProcess> {
+    const child = spawn(process.execPath, [CLI, "start", "--role", role], {
+      env: this.#env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    this.#children.push(child);
+    return new Promise((resolve, reject) => {
+      child.stdout.on("data", (lines) => lines.includes('"Started"') && resolve(child));
+      child.on("exit", () => reject(new Error(`The ${role} did not start.`)));
+    });
   }
 
   run(...args: string[]): string {
