@@ -82,6 +82,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     await stopped;
     log.info({}, "Stopping");
   } finally {
+    home.store.hurry?.();
     closing.abort();
     watch.stop();
     await persona.close();

@@ -13,14 +13,14 @@ import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
 import { Transactions } from "../src/store/transaction.js";
 import { journalIn } from "./journal.js";
-import { openStore, storeFile } from "./stores.js";
+import { type OpenedStore, openStore, storeFile } from "./stores.js";
 
 /** One persona's folder, opened. */
 export interface Home {
   folder: string;
   config: Config;
   settings: Settings;
-  store: Store;
+  store: OpenedStore;
 }
 
 export function homeFolder(): string {

@@ -13,12 +13,17 @@ export interface StorePlace {
   databaseUrl?: string;
 }
 
+export interface OpenedStore extends Store {
+  /** For a process that is stopping: writes no longer wait long for a server that is away. */
+  hurry?(): void;
+}
+
 export function storeFile(folder: string): string {
   return join(folder, "persona.db");
 }
 
 /** A store of an older format is backed up into the home, and then migrated. */
-export async function openStore(place: StorePlace): Promise<Store> {
+export async function openStore(place: StorePlace): Promise<OpenedStore> {
   const { folder, databaseUrl } = place;
   if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
   if (existsSync(storeFile(folder)))
@@ -28,7 +33,7 @@ export async function openStore(place: StorePlace): Promise<Store> {
   return openDatabase({ folder, databaseUrl });
 }
 
-export async function openDatabase(place: Required<StorePlace>): Promise<Store> {
+export async function openDatabase(place: Required<StorePlace>): Promise<OpenedStore> {
   const { openPostgresStore } = await import("../adapters/postgres/store.js");
   return openPostgresStore(place.databaseUrl, (format) => backUpBeforeUpgrade(place, format));
 }
@@ -70,7 +75,7 @@ export async function inOneMoment(
   await read(store.db).finally(() => sql`rollback`.execute(store.db));
 }
 
-/** Replaces all that the database holds with `source`, or changes nothing. Returns the number of rows. */
+/** Replaces all that the database holds with `source`, or changes nothing, as when it is in use. Returns the number of rows. */
 export async function loadInto(databaseUrl: string, source: Store): Promise<number> {
   const { inSnapshot } = await import("../adapters/postgres/copies.js");
   return source.write((db) => inSnapshot(databaseUrl, (to) => copyLedger(ledgerOf(db), to)));

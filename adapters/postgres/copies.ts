@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import pg from "pg";
+import { Refusal } from "../../src/refusal.js";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
-import { connectionTo, kyselyOver, reaching } from "./driver.js";
+import { connect, IN_USE, kyselyOver, LONG_QUERY_MS, runLong } from "./driver.js";
 
 /** `db` must be within one transaction. */
 export function ledgerOf(db: Db): Ledger {
@@ -28,10 +29,23 @@ export function ledgerOf(db: Db): Ledger {
       );
     },
     async clear() {
+      await keepOthersOut(db);
       const tables = [...(await tablesOf(db)).map(({ name }) => name), "search"];
       await sql`truncate ${sql.join(tables.map((table) => sql.table(table)))}`.execute(db);
     },
   };
+}
+
+const LOCK_NOT_AVAILABLE = "55P03";
+
+/** Until the transaction ends, no process can connect. The wait rides out connections that are just closing. */
+async function keepOthersOut(db: Db): Promise<void> {
+  await sql`set local lock_timeout = 500`.execute(db);
+  await sql`select pg_advisory_xact_lock(${IN_USE})`.execute(db).catch((error) => {
+    if (!(error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE)) throw error;
+    throw new Refusal("A bridge or a command is using this database. Stop it on every machine first.");
+  });
+  await sql`set local lock_timeout = 0`.execute(db);
 }
 
 /**
@@ -39,12 +53,11 @@ export function ledgerOf(db: Db): Ledger {
  * commits all that it wrote or nothing.
  */
 export async function inSnapshot<T>(url: string, use: (ledger: Ledger) => Promise<T>): Promise<T> {
-  const client = new pg.Client(connectionTo(url)).on("error", () => {});
-  await reaching(client.connect());
+  const client = await connect(url);
   try {
-    await reaching(client.query("begin isolation level repeatable read"));
-    const result = await use(ledgerOf(kyselyOver(client)));
-    await reaching(client.query("commit"));
+    await runLong(client, "begin isolation level repeatable read");
+    const result = await use(ledgerOf(kyselyOver(client, LONG_QUERY_MS)));
+    await runLong(client, "commit");
     return result;
   } finally {
     await client.end();

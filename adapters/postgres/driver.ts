@@ -7,12 +7,16 @@ import {
   replaceWithNoncontingentExpression,
 } from "kysely";
 import pg from "pg";
+import { HOUR } from "../../src/clock.js";
 import { driverOver } from "../../src/store/driver.js";
 import { type Db, StoreUnavailable } from "../../src/store/store.js";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
-export function connectionTo(url: string): pg.ClientConfig {
+/** For a query of a migration or a copy, which takes as long as the store is large. */
+export const LONG_QUERY_MS: number = HOUR;
+
+function connectionTo(url: string): pg.ClientConfig {
   const types = new pg.TypeOverrides();
   // Every integer that is stored is a safe one.
   for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
@@ -20,6 +24,7 @@ export function connectionTo(url: string): pg.ClientConfig {
     connectionString: url,
     types,
     connectionTimeoutMillis: 5000,
+    query_timeout: 10_000, // the URL may say otherwise
     keepAlive: true,
     // The system's default would wait two hours for a machine that vanished in the middle of a query.
     keepAliveInitialDelayMillis: 5000,
@@ -47,16 +52,45 @@ export async function reaching<T>(request: Promise<T>): Promise<T> {
   }
 }
 
-const names = new Map<string, string>();
+/** Every connection holds this advisory lock, shared, for as long as it lasts. */
+export const IN_USE = 7033;
+/** The server then notices in about a minute, not two hours, that a machine with the lock has vanished. */
+const JOIN = `set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; select pg_advisory_lock_shared(${IN_USE})`;
 
-/** Each statement is prepared once on each connection. */
-export function kyselyOver(client: Pick<pg.Pool, "query"> | pg.Client): Db {
+export async function connect(url: string): Promise<pg.Client> {
+  const client = new pg.Client(connectionTo(url)).on("error", () => {}); // the next query reports it
+  try {
+    await reaching(client.connect().then(() => client.query(JOIN)));
+    return client;
+  } catch (error) {
+    void client.end();
+    throw error;
+  }
+}
+
+export function readersOf(url: string): pg.Pool {
+  return new pg.Pool({
+    ...connectionTo(url),
+    max: 3,
+    allowExitOnIdle: true,
+    onConnect: (client) => client.query(JOIN),
+  }).on("error", () => {}); // it replaces a broken one
+}
+
+/** A connection keeps what it has prepared, and each length of an `in` list is a statement of its own. */
+const MAX_PREPARED = 1000;
+const MAX_PREPARED_PARAMETERS = 64;
+
+/** A statement is prepared once on each connection, unless it is past those bounds. */
+export function kyselyOver(client: Pick<pg.Pool, "query"> | pg.Client, timeoutMs?: number): Db {
+  const names = new Map<string, string>();
   const driver = driverOver(async (text, parameters) => {
-    const name = names.get(text) ?? `s${names.size}`;
-    names.set(text, name);
+    if (!names.has(text) && names.size < MAX_PREPARED && parameters.length <= MAX_PREPARED_PARAMETERS)
+      names.set(text, `s${names.size}`);
     // PostgreSQL's text cannot hold a NUL, and a nickname can.
     const values = parameters.map((it) => (typeof it === "string" ? it.replaceAll("\0", "\ufffd") : it));
-    return (await reaching(client.query({ name, text, values }))).rows;
+    const query = { name: names.get(text), text, values, query_timeout: timeoutMs };
+    return (await reaching(client.query(query))).rows;
   });
   return new Kysely({
     // SQLite takes `in ()`, and PostgreSQL does not.
@@ -68,4 +102,10 @@ export function kyselyOver(client: Pick<pg.Pool, "query"> | pg.Client): Db {
       createIntrospector: (db) => new PostgresIntrospector(db),
     },
   });
+}
+
+/** Runs statements that may be long, or wait for another's migration. */
+export async function runLong(client: pg.Client, text: string): Promise<void> {
+  const query = { text, query_timeout: LONG_QUERY_MS };
+  await reaching(client.query(query));
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
-import pg from "pg";
+import type pg from "pg";
 import type { Db } from "../../src/store/store.js";
-import { connectionTo, kyselyOver, reaching, Unreachable } from "./driver.js";
+import { connect, kyselyOver, reaching, Unreachable } from "./driver.js";
 
 /** Bounds how long one commit keeps the lock from other processes. */
 const MAX_BATCH = 32;
@@ -10,11 +10,16 @@ const BATCH_MS = 100;
 const RECONNECT_MS = 250;
 /** How long a write waits for the server to come back, before its caller is told. */
 const PATIENCE_MS = 10_000;
-/** The server ends a process that freezes with the lock. It does so before anyone else's lease can lapse. */
+const HURRIED_MS = 500;
+/**
+ * The server ends a process that freezes with the lock, between queries or with an answer unread. It does so before
+ * anyone else's lease can lapse.
+ */
 const FROZEN_MS = 2000;
 const CLOCK = "(extract(epoch from clock_timestamp()) * 1000)::bigint as now";
 /** One writer at a time, as on SQLite, so that every change is as safe here as there. */
-const BEGIN = `begin; set local idle_in_transaction_session_timeout = ${FROZEN_MS}; select pg_advisory_xact_lock(7031)`;
+export const BEGIN: string = `begin; set local idle_in_transaction_session_timeout = ${FROZEN_MS};
+  set local tcp_user_timeout = ${FROZEN_MS}; select pg_advisory_xact_lock(7031)`;
 
 interface Write {
   change(db: Db): Promise<unknown>;
@@ -38,6 +43,7 @@ export class SharedCommits {
   #draining: Promise<void> | undefined;
   #commits = 0;
   #downSince: number | undefined;
+  #patienceMs = PATIENCE_MS;
   #isClosing = false;
 
   constructor(url: string) {
@@ -59,11 +65,16 @@ export class SharedCommits {
     });
   }
 
+  /** For a process that is stopping: writes no longer wait long for a server that is away. */
+  hurry(): void {
+    this.#patienceMs = HURRIED_MS;
+  }
+
   async close(): Promise<void> {
     this.#isClosing = true;
     while (this.#draining) await this.#draining;
     if (this.#connection) await this.#ask(`delete from commits where writer = '${this.#writer}'`).catch(() => {});
-    await this.#hangUp();
+    this.#hangUp();
   }
 
   async #drain(): Promise<void> {
@@ -73,15 +84,20 @@ export class SharedCommits {
         await this.#commit();
         this.#downSince = undefined;
       } catch (error) {
-        await this.#hangUp();
-        this.#downSince ??= performance.now();
-        const isHopeless = this.#isClosing || performance.now() - this.#downSince > PATIENCE_MS;
-        if (isHopeless || !(error instanceof Unreachable))
-          for (const write of this.#waiting.splice(0)) write.reject(error);
-        else await pause(RECONNECT_MS);
+        await this.#recover(error);
       }
     }
     this.#draining = undefined;
+  }
+
+  /** Once waiting is no use, refuses all writes but the first `inDoubt`, which may have committed. */
+  async #recover(error: unknown, inDoubt = 0): Promise<void> {
+    this.#hangUp();
+    this.#downSince ??= performance.now();
+    const isHopeless = this.#isClosing || performance.now() - this.#downSince > this.#patienceMs;
+    if (isHopeless || !(error instanceof Unreachable))
+      for (const write of this.#waiting.splice(inDoubt)) write.reject(error);
+    if (this.#waiting.length > 0) await pause(RECONNECT_MS);
   }
 
   /** Writes stay in the queue until they have committed, so that those of a batch that did not are run again. */
@@ -104,22 +120,23 @@ export class SharedCommits {
     const number = ++this.#commits;
     const mark = `insert into commits values ('${this.#writer}', ${number}) on conflict (writer) do update set number = ${number}`;
     await this.#ask(`${mark}; commit`).catch(async (error) => {
-      if (!(await this.#wasCommitted(number))) throw error;
+      if (!(await this.#wasCommitted(number, endings.length))) throw error;
     });
     this.#waiting.splice(0, endings.length);
     for (const end of endings) end();
   }
 
   /** A commit whose answer was lost may have happened. Only the server can say, however long it is away. */
-  async #wasCommitted(number: number): Promise<boolean> {
+  async #wasCommitted(number: number, writes: number): Promise<boolean> {
+    this.#hangUp();
     for (;;) {
-      await this.#hangUp();
       try {
         const found = await this.#ask(`${BEGIN}; commit; select number from commits where writer = '${this.#writer}'`);
+        this.#downSince = undefined;
         return found[0]?.number === number;
       } catch (error) {
         if (this.#isClosing) throw error;
-        await pause(RECONNECT_MS);
+        await this.#recover(error, writes);
       }
     }
   }
@@ -143,15 +160,14 @@ export class SharedCommits {
   /** A broken connection stays until `#hangUp`, so that no part of a transaction can run on another. */
   async #connect(): Promise<Connection> {
     if (this.#connection) return this.#connection;
-    const client = new pg.Client(connectionTo(this.#url)).on("error", () => {}); // the next query reports it
-    await reaching(client.connect());
+    const client = await connect(this.#url);
     this.#connection = { client, db: kyselyOver(client) };
     return this.#connection;
   }
 
-  async #hangUp(): Promise<void> {
-    const connection = this.#connection;
+  /** Does not wait, since a server that hangs never says goodbye. */
+  #hangUp(): void {
+    void this.#connection?.client.end();
     this.#connection = undefined;
-    await connection?.client.end();
   }
 }

@@ -1,18 +1,17 @@
-import pg from "pg";
 import { type BeforeUpgrade, FORMAT, knownVersion, migrate } from "../../src/store/migrate.js";
 import type { Store } from "../../src/store/store.js";
-import { connectionTo, kyselyOver, reaching } from "./driver.js";
+import { connect, kyselyOver, LONG_QUERY_MS, readersOf, runLong } from "./driver.js";
 import { createSearchIndex, searchIndex } from "./search-index.js";
-import { SharedCommits } from "./shared-commits.js";
+import { BEGIN, SharedCommits } from "./shared-commits.js";
 
 /** Opens the store in the database at `url`, creating or migrating it as needed. */
 export async function openPostgresStore(
   url: string,
   beforeUpgrade?: BeforeUpgrade,
   format: number = FORMAT,
-): Promise<Store> {
+): Promise<Store & Pick<SharedCommits, "hurry">> {
   const commits = new SharedCommits(url);
-  const readers = new pg.Pool({ ...connectionTo(url), max: 3 }).on("error", () => {}); // it replaces a broken one
+  const readers = readersOf(url);
   const store: Store = {
     db: kyselyOver(readers),
     write: (change) => commits.write(change),
@@ -22,23 +21,32 @@ export async function openPostgresStore(
     close: () => Promise.all([commits.close(), readers.end()]).then(() => {}),
   };
   try {
+    if ((await knownVersion(store.db)) < format) await upgrade(url, beforeUpgrade, format);
     await commits.open();
-    if ((await knownVersion(store.db)) < format) await inTurn(url, () => migrate(store, beforeUpgrade, format));
     await store.write(createSearchIndex);
-    return store;
+    return { ...store, hurry: () => commits.hurry() };
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
-/** Processes that start at once upgrade one at a time, or one would migrate the tables that another is backing up. */
-async function inTurn(url: string, upgrade: () => Promise<void>): Promise<void> {
-  const client = new pg.Client(connectionTo(url)).on("error", () => {});
-  await reaching(client.connect());
+/**
+ * On a connection that allows long queries. Processes that start at once upgrade one at a time, or one would migrate
+ * the tables that another is backing up.
+ */
+async function upgrade(url: string, beforeUpgrade: BeforeUpgrade | undefined, format: number): Promise<void> {
+  const client = await connect(url);
+  const db = kyselyOver(client, LONG_QUERY_MS);
+  const write: Store["write"] = async (change) => {
+    await runLong(client, BEGIN);
+    const result = await change(db);
+    await runLong(client, "commit");
+    return result;
+  };
   try {
-    await reaching(client.query("select pg_advisory_lock(7032)"));
-    await upgrade();
+    await runLong(client, "select pg_advisory_lock(7032)");
+    await migrate({ db, write }, beforeUpgrade, format);
   } finally {
     await client.end();
   }

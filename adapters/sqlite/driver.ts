@@ -17,11 +17,15 @@ function prepare(database: Database, sql: string): Prepared {
   return (parameters) => statement.all(...parameters).map(toRow);
 }
 
+/** Each length of an `in` list is a statement of its own. Those still in use are soon prepared again. */
+const MAX_PREPARED = 500;
+
 export function kyselyOver(database: Database): Db {
   const prepared = new Map<string, Prepared>();
   const driver = driverOver((sql, parameters) => {
     let run = prepared.get(sql);
     if (!run) {
+      if (prepared.size === MAX_PREPARED) prepared.clear();
       run = prepare(database, sql);
       prepared.set(sql, run);
     }

@@ -6,10 +6,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { inSnapshot } from "../../adapters/postgres/copies.js";
 import { openPostgresStore } from "../../adapters/postgres/store.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
-import { openStore, storeFile } from "../../ops/stores.js";
+import { loadInto, openStore, storeFile } from "../../ops/stores.js";
 import { FORMAT, knownVersion, storeId } from "../../src/store/migrate.js";
+import { StoreUnavailable } from "../../src/store/store.js";
 import { scratchFolder } from "../support/folder.js";
 import { lacksPostgres, scratchDatabase, startPostgres } from "../support/postgres.js";
 import { later } from "../support/stand-ins.js";
@@ -31,6 +33,54 @@ async function open(place) {
   onTestFinished(() => store.close());
   return store;
 }
+
+/**
+ * The database behind a relay. `fault` is shown each request, and may say how its connection fails: the request is
+ * passed on or not, and then the connection is cut or falls silent.
+ */
+async function behindRelay(databaseUrl: string, queryTimeout = 300) {
+  const [target, sockets] = [new URL(databaseUrl), []];
+  const server = createServer({ allowHalfOpen: true }, (client) => {
+    const upstream = connect(Number(target.port), "127.0.0.1");
+    for (const socket of [client, upstream]) sockets.push(socket.on("error", () => {}));
+    upstream.pipe(client);
+    client.on("end", () => upstream.end());
+    client.on("data", (data) => {
+      const fault = relay.fault(String(data));
+      if (!fault || fault.arrives) upstream.write(data);
+      if (!fault) return;
+      upstream.unpipe(client);
+      client.removeAllListeners("data");
+      if (fault.isCut) client.destroy();
+      if (fault.isCut) upstream.end();
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  const { port } = server.address() as AddressInfo;
+  const relay = {
+    folder: scratchFolder(),
+    databaseUrl: Object.assign(new URL(target), { port, search: `query_timeout=${queryTimeout}` }).href,
+    fault: (_request: string) => undefined,
+    failOnceAt(words, fault) {
+      relay.fault = (request) => {
+        if (!request.includes(words)) return;
+        relay.fault = () => undefined;
+        return fault;
+      };
+    },
+  };
+  return relay;
+}
+
+const amongFirst = (db, count) =>
+  db
+    .selectFrom("pauses")
+    .select("endpoint")
+    .where("until", "in", [...Array(count).keys()]);
 
 for (const [name, somewhere, isLacking] of [
   ["SQLite", inFolder, false],
@@ -117,6 +167,15 @@ describe("SQLite", () => {
     expect(readFileSync(storeFile(place.folder)).equals(before)).toBe(true);
   });
 
+  it("does not keep a statement for every length of a list", async () => {
+    const { db } = await open(await inFolder());
+    for (let count = 1; count <= 600; count++) await amongFirst(db, count).execute();
+    const prepare = vi.spyOn(Sqlite.prototype, "prepare");
+    onTestFinished(() => prepare.mockRestore());
+    for (const count of [600, 1, 1]) await amongFirst(db, count).execute();
+    expect(prepare).toHaveBeenCalledOnce();
+  });
+
   it("waits out another process's write lock without blocking, and gives the waiting writes one commit", async () => {
     const place = await inFolder();
     const store = await open(place);
@@ -131,29 +190,115 @@ describe("SQLite", () => {
 });
 
 describe.skipIf(lacksPostgres)("PostgreSQL", () => {
-  it.each(["before", "after"])("makes a write once when the connection is cut %s its commit arrives", async (when) => {
-    const target = new URL((await inDatabase()).databaseUrl);
-    let isArmed = false;
-    const relay = createServer((client) => {
-      const server = connect(Number(target.port), "127.0.0.1");
-      for (const socket of [client, server]) socket.on("error", () => {}).on("close", () => server.end());
-      server.pipe(client);
-      client.on("data", (data) => {
-        const isCut = isArmed && data.includes("insert into commits");
-        if (!isCut || when === "after") server.write(data);
-        if (!isCut) return;
-        isArmed = false;
-        client.destroy();
-      });
-    });
-    await once(relay.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void relay.close());
-    const databaseUrl = Object.assign(new URL(target), { port: (relay.address() as AddressInfo).port }).href;
-    const store = await open({ folder: scratchFolder(), databaseUrl });
+  it.each([
+    ["is cut before", { isCut: true }, "run 2"],
+    ["is cut after", { isCut: true, arrives: true }, "run 1"],
+    ["falls silent before", {}, "run 2"],
+    ["falls silent after", { arrives: true }, "run 1"],
+  ])("makes a write once when the connection %s its commit arrives", async (_, fault, run) => {
+    const relay = await behindRelay((await inDatabase()).databaseUrl);
+    const store = await open(relay);
     let runs = 0;
-    isArmed = true;
+    relay.failOnceAt("insert into commits", fault);
     await store.write((db) => put(`run ${++runs}`)(db));
-    expect(await kept(store)).toEqual([when === "after" ? "run 1" : "run 2"]);
+    expect(await kept(store)).toEqual([run]);
+  });
+
+  it("gives up on a silent connection with nothing set, and reads on another", async () => {
+    const relay = await behindRelay((await inDatabase()).databaseUrl);
+    const store = await open({ ...relay, databaseUrl: relay.databaseUrl.split("?")[0] });
+    relay.failOnceAt("pauses", {});
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    const read = expect(kept(store)).rejects.toThrow(StoreUnavailable);
+    await nextTurn();
+    vi.advanceTimersByTime(10_000).useRealTimers();
+    await read;
+    expect(await kept(store)).toEqual([]);
+  });
+
+  it("refuses reads and writes while the server hangs, but never a write that may have committed", async () => {
+    const relay = await behindRelay((await inDatabase()).databaseUrl);
+    const store = await open(relay);
+    await kept(store);
+    const hung = later();
+    relay.fault = (request) => {
+      if (!request.includes("insert into commits")) return;
+      relay.fault = (next) => (next.includes("application_name") ? undefined : {});
+      hung.give();
+      return { arrives: true };
+    };
+    const doubtful = store.write(put("a"));
+    await hung;
+    const real = performance.now.bind(performance);
+    const racing = vi.spyOn(performance, "now").mockImplementation(() => 100 * real());
+    onTestFinished(() => racing.mockRestore());
+    await Promise.all([kept(store), store.write(put("b"))].map((it) => expect(it).rejects.toThrow(StoreUnavailable)));
+    relay.fault = () => undefined;
+    await Promise.all([doubtful, store.write(put("c"))]);
+    expect(await kept(store)).toEqual(["a", "c"]);
+  });
+
+  it("gives a migration and a copy longer than any other query", async () => {
+    const { databaseUrl } = await inDatabase();
+    const old = await openPostgresStore(databaseUrl, undefined, 4);
+    const slow = sql`select pg_sleep(0.5)`;
+    const holding = later();
+    const inTheWay = old.write((db) => Promise.resolve(holding.give()).then(() => slow.execute(db)));
+    await holding;
+    const hasty = `${databaseUrl}?query_timeout=300`;
+    const [store] = await Promise.all([
+      openPostgresStore(hasty),
+      inSnapshot(hasty, ({ db }) => slow.execute(db)),
+      inTheWay.then(() => old.close()),
+    ]);
+    expect(await knownVersion(store.db).finally(() => store.close())).toBe(FORMAT);
+  });
+
+  it("does not keep a statement for every length of a list", async () => {
+    const store = await open(await inDatabase());
+    const { rows } = await store.write(async (db) => {
+      for (let count = 1; count <= 100; count++) await amongFirst(db, count).execute();
+      for (let number = 0; number < 1000; number++) await sql`select ${sql.lit(number)}`.execute(db);
+      return sql<{ statement: string }>`select statement from pg_prepared_statements`.execute(db);
+    });
+    expect([rows.length, rows.filter(({ statement }) => statement.includes('"until" in')).length]).toEqual([1000, 64]);
+  });
+
+  it("is not replaced while a process has it open, even one that only reads since the server restarted", async () => {
+    const place = await inDatabase();
+    const [worker, source] = [await openStore(place), await open(await inFolder())];
+    await source.write(put("a"));
+    await inSnapshot(place.databaseUrl, ({ db }) =>
+      sql`select pg_terminate_backend(pid, 5000) from pg_stat_activity
+        where datname = current_database() and pid <> pg_backend_pid()`.execute(db),
+    );
+    await vi.waitFor(() => kept(worker));
+    await expect(loadInto(place.databaseUrl, source)).rejects.toThrow("on every machine");
+    expect(await kept(worker)).toEqual([]);
+    await worker.close();
+    await loadInto(place.databaseUrl, source);
+    expect(await kept(await open(place))).toEqual(["a"]);
+  });
+
+  it("takes the lock from a process that freezes while a large answer is on its way", async () => {
+    const place = await inDatabase();
+    const relay = await behindRelay(place.databaseUrl, 1000);
+    const [frozen, other] = [await open(relay), await open(place)];
+    const holding = later();
+    let size = 20_000_000;
+    relay.failOnceAt("repeat", { arrives: true });
+    const write = frozen.write(async (db) => {
+      holding.give();
+      await sql`select repeat('x', ${size})`.execute(db);
+      return put("a")(db);
+    });
+    await holding;
+    await other.write(async (db) => {
+      size = 1;
+      await put("b")(db);
+    });
+    await write;
+    expect(await kept(other)).toEqual(["a", "b"]);
   });
 
   it("takes the lock from a process that freezes with it, whose write then runs again", async () => {

@@ -41,6 +41,15 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
     });
   });
 
+  it("a bridge stops in good order while the server is away", async () => {
+    const bridge = await prepareBridge({ databaseUrl: await scratchDatabase(postgres.url) });
+    await bridge.start();
+    await postgres.stop();
+    await bridge.stop("SIGTERM").finally(postgres.start);
+    // One that is ended at its time limit is still waiting, and has not yet said this.
+    expect(bridge.output).toContain("PostgreSQL cannot be used");
+  });
+
   it("a home moves in whole, and is backed up and restored there", async () => {
     const bridge = await prepareBridge();
     await bridge.start();
