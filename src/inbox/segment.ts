@@ -34,6 +34,10 @@ export function isMedia(segment: Segment | undefined, media: MediaKind): boolean
   return segment?.kind === "media" && segment.media === media;
 }
 
+export function isGift([first]: readonly Segment[]): boolean {
+  return isMedia(first, "gift");
+}
+
 /** The speaker's words with the labels of their media, as search sees them. */
 export function wordsOf(segments: readonly Segment[]): string {
   return segments

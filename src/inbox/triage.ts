@@ -1,0 +1,106 @@
+import { characterIn } from "../character/character.js";
+import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
+import { type Command, commandIn } from "../commands/parse.js";
+import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
+import type { Incoming } from "../connector/port.js";
+import type { Life } from "../life/life.js";
+import type { Tx } from "../store/transaction.js";
+import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "./addressing.js";
+import { type ChatConversation, type Conversation, limitsOf } from "./conversations.js";
+import { placeOf } from "./duplicates.js";
+import { hasPending, pendingFrom, segmentsOf } from "./messages.js";
+import { takeEarlyRecall } from "./recall.js";
+import { isGift } from "./segment.js";
+
+/** What a new message is to the persona. */
+export interface Triage {
+  /** `pending`: a turn will deal with it. `context`: stored, and shown to turns that others open. */
+  state: "pending" | "context" | "recalled" | "command";
+  addressed: Addressed | null;
+  command: Command | null;
+  /** Someone else said it, lately enough for it to be acted on. */
+  isFresh: boolean;
+}
+
+export async function triage(
+  tx: Tx,
+  conversation: ChatConversation,
+  life: Life,
+  message: Incoming,
+  quotesPersona: boolean,
+): Promise<Triage> {
+  const connectors = await listConnectors(tx);
+  const connector = connectors.find(({ id }) => id === conversation.connector);
+  // One persona on two accounts must not answer itself.
+  const fromSelf = connectors.some(({ account, leaseUntil }) => account === message.speaker.id && leaseUntil > tx.now);
+  const addressed = fromSelf ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
+  const isFresh =
+    !fromSelf && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
+  const command = addressed && commandIn(message.segments, conversation, tx.settings);
+  const as = (state: Triage["state"]): Triage => ({
+    state,
+    addressed: command ? "command" : addressed,
+    command,
+    isFresh,
+  });
+
+  if (await takeEarlyRecall(tx, conversation.id, message)) return as("recalled");
+  if (command) return as("command");
+  return as(addressed && isFresh && !(await isThanked(tx, conversation, message)) ? "pending" : "context");
+}
+
+/** A run of gifts from one giver is owed one word of thanks. */
+async function isThanked(tx: Tx, { id }: Conversation, { segments, speaker }: Incoming): Promise<boolean> {
+  if (!isGift(segments)) return false;
+  const pending = await pendingFrom(tx, { conversation: id, speaker: speaker.id });
+  return pending.some((message) => isGift(segmentsOf(message)) && (message.closesAt ?? FOREVER) > tx.now);
+}
+
+async function whyAddressed(
+  tx: Tx,
+  conversation: Conversation,
+  connector: ConnectorRow | undefined,
+  message: Incoming,
+  quotesPersona: boolean,
+): Promise<Addressed | null> {
+  const { now } = tx;
+  const { segments, speaker, isAddressed } = message;
+  if (conversation.kind === "private") return "private";
+  if (isAddressed) return "platform";
+  // A label of one character would be in half of all messages.
+  const labels = [conversation.selfName, connector?.accountName]
+    .map((name) => name?.trim() ?? "")
+    .filter((name) => name.length > 1);
+  const { name, aliases } = characterIn(tx, conversation);
+  const names = [name, ...aliases, ...labels];
+  // Someone whose answer is being thought of can follow up already.
+  const isThinking = conversation.turn !== null && now - conversation.quietAt < FOLLOW_UP_MS;
+  const isBeingAnswered = isThinking && (await hasPending(tx, { conversation: conversation.id, speaker: speaker.id }));
+  const answeredAt: number | undefined = isBeingAnswered ? now : JSON.parse(conversation.answered)[speaker.id];
+  return addressedInGroup(
+    { segments, at: placeOf(message, now), quotesPersona, answeredAt },
+    connector?.account ?? null,
+    names,
+  );
+}
+
+/** The store that was replaced may have answered it. A live one gets slack, as the platform's clock may be behind. */
+function predatesRestore({ restoredAt }: Life, { sentAt, fromHistory }: Incoming): boolean {
+  return sentAt + (fromHistory ? 0 : MINUTE) <= restoredAt;
+}
+
+function isWorthAnswering(
+  tx: Tx,
+  conversation: Conversation,
+  connector: ConnectorRow | undefined,
+  { sentAt, fromHistory, window }: Incoming,
+): boolean {
+  if (!window && limitsOf(conversation).needsWindow) return false;
+  const firstConnected = Math.floor((connector?.firstConnectedAt ?? 0) / SECOND) * SECOND;
+  if (sentAt >= firstConnected && tx.now - sentAt <= tx.settings.turn.maxAgeHours * HOUR) return true;
+  if (!fromHistory && conversation.kind === "private") {
+    const fields = { conversation: conversation.id, secondsOld: Math.round((tx.now - sentAt) / SECOND) };
+    tx.log("info", fields, "A message is too old to answer. If it was just sent, set this computer's clock.");
+  }
+  return false;
+}

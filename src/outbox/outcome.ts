@@ -1,0 +1,54 @@
+import { SECOND } from "../clock.js";
+import type { SendOutcome } from "../connector/port.js";
+import { type Conversation, getChat } from "../inbox/conversations.js";
+import type { Tx } from "../store/transaction.js";
+import { finish, renew } from "../work/rows.js";
+import { type Bubble, findBubble, move, pendingBubbles, updateBubble } from "./bubbles.js";
+import { cancelRest } from "./cancel.js";
+import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
+import { keepsForStage } from "./recordings.js";
+
+/** Media that a platform will not take must not cost the words that it carries, or those behind it. */
+const MEDIA_TRIES = 3;
+
+/** Ends the job that sent a bubble, with what the platform answered. */
+export async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutcome): Promise<void> {
+  // A receipt is true whoever holds the lease, but nothing else may be acted on without it.
+  if (!(await renew(tx, "outbox", key))) return acceptLateOutcome(tx, id, outcome);
+  const conversation = await getChat(tx, key);
+  const bubble = await findBubble(tx, id);
+  if (bubble?.state === "submitted") await applyOutcome(tx, conversation, bubble, outcome);
+  await reconcile(tx, conversation);
+
+  const [next] = await pendingBubbles(tx, key);
+  // After a hold, a reply's bubbles are all overdue, and must still not arrive in one lump.
+  if (next && next.id !== id && next.part > 0 && next.typingMs > 0)
+    await updateBubble(tx, next.id, { readyAt: tx.now + next.typingMs });
+  await finish(tx, "outbox", key, { at: next || keepsForStage(tx, key) ? tx.now : null });
+}
+
+async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
+  const isTurnedAway = outcome.kind === "refused" || (outcome.kind === "not_sent" && bubble.tries >= MEDIA_TRIES);
+  if (isTurnedAway && bubble.voice)
+    return move(tx, bubble, "pending", `it goes as text: ${outcome.reason}`, { voice: 0 });
+  if (isTurnedAway && bubble.sticker !== null) return move(tx, bubble, "failed", outcome.reason);
+  switch (outcome.kind) {
+    case "sent":
+      return deliver(
+        tx,
+        conversation,
+        bubble,
+        outcome.platformId,
+        ["the platform's answer", outcome.caveat].filter(Boolean).join("; "),
+      );
+    case "unknown":
+      return move(tx, bubble, "unknown", outcome.reason);
+    case "not_sent":
+      return move(tx, bubble, "pending", outcome.reason, {
+        readyAt: tx.now + Math.min(2 ** (bubble.tries - 1), 60) * SECOND,
+      });
+    case "refused":
+      await move(tx, bubble, "failed", outcome.reason);
+      return cancelRest(tx, bubble, "an earlier bubble of its reply was refused");
+  }
+}
