@@ -1,6 +1,6 @@
 import type { Message } from "../inbox/messages.js";
 import { readAnswer } from "../model/answer.js";
-import { type Attempts, chooseEndpoint, NO_ATTEMPTS, withFailure } from "../model/attempts.js";
+import { type Attempts, chooseEndpoint, isCutOff, NO_ATTEMPTS, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Completion, Failure, Model, PromptMessage } from "../model/port.js";
@@ -58,8 +58,7 @@ export function consolidateJob({ transactions, model, random, readTrace }: Conso
     const completion = await model.complete({ endpoint: call.endpoint, purpose: call.purpose, messages, signal });
     await transactions.insist(async (tx) => {
       const run = (await renew(tx, "consolidate", key)) ? await findRun(tx, key) : undefined;
-      const isCutOff = signal.aborted && "failure" in completion;
-      const failure = run && !isCutOff ? await commit(tx, run, call, completion, random()) : null;
+      const failure = run && !isCutOff(completion, signal) ? await commit(tx, run, call, completion, random()) : null;
       await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
       await finish(tx, "consolidate", key, { at: tx.now });
     }, signal);

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "../clock.js";
 import type { Next } from "../work/rows.js";
-import type { Endpoint, Failure } from "./port.js";
+import type { Completion, Endpoint, Failure } from "./port.js";
 
 /** What has been tried for one answer. It is stored, so that a restart does not buy more tries. */
 export interface Attempts {
@@ -17,6 +17,11 @@ const MAX_CUT_OFF_REPEATS = 3;
 /** About three minutes of backing off. */
 const MAX_REFUSALS = 8;
 const UNTRIED = { refusals: 0, notBefore: 0 };
+
+/** We ourselves ended the call after it went out. Any other failure stands, even if it came during a shutdown. */
+export function isCutOff(completion: Completion, signal: AbortSignal): boolean {
+  return signal.aborted && "failure" in completion && completion.failure.kind === "broken";
+}
 
 export type Choice =
   { kind: "call"; endpoint: Endpoint; attempts: Attempts } | { kind: "wait"; next: Next } | { kind: "give_up" };

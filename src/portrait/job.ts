@@ -1,5 +1,5 @@
 import { readAnswer } from "../model/answer.js";
-import { type Attempts, chooseEndpoint, withFailure } from "../model/attempts.js";
+import { type Attempts, chooseEndpoint, isCutOff, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Completion, Endpoint, Failure, Model, PromptMessage } from "../model/port.js";
@@ -44,8 +44,7 @@ export function buildJob(ports: { transactions: Transactions; model: Model; rand
     const { call, messages } = begun;
     const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
     await transactions.insist(async (tx) => {
-      const isCutOff = signal.aborted && "failure" in completion;
-      const isOurs = (await renew(tx, "build", key)) && !isCutOff;
+      const isOurs = (await renew(tx, "build", key)) && !isCutOff(completion, signal);
       const failure = isOurs ? await commit(tx, begun, completion, random()) : null;
       await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
       await finish(tx, "build", key, { at: tx.now });

@@ -1,6 +1,7 @@
 import { getConversation } from "../inbox/conversations.js";
 import { embed } from "../memory/embeddings.js";
 import { readAnswer } from "../model/answer.js";
+import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
 import type { Completion, Failure, Model } from "../model/port.js";
 import type { Transactions, Tx } from "../store/transaction.js";
@@ -44,14 +45,14 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
     };
     const completion = await model.complete(request);
     const result = resultOf(begun, completion);
-    const isCutOff = signal.aborted && "failure" in completion && completion.failure.kind === "broken";
+    const wasCutOff = isCutOff(completion, signal);
 
     await transactions.insist(async (tx) => {
       // The call is on the bill, whoever holds the lease by now.
       await closeCall(tx, call, completion, "failure" in result ? result.failure : null);
       if ("text" in completion) await keepAnswer(tx, call.id, completion.text);
       if (!(await renew(tx, "decide", key))) return;
-      await finish(tx, "decide", key, isCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
+      await finish(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
     }, signal);
   };
 }
