@@ -107,7 +107,7 @@ export class Persona {
       isObserved: options.observer !== undefined,
       settings: () => this.#settings,
       ring: (work, at) => this.#scheduler.ring(work, at),
-      abort: (kind, key) => this.#scheduler.abortOne(kind, key),
+      abortOf: (kind, key) => this.#scheduler.abortOf(kind, key),
     });
     const lanes = [...connectors.map(({ id }) => id), ...(only?.includes("decide") ? [] : [HOME_LANE])];
     this.#options = options;

@@ -23,7 +23,8 @@ const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
 
 /**
  * Gives the writes of one turn of the event loop a single commit, and so a single flush to disk, with a savepoint
- * each. A batch awaits only settled promises, so nothing else runs on the connection while it is open.
+ * each. The writes of the jobs that they ring join it. A batch awaits only settled promises, so no I/O runs while it
+ * is open.
  */
 export class SharedCommits {
   readonly #database: Database;
@@ -101,6 +102,7 @@ export class SharedCommits {
         endings.push(() => reject(error));
       }
       this.#sql.release.run();
+      batch.push(...this.#waiting.splice(0, MAX_BATCH - batch.length));
     }
     this.#sql.commit.run();
     this.#uncheckpointed++;

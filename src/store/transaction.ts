@@ -19,7 +19,7 @@ export interface Tx extends Session {
   readonly isObserved: boolean;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
   abort(kind: WorkKind, key: string): void;
-  /** Rings the queue, if the change commits. */
+  /** Rings the queue. A job begins with a write, which comes after this change and may share its commit. */
   ring(work: Work, at: number): void;
   /** Logs, if the change commits. */
   log(level: keyof Log, fields: Record<string, unknown>, message: string): void;
@@ -34,7 +34,8 @@ export interface TransactionPorts {
   holder: string;
   isObserved?: boolean;
   journal?(entry: JournalEntry): void;
-  abort?(kind: WorkKind, key: string): void;
+  /** What aborts the job that this process is running for a key, if there is one. */
+  abortOf?(kind: WorkKind, key: string): AbortController | undefined;
   settings(): Settings;
   ring(work: Work, at: number): void;
 }
@@ -54,7 +55,7 @@ export class Transactions {
   }
 
   async run<T>(change: Change<T>): Promise<T> {
-    const { store, clock, log, holder, settings, ring, abort, isObserved = false, journal = () => {} } = this.#ports;
+    const { store, clock, log, holder, settings, ring, abortOf, isObserved = false, journal = () => {} } = this.#ports;
     let effects: (() => void)[] = [];
     try {
       const result = await store.write((db) => {
@@ -65,10 +66,14 @@ export class Transactions {
           isObserved,
           journal,
           index: store.index,
-          abort: (kind, key) => effects.push(() => abort?.(kind, key)),
+          abort(kind, key) {
+            const running = abortOf?.(kind, key); // and not the job that this change goes on to ring
+            effects.push(() => running?.abort());
+          },
           now: clock.now(),
           settings: settings(),
-          ring: (work, at) => effects.push(() => ring(work, at)),
+          // While commits fail, a job that rang itself before its commit would spin.
+          ring: (work, at) => (this.fault ? effects.push(() => ring(work, at)) : ring(work, at)),
           log: (level, fields, message) => effects.push(() => log[level](fields, message)),
         });
       });

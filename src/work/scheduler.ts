@@ -100,8 +100,8 @@ export class Scheduler {
     for (const { abort } of this.#running.values()) abort.abort();
   }
 
-  abortOne(kind: WorkKind, key: string): void {
-    this.#running.get(`${kind} ${key}`)?.abort.abort();
+  abortOf(kind: WorkKind, key: string): AbortController | undefined {
+    return this.#running.get(`${kind} ${key}`)?.abort;
   }
 
   /** Resolves once no job runs. Each round ends on a commit, by which time what the last one rang has started. */

@@ -71,6 +71,7 @@ it("lives 30 days with 50 people, restarts and random decisions, and keeps its w
     isMuted &&= value;
     await world.persona.run((tx) => setMuted(tx, value));
     isMuted = value;
+    await world.settle();
   };
 
   const began = clock.now();

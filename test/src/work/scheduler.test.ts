@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { openSqliteStore } from "../../../adapters/sqlite/store.js";
+import { SILENT } from "../../../ops/home.js";
+import { StoreUnavailable } from "../../../src/store/store.js";
+import { Transactions } from "../../../src/store/transaction.js";
+import { claim, finish, request, revoke } from "../../../src/work/rows.js";
+import { Scheduler } from "../../../src/work/scheduler.js";
+import { LocalQueue } from "../../../workers/local-queue.js";
+import { FakeClock } from "../../support/fake-clock.js";
+import { scratchFolder } from "../../support/folder.js";
+import { settingsWith } from "../../support/world.js";
+
+const WORK = { kind: "chores", key: "all", lane: "" } as const;
+
+/** A scheduler on a real store, whose one job is made from its transactions. */
+async function schedule(makeJob) {
+  const store = await openSqliteStore(join(scratchFolder(), "persona.db"));
+  onTestFinished(() => store.close());
+  const ports = { store, clock: new FakeClock(), log: SILENT };
+  const transactions = new Transactions({
+    ...ports,
+    holder: "sole",
+    settings: settingsWith,
+    ring: (work, at) => scheduler.ring(work, at),
+    abortOf: (kind, key) => scheduler.abortOf(kind, key),
+  });
+  const scheduler = new Scheduler({ ...ports, transactions, queue: new LocalQueue(), lanes: [""], isManual: true });
+  scheduler.serve(WORK, 1, makeJob(transactions));
+  return { transactions, scheduler };
+}
+
+describe("a job that a change rings", () => {
+  it("shares that change's commit, and goes on only after it", async () => {
+    const steps = [];
+    const { transactions, scheduler } = await schedule((transactions) => async (key) => {
+      await transactions.run(async (tx) => steps.push(`claimed: ${await claim(tx, "chores", key)}`));
+      steps.push("went on");
+    });
+    await transactions.run((tx) => request(tx, WORK, tx.now));
+    steps.push("committed");
+    await scheduler.idle();
+    expect(steps).toEqual(["claimed: true", "committed", "went on"]);
+  });
+
+  it("finds nothing to claim if the change is undone", async () => {
+    const claims = [];
+    const { transactions, scheduler } = await schedule((transactions) => async (key) => {
+      claims.push(await transactions.run((tx) => claim(tx, "chores", key)));
+    });
+    const undone = transactions.run((tx) => request(tx, WORK, tx.now).then(() => Promise.reject(new Error("No"))));
+    await expect(undone).rejects.toThrow("No");
+    await scheduler.idle();
+    expect(claims).toEqual([false]);
+  });
+
+  it("is not aborted by the revocation that rang it", async () => {
+    const aborted = [];
+    const { transactions, scheduler } = await schedule((transactions) => async (key, signal) => {
+      await transactions.run((tx) => claim(tx, "chores", key));
+      aborted.push(signal.aborted);
+    });
+    await transactions.run((tx) => request(tx, WORK, tx.now + 60_000));
+    await transactions.run((tx) => revoke(tx, "chores", "all"));
+    await scheduler.idle();
+    expect(aborted).toEqual([false]);
+  });
+
+  it("does not spin when it rings itself and the store refuses the write", async () => {
+    let runs = 0;
+    const { transactions, scheduler } = await schedule(
+      (transactions) => (key) =>
+        transactions.run(async (tx) => {
+          if (++runs === 50) return;
+          await claim(tx, "chores", key);
+          await finish(tx, "chores", key, { at: tx.now });
+          throw new StoreUnavailable("The disk is full.");
+        }),
+    );
+    await transactions.run((tx) => request(tx, WORK, tx.now));
+    await scheduler.idle();
+    expect(runs).toBe(2);
+  });
+});
