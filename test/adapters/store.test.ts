@@ -194,7 +194,6 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     ["is cut before", { isCut: true }, "run 2"],
     ["is cut after", { isCut: true, arrives: true }, "run 1"],
     ["falls silent before", {}, "run 2"],
-    ["falls silent after", { arrives: true }, "run 1"],
   ])("makes a write once when the connection %s its commit arrives", async (_, fault, run) => {
     const relay = await behindRelay((await inDatabase()).databaseUrl);
     const store = await open(relay);

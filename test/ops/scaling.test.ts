@@ -13,7 +13,7 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
   });
   afterAll(() => postgres.remove());
 
-  it("a connector and a worker lose and repeat nothing when the server crashes under load", async (context) => {
+  it("a connector and a worker lose and repeat nothing when the server crashes under load, and stop without it", async (context) => {
     const [redis, databaseUrl] = [await startRedis(context), await scratchDatabase(postgres.url)];
     const bridge = await prepareBridge({ databaseUrl, redisUrl: redis.url });
     bridge.model.script = ({ prompt }) => say(`答${[...prompt.matchAll(/→.*?(问\d+)/g)].map(([, words]) => words)}`);
@@ -39,14 +39,11 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
       messages: { accepted: 100, pending: 0 },
       outbox: { pending: 0, unknown: 0 },
     });
-  });
 
-  it("a bridge stops in good order while the server is away", async () => {
-    const bridge = await prepareBridge({ databaseUrl: await scratchDatabase(postgres.url) });
-    await bridge.start();
+    bridge.output = "";
     await postgres.stop();
     await bridge.stop("SIGTERM").finally(postgres.start);
-    // One that is ended at its time limit is still waiting, and has not yet said this.
+    // A process that is ended at its time limit is still waiting, and has not yet said this.
     expect(bridge.output).toContain("PostgreSQL cannot be used");
   });
 
