@@ -4,6 +4,8 @@ import { StoreUnavailable } from "../../src/store/store.js";
 
 /** Bounds how long one commit keeps the event loop and the write lock. */
 const MAX_BATCH = 256;
+/** The jobs that a small batch rings join it, which saves them a flush. A large one has spread that cost already. */
+const JOIN_UP_TO = 8;
 const LOCKED_RETRY_MS = 3;
 /** After this many commits the log is checkpointed in the next lull, so that no reply has to wait for that. */
 const CHECKPOINT_AFTER = 60;
@@ -23,8 +25,7 @@ const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
 
 /**
  * Gives the writes of one turn of the event loop a single commit, and so a single flush to disk, with a savepoint
- * each. The writes of the jobs that they ring join it. A batch awaits only settled promises, so no I/O runs while it
- * is open.
+ * each. A batch awaits only settled promises, so no I/O runs while it is open.
  */
 export class SharedCommits {
   readonly #database: Database;
@@ -102,7 +103,7 @@ export class SharedCommits {
         endings.push(() => reject(error));
       }
       this.#sql.release.run();
-      batch.push(...this.#waiting.splice(0, MAX_BATCH - batch.length));
+      batch.push(...this.#waiting.splice(0, JOIN_UP_TO - batch.length));
     }
     this.#sql.commit.run();
     this.#uncheckpointed++;

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { defineConfig } from "vite";
+import { plainSpreads } from "./plain-spreads.js";
 
 /** Native, or loaded only when configured, or reading files of their own. */
 const LEFT_OUT = [
@@ -18,6 +19,7 @@ const hasBilibili = existsSync(new URL("../../adapters/bilibili/", import.meta.u
 // The command as a few files. Node spends more time finding and linking a thousand modules than running them.
 export default defineConfig({
   logLevel: "warn",
+  plugins: [plainSpreads],
   ssr: { noExternal: true, external: LEFT_OUT },
   build: {
     ssr: "main.ts",

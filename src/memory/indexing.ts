@@ -87,9 +87,9 @@ const BATCH = 100;
 const BREATH_MS = 25;
 const WORK = { kind: "index", key: "all", lane: HOME_LANE } as const;
 
-/** Indexing is batched, off the reply path. A turn does not miss it, since its history holds the latest messages. */
+/** Indexing is done in short batches, off the reply path. A turn does not miss it, since its history holds the latest messages. */
 export function requestIndexing(tx: Tx): Promise<void> {
-  return request(tx, WORK, tx.now + 2 * SECOND);
+  return request(tx, WORK, tx.now + SECOND / 2);
 }
 
 export function indexJob(transactions: Transactions): Job {

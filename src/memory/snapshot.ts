@@ -42,8 +42,10 @@ export interface Focus {
   /** What to recall by. */
   text: string;
   speakers: SpeakerId[];
-  /** The messages that the prompt holds anyway, or null if those are all that this conversation has. */
-  inSight: ReadonlySet<number> | null;
+  /** The messages that the prompt holds anyway. */
+  inSight: ReadonlySet<number>;
+  /** Those are all that this conversation has. */
+  seesAll: boolean;
   meaning: Meaning | null;
 }
 
@@ -162,8 +164,8 @@ export async function takeSnapshot(
     const line = `[${wording.said}, ${dayOf(message.at, persona.timezone)}] ${who}: ${quoteShort(textOfMessage(message), 200)}${corrected}`;
     return { line, message: message.id, records: correction ? [correction.id] : [] };
   };
-  const { text, inSight, meaning } = focus;
-  const reach = { ...PASSIVE, except: inSight ?? undefined, messages: inSight !== null };
+  const { text, inSight, seesAll, meaning } = focus;
+  const reach = { ...PASSIVE, except: inSight, messages: !seesAll || shelf.audience.conversations.length > 1 };
   const planned = retrieve ? await search(tx, shelf, { ...reach, ...retrieve }) : [];
   const hits = inTurns([await search(tx, shelf, { ...reach, text, meaning }), planned]).filter(
     (hit) => !("record" in hit) || hit.record.tended !== "silenced",

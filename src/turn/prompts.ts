@@ -30,12 +30,11 @@ export interface SystemRow {
 export const PROMPT_SLOTS = 2000;
 const MAX_ANSWER = 20_000;
 
-const insertSystem = statement((db, row: SystemRow) =>
-  db
-    .insertInto("promptSystems")
-    .values(row)
-    .onConflict((conflict) => conflict.column("hash").doNothing()),
+const findSystem = statement((db, { system }: Pick<PromptRow, "system">) =>
+  db.selectFrom("promptSystems").select("hash").where("hash", "=", system),
 );
+
+const insertSystem = statement((db, row: SystemRow) => db.insertInto("promptSystems").values(row));
 
 const insert = statement((db, { slot, ...row }: PromptRow) =>
   db
@@ -56,7 +55,7 @@ export async function keepPrompt(tx: Tx, call: number, { prompt, shown }: Staged
   const system = hash("sha256", rules, "base64url");
   const quoted = [...prompt.history, ...prompt.page].flatMap(({ said }) => said.quoted?.id ?? []);
   const messages = JSON.stringify([...shown.history, ...quoted, ...(shown.recalled ?? [])]);
-  await insertSystem(tx, { hash: system, text: rules });
+  if ((await findSystem(tx, { system })).length === 0) await insertSystem(tx, { hash: system, text: rules });
   await insert(tx, { slot: call % PROMPT_SLOTS, call, at: tx.now, system, messages, text, answer: null });
 }
 

@@ -4,7 +4,6 @@ import { wordsOf } from "../inbox/segment.js";
 import { attentionOf } from "../life/attention.js";
 import type { Life } from "../life/life.js";
 import { glimpses } from "../life/summary.js";
-import { audienceOf } from "../memory/audience.js";
 import type { Meaning } from "../memory/embeddings.js";
 import { type Focus, NO_SNAPSHOT, SNAPSHOT_TOKENS, type Snapshot, takeSnapshot } from "../memory/snapshot.js";
 import type { TurnKind } from "../model/port.js";
@@ -96,7 +95,7 @@ export async function stage(
   };
   const note = cueOf(occasion.cues, "check")?.note ?? "";
   if (!isChat(conversation)) {
-    const focus = { text: note, speakers: [], inSight: null, meaning: null };
+    const focus = { text: note, speakers: [], inSight: new Set<number>(), seesAll: true, meaning: null };
     const snapshot = await takeSnapshot(tx, conversation, life, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 5));
     const scene = {
       now: tx.now,
@@ -113,7 +112,7 @@ export async function stage(
   const scene = { ...(await readScene(tx, conversation, occasion.speakers, situation)), character, abilities };
   const composed = compose(scene, tx.settings, maxTokens);
   if (!composed) return null;
-  const focus = await focusOf(tx, conversation, scene, composed, note, meaning);
+  const focus = focusOf(conversation, scene, composed, note, meaning);
   const snapshot = needsCleanSlate(conversation)
     ? NO_SNAPSHOT
     : await takeSnapshot(tx, conversation, life, focus, composed.snapshotTokens);
@@ -137,22 +136,19 @@ function within(tools: readonly Tool[], tokens: number): string[] {
 }
 
 /** Recall goes by the pending messages, or with none by the note or the latest talk. */
-async function focusOf(
-  tx: Tx,
+function focusOf(
   conversation: Conversation,
   scene: Scene,
   { history, page }: Draft,
   note: string,
   meaning: Meaning | null,
-): Promise<Focus> {
+): Focus {
   const lines = (page.length > 0 ? page : history.slice(-4)).filter(({ said }) => !said.withheld && !said.own);
-  const inSight = new Set([...history, ...page].map(({ said }) => said.id));
-  const holdsAll = conversation.historyFromAt === 0 && history.length === scene.history.length;
-  const hasOtherChats = conversation.speaker !== null && (await audienceOf(tx, conversation)).conversations.length > 1;
   return {
     text: [note, ...lines.map(({ said }) => wordsOf(said.segments))].join("\n"),
     speakers: [...new Set(lines.map(({ said }) => said.speaker))],
-    inSight: holdsAll && !hasOtherChats ? null : inSight,
+    inSight: new Set([...history, ...page].map(({ said }) => said.id)),
+    seesAll: conversation.historyFromAt === 0 && history.length === scene.history.length,
     meaning,
   };
 }
