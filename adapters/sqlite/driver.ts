@@ -1,13 +1,21 @@
-import type { Database } from "better-sqlite3";
+import type { Database, RunResult } from "better-sqlite3";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import { driverOver } from "../../src/store/driver.js";
 import { DIRECT, type Prepared } from "../../src/store/statement.js";
 import type { Db } from "../../src/store/store.js";
 
+/** The endings of an `insertion` and a `conditional`. SQLite knows both without the temporary table that RETURNING builds. */
+const KNOWN_ANYWAY: [ending: string, toRows: (result: RunResult) => object[]][] = [
+  [' returning id as "newId"', ({ lastInsertRowid }) => [{ newId: lastInsertRowid }]],
+  [' returning 1 as "changed"', ({ changes }) => (changes > 0 ? [{ changed: 1 }] : [])],
+];
+
 function prepare(database: Database, sql: string): Prepared {
+  const [ending = "", toRows = () => []] = KNOWN_ANYWAY.find(([it]) => sql.endsWith(it)) ?? [];
+  const text = sql.slice(0, sql.length - ending.length);
   // SQLite plans a statement afresh each time that a bare parameter is bound to its limit.
-  const statement = database.prepare<unknown[], unknown[]>(sql.replaceAll(" limit ?", " limit ? + 0"));
-  if (!statement.reader) return (parameters) => statement.run(...parameters) && [];
+  const statement = database.prepare<unknown[], unknown[]>(text.replaceAll(" limit ?", " limit ? + 0"));
+  if (!statement.reader) return (parameters) => toRows(statement.run(...parameters));
   // An object literal is several times quicker than the binding's objects, or a loop over the names.
   const fields = statement
     .raw()

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { ReplyWindow } from "../connector/port.js";
-import { batchInsert, only, statement } from "../store/statement.js";
+import { batchInsert, conditional, insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
@@ -55,20 +55,13 @@ export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
 }
 
-const insert = statement((db, message: NewMessage) =>
-  db
-    .insertInto("messages")
-    .values({ ...message, readTo: 0, withheld: 0, reopened: 0 })
-    .returning("id"),
+export const insertMessage = insertion((db, message: NewMessage) =>
+  db.insertInto("messages").values({ ...message, readTo: 0, withheld: 0, reopened: 0 }),
 );
 
 export const insertMessages = batchInsert<NewMessage>((db, messages) =>
   db.insertInto("messages").values(messages.map((message) => ({ ...message, readTo: 0, withheld: 0, reopened: 0 }))),
 );
-
-export async function insertMessage(tx: Tx, message: NewMessage): Promise<number> {
-  return only(await insert(tx, message)).id;
-}
 
 const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
   db.updateTable("messages").set(changes).where("id", "=", id),
@@ -138,7 +131,7 @@ export async function hasPending(
   return (await onePending(session, where)).length > 0;
 }
 
-const changePending = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
+const changePending = conditional((db, { id, ...changes }: Partial<Message> & { id: number }) =>
   db
     .updateTable("messages")
     .set(changes)
@@ -151,18 +144,17 @@ const changePending = statement((db, { id, ...changes }: Partial<Message> & { id
         .end(),
     }))
     .where("id", "=", id)
-    .where("state", "=", PENDING)
-    .returning("id"),
+    .where("state", "=", PENDING),
 );
 
 /** False if the message is no longer pending, as after a recall. */
-export async function settleMessage(tx: Tx, args: { id: number; turn: number | null }): Promise<boolean> {
-  return (await changePending(tx, { ...args, state: "settled" })).length > 0;
+export function settleMessage(tx: Tx, args: { id: number; turn: number | null }): Promise<boolean> {
+  return changePending(tx, { ...args, state: "settled" });
 }
 
 /** Notes how far a long message has been shown. False if it is no longer pending. */
-export async function markRead(tx: Tx, args: { id: number; readTo: number }): Promise<boolean> {
-  return (await changePending(tx, args)).length > 0;
+export function markRead(tx: Tx, args: { id: number; readTo: number }): Promise<boolean> {
+  return changePending(tx, args);
 }
 
 /** Turns one speaker's pending messages into context. */

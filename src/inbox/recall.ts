@@ -2,7 +2,7 @@ import { MINUTE } from "../clock.js";
 import type { Chat, Incoming } from "../connector/port.js";
 import { forgetWithdrawn } from "../memory/forget.js";
 import { cancelAnswersTo } from "../outbox/cancel.js";
-import { statement } from "../store/statement.js";
+import { conditional } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { hears, openConversation } from "./conversations.js";
 import { messagesWithPlatformId, updateMessage } from "./messages.js";
@@ -35,20 +35,15 @@ export async function recall(tx: Tx, connector: string, chat: Chat, platformId: 
   await forgetWithdrawn(tx, message.id);
 }
 
-const take = statement((db, { conversation, platformId, at }: RecallRow) =>
+const take = conditional((db, { conversation, platformId, at }: RecallRow) =>
   db
     .deleteFrom("recalls")
     .where("conversation", "=", conversation)
     .where("platformId", "=", platformId)
-    .where("at", ">=", at)
-    .returning("at"),
+    .where("at", ">=", at),
 );
 
 /** Whether a new message was withdrawn before it reached us. One sent after the recall only shares its id. */
-export async function takeEarlyRecall(
-  tx: Tx,
-  conversation: string,
-  { platformId, sentAt }: Incoming,
-): Promise<boolean> {
-  return (await take(tx, { conversation, platformId, at: sentAt - CLOCK_SKEW_MS })).length > 0;
+export function takeEarlyRecall(tx: Tx, conversation: string, { platformId, sentAt }: Incoming): Promise<boolean> {
+  return take(tx, { conversation, platformId, at: sentAt - CLOCK_SKEW_MS });
 }

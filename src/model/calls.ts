@@ -1,7 +1,7 @@
 import type { Alert } from "../alerts/alert.js";
 import { raise } from "../alerts/alerts.js";
 import { dateOf, localTime, nextLocal } from "../local-time.js";
-import { only, statement } from "../store/statement.js";
+import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedBy } from "./budget.js";
@@ -56,8 +56,8 @@ export async function checkCaps(
   return cap;
 }
 
-const insert = statement((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "outcome" | "usage">) =>
-  db.insertInto("calls").values(row).returning("id"),
+const insert = insertion((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "outcome" | "usage">) =>
+  db.insertInto("calls").values(row),
 );
 
 /** Records a call that is about to go out, and reserves the most that it could use. */
@@ -75,7 +75,7 @@ export async function openCall(tx: Tx, call: Call, turn: number | null): Promise
     tokens,
     cost: endpoint.prices ? cost : null,
   };
-  return { ...call, day, id: only(await insert(tx, row)).id };
+  return { ...call, day, id: await insert(tx, row) };
 }
 
 const update = statement((db, { id, ...changes }: Partial<CallRow> & { id: number }) =>

@@ -1,7 +1,7 @@
 import type { Alert } from "../alerts/alert.js";
 import { clear, raise } from "../alerts/alerts.js";
 import { MINUTE } from "../clock.js";
-import { statement } from "../store/statement.js";
+import { conditional, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
@@ -36,12 +36,10 @@ export async function pause(
   await raise(tx, { cause: `model:${id}`, problem: `The model ${name} is paused. ${problem}`, fix });
 }
 
-const remove = statement((db, { id }: { id: string }) =>
-  db.deleteFrom("pauses").where("endpoint", "=", id).returning("until"),
-);
+const remove = conditional((db, { id }: { id: string }) => db.deleteFrom("pauses").where("endpoint", "=", id));
 
 export async function resume(tx: Tx, { id }: Pick<Endpoint, "id">): Promise<void> {
-  if ((await remove(tx, { id })).length === 0) return;
+  if (!(await remove(tx, { id }))) return;
   await clear(tx, `model:${id}`);
   await release(tx, "model");
 }

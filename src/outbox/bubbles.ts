@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { requestAlerts } from "../alerts/alerts.js";
 import { SECOND } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { only, statement } from "../store/statement.js";
+import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
@@ -98,16 +98,9 @@ export function trailOf(bubble: Bubble): Evidence[] {
 
 type NewBubble = Omit<Bubble, "id" | "state" | "open" | "submittedAt" | "tries" | "platformId" | "trail">;
 
-const insert = statement((db, bubble: NewBubble) =>
-  db
-    .insertInto("bubbles")
-    .values({ ...bubble, state: "pending", open: 1, tries: 0, trail: "[]" })
-    .returning("id"),
+export const insertBubble = insertion((db, bubble: NewBubble) =>
+  db.insertInto("bubbles").values({ ...bubble, state: "pending", open: 1, tries: 0, trail: "[]" }),
 );
-
-export async function insertBubble(tx: Tx, bubble: NewBubble): Promise<number> {
-  return only(await insert(tx, bubble)).id;
-}
 
 const update = statement((db, { id, ...changes }: Partial<Bubble> & { id: number }) =>
   db.updateTable("bubbles").set(changes).where("id", "=", id),

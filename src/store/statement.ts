@@ -1,4 +1,4 @@
-import type { Compilable } from "kysely";
+import { type AliasedRawBuilder, type Compilable, sql } from "kysely";
 import type { Db, Session } from "./store.js";
 
 class Slot {
@@ -56,6 +56,26 @@ export function statement<Args extends object, Row>(
     const { run, parameters } = planFor(db, names, () => build(db, slotsFor(names) as Args));
     return run(parameters.map((it) => (it instanceof Slot ? args[it.name as keyof Args] : it))) as Row[];
   };
+}
+
+interface Write {
+  returning(what: AliasedRawBuilder<number, string>): Compilable;
+}
+
+/** As `statement`, for an insert of one row. Resolves to its id. */
+export function insertion<Args extends object>(
+  build: (db: Db, args: Args) => Write,
+): (session: Session, args: Args) => Promise<number> {
+  const run = statement((db, args: Args) => build(db, args).returning(sql<number>`id`.as("newId")));
+  return async (session, args) => (only(await run(session, args)) as { newId: number }).newId;
+}
+
+/** As `statement`, for a write with a condition. Resolves to whether it changed a row. */
+export function conditional<Args extends object>(
+  build: (db: Db, args: Args) => Write,
+): (session: Session, args: Args) => Promise<boolean> {
+  const run = statement((db, args: Args) => build(db, args).returning(sql<number>`1`.as("changed")));
+  return async (session, args) => (await run(session, args)).length > 0;
 }
 
 /** As `statement`, for several rows with the same keys. One query is kept for each number of rows, so bound that. */

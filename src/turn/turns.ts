@@ -6,7 +6,7 @@ import type { SpeakerId } from "../inbox/segment.js";
 import type { Failure, TurnKind } from "../model/port.js";
 import type { Bubble } from "../outbox/bubbles.js";
 import { type Cue, cueOf } from "../plans/agenda.js";
-import { only, statement } from "../store/statement.js";
+import { insertion, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns } from "../tools/runs.js";
@@ -80,12 +80,7 @@ export async function currentTurn(session: Session, { turn }: Conversation): Pro
 
 type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues" | "shown">;
 
-const insert = statement((db, turn: NewTurn) =>
-  db
-    .insertInto("turns")
-    .values({ ...turn, rounds: 0 })
-    .returning("id"),
-);
+const insert = insertion((db, turn: NewTurn) => db.insertInto("turns").values({ ...turn, rounds: 0 }));
 
 export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
   return {
@@ -96,7 +91,7 @@ export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
     problem: null,
     fix: null,
     ...turn,
-    id: only(await insert(tx, turn)).id,
+    id: await insert(tx, turn),
   };
 }
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { statement } from "../store/statement.js";
+import { conditional, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
@@ -62,7 +62,7 @@ export function earliest(nexts: readonly Next[]): Next {
 /** Short, so that a dead process's work moves on quickly. A live one renews it every second. */
 export const LEASE_MS = 3500;
 
-const bringForward = statement((db, { kind, key, lane, at }: Work & { at: number }) =>
+const bringForward = conditional((db, { kind, key, lane, at }: Work & { at: number }) =>
   db
     .insertInto("work")
     .values({ kind, key, lane, dueAt: at, leaseUntil: 0 })
@@ -71,8 +71,7 @@ const bringForward = statement((db, { kind, key, lane, at }: Work & { at: number
         .columns(["kind", "key"])
         .doUpdateSet({ dueAt: at })
         .where((eb) => eb.or([eb("work.dueAt", "is", null), eb("work.dueAt", ">", at)])),
-    )
-    .returning("key"),
+    ),
 );
 
 /**
@@ -80,8 +79,7 @@ const bringForward = statement((db, { kind, key, lane, at }: Work & { at: number
  * request can cost a needless look, but is never lost.
  */
 export async function request(tx: Tx, work: Work, at: number): Promise<void> {
-  const moved = await bringForward(tx, { ...work, at });
-  if (moved.length > 0) tx.ring(work, at);
+  if (await bringForward(tx, { ...work, at })) tx.ring(work, at);
 }
 
 /** Makes work that waits for an obstacle due now, in one lane or in all. */
@@ -128,43 +126,40 @@ export async function revoke(tx: Tx, kind: WorkKind, key: string): Promise<void>
 
 type Lease = Pick<Work, "kind" | "key"> & { holder: string };
 
-const take = statement((db, { kind, key, holder, now, until }: Lease & { now: number; until: number }) =>
+const take = conditional((db, { kind, key, holder, now, until }: Lease & { now: number; until: number }) =>
   db
     .updateTable("work")
     .set({ holder, leaseUntil: until, waitingFor: null })
     .where("kind", "=", kind)
     .where("key", "=", key)
     .where("dueAt", "<=", now)
-    .where((eb) => eb.or([eb("leaseUntil", "<=", now), eb("holder", "=", holder)]))
-    .returning("key"),
+    .where((eb) => eb.or([eb("leaseUntil", "<=", now), eb("holder", "=", holder)])),
 );
 
 /** Takes the lease, if the work is due and no other process has it. */
-export async function claim(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
-  return (await take(tx, { kind, key, holder: tx.holder, now: tx.now, until: tx.now + LEASE_MS })).length > 0;
+export function claim(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return take(tx, { kind, key, holder: tx.holder, now: tx.now, until: tx.now + LEASE_MS });
 }
 
-const changeHeld = statement(
+const changeHeld = conditional(
   (db, { kind, key, mine, ...changes }: Partial<WorkRow> & Omit<Lease, "holder"> & { mine: string }) =>
-    db
-      .updateTable("work")
-      .set(changes)
-      .where("kind", "=", kind)
-      .where("key", "=", key)
-      .where("holder", "=", mine)
-      .returning("lane"),
+    db.updateTable("work").set(changes).where("kind", "=", kind).where("key", "=", key).where("holder", "=", mine),
+);
+
+const byKey = statement((db, { kind, key }: Pick<Work, "kind" | "key">) =>
+  db.selectFrom("work").select(["kind", "key", "lane"]).where("kind", "=", kind).where("key", "=", key),
 );
 
 /** Extends the lease. False if it has passed to someone else, in which case the job must commit nothing. */
-export async function renew(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
-  return (await changeHeld(tx, { kind, key, mine: tx.holder, leaseUntil: tx.now + LEASE_MS })).length > 0;
+export function renew(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return changeHeld(tx, { kind, key, mine: tx.holder, leaseUntil: tx.now + LEASE_MS });
 }
 
 /** Gives up the lease, and says when the work is next due. Does nothing without the lease. */
 export async function finish(tx: Tx, kind: WorkKind, key: string, next: Next): Promise<void> {
   const changes = { holder: null, leaseUntil: 0, dueAt: next.at, waitingFor: next.waitingFor ?? null };
-  const [row] = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes });
-  if (row && next.at !== null) tx.ring({ kind, key, lane: row.lane }, next.at);
+  const wasHeld = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes });
+  if (wasHeld && next.at !== null) tx.ring(only(await byKey(tx, { kind, key })), next.at);
 }
 
 /** Ends the leases of a holder that is known to be dead, so that its work need not wait for them to lapse. */
