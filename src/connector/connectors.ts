@@ -4,6 +4,7 @@ import type { Conversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
+import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
 import type { Connector, ConnectorStatus } from "./port.js";
@@ -25,6 +26,8 @@ export interface ConnectorRow {
   maxTextLength: number;
   /** JSON: what it can send besides text. */
   takes: string;
+  /** It has `seekProof`. */
+  seeksProof: Flag;
   nextSendAt: number;
   badInputs: number;
   /** Since when an account that has been online is not. */
@@ -98,7 +101,8 @@ const UNCONNECTED = { state: "connecting", problem: null, fix: null } as const;
 /** Takes the right to run a connector, unless a live process has it. */
 export async function takeConnector(tx: Tx, connector: Connector, until: number): Promise<boolean> {
   const { id, maxTextLength, takes: kinds = [] } = connector;
-  const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, maxTextLength, takes: JSON.stringify(kinds) };
+  const abilities = { maxTextLength, takes: JSON.stringify(kinds), seeksProof: connector.seekProof ? 1 : 0 } as const;
+  const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, ...abilities };
   const row = await tx.db
     .insertInto("connectors")
     .values({ id, nextSendAt: 0, badInputs: 0, ...taken })

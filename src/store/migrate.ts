@@ -13,6 +13,7 @@ import { senses } from "./migrations/010-senses.js";
 import { speech } from "./migrations/011-speech.js";
 import { portrait } from "./migrations/012-portrait.js";
 import { stickers } from "./migrations/013-stickers.js";
+import { proof } from "./migrations/014-proof.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -30,6 +31,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   speech,
   portrait,
   stickers,
+  proof,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;

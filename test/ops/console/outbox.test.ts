@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { LOGGED_OUT } from "../../../adapters/onebot/problems.js";
-import { configSchema } from "../../../config/schema.js";
-import { MINUTE } from "../../../src/clock.js";
+import { FOREVER, MINUTE } from "../../../src/clock.js";
+import { takeConnector } from "../../../src/connector/connectors.js";
 import { BUBBLE_STATES } from "../../../src/outbox/bubbles.js";
 import { say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
@@ -43,13 +43,16 @@ describe("the console's outbox", () => {
   });
 
   it("checks again only where the platform can be asked", async () => {
-    const { world, context, read, act } = await start();
+    const { world, read, act } = await start();
     await world.live(3 * MINUTE);
     world.qq.sought = [];
+    const runWith = (connector) => world.persona.run((tx) => takeConnector(tx, connector, FOREVER));
+    await runWith({ ...world.qq.connector(), seekProof: undefined });
     await expect(act("outbox/check", { id: 1 })).rejects.toThrow(/409 .*cannot be asked/);
     await expect(act("outbox/check", { id: 2 })).rejects.toThrow(/409 .*not in doubt/);
 
-    context.home.config = configSchema.parse({ connectors: [{ type: "bilibili", id: "qq", acceptRisk: true }] });
+    await runWith(world.qq.connector());
+    await world.qq.online();
     expect((await read("outbox/list")).rows).toMatchObject([{ canBeAsked: true }]);
     await act("outbox/check", { id: 1 });
     expect(world.qq.sought).toMatchObject([{ outgoing: { bubble: 1 } }]);
