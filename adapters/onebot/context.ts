@@ -22,7 +22,10 @@ export function storeFailureLogger(id: string, clock: Clock, log: Log): Context[
     if (clock.now() < quietUntil) return;
     // A driver's message can quote the row, so only its code is logged.
     const cause = error instanceof Error ? ((error as NodeJS.ErrnoException).code ?? error.name) : "unknown";
-    log.error({ connector: id, cause, failures }, "Cannot store what QQ sends. Check the free disk space");
+    log.error(
+      { connector: id, cause, failures },
+      "Cannot store what QQ sends. Check the database and the free disk space",
+    );
     quietUntil = clock.now() + MINUTE;
     failures = 0;
   };

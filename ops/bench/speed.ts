@@ -1,10 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { built } from "../built.js";
-import { freePort, percentile, Rig, residentMb } from "./rig.js";
+import { percentile, Rig, residentMb, withRedis } from "./rig.js";
 
 const PEOPLE = 200;
 const everyone = (people: number): number[] => [...Array(people).keys()];
@@ -97,25 +95,18 @@ export function benchSoak(folder: string): Promise<object[]> {
 }
 
 /** One connector, and workers of eight turns each, with a model that takes 500 ms. It needs `redis-server`. */
-export async function benchWorkers(folder: string): Promise<object[]> {
-  const port = await freePort();
-  const redis = spawn("redis-server", ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", folder]);
-  const rows: object[] = [];
-  try {
-    await once(redis.stdout, "data");
+export function benchWorkers(folder: string): Promise<object[]> {
+  return withRedis(folder, async (redisUrl) => {
+    const rows: object[] = [];
     for (const workers of [1, 4]) {
-      const config = { redisUrl: `redis://127.0.0.1:${port}`, model: { concurrency: 8 } };
-      await using(join(folder, String(workers)), config, async (rig) => {
+      await using(join(folder, String(workers)), { redisUrl, model: { concurrency: 8 } }, async (rig) => {
         rig.modelDelayMs = 500;
-        for (const role of ["connector", ...Array(workers).fill("worker")])
-          rig.spawn([built("bin/main.js"), "start", "--role", role]);
+        await Promise.all(["connector", ...Array(workers).fill("worker")].map((role) => rig.start(role)));
         await rig.connect();
         await rateOf(rig, 5, 64);
         rows.push({ workers, "a second": await rateOf(rig, 20, 64) });
       });
     }
-  } finally {
-    redis.kill();
-  }
-  return rows;
+    return rows;
+  });
 }
