@@ -13,6 +13,7 @@ import { storeId } from "../src/store/migrate.js";
 import type { Queue } from "../src/work/queue.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { createConnectors } from "./connectors.js";
+import { toChinese } from "./faults/index.js";
 import { clockOf, type Home } from "./home.js";
 import { journalIn } from "./journal.js";
 import { LiveModel } from "./live-model.js";
@@ -80,6 +81,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
     journal: journalIn(folder),
+    toChinese,
     tools: () => toolbox.tools(),
     webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
   });

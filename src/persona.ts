@@ -56,6 +56,8 @@ export interface PersonaOptions {
   /** For one of a bridge's processes: the connectors that it may hold, and whether it does the work that needs none. */
   share?: { connectors: readonly Connector[]; isWorker: boolean };
   journal?(entry: JournalEntry): void;
+  /** For alerts, which are otherwise told in English. */
+  toChinese?(english: string): string;
   readTrace?: TraceReader;
   /** Those from outside, such as an MCP server's. */
   tools?(): readonly Tool[];
@@ -104,6 +106,7 @@ export class Persona {
       log,
       holder,
       journal,
+      toChinese: options.toChinese,
       isObserved: options.observer !== undefined,
       settings: () => this.#settings,
       ring: (work, at) => this.#scheduler.ring(work, at),

@@ -105,7 +105,7 @@ export async function leaveToOperator(tx: Tx, id: number): Promise<void> {
   await raise(tx, {
     cause: CAUSE,
     problem: "A friend request or an invitation is waiting.",
-    fix: 'Send /requests, or run "requests".',
+    fix: "Answer it on the console's People page, or send /requests.",
   });
 }
 

@@ -17,10 +17,10 @@ const BATCHES_PER_HOUR = 12;
 const SHOWN_PER_BATCH = 5;
 const WEBHOOK_TRIES = 6;
 
-function textOf(alerts: AlertRow[]): string {
+function textOf(tx: Tx, alerts: AlertRow[]): string {
   const lines = alerts.slice(0, SHOWN_PER_BATCH).map(({ problem, fix }) => `${problem} ${fix}`);
   const more = alerts.length - lines.length;
-  return [...lines, ...(more > 0 ? [`And ${more} more; "status" shows them.`] : [])].join("\n\n");
+  return [...lines, ...(more > 0 ? [`And ${more} more; "status" shows them.`] : [])].map(tx.translate).join("\n\n");
 }
 
 /** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
@@ -30,12 +30,13 @@ export function alertJob(transactions: Transactions, webhook: () => Webhook | un
     const batch = await transactions.run(async (tx) => {
       if (!(await claim(tx, "alert", key))) return null;
       const { posting, looks } = await tell(tx, hook !== undefined);
-      if (posting.length > 0) return { posting, title: `persona-bridge: ${tx.settings.persona.name}` };
+      if (posting.length > 0)
+        return { posting, notice: { title: `persona-bridge: ${tx.settings.persona.name}`, text: textOf(tx, posting) } };
       await finish(tx, "alert", key, earliest(looks));
       return null;
     });
     if (!batch) return;
-    const failure = await hook?.post({ title: batch.title, text: textOf(batch.posting) });
+    const failure = await hook?.post(batch.notice);
     await transactions.insist(async (tx) => {
       if (failure) tx.log("warn", {}, `The alert webhook failed. ${failure}`);
       else for (const { cause } of batch.posting) await updateAlert(tx, cause, { webhookAt: null });
@@ -59,7 +60,7 @@ async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: AlertRow[];
   await updateLife(tx, { alertsToldAt: JSON.stringify([...toldAt, tx.now]) });
 
   if (canTell) {
-    await tellOwners(tx, textOf(untold));
+    await tellOwners(tx, textOf(tx, untold));
     for (const { cause } of untold) await updateAlert(tx, cause, { toldOwners: 1 });
   }
   for (const { cause, webhookTries: tries } of posting) {

@@ -21,6 +21,8 @@ export interface Tx extends Session {
   abort(kind: WorkKind, key: string): void;
   /** Rings the queue. A job begins with a write, which comes after this change and may share its commit. */
   ring(work: Work, at: number): void;
+  /** Puts a fault, which is stored in English, into the persona's language for an owner to read. */
+  translate(english: string): string;
   /** Logs, if the change commits. */
   log(level: keyof Log, fields: Record<string, unknown>, message: string): void;
 }
@@ -36,6 +38,7 @@ export interface TransactionPorts {
   journal?(entry: JournalEntry): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
+  toChinese?(english: string): string;
   settings(): Settings;
   ring(work: Work, at: number): void;
 }
@@ -54,6 +57,11 @@ export class Transactions {
     return this.#fault && this.#ports.clock.now() - this.#fault.at < 2 * MINUTE ? this.#fault.problem : null;
   }
 
+  readonly #translate = (english: string): string => {
+    const { settings, toChinese } = this.#ports;
+    return toChinese && settings().persona.language === "zh" ? toChinese(english) : english;
+  };
+
   async run<T>(change: Change<T>): Promise<T> {
     const { store, clock, log, holder, settings, ring, abortOf, isObserved = false, journal = () => {} } = this.#ports;
     let effects: (() => void)[] = [];
@@ -65,6 +73,7 @@ export class Transactions {
           holder,
           isObserved,
           journal,
+          translate: this.#translate,
           index: store.index,
           abort(kind, key) {
             const running = abortOf?.(kind, key); // and not the job that this change goes on to ring

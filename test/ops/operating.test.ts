@@ -70,7 +70,7 @@ it("alerts test reaches the webhook and the owner, and a kick reaches the webhoo
   await until(() => bridge.qq.seen("private:30001").length === 1);
   bridge.qq.setOnline(false);
   await until(() => requests.length === 2);
-  expect(requests[1]).toMatchObject({ url: "/SCT1.send", body: expect.stringContaining("qq: ") });
+  expect(requests[1]).toMatchObject({ url: "/SCT1.send", body: expect.stringContaining("qq：账号被 QQ 下线了") });
 });
 
 it("a saved config takes effect at once, and a broken one keeps the old and says why", async () => {

@@ -1,4 +1,4 @@
-import { toChinese } from "./faults/index.js";
+import { toChinese } from "../../faults/index.js";
 
 const isChinese: boolean = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 export const LOCALE: string = isChinese ? "zh-CN" : "en-GB";

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { toChinese } from "../../../ops/faults/index.js";
 import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
 import { failing } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -27,6 +28,19 @@ it.each([
     for (const told of [logged, toOwner(), posts]) expect(told).toEqual([expect.stringMatching(words)]);
   },
 );
+
+it.each([
+  ["zh", /今天的预算.*budget.tokensPerDay/],
+  ["en", /budget is used up.*budget.tokensPerDay/],
+])("an alert is told in the persona's language, %s, and logged in English", async (language, words) => {
+  const { world, posts, toOwner } = await watched({ persona: { language }, budget: { tokensPerDay: 10 } });
+  await world.crash();
+  await world.start({ toChinese });
+  await world.private(1, "在吗");
+  await world.private(9, "/status");
+  expect([...posts, ...toOwner()]).toEqual(Array(3).fill(expect.stringMatching(words)));
+  expect(world.logs).toContainEqual(expect.objectContaining({ message: expect.stringMatching(/used up/) }));
+});
 
 it("a logged-out account reaches the webhook, and is not told to the owner once it is over", async () => {
   const { world, posts, toOwner } = await watched();

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parseAst } from "vite";
 import { describe, expect, it } from "vitest";
-import * as bilibili from "../../../adapters/bilibili/problems.js";
-import { toFailure } from "../../../adapters/model/failures.js";
-import * as onebot from "../../../adapters/onebot/problems.js";
-import * as official from "../../../adapters/qq-official/problems.js";
-import { CATALOGUES, toChinese } from "../../../ops/console/web/faults/index.js";
-import { translator } from "../../../ops/console/web/faults/translate.js";
+import * as bilibili from "../../adapters/bilibili/problems.js";
+import { toFailure } from "../../adapters/model/failures.js";
+import * as onebot from "../../adapters/onebot/problems.js";
+import * as official from "../../adapters/qq-official/problems.js";
+import { CATALOGUES, toChinese } from "../../ops/faults/index.js";
+import { translator } from "../../ops/faults/translate.js";
 
-const ROOT = join(import.meta.dirname, "../../..");
+const ROOT = join(import.meta.dirname, "../..");
 const SLOT = /\{\w+\*?\}/g;
 const ENTRIES = CATALOGUES.flatMap(Object.entries);
 
@@ -18,7 +18,7 @@ const sourceOf = (file) => readFileSync(join(ROOT, file), "utf8");
 const filesIn = (...folders) =>
   folders
     .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, file)))
-    .filter((file) => file.endsWith(".ts") && !file.startsWith(join("ops", "console", "web")));
+    .filter((file) => file.endsWith(".ts") && !/^ops.(console.web|faults)/.test(file));
 
 /** A string in the source, with {} for each variable part. */
 function textOf(node) {

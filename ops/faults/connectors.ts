@@ -18,7 +18,7 @@ export const CONNECTORS: Catalogue = {
   "the platform did not answer in time": "平台没有及时答复",
 
   "A friend request or an invitation is waiting": "有好友申请或入群邀请等你处理",
-  'Send /requests, or run "requests"': '请发送 /requests，或运行 "requests"',
+  "Answer it on the console's People page, or send /requests": "请到控制台的“人”页处理，或发送 /requests",
   "The answer to a friend request or an invitation failed, or was never confirmed":
     "对好友申请或入群邀请的答复失败了，或一直没有得到确认",
   'Run "requests" to see why, and answer it in the platform\'s own app':

@@ -61,6 +61,7 @@ export const CORE: Catalogue = {
   "It cannot be reached": "连不上它",
   "Start it, or correct or remove redisUrl": "请启动它，或者改正或删掉 redisUrl",
   "Cannot write {file*}: {error*}": "无法写入 {file*}: {error*}",
+  'And {count} more; "status" shows them': '还有 {count} 条，运行 "status" 可以看到',
   "Free some space on that disk, and check that it is writable": "请给那个磁盘腾出空间，并确认它可以写入",
   "PostgreSQL cannot be used: {why}": "PostgreSQL 不可用：{why}",
   "Check that it is running and has room, and that databaseUrl is right":
