@@ -60,13 +60,7 @@ async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
   for (const request of open.filter(
     (it) => it.state === "waiting" && it.approve !== null && (it.checks === 0 || isDue(it)),
   )) {
-    // The platform would answer whichever of the two it finds first.
-    if (
-      open.some(
-        ({ handle, kind, peer }) => handle === request.handle && kind === request.kind && peer !== request.peer,
-      ) ||
-      (await wasShared(tx, request))
-    ) {
+    if (await sharesHandle(tx, request, open)) {
       await updateRequest(tx, request, {
         state: "failed",
         words: null,
@@ -94,7 +88,9 @@ async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
   return null;
 }
 
-async function wasShared({ db }: Tx, { connector, kind, handle, peer }: Request): Promise<boolean> {
+/** With another peer's request, open or failed. The platform would answer whichever of the two it finds first. */
+async function sharesHandle({ db }: Tx, { connector, kind, handle, peer }: Request, open: Request[]): Promise<boolean> {
+  if (open.some((it) => it.handle === handle && it.kind === kind && it.peer !== peer)) return true;
   const other = db
     .selectFrom("requests")
     .select("id")

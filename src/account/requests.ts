@@ -96,12 +96,16 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
   else await leaveToOperator(tx, id);
 }
 
+export function isUndecided(request: Request | undefined): request is Request {
+  return request?.state === "waiting" && request.approve === null;
+}
+
 const CAUSE = "requests";
 
 /** Tells the operator of a request that nobody has decided. */
 export async function leaveToOperator(tx: Tx, id: number): Promise<void> {
   const request = await findRequest(tx, id);
-  if (request?.state !== "waiting" || request.approve !== null) return;
+  if (!isUndecided(request)) return;
   await raise(tx, {
     cause: CAUSE,
     problem: "A friend request or an invitation is waiting.",
@@ -144,8 +148,7 @@ export async function keepWords(tx: Tx, id: number, words: Words[]): Promise<boo
 /** A request is decided once, by whoever comes first. */
 export async function decideRequest(tx: Tx, id: number, approve: boolean, remark: string | null): Promise<void> {
   const request = await findRequest(tx, id);
-  if (request?.state !== "waiting" || request.approve !== null)
-    throw new Refusal(`Request ${id} is not waiting for an answer.`);
+  if (!isUndecided(request)) throw new Refusal(`Request ${id} is not waiting for an answer.`);
   await updateRequest(tx, request, { approve: approve ? 1 : 0, remark: remark && prefixOf(remark, 32) });
   await requestAccountJob(tx, request.connector);
 }

@@ -7,15 +7,14 @@ import { type OutsideTool, storeTool, type Tool } from "../tools/tool.js";
 import { prefixOf } from "../turn/quoting.js";
 import { cuesOf } from "../turn/turns.js";
 import type { Account, RequestKind } from "./port.js";
-import { decideRequest, findRequest, latestRequests } from "./requests.js";
+import { decideRequest, findRequest, isUndecided, latestRequests } from "./requests.js";
 
 const answerRequest = storeTool(
   { name: ANSWER_REQUEST, usage: "{approve:true|false, remark?}: answer this request" },
   z.object({ approve: z.boolean(), remark: z.string().nullish() }),
   async ({ tx, turn }, { approve, remark }) => {
     const request = await findRequest(tx, cueOf(cuesOf(turn), "request")?.id ?? 0);
-    if (request?.state !== "waiting" || request.approve !== null)
-      return { text: "refused: it has been answered already" };
+    if (!isUndecided(request)) return { text: "refused: it has been answered already" };
     await decideRequest(tx, request.id, approve, remark ?? null);
     return { text: approve ? "submitted, and not yet confirmed; what you say now waits until it is" : "submitted" };
   },

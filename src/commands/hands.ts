@@ -1,4 +1,4 @@
-import { decideRequest, findRequest, undecided } from "../account/requests.js";
+import { decideRequest, findRequest, isUndecided, undecided } from "../account/requests.js";
 import type { ChatConversation } from "../inbox/conversations.js";
 import { MAX_TASK_LENGTH, post } from "../phases/mailbox.js";
 import type { Tx } from "../store/transaction.js";
@@ -16,7 +16,7 @@ export async function listRequests(tx: Tx, answers: Answers): Promise<string> {
 export async function answerRequest(tx: Tx, approve: boolean, argument: string, answers: Answers): Promise<string> {
   const [, id = "0", remark = null] = /^#?(\d{1,15})(?:\s+(.+))?$/.exec(argument.normalize("NFKC")) ?? [];
   const request = await findRequest(tx, Number(id));
-  if (request?.state !== "waiting" || request.approve !== null) return answers.howToApprove;
+  if (!isUndecided(request)) return answers.howToApprove;
   await decideRequest(tx, request.id, approve, remark);
   return answers.noted;
 }

@@ -1,16 +1,8 @@
 import { findMessage } from "../inbox/messages.js";
 import { moveAxes } from "../memory/axes.js";
+import { addRecord, addSources, endRecord } from "../memory/changes.js";
 import { textOfMessage } from "../memory/lexical.js";
-import {
-  addRecord,
-  addSources,
-  endRecord,
-  findRecord,
-  findTwin,
-  latestOf,
-  type MemoryRecord,
-  sourcesOf,
-} from "../memory/records.js";
+import { findRecord, findTwin, latestOf, type MemoryRecord, sourcesOf } from "../memory/records.js";
 import type { Tx } from "../store/transaction.js";
 import { type CheckedEntry, checkPatch, type Evidence, type Patch } from "./patch.js";
 import { pageOf, type Run, turnPage } from "./runs.js";
@@ -19,7 +11,10 @@ import { pageOf, type Run, turnPage } from "./runs.js";
 export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<string | null> {
   const page = pageOf(run);
   const shown: MemoryRecord[] = [];
-  for (const id of page.records ?? []) shown.push(...[(await findRecord(tx, id)) ?? []].flat());
+  for (const id of page.records ?? []) {
+    const record = await findRecord(tx, id);
+    if (record) shown.push(record);
+  }
   const sources: Evidence["sources"] = [];
   for (const source of page.sources ?? []) {
     const message = await findMessage(tx, source.message);

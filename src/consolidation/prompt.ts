@@ -3,12 +3,12 @@ import { characterIn } from "../character/character.js";
 import { findConnector } from "../connector/connectors.js";
 import { getConversation } from "../inbox/conversations.js";
 import { type Message, segmentsOf, updateMessage } from "../inbox/messages.js";
-import { wordsOf } from "../inbox/segment.js";
+import { type Segment, wordsOf } from "../inbox/segment.js";
 import { writersAudience } from "../memory/audience.js";
 import { dayOf, recordLine } from "../memory/lines.js";
 import type { MemoryRecord } from "../memory/records.js";
 import { search } from "../memory/search.js";
-import { Shelf } from "../memory/shelf.js";
+import { isTalk, Shelf } from "../memory/shelf.js";
 import { memoryWordingFor } from "../memory/wording/wording.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
@@ -19,7 +19,9 @@ import type { Line, Said } from "../turn/transcript.js";
 import { type Page, pageOf, type Run } from "./runs.js";
 
 export const MAX_PAGE_TOKENS = 6000;
+export const MAX_PAGE_MESSAGES = 200;
 const MAX_CONTEXT_TOKENS = 2500;
+const MAX_CONTEXT_RECORDS = 200;
 export const ADVICE_TOKENS = 400;
 const FRAME_TOKENS = 200;
 /** Each line may need a date above it. */
@@ -35,9 +37,8 @@ export async function nextSources(tx: Tx, { conversation, through }: Run): Promi
       .where("digest", "=", sql.lit("new"))
       .where("id", "<=", through)
       .orderBy("id")
-      .limit(200)
+      .limit(MAX_PAGE_MESSAGES)
       .execute();
-    const isTalk = ({ state, withheld }: Message): boolean => state !== "recalled" && state !== "command" && !withheld;
     for (const { id } of rows.filter((row) => !isTalk(row))) await updateMessage(tx, id, { digest: "skipped" });
     if (rows.length === 0 || rows.some(isTalk)) return rows.filter(isTalk);
   }
@@ -75,22 +76,17 @@ export async function composePage(
   if (room < 2 * MIN_PAGE_TOKENS) return null;
 
   const self = (await findConnector(tx, conversation.connector))?.account ?? null;
-  const queue = messages.map((message): Said => {
-    const trace = traces.get(message.id);
-    const original =
-      trace === undefined
-        ? []
-        : [
-            trace === null
-              ? ({ kind: "media", media: "other", label: wording.traceMissing } as const)
-              : ({ kind: "text", text: trace } as const),
-          ];
-    return {
+  const originalOf = (trace: string | null | undefined): Segment[] => {
+    if (trace === null) return [{ kind: "media", media: "other", label: wording.traceMissing }];
+    return trace === undefined ? [] : [{ kind: "text", text: trace }];
+  };
+  const queue = messages.map(
+    (message): Said => ({
       ...message,
       readTo: page.from?.message === message.id ? page.from.readTo : 0,
-      segments: [...segmentsOf(message), ...original],
-    };
-  });
+      segments: [...segmentsOf(message), ...originalOf(traces.get(message.id))],
+    }),
+  );
   const pageRoom = Math.min(MAX_PAGE_TOKENS, Math.floor(0.55 * room));
   const lines = choosePage([queue], { wording: wordingFor(persona), timezone: persona.timezone, self }, pageRoom);
   const dated = withDates(lines, persona.timezone);
@@ -141,7 +137,7 @@ async function readContext(
   const first = cursor
     ? []
     : [...(await shelf.newest("observation", 20)), ...hits.flatMap((hit) => ("record" in hit ? hit.record : []))];
-  const older = await shelf.page(cursor ?? Number.MAX_SAFE_INTEGER, 200);
+  const older = await shelf.page(cursor ?? Number.MAX_SAFE_INTEGER, MAX_CONTEXT_RECORDS);
 
   const context = { lines: [] as string[], records: [] as number[] };
   let room = tokens;
@@ -160,6 +156,6 @@ async function readContext(
     return true;
   };
   for (const record of first) add(record, tokens / 3);
-  const left = older.find((record) => !add(record, 0)) ?? older[199];
+  const left = older.find((record) => !add(record, 0)) ?? older[MAX_CONTEXT_RECORDS - 1];
   return { ...context, offered: left?.id };
 }

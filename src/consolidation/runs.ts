@@ -6,11 +6,10 @@ import type { Source } from "../memory/records.js";
 import { mayHaveBeenBilled, NO_ATTEMPTS } from "../model/attempts.js";
 import type { Standing } from "../model/budget.js";
 import type { Failure } from "../model/port.js";
-import { BYTES_PER_TOKEN } from "../model/tokens.js";
-import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { HOME_LANE, request, revoke } from "../work/rows.js";
+import { backlogs } from "./backlog.js";
 
 /** The consolidation of one conversation's messages up to `through`. It exists until they are all done. */
 export interface Run {
@@ -47,61 +46,6 @@ export interface Page {
 
 export function pageOf({ page }: Run): Page {
   return JSON.parse(page);
-}
-
-const NEW = sql.lit("new" as const);
-
-const count = statement((db, { conversation, limit }: { conversation: string; limit: number }) =>
-  db
-    .selectFrom((eb) =>
-      eb
-        .selectFrom("messages")
-        .select("id")
-        .where("conversation", "=", conversation)
-        .where("digest", "=", NEW)
-        .limit(limit)
-        .as("some"),
-    )
-    .select(({ fn }) => fn.countAll<number>().as("count")),
-);
-
-export async function countNew(session: Session, conversation: string, limit: number): Promise<number> {
-  return only(await count(session, { conversation, limit })).count;
-}
-
-export interface Backlog {
-  conversation: string;
-  messages: number;
-  through: number;
-  /** An estimate. */
-  tokens: number;
-}
-
-const LINE_TOKENS = 12;
-
-/** What is new, or what was imported and is `held`, by conversation. */
-export async function backlogs(
-  { db }: Session,
-  digest: "new" | "held",
-  within: readonly string[] | null = null,
-): Promise<Backlog[]> {
-  if (within?.length === 0) return [];
-  const rows = await db
-    .selectFrom("messages")
-    .select(({ fn }) => [
-      "conversation",
-      fn.countAll<number>().as("messages"),
-      fn.max<number>("id").as("through"),
-      fn.sum<number>(fn("octet_length", ["segments"])).as("bytes"),
-    ])
-    .where("digest", "=", sql.lit(digest))
-    .$if(within !== null, (query) => query.where("conversation", "in", within as string[]))
-    .groupBy("conversation")
-    .execute();
-  return rows.map(({ bytes, ...row }) => ({
-    ...row,
-    tokens: Math.ceil(bytes / BYTES_PER_TOKEN) + LINE_TOKENS * row.messages,
-  }));
 }
 
 export function listRuns({ db }: Session): Promise<Run[]> {
@@ -202,11 +146,8 @@ export async function turnPage(tx: Tx, run: Run, digest: "done" | "skipped" | "a
   await updateRun(tx, run, { state: "running", page: JSON.stringify(next), attempts: JSON.stringify(NO_ATTEMPTS) });
 }
 
-export async function isConsolidating(session: Session): Promise<boolean> {
-  return (
-    (await session.db.selectFrom("runs").select("state").where("state", "!=", "paused").executeTakeFirst()) !==
-    undefined
-  );
+export async function isConsolidating({ db }: Session): Promise<boolean> {
+  return (await db.selectFrom("runs").select("state").where("state", "!=", "paused").executeTakeFirst()) !== undefined;
 }
 
 /** Nothing is consumed. With `isFault`, the operator is told. */
@@ -244,13 +185,8 @@ export async function invalidateRuns(
 ): Promise<void> {
   for (const run of await listRuns(tx)) {
     const { from, sources = [], records = [] } = pageOf(run);
-    if (
-      !wasShown(
-        sources.map(({ message }) => message),
-        records,
-      )
-    )
-      continue;
+    const messages = sources.map(({ message }) => message);
+    if (!wasShown(messages, records)) continue;
     await updateRun(tx, run, { page: JSON.stringify({ from }) });
     await revoke(tx, "consolidate", run.conversation);
   }

@@ -110,7 +110,8 @@ async function takeOver(tx: Tx, id: number): Promise<Turn> {
 async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: number): Promise<Turn> {
   const attempts = JSON.stringify(NO_ATTEMPTS);
   let conversation = await knownConversation(tx, id);
-  if (!isChat(conversation) || !decisionSchema.safeParse(answer).success) {
+  const decision = decisionSchema.safeParse(answer).data;
+  if (!isChat(conversation) || !decision) {
     const kind = turnKindOf(tx, conversation, { speakers: [], cues: [] });
     return insertTurn(tx, {
       conversation: id,
@@ -131,9 +132,7 @@ async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: numbe
   const staged = await preview(tx, conversation, maxTokens);
   // With nothing pending, a turn that still lacks its words needs a cue to go on.
   const lacksWords =
-    staged.occasion.speakers.length === 0 &&
-    decisionSchema.parse(answer).say.length === 0 &&
-    decisionSchema.parse(answer).replyPlan.action === "reply";
+    staged.occasion.speakers.length === 0 && decision.say.length === 0 && decision.replyPlan.action === "reply";
   const cues: Cue[] = lacksWords ? [{ kind: "visit", at: tx.now }] : [];
   return openTurn(tx, conversation, { ...staged.occasion, cues }, staged, { state: "calling", attempts });
 }

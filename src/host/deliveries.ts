@@ -30,7 +30,7 @@ export async function toDelivery(tx: Tx, bubble: Bubble): Promise<Delivery> {
   const { id, callerId, turn, conversation, text, quotes, state, platformId } = bubble;
   const { kind, peer } = await getChat(tx, conversation);
   return {
-    deliveryId: callerId ?? `${OURS}${id}`,
+    deliveryId: callerId ?? deliveryIdOf(id),
     decisionId: turn === null ? null : String(turn),
     conversation,
     target: { kind, peer },

@@ -1,4 +1,5 @@
-import { backlogs, listRuns } from "../consolidation/runs.js";
+import { backlogs } from "../consolidation/backlog.js";
+import { listRuns } from "../consolidation/runs.js";
 import { getLife } from "../life/life.js";
 import { audienceOf } from "../memory/audience.js";
 import type { Axes } from "../memory/axes.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Conversation, isChat } from "../inbox/conversations.js";
-import { endRecord, findRecord, recordIdOf } from "../memory/records.js";
+import { endRecord } from "../memory/changes.js";
+import { findRecord, recordIdOf } from "../memory/records.js";
 import { hasSpoken } from "../people/names.js";
 import { agendaOf, type Refused, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
@@ -93,16 +94,11 @@ async function tend(
 ): Promise<boolean> {
   if (action === "heal_scar" || action === "break_bond") {
     const marked = { conversation: conversation.id, target, mark: action === "heal_scar" ? "scar" : "bond" } as const;
-    return (
-      (
-        await tx.db
-          .updateTable("elections")
-          .set({ mark: null, value: 0 })
-          .where((eb) => eb.and(marked))
-          .returning("id")
-          .execute()
-      ).length > 0
-    );
+    const lift = tx.db
+      .updateTable("elections")
+      .set({ mark: null, value: 0 })
+      .where((eb) => eb.and(marked));
+    return (await lift.returning("id").execute()).length > 0;
   }
   const record = await findRecord(tx, recordIdOf(target) ?? 0);
   if (record?.state !== "active" || (record.authored && (action === "silence" || action === "dispose"))) return false;

@@ -4,11 +4,7 @@ import type { Tx } from "../store/transaction.js";
 const BLANK = { text: null, salt: null };
 
 /** Blanks what these turns wrote of the inner life, or with null all of a conversation's. The diary's chain stays. */
-export async function eraseInner(
-  { db }: Tx,
-  conversation: string,
-  turns: ReadonlySet<number | null> | null,
-): Promise<void> {
+export async function eraseInner({ db }: Tx, conversation: string, turns: ReadonlySet<number> | null): Promise<void> {
   if (turns === null) {
     await db.updateTable("diary").set(BLANK).where("conversation", "=", conversation).execute();
     await db.deleteFrom("elections").where("conversation", "=", conversation).execute();
@@ -21,17 +17,13 @@ export async function eraseInner(
       .where("conversation", "=", conversation)
       .where("turn", "=", turn)
       .execute();
-    await db
-      .deleteFrom("elections")
-      .where("conversation", "=", conversation)
-      .where("turn", "=", turn ?? 0)
-      .execute();
+    await db.deleteFrom("elections").where("conversation", "=", conversation).where("turn", "=", turn).execute();
   }
   if (turns.size > 0)
     await db.updateTable("tasks").set({ progress: "" }).where("conversation", "=", conversation).execute();
 }
 
-/** What was felt toward a person or a record, wherever it was felt. */
+/** What was felt toward a person or a record in these conversations. */
 export async function eraseFeelingsToward(
   { db }: Tx,
   conversations: readonly string[],

@@ -2,12 +2,13 @@ import { hash } from "node:crypto";
 import { clearCaps, requestAlerts } from "../alerts/alerts.js";
 import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
 import { requestChores } from "../memory/chores.js";
+import { requestEmbedding } from "../memory/embeddings.js";
 import { requestIndexing } from "../memory/indexing.js";
 import { reviewPauses } from "../model/pauses.js";
 import { type Model, PURPOSES } from "../model/port.js";
 import { signalAll } from "../plans/signals.js";
 import type { Tx } from "../store/transaction.js";
-import { HOME_LANE, reconsider, request } from "../work/rows.js";
+import { reconsider } from "../work/rows.js";
 import { getLife, updateLife } from "./life.js";
 
 /** Judges afresh all that the settings bear on. Run it at each start and after each change. */
@@ -29,5 +30,5 @@ export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
   await requestAlerts(tx);
   await requestChores(tx);
   await requestIndexing(tx);
-  if (embedder) await request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
+  if (embedder) await requestEmbedding(tx);
 }

@@ -29,7 +29,7 @@ export function writersAudience(conversation: string): Audience {
 /** The operator's, who sees all. */
 export const OPERATOR: Audience = { conversations: [], speakers: [], seesPromoted: true, isOpen: true };
 
-/** Promise 3. Every record and every recalled message passes through here on its way to a prompt. */
+/** Keeps what is private in its place. Every record and every recalled message passes through here on its way to a prompt. */
 export function maySee(
   audience: Audience,
   item: Pick<MemoryRecord, "conversation"> & Partial<Pick<MemoryRecord, "subject" | "promoted">>,

@@ -1,16 +1,16 @@
 import { FOREVER } from "../clock.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { addRecord, endRecord } from "./changes.js";
 import { holds } from "./matching.js";
 import {
-  addRecord,
-  endRecord,
   findRecord,
   findTwin,
   latestOf,
   MAX_RECORD_LENGTH,
   type MemoryRecord,
   type NewRecord,
+  RECORD_COLUMNS,
   recordIdOf,
   sourcesOf,
 } from "./records.js";
@@ -51,16 +51,13 @@ export async function strike(tx: Tx, record: MemoryRecord): Promise<void> {
   if (latest.state === "active") await endRecord(tx, latest, null, 1);
 }
 
-/** The active records that `which` names: one by its id, or those that hold its words. At most six. */
-export async function recordsNamed(tx: Tx, which: string): Promise<MemoryRecord[]> {
+/** The record whose id is `which`, or else the active ones that hold its words. At most six. */
+export function recordsNamed(tx: Tx, which: string): Promise<MemoryRecord[]> {
   const id = recordIdOf(which);
-  const rows = await tx.db
+  return tx.db
     .selectFrom("records")
-    .select("id")
+    .select(RECORD_COLUMNS)
     .where((eb) => (id ? eb("id", "=", id) : eb.and([eb("state", "=", "active"), holds("text", which)])))
     .limit(6)
     .execute();
-  const records: MemoryRecord[] = [];
-  for (const row of rows) records.push(await knownRecord(tx, `r${row.id}`));
-  return records;
 }

@@ -5,7 +5,7 @@ import type { Embedder } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { prefixOf } from "../turn/quoting.js";
-import { claim, finish } from "../work/rows.js";
+import { claim, finish, HOME_LANE, request } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import type { Shelf } from "./shelf.js";
 
@@ -81,6 +81,10 @@ export async function meaningOf(
   return call ? ((await embed(transactions, embedder, call, [text], new AbortController().signal))[0] ?? null) : null;
 }
 
+export function requestEmbedding(tx: Tx): Promise<void> {
+  return request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
+}
+
 /** The embed job: gives a vector to active records that lack one. After a failure it waits for a new record or a start. */
 export function embedJob(transactions: Transactions, current: () => Embedder | undefined): Job {
   return async (key, signal) => {
@@ -88,26 +92,14 @@ export function embedJob(transactions: Transactions, current: () => Embedder | u
     const batch = await transactions.run(async (tx) => {
       if (!(await claim(tx, "embed", key))) return null;
       const records = embedder ? await lacking(tx, embedder.endpoint.name) : [];
-      const call =
-        embedder &&
-        records.length > 0 &&
-        (await openEmbedding(
-          tx,
-          embedder,
-          records.map(({ text }) => text),
-        ));
-      if (call) return { records, call };
+      const texts = records.map(({ text }) => text);
+      const call = embedder && texts.length > 0 && (await openEmbedding(tx, embedder, texts));
+      if (call) return { records, texts, call };
       await finish(tx, "embed", key, { at: records.length > 0 ? tx.now + HOUR : null });
       return null;
     });
     if (!batch || !embedder) return;
-    const meanings = await embed(
-      transactions,
-      embedder,
-      batch.call,
-      batch.records.map(({ text }) => text),
-      signal,
-    );
+    const meanings = await embed(transactions, embedder, batch.call, batch.texts, signal);
     await transactions.run(async (tx) => {
       for (const [at, { model, vector }] of meanings.entries()) {
         const embedding = Buffer.from(vector.buffer).toString("base64");

@@ -1,35 +1,32 @@
 import { DAY, FOREVER } from "../clock.js";
 import { invalidateRuns } from "../consolidation/runs.js";
-import { type Conversation, getConversation, requestJob } from "../inbox/conversations.js";
+import { getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { eraseFeelingsToward, eraseInner, reflectiveTurns } from "../inner/erase.js";
+import { eraseFeelingsToward, eraseInner } from "../inner/erase.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
 import { dropRecording } from "../outbox/recordings.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
 import { eraseBusiness } from "../phases/erase.js";
-import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import { eraseDerived } from "../portrait/erase.js";
 import { eraseSensed } from "../senses/erase.js";
 import { eraseStickers } from "../stickers/learn.js";
 import type { Tx } from "../store/transaction.js";
-import { blankRuns, runsOf, type ToolShown } from "../tools/runs.js";
-import type { Decision } from "../turn/decision.js";
 import { dropPromptsSince } from "../turn/prompts.js";
-import { cuesOf, failedTurns, findTurn, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
-import { revoke } from "../work/rows.js";
+import { deleteRecord } from "./changes.js";
+import { eraseReflections, eraseToolResults, eraseTurns, stopTurns, type WasShown } from "./erase-turns.js";
 import { messageKey } from "./indexing.js";
-import { deleteRecord, derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
+import { derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
 
 export type Erasable = Pick<Message, (typeof ERASABLE)[number]>;
 export const ERASABLE = ["id", "conversation", "speaker", "sentAt", "storedAt", "platformId", "own"] as const;
 
 /** One act of forgetting. It gathers what goes, so that the jobs that were shown any of it can be stopped at the end. */
 export class Erasure {
-  readonly #tx: Tx;
   readonly messages = new Map<number, Erasable>();
   readonly records = new Map<number, MemoryRecord>();
 
+  readonly #tx: Tx;
   /** A sender's withdrawal is anyone's to make, so it spares what would cost other people their replies. */
   readonly #isWithdrawal: boolean;
   /** When the oldest of what goes was stored. */
@@ -50,7 +47,7 @@ export class Erasure {
     const since = isWhole ? 0 : messages.reduce((least, { storedAt }) => Math.min(least, storedAt), tx.now);
     for (const message of messages) await this.#blank(message);
 
-    const turns = await this.#eraseTurns(conversation, since, isWhole);
+    const turns = await eraseTurns(tx, conversation, since, isWhole ? null : this.messages);
     await eraseInner(tx, id, isWhole ? null : turns);
     await eraseBusiness(tx, conversation, isWhole ? null : messages);
     const bubbles = await tx.db
@@ -60,7 +57,7 @@ export class Erasure {
       .where("createdAt", ">=", since)
       .execute();
     const isAnswer = (bubble: Bubble): boolean =>
-      isWhole || turns.has(bubble.turn) || answersOf(bubble).some(({ message }) => this.messages.has(message));
+      isWhole || turns.has(bubble.turn ?? 0) || answersOf(bubble).some(({ message }) => this.messages.has(message));
     await this.#eraseBubbles(
       id,
       since,
@@ -108,37 +105,10 @@ export class Erasure {
   async finish(): Promise<void> {
     const tx = this.#tx;
     await dropPromptsSince(tx, this.#since);
-    const wasShown = (messages: readonly number[], records: readonly number[]): boolean =>
+    const wasShown: WasShown = (messages, records) =>
       messages.some((id) => this.messages.has(id)) || records.some((id) => this.records.has(id));
-    for (const turn of await turnsUnderWay(tx)) {
-      const { page, history, recalled = [], records = [] } = shownOf(turn);
-      if (
-        !wasShown(
-          [
-            ...page.map(({ message }) => message),
-            ...(this.#isWithdrawal && page.length > 0 ? [] : history),
-            ...recalled,
-          ],
-          records,
-        )
-      )
-        continue;
-      await updateTurn(tx, turn.id, { decision: null, ...(turn.state === "asked" && { state: "closed" }) });
-      if (turn.state === "asked")
-        await tx.db.updateTable("conversations").set({ turn: null }).where("id", "=", turn.conversation).execute();
-      await revoke(tx, "decide", turn.conversation);
-    }
-    // Failed turns keep their results too, for a retry.
-    for (const turn of [...(await turnsUnderWay(tx)), ...(await failedTurns(tx))].filter(({ rounds }) => rounds > 0)) {
-      const seen: ToolShown[] = (await runsOf(tx, turn.id)).map((run) => JSON.parse(run.shown));
-      const { history, recalled = [], records = [] } = shownOf(turn);
-      if (
-        [...seen, { messages: [...history, ...recalled], records }].some((it) =>
-          wasShown(it.messages ?? [], it.records ?? []),
-        )
-      )
-        await blankRuns(tx, turn.id);
-    }
+    await stopTurns(tx, wasShown, { isWithdrawal: this.#isWithdrawal });
+    await eraseToolResults(tx, wasShown);
     await invalidateRuns(tx, wasShown);
     await eraseSensed(tx, [...this.messages.keys()]);
     await eraseStickers(tx, (id) => this.messages.has(id));
@@ -146,7 +116,7 @@ export class Erasure {
     const chats = await this.#privateChats();
     await this.#eraseListings(chats);
     const places = [...this.messages.values(), ...this.records.values()].map(({ conversation }) => conversation);
-    for (const id of new Set([...chats, ...places])) await this.#eraseReflections(id, wasShown);
+    for (const id of new Set([...chats, ...places])) await eraseReflections(tx, id, wasShown);
   }
 
   async #blank(message: Erasable): Promise<void> {
@@ -189,60 +159,6 @@ export class Erasure {
       .execute();
     for (const message of own)
       if (ids.has(message.bubble ?? 0) && !this.messages.has(message.id)) await this.#blank(message);
-  }
-
-  /** A decision holds the words that were said, a note and a query, and the last two live on in the agenda. Returns the turns' ids. */
-  async #eraseTurns(conversation: Conversation, since: number, isWhole: boolean): Promise<Set<number | null>> {
-    const tx = this.#tx;
-    const turns = await tx.db
-      .selectFrom("turns")
-      .selectAll()
-      .where("conversation", "=", conversation.id)
-      .where((eb) => eb.or([eb("startedAt", ">=", since - DAY), eb("id", "=", conversation.turn ?? 0)]))
-      .orderBy("id")
-      .execute();
-    const notes = new Set<unknown>();
-    const erased = new Set<number | null>();
-    let hasQuery = isWhole;
-    for (const turn of turns) {
-      const cues = cuesOf(turn);
-      const hasNote = notes.has(cueOf(cues, "check")?.note);
-      const { page, history } = shownOf(turn);
-      // With nothing pending, a turn can only have been answering its history.
-      const answered = page.length > 0 ? page.map(({ message }) => message) : history;
-      if (!isWhole && !hasNote && !answered.some((id) => this.messages.has(id))) continue;
-      erased.add(turn.id);
-      if (turn.rounds > 0) await blankRuns(tx, turn.id);
-      const decision: Decision | null = JSON.parse(turn.decision ?? "null");
-      if (typeof decision?.note === "string") notes.add(decision.note);
-      hasQuery ||= Boolean(decision?.retrievePlan);
-      await updateTurn(tx, turn.id, {
-        decision: null,
-        cues: JSON.stringify(isWhole || hasNote ? without(cues, [{ kind: "check" }]) : cues),
-      });
-    }
-    const { cues, retrieve } = agendaOf(conversation);
-    const note = cueOf(cues, "check")?.note;
-    const dropsCheck = isWhole || (typeof note === "string" && [...notes].some((it) => String(it).startsWith(note)));
-    await updateAgenda(tx, conversation, {
-      cues: dropsCheck ? without(cues, [{ kind: "check" }]) : cues,
-      retrieve: hasQuery ? undefined : retrieve,
-    });
-    return erased;
-  }
-
-  /** What a turn wrote to itself after recalling something may repeat it. */
-  async #eraseReflections(
-    conversation: string,
-    wasShown: (messages: number[], records: number[]) => boolean,
-  ): Promise<void> {
-    for (const id of await reflectiveTurns(this.#tx, conversation)) {
-      const turn = await findTurn(this.#tx, id);
-      const { recalled = [], used = [] } = turn ? shownOf(turn) : {};
-      if (!wasShown(recalled, used)) continue;
-      await eraseInner(this.#tx, conversation, new Set([id]));
-      await updateTurn(this.#tx, id, { decision: null });
-    }
   }
 
   /** Those to which the erased records could have been shown. */

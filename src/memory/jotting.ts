@@ -1,5 +1,6 @@
 import type { Tx } from "../store/transaction.js";
-import { addRecord, endRecord, findTwin, type NewRecord, RECORD_COLUMNS, type Source } from "./records.js";
+import { addRecord, endRecord } from "./changes.js";
+import { findTwin, type NewRecord, RECORD_COLUMNS, type Source } from "./records.js";
 
 const CAPS = { observation: 50, alias: 200 };
 

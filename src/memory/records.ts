@@ -2,9 +2,6 @@ import type { SpeakerId } from "../inbox/segment.js";
 import { only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
-import type { Tx } from "../store/transaction.js";
-import { HOME_LANE, request } from "../work/rows.js";
-import { indexRecord, recordKey } from "./indexing.js";
 
 /** What consolidation may write. */
 export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
@@ -103,47 +100,6 @@ export interface MirrorRow {
 
 export type NewRecord = Pick<MemoryRecord, "conversation" | "document" | "text"> & Partial<Omit<MemoryRecord, "id">>;
 
-const BLANK = {
-  title: null,
-  kind: null,
-  epistemic: null,
-  subject: null,
-  validFrom: null,
-  validTo: null,
-  supersededBy: null,
-  vaultFile: null,
-  endedAt: null,
-};
-
-export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Source[]): Promise<MemoryRecord> {
-  const values = {
-    ...BLANK,
-    state: "active",
-    authored: 0,
-    promoted: 0,
-    uses: 0,
-    createdAt: tx.now,
-    ...fields,
-  } as const;
-  const record = await tx.db.insertInto("records").values(values).returning(RECORD_COLUMNS).executeTakeFirstOrThrow();
-  await addSources(tx, record.id, sources);
-  await indexRecord(tx, record);
-  await noteChange(tx, record, record.authored ? "authored" : "learned");
-  await request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
-  return record;
-}
-
-const addSource = statement((db, row: SourceRow) =>
-  db
-    .insertInto("recordSources")
-    .values(row)
-    .onConflict((conflict) => conflict.doNothing()),
-);
-
-export async function addSources(tx: Tx, record: number, sources: readonly Source[]): Promise<void> {
-  for (const { message, speaker } of sources) await addSource(tx, { record, message, speaker });
-}
-
 export const sourcesOf = statement((db, { record }: { record: number }) =>
   db.selectFrom("recordSources").select(["message", "speaker"]).where("record", "=", record),
 );
@@ -190,49 +146,6 @@ export function findTwin(
     .where((eb) => eb.or([eb("state", "=", "active"), eb("authored", "=", 1)]))
     .orderBy("state")
     .executeTakeFirst();
-}
-
-/** Takes a record out of use, and keeps it as history. */
-export async function endRecord(
-  tx: Tx,
-  record: MemoryRecord,
-  by: MemoryRecord | null,
-  authored: Flag = record.authored,
-): Promise<void> {
-  const state = by ? "superseded" : "retired";
-  await tx.db
-    .updateTable("records")
-    .set({ state, authored, supersededBy: by?.id ?? null, endedAt: tx.now })
-    .where("id", "=", record.id)
-    .execute();
-  await noteChange(tx, record, state);
-}
-
-export async function setPromoted(tx: Tx, record: MemoryRecord, promoted: Flag): Promise<void> {
-  await tx.db.updateTable("records").set({ promoted }).where("id", "=", record.id).execute();
-  await tx.index.remove(tx.db, [recordKey(record.id)]);
-  await indexRecord(tx, { ...record, promoted });
-  await noteChange(tx, record, promoted ? "promoted" : "demoted");
-}
-
-/** What it had superseded stands again, since that still has its own evidence. */
-export async function deleteRecord(tx: Tx, record: MemoryRecord): Promise<void> {
-  const { id, supersededBy } = record;
-  const heirs = supersededBy === null ? ({ state: "active", supersededBy, endedAt: null } as const) : { supersededBy };
-  await tx.db.updateTable("records").set(heirs).where("supersededBy", "=", id).execute();
-  await tx.db.deleteFrom("records").where("id", "=", id).execute();
-  await tx.db.deleteFrom("recordSources").where("record", "=", id).execute();
-  await tx.index.remove(tx.db, [recordKey(id)]);
-  await noteChange(tx, record, "forgotten");
-}
-
-async function noteChange(tx: Tx, { id, conversation }: MemoryRecord, action: LogRow["action"]): Promise<void> {
-  await tx.db.insertInto("memoryLog").values({ conversation, action, record: id, at: tx.now }).execute();
-  await tx.db
-    .insertInto("mirrors")
-    .values({ conversation, stale: 1, files: "{}" })
-    .onConflict((conflict) => conflict.column("conversation").doUpdateSet({ stale: 1 }))
-    .execute();
 }
 
 /** Reads `r7`, as prompts and commands write it. */

@@ -47,6 +47,11 @@ const vectorsOf = byFacet((active, { model, limit }: { model: string; limit: num
     .limit(limit),
 );
 
+/** Whether a message is of the kind that a prompt may hold. */
+export function isTalk({ state, withheld }: Message): boolean {
+  return state !== "recalled" && state !== "command" && !withheld;
+}
+
 /** Memory as one audience may see it. Prompts and searches read it through here and in no other way. */
 export class Shelf {
   readonly #session: Session;
@@ -71,11 +76,10 @@ export class Shelf {
     return record && maySee(this.audience, record) ? record : undefined;
   }
 
-  /** Only one that a prompt may hold. */
   async message(id: number): Promise<Message | undefined> {
     const message = await findMessage(this.#session, id);
-    const isTalk = message && message.state !== "recalled" && message.state !== "command" && !message.withheld;
-    return isTalk && maySee(this.audience, { conversation: message.conversation }) ? message : undefined;
+    const isShown = message && isTalk(message) && maySee(this.audience, { conversation: message.conversation });
+    return isShown ? message : undefined;
   }
 
   /** The newest active records of a document, about anyone or about one speaker. */

@@ -61,17 +61,8 @@ export async function hasSpoken({ db }: Session, speaker: SpeakerId): Promise<bo
     .select("speaker")
     .where("id", ">", db.selectFrom("life").select("indexedThrough"))
     .where("speaker", "=", speaker);
-  return (
-    (
-      await db
-        .selectFrom("names")
-        .select("speaker")
-        .where("speaker", "=", speaker)
-        .unionAll(unindexed)
-        .limit(1)
-        .execute()
-    ).length > 0
-  );
+  const named = db.selectFrom("names").select("speaker").where("speaker", "=", speaker);
+  return (await named.unionAll(unindexed).limit(1).execute()).length > 0;
 }
 
 /** Latest first. For the operator, since it crosses conversations. */

@@ -3,7 +3,7 @@ import { ANSWERS } from "../commands/answers.js";
 import { type Conversation, updateConversation } from "../inbox/conversations.js";
 import { writeDiary } from "../inner/diary.js";
 import { stampOf } from "../local-time.js";
-import { addRecord } from "../memory/records.js";
+import { addRecord } from "../memory/changes.js";
 import type { Tx } from "../store/transaction.js";
 import { requestPhase } from "./mailbox.js";
 

@@ -1,7 +1,7 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { SELF } from "../inbox/conversations.js";
-import { dateOf, localTime } from "../local-time.js";
 import { type Audience, maySee, writersAudience } from "../memory/audience.js";
+import { dayOf } from "../memory/lines.js";
 import { DOCUMENTS, recordIdOf } from "../memory/records.js";
 import type { Session } from "../store/store.js";
 import type { Tables } from "../store/tables.js";
@@ -49,7 +49,7 @@ export async function recordItems(
       isAuthored: authored === 1,
       isActive: state === "active",
       subjects: subject ? [subject] : [],
-      days: [dateOf(localTime(saidAt ?? createdAt, settings.persona.timezone))],
+      days: [dayOf(saidAt ?? createdAt, settings.persona.timezone)],
       records: [id],
     }));
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { sql } from "kysely";
 import { SELF } from "../inbox/conversations.js";
 import type { Endpoint } from "../model/port.js";
@@ -110,9 +110,7 @@ export async function batchesOf(planning: Planning, scope: Scope, room: number):
   const byKey = new Map(readings.map((reading) => [reading.key, reading]));
   return (await candidatesOf(planning, scope, room)).flatMap((items) => {
     // The text of a record or a pattern never changes, so its reference stands for it.
-    const key = createHash("sha256")
-      .update(items.map(({ ref }) => ref).join())
-      .digest("hex");
+    const key = hash("sha256", items.map(({ ref }) => ref).join(), "hex");
     const known = byKey.get(key);
     return known || supports(scope.level, items) ? { key, items, known } : [];
   });

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { findBuild, type Summary } from "./builds.js";
 import { SCHEMA_VERSION, type Snapshot } from "./schema.js";
 import { links, readRoot, SECTIONS, type Sight, walk } from "./sections.js";
@@ -10,7 +10,7 @@ export async function readBuild(sight: Sight): Promise<Snapshot["build"]> {
   const { models, degraded }: Summary = build?.summary ? JSON.parse(build.summary) : { models: [], degraded: [] };
   return {
     status: build ? (degraded.length > 0 ? "degraded" : "complete") : "not_built",
-    build_id: build ? createHash("sha256").update(`${build.id} ${build.finishedAt}`).digest("hex").slice(0, 16) : null,
+    build_id: build ? hash("sha256", `${build.id} ${build.finishedAt}`, "hex").slice(0, 16) : null,
     started_at: isoOrNull(build?.startedAt),
     completed_at: isoOrNull(build?.finishedAt),
     // A local model may be named by its file.

@@ -1,7 +1,6 @@
-import type { Generated } from "kysely";
 import type { MediaKind, SpeakerId } from "../inbox/segment.js";
 import type { Standing } from "../model/budget.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Numbered } from "../store/tables.js";
 
 /** One media segment that can be put into words. Once it is done, the row only counts toward caps and repeats. */
 export interface AttachmentRow {
@@ -36,6 +35,6 @@ export interface CaptionRow {
 }
 
 export interface SenseTables {
-  attachments: Omit<AttachmentRow, "id"> & { id: Generated<number> };
+  attachments: Numbered<AttachmentRow>;
   captions: CaptionRow;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { countNew } from "../consolidation/runs.js";
+import { countNew } from "../consolidation/backlog.js";
 import { isChat } from "../inbox/conversations.js";
 import { readDiary } from "../inner/diary.js";
 import { moodOf } from "../inner/feelings.js";

@@ -16,11 +16,6 @@ export interface ToolRun {
   at: number;
 }
 
-export interface ToolShown {
-  messages?: number[];
-  records?: number[];
-}
-
 export function runsOf({ db }: Session, turn: number): Promise<ToolRun[]> {
   return db.selectFrom("toolRuns").selectAll().where("turn", "=", turn).orderBy("id").execute();
 }

@@ -3,11 +3,14 @@ import type { Conversation } from "../inbox/conversations.js";
 import type { Tx } from "../store/transaction.js";
 import type { Turn } from "../turn/turns.js";
 
-export interface ToolResult {
-  text: string;
-  /** The messages and records that the text repeats, so that forgetting can find it. */
+/** The messages and records that a result repeats, so that forgetting can find it. */
+export interface ToolShown {
   messages?: number[];
   records?: number[];
+}
+
+export interface ToolResult extends ToolShown {
+  text: string;
 }
 
 interface Described {

@@ -1,12 +1,14 @@
 import { z } from "zod";
-import { countNew, findRun, openRuns, someRuns } from "../../../src/consolidation/runs.js";
+import { countNew } from "../../../src/consolidation/backlog.js";
+import { findRun, openRuns, someRuns } from "../../../src/consolidation/runs.js";
 import { readDiary } from "../../../src/inner/diary.js";
 import { OPERATOR } from "../../../src/memory/audience.js";
 import { correct } from "../../../src/memory/authoring.js";
 import { historyOf, listPlaces, listRecords, listSources, OFFERED, reachOf } from "../../../src/memory/browse.js";
+import { setPromoted } from "../../../src/memory/changes.js";
 import { type Forgotten, forget, type Target } from "../../../src/memory/forget.js";
 import { recallIn } from "../../../src/memory/lookup.js";
-import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf, setPromoted } from "../../../src/memory/records.js";
+import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf } from "../../../src/memory/records.js";
 import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directory.js";
 import { Refusal } from "../../../src/refusal.js";
 import { speakerSchema } from "../../../src/settings.js";

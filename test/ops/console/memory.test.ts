@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { keepVault } from "../../../ops/vault-keeper.js";
-import { addRecord } from "../../../src/memory/records.js";
+import { addRecord } from "../../../src/memory/changes.js";
 import { listen } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { failing } from "../../support/stand-ins.js";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY, HOUR } from "../../../src/clock.js";
 import { knownRecord } from "../../../src/memory/authoring.js";
-import { setPromoted } from "../../../src/memory/records.js";
+import { setPromoted } from "../../../src/memory/changes.js";
 import { estimateTokens } from "../../../src/model/tokens.js";
 import { listen } from "../../simulators/model.js";
 import { endpoint } from "../../support/stand-ins.js";

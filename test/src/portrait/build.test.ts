@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { correct, knownRecord } from "../../../src/memory/authoring.js";
+import { setPromoted } from "../../../src/memory/changes.js";
 import { forget } from "../../../src/memory/forget.js";
-import { setPromoted } from "../../../src/memory/records.js";
 import { findBuild } from "../../../src/portrait/builds.js";
 import { estimateBuild } from "../../../src/portrait/plan.js";
 import { failing, later } from "../../support/stand-ins.js";

@@ -1,5 +1,5 @@
 import { DAY } from "../../../src/clock.js";
-import { addRecord } from "../../../src/memory/records.js";
+import { addRecord } from "../../../src/memory/changes.js";
 import { startBuild } from "../../../src/portrait/builds.js";
 import { snapshotSchema } from "../../../src/portrait/schema.js";
 import { snapshotText } from "../../../src/portrait/snapshot.js";

@@ -1,0 +1,148 @@
+import type { Conversation } from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import { feelingToward, moodOf } from "../inner/feelings.js";
+import type { Life } from "../life/life.js";
+import { estimateTokens } from "../model/tokens.js";
+import { formerNames } from "../people/names.js";
+import type { Tx } from "../store/transaction.js";
+import { quote, quoteShort } from "../turn/quoting.js";
+import { NAME_LENGTH } from "../turn/transcript.js";
+import type { Axes, Axis } from "./axes.js";
+import { textOfMessage } from "./lexical.js";
+import { dayOf, recordLine } from "./lines.js";
+import type { Document, MemoryRecord } from "./records.js";
+import { type Hit, holdsAt } from "./search.js";
+import type { Shelf } from "./shelf.js";
+import { type MemoryWording, memoryWordingFor } from "./wording/wording.js";
+
+/** One line that a snapshot may take, with what it shows. */
+export interface Item {
+  line: string;
+  records: number[];
+  message?: number;
+}
+
+const WORTH_MENTIONING = 30;
+const MAX_PEOPLE = 4;
+
+/** How many of the newest records of each document are offered, about each person and in general. */
+const OF_PERSON: [Document, number][] = [
+  ["alias", 2],
+  ["impression", 3],
+  ["memory", 6],
+];
+const IN_GENERAL: [Document, number][] = [
+  ["commitment", 4],
+  ["code", 4],
+  ["phrase", 8],
+  ["observation", 4],
+  ["episode", 1],
+];
+
+function plain(line: string | false): Item[] {
+  return line ? [{ line, records: [] }] : [];
+}
+
+/** Words what is on a shelf for each part of a snapshot, the most wanted first. */
+export class Items {
+  readonly #tx: Tx;
+  readonly #shelf: Shelf;
+  readonly #wording: MemoryWording;
+
+  constructor(tx: Tx, shelf: Shelf) {
+    this.#tx = tx;
+    this.#shelf = shelf;
+    this.#wording = memoryWordingFor(tx.settings.persona);
+  }
+
+  /** The messages that await consolidation, and the mood. */
+  ofMoment(life: Life, waiting: number): Item[] {
+    const mood = moodOf(life, this.#tx.now);
+    return [
+      ...plain(waiting >= WORTH_MENTIONING && this.#wording.waiting(waiting)),
+      ...plain(Math.abs(mood) >= 0.05 && this.#wording.mood(mood)),
+    ];
+  }
+
+  async ofSelf(life: Life): Promise<Item[]> {
+    const axes = Object.entries(JSON.parse(life.axes) as Axes).map(
+      ([axis, value]) => `${this.#wording.axes[axis as Axis]} ${value}`,
+    );
+    const self = await this.#newest("self", 12);
+    self.sort((a, b) => Number(b.kind === "anchor") - Number(a.kind === "anchor"));
+    return [...plain(axes.length > 0 && this.#wording.traits(axes)), ...this.#ofRecords(self)];
+  }
+
+  /** Whole cards are preferred. Only a first one that cannot fit in `tokens` is cut, and then it says so. */
+  async ofDeep(tokens: number): Promise<Item[]> {
+    return (await this.#newest("deep", 8)).map((record, at) => {
+      const whole = this.#ofRecord(record, Number.POSITIVE_INFINITY);
+      return at === 0 && estimateTokens(whole.line) >= tokens
+        ? this.#ofRecord(record, Math.max(tokens - 150, 20))
+        : whole;
+    });
+  }
+
+  /** The records that the persona has in mind, and then those that it has pinned. */
+  async ofChosen(inMind: number[]): Promise<Item[]> {
+    const chosen = await this.#shelf.pinned();
+    for (const id of inMind) {
+      const record = await this.#shelf.record(id);
+      if (record) chosen.unshift(record);
+    }
+    return this.#ofRecords(chosen);
+  }
+
+  /** A list for each thing that is known of the people here, and then of the place. */
+  async ofKnown({ id, kind }: Conversation, speakers: SpeakerId[]): Promise<Item[][]> {
+    const lists = kind === "self" ? [this.#ofRecords(await this.#newest("memory", 6))] : [];
+    for (const speaker of (kind === "private" ? this.#shelf.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
+      const names = (await formerNames(this.#tx, speaker, id)).map((name) => quoteShort(name, NAME_LENGTH));
+      lists.push(await this.ofFeeling(speaker), plain(names.length > 0 && this.#wording.formerly(speaker, names)));
+      for (const [document, limit] of OF_PERSON)
+        lists.push(this.#ofRecords(await this.#newest(document, limit, speaker)));
+    }
+    for (const [document, limit] of IN_GENERAL) lists.push(this.#ofRecords(await this.#newest(document, limit)));
+    return lists;
+  }
+
+  async ofFeeling(target: string): Promise<Item[]> {
+    const feeling = await feelingToward(this.#tx, this.#shelf.audience, target, this.#tx.now);
+    if (!feeling) return [];
+    return plain(
+      this.#wording.feeling(
+        target,
+        feeling.value,
+        feeling.reasons.map(({ mark, reason }) => [mark, quote(reason)]),
+      ),
+    );
+  }
+
+  ofHit(hit: Hit): Item {
+    if ("record" in hit) return this.#ofRecord(hit.record);
+    const { message, correction } = hit;
+    const wording = this.#wording;
+    const day = dayOf(message.at, this.#tx.settings.persona.timezone);
+    const who = message.own ? wording.you : `${message.speaker} ${quoteShort(message.name, NAME_LENGTH)}`;
+    const corrected = correction ? ` ${wording.corrected(quoteShort(correction.text, 200))}` : "";
+    const line = `[${wording.said}, ${day}] ${who}: ${quoteShort(textOfMessage(message), 200)}${corrected}`;
+    return { line, message: message.id, records: correction ? [correction.id] : [] };
+  }
+
+  #ofRecord(record: MemoryRecord, length?: number): Item {
+    return {
+      line: recordLine(record, this.#wording, this.#tx.settings.persona.timezone, length),
+      records: [record.id],
+    };
+  }
+
+  #ofRecords(records: MemoryRecord[]): Item[] {
+    return records.map((record) => this.#ofRecord(record));
+  }
+
+  async #newest(document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> {
+    return (await this.#shelf.newest(document, limit, subject)).filter(
+      (record) => record.tended !== "silenced" && holdsAt({ ...record, validFrom: null }, this.#tx.now),
+    );
+  }
+}
