@@ -16,13 +16,15 @@ const reason = z
   .trim()
   .min(1)
   .transform((text) => prefixOf(text, 120));
+/** A record's id is stored in one spelling, since recall and forgetting look feelings up by it. */
+const target = z.string().transform((text) => (recordIdOf(text) ? text.toLowerCase() : text));
 const feelingSchema = z.object({
-  target: z.string(),
+  target,
   value: z.int().min(-3).max(3).refine(Boolean),
   reason,
   lasting: z.boolean().nullish(),
 });
-const tendingSchema = z.object({ action: z.enum(TENDINGS), target: z.string(), reason });
+const tendingSchema = z.object({ action: z.enum(TENDINGS), target, reason });
 const MAX_EACH = 3;
 
 export function diaryIn({ diary }: Decision): string {

@@ -65,7 +65,8 @@ export async function takeSnapshot(
   const hits = await recall(tx, shelf, focus, retrieve);
   sheet.fill(hits.map((hit) => items.ofHit(hit)));
   const { lines, records, messages } = sheet;
-  const used = hits.flatMap((hit) => ("record" in hit && records.includes(hit.record.id) ? hit.record.id : []));
+  const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
+  const used = [...recalled].filter((id) => records.includes(id));
   for (const id of used.slice(0, 3)) sheet.fill(await items.ofFeeling(`r${id}`));
   return { lines, records, messages, used, waiting };
 }

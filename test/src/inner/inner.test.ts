@@ -101,3 +101,26 @@ it("forgetting a record takes what a turn wrote to itself after recalling it", a
   await world.command((tx) => forget(tx, { record: 1 }));
   expect(await world.dump()).not.toContain("plum");
 });
+
+describe("a feeling toward a record", () => {
+  async function feltToward(target, plans = {}) {
+    const world = await startWorld({ qq: { chattiness: 0 } });
+    await world.learn(world.group(500, 2, "一"), "有只橘猫");
+    world.model.next({ ...listen(), ...plans, feelings: [{ target, value: 2, reason: "plum 可爱" }] });
+    await world.group(500, 1, "小满");
+    return world;
+  }
+
+  it("is shown once when both the talk and a retrievePlan recall the record", async () => {
+    const world = await feltToward("r1", { retrievePlan: { query: "橘猫" } });
+    await world.group(500, 1, "小满 橘猫");
+    expect(world.model.last.prompt.match(/plum 可爱/g)).toHaveLength(1);
+  });
+
+  it("is forgotten with the record, even if the model wrote its id with a capital", async () => {
+    const world = await feltToward("R1");
+    expect(await world.rows("elections")).toHaveLength(1);
+    await world.command((tx) => forget(tx, { record: 1 }));
+    expect(await world.rows("elections")).toEqual([]);
+  });
+});
