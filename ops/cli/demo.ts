@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createConsole } from "../console/server.js";
 import { DISCLAIMER, openDemo } from "../demo/demo.js";
+import { toChinese } from "../faults/index.js";
 import { createLog } from "../logger.js";
 import { loginSteps } from "./console.js";
 import { stopRequested } from "./stopping.js";
@@ -11,7 +12,7 @@ import { stopRequested } from "./stopping.js";
 /** Serves the console of a scripted week, in a home that goes when it stops. */
 export async function demo(): Promise<void> {
   const stopped = stopRequested();
-  console.log(`${DISCLAIMER}\n正在度过一周… / Living through a week…`);
+  console.log(`${toChinese(DISCLAIMER)}\n${DISCLAIMER}\n正在度过一周… / Living through a week…`);
   const folder = mkdtempSync(join(tmpdir(), "persona-demo-"));
   try {
     const { context, close } = await openDemo(folder, await createLog("error"));

@@ -9,6 +9,7 @@ import type { Log } from "../../src/log.js";
 import { Persona } from "../../src/persona.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Context } from "../console/context.js";
+import { toChinese } from "../faults/index.js";
 import { openHome } from "../home.js";
 import { watchConfig } from "../live-config.js";
 import { LINES, liveWeek, weekStart } from "./live.js";
@@ -17,8 +18,7 @@ import { ScriptedPlatform } from "./platform.js";
 import { PEOPLE } from "./script.js";
 import { Timeline } from "./timeline.js";
 
-export const DISCLAIMER =
-  "这是演示：模型和聊天的人都是脚本，消息不会发到任何地方 / This is a demo: the model and the people are scripted, and nothing is sent anywhere.";
+export const DISCLAIMER = "This is a demo: the model and the people are scripted, and nothing is sent anywhere.";
 
 /** What the console shows as set up. No connector or model client is ever made from it. */
 const CONFIG = {
@@ -49,6 +49,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   const page = new TerminalConnector(clock, () => {}, "console");
   const ports = { clock, log, model: new ScriptedModel(LINES, clock), queue: new LocalQueue() };
   const persona = new Persona({
+    toChinese,
     ...ports,
     store,
     settings,
@@ -60,7 +61,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   });
   await persona.open();
   await liveWeek(persona, clock, platforms);
-  const fix = "要用真的账号和模型，运行 npm start / For a real account and model, run npm start.";
+  const fix = 'For a real account and model, run "npm start".';
   await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix }));
 
   let { config } = home;

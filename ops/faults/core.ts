@@ -62,6 +62,9 @@ export const CORE: Catalogue = {
   "Start it, or correct or remove redisUrl": "请启动它，或者改正或删掉 redisUrl",
   "Cannot write {file*}: {error*}": "无法写入 {file*}: {error*}",
   'And {count} more; "status" shows them': '还有 {count} 条，运行 "status" 可以看到',
+  "This is a demo: the model and the people are scripted, and nothing is sent anywhere":
+    "这是演示：模型和聊天的人都是脚本，消息不会发到任何地方",
+  'For a real account and model, run "npm start"': '要用真的账号和模型，请运行 "npm start"',
   "Free some space on that disk, and check that it is writable": "请给那个磁盘腾出空间，并确认它可以写入",
   "PostgreSQL cannot be used: {why}": "PostgreSQL 不可用：{why}",
   "Check that it is running and has room, and that databaseUrl is right":

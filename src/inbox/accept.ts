@@ -29,7 +29,7 @@ export type Acceptance =
   /** `ignored`: its group is denied, its speaker blocked or it has been forgotten, and nothing was stored. */
   | { status: "duplicate" | "ignored" };
 
-/** Stores a message, and in the same transaction the turn that it is owed. This is promise 1's first half. */
+/** Stores a message, and in the same transaction the turn that it is owed, so that nothing heard is lost. */
 export async function accept(tx: Tx, connectorId: string, message: Incoming): Promise<Acceptance> {
   const { settings, now } = tx;
   const speaker = message.speaker.id;

@@ -1,6 +1,5 @@
 import { HOUR } from "../clock.js";
-import { checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
-import { listPauses } from "../model/pauses.js";
+import { closeCall, type OpenCall, openIfAllowed } from "../model/calls.js";
 import type { Embedder } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
@@ -43,11 +42,10 @@ export async function nearest(shelf: Shelf, { model, vector }: Meaning, limit: n
 }
 
 /** Null where a cap or a pause forbids it. Recall then goes by words alone. */
-export async function openEmbedding(tx: Tx, { endpoint }: Embedder, texts: string[]): Promise<OpenCall | null> {
+export function openEmbedding(tx: Tx, { endpoint }: Embedder, texts: string[]): Promise<OpenCall | null> {
   const inputTokens = estimateTokens(texts.map((text) => prefixOf(text, MAX_INPUT)).join());
   const call = { purpose: "embedding", conversation: null, standing: "unprompted", endpoint, inputTokens } as const;
-  const isPaused = ((await listPauses(tx)).get(endpoint.id) ?? 0) > tx.now;
-  return isPaused || (await checkCaps(tx, call)) ? null : openCall(tx, call, null);
+  return openIfAllowed(tx, call);
 }
 
 /** Makes and records a call that has been opened. Empty if it failed. */

@@ -33,7 +33,7 @@ export interface Circumstances {
   pauses: ReadonlyMap<string, number>;
 }
 
-/** Promise 5: the only place that allows a second call for one answer. Free tries come before paid ones. */
+/** No surprise bills: this is the only place that allows a second call for one answer. Free tries come before paid ones. */
 export function chooseEndpoint(route: readonly Endpoint[], attempts: Attempts, circumstances: Circumstances): Choice {
   const { now, paidRetries, pauses } = circumstances;
   if (attempts.cutOffs > MAX_CUT_OFF_REPEATS) return { kind: "give_up" };

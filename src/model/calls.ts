@@ -5,7 +5,7 @@ import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedBy } from "./budget.js";
-import { pause, resume } from "./pauses.js";
+import { isPaused, pause, resume } from "./pauses.js";
 import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
 
 /** One request to a model. It is stored before it goes out, so a row without an end was cut off. */
@@ -76,6 +76,11 @@ export async function openCall(tx: Tx, call: Call, turn: number | null): Promise
     cost: endpoint.prices ? cost : null,
   };
   return { ...call, day, id: await insert(tx, row) };
+}
+
+/** For a call outside a turn, which can be done without. Null where a pause or a cap forbids it. */
+export async function openIfAllowed(tx: Tx, call: Call): Promise<OpenCall | null> {
+  return (await isPaused(tx, call.endpoint)) || (await checkCaps(tx, call)) ? null : openCall(tx, call, null);
 }
 
 const update = statement((db, { id, ...changes }: Partial<CallRow> & { id: number }) =>

@@ -36,6 +36,10 @@ export async function pause(
   await raise(tx, { cause: `model:${id}`, problem: `The model ${name} is paused. ${problem}`, fix });
 }
 
+export async function isPaused(tx: Tx, { id }: Endpoint): Promise<boolean> {
+  return ((await listPauses(tx)).get(id) ?? 0) > tx.now;
+}
+
 const remove = conditional((db, { id }: { id: string }) => db.deleteFrom("pauses").where("endpoint", "=", id));
 
 export async function resume(tx: Tx, { id }: Pick<Endpoint, "id">): Promise<void> {

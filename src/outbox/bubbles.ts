@@ -12,7 +12,7 @@ import { dropRecording, keepsForStage } from "./recordings.js";
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
 export type BubbleState = (typeof BUBBLE_STATES)[number];
 
-/** Promise 2: the only way back to `pending` is from `submitted`, on proof that nothing went out. */
+/** Nothing is said twice: the only way back to `pending` is from `submitted`, on proof that nothing went out. */
 const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
   pending: ["submitted", "cancelled"],
   submitted: ["delivered", "unknown", "failed", "pending"],

@@ -1,7 +1,7 @@
 import { hash as hashOf } from "node:crypto";
 import { DAY } from "../clock.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
-import { listPauses } from "../model/pauses.js";
+import { isPaused } from "../model/pauses.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { prefixOf } from "../turn/quoting.js";
 import { toMedia } from "./formats.js";
@@ -21,7 +21,7 @@ const PURPOSES = {
 type Purpose = keyof typeof PURPOSES;
 
 async function open(tx: Tx, purpose: Purpose, { endpoint }: Interpreter, payer: Payer): Promise<OpenCall | Unread> {
-  if (((await listPauses(tx)).get(endpoint.id) ?? 0) > tx.now) return { problem: `${endpoint.name} is paused.` };
+  if (await isPaused(tx, endpoint)) return { problem: `${endpoint.name} is paused.` };
   const call = { ...payer, purpose, endpoint, inputTokens: PURPOSES[purpose].inputTokens };
   return (await checkCaps(tx, call)) ?? openCall(tx, call, null);
 }

@@ -1,7 +1,6 @@
 import { raise } from "../alerts/alerts.js";
 import { DAY } from "../clock.js";
-import { checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
-import { listPauses } from "../model/pauses.js";
+import { closeCall, type OpenCall, openIfAllowed } from "../model/calls.js";
 import type { Failure } from "../model/port.js";
 import { StoreUnavailable } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -39,8 +38,7 @@ async function openSpeech(tx: Tx, voice: Voice | undefined, utterance: Utterance
   const { endpoint } = voice;
   const { conversation, text } = utterance;
   const call = { purpose: "speech", conversation, standing: "unprompted", endpoint, inputTokens: text.length } as const;
-  const isPaused = ((await listPauses(tx)).get(endpoint.id) ?? 0) > tx.now;
-  return isPaused || (await checkCaps(tx, call)) ? null : openCall(tx, call, null);
+  return openIfAllowed(tx, call);
 }
 
 /** The operator is told once a day, however often an engine comes and goes. */

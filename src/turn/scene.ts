@@ -26,7 +26,7 @@ const latest = statement((db, args: { conversation: string; at: number; id: numb
     .limit(args.limit),
 );
 
-/** Reads what a turn may be shown. Every query is bound to this one conversation, which is how promise 3 holds. */
+/** Reads what a turn may be shown. Every query is bound to this one conversation, so what is said in private stays there. */
 export async function readScene(
   tx: Tx,
   conversation: Conversation,
