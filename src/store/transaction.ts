@@ -19,7 +19,7 @@ export interface Tx extends Session {
   readonly isObserved: boolean;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
   abort(kind: WorkKind, key: string): void;
-  /** Rings the queue. A job begins with a write, which comes after this change and may share its commit. */
+  /** Rings the queue as the change ends. A job begins with a write, which may then share its commit. */
   ring(work: Work, at: number): void;
   /** Puts a fault, which is stored in English, into the persona's language for an owner to read. */
   translate(english: string): string;
@@ -66,9 +66,10 @@ export class Transactions {
     const { store, clock, log, holder, settings, ring, abortOf, isObserved = false, journal = () => {} } = this.#ports;
     let effects: (() => void)[] = [];
     try {
-      const result = await store.write((db) => {
+      const result = await store.write(async (db) => {
+        const rings: (() => void)[] = [];
         effects = [];
-        return change({
+        const changed = await change({
           db,
           holder,
           isObserved,
@@ -76,15 +77,18 @@ export class Transactions {
           translate: this.#translate,
           index: store.index,
           abort(kind, key) {
-            const running = abortOf?.(kind, key); // and not the job that this change goes on to ring
+            const running = abortOf?.(kind, key); // and not a job that this change goes on to ring
             effects.push(() => running?.abort());
           },
           now: clock.now(),
           settings: settings(),
-          // While commits fail, a job that rang itself before its commit would spin.
-          ring: (work, at) => (this.fault ? effects.push(() => ring(work, at)) : ring(work, at)),
+          ring: (work, at) => rings.push(() => ring(work, at)),
           log: (level, fields, message) => effects.push(() => log[level](fields, message)),
         });
+        // While commits fail, a job that rang itself before its commit would spin.
+        if (this.fault) effects.push(...rings);
+        else for (const early of rings) early();
+        return changed;
       });
       for (const effect of effects) effect();
       return result;

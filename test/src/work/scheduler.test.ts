@@ -17,7 +17,14 @@ const WORK = { kind: "chores", key: "all", lane: "" } as const;
 async function schedule(makeJob) {
   const store = await openSqliteStore(join(scratchFolder(), "persona.db"));
   onTestFinished(() => store.close());
-  const ports = { store, clock: new FakeClock(), log: SILENT };
+  const disk = { failures: 0 };
+  const write = (change) =>
+    store.write(async (db) => {
+      const result = await change(db);
+      if (disk.failures > 0 && disk.failures--) throw new StoreUnavailable("The disk is full.");
+      return result;
+    });
+  const ports = { store: { ...store, write }, clock: new FakeClock(), log: SILENT };
   const transactions = new Transactions({
     ...ports,
     holder: "sole",
@@ -27,7 +34,7 @@ async function schedule(makeJob) {
   });
   const scheduler = new Scheduler({ ...ports, transactions, queue: new LocalQueue(), lanes: [""], isManual: true });
   scheduler.serve(WORK, 1, makeJob(transactions));
-  return { transactions, scheduler };
+  return { transactions, scheduler, disk };
 }
 
 describe("a job that a change rings", () => {
@@ -43,13 +50,13 @@ describe("a job that a change rings", () => {
     expect(steps).toEqual(["claimed: true", "committed", "went on"]);
   });
 
-  it("finds nothing to claim if the change is undone", async () => {
+  it("finds nothing to claim if the commit fails", async () => {
     const claims = [];
-    const { transactions, scheduler } = await schedule((transactions) => async (key) => {
+    const { transactions, scheduler, disk } = await schedule((transactions) => async (key) => {
       claims.push(await transactions.run((tx) => claim(tx, "chores", key)));
     });
-    const undone = transactions.run((tx) => request(tx, WORK, tx.now).then(() => Promise.reject(new Error("No"))));
-    await expect(undone).rejects.toThrow("No");
+    disk.failures = 1;
+    await expect(transactions.run((tx) => request(tx, WORK, tx.now))).rejects.toThrow("full");
     await scheduler.idle();
     expect(claims).toEqual([false]);
   });
@@ -61,20 +68,20 @@ describe("a job that a change rings", () => {
       aborted.push(signal.aborted);
     });
     await transactions.run((tx) => request(tx, WORK, tx.now + 60_000));
-    await transactions.run((tx) => revoke(tx, "chores", "all"));
+    await transactions.run((tx) => revoke(tx, "chores", "all").then(() => revoke(tx, "chores", "all")));
     await scheduler.idle();
-    expect(aborted).toEqual([false]);
+    expect(new Set(aborted)).toEqual(new Set([false]));
   });
 
-  it("does not spin when it rings itself and the store refuses the write", async () => {
+  it("does not spin when it rings itself and its commits fail", async () => {
     let runs = 0;
-    const { transactions, scheduler } = await schedule(
+    const { transactions, scheduler, disk } = await schedule(
       (transactions) => (key) =>
         transactions.run(async (tx) => {
           if (++runs === 50) return;
+          disk.failures = 1;
           await claim(tx, "chores", key);
           await finish(tx, "chores", key, { at: tx.now });
-          throw new StoreUnavailable("The disk is full.");
         }),
     );
     await transactions.run((tx) => request(tx, WORK, tx.now));
