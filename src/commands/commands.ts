@@ -1,4 +1,5 @@
 import { HOUR } from "../clock.js";
+import type { Incoming } from "../connector/port.js";
 import { type ChatConversation, isOwners } from "../inbox/conversations.js";
 import { setMuted, setOptedOut } from "../life/proactive.js";
 import { wakeExplicitly } from "../life/sleep.js";
@@ -13,8 +14,33 @@ import type { Command } from "./parse.js";
 /** Answers cost no call, but they are sends, and a stranger must not be able to cause any number of those. */
 const ANSWERS_PER_HOUR = 10;
 
+/** These lift a guard, which a later command may have been meant to set. */
+const LOOSENING: readonly Command["name"][] = ["unmute", "optin", "confirm"];
+
+/** Whether it was fetched from history after a command that was sent later. */
+async function isOvertaken({ db }: Tx, { id }: ChatConversation, { fromHistory, sentAt }: Incoming): Promise<boolean> {
+  if (!fromHistory) return false;
+  const later = await db
+    .selectFrom("messages")
+    .select("id")
+    .where("conversation", "=", id)
+    .where("at", ">", sentAt - HOUR) // for the index, with room for a clock that is behind the platform's
+    .where("sentAt", ">", sentAt)
+    .where("addressed", "=", "command")
+    .limit(1)
+    .execute();
+  return later.length > 0;
+}
+
 /** Obeys a command that has just been stored. The limit on answers is also what keeps link codes from being guessed. */
-export async function obey(tx: Tx, conversation: ChatConversation, command: Command, isFresh: boolean): Promise<void> {
+export async function obey(
+  tx: Tx,
+  conversation: ChatConversation,
+  command: Command,
+  message: Incoming,
+  isFresh: boolean,
+): Promise<void> {
+  if (LOOSENING.includes(command.name) && (await isOvertaken(tx, conversation, message))) return;
   const recent = await tx.db
     .selectFrom("messages")
     .select("id")

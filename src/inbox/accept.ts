@@ -72,7 +72,7 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
     ...message.window,
   });
 
-  if (state === "command" && command) await obey(tx, conversation, command, isFresh);
+  if (state === "command" && command) await obey(tx, conversation, command, message, isFresh);
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh) await overhear(tx, conversation, message);
   if (isTalk && isFresh)

@@ -17,6 +17,19 @@ describe("an owner's commands", () => {
     expect(world.model.last.prompt).not.toMatch(/静音|\/mute/);
   });
 
+  it("that come from history do not lift a guard that was set since", async () => {
+    const world = await startWorld({ owners: [9] });
+    const missed = ["/unmute", "/optin"].map((words) => world.message("private", 9, 9, words, { fromHistory: true }));
+    await world.pass(5000);
+    for (const words of ["/mute", "/optout"]) await world.private(9, words);
+    for (const message of missed) await world.hear(message);
+    expect((await world.status()).muted).toBe(true);
+    expect(await world.rows("conversations")).toContainEqual(expect.objectContaining({ peer: "9", optedOut: 1 }));
+    await world.pass(5000);
+    await world.private(9, "/unmute", { fromHistory: true });
+    expect((await world.status()).muted).toBe(false);
+  });
+
   it("are only talk from anyone else, or in a group", async () => {
     const world = await startWorld({ owners: [9] });
     await world.private(1, "/mute", { name: "qq:9" });
