@@ -81,6 +81,7 @@ export class Persona {
   readonly #transactions: Transactions;
   readonly #scheduler: Scheduler;
   readonly #keepers: Keeper[];
+  readonly #closing = new AbortController();
   #settings: Settings;
   #serving: Serving[] = [];
 
@@ -136,7 +137,7 @@ export class Persona {
         log,
         alone,
         serveOutbox,
-        host: hostFor(connector.id, transactions),
+        host: hostFor(connector.id, transactions, this.#closing.signal),
       });
     });
   }
@@ -231,6 +232,7 @@ export class Persona {
     const stopping = Promise.all(this.#serving.map((serving) => serving.stop()));
     await withPatience(clock, DRAIN_CALLS_MS, (impatient) => Promise.race([stopping, impatient]));
     this.#scheduler.abort();
+    this.#closing.abort();
     await withPatience(clock, DRAIN_SENDS_MS, async (impatient) => {
       // A store that is away must not keep the connectors running.
       await Promise.race([stopping.then(() => this.#scheduler.flushOutbox()).catch(() => {}), impatient]);

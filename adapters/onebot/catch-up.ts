@@ -30,6 +30,9 @@ export class CatchUp {
   readonly #nextFlush: Alarm;
   /** Chats known to have a hole. While `#owesAll`, any chat may have one. */
   readonly #owed = new Map<string, Chat>();
+  /** By chat, the times of the live messages that the store refused. */
+  readonly #refused = new Map<string, { from: number; to: number }>();
+  #isStoreDown = false;
   #owesAll = true;
   /** Set while live events can be relied on. */
   #remote: Remote | undefined;
@@ -67,10 +70,16 @@ export class CatchUp {
 
   stored(chat: Chat, sentAt: number): void {
     if (this.#context.hears(chat)) this.#cursors.stored(chat, sentAt);
+    if (!this.#isStoreDown) return;
+    this.#isStoreDown = false;
+    this.#retryMs = REST_MS;
+    if (!this.#pass && this.#remote) this.#passSoon(this.#remote);
   }
 
   /** A live message could not be stored. */
-  missed(chat: Chat): void {
+  missed(chat: Chat, sentAt: number): void {
+    this.#isStoreDown = true;
+    this.#refused.set(chatKey(chat), { from: this.#refused.get(chatKey(chat))?.from ?? sentAt, to: sentAt });
     this.#owe(chat);
     if (!this.#pass && !this.#nextPass.isSet) this.#retryLater();
   }
@@ -165,7 +174,11 @@ export class CatchUp {
 
   /** False if the chat must be tried again. */
   async #cover(remote: Remote, chat: Chat, firstConnectedAt: number): Promise<boolean> {
-    if (chat.kind === "private" && !remote.dialect.hasPrivateHistory) return true;
+    const refused = this.#refused.get(chatKey(chat));
+    const hasHistory = chat.kind !== "private" || remote.dialect.hasPrivateHistory;
+    if (refused && !hasHistory) await this.#context.host.gap(chat, refused.from, refused.to);
+    if (this.#refused.get(chatKey(chat)) === refused) this.#refused.delete(chatKey(chat));
+    if (!hasHistory) return true;
     const span = spanToCover(this.#cursors.of(chat), firstConnectedAt, this.#context.clock.now());
     const reading = await this.#history.read(remote, chat, span);
     const rows = reading.rows.filter((row) => row.sentAt >= span.takeFrom && row.segments.length > 0);

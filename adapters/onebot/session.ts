@@ -181,7 +181,7 @@ export class Session {
       () => catchUp.stored(chat, row.sentAt),
       (error) => {
         storeFailed(error);
-        catchUp.missed(chat);
+        catchUp.missed(chat, row.sentAt);
       },
     );
   }

@@ -8,7 +8,7 @@ import { noteTyping } from "../inbox/settling.js";
 import { acceptPoke } from "../inbox/unasked.js";
 import { acceptEcho, acceptLateOutcome } from "../outbox/receipts.js";
 import { signal } from "../plans/signals.js";
-import type { Transactions, Tx } from "../store/transaction.js";
+import type { Change, Transactions, Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
 import {
   dropNotes,
@@ -26,17 +26,19 @@ import type { Chat, ConnectorHost, ConnectorStatus } from "./port.js";
 const PAGE = "console";
 
 /** The persona, as one connector sees it. */
-export function hostFor(id: string, transactions: Transactions): ConnectorHost {
+export function hostFor(id: string, transactions: Transactions, closing: AbortSignal): ConnectorHost {
   const causeOf = (cause: string): string => `connector:${id}:${cause}`;
+  // No history repeats these, so they wait for a store that is away.
+  const insist = (change: Change<void>): Promise<void> => transactions.insist(change, closing);
   return {
     accept: (message) => transactions.run((tx) => accept(tx, id, message)),
     echo: (message) => transactions.run((tx) => acceptEcho(tx, id, message)),
-    recall: (chat, platformId) => transactions.run((tx) => recall(tx, id, chat, platformId)),
-    request: (request) => transactions.run((tx) => acceptRequest(tx, id, request)),
+    recall: (chat, platformId) => insist((tx) => recall(tx, id, chat, platformId)),
+    request: (request) => insist((tx) => acceptRequest(tx, id, request)),
     contactAdded: (peer) => transactions.run((tx) => recheck(tx, id, peer)),
     poke: (chat, speaker) => transactions.run((tx) => acceptPoke(tx, id, chat, speaker)),
     typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
-    lateOutcome: ({ bubble }, outcome) => transactions.run((tx) => acceptLateOutcome(tx, bubble, outcome)),
+    lateOutcome: ({ bubble }, outcome) => insist((tx) => acceptLateOutcome(tx, bubble, outcome)),
     report: (status) => transactions.run((tx) => report(tx, id, status)),
     silence: (chat, until) => transactions.run((tx) => silence(tx, id, chat, until)),
     describe: (chat, { title, selfName, limits }) =>

@@ -110,7 +110,8 @@ export type ConnectorStatus =
 
 /**
  * What a connector tells the persona. Calls take effect in the order in which they are made, awaited or not, and
- * resolve once they are durable. A rejection means that nothing was stored, as on a full disk.
+ * resolve once they are durable. A rejection means that nothing was stored, as on a full disk. `recall`, `request` and
+ * `lateOutcome` wait that out instead, until the persona closes.
  */
 export interface ConnectorHost {
   /** Safe to repeat: a message that is already stored is ignored. */

@@ -221,6 +221,31 @@ describe("when something fails", () => {
     expect(logs.filter(({ level }) => level === "error")).toHaveLength(1);
     expect(JSON.stringify(logs)).not.toContain("句");
   });
+
+  it("fetches what was refused as soon as the store takes a message again", async () => {
+    const world = await connected();
+    const { host, qq, clock, logs } = world;
+    host.diskFull = true;
+    qq.private(81001, "没存上");
+    await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error" }));
+    for (const seconds of [5, 10, 20]) await world.afterPass(() => clock.advance(seconds * SECOND));
+    await clock.advance(5 * SECOND);
+    host.diskFull = false;
+    await world.afterPass(() => qq.private(81002, "存上了"));
+    expect(host.texts()).toEqual(["存上了", "没存上"]);
+  });
+
+  it("records a gap for a refused private message where there is no history to fetch it from", async () => {
+    const world = await connected({ version: { app_name: "go-cqhttp" } });
+    const { host, qq, clock, logs } = world;
+    host.diskFull = true;
+    qq.private(81001, "没存上");
+    await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error" }));
+    const sentAt = Math.floor(clock.now() / SECOND) * SECOND;
+    host.diskFull = false;
+    await world.afterPass(() => clock.advance(5 * SECOND));
+    expect(host.gaps).toEqual([{ chat: "private:81001", from: sentAt, to: sentAt }]);
+  });
 });
 
 describe("what a catch-up costs", () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { StoreUnavailable } from "../../../src/store/store.js";
 import { say } from "../../simulators/model.js";
 import { failing, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -10,6 +11,25 @@ describe("a withdrawn message", () => {
     await world.pass(3000);
     expect(world.model.calls).toEqual([]);
     expect((await world.status()).messages.pending).toBe(0);
+  });
+
+  it("goes once the store is back, if it is withdrawn in an outage, in which a friend request waits too", async () => {
+    const world = await startWorld();
+    const { chat, platformId } = await world.group(500, 1, "密码是一二三");
+    let isDown = false;
+    const write = (change) =>
+      isDown ? Promise.reject(new StoreUnavailable("It is away.")) : world.store.write(change);
+    await world.crash();
+    await world.start({ store: { ...world.store, write } });
+    isDown = true;
+    const request = { kind: "friend", peer: "2", speaker: "qq:2", comment: "", key: "a", handle: "a" } as const;
+    const told = [world.qq.host.recall(chat, platformId), world.qq.host.request(request)];
+    await world.pass(15_000);
+    isDown = false;
+    await world.pass(2000);
+    await Promise.all(told);
+    expect(await world.dump()).not.toContain("一二三");
+    expect(await world.rows("requests")).toHaveLength(1);
   });
 
   it("leaves later prompts, quotes of it included, and does not return with a replay", async () => {
