@@ -2,6 +2,7 @@ import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { Refusal } from "../src/refusal.js";
 import { Draft, type Key, type Value } from "./draft.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
+import { ConfigError, showProblem } from "./problem.js";
 
 /** A key, and its new value. Without one, the key is removed. */
 export type Edit = [path: Key[], value?: Value];
@@ -52,7 +53,14 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
   const text = source.text.includes("\r\n") ? String(draft).replaceAll("\n", "\r\n") : String(draft);
   if (Buffer.byteLength(text) > MAX_FILE_KIB * 1024)
     throw new Refusal(`config.yaml would be over ${MAX_FILE_KIB} KiB.`);
-  parseSource({ ...source, text, file: "Nothing was saved, as the changed config.yaml" });
+  try {
+    parseSource({ ...source, text });
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    // The lines are those of a text that nobody will see.
+    const problems = new Set(error.problems.map(({ path, message }) => showProblem({ path, message })));
+    throw new Refusal(["Nothing was saved.", ...problems].join("\n"));
+  }
   replaceFile(realpathSync(source.file), text);
 }
 

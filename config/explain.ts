@@ -25,7 +25,7 @@ export function toFix(issue: z.core.$ZodRawIssue): string | undefined {
       return Array.isArray(issue.options) ? `write one of: ${issue.options.join(", ")}` : undefined;
     case "too_small":
       if (issue.origin === "string") return "is empty; write a value";
-      return `write a number ${issue.inclusive ? "of at least" : "above"} ${issue.minimum}`;
+      return issue.inclusive ? `write a number of at least ${issue.minimum}` : `write a number above ${issue.minimum}`;
     case "too_big":
       if (issue.origin === "string") return `is too long; shorten it to ${issue.maximum} characters`;
       if (issue.origin === "array") return `has too many entries; keep at most ${issue.maximum}`;

@@ -15,7 +15,7 @@ function showKey(key: PropertyKey): string {
   return /^[\p{L}_]{1,24}$/u.test(String(key)) ? `.${String(key)}` : ".…";
 }
 
-function showProblem({ line, path = [], message }: Problem): string {
+export function showProblem({ line, path = [], message }: Problem): string {
   const place = [line && `line ${line}`, path.map(showKey).join("").replace(/^\./, "")].filter(Boolean).join(", ");
   return place ? `${place}: ${message}` : message;
 }
@@ -23,9 +23,11 @@ function showProblem({ line, path = [], message }: Problem): string {
 /** The operator's mistake, not a bug: print its message, without a stack. */
 export class ConfigError extends Refusal {
   override readonly name = "ConfigError";
+  readonly problems: readonly Problem[];
 
   constructor(file: string, problems: readonly Problem[]) {
     const lines = new Set(problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).map(showProblem));
     super([`${file} has ${lines.size === 1 ? "a problem" : `${lines.size} problems`}:`, ...lines].join("\n  "));
+    this.problems = problems;
   }
 }

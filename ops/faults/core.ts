@@ -10,11 +10,11 @@ export const CORE: Catalogue = {
     '请在日志里查找反复停止的原因，再运行 "turns retry"',
 
   "Consolidation is paused": "记忆整理已暂停",
-  'Run "consolidate" to try again': '可运行 "consolidate" 重试',
+  'Run "consolidate" to try again': "可在控制台的总览页点“整理记忆”重试",
   "The rest goes on at the next daily time": "其余部分会在下一次每日整理时继续",
   "The run has used its calls for one segment": "这次整理已用完一段的调用次数",
   'Run "consolidate" to go on, or raise memory.callsPerSegment':
-    '请运行 "consolidate" 继续，或调高 memory.callsPerSegment',
+    "请在控制台的总览页点“整理记忆”继续，或调高 memory.callsPerSegment",
   "The bridge stopped during this page's call, four times over": "整理这一页时，桥接程序已经四次中途停止",
   "Look in the log for why": "原因请看日志",
   "The host could not read a trace": "宿主程序读不到一条 trace",
@@ -28,7 +28,7 @@ export const CORE: Catalogue = {
   "It named a subject who had not spoken in its sources": "它写到的人没有在来源里发过言",
   "Try again, or route consolidation to a stronger model": "请重试，或让更强的模型来整理记忆",
   "A page that could not be consolidated has been set aside": "有一页消息整理不了，已先搁置",
-  'Run "consolidate" to pay for another try': '可运行 "consolidate" 再试一次，这会产生费用',
+  'Run "consolidate" to pay for another try': "可在控制台的总览页点“整理记忆”再试一次，这会产生费用",
 
   "vault/{folder*}/{file*} is left alone, as {why}": "没有改动 vault/{folder*}/{file*}：{why}",
   "it is over 8 MiB": "它超过了 8 MiB",

@@ -9,6 +9,7 @@ import { QQ_OFFICIAL } from "./qq-official.js";
 import { REFUSALS } from "./refusals.js";
 import { SPEECH } from "./speech.js";
 import { type Catalogue, translator } from "./translate.js";
+import { VALUES } from "./values.js";
 
 export const CATALOGUES: Catalogue[] = [
   MODEL,
@@ -21,6 +22,7 @@ export const CATALOGUES: Catalogue[] = [
   SPEECH,
   CORE,
   REFUSALS,
+  VALUES,
 ];
 
 export const toChinese: (english: string) => string = translator(Object.assign({}, ...CATALOGUES));

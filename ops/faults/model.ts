@@ -12,7 +12,7 @@ export const MODEL: Catalogue = {
   "If this lasts, lower model.concurrency": "如果一直这样，请调低 model.concurrency",
   "The provider refused the key": "服务商不接受这个密钥",
   "Check model.apiKey, and that it may use this model from your region":
-    "请检查 model.apiKey，并确认它能在你所在的地区使用这个模型",
+    "请检查 API key（model.apiKey），并确认它能在你所在的地区使用这个模型",
   "The account's balance is used up": "账户余额已用完",
   "Top up the account with the provider": "请到服务商那里充值",
   "The plan's quota for this period is used up": "套餐本期的额度已用完",
@@ -37,7 +37,7 @@ export const MODEL: Catalogue = {
   "The call was cancelled after it went out": "调用在发出后被取消了",
   "Nothing to do, but it may have been billed": "不用处理，但这次可能已经计费",
   "The connection broke after the request went out": "请求发出后连接断了",
-  "Retry the turn": "请重试这个回合",
+  "Retry the turn": "请重试",
   "If this keeps happening, add model.fallbacks or choose another provider":
     "如果经常这样，请添加 model.fallbacks，或换一家服务商",
   "The response is too large to be an answer": "返回的内容太大，不像是模型的回答",

@@ -14,7 +14,7 @@ export const OUTBOX: Catalogue = {
   "the operator saw it arrive": "你确认它已送达",
   "the operator gave it up": "你放弃了它",
   "the operator sent it again, as bubble {id}": "你重发了它，新的是消息 {id}",
-  "the operator muted the persona": "你把它静音了",
+  "the operator muted the persona": "你开启了静音",
   "the person opted out": "对方不想收到主动消息",
   "the persona may not write first now": "现在不能主动发言",
   "its deadline passed": "过了时效",

@@ -52,7 +52,7 @@ function fromParts(entries: Entry[], text: string, depth: number): string | unde
   const known = (part: string): string | undefined => phrase(entries, part, depth + 1);
   const knownOrKept = (part: string): string => known(part) ?? part;
 
-  const label = /^[\w.-]+: /.exec(text)?.[0];
+  const label = /^[\w.[\]-]+: /.exec(text)?.[0];
   if (label) {
     const rest = known(text.slice(label.length));
     return rest && `${label.slice(0, -2)}：${rest}`;

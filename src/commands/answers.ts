@@ -59,7 +59,7 @@ const zh: Answers = {
   status: (status, settings) =>
     [
       `${status.sleep.asleep ? `睡着${until(status, settings)}` : "醒着"}${status.muted ? "，已静音" : ""}`,
-      `待处理 ${status.messages.pending} 条，失败的回合 ${status.turns.failed} 个，结果不明的发送 ${status.outbox.unknown} 条`,
+      `待处理 ${status.messages.pending} 条，失败的回合 ${status.turns.failed} 个，不确定的发送 ${status.outbox.unknown} 条`,
       `今日 ${status.usage.today.tokens} / ${settings.budget.tokensPerDay ?? "∞"} tokens`,
       ...troubles(status),
     ].join("\n"),

@@ -14,15 +14,15 @@ import { findPrompt, type KeptPrompt } from "./prompts.js";
 import { cuesOf, shownOf, type Turn } from "./turns.js";
 
 /** A turn in one line. */
-export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt"> {
+export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt" | "problem"> {
   cues: Cue[];
   /** Null before it has decided, and once its decision has been forgotten. */
   decision: Decision | null;
 }
 
 export function outlineOf(turn: Turn): Outline {
-  const { id, kind, state, startedAt } = turn;
-  return { id, kind, state, startedAt, cues: cuesOf(turn), decision: JSON.parse(turn.decision ?? "null") };
+  const { id, kind, state, startedAt, problem } = turn;
+  return { id, kind, state, startedAt, problem, cues: cuesOf(turn), decision: JSON.parse(turn.decision ?? "null") };
 }
 
 export interface ExplainedCall extends CallRow {
@@ -31,7 +31,7 @@ export interface ExplainedCall extends CallRow {
 }
 
 /** All that the store knows of why a turn went as it did. What it was shown is that of its last call. */
-export interface Explanation extends Outline, Pick<Turn, "conversation" | "endedAt" | "problem" | "fix"> {
+export interface Explanation extends Outline, Pick<Turn, "conversation" | "endedAt" | "fix"> {
   pending: ToldMessage[];
   /** How many earlier messages it was shown, as history and by recall. */
   earlier: number;
@@ -48,7 +48,7 @@ export async function explainTurn(
   { now, settings }: { now: number; settings: Settings },
 ): Promise<Explanation> {
   const { db } = session;
-  const { conversation, endedAt, problem, fix } = turn;
+  const { conversation, endedAt, fix } = turn;
   const shown = shownOf(turn);
   const place = await getConversation(session, conversation);
   const retell = await reteller(session, place, characterIn({ now, settings }, place).name);
@@ -79,7 +79,6 @@ export async function explainTurn(
     ...outlineOf(turn),
     conversation,
     endedAt,
-    problem,
     fix,
     pending,
     records,

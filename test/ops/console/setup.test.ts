@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { encode } from "uqr";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../../config/load.js";
+import { toChinese } from "../../../ops/faults/index.js";
 import { Bilibili } from "../../simulators/bilibili.js";
 import { apiError, listen, ModelSimulator, say } from "../../simulators/model.js";
 import { freePort, NapCat } from "../../simulators/napcat.js";
@@ -63,6 +64,22 @@ describe("settings", () => {
     expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [{ provider: "ollama", name: "b" }] });
     await act("setup/save-recovery", { kind: "none" });
     expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [] });
+  });
+
+  it("that are wrong are refused in words that the Chinese page has", async () => {
+    const { read, act } = await startEditing("model: { provider: ollama, name: a }\n");
+    const { persona, budget } = await read("setup/settings");
+    const model = { baseUrl: "http://127.0.0.1:9/v1", name: "a" };
+    for (const [form, values] of [
+      ["budget", { ...budget, costPerDay: 5 }],
+      ["budget", { ...budget, tokensPerDay: 0 }],
+      ["persona", { ...persona, name: " ", timezone: "北京", owners: ["小明"] }],
+      ["model", { ...model, apiKey: "密钥" }],
+      ["model", { ...model, baseUrl: "127.0.0.1" }],
+    ]) {
+      const refusal = await act(`setup/save-${form}`, values).then(expect.unreachable, ({ message }) => message);
+      expect(toChinese(refusal.slice("409 ".length))).toMatch(/^没有保存。(\n[\w.[\]]+：\p{Script=Han}.*)+$/u);
+    }
   });
 
   it("add and remove connectors, take no other key, and read out no secret", async () => {

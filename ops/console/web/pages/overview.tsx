@@ -1,8 +1,11 @@
 import "./overview/overview.css";
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { useRead } from "../api.js";
-import { Loaded } from "../parts/layout.js";
-import type { Place } from "../place.js";
+import { t } from "../language.js";
+import { Loaded, Notice } from "../parts/layout.js";
+import { Frame } from "../parts/time.js";
+import { linkTo, type Place } from "../place.js";
 import { Budget } from "./overview/budget.js";
 import { Charts } from "./overview/charts.js";
 import { Alerts, FailedTurns, Gaps, Pending } from "./overview/owed.js";
@@ -11,10 +14,17 @@ import { Receipts } from "./overview/receipts.js";
 
 export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
   const reading = useRead("overview/now", {});
+  const { hasModel } = useContext(Frame);
   return (
     <Loaded from={reading}>
       {(now) => (
         <>
+          {!hasModel && (
+            <Notice tone="warn">
+              {t("还没有设置模型，它现在不会回复。", "No model is set, so it cannot answer yet.")}{" "}
+              <a href={linkTo("setup")}>{t("去设置", "Go to Set-up")}</a>
+            </Notice>
+          )}
           <Alerts />
           <Life {...now} />
           <Tiles {...now} />

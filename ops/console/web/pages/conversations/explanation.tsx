@@ -38,7 +38,7 @@ export function Explanation({ id, back }: { id: number; back?: string }): JSX.El
   return (
     <section class="talk-pane talk-turn">
       <header>
-        <h2 class="grow">{t(`第 ${id} 轮：为什么`, `Turn ${id}: why`)}</h2>
+        <h2 class="grow">{t(`回合 ${id}：为什么`, `Turn ${id}: why`)}</h2>
         <a href={linkTo("conversations", conversation ? { id: conversation } : {})}>{t("关闭", "Close")}</a>
       </header>
       <div class="talk-body">
@@ -90,7 +90,7 @@ function Outcome({ turn }: { turn: Turn }): JSX.Element {
       {problem && (
         <Notice tone={state === "failed" ? "bad" : "warn"}>
           {state === "decided" && t("之前有一次调用失败：", "An earlier call failed: ")}
-          {`${tFault(problem)}\n${tFault(fix)}`}
+          {state === "closed" ? tFault(problem) : `${tFault(problem)}\n${tFault(fix)}`}
         </Notice>
       )}
       {state === "failed" && (

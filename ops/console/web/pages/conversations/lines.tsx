@@ -80,7 +80,7 @@ export function MessageLine({ conversation, message }: { conversation: string; m
           <code>m{id}</code>
           {why}
           {turn !== null && (
-            <a href={linkTo("conversations", { id: conversation, turn })}>{t("看这一轮", "See its turn")}</a>
+            <a href={linkTo("conversations", { id: conversation, turn })}>{t("看这个回合", "See its turn")}</a>
           )}
           <ActionButton kind="danger" warning={FORGET_WARNING} run={() => act("conversations/forget", { message: id })}>
             {t("遗忘", "Forget")}

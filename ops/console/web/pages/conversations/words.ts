@@ -50,7 +50,7 @@ export const ADDRESSED: Record<Addressed, string> = {
 export const UNSETTLED: Record<Unsettled, string> = {
   settling: t("等对方说完，马上就看", "A turn starts once the burst has settled"),
   deciding: t("正在想", "A turn is deciding"),
-  failed: t("这一轮失败了，等下一条消息或你重试", "Its turn failed. It waits for the next message, or your retry"),
+  failed: t("这个回合失败了，等下一条消息或你重试", "Its turn failed. It waits for the next message, or your retry"),
   sleep: t("它在睡觉，醒来再看", "The persona is asleep, and will see it on waking"),
   cap: t("到了预算或频率上限", "A budget or rate cap holds it"),
   offline: t("账号不在线", "The account is offline"),
@@ -96,8 +96,9 @@ export const BUBBLES: Record<BubbleState, [string, Tone]> = {
   cancelled: [t("已取消，没有发", "Cancelled, never sent"), "plain"],
 };
 
-export function verdictOf({ kind, state, decision }: Outline): [string, Tone] {
+export function verdictOf({ kind, state, decision, problem }: Outline): [string, Tone] {
   if (state === "failed") return [t("失败了", "Failed"), "bad"];
+  if (state === "closed" && problem) return [t("失败后结束了", "Ended after a failure"), "plain"];
   if (state === "closed") return [t("没做决定就结束了", "Ended without a decision"), "plain"];
   if (state !== "decided") return [t("正在想", "Deciding"), "warn"];
   if (!decision) return [t("内容已遗忘", "Forgotten"), "plain"];

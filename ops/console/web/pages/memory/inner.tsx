@@ -24,7 +24,7 @@ function When({ occasion: { conversation, place, turn, at } }: { occasion: Occas
       {turn !== null && (
         <>
           {" · "}
-          <a href={linkTo("conversations", { id: conversation, turn })}>{t("查看这一轮", "See the turn")}</a>
+          <a href={linkTo("conversations", { id: conversation, turn })}>{t("查看这个回合", "See the turn")}</a>
         </>
       )}
     </small>

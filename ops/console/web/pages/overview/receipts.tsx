@@ -32,7 +32,7 @@ const NAMES: Partial<Record<string, string>> = {
   "setup/save-budget": t("保存预算", "Save the budget"),
   "setup/save-recovery": t("保存失败后的做法", "Save what follows a failure"),
   "setup/save-persona": t("保存人设", "Save the persona"),
-  "setup/new-onebot-token": t("更换 OneBot 令牌", "Make a new OneBot token"),
+  "setup/new-onebot-token": t("更换 OneBot 的 token", "Make a new OneBot token"),
   "setup/save-qq-official": t("保存 QQ 官方机器人", "Save the official QQ bot"),
   "setup/add-bilibili": t("添加 B 站", "Add Bilibili"),
   "setup/begin-scan": t("扫码登录 B 站", "Scan for Bilibili"),

@@ -53,7 +53,7 @@ function Outcome({ standing, conversation }: { standing: Standing; conversation:
     case "failed":
       return (
         <Notice tone="bad">
-          {t("这一轮失败了，再发一条就会重试。", "The turn failed. Your next message tries again.")}{" "}
+          {t("这个回合失败了，再发一条就会重试。", "The turn failed. Your next message tries again.")}{" "}
           {tFault(standing.problem)} {tFault(standing.fix)} {why}
         </Notice>
       );
