@@ -54,8 +54,13 @@ export async function reaching<T>(request: Promise<T>): Promise<T> {
 
 /** Every connection holds this advisory lock, shared, for as long as it lasts. */
 export const IN_USE = 7033;
-/** The server then notices in about a minute, not two hours, that a machine with the lock has vanished. */
-const JOIN = `set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5; select pg_advisory_lock_shared(${IN_USE})`;
+const JOIN = [
+  // The server then notices in about a minute, not two hours, that a machine with the lock has vanished.
+  "set tcp_keepalives_idle = 10; set tcp_keepalives_interval = 5",
+  // A statement that was prepared while its table was small would go on reading all of it.
+  "set enable_seqscan = off; set jit = off",
+  `select pg_advisory_lock_shared(${IN_USE})`,
+].join("; ");
 
 export async function connect(url: string): Promise<pg.Client> {
   const client = new pg.Client(connectionTo(url)).on("error", () => {}); // the next query reports it

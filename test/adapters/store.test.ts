@@ -10,6 +10,7 @@ import { inSnapshot } from "../../adapters/postgres/copies.js";
 import { openPostgresStore } from "../../adapters/postgres/store.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadInto, openStore, storeFile } from "../../ops/stores.js";
+import { openBubbles } from "../../src/outbox/bubbles.js";
 import { FORMAT, knownVersion, storeId } from "../../src/store/migrate.js";
 import { StoreUnavailable } from "../../src/store/store.js";
 import { scratchFolder } from "../support/folder.js";
@@ -261,6 +262,17 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
       return sql<{ statement: string }>`select statement from pg_prepared_statements`.execute(db);
     });
     expect([rows.length, rows.filter(({ statement }) => statement.includes('"until" in')).length]).toEqual([1000, 64]);
+  });
+
+  it("plans on an index while a table is still empty, since the plan outlasts that", async () => {
+    const store = await open(await inDatabase());
+    const scans = sql`select seq_scan from pg_stat_xact_user_tables where relname = 'bubbles'`;
+    await store.write(async (db) => {
+      await sql`analyze bubbles`.execute(db);
+      const before = await scans.execute(db);
+      for (let run = 0; run < 10; run++) await openBubbles({ db }, { conversation: "qq:private:1" });
+      expect((await scans.execute(db)).rows).toEqual(before.rows);
+    });
   });
 
   it("is not replaced while a process has it open, even one that only reads since the server restarted", async () => {
