@@ -3,12 +3,13 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { benchLive } from "./live.js";
 import { benchMemory } from "./memory.js";
-import { benchGrowth, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
+import { benchGrowth, benchScaled, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
 import { benchTakeover } from "./takeover.js";
 import { benchTimers } from "./timers.js";
 
 const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
   speed: benchSpeed,
+  scaled: benchScaled,
   growth: benchGrowth,
   workers: benchWorkers,
   takeover: benchTakeover,

@@ -31,18 +31,6 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-/** Runs `use` with the URL of a Redis of its own. It needs `redis-server`. */
-export async function withRedis<T>(folder: string, use: (redisUrl: string) => Promise<T>): Promise<T> {
-  const port = await freePort();
-  const redis = spawn("redis-server", ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", folder]);
-  try {
-    await Promise.race([once(redis.stdout, "data"), once(redis, "exit")]);
-    return await use(`redis://127.0.0.1:${port}`);
-  } finally {
-    redis.kill();
-  }
-}
-
 export function percentile(times: readonly number[], share: number): number {
   return Number(times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1]?.toFixed(1));
 }

@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { built } from "../built.js";
-import { percentile, Rig, residentMb, withRedis } from "./rig.js";
+import { percentile, Rig, residentMb } from "./rig.js";
+import { POSTGRES, withDatabase, withRedis } from "./servers.js";
 
 const PEOPLE = 200;
 const everyone = (people: number): number[] => [...Array(people).keys()];
@@ -28,33 +29,36 @@ async function using<T>(home: string, config: Record<string, unknown>, use: (rig
   return use(rig).finally(() => rig.close());
 }
 
+function speedOf(folder: string, program: string, config: Record<string, unknown>, args?: string[]): Promise<object> {
+  return using(join(folder, program), config, async (rig) => {
+    const began = performance.now();
+    const child = rig.spawn(args);
+    await rig.connect();
+    const start = { program, "start ms": Math.round(performance.now() - began) };
+    await pause(2000);
+    const idle = residentMb(child);
+    await Promise.all(everyone(PEOPLE).map((person) => rig.ask(person)));
+    const times = await Promise.all(everyone(PEOPLE).map((person) => pause(50 * person).then(() => rig.ask(person))));
+    const latency = { "p50 ms": percentile(times, 0.5), "p99 ms": percentile(times, 0.99) };
+    return { ...start, ...latency, "a second": await rateOf(rig, 8), "idle MB": idle, "busy MB": residentMb(child) };
+  });
+}
+
 /** The bridge's own cost with a model that answers at once, beside a relay's. */
 export async function benchSpeed(folder: string): Promise<object[]> {
-  const rows: object[] = [];
-  for (const [program, args] of [
-    ["relay", [built("ops/bench/relay.js")]],
-    ["bridge", undefined],
-  ] as const) {
-    await using(join(folder, program), {}, async (rig) => {
-      const began = performance.now();
-      const child = rig.spawn(args && [...args]);
-      await rig.connect();
-      const start = { program, "start ms": Math.round(performance.now() - began) };
-      await pause(2000);
-      const idle = residentMb(child);
-      await Promise.all(everyone(PEOPLE).map((person) => rig.ask(person)));
-      const times = await Promise.all(everyone(PEOPLE).map((person) => pause(50 * person).then(() => rig.ask(person))));
-      const latency = { "p50 ms": percentile(times, 0.5), "p99 ms": percentile(times, 0.99) };
-      rows.push({
-        ...start,
-        ...latency,
-        "a second": await rateOf(rig, 8),
-        "idle MB": idle,
-        "busy MB": residentMb(child),
-      });
-    });
-  }
-  return rows;
+  return [await speedOf(folder, "relay", {}, [built("ops/bench/relay.js")]), await speedOf(folder, "bridge", {})];
+}
+
+/** The same in one process on Redis, and on PostgreSQL as well. */
+export function benchScaled(folder: string): Promise<object[]> {
+  return withRedis(folder, async (redisUrl) => {
+    const rows = [await speedOf(folder, "Redis", { redisUrl })];
+    if (POSTGRES)
+      rows.push(
+        await withDatabase(POSTGRES, (databaseUrl) => speedOf(folder, "PostgreSQL", { redisUrl, databaseUrl })),
+      );
+    return rows;
+  });
 }
 
 /** The rate with ten times the conversations, and so ten times the history. Each has more than a prompt holds. */

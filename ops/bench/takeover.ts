@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import pg from "pg";
 import { MINUTE } from "../../src/clock.js";
-import { Rig, withRedis } from "./rig.js";
+import { Rig } from "./rig.js";
+import { POSTGRES, withDatabase, withRedis } from "./servers.js";
 
 /** Leases are renewed and swept once a second, so each round strikes at another point of that second. */
 const STRIKE_AFTER_MS = [1000, 1330, 1660];
@@ -50,25 +50,11 @@ const MISHAPS: Record<string, Mishap> = {
   "connector killed": loseConnector,
 };
 
-/** Runs `use` with the URL of an empty database on that server, which is dropped afterwards. */
-async function withDatabase<T>(server: string, use: (databaseUrl: string) => Promise<T>): Promise<T> {
-  const name = `bench_${randomUUID().replaceAll("-", "")}`;
-  const client = await new pg.Client(server).connect();
-  try {
-    await client.query(`create database ${name}`);
-    const { href } = Object.assign(new URL(server), { pathname: name });
-    return await use(href).finally(() => client.query(`drop database ${name} with (force)`));
-  } finally {
-    await client.end();
-  }
-}
-
-/** How long a reply takes when a process is lost. `BENCH_DATABASE_URL` names a PostgreSQL server to time as well. */
+/** How long a reply takes when a process is lost. */
 export function benchTakeover(folder: string): Promise<object[]> {
-  const server = process.env.BENCH_DATABASE_URL;
   return withRedis(folder, async (redisUrl) => {
     const rows: object[] = [];
-    for (const on of server ? [undefined, server] : [undefined]) {
+    for (const on of POSTGRES ? [undefined, POSTGRES] : [undefined]) {
       for (const [mishap, run] of Object.entries(MISHAPS)) {
         const times: number[] = [];
         for (const afterMs of STRIKE_AFTER_MS) {
