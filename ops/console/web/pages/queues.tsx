@@ -22,7 +22,7 @@ const KINDS: Record<WorkKind, string> = {
   embed: t("计算向量", "Embed"),
   chores: t("日常维护", "Chores"),
   account: t("账号操作", "Account action"),
-  phase: t("结束来访、安排任务", "End visits and plan tasks"),
+  phase: t("来访与任务", "Visits and tasks"),
   proof: t("查证发送", "Check a send"),
   sense: t("看图听语音", "See and hear"),
   build: t("构建人格模型", "Build the persona model"),
