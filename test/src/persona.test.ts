@@ -108,7 +108,7 @@ describe("leases", () => {
   });
 });
 
-describe("a full disk", () => {
+describe.skipIf(process.env.TEST_DATABASE_URL)("a full disk", () => {
   const limitPages = (world, pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(world.store.db);
 
   it("refuses messages loudly, keeps a paid answer until there is room, and corrupts nothing", async () => {

@@ -90,7 +90,8 @@ export class World {
       webhook: () => this.webhook,
       ...options,
     });
-    await Promise.race([this.persona.open(), this.settle()]);
+    // It may die while it opens, unless it has a test's own store, whose writes `settle` cannot see.
+    await ("store" in options ? this.persona.open() : Promise.race([this.persona.open(), this.settle()]));
     await this.settle();
   }
 
@@ -213,8 +214,10 @@ export class World {
     return (await this.status()).alerts.map(({ cause }) => cause);
   }
 
-  rows(table) {
-    return this.store.db.selectFrom(table).selectAll().execute();
+  /** Oldest first where ids are numbers, which PostgreSQL does not give unasked. */
+  async rows(table) {
+    const rows = await this.store.db.selectFrom(table).selectAll().execute();
+    return rows.sort((a, b) => a.id - b.id || 0);
   }
 
   /** Runs a change as a command in another process would, and lets the sweep find it. */

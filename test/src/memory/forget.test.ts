@@ -150,7 +150,7 @@ describe("stored prompts", () => {
     expect([await kept(world), await world.rows("promptSystems")]).toEqual([[], []]);
   });
 
-  it("give up their slot to a later call", async () => {
+  it.skipIf(process.env.TEST_DATABASE_URL)("give up their slot to a later call", async () => {
     const world = await startWorld();
     await world.private(1, "plum");
     await world.persona.run(({ db }) => db.updateTable("calls").set({ id: PROMPT_SLOTS }).execute());
