@@ -24,6 +24,8 @@ const envelopeSchema = z.object({
   error: z.unknown().optional(),
   code: z.unknown().optional(),
   data: z.unknown().optional(),
+  /** MiniMax's error, which comes under a 200. */
+  base_resp: z.object({ status_code: z.number(), status_msg: z.string() }).optional().catch(undefined),
 });
 
 /** What a response body says, whether it came whole or as a stream. */
@@ -44,9 +46,10 @@ function textOf(content: z.output<typeof messageSchema>["content"]): string {
 }
 
 function fromJson(json: unknown, isNested = false): Body {
-  const envelope = envelopeSchema.safeParse(json).data;
+  // Gemini puts its error in a list.
+  const envelope = envelopeSchema.safeParse(Array.isArray(json) ? json[0] : json).data;
   if (!envelope) return { flaw: "malformed" };
-  const { choices, usage, error, code, data } = envelope;
+  const { choices, usage, error, code, data, base_resp } = envelope;
   const choice = choices?.[0];
   if (choice) {
     const message = choice.message ?? choice.delta;
@@ -59,10 +62,11 @@ function fromJson(json: unknown, isNested = false): Body {
     };
   }
   if (error) return { error, usage };
+  if (base_resp?.status_code) return { error: { code: base_resp.status_code, message: base_resp.status_msg }, usage };
   // One gateway wraps the completion in `data`. Another sends `{ code, message, data }` as its error.
   const nested = data && !isNested ? fromJson(data, true) : {};
   if (nested.text !== undefined) return { ...nested, usage: nested.usage ?? usage };
-  return { error: code ? { code } : nested.error, usage: usage ?? nested.usage };
+  return { error: code ? json : nested.error, usage: usage ?? nested.usage };
 }
 
 function fromStream(stream: string): Body {

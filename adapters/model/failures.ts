@@ -16,6 +16,11 @@ const REASONS = {
     "Check model.apiKey, and that it may use this model from your region.",
   ],
   noMoney: ["locked_out", "The account's balance is used up", "Top up the account with the provider."],
+  freeQuota: [
+    "locked_out",
+    "The model's free quota is used up",
+    "Allow paid use in the provider's console, or choose another model.",
+  ],
   periodQuota: ["locked_out", "The plan's quota for this period is used up", "Wait for its reset, or raise the plan."],
 
   badRequest: [

@@ -1,3 +1,4 @@
+import { parseJson } from "../../src/model/answer.js";
 import type { Completion, Failure } from "../../src/model/port.js";
 import { type Body, readBody } from "./body.js";
 import type { HttpResponse } from "./caller.js";
@@ -6,7 +7,8 @@ import { type Reason, toFailure } from "./failures.js";
 import { toUsage } from "./usage.js";
 
 function reasonForFinish(finishReason: string): Reason | undefined {
-  switch (finishReason.toLowerCase()) {
+  // Gemini adds the filter's name, as in "content_filter: PROHIBITED_CONTENT", and relays pass on that name alone.
+  switch (finishReason.toLowerCase().replace(/:.*/s, "")) {
     case "stop":
     case "eos":
       return undefined;
@@ -15,6 +17,10 @@ function reasonForFinish(finishReason: string): Reason | undefined {
       return "cutOff";
     case "content_filter":
     case "sensitive":
+    case "refusal":
+    case "safety":
+    case "prohibited_content":
+    case "blocklist":
       return "moderated";
     case "insufficient_system_resource":
     case "network_error":
@@ -34,6 +40,11 @@ function judge({ flaw, text, finishReason, refused }: Body, status: number): { t
   return text.trim() ? { text } : { failure: toFailure("blank", status) };
 }
 
+/** JSON is written out again, since some servers escape their Chinese. A web page is not the API speaking. */
+function wordsOf({ error, flaw }: Body, raw: string): string {
+  return flaw === "webPage" ? "" : JSON.stringify(error ?? parseJson(raw) ?? raw);
+}
+
 export function toCompletion(response: HttpResponse, provider: string | undefined, now: number): Completion {
   const { status } = response;
   const body = readBody(response.body);
@@ -43,6 +54,7 @@ export function toCompletion(response: HttpResponse, provider: string | undefine
   const failure = classify({
     status,
     error: body.error,
+    words: wordsOf(body, response.body),
     worked: Boolean(body.text || usage?.input || usage?.output),
     retryAfterMs: toRetryAfterMs(response.retryAfter, now),
     provider,

@@ -15,6 +15,9 @@ export const MODEL: Catalogue = {
     "请检查 API key（model.apiKey），并确认它能在你所在的地区使用这个模型",
   "The account's balance is used up": "账户余额已用完",
   "Top up the account with the provider": "请到服务商那里充值",
+  "The model's free quota is used up": "这个模型的免费额度已用完",
+  "Allow paid use in the provider's console, or choose another model":
+    "请到服务商的控制台开启付费调用（关闭“免费额度用完即停”），或换一个模型",
   "The plan's quota for this period is used up": "套餐本期的额度已用完",
   "Wait for its reset, or raise the plan": "请等额度重置，或升级套餐",
   "The provider refused the request": "服务商拒绝了请求",

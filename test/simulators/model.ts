@@ -44,6 +44,10 @@ export const completionBody = (content, { finishReason = "stop", usage = USAGE, 
 export const apiError = (status, code?, headers = {}) =>
   raw(status, { error: { code, message: "PRIVATE: tenant org-7741, key sk-live-88aa" } }, headers);
 
+/** An error whose code says nothing, as DeepSeek's and many relays' do. */
+export const errorSaying = (status, message, headers = {}) =>
+  raw(status, { error: { message, type: "invalid_request_error", code: "invalid_request_error" } }, headers);
+
 /** Never answers. */
 export const hang = () => new Wire(() => {});
 

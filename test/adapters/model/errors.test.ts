@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { apiError, raw, USAGE } from "../../simulators/model.js";
+import { apiError, errorSaying, raw, USAGE } from "../../simulators/model.js";
 import { FakeClock } from "../../support/fake-clock.js";
 import { completionFor, startRig } from "./rig.js";
 
@@ -49,6 +49,46 @@ it.each([
   ["a refusal that reports spent tokens", raw(429, { error: {}, usage: USAGE }), "broken"],
 ])("reads %s", async (_, response, kind) => {
   expect((await completionFor(response)).failure.kind).toBe(kind);
+});
+
+it.each([
+  [400, "Content Exists Risk", "content rules"],
+  [500, "upstream error: Content Exists Risk (request id: 41)", "content rules"],
+  [400, "Input data may contain inappropriate content.", "content rules"],
+  [400, "The request was rejected because it was considered high risk", "content rules"],
+  [400, "Invalid prompt: your prompt was flagged as potentially violating our usage policy.", "content rules"],
+  [403, "请求中含有敏感词：余额不足", "content rules"],
+  [400, "Your credit balance is too low to access the API.", "balance"],
+  [429, "余额不足，请充值", "balance"],
+  [401, "该令牌额度已用尽", "balance"],
+  [403, "The free tier of the model has been exhausted.", "free quota"],
+  [400, "This model's maximum context length is 8192 tokens.", "too long"],
+  [400, "Model Not Exist", "no such"],
+  [429, "You exceeded your current quota of requests per minute.", "limiting calls"],
+  [400, "Parameter names are case-sensitive; content must be a string.", "refused the request"],
+  [422, `Cannot parse this input: ${"人设".repeat(300)} 我话费余额不足`, "refused the request"],
+])("reads the cause of a %i from its message alone (%#)", async (status, message, problem) => {
+  const { failure } = await completionFor(errorSaying(status, message));
+  expect(failure.problem).toContain(problem);
+  expect(JSON.stringify(failure)).not.toContain(message);
+});
+
+it.each([
+  ["as bare text", raw(400, "Content Exists Risk"), "moderation"],
+  ["as the error itself", raw(400, { error: "Content Exists Risk" }), "moderation"],
+  ["at the top", raw(400, { code: 20015, message: "Content Exists Risk" }), "moderation"],
+  ["in escapes", raw(400, '{"detail":"\\u4f59\\u989d\\u4e0d\\u8db3"}'), "locked_out"],
+  ["from upstream", raw(400, { error: { code: 400, metadata: { raw: "Content Exists Risk" } } }), "moderation"],
+  ["in a list", raw(400, [{ error: { code: 400, message: "Please pass a valid API key" } }]), "locked_out"],
+  ["under a 200", raw(200, { base_resp: { status_code: 1008, status_msg: "insufficient balance" } }), "locked_out"],
+  ["but not in a web page", raw(502, "<html>See our content policy</html>"), "broken"],
+  ["but not beside a time to return", errorSaying(402, "Insufficient credits", { "retry-after": "3" }), "busy"],
+])("finds the message %s", async (_, response, kind) => {
+  expect((await completionFor(response)).failure.kind).toBe(kind);
+});
+
+it("does not blame the key for a free quota that has run out", async () => {
+  expect((await completionFor(apiError(403, "AllocationQuota.FreeTierOnly"))).failure.problem).toContain("free quota");
 });
 
 it.each([

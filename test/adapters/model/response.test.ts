@@ -54,6 +54,8 @@ describe("a 200 fails", () => {
     ["length", "broken", "cut off"],
     ["model_context_window_exceeded", "broken", "cut off"],
     ["content_filter", "moderation", "content rules"],
+    ["content_filter: PROHIBITED_CONTENT", "moderation", "content rules"],
+    ["SAFETY", "moderation", "content rules"],
     ["sensitive", "moderation", "content rules"],
     ["insufficient_system_resource", "broken", "failed while answering"],
     ["network_error", "broken", "failed while answering"],
