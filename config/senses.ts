@@ -11,6 +11,17 @@ function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {
   return data?.main ?? z.NEVER;
 }
 
+/** A caption is short, and some vision models refuse a cap above 1,024. */
+const CAPTION_TOKENS = 1000;
+
+function toVision(written: { maxOutputTokens?: number }, context: z.RefinementCtx): EndpointConfig {
+  const endpoint = standAlone(written, context);
+  return {
+    ...endpoint,
+    maxOutputTokens: written.maxOutputTokens ?? Math.min(endpoint.maxOutputTokens, CAPTION_TOKENS),
+  };
+}
+
 const hostSchema = z
   .string()
   .trim()
@@ -19,7 +30,7 @@ const hostSchema = z
 
 export const sensesSchema = z
   .strictObject({
-    vision: writtenSchema.omit({ json: true, maxInputTokens: true }).transform(standAlone).optional(),
+    vision: writtenSchema.omit({ json: true, maxInputTokens: true }).transform(toVision).optional(),
     transcription: plainEndpointSchema.transform(standAlone).optional(),
     waitSeconds: z.number().min(0).max(120).default(20),
     downloadSeconds: z.number().positive().max(120).default(10),

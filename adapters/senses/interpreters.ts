@@ -1,13 +1,14 @@
 import { z } from "zod";
 import type { Clock } from "../../src/clock.js";
 import { parseJson } from "../../src/model/answer.js";
-import type { Interpretation, Interpreter } from "../../src/senses/port.js";
+import type { Interpretation, Interpreter, Media } from "../../src/senses/port.js";
 import { createCaller, type Outcome } from "../model/caller.js";
 import { toFailure } from "../model/failures.js";
 import type { EndpointOptions } from "../model/options.js";
 import { completionsUrl, toHeaders } from "../model/request.js";
 import { toCompletion } from "../model/response.js";
 import { toUsage } from "../model/usage.js";
+import { toStill } from "./still.js";
 
 type Closable = Interpreter & { close(): Promise<void> };
 
@@ -28,15 +29,19 @@ function toInterpretation(outcome: Outcome, options: EndpointOptions, section: s
   return { status, usage, failure: { ...failure, fix: `Check senses.${section}.` } };
 }
 
+function toDataUrl({ bytes, type }: Media): string {
+  return `data:${type};base64,${Buffer.from(bytes).toString("base64")}`;
+}
+
 /** A vision model behind an OpenAI-compatible chat endpoint. It is sent the bytes, never the link. */
 export function createVision(options: EndpointOptions, language: keyof typeof INSTRUCTIONS, clock: Clock): Closable {
   const { endpoint, post, close } = createCaller(options, completionsUrl(options.baseUrl), clock);
   return {
     endpoint,
     close,
-    async interpret({ bytes, type }, signal) {
+    async interpret(picture, signal) {
       const content = [
-        { type: "image_url", image_url: { url: `data:${type};base64,${Buffer.from(bytes).toString("base64")}` } },
+        { type: "image_url", image_url: { url: toDataUrl(await toStill(picture)) } },
         { type: "text", text: INSTRUCTIONS[language] },
       ];
       const body = JSON.stringify({
@@ -52,10 +57,27 @@ export function createVision(options: EndpointOptions, language: keyof typeof IN
   };
 }
 
+/** Qwen has no `/audio/transcriptions`. Its speech models take a chat of one message, which is the audio. */
+function createChatTranscription(options: EndpointOptions, clock: Clock): Closable {
+  const url = completionsUrl(options.baseUrl);
+  const { endpoint, post, close } = createCaller({ ...options, maxOutputTokens: 0 }, url, clock);
+  return {
+    endpoint,
+    close,
+    async interpret(audio, signal) {
+      const content = [{ type: "input_audio", input_audio: { data: toDataUrl(audio) } }];
+      const body = JSON.stringify({ model: options.name, messages: [{ role: "user", content }] });
+      const outcome = await post({ headers: toHeaders(options, { purpose: "transcription" }), body, signal });
+      return toInterpretation(outcome, options, "transcription", clock.now());
+    },
+  };
+}
+
 const transcript = z.object({ text: z.string(), usage: z.unknown().optional() });
 
 /** An OpenAI-compatible `/audio/transcriptions`. */
 export function createTranscription(options: EndpointOptions, clock: Clock): Closable {
+  if (options.provider?.startsWith("qwen")) return createChatTranscription(options, clock);
   const base = options.baseUrl.replace(/\/audio\/transcriptions\/*$/, "");
   const url = completionsUrl(base).replace("/chat/completions", "/audio/transcriptions");
   const { endpoint, post, close } = createCaller({ ...options, maxOutputTokens: 0 }, url, clock);

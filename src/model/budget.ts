@@ -22,16 +22,20 @@ export interface SpendingRow extends Spend {
 
 export const NOTHING: Spend = { tokens: 0, cost: 0 };
 
-export function spendOf({ prices }: Endpoint, input: number, output: number, cachedInput = 0): Spend {
+/** What a token written to the cache costs on top of the input price, as a share of it. */
+const CACHE_WRITE_SURCHARGE = 0.25;
+
+export function spendOf({ prices }: Endpoint, input: number, output: number, cachedInput = 0, cacheWrites = 0): Spend {
   const cached = Math.min(cachedInput, input);
-  const cost = prices ? (input - cached) * prices.input + cached * prices.cachedInput + output * prices.output : 0;
+  const fresh = input - cached + Math.min(cacheWrites, input - cached) * CACHE_WRITE_SURCHARGE;
+  const cost = prices ? fresh * prices.input + cached * prices.cachedInput + output * prices.output : 0;
   return { tokens: input + output, cost: cost / 1e6 };
 }
 
 /** What a call is taken to have used. Whatever the provider leaves unsaid keeps its estimate. */
 export function usedBy(endpoint: Endpoint, estimatedInput: number, usage: Usage | null): Spend {
   const [input, output] = [usage?.input ?? estimatedInput, usage?.output ?? endpoint.maxOutputTokens];
-  return spendOf(endpoint, Math.round(input), Math.round(output), usage?.cachedInput ?? 0);
+  return spendOf(endpoint, Math.round(input), Math.round(output), usage?.cachedInput ?? 0, usage?.cacheWrites);
 }
 
 /** Who a call is for. As the day runs low, `unprompted` stops first; `owner` is not held to a conversation's share. */

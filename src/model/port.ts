@@ -42,6 +42,8 @@ export interface Usage {
   /** Null where the provider did not say. `cachedInput` is a share of `input`. */
   input: number | null;
   cachedInput: number | null;
+  /** The share of `input` that was written to the provider's cache, which costs more. */
+  cacheWrites?: number;
   output: number | null;
 }
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { toCompletion } from "../../../adapters/model/response.js";
+import { usedBy } from "../../../src/model/budget.js";
 import { completionBody, raw, USAGE } from "../../simulators/model.js";
 import { completionFor } from "./rig.js";
 
@@ -106,10 +107,20 @@ describe("usage", () => {
     [{ prompt_tokens: 90, cached_tokens: 0, completion_tokens: 0 }, [90, 0, 0]],
     [{ prompt_tokens: 90, cached_tokens: 91 }, [90, null, null]],
     [{ prompt_tokens: -1, completion_tokens: "many", total_tokens: 5 }, [null, null, null]],
+    [{ prompt_tokens: 90, completion_tokens: 10, total_tokens: 400 }, [90, null, 310]],
     ["n/a", [null, null, null]],
   ])("is read from %j and kept as it came", async (usage, [input, cachedInput, output]) => {
     const completion = await completionFor(raw(200, completionBody(ANSWER, { usage })));
     expect(completion.usage).toEqual({ raw: usage, input, cachedInput, output });
+  });
+
+  it("prices what was written to the cache at a quarter more", async () => {
+    const details = { cached_tokens: 200, cache_write_tokens: 400 };
+    const { usage } = await completionFor(
+      raw(200, completionBody(ANSWER, { usage: { ...USAGE, prompt_tokens_details: details } })),
+    );
+    const prices = { input: 1e6, cachedInput: 0, output: 0 };
+    expect(usedBy({ prices }, 0, usage)).toEqual({ tokens: 730, cost: 100 + 400 * 1.25 });
   });
 
   it("outlives choices that cannot be read", async () => {
