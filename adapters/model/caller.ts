@@ -27,7 +27,13 @@ export type Outcome = HttpResponse | { status: number | null; failure: Failure }
 export interface Caller {
   endpoint: Endpoint;
   options: EndpointOptions;
-  post(request: { headers: Record<string, string>; body: string | Buffer; signal: AbortSignal }): Promise<Outcome>;
+  post(request: {
+    headers: Record<string, string>;
+    body: string | Buffer;
+    signal: AbortSignal;
+    /** Shortens the endpoint's timeout. */
+    maxSeconds?: number;
+  }): Promise<Outcome>;
   /** Ends the calls in flight, and sends no more. */
   close(): Promise<void>;
 }
@@ -36,17 +42,17 @@ export function createCaller(options: EndpointOptions, address: string, clock: C
   const { name, apiKey, maxInputTokens, maxOutputTokens, prices, proxy, timeoutSeconds } = options;
   const url = new URL(address);
   const id = hash("sha256", [url.href, name, apiKey].join("\n")).slice(0, 16);
-  const timeout = { clock, ms: timeoutSeconds * SECOND };
   let connections: Promise<Dispatcher | undefined> | undefined;
   let isClosed = false;
   return {
     endpoint: { id, name, maxInputTokens, maxOutputTokens, prices },
     options,
-    async post({ headers, body, signal }) {
+    async post({ headers, body, signal, maxSeconds = timeoutSeconds }) {
       if (!isClosed) connections ??= openConnections(url, proxy);
       const dispatcher = await connections;
       if (isClosed || !dispatcher) return { status: null, failure: toFailure(isClosed ? "withdrawn" : "badProxy") };
       const request = { origin: url.origin, path: url.pathname + url.search, headers, body };
+      const timeout = { clock, ms: Math.min(timeoutSeconds, maxSeconds) * SECOND };
       const reply = await exchange(dispatcher, request, { maxBytes: MAX_BODY_BYTES, timeout, signal });
       if (reply.kind !== "answered")
         return { status: reply.status, failure: toFailure(REASONS[reply.kind][reply.why], reply.status, reply.code) };

@@ -18,7 +18,7 @@ import { toCompletion } from "./response.js";
 
 export { completionsUrl, type EndpointOptions, type ModelOptions };
 
-/** A reply waits for its query's embedding, and can do without it. */
+/** A reply waits for its query's embedding, and can do without it. Nobody waits for a batch, which may load a model. */
 const MAX_EMBEDDING_SECONDS = 5;
 
 function unsent(reason: Reason): Completion {
@@ -77,9 +77,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
   }
 
   function embedderFor(embeddings: EndpointOptions): Embedder {
-    const timeoutSeconds = Math.min(embeddings.timeoutSeconds, MAX_EMBEDDING_SECONDS);
-    const limited = { ...embeddings, timeoutSeconds, maxOutputTokens: 0 };
-    const caller = createCaller(limited, embeddingsUrl(embeddings.baseUrl), clock);
+    const caller = createCaller({ ...embeddings, maxOutputTokens: 0 }, embeddingsUrl(embeddings.baseUrl), clock);
     callers.set(caller.endpoint, caller);
     return {
       endpoint: caller.endpoint,
@@ -90,7 +88,8 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
           encoding_format: "float",
         });
         const headers = toHeaders(embeddings, { purpose: "embedding" });
-        const outcome = await caller.post({ headers, body, signal });
+        const maxSeconds = input.length === 1 ? MAX_EMBEDDING_SECONDS : undefined;
+        const outcome = await caller.post({ headers, body, signal, maxSeconds });
         return "failure" in outcome
           ? { ...outcome, usage: null }
           : toEmbedded(outcome, input.length, embeddings.provider, clock.now());

@@ -117,3 +117,22 @@ describe("calls over the concurrency limit", () => {
     expect(simulator.calls).toHaveLength(1);
   });
 });
+
+it.each([
+  [["一句"], 5],
+  [["一句", "又一句"], 90],
+])("waits for the embeddings of %j for %i seconds", async (texts, seconds) => {
+  const { simulator, clock, model } = await startRig({ embeddings: { name: "vectors" } });
+  const arrival = new Promise((arrived) => {
+    simulator.embeddings = (body) => {
+      arrived(body);
+      return hang();
+    };
+  });
+  const embedded = model.embedder().embed(texts, new AbortController().signal);
+  await arrival;
+  await clock.advance(seconds * 1000 - 1);
+  expect(await Promise.race([embedded, "waiting"])).toBe("waiting");
+  await clock.advance(1);
+  expect(await embedded).toMatchObject(failed("broken", "in time"));
+});
