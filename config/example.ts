@@ -17,6 +17,7 @@ model:
   name: deepseek-flash
   # 把 API key 粘贴到两个引号之间 / Paste your API key between the quotes
   apiKey: ""
+  paidRetries: 1 # 回答为空或无效时付费重试的次数 / Paid retries after a blank or unusable answer
 
 persona:
   name: ${defaultCharacter.name}
