@@ -1,6 +1,8 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { PURPOSES } from "../src/model/port.js";
 import { Refusal } from "../src/refusal.js";
 import { Draft, type Key, type Value } from "./draft.js";
+import { THINKING_SWITCHES } from "./forms.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
 import { ConfigError, showProblem } from "./problem.js";
 
@@ -18,9 +20,13 @@ const ENDPOINT = [
   "prices.output",
 ];
 
+const FORM = ["json", ...THINKING_SWITCHES.map((field) => `extraBody.${field}`)];
+const CHAT_ENDPOINTS = ["model", "model.fallbacks.*", ...PURPOSES.map((purpose) => `model.routes.${purpose}`)];
+
 /** All that a program may change. Nothing here names a file, a command, a proxy or a platform's host. */
 const EDITABLE = new Set([
   ...ENDPOINT.flatMap((key) => [`model.${key}`, `model.fallbacks.*.${key}`]),
+  ...CHAT_ENDPOINTS.flatMap((at) => FORM.map((key) => `${at}.${key}`)),
   "model.fallbacks",
   "model.paidRetries",
   "budget.tokensPerDay",

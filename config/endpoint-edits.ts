@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Refusal } from "../src/refusal.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
+import { THINKING_SWITCHES } from "./forms.js";
 import type { Parsed } from "./load.js";
 import { addressOf, type Destination, lacksKey } from "./model.js";
 import { PROVIDERS } from "./providers.js";
@@ -22,7 +23,7 @@ export const typedEndpointSchema = z.strictObject({
 export type TypedEndpoint = z.output<typeof typedEndpointSchema>;
 export type ShownEndpoint = Omit<TypedEndpoint, "apiKey"> & { hasKey: boolean };
 type WrittenModel = NonNullable<Parsed["written"]["model"]>;
-type Stored = NonNullable<WrittenModel["embeddings"]>;
+type Stored = NonNullable<WrittenModel["fallbacks"]>[number];
 
 /** Some relays take their key in the address's query, so that part is a secret too. */
 export function shownEndpoint({ provider, baseUrl = "", name = "", apiKey, prices }: Stored): ShownEndpoint {
@@ -56,7 +57,15 @@ function destinationAfter(
   return { provider, baseUrl, apiKey: apiKey || (hasMoved ? undefined : stored.apiKey), hasMoved };
 }
 
-function endpointEdits(at: Key[], { provider, baseUrl, apiKey }: Destination, { name, prices }: TypedEndpoint): Edit[] {
+/** A switch that was taken back for one model would leave the next one thinking, at the operator's cost. */
+function switchResets(at: Key[], { extraBody = {} }: Stored): Edit[] {
+  if (!THINKING_SWITCHES.some((field) => extraBody[field] === null)) return [];
+  return THINKING_SWITCHES.map((field) => [[...at, "extraBody", field]]);
+}
+
+function endpointEdits(at: Key[], stored: Stored, typed: TypedEndpoint): Edit[] {
+  const { provider, baseUrl, apiKey, hasMoved } = destinationAfter(stored, typed);
+  const { name, prices } = typed;
   const { input, cachedInput, output } = prices;
   const priced = Object.entries({ input, cachedInput, output });
   return [
@@ -64,6 +73,7 @@ function endpointEdits(at: Key[], { provider, baseUrl, apiKey }: Destination, { 
     ...(priced.some(([, value]) => value !== undefined)
       ? priced.map(([key, value]): Edit => [[...at, "prices", key], value])
       : [[[...at, "prices"]] satisfies Edit]),
+    ...(hasMoved || name !== stored.name ? switchResets(at, stored) : []),
   ];
 }
 
@@ -78,10 +88,10 @@ export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
       `${keyed} has a key of its own but no address, so that key would follow to the new one. ` +
         "First give it its own provider or baseUrl, or remove it.",
     );
-  return endpointEdits(["model"], next, typed);
+  return endpointEdits(["model"], model, typed);
 }
 
 /** Of the first fallback. */
 export function fallbackEdits({ fallbacks = [] }: WrittenModel, typed: TypedEndpoint): Edit[] {
-  return endpointEdits(["model", "fallbacks", 0], destinationAfter(fallbacks[0] ?? {}, typed), typed);
+  return endpointEdits(["model", "fallbacks", 0], fallbacks[0] ?? {}, typed);
 }

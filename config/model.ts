@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
+import type { Key } from "./draft.js";
 import {
   JSON_MODES,
   OUTPUT_CAP_FIELDS,
@@ -101,6 +102,11 @@ function inherit(written: Written, main: Written): Written {
   return { provider, baseUrl, apiKey, proxy, json, outputCapField, timeoutSeconds, ...written };
 }
 
+/** Null is how the operator takes back a field that the preset adds. */
+export function withoutNulls(fields: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+}
+
 function toEndpoint(written: Written, path: PropertyKey[], context: z.RefinementCtx): EndpointConfig {
   const missing = (key: string, fix: string): void =>
     context.addIssue({ code: "custom", path: [...path, key], message: `is missing; ${fix}` });
@@ -112,7 +118,6 @@ function toEndpoint(written: Written, path: PropertyKey[], context: z.Refinement
 
   const provider = providerOf(written);
   const preset: Preset = provider ? PRESETS[provider] : {};
-  const fields = Object.entries({ ...thinkingOffFields(preset, name), ...written.extraBody });
   return {
     provider,
     baseUrl,
@@ -122,8 +127,7 @@ function toEndpoint(written: Written, path: PropertyKey[], context: z.Refinement
     outputCapField: written.outputCapField ?? preset.outputCapField ?? "max_tokens",
     maxInputTokens: written.maxInputTokens ?? preset.maxInputTokens ?? 16_000,
     maxOutputTokens: written.maxOutputTokens ?? preset.maxOutputTokens ?? 2000,
-    // Null is how the operator takes back a field that the preset adds.
-    extraBody: Object.fromEntries(fields.filter(([, value]) => value !== null)),
+    extraBody: withoutNulls({ ...thinkingOffFields(preset, name), ...written.extraBody }),
     timeoutSeconds: written.timeoutSeconds ?? 90,
     temperature,
     prices,
@@ -138,9 +142,16 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
 
   const beside = (written: Written, ...path: PropertyKey[]): EndpointConfig =>
     toEndpoint(inherit(written, main), path, context);
+  const embedder = embeddings && beside(embeddings, "embeddings");
+  // By the address alone, as a relay that is set up with such a preset may well offer them.
+  const host = providerOf({ baseUrl: embedder?.baseUrl || undefined });
+  if (host && PRESETS[host].lacksEmbeddings) {
+    const message = `${host} offers no embeddings; give this its own provider and apiKey, or remove it`;
+    context.addIssue({ code: "custom", path: ["embeddings"], message });
+  }
   return {
     main: toEndpoint(main, [], context),
-    embeddings: embeddings && beside(embeddings, "embeddings"),
+    embeddings: embedder,
     fallbacks: fallbacks.map((written, index) => beside(written, "fallbacks", index)),
     routes: Object.fromEntries(
       Object.entries(routes).map(([purpose, written]) => [purpose, written && beside(written, "routes", purpose)]),
@@ -153,9 +164,9 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
 export const modelSchema = sectionSchema.transform(toModelConfig).prefault({});
 
 /** Every endpoint, with the path under `model` at which the operator wrote it. */
-export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig): [PropertyKey[], EndpointConfig][] {
+export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig): [Key[], EndpointConfig][] {
   if (!main) return [];
-  type Entry = [PropertyKey[], EndpointConfig];
+  type Entry = [Key[], EndpointConfig];
   return [
     [[], main],
     ...(embeddings ? [[["embeddings"], embeddings] satisfies Entry] : []),

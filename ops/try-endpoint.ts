@@ -1,3 +1,8 @@
+import { createModel } from "../adapters/model/client.js";
+import { mayBeTheForm } from "../adapters/model/failures.js";
+import { type Form, inForm, otherForms } from "../config/forms.js";
+import type { EndpointConfig } from "../config/model.js";
+import type { Clock } from "../src/clock.js";
 import { checkCaps, closeCall, openCall } from "../src/model/calls.js";
 import type { Embedder, Endpoint, Failure, Model } from "../src/model/port.js";
 import { probe } from "../src/model/probe.js";
@@ -20,6 +25,31 @@ export async function tryEndpoint(home: Home, model: Model, endpoint: Endpoint):
     schema: decisionSchema,
   });
   return "failure" in result ? result.failure : null;
+}
+
+export interface Finding {
+  failure: Failure | null;
+  /** The endpoint refused the request as it is set, and `failure` is about this form of it. */
+  form?: Form;
+}
+
+const NO_FORM_HELPS =
+  "Changing the thinking switch and JSON mode did not help. " +
+  "Check model.name, and the outputCapField, maxOutputTokens, temperature and extraBody that are set.";
+
+/** Finds a form of request that an endpoint takes. Only a refusal, which is free, leads on, so one call at most is paid. */
+export async function findForm(home: Home, options: EndpointConfig, clock: Clock): Promise<Finding> {
+  function attempt(form: Form): Promise<Failure | null> {
+    const model = createModel({ main: inForm(options, form), fallbacks: [], routes: {}, concurrency: 1 }, { clock });
+    return tryEndpoint(home, model, model.route("control")[0] as Endpoint).finally(() => model.close());
+  }
+  const first = await attempt({});
+  if (!first || !mayBeTheForm(first)) return { failure: first };
+  for (const form of otherForms(options)) {
+    const failure = await attempt(form);
+    if (!failure || !mayBeTheForm(failure)) return { failure, form };
+  }
+  return { failure: { ...first, fix: NO_FORM_HELPS } };
 }
 
 const TRIAL_TEXT = "在吗";

@@ -26,7 +26,7 @@ const REASONS = {
   badRequest: [
     "bad_request",
     "The provider refused the request",
-    "Check model.name, and that the model takes the json, outputCapField, temperature and extraBody that are set.",
+    "Press Test on the Set-up page, or run doctor, to look for a form of request that this model takes.",
   ],
   notFound: ["bad_request", "There is no such address or model", `Check model.name. ${CHECK_ADDRESS}`],
   redirected: ["bad_request", "The endpoint answered with a redirect, which is never followed", CHECK_ADDRESS],
@@ -64,4 +64,9 @@ export function toFailure(reason: Reason, status: number | null = null, code = "
   const [kind, problem, fix] = REASONS[reason];
   const details = [status && `HTTP ${status}`, HARMLESS_CODE.test(code) && code].filter(Boolean).join(", ");
   return { kind, problem: details ? `${problem} (${details}).` : `${problem}.`, fix };
+}
+
+/** Refused unbilled, for no reason that is known: the same call may pass in another form. */
+export function mayBeTheForm({ fix }: Failure): boolean {
+  return fix === REASONS.badRequest[2];
 }

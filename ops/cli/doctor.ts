@@ -1,10 +1,13 @@
 import { join } from "node:path";
+import { editConfig } from "../../config/edit.js";
+import { formEdits, showForm } from "../../config/forms.js";
 import { type Config, loadConfig } from "../../config/load.js";
 import { Refusal } from "../../src/refusal.js";
 import { type Home, homeFolder, openHome } from "../home.js";
+import { confirm } from "./asking.js";
 import { modelFix, napCatSteps } from "./printing.js";
 import { bridgeStatus } from "./status.js";
-import { costOf, planTrials } from "./trials.js";
+import { costOf, planTrials, type Trial } from "./trials.js";
 
 function report(isOk: boolean, part: string, text: string): void {
   console.log(`${isOk ? "ok  " : "FAIL"}  ${part.padEnd(7)} ${text}`);
@@ -25,7 +28,7 @@ async function check<T>(part: string, run: () => Promise<T>): Promise<T | undefi
   }
 }
 
-export async function doctor(): Promise<void> {
+export async function doctor({ yes = false }: { yes?: boolean } = {}): Promise<void> {
   const folder = homeFolder();
   const config = await check("config", async () => loadConfig(folder));
   if (!config) return;
@@ -35,7 +38,7 @@ export async function doctor(): Promise<void> {
   if (home) report(true, "store", config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db"));
   await checkQueue(config);
   if (home) {
-    await check("model", () => checkModels(home));
+    await check("model", () => checkModels(home, yes));
     noteUntried(config);
     await checkConnectors(home);
     await home.store.close();
@@ -49,16 +52,25 @@ async function checkQueue({ redisUrl }: Config): Promise<void> {
   report(problem === null, "redis", problem ?? "answers");
 }
 
-async function checkModels(home: Home): Promise<void> {
+async function checkModels(home: Home, yes: boolean): Promise<void> {
   const trials = planTrials(home);
   if (trials.length === 0) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
   note("model", costOf(trials));
-  for (const { label, run } of trials) {
-    await check("model", async () => {
-      const failure = await run();
-      report(!failure, "model", `${label}: ${failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer"}`);
-    });
-  }
+  for (const trial of trials) await check("model", () => checkModel(home, trial, yes));
+}
+
+async function checkModel({ folder }: Home, { label, paths, run }: Trial, yes: boolean): Promise<void> {
+  const { failure, form } = await run();
+  const outcome = failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer";
+  if (!form) return report(!failure, "model", `${label}: ${outcome}`);
+  const finding = `${label}: refused the request as it is set. With ${showForm(form)}`;
+  if (failure) return report(false, "model", `${finding}, it failed in another way. ${outcome}`);
+
+  note("model", `${finding}, it ${outcome}.`);
+  if (!yes && !(await confirm("Save that in config.yaml?")))
+    return report(false, "model", `${label}: Nothing was saved. Run "doctor --yes", or set those keys yourself.`);
+  editConfig(folder, () => paths.flatMap((path) => formEdits(path, form)));
+  report(true, "model", `${label}: saved in config.yaml`);
 }
 
 function noteUntried({ senses, speech }: Config): void {

@@ -37,7 +37,8 @@ program
 program
   .command("doctor")
   .description("check the config, the store, Redis, the models (one paid call each) and the connectors")
-  .action(async () => (await import("./doctor.js")).doctor());
+  .option("--yes", "if a model takes only another form of request, save that without being asked")
+  .action(async (options) => (await import("./doctor.js")).doctor(options));
 
 program
   .command("login <connector>")

@@ -1,11 +1,12 @@
 import { completionsUrl, createModel } from "../../adapters/model/client.js";
 import { embeddingsUrl } from "../../adapters/model/embeddings.js";
+import type { Key } from "../../config/draft.js";
 import { type EndpointConfig, endpointsOf } from "../../config/model.js";
 import { systemClock } from "../../src/clock.js";
 import { type Spend, usedBy } from "../../src/model/budget.js";
-import type { Endpoint, Failure } from "../../src/model/port.js";
+import type { Endpoint } from "../../src/model/port.js";
 import type { Home } from "../home.js";
-import { EMBEDDING_TRIAL_TOKENS, trialPrompt, tryEmbedder, tryEndpoint } from "../try-endpoint.js";
+import { EMBEDDING_TRIAL_TOKENS, type Finding, findForm, trialPrompt, tryEmbedder } from "../try-endpoint.js";
 
 /** One paid call that `doctor` is about to make. */
 export interface Trial {
@@ -13,20 +14,24 @@ export interface Trial {
   label: string;
   /** An estimate, with the longest answer allowed. */
   most: Spend;
-  run(): Promise<Failure | null>;
+  /** Under `model`, each place that has this endpoint. */
+  paths: Key[][];
+  run(): Promise<Finding>;
 }
 
 /** One for each endpoint under `model`. Those that are the same in every setting share the first's. */
 export function planTrials(home: Home): Trial[] {
-  const distinct = new Map<string, [path: PropertyKey[], options: EndpointConfig]>();
+  const distinct = new Map<string, Trial>();
   for (const [path, options] of endpointsOf(home.config.model)) {
     const key = JSON.stringify([path[0] === "embeddings", options]);
-    if (!distinct.has(key)) distinct.set(key, [path, options]);
+    const same = distinct.get(key);
+    if (same) same.paths.push(path);
+    else distinct.set(key, toTrial(home, path, options));
   }
-  return [...distinct.values()].map(([path, options]) => toTrial(home, path, options));
+  return [...distinct.values()];
 }
 
-function toTrial(home: Home, path: PropertyKey[], options: EndpointConfig): Trial {
+function toTrial(home: Home, path: Key[], options: EndpointConfig): Trial {
   const embeddings = path[0] === "embeddings" ? options : undefined;
   const model = createModel(
     { main: options, embeddings, fallbacks: [], routes: {}, concurrency: 1 },
@@ -35,13 +40,17 @@ function toTrial(home: Home, path: PropertyKey[], options: EndpointConfig): Tria
   const embedder = model.embedder?.();
   const chat = model.route("control")[0] as Endpoint;
   const { origin, pathname } = new URL((embedder ? embeddingsUrl : completionsUrl)(options.baseUrl));
-  const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
+  const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
   return {
     label: `${options.name} at ${origin}${pathname}${place && ` (model${place})`}`,
     most: embedder
       ? usedBy(embedder.endpoint, EMBEDDING_TRIAL_TOKENS, null)
       : usedBy(chat, trialPrompt(home, chat).tokens, null),
-    run: () => (embedder ? tryEmbedder(home, embedder) : tryEndpoint(home, model, chat)).finally(() => model.close()),
+    paths: [path],
+    run: async () =>
+      embedder
+        ? { failure: await tryEmbedder(home, embedder).finally(() => model.close()) }
+        : findForm(home, options, systemClock),
   };
 }
 

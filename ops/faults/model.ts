@@ -21,8 +21,13 @@ export const MODEL: Catalogue = {
   "The plan's quota for this period is used up": "套餐本期的额度已用完",
   "Wait for its reset, or raise the plan": "请等额度重置，或升级套餐",
   "The provider refused the request": "服务商拒绝了请求",
-  "Check model.name, and that the model takes the json, outputCapField, temperature and extraBody that are set":
-    "请检查 model.name，并确认模型支持所设的 json、outputCapField、temperature 和 extraBody",
+  "Press Test on the Set-up page, or run doctor, to look for a form of request that this model takes":
+    "请在“设置”里点“测试”，或运行 doctor，试出这个模型接受的请求方式",
+  "Changing the thinking switch and JSON mode did not help": "改动思考开关和 JSON 模式也没有用",
+  "Check model.name, and the outputCapField, maxOutputTokens, temperature and extraBody that are set":
+    "请检查 model.name，以及所设的 outputCapField、maxOutputTokens、temperature 和 extraBody",
+  "{provider} offers no embeddings; give this its own provider and apiKey, or remove it":
+    "{provider} 不提供向量模型；请给这一项单独填写 provider 和 apiKey，或删掉它",
   "There is no such address or model": "这个地址或模型不存在",
   "Check model.name": "请检查 model.name",
   "Check model.baseUrl: it is the API's address, which usually ends in /v1":

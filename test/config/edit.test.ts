@@ -130,3 +130,13 @@ describe("a stored key", () => {
     expect(steps.map(keyAfter)).toEqual([ENV.KEY, "", "own", "own", "", "own", ENV.KEY]);
   });
 });
+
+it("sends the thinking switch again when another model takes the place of one that refused it", () => {
+  const form = "json: none, extraBody: { thinking: null, reasoning_effort: low, top_p: 0.9 }";
+  const file = fileWith(`model: { provider: glm, name: a, apiKey: k, ${form} }`);
+  const sent = () => [file.config().model.main.json, file.config().model.main.extraBody];
+  file.main({ provider: "glm", name: "a", apiKey: "newer" });
+  expect(sent()).toEqual(["none", { reasoning_effort: "low", top_p: 0.9 }]);
+  file.main({ provider: "glm", name: "b" });
+  expect(sent()).toEqual(["none", { thinking: { type: "disabled" }, top_p: 0.9 }]);
+});

@@ -24,6 +24,11 @@ describe("presets", () => {
     ["qwen", "qwq-plus", {}],
     ["siliconflow", "deepseek-ai/DeepSeek-R1", {}],
     ["glm", "glm-4.6", { thinking: { type: "disabled" } }],
+    ["glm", "GLM-5.3-Flash", { reasoning_effort: "low" }],
+    ["qwen", "glm-5.3", { reasoning_effort: "low" }],
+    ["openrouter", "z-ai/glm-5.3", { reasoning: { effort: "low" } }],
+    ["openrouter", "minimax/minimax-m2.5", { reasoning: { effort: "low" } }],
+    ["openai", "gpt-6-astra", { reasoning_effort: "low" }],
     ["kimi", "kimi-k2.5", { thinking: { type: "disabled" } }],
     ["kimi", "kimi-k2.7", {}],
     ["kimi", "kimi-k3", {}],
@@ -48,6 +53,7 @@ describe("presets", () => {
     const at = (baseUrl) => modelOf({ baseUrl, name: "m", apiKey: "k" }).main;
     expect(at(" https://api.openai.com/v1/ ").outputCapField).toBe("max_completion_tokens");
     expect(at("http://localhost:1234").json).toBe("schema");
+    expect(at("https://api.anthropic.com/v1/").json).toBe("none");
     expect(at("https://api.openai.com.relay.test/v1").provider).toBeUndefined();
   });
 
@@ -99,6 +105,8 @@ it.each([
   [{ ...main, baseUrl: "api.deepseek.com" }, "model.baseUrl: write a whole address"],
   [{ ...main, proxy: "localhost:7890" }, "model.proxy: write a whole address"],
   [{ ...main, extraBody: { max_completion_tokens: 9 } }, "model.extraBody: may not hold"],
+  [{ ...main, embeddings: { name: "e" } }, "model.embeddings: deepseek offers no embeddings"],
+  [{ ...main, embeddings: { name: "e", baseUrl: "nowhere" } }, "model.embeddings.baseUrl: write a whole address"],
 ])("refuses %j", (model, explanation) => {
   expect(refusal({ model })).toContain(explanation);
 });

@@ -48,6 +48,12 @@ export const apiError = (status, code?, headers = {}) =>
 export const errorSaying = (status, message, headers = {}) =>
   raw(status, { error: { message, type: "invalid_request_error", code: "invalid_request_error" } }, headers);
 
+/** A script for a model that refuses any request with one of these fields, before doing any work. */
+export const refusing =
+  (...fields) =>
+  ({ body }: ModelCall) =>
+    fields.some((field) => field in body) ? apiError(400, 1210) : undefined;
+
 /** Never answers. */
 export const hang = () => new Wire(() => {});
 

@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../../config/load.js";
 import { toChinese } from "../../../ops/faults/index.js";
 import { Bilibili } from "../../simulators/bilibili.js";
-import { apiError, listen, ModelSimulator, say } from "../../simulators/model.js";
+import { apiError, listen, ModelSimulator, refusing, say } from "../../simulators/model.js";
 import { freePort, NapCat } from "../../simulators/napcat.js";
 import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../../support/bridge.js";
 import { CONSOLE_TOKEN, consoleOf, lacksChromium, openTab } from "../../support/console.js";
@@ -189,6 +189,26 @@ describe("a running bridge", () => {
 });
 
 describe.skipIf(lacksChromium)("in a browser", () => {
+  it("a model that refuses the preset's request is tried in other forms, and one click saves the one it takes", async () => {
+    const { bridge, act } = await startBridge(({ config }) => ({
+      model: { ...Object(config.model), provider: "glm" },
+    }));
+    bridge.model.script = refusing("thinking", "response_format");
+    await expect(act("save-form", { form: { extraBody: { model: "other" } } })).rejects.toThrow();
+    const tab = await openTab({ locale: "zh-CN" });
+    await tab.goto(/http:\S+login#\S+/.exec((await bridge.run("console")).stdout)[0]);
+    await tab.getByRole("link", { name: "设置", exact: true }).click();
+    await tab.getByRole("button", { name: "测试" }).click();
+    await tab.getByRole("dialog").getByRole("button", { name: "测试" }).click();
+    await tab.getByText("把思考强度设为最低、不用 JSON 模式之后，它回答正常。").waitFor();
+    expect(configText(bridge.home)).not.toContain("extraBody");
+    await tab.getByRole("button", { name: "保存这项改动" }).click();
+    await tab.getByText("已保存，立即生效。").waitFor();
+    bridge.qq.private(20001, "在吗");
+    await bridge.qq.sees("private:20001", "嗯");
+    expect(bridge.model.calls.at(-1).body.reasoning_effort).toBe("low");
+  });
+
   // The only test that may use the default ports.
   it("an empty home is set up from the printed link, and answers on QQ and in the page", async () => {
     const bridge = new Bridge();
@@ -220,7 +240,8 @@ describe.skipIf(lacksChromium)("in a browser", () => {
 
     await tab.getByLabel("Tokens a day").fill("900000");
     await save(step("Budget"), "Save budget");
-    await tab.getByLabel("Pay for one retry").check();
+    expect(await tab.getByLabel("Pay for one retry").isChecked()).toBe(true);
+    await tab.getByLabel("Call no more").check();
     await save(step("Budget").locator("form").last());
     await step("Persona").getByLabel("Name").fill("阿梨");
     await tab.getByLabel("Who it is").fill("爱吃梨。\n不爱早起。");
@@ -249,7 +270,7 @@ describe.skipIf(lacksChromium)("in a browser", () => {
       persona: { name: "阿梨", language: "zh" },
       owners: ["qq:30001", "qq:30002"],
       budget: { tokensPerDay: 900_000 },
-      model: { paidRetries: 1 },
+      model: { paidRetries: 0 },
     });
     expect(configText(bridge.home).match(/#.*/g)).toEqual(first.match(/#.*/g));
   });

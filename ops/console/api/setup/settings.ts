@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Key } from "../../../../config/draft.js";
 import type { Edit } from "../../../../config/edit.js";
 import {
   fallbackEdits,
@@ -7,11 +8,13 @@ import {
   shownEndpoint,
   typedEndpointSchema,
 } from "../../../../config/endpoint-edits.js";
+import { formEdits, formSchema, showForm } from "../../../../config/forms.js";
 import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
+import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
 import { layersIn } from "../../../../src/character/character.js";
 import { Refusal } from "../../../../src/refusal.js";
 import { speakerSchema } from "../../../../src/settings.js";
-import { tryEndpoint } from "../../../try-endpoint.js";
+import { type Finding, findForm, tryEndpoint } from "../../../try-endpoint.js";
 import { action, nothing, read } from "../../route.js";
 import { save } from "./save.js";
 
@@ -58,6 +61,21 @@ function ownerEdits(stored: readonly string[], typed: readonly string[]): Edit[]
   ];
 }
 
+const whichSchema = z.enum(["main", "fallback"]).default("main");
+
+/** The endpoint that a turn would call first or second, and its path under `model`. */
+function tested(
+  { main, routes, fallbacks }: ModelConfig,
+  which: z.output<typeof whichSchema>,
+): [Key[], EndpointConfig] {
+  const [path, endpoint] =
+    which === "fallback"
+      ? [["fallbacks", 0], fallbacks[0]]
+      : [routes.control ? ["routes", "control"] : [], routes.control ?? main];
+  if (!endpoint) throw new Refusal(`No ${which} model is saved yet.`);
+  return [path, endpoint];
+}
+
 export const settingsApi = {
   /** From the file, since the loaded config forgets a model that still lacks its key. */
   "setup/settings": read(nothing, async ({ home, persona: { settings }, clock }) => {
@@ -82,14 +100,23 @@ export const settingsApi = {
     save(context, ({ written }) => mainEdits(written.model ?? {}, typed)),
   ),
 
-  "setup/test-model": action(
-    z.object({ which: z.enum(["main", "fallback"]).default("main") }),
-    async ({ home, persona, model }, { which }) => {
-      const endpoint = model.route("control")[which === "main" ? 0 : 1];
-      if (!endpoint) throw new Refusal(`No ${which} model is saved yet.`);
-      const failure = await tryEndpoint({ ...home, settings: persona.settings }, model, endpoint);
-      return { name: endpoint.name, failure: failure && { problem: failure.problem, fix: failure.fix } };
-    },
+  "setup/test-model": action(z.object({ which: whichSchema }), async (context, { which }) => {
+    const { persona, model, clock, isDemo } = context;
+    const home = { ...context.home, settings: persona.settings };
+    const [, options] = tested(context.config().model, which);
+    const scripted = isDemo && model.route("control")[0];
+    const { failure, form }: Finding = scripted
+      ? { failure: await tryEndpoint(home, model, scripted) }
+      : await findForm(home, options, clock);
+    return {
+      name: scripted ? scripted.name : options.name,
+      failure: failure && { problem: failure.problem, fix: failure.fix },
+      other: form && { form, keys: showForm(form) },
+    };
+  }),
+
+  "setup/save-form": action(z.strictObject({ which: whichSchema, form: formSchema }), (context, { which, form }) =>
+    save(context, ({ config }) => formEdits(tested(config.model, which)[0], form)),
   ),
 
   "setup/save-budget": action(

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShownEndpoint, TypedEndpoint } from "../../../../../config/endpoint-edits.js";
+import type { Form } from "../../../../../config/forms.js";
 import { PRESETS, PROVIDERS, type Provider } from "../../../../../config/providers.js";
-import { act } from "../../api.js";
+import { act, type Result } from "../../api.js";
 import { t, tFault } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Field, Notice } from "../../parts/layout.js";
-import { numberIn, SecretInput } from "./step.js";
+import { numberIn, SAVED, SecretInput } from "./step.js";
 
 const NAMES: Record<Provider, string> = {
   deepseek: "DeepSeek",
@@ -18,6 +19,7 @@ const NAMES: Record<Provider, string> = {
   ark: t("火山方舟（豆包）", "Volcengine Ark (Doubao)"),
   openai: "OpenAI",
   gemini: "Google Gemini",
+  anthropic: "Anthropic Claude",
   openrouter: "OpenRouter",
   "one-api": t("One API 中转", "One API relay"),
   "new-api": t("New API 中转", "New API relay"),
@@ -140,19 +142,66 @@ export function EndpointFields({ stored, isFallback, followers = [] }: EndpointP
   );
 }
 
+/** What a form of request gives up, in the operator's words. */
+function changesIn({ json, extraBody }: Form): string {
+  const thinking =
+    extraBody?.reasoning_effort === "low"
+      ? t("把思考强度设为最低", "asking for the least thinking")
+      : extraBody?.enable_thinking === false
+        ? t("关闭思考", "turning thinking off")
+        : t("不发送思考开关", "leaving out the thinking switch");
+  return [extraBody && thinking, json && t("不用 JSON 模式", "leaving out JSON mode")]
+    .filter(Boolean)
+    .join(t("、", " and "));
+}
+
 export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Element {
-  async function test(): Promise<string> {
-    const { name, failure } = await act("setup/test-model", { which });
-    if (failure) throw new Error(tFault(`${failure.problem} ${failure.fix}`));
-    return t(`${name} 回答正常。`, `${name} gave a valid answer.`);
+  const [offer, setOffer] = useState<Result<"setup/test-model">["other"] | "saved">();
+  async function test(): Promise<string | undefined> {
+    setOffer(undefined);
+    const { name, failure, other } = await act("setup/test-model", { which });
+    if (failure) {
+      const changes = other && changesIn(other.form);
+      const before = changes
+        ? t(`现在的设置被拒绝了；${changes}之后：`, `It refused these settings. After ${changes}: `)
+        : "";
+      throw new Error(before + tFault(`${failure.problem} ${failure.fix}`));
+    }
+    setOffer(other);
+    return other ? undefined : t(`${name} 回答正常。`, `${name} gave a valid answer.`);
   }
   const warning = t(
-    "将用已保存的设置调用一次模型，费用与一次普通回复相当，并计入今天的用量。",
-    "This calls the saved model once. It costs about as much as one reply, and counts towards today's budget.",
+    "将用已保存的设置调用一次模型，费用与一次普通回复相当，并计入今天的用量。如果请求被拒绝（不计费），会换几种方式再试。",
+    "This calls the saved model once. It costs about as much as one reply, and counts towards today's budget. " +
+      "A request that is refused costs nothing, and is tried in a few other forms.",
   );
   return (
-    <ActionButton run={test} warning={warning}>
-      {t("测试", "Test")}
-    </ActionButton>
+    <>
+      <ActionButton run={test} warning={warning}>
+        {t("测试", "Test")}
+      </ActionButton>
+      {offer === "saved" && <Notice tone="good">{SAVED}</Notice>}
+      {typeof offer === "object" && (
+        <Notice tone="warn">
+          <div class="stack">
+            <p>
+              {t(
+                `模型拒绝了现在的设置，所以还不能回复。${changesIn(offer.form)}之后，它回答正常。`,
+                `The model refuses these settings, so it cannot reply yet. It answered well after ${changesIn(offer.form)}.`,
+              )}
+            </p>
+            <code>{offer.keys}</code>
+            <div class="row">
+              <ActionButton
+                kind="primary"
+                run={() => act("setup/save-form", { which, form: offer.form }).then(() => setOffer("saved"))}
+              >
+                {t("保存这项改动", "Save this change")}
+              </ActionButton>
+            </div>
+          </div>
+        </Notice>
+      )}
+    </>
   );
 }
