@@ -2,34 +2,27 @@ import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
 import { Refusal } from "../../src/refusal.js";
+import { cardInZip, zipIn } from "./charx.js";
+import { toSpecFields } from "./dialects.js";
+import { entrySchema } from "./entry.js";
+import { fieldsOf, flag, number, or, text } from "./fields.js";
+import { MAX_ARCHIVE_MIB, MAX_CARD_MIB, MAX_FILE_MIB, MIB } from "./limits.js";
 import { cardInPng, isPng } from "./png.js";
 
-const MIB = 1024 * 1024;
-const MAX_FILE_MIB = 32;
-const MAX_CARD_MIB = 2;
-
-/** Editors write null, or nothing, for a field that is not filled in. */
-function or<T>(schema: z.ZodType<T>, fallback: T): z.ZodType<T> {
-  return schema.nullish().transform((value) => value ?? fallback);
-}
-
-const text = or(z.union([z.string(), z.number()], { error: "expected text" }).transform(String), "");
-const texts = or(z.array(text), []);
-const flag = or(z.boolean(), false);
-
-const entrySchema = z.object({
-  name: text,
-  comment: text,
-  content: text,
-  keys: texts,
-  secondary_keys: texts,
-  enabled: or(z.boolean(), true),
-  constant: flag,
-  selective: flag,
-  case_sensitive: flag,
-  insertion_order: or(z.number(), 0),
-  priority: z.number().nullish(),
-});
+const bookSchema = z.preprocess(
+  (book) => (Array.isArray(book) ? { entries: book } : book),
+  z.object({
+    scan_depth: or(number, 4),
+    token_budget: or(number, 0),
+    recursive_scanning: or(flag, false),
+    extensions: z.object({ risu_fullWordMatching: or(flag, false) }).nullish(),
+    // SillyTavern's own files keep them in an object, by number.
+    entries: z.preprocess(
+      (entries) => (typeof entries === "object" ? Object.values(entries ?? {}) : entries),
+      or(z.array(entrySchema).max(MAX_LORE_ENTRIES, { error: `has over ${MAX_LORE_ENTRIES} entries` }), []),
+    ),
+  }),
+);
 
 const cardSchema = z.object({
   name: text,
@@ -40,19 +33,21 @@ const cardSchema = z.object({
   scenario: text,
   system_prompt: text,
   post_history_instructions: text,
-  first_mes: text,
+  character_note: text,
   mes_example: text,
-  character_book: z
-    .object({
-      scan_depth: z.number().nullish(),
-      recursive_scanning: flag,
-      entries: or(z.array(entrySchema).max(MAX_LORE_ENTRIES, { error: `has over ${MAX_LORE_ENTRIES} entries` }), []),
-    })
-    .nullish(),
+  character_book: bookSchema.prefault({}),
+  /** The name of a lorebook that SillyTavern keeps in a file of its own. */
+  world: text.catch(""),
+  hasGreetings: z.boolean(),
 });
 
-export type Card = z.output<typeof cardSchema>;
-export type Entry = z.output<typeof entrySchema>;
+export type Book = z.output<typeof bookSchema>;
+
+export interface Card extends z.output<typeof cardSchema> {
+  /** The names of the fields, and of the archive's files, that are not read. */
+  unread: string[];
+  unreadFiles: string[];
+}
 
 export interface CardFile {
   card: Card;
@@ -60,40 +55,46 @@ export interface CardFile {
   json: string;
 }
 
-/** Reads a V1, V2 or V3 card from JSON or PNG. A refusal's message goes on from "…, because". */
+/** Reads a card from JSON, PNG or a zip. A refusal's message goes on from "…, because". */
 export function readCard(file: string): CardFile {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new Refusal("there is no such file.");
-  if (stats.size > MAX_FILE_MIB * MIB) throw new Refusal(`it is over ${MAX_FILE_MIB} MiB. Export the card as JSON.`);
+  const limit = /\.(charx|zip|jpe?g)$/i.test(file) ? MAX_ARCHIVE_MIB : MAX_FILE_MIB;
+  if (stats.size > limit * MIB) throw new Refusal(`it is over ${limit} MiB. Export the card as JSON.`);
   const bytes = readFileSync(file);
-  const held = isPng(bytes) ? cardInPng(bytes) : bytes;
-  const { json, value } = parseJson(held, isPng(bytes));
-  if (held.length > MAX_CARD_MIB * MIB) throw new Refusal(`its card is over ${MAX_CARD_MIB} MiB of text.`);
-  return { json, card: toCard(value) };
+  const zip = zipIn(bytes);
+  const { held, others } = zip ? cardInZip(zip) : { held: isPng(bytes) ? cardInPng(bytes) : bytes, others: [] };
+  const { json, value } = parseJson(held, held !== bytes);
+  return { json, card: { ...toCard(value), unreadFiles: others } };
 }
 
-function parseJson(bytes: Buffer, isFromPng: boolean): { json: string; value: unknown } {
+function parseJson(bytes: Uint8Array, isWrapped: boolean): { json: string; value: unknown } {
   try {
     const json = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return { json, value: JSON.parse(json) };
   } catch (error) {
-    if (isFromPng) throw new Refusal("the card in this PNG is not base64 of JSON. Export it again.");
+    if (isWrapped) throw new Refusal("the card inside it is not JSON in UTF-8. Export it again.");
     if (error instanceof SyntaxError) throw new Refusal(`it is not valid JSON: ${error.message}`);
     throw new Refusal(
-      "it is neither a PNG nor JSON in UTF-8. JPEG, WebP and .charx are not read; export the card as PNG or JSON.",
+      "it is neither a PNG nor JSON in UTF-8, nor a .charx. If it is a WebP or JPEG, export the card as PNG or JSON. If it is text, in Notepad choose Save As, and UTF-8 under Encoding.",
     );
   }
 }
 
-function toCard(value: unknown): Card {
-  const outer = Object(value);
+function toCard(value: unknown): Omit<Card, "unreadFiles"> {
+  const outer = fieldsOf(value);
+  if (outer.spec === "lorebook_v3" || Object.hasOwn(outer, "entries"))
+    throw new Refusal("it is a lorebook, and no character card. Attach it to a character, and export that.");
   if (outer.spec != null && outer.spec !== "chara_card_v2" && outer.spec !== "chara_card_v3")
     throw new Refusal("its spec is neither chara_card_v2 nor chara_card_v3.");
-  // V2 and V3 may repeat their fields beside `data`, for readers of V1.
-  const fields = { ...outer, ...outer.data };
+  const { fields, unread } = toSpecFields(outer);
   if (!["description", "personality", "first_mes", "mes_example", "character_book"].some((key) => key in fields))
     throw new Refusal("it is JSON, but no character card: it has no description, personality or dialogue.");
   const { data, error } = cardSchema.safeParse(fields);
-  if (data) return data;
-  throw new Refusal(`its field ${error.issues[0]?.path.join(".")} is wrong: ${error.issues[0]?.message}.`);
+  if (!data) throw new Refusal(`its field ${error.issues[0]?.path.join(".")} is wrong: ${error.issues[0]?.message}.`);
+  const { entries } = data.character_book;
+  const texts = [data, ...entries].flatMap(Object.values).flat();
+  if (Buffer.byteLength(texts.filter((each) => typeof each === "string").join("")) > MAX_CARD_MIB * MIB)
+    throw new Refusal(`its card is over ${MAX_CARD_MIB} MiB of text.`);
+  return { ...data, unread };
 }

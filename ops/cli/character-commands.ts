@@ -8,7 +8,7 @@ export function addCharacterCommands(program: Command): void {
     .action(async () => (await import("./characters.js")).list());
   character
     .command("import <file>")
-    .description("make a character of a SillyTavern card, in JSON or PNG")
+    .description("make a character of a card, in JSON, PNG or .charx")
     .option("--id <id>", "what the config will call it, as in alice")
     .option("--name <name>", "a name in place of the card's")
     .option("--replace", "replace the character that has this id")

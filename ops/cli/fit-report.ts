@@ -1,7 +1,7 @@
 import type { Config } from "../../config/load.js";
 import { budgetFor, costOf, fitWithin } from "../../src/character/budget.js";
 import type { Character } from "../../src/character/character.js";
-import type { Lore } from "../../src/character/definition.js";
+import { isConstant, type Lore } from "../../src/character/definition.js";
 import { quoteShort } from "../../src/turn/quoting.js";
 
 type Told = Pick<Character, "instructions" | "background">;
@@ -18,7 +18,7 @@ function lossesAt(character: Told, maxTokens: number): string[] {
   if (!background) return [];
   const budget = budgetFor(character, maxTokens);
   const { passages, lore, examples } = fitWithin(background, budget.stable);
-  const keyed = background.lore.filter(({ always, keys }) => !always && keys.length > 0);
+  const keyed = background.lore.filter((entry) => !isConstant(entry) && (entry.always || entry.keys.length > 0));
   const possible = keyed.map(({ text }) => costOf(text)).filter((cost) => cost <= budget.lore);
   const lost = background.examples.length - examples.length;
   return [
@@ -27,7 +27,7 @@ function lossesAt(character: Told, maxTokens: number): string[] {
       .map(({ title, text, shown }) => `${title}: only the first ${shown.length} of ${text.length} characters`),
     ...named(
       "constant lore left out",
-      background.lore.filter((entry) => entry.always && !lore.includes(entry)),
+      background.lore.filter((entry) => isConstant(entry) && !lore.includes(entry)),
     ),
     ...(lost > 0 ? [`examples left out: ${lost} of ${background.examples.length}`] : []),
     ...named(

@@ -1,7 +1,7 @@
 import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
 import { prefixOf } from "../turn/quoting.js";
 import type { Character } from "./character.js";
-import type { Background, Lore } from "./definition.js";
+import { type Background, isConstant, type Lore } from "./definition.js";
 
 /** About what the rules and one short message take. The background shares only what is beyond that. */
 const RESERVED_TOKENS = 2500;
@@ -79,7 +79,7 @@ export function fitWithin(background: Background, tokens: number): Fitted {
     passage.shown = startWithin(passage.text, Math.floor(room / (passages.length - index)));
     if (passage.shown) room -= costOf(shownOf(passage));
   }
-  const constant = background.lore.filter(({ always }) => always);
+  const constant = background.lore.filter(isConstant);
   const lore = loreWithin(constant, room);
   for (const { text } of lore) room -= costOf(text);
   return { passages, lore, examples: wholeWithin(background.examples, room, (text) => [costOf(text), 0]) };

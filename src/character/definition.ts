@@ -40,15 +40,22 @@ export const traitsSchema = z
 
 const keys = z.array(z.string().trim().min(1)).default([]);
 
+/** How many of these keys the talk must hold. */
+const conditionSchema = z.strictObject({ said: z.enum(["any", "all", "none", "notAll"]), keys });
+
 const loreSchema = z.strictObject({
   title: z.string().default(""),
   text: z.string(),
-  /** Shown at every turn, whatever its keys. */
+  /** Called up at every turn, whatever its keys. */
   always: z.boolean().default(false),
   keys,
   /** If there are any, one of these must be said as well. */
   alsoKeys: keys,
+  conditions: z.array(conditionSchema).optional(),
   matchCase: z.boolean().default(false),
+  wholeWords: z.boolean().optional(),
+  /** How often it is shown when it is called up, in percent. */
+  chance: z.number().min(0).max(100).optional(),
   /** The lowest is the first to be left out. */
   priority: z.number().default(0),
 });
@@ -72,6 +79,12 @@ export const definitionSchema = z.strictObject({
   background: backgroundSchema.optional(),
 });
 
+export type Condition = z.output<typeof conditionSchema>;
 export type Lore = z.output<typeof loreSchema>;
 export type Background = z.output<typeof backgroundSchema>;
 export type Definition = z.output<typeof definitionSchema>;
+
+/** Whether it is the same at every turn, and so belongs in the prompt's stable start. */
+export function isConstant({ always, conditions = [], chance = 100 }: Lore): boolean {
+  return always && conditions.length === 0 && chance === 100;
+}

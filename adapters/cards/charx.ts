@@ -1,0 +1,44 @@
+import { type UnzipFileInfo, unzipSync } from "fflate";
+import { Refusal } from "../../src/refusal.js";
+import { MAX_JSON_MIB, MIB } from "./limits.js";
+
+const ZIP = Buffer.from("504b0304", "hex");
+const JPEG = Buffer.from("ffd8ff", "hex");
+/** Zipping a folder puts its name before every file's. */
+const CARD = /^([^/\\]+[/\\])?card\.json$/i;
+const DEFLATED = 8;
+/** Output stops at the size that the archive claims, but the work goes on to the input's end, so that is bounded too. */
+const MAX_DEFLATED_MIB = 4;
+
+/** The zip in a `.charx`, or behind the picture in a JPEG from RisuAI. */
+export function zipIn(bytes: Buffer): Buffer | undefined {
+  const at = [ZIP, JPEG].some((start) => start.equals(bytes.subarray(0, start.length))) ? bytes.indexOf(ZIP) : -1;
+  return at < 0 ? undefined : bytes.subarray(at);
+}
+
+function unzip(zip: Buffer, filter: (file: UnzipFileInfo) => boolean): Uint8Array[] {
+  try {
+    return Object.values(unzipSync(zip, { filter }));
+  } catch {
+    throw new Refusal("it is a zip that is damaged, cut short or locked. Download it again.");
+  }
+}
+
+/** Unpacks `card.json` alone, in memory. `others` names the rest. */
+export function cardInZip(zip: Buffer): { held: Uint8Array; others: string[] } {
+  const files: UnzipFileInfo[] = [];
+  unzip(zip, (file) => {
+    files.push(file);
+    return false;
+  });
+  const [card] = files.filter(({ name }) => CARD.test(name)).sort((a, b) => a.name.length - b.name.length);
+  if (!card) throw new Refusal("it is a zip with no card.json. If it holds cards, unpack it and import one of them.");
+  if (Math.max(card.size, card.originalSize) > MAX_JSON_MIB * MIB)
+    throw new Refusal(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
+  if (card.compression === DEFLATED && card.size > MAX_DEFLATED_MIB * MIB)
+    throw new Refusal(`its card is over ${MAX_DEFLATED_MIB} MiB while packed. Unpack it, and import card.json.`);
+  // By place and not by name, since a name can be there any number of times.
+  let place = 0;
+  const [held = new Uint8Array()] = unzip(zip, () => files[place++] === card);
+  return { held, others: files.filter((file) => file !== card && file.size > 0).map(({ name }) => name) };
+}

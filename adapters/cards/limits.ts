@@ -1,0 +1,8 @@
+export const MIB = 1024 * 1024;
+export const MAX_FILE_MIB = 32;
+/** An archive also holds the character's pictures and sounds, which are never unpacked. */
+export const MAX_ARCHIVE_MIB = 256;
+/** A card's JSON, once unpacked. */
+export const MAX_JSON_MIB = 32;
+/** The part of that JSON which is read. */
+export const MAX_CARD_MIB = 2;
