@@ -5,9 +5,11 @@ import { z } from "zod";
 import { type Definition, definitionSchema } from "../src/character/definition.js";
 import { choiceSchema, placeSchema } from "./bindings.js";
 import { toFix } from "./explain.js";
+import { mendPunctuation } from "./keyboard.js";
+import { outlineOf, typesAt } from "./outline.js";
 import { ConfigError, type Problem } from "./problem.js";
 import type { Config } from "./schema.js";
-import { syntaxProblems } from "./syntax.js";
+import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
 import { readText } from "./text.js";
 
 export const MAX_DEFINITION_KIB = 4096;
@@ -37,11 +39,14 @@ export function definitionIds(home: string): string[] {
 }
 
 /** No `${NAME}` is filled in here, so a file from a stranger cannot put a secret in the prompt. */
-function parseFile<T>(file: string, text: string, schema: z.ZodType<T>): T {
+function parseFile<T>(file: string, written: string, schema: z.ZodType<T>): T {
+  const text = withPlainLines(written);
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const unparsed = syntaxProblems(document, lines);
+  const unparsed = syntaxProblems(text, document, lines);
   if (unparsed.length > 0) throw new ConfigError(file, unparsed);
+  const outline = outlineOf(schema);
+  mendPunctuation(document, (path) => typesAt(path, outline));
   let value: unknown;
   try {
     value = document.toJS({ maxAliasCount: 0 });
@@ -59,7 +64,7 @@ function parseFile<T>(file: string, text: string, schema: z.ZodType<T>): T {
       ? issue.keys.map((key) => at([...issue.path, key], "is not something that a character can set; remove it"))
       : at(issue.path, issue.message),
   );
-  throw new ConfigError(file, problems);
+  throw new ConfigError(file, [...typingSlips(text, document, lines), ...problems]);
 }
 
 export function readDefinition(home: string, id: string): Definition {

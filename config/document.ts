@@ -15,11 +15,14 @@ export interface Reading {
   lineOf(path: Path): number | undefined;
 }
 
-/** Text may stand for a choice in any case, as in `DeepSeek`, or for a number or switch in quotes or a variable. */
+/** Text may stand for a choice in any case, as in `DeepSeek`, or for a number or switch, also at full width. */
 function fromText(text: string, path: Path): unknown {
   const types = typesAt(path);
-  const word = text.trim().toLowerCase();
-  if (types.includes("string")) return choicesAt(path).includes(word) ? word : text;
+  const plain = text.normalize("NFKC").replaceAll("。", ".").trim();
+  const word = plain.toLowerCase();
+  if (choicesAt(path).includes(word)) return word;
+  // Text that may as well be a number is an id or an address, where a full-width character is never meant.
+  if (types.includes("string")) return types.includes("integer") ? plain : text;
   if (types.includes("null") && word === "null") return null;
   if (types.includes("boolean") && /^(true|yes|on|false|no|off)$/.test(word)) return /^(true|yes|on)$/.test(word);
   if ((types.includes("number") || types.includes("integer")) && /^-?\d+(\.\d+)?$/.test(word)) return Number(word);
@@ -27,7 +30,8 @@ function fromText(text: string, path: Path): unknown {
 }
 
 /** YAML guesses a type from the spelling, and would make 7 of the token 007. Here the key's own type decides. */
-function fromScalar({ value, source }: Scalar, path: Path, expand: (text: string) => string): unknown {
+function fromScalar({ value, source, type }: Scalar, path: Path, expand: (text: string) => string): unknown {
+  if (value === "" && type === "PLAIN") return undefined; // it held only a full-width space
   if (typeof value === "string") return fromText(expand(value), path);
   const types = typesAt(path);
   if (types.length === 0) return value;

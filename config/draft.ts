@@ -14,6 +14,8 @@ import {
   YAMLSeq,
 } from "yaml";
 import { Refusal } from "../src/refusal.js";
+import { mendPunctuation } from "./keyboard.js";
+import { typesAt } from "./outline.js";
 import { escapeVariables } from "./variables.js";
 
 export type Key = string | number;
@@ -59,6 +61,7 @@ export class Draft {
   constructor(text: string) {
     // Any other schema would read the token 007 as a number, and write it back as 7.
     this.#document = parseDocument(text, { schema: "failsafe" });
+    mendPunctuation(this.#document, typesAt); // so that a list's entries are counted as the loader counts them
     if (isBlank(this.#document.contents)) this.#document.contents = new YAMLMap();
   }
 

@@ -8,12 +8,14 @@ import { castOf } from "./cast.js";
 import { readCharacterFiles } from "./character-files.js";
 import { readDocument } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
+import { mendPunctuation } from "./keyboard.js";
+import { typesAt } from "./outline.js";
 import { ConfigError, type Problem } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
 import { senseSettingsOf } from "./senses.js";
 import { speechSettingsOf } from "./speech.js";
 import { stageSettingsOf } from "./stage.js";
-import { syntaxProblems, typingSlips } from "./syntax.js";
+import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
 import { MAX_FILE_KIB, readText } from "./text.js";
 import type { Variables } from "./variables.js";
 
@@ -35,13 +37,10 @@ export interface Parsed {
 function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const unparsed = syntaxProblems(document, lines);
-  if (unparsed.length > 0) {
-    const slips = typingSlips(text, document, lines);
-    // Around a slip, the parser's errors are only its echoes.
-    return slips.length > 0 ? slips : unparsed;
-  }
+  const unparsed = syntaxProblems(text, document, lines);
+  if (unparsed.length > 0) return unparsed;
 
+  mendPunctuation(document, typesAt);
   const { value, problems, lineOf } = readDocument(document, lines, variables);
   const result = configSchema.safeParse(value, { error: toFix });
   if (result.success && problems.length === 0) return { config: result.data, written: value as Parsed["written"] };
@@ -67,8 +66,7 @@ export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): 
 }
 
 export function parseSource({ file, text, variables }: Source): Parsed {
-  // The parser takes a lone CR for text, so the first comment would swallow the whole file.
-  const outcome = parseConfig(text.replace(/\r\n?/g, "\n"), variables);
+  const outcome = parseConfig(withPlainLines(text), variables);
   if (Array.isArray(outcome)) throw new ConfigError(file, outcome);
   return outcome;
 }

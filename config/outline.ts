@@ -4,15 +4,19 @@ import { configSchema } from "./schema.js";
 export type Path = readonly PropertyKey[];
 type Outline = z.core.JSONSchema.JSONSchema;
 
-/** The schema as plain data, which answers "what may be written here?" without a second list of keys. */
-const root: Outline = z.toJSONSchema(configSchema, { io: "input", unrepresentable: "any" });
+/** A schema as plain data, which answers "what may be written here?" without a second list of keys. */
+export function outlineOf(schema: z.ZodType): Outline {
+  return z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+}
+
+const CONFIG = outlineOf(configSchema);
 
 function alternatives(outline: Outline["items"]): Outline[] {
   if (typeof outline !== "object" || Array.isArray(outline)) return [];
   return (outline.anyOf ?? outline.oneOf)?.flatMap(alternatives) ?? [outline];
 }
 
-function outlinesAt(path: Path): Outline[] {
+function outlinesAt(path: Path, root = CONFIG): Outline[] {
   return path.reduce<Outline[]>(
     (outlines, key) =>
       outlines.flatMap(({ items, properties, additionalProperties }) =>
@@ -23,8 +27,8 @@ function outlinesAt(path: Path): Outline[] {
 }
 
 /** JSON Schema's type names. Empty under an unknown key, and where anything goes. */
-export function typesAt(path: Path): string[] {
-  return outlinesAt(path).flatMap(({ type }) => type ?? []);
+export function typesAt(path: Path, root = CONFIG): string[] {
+  return outlinesAt(path, root).flatMap(({ type }) => type ?? []);
 }
 
 /** The fixed words that a key takes, if it takes only those. */

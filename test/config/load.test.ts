@@ -1,8 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config's own syntax for variables
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { defaultCharacter } from "../../config/character.js";
+import { readDefinition } from "../../config/character-files.js";
+import { editConfig } from "../../config/edit.js";
 import { writeFirstConfig } from "../../config/example.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
 import { homeWith, load, refusal } from "./home.js";
@@ -92,6 +94,70 @@ describe("a file as people save it", () => {
   it("follows an alias", () => {
     const config = load("console: { token: &t 0042 }\nconnectors: [{ type: onebot, id: qq, listen: 7001, token: *t }]");
     expect(config.connectors[0].token).toBe("0042");
+  });
+});
+
+describe("a file typed on a Chinese keyboard", () => {
+  it.each([
+    ["name: “茶茶”", { name: "茶茶" }],
+    ["name: ‘茶茶’\u3000# 名字", { name: "茶茶" }],
+    ["name: 茶茶 ＃名字", { name: "茶茶" }],
+    ["name: \u3000", { name: defaultCharacter.name }],
+    ["aliases: [阿茶，小茶、 茶总，]", { aliases: ["阿茶", "小茶", "茶总"] }],
+    ["aliases: 【“喂，茶”，“小茶”】", { aliases: ["喂，茶", "小茶"] }],
+    ["aliases: ［］", { aliases: [] }],
+    ["language: ｅｎ", { language: "en" }],
+  ])("reads %s", (line, persona) => {
+    expect(load(`persona:\n  ${line}`).persona).toMatchObject(persona);
+  });
+
+  it("reads ids, numbers, addresses and tokens", () => {
+    const text = `owners: [４１００１，qq：41002]
+blocked:
+  - qq:1，qq:2
+budget: { reserve: ０。５ }
+console: { listen: 127.0.0.1：7000, token: “007” }`;
+    expect(load(text)).toMatchObject({
+      owners: ["qq:41001", "qq:41002"],
+      blocked: ["qq:1", "qq:2"],
+      budget: { reserve: 0.5 },
+      console: { listen: { port: 7000 }, token: "007" },
+    });
+  });
+
+  it("keeps punctuation that may be meant", () => {
+    const config = load(`persona:
+  name: 【茶】
+  address: “甲”和“乙”
+  instructions: “好，１２３”\u3000#口头禅
+  aliases:
+    - 喂，茶
+    - "“茶”"
+mcp: { say: { command: echo, args: [你好，世界] } }`);
+    expect(config.persona).toMatchObject({
+      name: "【茶】",
+      address: "“甲”和“乙”",
+      instructions: "“好，１２３”\u3000#口头禅",
+      aliases: ["喂，茶", "“茶”"],
+    });
+    expect(config.mcp.say.args).toEqual(["你好，世界"]);
+  });
+
+  it.each(["[1，2，3]", "【1，2，3】 # 主人"])("loses no owner of %s to an edit", (owners) => {
+    const home = homeWith({ "config.yaml": `owners: ${owners}\npersona:\n  name: \u3000\n` });
+    editConfig(home, () => [[["owners", 1]]], {});
+    expect(loadConfig(home, {})).toMatchObject({ owners: ["qq:1", "qq:3"], persona: defaultCharacter });
+  });
+
+  it("reads a character's file alike", () => {
+    const home = homeWith();
+    mkdirSync(join(home, "characters"));
+    const text = "schemaVersion: 1\nname: “阿灯”\nbackground:\n  lore:\n    - { text: “浪大”, keys: [海，浪] }";
+    writeFileSync(join(home, "characters", "deng.yaml"), text);
+    expect(readDefinition(home, "deng")).toMatchObject({
+      name: "阿灯",
+      background: { lore: [{ text: "“浪大”", keys: ["海", "浪"] }] },
+    });
   });
 });
 
