@@ -1,97 +1,133 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
+import { DAY, systemClock } from "../src/clock.js";
 import type { Chat } from "../src/connector/port.js";
 import type { Imported } from "../src/memory/import.js";
-import { parseJson } from "../src/model/answer.js";
 import { readInstant } from "../src/plans/time.js";
 import { Refusal } from "../src/refusal.js";
+import { prefixOf } from "../src/turn/quoting.js";
 
 const MAX_LINE_BYTES = 1024 * 1024;
+const MAX_LIST_MIB = 64;
 /** Large, so that a chunk holds several lines of each conversation even where thousands are interleaved. */
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const NEWLINE = 0x0a;
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const SECONDS_END = 1e11;
+const EARLIEST = Date.UTC(1990, 0);
+const STAMP =
+  /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:(?:T|\s+|(?<=日))(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?\s*(.*))?$/i;
+const ZONE = /^(?:Z|(?:UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?)$/i;
+/** The start of a list, or of an object that is spread over lines. */
+const ONE_VALUE = /^\s*(\[\s*[{\]]|\{\s*\n\s*")/;
+
+const TIME_FIX = "write ISO 8601, as in 2026-05-01T09:00:00+08:00, or epoch seconds or milliseconds";
+const SAVE_AS = "In Notepad choose Save As, and UTF-8 under Encoding.";
+
+/** An id is ASCII, whatever keyboard typed it. */
+function narrow(id: string): string {
+  return id.normalize("NFKC").trim();
+}
 
 const idSchema = z
   .union([z.int(), z.string().min(1).max(256)], { error: "write a string, or a whole number of up to 15 digits" })
   .transform(String);
 
 const lineSchema = z.object({
-  conversation: z.string().regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
-    error: "write it as in qq:group:500 or qq:private:20001",
-  }),
+  conversation: z
+    .string()
+    .overwrite(narrow)
+    .regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
+      error: "write it as in qq:group:500 or qq:private:20001",
+    }),
   id: idSchema,
   speaker: z.object({
     id: idSchema
-      .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
+      .transform((id) => narrow(id).replace(/^(?:qq:)?(\d+)$/i, "qq:$1"))
       .pipe(z.string().regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/, { error: "write it as in qq:20001" })),
     name: z
       .string()
       .nullish()
-      .transform((name) => (name ?? "").slice(0, 64)),
+      .transform((name) => prefixOf(name ?? "", 64)),
   }),
-  at: z.union(
-    [
-      z
-        .number()
-        .positive()
-        .max(SECONDS_END * 1000),
-      z.string(),
-    ],
-    { error: "write ISO 8601, or epoch seconds or milliseconds" },
-  ),
+  at: z.union([z.number(), z.string()], { error: TIME_FIX }),
   text: z.string(),
 });
 
-export type Line = { number: number; bytesRead: number } & ({ message: Imported } | { problem: string });
+type Reading = { message: Imported } | { problem: string };
+/** `place` is a line's number, or an entry's in a JSON list. */
+export type Line = { place: string; bytesRead: number } & Reading;
 
-function readLine(bytes: Buffer, timezone: string): { message: Imported } | { problem: string } | null {
-  if (bytes.length > MAX_LINE_BYTES) return { problem: "is over 1 MiB" };
-  let text: string;
-  try {
-    text = decoder.decode(bytes);
-  } catch {
-    return { problem: "is not UTF-8" };
-  }
-  if (!text.trim()) return null;
-  const json = parseJson(text);
-  if (json === undefined) return { problem: "is not JSON; write one object on each line" };
+/** ISO 8601 for a time that is written year first, as strftime, a spreadsheet or a Chinese program has it. */
+function toIso(text: string): string | undefined {
+  const [, year, month, day, hour, minute, second = "0", fraction = "", zone = ""] = STAMP.exec(text) ?? [];
+  const [isZone, sign, hours, minutes] = ZONE.exec(zone) ?? [];
+  if (!year || isZone === undefined) return undefined;
+  const two = (digits = "0"): string => digits.padStart(2, "0");
+  const offset = sign ? `${sign}${two(hours)}:${two(minutes)}` : zone && "Z";
+  return `${year}-${two(month)}-${two(day)}T${two(hour)}:${two(minute)}:${two(second)}${fraction}${offset}`;
+}
+
+function instantOf(written: number | string, timezone: string): number | null {
+  const text = String(written).slice(0, 64).normalize("NFKC").trim();
+  if (!/^\d+(\.\d+)?$/.test(text)) return readInstant(toIso(text), 0, timezone);
+  const at = Math.round(Number(text) * (Number(text) < SECONDS_END ? 1000 : 1));
+  // Such as 20260501, 20260501090000 or a spreadsheet's count of days, which are no epoch times.
+  return at < EARLIEST || at > systemClock.now() + 365 * DAY ? null : at;
+}
+
+function readMessage(json: unknown, timezone: string): Reading {
   const { data, error } = lineSchema.safeParse(json);
-  if (!data) return { problem: error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ") };
-  const at =
-    typeof data.at === "number"
-      ? Math.round(data.at * (data.at < SECONDS_END ? 1000 : 1))
-      : /^\d{4}-/.test(data.at)
-        ? readInstant(data.at, 0, timezone)
-        : null;
-  if (at === null) return { problem: "at: write ISO 8601, or epoch seconds or milliseconds" };
+  if (!data)
+    return {
+      problem: error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": ")).join("; "),
+    };
+  const at = instantOf(data.at, timezone);
+  if (at === null) return { problem: `at: ${TIME_FIX}` };
   const [connector = "", kind, peer = ""] = data.conversation.split(":");
-  return {
-    message: {
-      connector,
-      chat: { kind: kind as Chat["kind"], peer },
-      id: data.id,
-      speaker: data.speaker,
-      at,
-      text: data.text,
-    },
-  };
+  const { id, speaker, text } = data;
+  return { message: { connector, chat: { kind: kind as Chat["kind"], peer }, id, speaker, at, text } };
 }
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
+
+/** Undefined for blank text. A comma may follow, as it does on a line that was cut from a list. */
+function parse(bytes: Buffer): { json: unknown } | { problem: string } | undefined {
+  let text = "";
+  try {
+    text = decoder.decode(bytes).trim();
+    return text ? { json: JSON.parse(text.replace(/,$/, "")) } : undefined;
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) return { problem: `is not UTF-8. ${SAVE_AS}` };
+    if (/[“”：，｛｝]/.test(text.replace(/"[^"]*"/g, "")))
+      return { problem: "is not JSON; write plain quotes, colons, commas and braces, not curly or full-width ones" };
+    return { problem: "is not JSON; write one object on each line" };
+  }
+}
+
+/** A file that is one JSON value has to be read whole. */
+function readWhole(file: string, timezone: string): Line[] {
+  const bytesRead = statSync(file).size;
+  const read =
+    bytesRead > MAX_LIST_MIB * 1024 * 1024 ? { problem: `is over ${MAX_LIST_MIB} MiB` } : parse(readFileSync(file));
+  if (!read || "problem" in read)
+    throw new Refusal(`${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`);
+  return [read.json]
+    .flat()
+    .map((json, index) => ({ ...readMessage(json, timezone), place: `Entry ${index + 1}`, bytesRead }));
+}
 
 /** The lines of a history file, a chunk at a time, in flat memory. A time without an offset is in `timezone`. */
 export async function* readHistory(file: string, timezone: string): AsyncGenerator<Line[]> {
   let [rest, number, bytesRead]: [Buffer, number, number] = [Buffer.alloc(0), 0, 0];
   const toLines = (bytes: Buffer): Line[] => {
-    const line = readLine(bytes, timezone);
-    number++;
-    return line ? [{ ...line, number, bytesRead }] : [];
+    const read = bytes.length > MAX_LINE_BYTES ? { problem: "is over 1 MiB" } : parse(bytes);
+    const place = `Line ${++number}`;
+    return read ? [{ ...("json" in read ? readMessage(read.json, timezone) : read), place, bytesRead }] : [];
   };
   for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-    if (bytesRead === 0 && chunk.subarray(0, 8).includes(0))
-      throw new Refusal(`${file} is not UTF-8 text. In Notepad choose Save As, and UTF-8 under Encoding.`);
+    if (bytesRead === 0 && chunk.subarray(0, 8).includes(0)) throw new Refusal(`${file} is not UTF-8 text. ${SAVE_AS}`);
+    if (bytesRead === 0 && ONE_VALUE.test(chunk.toString("utf8", 0, 256))) return yield readWhole(file, timezone);
     bytesRead += chunk.length;
     const lines: Line[] = [];
     rest = Buffer.concat([rest, chunk]);

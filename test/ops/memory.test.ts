@@ -35,6 +35,8 @@ it("import reports bad lines by number, is safe to repeat, and is consolidated o
     stdout: expect.stringMatching(/^Would import 2 /),
     stderr: expect.stringMatching(/^Line 4: .*\nLine 5: at.*\nLine 6: conversation.*\nLine 7: is over/),
   });
+  writeFileSync(join(bridge.home, "other.jsonl"), line(1, "x", { conversation: "QQ:group:500" }));
+  expect((await bridge.run("import other.jsonl --dry-run")).stdout).toContain("no connector with the id QQ");
   expect((await bridge.run("import h.jsonl")).stdout).toMatch(/^Imported 2 /);
   expect((await bridge.run("import h.jsonl")).stdout).toMatch(/^Imported 0 /);
   expect((await bridge.run("memory search 猫 --conversation qq:group:500")).stdout).toMatch(
