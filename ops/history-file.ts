@@ -48,7 +48,7 @@ const lineSchema = z.object({
     name: z
       .string()
       .nullish()
-      .transform((name) => prefixOf(name ?? "", 64)),
+      .transform((name) => prefixOf((name ?? "").replace(/\p{Cc}+/gu, " ").trim(), 64)),
   }),
   at: z.union([z.number(), z.string()], { error: TIME_FIX }),
   text: z.string(),

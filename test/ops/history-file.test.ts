@@ -49,9 +49,11 @@ it.each([
   expect(await read(said({ at }))).toEqual([expect.stringMatching(/^Line 1: at: write ISO/)]);
 });
 
-it("narrows full-width ids, and leaves the words alone", async () => {
-  expect(await read(said({ conversation: "qq：group：７ ", speaker: { id: "QQ：４２" } }))).toMatchObject([
-    { connector: "qq", chat: { kind: "group", peer: "7" }, speaker: { id: "qq:42" }, text: "早，１" },
+it("tidies ids and names, and leaves the words alone", async () => {
+  expect(
+    await read(said({ conversation: "qq：group：７ ", speaker: { id: "QQ：４２", name: " 甲\0" } })),
+  ).toMatchObject([
+    { connector: "qq", chat: { kind: "group", peer: "7" }, speaker: { id: "qq:42", name: "甲" }, text: "早，１" },
   ]);
 });
 
