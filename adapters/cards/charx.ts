@@ -7,7 +7,7 @@ const JPEG = Buffer.from("ffd8ff", "hex");
 /** Zipping a folder puts its name before every file's. */
 const CARD = /^([^/\\]+[/\\])?card\.json$/i;
 const DEFLATED = 8;
-/** Output stops at the size that the archive claims, but the work goes on to the input's end, so that is bounded too. */
+/** Output stops at the size that the zip claims, but work goes on to the end of a block, which may be all the input. */
 const MAX_DEFLATED_MIB = 4;
 
 /** The zip in a `.charx`, or behind the picture in a JPEG from RisuAI. */
