@@ -1,10 +1,19 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Outgoing, SendOutcome } from "../../src/connector/port.js";
-import { decodeNotice, MAX_COMMENT, type Notice, placeOf, withoutSalutation } from "./decode.js";
+import {
+  addresseeOf,
+  decodeNotice,
+  MAX_COMMENT,
+  type Notice,
+  placeOf,
+  withoutSalutation,
+  withSalutation,
+} from "./decode.js";
 import { count, digits, rows, SKEW_MS, speakerOf, time } from "./fields.js";
 import { type Hearing, note, readAs } from "./hearing.js";
 import { WEB } from "./history.js";
+import { Names } from "./names.js";
 import { commentSent, judgeComment } from "./outcome.js";
 import { Poller } from "./poller.js";
 import type { Surface } from "./surface.js";
@@ -48,9 +57,11 @@ interface Reading {
 export class Comments implements Surface {
   readonly #hearing: Hearing;
   readonly #poller: Poller;
+  readonly #names: Names;
 
   constructor(hearing: Hearing, intervalMs: () => number) {
     this.#hearing = hearing;
+    this.#names = new Names(hearing);
     this.#poller = new Poller(hearing, intervalMs, async () => {
       for (const feed of FEEDS) await this.#poll(feed);
     });
@@ -67,8 +78,11 @@ export class Comments implements Surface {
   async send({ chat, text, window }: Outgoing): Promise<SendOutcome> {
     const place = placeOf(chat, window?.handle);
     if (!place) return { kind: "refused", reason: "a comment is only ever an answer to someone's comment" };
-    if ([...text].length > MAX_COMMENT) return { kind: "refused", reason: "the comment is too long" };
-    const form = { ...place, message: text, plat: "1" };
+    const addressee = addresseeOf(window?.handle);
+    const message = addressee ? withSalutation(text, await this.#names.of(addressee)) : text;
+    if ([...message].length > MAX_COMMENT) return { kind: "refused", reason: "the comment is too long" };
+    if (/^\s*\p{P}\s*$/u.test(message)) return { kind: "refused", reason: "a lone punctuation mark is not allowed" };
+    const form = { ...place, message, plat: "1" };
     return judgeComment(await this.#hearing.site.write({ host: "api", path: "/x/v2/reply/add" }, form));
   }
 
@@ -107,10 +121,11 @@ export class Comments implements Surface {
     const gapped = new Set<string>();
 
     for (const digest of bad) if (!seen.has(digest)) await host.badInput();
-    for (const { message, hidesOthers } of notices.toReversed()) {
+    for (const { message, hidesOthers, writer } of notices.toReversed()) {
       const { chat, platformId, sentAt, speaker } = message;
       if (seen.has(platformId) || sentAt < since || speaker.id === speakerOf(site.uid)) continue;
       seen.add(platformId);
+      if (writer.nickname) this.#names.learn(writer.mid, writer.nickname);
       await this.#hearing.accept(message);
       if (hidesOthers || (isCut && !gapped.has(chat.peer))) await host.gap(chat, Math.min(mark.at, sentAt), sentAt);
       gapped.add(chat.peer);

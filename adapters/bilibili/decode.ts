@@ -7,6 +7,9 @@ import { parseExact } from "./json.js";
 
 const MAX_LABEL = 200;
 export const MAX_COMMENT = 1000;
+/** More than the longest salutation takes. */
+const SALUTATION_ROOM = 50;
+const SALUTATION = /^\s*回复 @[^\s:：]{1,40} ?[:：]\s*/;
 
 /** Every other source is a machine, though it may write under a person's uid. */
 const PEOPLE = [0, 1, 2, 3, 4, 7];
@@ -85,6 +88,7 @@ export interface Notice {
   message: Incoming;
   /** It stands for several comments, and shows only this one. */
   hidesOthers: boolean;
+  writer: { mid: string; nickname: string };
 }
 
 export function decodeNotice(raw: unknown): Notice | "ignored" | "bad" {
@@ -97,8 +101,10 @@ export function decodeNotice(raw: unknown): Notice | "ignored" | "bad" {
   const target = item.target_id === "0" ? item.root_id : item.target_id;
   const quoted = item.target_reply_content || (target === item.root_id ? item.root_reply_content : "");
   const text = isNested ? withoutSalutation(item.source_content) : item.source_content;
+  const handle = isNested ? `${item.root_id}:${item.source_id}:${user.mid}` : `${item.source_id}:${item.source_id}`;
   return {
     hidesOthers: notice.counts > 1,
+    writer: user,
     message: {
       chat: { kind: "comments", peer: `${item.business_id}-${item.subject_id}` },
       platformId: item.source_id,
@@ -108,25 +114,31 @@ export function decodeNotice(raw: unknown): Notice | "ignored" | "bad" {
       isAddressed: true,
       chatTitle: labelOf(item.title),
       ...(isNested && { quotes: target, quotedText: withoutSalutation(quoted) || undefined }),
-      limits: { needsWindow: true, maxTextLength: MAX_COMMENT },
-      window: {
-        handle: `${isNested ? item.root_id : item.source_id}:${item.source_id}`,
-        closesAt: sentAt + 2 * DAY,
-        maxBubbles: 1,
-      },
+      limits: { needsWindow: true, maxTextLength: MAX_COMMENT - SALUTATION_ROOM },
+      window: { handle, closesAt: sentAt + 2 * DAY, maxBubbles: 1 },
     },
   };
 }
 
 /** Where an answer goes: the inverse of a notice's chat and handle. */
 export function placeOf(chat: Chat, handle = ""): Record<"type" | "oid" | "root" | "parent", string> | undefined {
-  const [, type, oid, root, parent] = /^(\d+)-(\d+) (\d+):(\d+)$/.exec(`${chat.peer} ${handle}`) ?? [];
+  const [, type, oid, root, parent] = /^(\d+)-(\d+) (\d+):(\d+)(?::|$)/.exec(`${chat.peer} ${handle}`) ?? [];
   return type && oid && root && parent ? { type, oid, root, parent } : undefined;
 }
 
-/** Clients begin a nested reply with the name of whom it answers. */
+/** The uid of whom an answer is for, if the comment that it answers is nested. */
+export function addresseeOf(handle = ""): string | undefined {
+  return handle.split(":")[2];
+}
+
+/** A thread is shown flat, so the sender's client begins an answer to a nested comment with its writer's name. */
+export function withSalutation(text: string, name: string): string {
+  const salutation = `回复 @${name} :`;
+  return SALUTATION.test(salutation) ? salutation + withoutSalutation(text) : text;
+}
+
 export function withoutSalutation(text: string): string {
-  return text.replace(/^回复 @[^\s:：]{1,40} ?[:：]\s*/, "");
+  return text.replace(SALUTATION, "");
 }
 
 function labelOf(title: string): string | undefined {

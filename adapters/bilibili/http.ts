@@ -1,8 +1,9 @@
+import { brotliDecompressSync, unzipSync } from "node:zlib";
 import pLimit from "p-limit";
 import { Agent } from "undici";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
-import { exchange } from "../http/exchange.js";
+import { type Answered, exchange } from "../http/exchange.js";
 import { type Cookies, cookiesOf } from "./credentials.js";
 import { parseExact } from "./json.js";
 import type { BilibiliOptions } from "./options.js";
@@ -10,6 +11,7 @@ import type { Answer, Call } from "./surface.js";
 
 const TIMEOUT_MS = 15 * SECOND;
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const GZIP_START = "1f8b";
 const CAUSES = {
   timedOut: "timed out",
   tooLarge: "the answer is too large",
@@ -118,9 +120,21 @@ export class Http {
       { maxBytes: MAX_BODY_BYTES, timeout: { clock: this.#clock, ms: TIMEOUT_MS } },
     );
     if (reply.kind !== "answered") return { kind: reply.kind, cause: reply.code ?? CAUSES[reply.why] };
-    const body = new TextDecoder().decode(reply.body);
+    const body = new TextDecoder().decode(inflated(reply));
     const set = cookiesOf([reply.headers["set-cookie"] ?? []].flat());
     return { kind: "answered", status: reply.status, body, answer: answerOf(body), cookies: set };
+  }
+}
+
+/** Pages come compressed, though no request allows it. One that is broken or grows too large reads as empty. */
+function inflated({ headers, body }: Answered): Buffer {
+  const encoding = headers["content-encoding"];
+  const limit = { maxOutputLength: MAX_BODY_BYTES };
+  try {
+    if (encoding === "br") return brotliDecompressSync(body, limit);
+    return encoding === "deflate" || body.toString("hex", 0, 2) === GZIP_START ? unzipSync(body, limit) : body;
+  } catch {
+    return Buffer.alloc(0);
   }
 }
 

@@ -41,6 +41,7 @@ const COMMENT: Row[] = [
   [[12025], "refused", "the comment is too long"],
   [[12035], "refused", "the area's owner has blocked the account"],
   [[12045], "refused", "the area is for paying viewers"],
+  [[12064], "refused", "a lone punctuation mark is not allowed"],
   [[12051], "unknown", "it was refused as a duplicate, so an earlier try may have landed"],
 ];
 

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
-import { DAY, SECOND } from "../../src/clock.js";
+import { SECOND } from "../../src/clock.js";
 import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import { textOf } from "../../src/inbox/segment.js";
 import { decodePrivate } from "./decode.js";
-import { digits, SKEW_MS, speakerOf } from "./fields.js";
-import { type Hearing, note, readAs } from "./hearing.js";
+import { SKEW_MS, speakerOf } from "./fields.js";
+import { type Hearing, note } from "./hearing.js";
 import { listActivity, WEB, walk } from "./history.js";
+import { Names } from "./names.js";
 import { judgePrivate } from "./outcome.js";
 import { Poller } from "./poller.js";
 import type { Surface } from "./surface.js";
@@ -16,8 +16,6 @@ const MAX_CONTENT_BYTES = 2000;
 const OVERLAP_MICROS = 5_000_000n;
 const SENDS_REMEMBERED = 20;
 
-const cards = z.array(z.object({ mid: digits, name: z.string() }));
-
 /** The chat's position just before each of the latest sends, by bubble. */
 type Sends = [bubble: number, position: string][];
 
@@ -25,11 +23,11 @@ type Sends = [bubble: number, position: string][];
 export class PrivateMessages implements Surface {
   readonly #hearing: Hearing;
   readonly #poller: Poller;
-  readonly #names = new Map<string, string>();
-  #namesExpireAt = 0;
+  readonly #names: Names;
 
   constructor(hearing: Hearing, intervalMs: () => number) {
     this.#hearing = hearing;
+    this.#names = new Names(hearing);
     this.#poller = new Poller(hearing, intervalMs, () => this.#poll());
   }
 
@@ -120,24 +118,10 @@ export class PrivateMessages implements Surface {
     const { sender, platformId, sentAt, segments, attachments } = event;
     if (sender === site.uid) return host.echo({ chat, platformId, sentAt, segments });
     if (sender !== chat.peer) return;
-    const speaker = { id: speakerOf(sender), name: await this.#nameOf(sender) };
+    const speaker = { id: speakerOf(sender), name: (await this.#names.of(sender)) || sender };
     // First, since the answer can be on its way before `accept` has resolved.
     await note(this.#hearing, `wrote:${sender}`, "yes");
     await this.#hearing.accept({ chat, platformId, sentAt, segments, attachments, speaker });
-  }
-
-  /** A name is only a label, so a message does not wait for one that cannot be had. */
-  async #nameOf(uid: string): Promise<string> {
-    const now = this.#hearing.clock.now();
-    if (now >= this.#namesExpireAt) {
-      this.#names.clear();
-      this.#namesExpireAt = now + DAY;
-    }
-    if (!this.#names.has(uid)) {
-      const call = { host: "vc", path: "/account/v1/user/cards", query: { ...WEB, uids: uid } } as const;
-      for (const { mid, name } of (await readAs(this.#hearing, call, cards)) ?? []) this.#names.set(mid, name);
-    }
-    return this.#names.get(uid) || uid;
   }
 
   #cursor(peer: string): bigint {

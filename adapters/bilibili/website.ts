@@ -88,10 +88,8 @@ export class Website implements Site {
       return [NO_LOGIN, BAD_CSRF].includes(answer.code) ? null : answer;
     }
     this.#backOff(call, reply);
-    if (reply.kind !== "answered") {
-      this.outage = reply.cause;
-      this.#checkSoon();
-    }
+    // It may be one chat's trouble, so only the login check declares an outage.
+    if (reply.kind !== "answered") this.#checkSoon();
     return null;
   }
 

@@ -28,6 +28,9 @@ export const BILIBILI_LIVE: Catalogue = {
   "Have the room allowed for the project": "请为项目开通这个直播间",
   "it rejected the identity code": "身份码不对",
   "Put the streamer's current one in `code`, and restart": "请把主播现在的身份码填到 `code`，然后重启",
+  "the project has too many connections to this room": "这个项目在该直播间的连接数已满",
+  "Close it wherever else it is open": "请关掉在别处打开的这个项目",
+  "One left by a crash lapses by itself": "崩溃留下的连接会自行失效",
   "the key has no such project": "这个密钥下没有该项目",
   "Correct `appId`, and restart": "请改正 `appId`，然后重启",
   "Live room {room} hides who is speaking, as it does from someone logged out":

@@ -80,6 +80,7 @@ export const BILIBILI: Catalogue = {
   "what it answers is gone": "要回复的内容已不存在",
   "that kind of area takes no comments": "这类内容不能评论",
   "Bilibili's filter refused the words": "内容被 B 站的敏感词过滤拦下了",
+  "a lone punctuation mark is not allowed": "不能只发一个标点符号",
   "the comment is too long": "评论太长",
   "the area's owner has blocked the account": "账号被评论区的主人拉黑了",
   "the area is for paying viewers": "评论区只对付费观众开放",

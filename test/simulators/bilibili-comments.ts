@@ -77,6 +77,7 @@ export class CommentAreas {
         const target = this.#comments.get(parent);
         if (target?.area !== area || root !== (target.root === "0" ? parent : target.root)) return { code: 12022 };
         if ([...text].length > 1000) return { code: 12025 };
+        if (/^\p{P}$/u.test(text)) return { code: 12064 };
         const { id } = this.#store({ area, uid: this.#uid, root, parent, text, isLate, state: this.hides ? 17 : 0 });
         this.posted.push({ area, root, parent, text, id });
         return ok({ rpid: BigInt(id), rpid_str: id, need_captcha: false, reply: null });
@@ -104,9 +105,8 @@ export class CommentAreas {
     if (!this.#comments.has(query.get("root"))) return { code: 12022 };
     const all = [...this.#comments.values()].filter(({ root, isLate }) => root === query.get("root") && !isLate);
     const num = Number(query.get("pn"));
-    const replies = all.slice((num - 1) * 20, num * 20).map(({ id, uid, root, parent, ctime, text, state = 0 }) => {
-      const message = parent === root ? text : `回复 @某人 :${text}`;
-      return { rpid_str: id, mid: BigInt(uid), parent_str: parent, ctime, state, content: { message } };
+    const replies = all.slice((num - 1) * 20, num * 20).map(({ id, uid, parent, ctime, text, state = 0 }) => {
+      return { rpid_str: id, mid: BigInt(uid), parent_str: parent, ctime, state, content: { message: text } };
     });
     return ok({ replies: replies.length > 0 ? replies : null, page: { count: all.length, num, size: 20 } });
   }

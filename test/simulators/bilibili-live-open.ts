@@ -14,6 +14,8 @@ export class OpenPlatform extends LiveSockets {
   calls: string[] = [];
   /** The id of the open session. */
   session: string | undefined;
+  /** While true, the room has all the connections that one project may have. */
+  isFull = false;
   #now;
   #nonces = new Set();
   #serial = 0;
@@ -49,8 +51,9 @@ export class OpenPlatform extends LiveSockets {
     this.push([{ cmd: `LIVE_OPEN_PLATFORM_${name}`, data: { ...common, ...data } }]);
   }
 
-  say(openId, msg) {
-    this.emit("DM", { open_id: openId, uname: `观众${openId}`, msg, dm_type: 0 });
+  /** The streamer's open id is `host`. */
+  say(openId, msg, replyTo = "") {
+    this.emit("DM", { open_id: openId, uname: `观众${openId}`, msg, dm_type: 0, reply_open_id: replyTo });
   }
 
   #check(headers, body) {
@@ -83,11 +86,11 @@ export class OpenPlatform extends LiveSockets {
       return {};
     }
     if (code !== this.options.code) return { code: 7007 };
+    if (this.isFull) return { code: 7010 };
     if (this.session) return { code: 7002 };
     this.session = `game-${++this.#serial}`;
     const websocket_info = { auth_body: `{"key":"${this.session}"}`, wss_link: ["wss://chat.invalid:443/sub"] };
-    return {
-      data: { game_info: { game_id: this.session }, websocket_info, anchor_info: { room_id: 880001, uname: "主播" } },
-    };
+    const anchor_info = { room_id: 880001, uname: "主播", open_id: "host" };
+    return { data: { game_info: { game_id: this.session }, websocket_info, anchor_info } };
   }
 }

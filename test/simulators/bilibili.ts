@@ -2,18 +2,19 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { stringify } from "lossless-json";
 import { Accounts } from "./bilibili-accounts.js";
 import { CommentAreas } from "./bilibili-comments.js";
 import { LiveRooms } from "./bilibili-live.js";
 import { Messages } from "./bilibili-messages.js";
 
-const SIGNED = ["send_msg", "fetch_session_msgs", "getDanmuInfo"];
+const SIGNED = ["send_msg", "fetch_session_msgs", "getDanmuInfo", "send"];
 const SENDS = ["send_msg", "add", "send"];
 
 /**
  * `drop`: cut without storing. `hang`: never answered. `store-then-drop`: carried out, then cut. `store-late`: the same,
- * and history shows it only after `catchUp`. An object is the answer itself, or with `status` and `text` a raw one.
+ * and history shows it only after `catchUp`. An object is the answer itself, or with `status`, `text` and `encoding` a raw one.
  */
 type Fault = "drop" | "hang" | "store-then-drop" | "store-late" | object;
 
@@ -31,6 +32,8 @@ export class Bilibili {
   requests = [];
   /** While true, a bad signature is answered with code 0 and a voucher. */
   vouches = false;
+  /** Private chats, by uid, whose history is never served: the connection is cut. */
+  unreadable = new Set<string>();
   #now;
   #faults: { names: string[]; fault: Fault }[] = [];
   #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
@@ -93,13 +96,17 @@ export class Bilibili {
     const index = this.#faults.findIndex(({ names }) => names.includes(name));
     const fault = index < 0 ? undefined : this.#faults.splice(index, 1)[0].fault;
     if (fault === "hang") return;
-    if (fault === "drop") return response.destroy();
+    if (fault === "drop" || this.unreadable.has(url.searchParams.get("talker_id"))) return response.destroy();
 
     const answer = typeof fault === "object" ? fault : this.#answer(request, url, form, fault === "store-late");
     if (answer === "drop" || typeof fault === "string") return response.destroy();
-    const { status = 200, text, setCookies = {}, ...body } = answer ?? { status: 404, text: "" };
+    const { status = 200, text, encoding, setCookies = {}, ...body } = answer ?? { status: 404, text: "" };
     const cookies = Object.entries(setCookies).map(([key, value]) => `${key}=${value}; Path=/; HttpOnly`);
-    response.writeHead(status, { "set-cookie": cookies }).end(text ?? stringify(body));
+    response.setHeader("set-cookie", cookies);
+    // The main site's pages come gzipped, whatever the request accepts.
+    if (url.pathname.startsWith("/correspond/") && text)
+      return response.writeHead(status, { "content-encoding": "gzip" }).end(gzipSync(text));
+    response.writeHead(status, encoding && { "content-encoding": encoding }).end(text ?? stringify(body));
   }
 
   #answer({ method, headers }, { pathname: path, search, searchParams: query }, form, isLate) {

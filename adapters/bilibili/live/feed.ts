@@ -15,6 +15,8 @@ const STABLE_MS = MINUTE;
 export interface Trouble {
   cause: string;
   fix?: string;
+  /** For a refusal that may also pass by itself. */
+  retryMs?: number;
 }
 
 /** A way into a room: the website's or the open platform's. */
@@ -70,7 +72,8 @@ export class Feed {
     if (this.#isStopped) return;
     this.#source.down(trouble);
     const backoffMs = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LAST_RETRY_MS) * (1 + Math.random() / 2);
-    this.#timer = this.#context.clock.setTimeout(() => this.start(), trouble.fix ? AFTER_REFUSAL_MS : backoffMs);
+    const retryMs = trouble.retryMs ?? (trouble.fix ? AFTER_REFUSAL_MS : backoffMs);
+    this.#timer = this.#context.clock.setTimeout(() => this.start(), retryMs);
   }
 
   async #listen(ticket: Ticket): Promise<Trouble> {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Segment } from "../../../src/inbox/segment.js";
 import { digits } from "../fields.js";
 import {
   type Commands,
@@ -18,6 +19,10 @@ import {
 const STICKER = "1";
 const MONTH = "月";
 
+export function openSpeakerOf(id: string): string {
+  return `bilibili-open:${id}`;
+}
+
 const user = z.object({ open_id: opaqueId, uname: label });
 const fromUser = user.extend({ timestamp: time });
 
@@ -25,8 +30,12 @@ function originOf({ open_id, uname, timestamp }: z.infer<typeof fromUser>): Para
   return { viewer: { id: open_id, name: uname }, sentAt: timestamp };
 }
 
-const chat = withData(fromUser.extend({ msg_id: opaqueId, msg: words, dm_type: z.string().optional() }), (data) =>
-  danmaku(data.msg_id, originOf(data), data.msg, data.dm_type === STICKER),
+const chat = withData(
+  fromUser.extend({ msg_id: opaqueId, msg: words, dm_type: z.string().optional(), reply_open_id: opaqueId.catch("") }),
+  (data) => {
+    const to: Segment[] = data.reply_open_id ? [{ kind: "mention", speaker: openSpeakerOf(data.reply_open_id) }] : [];
+    return danmaku(data.msg_id, originOf(data), data.msg, data.dm_type === STICKER, to);
+  },
 );
 
 const paidChat = withData(fromUser.extend({ message_id: digits, message: words, rmb: yuan }), (data) => [

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SECOND } from "../../../src/clock.js";
+import { MINUTE, SECOND } from "../../../src/clock.js";
 import { digits } from "../fields.js";
 import type { Context } from "../surface.js";
 import { label } from "./events.js";
@@ -16,6 +16,14 @@ const REFUSALS = new Map<number, Trouble>([
   [4007, { cause: "this address is not allowed", fix: "Add this computer's address to the project's allow-list." }],
   [5004, { cause: "the project may not enter this room", fix: "Have the room allowed for the project." }],
   [7007, { cause: "it rejected the identity code", fix: "Put the streamer's current one in `code`, and restart." }],
+  [
+    7010,
+    {
+      cause: "the project has too many connections to this room",
+      fix: "Close it wherever else it is open. One left by a crash lapses by itself. It is tried again each minute.",
+      retryMs: MINUTE,
+    },
+  ],
   [8002, { cause: "the key has no such project", fix: "Correct `appId`, and restart." }],
 ]);
 
@@ -31,7 +39,7 @@ const grant = z
   .object({
     game_info: z.object({ game_id: z.string() }),
     websocket_info: z.object({ auth_body: z.string(), wss_link: z.tuple([link], link) }),
-    anchor_info: z.object({ room_id: digits, uname: label.catch("") }),
+    anchor_info: z.object({ room_id: digits, uname: label.catch(""), open_id: z.string().catch("") }),
   })
   .transform(({ game_info, websocket_info, anchor_info }) => ({
     /** Empty for a kind of project that needs neither heartbeats nor an end. */
@@ -40,6 +48,7 @@ const grant = z
     urls: websocket_info.wss_link,
     roomId: anchor_info.room_id,
     streamer: anchor_info.uname,
+    streamerId: anchor_info.open_id,
   }));
 
 export type Grant = z.infer<typeof grant>;

@@ -2,7 +2,7 @@ import type { Chat, ConnectorStatus } from "../../../src/connector/port.js";
 import type { Context } from "../surface.js";
 import { Feed } from "./feed.js";
 import { Handover } from "./handover.js";
-import { OPEN_COMMANDS } from "./open-commands.js";
+import { OPEN_COMMANDS, openSpeakerOf } from "./open-commands.js";
 import { type OpenOptions, OpenSession } from "./open-session.js";
 
 /**
@@ -20,7 +20,7 @@ export function createOpenLive(
   let beginning: ReturnType<OpenSession["begin"]> | undefined;
   /** Whether the last ticket got in. If not, its session is not tried again. */
   let wasAdmitted = false;
-  let room = { roomId: "", streamer: "" };
+  let room = { roomId: "", streamer: "", streamerId: "" };
   const chatNow = (): Chat => ({ kind: "live", peer: `open-${room.roomId}` });
 
   const feed: Feed = new Feed(context, handover, {
@@ -38,7 +38,7 @@ export function createOpenLive(
     joined(missedFrom) {
       const [chat, now] = [chatNow(), clock.now()];
       wasAdmitted = true;
-      onStatus({ state: "online", account: { id: `bilibili-open:${room.roomId}`, name: room.streamer }, since: now });
+      onStatus({ state: "online", account: { id: openSpeakerOf(room.roomId), name: room.streamer }, since: now });
       if (missedFrom !== undefined) handover.tell((host) => host.gap(chat, missedFrom, now));
     },
 
@@ -47,8 +47,14 @@ export function createOpenLive(
       if (event.kind === "session_ended") session.expire(event.session);
       if (event.kind === "withdrawn") handover.tell((host) => host.recall(chat, event.platformId));
       if (event.kind !== "said") return;
-      const { platformId, viewer, segments, sentAt = clock.now() } = event;
-      const speaker = { id: `bilibili-open:${viewer.id}`, name: viewer.name };
+      const { platformId, viewer, sentAt = clock.now() } = event;
+      // The account is the streamer's, under the room's number.
+      const segments = event.segments.map((segment) =>
+        segment.kind === "mention" && segment.speaker === openSpeakerOf(room.streamerId)
+          ? { ...segment, speaker: openSpeakerOf(room.roomId) }
+          : segment,
+      );
+      const speaker = { id: openSpeakerOf(viewer.id), name: viewer.name };
       const message = { chat, platformId, sentAt, segments, speaker, limits: { needsWindow: true } };
       handover.tell((host) => host.accept(message));
     },

@@ -1,12 +1,13 @@
 import { SECOND } from "../../../src/clock.js";
 import { SKEW_MS } from "../fields.js";
-import type { Context, Site, Surface } from "../surface.js";
+import type { Call, Context, Site, Surface } from "../surface.js";
 import { Handover } from "./handover.js";
 import { Mutes } from "./mutes.js";
 import { echoesIn, judgeDanmaku, MUTED, toOneLine } from "./outcome.js";
 import { Room } from "./room.js";
 import { replyFields } from "./viewers.js";
 
+const SEND: Call = { host: "live", path: "/msg/send", query: { web_location: "444.8" }, isSigned: true };
 const WHITE_AND_SCROLLING = { fontsize: "25", color: "16777215", mode: "1" };
 
 /** The live rooms that the account sits in. `rooms` may hold short ids; chats are named by the real ones. */
@@ -29,7 +30,7 @@ export function createRooms(context: Context, site: Site, rooms: readonly string
         ...WHITE_AND_SCROLLING,
         ...replyFields(outgoing),
       };
-      const answer = await site.write({ host: "live", path: "/msg/send" }, form);
+      const answer = await site.write(SEND, form);
       if ("kind" in answer) return answer;
       if (answer.code === MUTED) mutes.impose(outgoing.chat);
       return judgeDanmaku(answer);

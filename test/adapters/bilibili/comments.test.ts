@@ -21,7 +21,7 @@ describe("hearing comments", () => {
         segments: [{ kind: "text", text: "在哪拍的" }],
         isAddressed: true,
         chatTitle: "今天的晚霞",
-        limits: { needsWindow: true, maxTextLength: 1000 },
+        limits: { needsWindow: true, maxTextLength: 950 },
         window: { handle: `${id}:${id}`, closesAt: sentAt + 2 * DAY, maxBubbles: 1 },
       },
     ]);
@@ -32,7 +32,7 @@ describe("hearing comments", () => {
     const { comments } = world.site;
     const root = comments.write(1, "楼主", { feeds: [] });
     const middle = comments.write(2, "二楼", { replyTo: root });
-    comments.write(ALICE, "回复 @用户2 :同意", { replyTo: middle, feeds: ["at"] });
+    comments.write(ALICE, " 回复 @用户2 :同意", { replyTo: middle, feeds: ["at"] });
     await world.poll();
     expect(world.host.texts()).toEqual(["二楼", "同意"]);
     expect(world.host.accepted).toMatchObject([
@@ -99,9 +99,42 @@ describe("answering a comment", () => {
     const outcome = await world.send(await world.hearComment("谢谢", { area: POST, replyTo: root }));
     const parent = world.host.accepted[0].platformId;
     expect(world.site.comments.posted).toEqual([
-      { area: `17-${POST.oid}`, root, parent, text: "谢谢", id: outcome.platformId },
+      { area: `17-${POST.oid}`, root, parent, text: "回复 @阿梨 :谢谢", id: outcome.platformId },
     ]);
     expect(outcome.caveat).toMatch(/visibility is unknown/);
+  });
+
+  it("names whom it answers only inside a thread, once, and within the length", async () => {
+    const world = await World.start();
+    const { comments } = world.site;
+    const root = comments.write(1, "楼主", { feeds: [] });
+    await world.send(await world.hearComment("谢谢"));
+    await world.send(await world.hearComment("回复 @阿梨：好", { replyTo: root }));
+    const name = "长".repeat(40);
+    comments.write({ uid: 7, name }, "在吗", { replyTo: root });
+    await world.poll();
+    const { chat, window, limits } = world.host.accepted.at(-1);
+    const longest = "字".repeat(limits.maxTextLength);
+    await world.send(world.bubble(longest, chat, window.handle));
+    expect(comments.posted.map(({ text }) => text)).toEqual(["谢谢", "回复 @阿梨 :好", `回复 @${name} :${longest}`]);
+  });
+
+  it("stores no name where forgetting would miss it, and looks it up again after a restart", async () => {
+    const world = await World.start({ privateMessages: false });
+    const root = world.site.comments.write(1, "楼主", { feeds: [] });
+    const bubble = await world.hearComment("谢谢", { replyTo: root });
+    expect(JSON.stringify([bubble.window, [...(await world.host.loadNotes())]])).not.toContain(ALICE.name);
+    world.site.messages.write({ ...ALICE, name: "改名了" }, "在吗");
+    await world.restart();
+    await world.send(bubble);
+    expect(world.site.comments.posted).toMatchObject([{ text: "回复 @改名了 :谢谢" }]);
+  });
+
+  it("refuses a lone punctuation mark without asking Bilibili", async () => {
+    const world = await World.start();
+    const bubble = await world.hearComment("？");
+    expect([(await world.send(bubble)).kind, world.site.count("add")]).toEqual(["refused", 0]);
+    expect((await world.send({ ...bubble, text: "？？" })).kind).toBe("sent");
   });
 
   it("refuses a comment that answers nobody", async () => {

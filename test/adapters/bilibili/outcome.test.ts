@@ -1,8 +1,10 @@
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { judgeComment, judgePrivate, judgeWrite } from "../../../adapters/bilibili/outcome.js";
 import { World } from "./world.js";
 
 const answered = (code, data = null) => ({ kind: "answered", status: 200, answer: { code, message: "原话", data } });
+const RECEIPT = '{"code":0,"data":{"msg_key":1}}';
 const EVERYWHERE = {
   not_sent: [-101, -102, -111, -352, -412, -509, -799],
   refused: [-400],
@@ -24,7 +26,7 @@ describe.each([
     judgeComment,
     {
       not_sent: [12015],
-      refused: [12002, 12052, 12003, 12006, 12022, -404, 12009, 12016, 12025, 12035, 12045],
+      refused: [12002, 12052, 12003, 12006, 12022, -404, 12009, 12016, 12025, 12035, 12045, 12064],
       unknown: [12051, 21047],
     },
   ],
@@ -49,7 +51,9 @@ describe("a send", () => {
     ["meets a server fault", { status: 502, text: '{"code":-400}' }],
     ["is redirected", { status: 307, text: "" }],
     ["gets a page", { text: "<html>" }],
-    ["gets too much", { text: `{"code":0,"data":{"msg_key":1}}${" ".repeat(5 * 2 ** 20)}` }],
+    ["gets too much", { text: `${RECEIPT}${" ".repeat(5 * 2 ** 20)}` }],
+    ["inflates to too much", { text: gzipSync(`${RECEIPT}${" ".repeat(5 * 2 ** 20)}`) }],
+    ["gets half a gzip", { text: gzipSync(RECEIPT).subarray(0, 20) }],
     ["gets endless nesting", { text: "[".repeat(100_000) }],
     ["gets only a voucher", { code: 0, data: { v_voucher: "v" } }],
   ])("that %s is unknown, and is not repeated", async (_, fault) => {
@@ -59,6 +63,24 @@ describe("a send", () => {
     expect((await world.send(bubble)).kind).toBe("unknown");
     await world.poll();
     expect(world.site.count("send_msg")).toBe(1);
+  });
+
+  it.each([
+    [undefined, gzipSync],
+    ["deflate", deflateSync],
+    ["br", brotliCompressSync],
+  ])("whose answer is compressed, under the encoding %s, is sent", async (encoding, compress) => {
+    const world = await World.start();
+    const bubble = await world.hearMessage();
+    world.site.faultNextSend({ text: compress(RECEIPT), encoding });
+    expect(await world.send(bubble)).toEqual({ kind: "sent", platformId: "1" });
+  });
+
+  it("to a live room is signed, with a key that is fresh", async () => {
+    const world = await World.start({ rooms: ["880001"] });
+    world.site.accounts.changeKeys();
+    world.clock.jump(11 * 60_000);
+    expect((await world.send(world.bubble("晚上好", { kind: "live", peer: "880001" }))).kind).toBe("sent");
   });
 
   it.each(["a timeout", "a stop"])("that is ended by %s is unknown", async (end) => {

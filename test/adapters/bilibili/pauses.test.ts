@@ -164,6 +164,41 @@ describe("a pause of sends", () => {
   });
 });
 
+describe("trouble in one chat", () => {
+  it("whose history cannot be read keeps no other from being heard, and loses nothing", async () => {
+    const world = await World.start();
+    world.site.unreadable.add("7");
+    world.site.messages.write(7, "读不到");
+    world.site.messages.write(ALICE, "在吗");
+    await world.poll();
+    expect([world.host.texts(), world.host.status.state]).toEqual([["在吗"], "online"]);
+    world.site.unreadable.clear();
+    await world.poll();
+    expect(world.host.texts()).toEqual(["在吗", "读不到"]);
+  });
+
+  it("that refuses a send, or loses its answer, holds back no other", async () => {
+    const world = await World.start({ rooms: ["880001"] });
+    const [comment, message] = [await world.hearComment(), await world.hearMessage()];
+    const danmaku = world.bubble("晚上好", { kind: "live", peer: "880001" });
+    const troubles = [
+      [message, [21047, 25003, 25005, 4242]],
+      [comment, [12002, 12003, 12016, 12035, 12051, -404]],
+      [danmaku, [1003, 10031]],
+    ] as const;
+    for (const [bubble, codes] of troubles) {
+      for (const fault of [...codes.map((code) => ({ code })), "drop" as const]) {
+        world.site.faultNextSend(fault);
+        expect((await world.send(bubble)).kind).not.toBe("sent");
+        await world.pass(2000);
+        const slot = world.connector.takeSlot({ ...bubble.chat, peer: "7" });
+        expect([fault, slot, world.host.status.state]).toEqual([fault, null, "online"]);
+      }
+    }
+    expect([...world.host.silences.keys()]).toEqual(["live:880001"]);
+  });
+});
+
 describe("an outage", () => {
   it("is reported, and what came during it is heard afterwards", async () => {
     const world = await World.start();

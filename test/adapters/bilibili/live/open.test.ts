@@ -1,13 +1,14 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createOpenLive } from "../../../../adapters/bilibili/live/open.js";
-import { SECOND } from "../../../../src/clock.js";
+import { MINUTE, SECOND } from "../../../../src/clock.js";
 import { OpenPlatform } from "../../../simulators/bilibili-live-open.js";
 import { FakeClock } from "../../../support/fake-clock.js";
 import { contextFor, until } from "./stage.js";
 
-async function stage(options = {}) {
+async function stage(options = {}, isFull = false) {
   const clock = new FakeClock();
   const platform = await new OpenPlatform({ now: clock.now }).listen();
+  platform.isFull = isFull;
   const context = contextFor(platform.origin, clock);
   const statuses = [];
   const source = createOpenLive(context, { ...platform.options, ...options }, (status) => statuses.push(status));
@@ -53,6 +54,27 @@ describe("the open platform", () => {
     expect(shown).toEqual(["晚上好", "¥50 加油", "小花花 ×2", "提督 ×1", "舰长 ×3天"]);
     expect(host.recalls).toEqual([{ chat: "live:open-880001", platformId: host.accepted[1].platformId }]);
     expect(host.badInputs).toBe(0);
+  });
+
+  it("says whom a viewer answers, and takes the streamer for the account", async () => {
+    const { platform, host, statuses } = await stage();
+    platform.say("u2", "你说得对", "u1");
+    platform.say("u2", "唱一首", "host");
+    await until(() => host.accepted.length === 2);
+    expect(host.accepted.map(({ segments }) => segments[0])).toEqual([
+      { kind: "mention", speaker: "bilibili-open:u1" },
+      { kind: "mention", speaker: statuses[0].account.id },
+    ]);
+  });
+
+  it("says that the room has too many connections, and asks again each minute", async () => {
+    const { platform, clock, statuses } = await stage({}, true);
+    expect(statuses).toMatchObject([{ problem: expect.stringContaining("too many connections") }]);
+    await clock.advance(MINUTE - SECOND);
+    platform.isFull = false;
+    await clock.advance(SECOND);
+    await until(() => statuses.at(-1).state === "online");
+    expect(platform.calls).toEqual(["start 7010", "start 0"]);
   });
 
   it("keeps its session across a dropped socket, renews it, and ends it on stopping", async () => {
