@@ -206,6 +206,18 @@ describe("without a window", () => {
 });
 
 describe("pausing a chat", () => {
+  it("holds back no other chat, whatever QQ refused and whether or not it answered", async () => {
+    const world = await World.online(ACTIVE);
+    const codes = [40054002, 40054016, 40034101, 40034006, 40034100, 50055001, 40034105];
+    for (const fault of ["drop", ...codes.map((code) => ({ code }))]) {
+      world.qq.faultNextSend(fault);
+      expect((await world.send(GROUP, "a")).kind).not.toBe("sent");
+      expect([world.connector.takeSlot(FRIEND), (await world.send(FRIEND, "b")).kind]).toEqual([null, "sent"]);
+    }
+    await world.hears("hi");
+    expect([[...world.host.silences.keys()], world.host.status.state]).toEqual([[`group:${GROUP.peer}`], "online"]);
+  });
+
   it("lasts five minutes after a mute, whatever is said there", async () => {
     const world = await World.online();
     world.qq.faultNextSend({ code: 40054002 });
