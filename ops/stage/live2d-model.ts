@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
-import { dirname, resolve, sep } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, resolve, sep } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../src/model/answer.js";
 import { Refusal } from "../../src/refusal.js";
@@ -34,14 +34,34 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
   const model = schema.safeParse(parseJson(new TextDecoder().decode(readFileSync(path)))).data;
   if (!model) throw new Refusal(`${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`);
 
-  const { Expressions = [], Motions = {} } = model.FileReferences;
-  const expressions = Expressions.map(({ Name }) => Name);
-  const lacks = (what: string, known: string[]): Refusal =>
-    new Refusal(`${path} has no ${what}. It has: ${known.join(", ") || "none"}.`);
+  const { FileReferences: listed } = model;
+  // Models made for streaming keep files that their .model3.json does not list.
+  const unlisted = (what: string, ending: string, known: string[], name: string, index = 0): string => {
+    const loose = filesEndingIn(folder, ending);
+    const found = loose.get(name);
+    // A motion's file by itself is a group of one.
+    if (found && index === 0) return file.parse(found);
+    const all = new Set([...known, ...loose.keys()]);
+    throw new Refusal(`${path} has no ${what}. It has: ${[...all].join(", ") || "none"}.`);
+  };
   for (const binding of [avatar.states, avatar.emotions, avatar.gestures].flatMap((each) => Object.values(each))) {
     const { expression, motion, index = 0 } = binding ?? {};
-    if (expression && !expressions.includes(expression)) throw lacks(`expression "${expression}"`, expressions);
-    if (motion && !Motions[motion]?.[index]) throw lacks(`motion ${index} in "${motion}"`, Object.keys(Motions));
+    const { Expressions = [], Motions = {} } = listed;
+    const expressions = Expressions.map(({ Name }) => Name);
+    if (expression && !expressions.includes(expression)) {
+      const File = unlisted(`expression "${expression}"`, ".exp3.json", expressions, expression);
+      listed.Expressions = [...Expressions, { Name: expression, File }];
+    }
+    if (motion && !Motions[motion]?.[index]) {
+      const File = unlisted(`motion ${index} in "${motion}"`, ".motion3.json", Object.keys(Motions), motion, index);
+      listed.Motions = { ...Motions, [motion]: [{ File }] };
+    }
   }
   return files.addJson(model);
+}
+
+/** The paths of such files in a folder and below it, by their names without the ending. */
+function filesEndingIn(folder: string, ending: string): Map<string, string> {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(ending));
+  return new Map(paths.sort().map((path) => [basename(path, ending), path]));
 }

@@ -7,6 +7,7 @@ import {
 } from "untitled-pixi-live2d-engine/cubism";
 import { type Avatar, bindingWith, lookOf } from "../../../src/stage/avatar.js";
 import type { Figure } from "./figure.js";
+import { directMotions } from "./motions.js";
 
 extensions.add(Live2DPlugin);
 
@@ -25,8 +26,7 @@ export async function live2dFigure(avatar: Avatar, address: string): Promise<Fig
 
   // biome-ignore lint/complexity/useLiteralKeys: it is protected, and the types offer no other way to an id's handle
   const lips = motionManager.lipSyncIds.map((id) => inner["getIdSafe"](id));
-  const groups: { idle: string } = motionManager.groups;
-  const usualIdle = groups.idle;
+  const playFrom = directMotions(motionManager);
   let openness = 0;
   let worn: string | undefined;
   // After motions and expressions have set their parameters, so that neither holds the mouth.
@@ -41,8 +41,7 @@ export async function live2dFigure(avatar: Avatar, address: string): Promise<Fig
       model.scale.set(Math.min(width / inner.width, height / inner.height));
       model.position.set(width / 2, height);
       openness = mouth;
-      // The renderer plays from this group whenever no motion is playing.
-      groups.idle = lookOf(avatar, pose, "motion")?.motion ?? usualIdle;
+      playFrom(lookOf(avatar, pose, "motion")?.motion);
       const expression = lookOf(avatar, pose, "expression")?.expression;
       if (expression === worn) return;
       worn = expression;

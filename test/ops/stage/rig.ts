@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished } from "vitest";
 import { configSchema } from "../../../config/schema.js";
@@ -44,7 +44,10 @@ async function freePort() {
 /** A world whose live room is staged. With `speech`, its character has a voice under that policy. */
 export async function startStage({ stage = {}, files = {}, speech = null, settings = {}, more = {} } = {}) {
   const folder = scratchFolder();
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content as string);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content as string);
+  }
   const listen = await freePort();
   const config = configSchema.parse({ ...more, stage: { listen, token: TOKEN, conversations: [ROOM], ...stage } });
   const world = await startWorld(settings, ({ settings }) => {

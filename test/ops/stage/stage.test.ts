@@ -188,6 +188,23 @@ describe("an avatar's files", () => {
     await expect((await startStage(options)).open()).rejects.toThrow(message);
   });
 
+  it("include the bound expressions and motions that lie in the model's folder unlisted", async () => {
+    const { stage, files } = live2d(model(), { happy: { expression: "脸红" } });
+    Object.assign(stage.avatars.default, { gestures: { wave: { motion: "招手" } } });
+    const loose = { "脸红.exp3.json": "blush", "黑脸.exp3.json": "unbound", "motions/招手.motion3.json": "wave" };
+    const { url, watch } = await openedStage({ stage, files: { ...files, ...loose } });
+    const { events } = await watch();
+    await expect.poll(() => events[0], SOON).toBeDefined();
+    const read = async (name) => (await fetch(url + name)).text();
+    const { Expressions, Motions } = JSON.parse(await read(events[0].avatars.default.model)).FileReferences;
+    expect(Expressions).toEqual([{ Name: "脸红", File: expect.any(String) }]);
+    expect([await read(Expressions[0].File), await read(Motions.招手[0].File)]).toEqual(["blush", "wave"]);
+
+    const mistyped = live2d(model(), { happy: { expression: "红脸" } });
+    const rig = await startStage({ ...mistyped, files: { ...files, ...loose } });
+    await expect(rig.open()).rejects.toThrow("It has: 脸红, 黑脸.");
+  });
+
   it("are found through the model that a page is given", async () => {
     const { url, watch } = await openedStage(live2d(model()));
     const { events } = await watch();
