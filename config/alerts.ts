@@ -6,6 +6,7 @@ export interface WebhookConfig {
   headers: Record<string, string>;
   body?: unknown;
   okCode?: number;
+  maxTitle?: number;
 }
 
 /** `server` stands in for the service's own address, for one that the operator hosts. */
@@ -14,7 +15,8 @@ const PRESETS = {
     // A key of ServerChan 3 names the host that takes it.
     const [, user] = /^sctp(\d+)t/.exec(key) ?? [];
     const base = server ?? (user ? `https://${user}.push.ft07.com/send` : "https://sctapi.ftqq.com");
-    return { url: `${base}/${key}.send`, headers: {}, body: { title: "{{title}}", desp: "{{text}}" }, okCode: 0 };
+    const body = { title: "{{title}}", desp: "{{text}}" };
+    return { url: `${base}/${key}.send`, headers: {}, body, okCode: 0, maxTitle: 32 };
   },
   bark(key: string, server = "https://api.day.app"): WebhookConfig {
     return {

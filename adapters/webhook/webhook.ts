@@ -1,5 +1,6 @@
 import type { Webhook } from "../../src/alerts/alert.js";
 import { parseJson } from "../../src/model/answer.js";
+import { prefixOf } from "../../src/turn/quoting.js";
 
 /** `{{title}}` and `{{text}}` are filled in, in the URL and in any string of the body. */
 export interface WebhookOptions {
@@ -9,13 +10,16 @@ export interface WebhookOptions {
   body?: unknown;
   /** For a service that answers 200 whatever happened: the `code` in its answer that means success. */
   okCode?: number;
+  /** For a service that takes only one short line as the title. */
+  maxTitle?: number;
 }
 
 const TIMEOUT_MS = 10_000;
 
-export function createWebhook({ url, headers, body, okCode }: WebhookOptions): Webhook {
+export function createWebhook({ url, headers, body, okCode, maxTitle }: WebhookOptions): Webhook {
   return {
-    async post(notice) {
+    async post({ title, text }) {
+      const notice = { title: maxTitle ? prefixOf(title.replace(/\s+/g, " "), maxTitle) : title, text };
       const fill = (template: string, encode: (text: string) => string): string =>
         template.replace(/\{\{(title|text)\}\}/g, (_, name: "title" | "text") => encode(notice[name]));
       try {

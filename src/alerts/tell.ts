@@ -23,6 +23,11 @@ function textOf(tx: Tx, alerts: AlertRow[]): string {
   return [...lines, ...(more > 0 ? [`And ${more} more; "status" shows them.`] : [])].map(tx.translate).join("\n\n");
 }
 
+/** A phone may show only the start of the title, so the news comes first. */
+function titleOf(tx: Tx, { problem }: AlertRow): string {
+  return `${tx.translate(problem)} (${tx.settings.persona.name})`;
+}
+
 /** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
 export function alertJob(transactions: Transactions, webhook: () => Webhook | undefined): Job {
   return async (key, signal) => {
@@ -30,8 +35,7 @@ export function alertJob(transactions: Transactions, webhook: () => Webhook | un
     const batch = await transactions.run(async (tx) => {
       if (!(await claim(tx, "alert", key))) return null;
       const { posting, looks } = await tell(tx, hook !== undefined);
-      if (posting.length > 0)
-        return { posting, notice: { title: `persona-bridge: ${tx.settings.persona.name}`, text: textOf(tx, posting) } };
+      if (posting[0]) return { posting, notice: { title: titleOf(tx, posting[0]), text: textOf(tx, posting) } };
       await finish(tx, "alert", key, earliest(looks));
       return null;
     });

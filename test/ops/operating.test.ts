@@ -32,6 +32,13 @@ describe("a webhook", () => {
     expect(alertsSchema.parse({ webhook }).webhook.url).toBe(url),
   );
 
+  it("cuts a title to the one line of 32 characters that ServerChan takes", async () => {
+    const { url, requests } = await listenForPosts();
+    const { webhook } = alertsSchema.parse({ webhook: { preset: "serverchan", key: "k", url } });
+    await createWebhook(webhook).post({ title: `掉线\n了${"🌱".repeat(40)}`, text: "全文" });
+    expect(JSON.parse(requests[0].body)).toEqual({ title: `掉线 了${"🌱".repeat(14)}`, desp: "全文" });
+  });
+
   it("keeps text as text, in a body and in a URL", async () => {
     const { url, requests } = await listenForPosts({ code: 200 });
     expect(await post({ preset: "bark", key: "k", url })).toBeNull();

@@ -52,6 +52,21 @@ it("a logged-out account reaches the webhook, and is not told to the owner once 
   expect([posts, toOwner()]).toEqual([["qq: Logged out. Log in."], []]);
 });
 
+it("a post's title begins with the problem, as a phone may show nothing else", async () => {
+  const titles = [];
+  const world = await startWorld({ persona: { name: "小满" } }, (it) => {
+    it.webhook = {
+      post: async ({ title }) => {
+        titles.push(title);
+        return null;
+      },
+    };
+  });
+  await world.qq.offline();
+  await world.pass(MINUTE);
+  expect(titles).toEqual(["qq: Logged out. (小满)"]);
+});
+
 it("a lost connection is told only if it lasts", async () => {
   const { world, posts } = await watched();
   const drop = () => world.qq.host.report({ state: "connecting", problem: "NapCat is gone.", fix: "Start it." });
