@@ -56,8 +56,10 @@ export class Managed {
   #start(): Promise<Failed> {
     const { command, args, folder } = this.#options;
     const cwd = resolve(this.#ports.folder, folder);
+    // On Windows, Python would print in the code page, and fail a call for any character outside it.
+    const env = { ...process.env, PYTHONIOENCODING: "utf-8" };
     // Its output is not logged, since it prints all that it is asked to say.
-    const child = spawn(command, args, { cwd, stdio: "ignore", windowsHide: true });
+    const child = spawn(command, args, { cwd, env, stdio: "ignore", windowsHide: true });
     const ended = new Promise<string>((end) => {
       child.on("error", ({ code }: NodeJS.ErrnoException) => end(`${command} could not be run in ${cwd} (${code}).`));
       child.on("exit", (code, signal) => end(`${command} ended (${signal ?? `exit code ${code}`}).`));

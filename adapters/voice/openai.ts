@@ -15,12 +15,21 @@ export interface OpenAiOptions {
 
 const FIX = "Check the engine's baseUrl, apiKey, model and balance, and the preset's voice.";
 
+const END_OF_DIRECTION = "<|endofprompt|>";
+
+/** CosyVoice has no `instructions`. It takes whatever comes before a marker in the input for its direction. */
+function directed(model: string, text: string, instructions?: string): { input: string; instructions?: string } {
+  if (!/cosyvoice/i.test(model)) return { input: text, instructions };
+  const words = text.replaceAll(END_OF_DIRECTION, " ");
+  return { input: instructions ? instructions + END_OF_DIRECTION + words : words };
+}
+
 export function openAiEngine(options: OpenAiOptions, { clock }: Ports): Engine {
   const http = new Http(options.baseUrl, options);
   return {
     async say(text, { reference: usual, speed }, { voice = usual.voice, instructions }, signal) {
-      const input = text.toWellFormed();
-      const request = { model: options.model, input, voice, instructions, speed, response_format: "wav" };
+      const words = directed(options.model, text.toWellFormed(), instructions);
+      const request = { model: options.model, ...words, voice, speed, response_format: "wav" };
       const answer = await http.call("/audio/speech", signal, request);
       if ("failure" in answer) return answer;
       const { status, body } = answer;

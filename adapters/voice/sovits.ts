@@ -15,6 +15,8 @@ export interface SovitsOptions {
 }
 
 const PATH_FIX = "Put it there, or correct its path in speech.voices.";
+/** Emoji with their parts, and signs such as ♪. They have no sound, and a server on Windows may fail to print them. */
+const PICTURES = /(?:[\p{Extended_Pictographic}\u2600-\u27bf]|(?![\d#*])\p{Emoji_Component})+/gu;
 
 /** GPT-SoVITS's `api_v2.py`. It gets one call at a time, as its weights and reference are shared by all callers. */
 export class Sovits implements Engine {
@@ -57,7 +59,7 @@ export class Sovits implements Engine {
       (await this.#load("/set_sovits_weights", preset.sovitsWeights, signal));
     if (obstacle) return obstacle;
     const answer = await this.#http.call("/tts", signal, {
-      text: text.toWellFormed(),
+      text: text.toWellFormed().replace(PICTURES, " ").trim(),
       text_lang: preset.language,
       ref_audio_path: audio,
       prompt_text: transcript,
@@ -98,7 +100,11 @@ function toRefusal({ status, body }: Answer, audio: string): Failed {
   const said = body.toString();
   if (/not exists?|No such file/i.test(said))
     return failed("bad_request", `The voice file ${audio} does not exist where GPT-SoVITS runs.`, PATH_FIX, status);
-  if (said.includes("3~10"))
+  if (said.includes("prompt_text"))
+    return failed("bad_request", `The clip ${audio} has no transcript.`, "Write one, as this model needs it.", status);
+  // The server words this one in its own language.
+  if (/3[~～-]10/.test(said))
     return failed("bad_request", `The clip ${audio} does not last 3 to 10 seconds.`, "Cut another.", status);
-  return failed("bad_request", `GPT-SoVITS refused the call (HTTP ${status}).`, "See its own output for why.", status);
+  const fix = "Try the same clip and weights in its WebUI, which shows why.";
+  return failed("bad_request", `GPT-SoVITS refused the call (HTTP ${status}).`, fix, status);
 }

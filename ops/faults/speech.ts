@@ -39,9 +39,12 @@ export const SPEECH: Catalogue = {
   "The voice file {path*} does not exist where GPT-SoVITS runs": "运行 GPT-SoVITS 的机器上没有音色文件 {path*}",
   "Put it there, or correct its path in speech.voices": "请把文件放过去，或改正它在 speech.voices 里的路径",
   "The clip {path*} does not last 3 to 10 seconds": "参考音频 {path*} 的时长不在 3 到 10 秒之间",
+  "The clip {path*} has no transcript": "参考音频 {path*} 没有填 transcript",
+  "Write one, as this model needs it": "这个模型需要它，请补上",
   "Cut another": "请另剪一段",
   "GPT-SoVITS refused the call": "GPT-SoVITS 拒绝了调用",
-  "See its own output for why": "原因请看它自己的输出",
+  "Try the same clip and weights in its WebUI, which shows why":
+    "请在它的 WebUI 里用同样的参考音频和权重试一次，那里会显示原因",
   "The answer is not WAV audio": "返回的不是 WAV 音频",
   "Check the engine's address, and that it offers WAV": "请检查引擎的地址，并确认它能输出 WAV",
   "The audio is silent": "音频没有声音",

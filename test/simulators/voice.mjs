@@ -29,6 +29,8 @@ export class VoiceServer {
   loads = [];
   /** For the next requests to speak: `{ status, body }`, or a promise that holds the answer back. */
   faults = [];
+  /** GPT-SoVITS prints its text, and Python on Windows fails at a character that the code page lacks. */
+  unprintable = null;
   url = "";
   #server = createServer((request, response) => this.#serve(request, response).catch(() => response.destroy()));
 
@@ -65,9 +67,15 @@ export class VoiceServer {
       path === "/tts" ? ["text", "text_lang", "prompt_lang", "ref_audio_path"] : ["model", "input", "voice"];
     const lacking = required.find((field) => !call[field]);
     if (lacking) return { status: 400, body: { message: `${lacking} is required` } };
+    if (path === "/tts" && this.unprintable?.test(call.text))
+      return { status: 400, body: { message: "tts failed", Exception: "codec can't encode character" } };
     return (await this.faults.shift()) ?? { body: wav() };
   }
 }
 
-// Run as a program, it stands in for a managed engine.
-if (process.argv[1] === fileURLToPath(import.meta.url)) await new VoiceServer().listen(Number(process.argv[2]));
+// Run as a program, it stands in for a managed engine on English Windows.
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const server = new VoiceServer();
+  if (process.env.PYTHONIOENCODING !== "utf-8") server.unprintable = /[^ -ÿ]/;
+  await server.listen(Number(process.argv[2]));
+}
