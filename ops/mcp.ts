@@ -16,12 +16,18 @@ export async function openToolbox(
   if (Object.keys(mcp).length === 0) return { tools: () => [], close: async () => {} };
   const { McpServer } = await import("../adapters/mcp/servers.js");
   const servers = Object.entries(mcp).map(([name, options]) => {
-    const alert = {
-      problem: `The MCP server ${name} cannot be reached, so its tools are not offered.`,
-      fix: `Check mcp.${name}. It is tried again each minute.`,
-    };
-    const report = (isUp: boolean): void => void setAlert(`mcp:${name}`, isUp ? null : alert).catch(() => {});
-    return new McpServer(name, options, systemClock, report);
+    let told: string | null | undefined;
+    async function report(why: string | null): Promise<void> {
+      // A standing alert keeps its words, which may be about a mistake that has since been mended.
+      if (why !== told) await setAlert(`mcp:${name}`, null);
+      told = why;
+      if (!why) return;
+      await setAlert(`mcp:${name}`, {
+        problem: `The MCP server ${name} cannot be reached, so its tools are not offered. ${why}`,
+        fix: `Check mcp.${name}. It is tried again each minute.`,
+      });
+    }
+    return new McpServer(name, options, systemClock, (why) => void report(why).catch(() => {}));
   });
   for (const server of servers) void server.connect();
   return {

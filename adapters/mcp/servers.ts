@@ -1,54 +1,46 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { ErrorCode, type Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import { SseError } from "@modelcontextprotocol/sdk/client/sse.js";
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ErrorCode,
+  ListToolsResultSchema,
+  McpError,
+  type Tool as McpTool,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import { type Clock, MINUTE, SECOND } from "../../src/clock.js";
 import type { OutsideTool } from "../../src/tools/tool.js";
-import { quoteShort } from "../../src/turn/quoting.js";
+import { ENDED, problemOf, TIMED_OUT } from "./problems.js";
+import { type Address, transportTo } from "./transports.js";
+import { usageOf } from "./usage.js";
 
-export interface ServerOptions {
-  command?: string;
-  args: string[];
-  env: Record<string, string>;
-  url?: string;
-  headers: Record<string, string>;
+export interface ServerOptions extends Address {
   timeoutSeconds: number;
 }
 
 const MAX_TOOLS = 40;
-const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
-const resultSchema = z.object({
-  content: z.array(z.object({ type: z.string(), text: z.string().optional() })).default([]),
-  isError: z.boolean().optional(),
-});
+/** How a server of the older kind answers the newer kind's first request. */
+const OLDER_SERVER = [400, 404, 405];
+const NOT_RUN = [ErrorCode.InvalidParams, ErrorCode.MethodNotFound];
+const UNANSWERED = [ErrorCode.RequestTimeout, ErrorCode.ConnectionClosed];
 
-/** Never follows a redirect, which would carry the headers elsewhere, and reads only so much. */
-async function cappedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: "error" });
-  let bytes = 0;
-  const cap = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > MAX_RESPONSE_BYTES) stream.error(new Error("too large"));
-      else stream.enqueue(chunk);
-    },
-  });
-  return response.body ? new Response(response.body.pipeThrough(cap), response) : response;
-}
-
-/** One MCP server from the config. While it is unreachable it has no tools, and it is tried again each minute. */
+/**
+ * One MCP server from the config. While it is unreachable it has no tools, and it is tried again each minute.
+ * It makes plain requests: the SDK's `callTool` reports a result that misses its schema as if the tool had not run.
+ */
 export class McpServer {
   tools: OutsideTool[] = [];
   readonly #name: string;
   readonly #options: ServerOptions;
   readonly #clock: Clock;
-  readonly #report: (isUp: boolean) => void;
+  readonly #report: (problem: string | null) => void;
   #client: Client | undefined;
+  #upSince: number | undefined;
+  /** The deadline while connecting, and the next try while unreachable. */
   #timer: unknown;
-  #isClosed = false;
 
-  constructor(name: string, options: ServerOptions, clock: Clock, report: (isUp: boolean) => void) {
+  constructor(name: string, options: ServerOptions, clock: Clock, report: (problem: string | null) => void) {
     this.#name = name;
     this.#options = options;
     this.#clock = clock;
@@ -56,68 +48,98 @@ export class McpServer {
   }
 
   /** Never rejects. */
-  async connect(): Promise<void> {
-    const { command = "", args, env, url, headers, timeoutSeconds } = this.#options;
+  async connect(isOlder = false): Promise<void> {
     const client = new Client({ name: "persona-bridge", version: "1" });
     this.#client = client;
-    client.onclose = () => this.#lose(client);
+    // Starting a server can take far longer than any of its tools.
+    const timeout = Math.max(this.#options.timeoutSeconds * SECOND, MINUTE);
+    this.#clock.clearTimeout(this.#timer);
+    this.#timer = this.#clock.setTimeout(() => this.#lose(client, TIMED_OUT), timeout);
+    client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#list(client, timeout));
     try {
-      // Its stderr is dropped, as it may print secrets. It inherits only a few harmless variables.
-      const transport = url
-        ? new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: cappedFetch })
-        : new StdioClientTransport({ command, args, env, stderr: "ignore", maxBufferSize: MAX_RESPONSE_BYTES });
-      // Starting a server can take far longer than any of its tools.
-      const limit = { timeout: Math.max(timeoutSeconds * SECOND, MINUTE) };
-      await client.connect(transport, limit);
-      const { tools } = await client.listTools(undefined, limit);
-      this.tools = tools
-        .filter(({ name }) => /^[\w.-]{1,64}$/.test(name))
-        .slice(0, MAX_TOOLS)
-        .map((tool) => this.#toTool(client, tool));
-      this.#report(true);
-    } catch {
-      this.#lose(client);
+      await client.connect(transportTo(this.#options, isOlder), { timeout });
+      await this.#list(client, timeout);
+    } catch (error) {
+      if (this.#client !== client || isOlder || !OLDER_SERVER.includes(Object(error).code))
+        return this.#lose(client, problemOf(error));
+      client.close().catch(() => {});
+      return this.connect(true);
     }
+    if (this.#client !== client) return;
+    this.#clock.clearTimeout(this.#timer);
+    this.#upSince = this.#clock.now();
+    client.onclose = () => this.#lose(client, ENDED);
+    // The older transport's session ends with its stream, yet it would open another as if nothing had happened.
+    client.onerror = (error) => error instanceof SseError && this.#lose(client, ENDED);
+    this.#report(null);
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
+    const client = this.#client;
+    this.#client = undefined;
     this.#clock.clearTimeout(this.#timer);
-    await this.#client?.close();
+    await client?.close();
   }
 
-  #lose(client: Client): void {
-    if (this.#isClosed || this.#client !== client) return;
-    [this.#client, this.tools] = [undefined, []];
+  async #list(client: Client, timeout: number): Promise<void> {
+    const tools: McpTool[] = [];
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MAX_TOOLS && tools.length < MAX_TOOLS; pages++) {
+      const page = await client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema, {
+        timeout,
+      });
+      tools.push(...page.tools.filter(({ name }) => /^[\w.-]{1,64}$/.test(name)));
+      cursor = page.nextCursor;
+      if (!cursor) break;
+    }
+    if (this.#client === client) this.tools = tools.slice(0, MAX_TOOLS).map((tool) => this.#toTool(client, tool));
+  }
+
+  #lose(client: Client, problem: string): void {
+    if (this.#client !== client) return;
+    const hadLasted = this.#upSince !== undefined && this.#clock.now() - this.#upSince >= MINUTE;
+    [this.#client, this.#upSince, this.tools] = [undefined, undefined, []];
     client.close().catch(() => {});
-    this.#report(false);
+    // Sessions expire and idle streams are cut, which is no news unless a new one cannot be had.
+    if (hadLasted) return void this.connect();
+    this.#report(problem);
+    this.#clock.clearTimeout(this.#timer);
     this.#timer = this.#clock.setTimeout(() => void this.connect(), MINUTE);
   }
 
   /** A server's claim that a tool only reads is not trusted, so none is ever run twice. */
   #toTool(client: Client, { name, description = "", inputSchema }: McpTool): OutsideTool {
-    const types = Object.entries(inputSchema.properties ?? {}).map(
-      ([key, it]) => `${key}${inputSchema.required?.includes(key) ? "" : "?"}:${Object(it).type ?? "any"}`,
-    );
     return {
       name: `mcp.${this.#name}.${name}`,
-      usage: quoteShort(`{${types.join(", ")}}: ${description}`, 300),
+      usage: usageOf(description, inputSchema),
       isReadOnly: false,
       outside: async (given, signal) => {
         try {
-          const answer = await client.callTool({ name, arguments: Object(given) }, undefined, {
-            signal,
-            timeout: this.#options.timeoutSeconds * SECOND,
-          });
-          const { content, isError } = resultSchema.parse(answer);
-          return `${isError ? "failed: " : ""}${content.map(({ type, text }) => text ?? `[${type}]`).join("\n")}`;
+          const call = { method: "tools/call", params: { name, arguments: Object(given) } } as const;
+          const timeout = this.#options.timeoutSeconds * SECOND;
+          return textOf(await client.request(call, CallToolResultSchema, { signal, timeout }));
         } catch (error) {
-          // An HTTP server that has restarted refuses the old session, and closes nothing.
-          if (this.#options.url && !signal.aborted && Object(error).code !== ErrorCode.RequestTimeout)
-            this.#lose(client);
+          if (error instanceof McpError) {
+            if (NOT_RUN.includes(error.code)) return `failed: ${error.message}`;
+            if (!UNANSWERED.includes(error.code)) return `unknown: it may have taken effect. ${error.message}`;
+          } else if (this.#options.url && !signal.aborted) {
+            // An HTTP server that has restarted refuses the old session, and closes nothing.
+            this.#lose(client, problemOf(error));
+          }
           return "unknown: no usable answer came in time, and it may have taken effect";
         }
       },
     };
   }
+}
+
+function textOf({ content, structuredContent, isError }: CallToolResult): string {
+  const parts = content.map((part) => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+    return part.type === "resource_link" ? `[${part.type} ${part.uri}]` : `[${part.type}]`;
+  });
+  // Where there is text, it says the same.
+  if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
+  return `${isError ? "failed: " : ""}${parts.join("\n")}`;
 }

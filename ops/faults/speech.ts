@@ -1,6 +1,6 @@
 import type { Catalogue } from "./translate.js";
 
-/** Why a voice message went as text, and the faults of speech engines. */
+/** Why a voice message went as text, and the faults of speech engines and MCP servers. */
 export const SPEECH: Catalogue = {
   "speech was asked for; without it, it goes as text": "已请求合成语音，合成不了就改发文字",
   "its speech is ready": "语音已合成",
@@ -49,4 +49,13 @@ export const SPEECH: Catalogue = {
   "Check the engine's address, and that it offers WAV": "请检查引擎的地址，并确认它能输出 WAV",
   "The audio is silent": "音频没有声音",
   "Check the preset's reference and language": "请检查预设的 reference 和 language",
+
+  "It did not answer in time": "它没有及时答复",
+  "It ended the connection": "它断开了连接",
+  "If it has a command, run that by hand to see why": "如果它是用 command 启动的，请手动运行那条命令，看看原因",
+  "It refused the credentials in headers": "它不接受 headers 里的凭证",
+  "It answered HTTP {status}": "它返回了 HTTP {status}",
+  "Its command could not be run": "它的 command 无法运行",
+  "The connection to it failed": "与它的连接失败了",
+  "It gave no usable MCP answer": "它没有给出可用的 MCP 答复",
 };

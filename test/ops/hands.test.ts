@@ -44,7 +44,9 @@ it("an owner's turn uses real MCP servers over stdio and HTTP, within a timeout 
 
   qq.private(20001, "天气");
   await qq.sees("private:20001", "还没连上");
-  expect((await bridge.status()).alerts).toMatchObject([{ cause: "mcp:gone" }]);
+  expect((await bridge.status()).alerts).toMatchObject([
+    { cause: "mcp:gone", problem: expect.stringContaining("ENOENT") },
+  ]);
   expect(await bridge.stop("SIGTERM")).toBe(0);
 });
 
