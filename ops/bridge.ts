@@ -22,7 +22,7 @@ export interface BridgeOptions {
   stopped: Promise<unknown>;
   /** Asks the caller to stop this bridge, and run another on the config as it now is. */
   restart(edited: Config): void;
-  /** Called once the console and the connectors are listening. */
+  /** Called once the console is listening and the connectors have started. */
   started(): Promise<void>;
   /** A newer config than the home's, which could not start. All of it that needs no restart is taken up. */
   unstarted?: { config: Config; why: string };

@@ -39,7 +39,7 @@ export function createOneBotConnectors(options: readonly OneBotOptions[], ports:
     if (!token) throw new Error(`Connector "${id}" needs a \`token:\`, or anyone could speak as QQ.`);
     if (url && !listen) return new Dialer(url, ports.clock);
     if (url || !listen) throw new Error(`Connector "${id}" needs exactly one of \`listen:\` and \`url:\`.`);
-    const listener = listeners.get(formatAddress(listen)) ?? new Listener(listen, ports.log);
+    const listener = listeners.get(formatAddress(listen)) ?? new Listener(listen, ports);
     listeners.set(formatAddress(listen), listener);
     return listener;
   };

@@ -28,6 +28,7 @@ export class Dialer implements Transport {
 
   async open(door: Door): Promise<void> {
     if (/\/(api|event)\/?$/.test(this.#url.pathname)) throw toError(ONE_WAY_URL);
+    door.awaiting();
     this.#dial(door, FIRST_RETRY_MS);
   }
 

@@ -6,6 +6,7 @@ import { type Problem, wrongAccount } from "./problems.js";
 import type { Door, SocketRole } from "./transport.js";
 
 const WRONG_ACCOUNT = "wrong-account";
+const OBSTRUCTED = "obstructed";
 
 export interface GateObserver {
   /** The right account has logged in. Any earlier link has been closed. */
@@ -25,6 +26,7 @@ export class Gate implements Door {
   #newcomer: Login | undefined;
   #admitted: Link | undefined;
   #lastProblem: string | undefined;
+  #obstacle: string | undefined;
   #shut = false;
 
   constructor(context: Context, key: { token: string; account: string | undefined }, observer: GateObserver) {
@@ -36,6 +38,16 @@ export class Gate implements Door {
 
   get account(): string | undefined {
     return this.#account;
+  }
+
+  awaiting(obstacle?: Problem): void {
+    const { host, storeFailed } = this.#context;
+    if (this.#shut || (obstacle && obstacle.problem === this.#obstacle)) return;
+    this.#obstacle = obstacle?.problem;
+    // An earlier run may have left one, about another address.
+    host.clear(OBSTRUCTED).catch(storeFailed);
+    if (obstacle) host.raise({ cause: OBSTRUCTED, ...obstacle }).catch(storeFailed);
+    this.#observer.waiting(obstacle);
   }
 
   enter(socket: WebSocket, role: SocketRole): void {

@@ -4,9 +4,13 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "n
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
 import { WebSocketServer } from "ws";
+import { type Clock, SECOND } from "../../src/clock.js";
 import type { Log } from "../../src/log.js";
-import { cannotListen, nobodyConnected, type Problem, toError, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
+import { Alarm } from "./alarm.js";
+import { cannotListen, nobodyConnected, type Problem, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type SocketRole, type Transport } from "./transport.js";
+
+const RETRY_MS = SECOND;
 
 export interface Address {
   host: string;
@@ -17,7 +21,10 @@ export function formatAddress({ host, port }: Address): string {
   return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** Reverse WebSocket: one server for all the connectors on an address. It listens while any of them is started. */
+/**
+ * Reverse WebSocket: one server for all the connectors on an address. It listens while any of them is started, and
+ * keeps trying for an address that it cannot have yet.
+ */
 export class Listener implements Transport {
   readonly idle: Problem;
   readonly #address: Address;
@@ -25,42 +32,53 @@ export class Listener implements Transport {
   readonly #doors = new Set<Door>();
   readonly #sockets = new WebSocketServer({ ...SOCKET_OPTIONS, noServer: true, clientTracking: false });
   readonly #inTurn = pLimit(1);
+  readonly #retry: Alarm;
   #server: Server | undefined;
 
-  constructor(address: Address, log: Log) {
+  constructor(address: Address, { clock, log }: { clock: Clock; log: Log }) {
     this.idle = nobodyConnected(formatAddress(address));
     this.#address = address;
     this.#log = log;
+    this.#retry = new Alarm(clock);
   }
 
   open(door: Door): Promise<void> {
     return this.#inTurn(async () => {
-      this.#server ??= await this.#listen();
       this.#doors.add(door);
+      if (this.#server) door.awaiting();
+      else await this.#listen();
     });
   }
 
   close(door: Door): Promise<void> {
     return this.#inTurn(async () => {
       this.#doors.delete(door);
+      if (this.#doors.size > 0) return;
+      this.#retry.clear();
       const server = this.#server;
-      if (!server || this.#doors.size > 0) return;
+      if (!server) return;
       this.#server = undefined;
       server.close().closeAllConnections();
       await once(server, "close");
     });
   }
 
-  async #listen(): Promise<Server> {
+  async #listen(): Promise<void> {
+    if (this.#server || this.#doors.size === 0) return;
     const address = formatAddress(this.#address);
     const server = createServer((_, response) => response.writeHead(426).end("This is a OneBot WebSocket endpoint.\n"));
     server.on("upgrade", (request, socket, head) => this.#upgrade(request, socket, head));
     try {
       await once(server.listen(this.#address), "listening");
     } catch (error) {
-      throw toError(cannotListen(address, (error as NodeJS.ErrnoException).code ?? "unknown"), error);
+      const problem = cannotListen(address, (error as NodeJS.ErrnoException).code ?? "unknown");
+      for (const door of this.#doors) door.awaiting(problem);
+      return this.#retry.set(RETRY_MS, () => void this.#inTurn(() => this.#listen()));
     }
-    return server.on("error", (error) => this.#log.warn({ address, cause: error.message }, "A connection failed"));
+    this.#server = server.on("error", ({ message: cause }) =>
+      this.#log.warn({ address, cause }, "A connection failed"),
+    );
+    for (const door of this.#doors) door.awaiting();
   }
 
   #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {

@@ -16,7 +16,7 @@ export function cannotListen(address: string, code: string): Problem {
   if (code === "EADDRINUSE") {
     return {
       problem: `${address} is already in use.`,
-      fix: "Stop the program that holds it, perhaps another bridge, or give this connector's `listen:` another port.",
+      fix: "Stop the program that holds it, perhaps another bridge, or give this connector's `listen:` another port. The bridge takes it as soon as it is free.",
     };
   }
   return {
@@ -85,6 +85,6 @@ export function selfEchoOff(fix: string): Problem {
   return { problem: "Self echo is off, so a send that times out can never be confirmed.", fix };
 }
 
-export function toError({ problem, fix }: Problem, cause?: unknown): Error {
-  return new Refusal(`${problem} ${fix}`, { cause });
+export function toError({ problem, fix }: Problem): Error {
+  return new Refusal(`${problem} ${fix}`);
 }

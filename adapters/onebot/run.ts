@@ -43,9 +43,8 @@ export class Run {
     return this.#session;
   }
 
-  async start(): Promise<void> {
-    await this.#transport.open(this.#gate);
-    this.#lasting.reporter.report({ state: "connecting", ...this.#transport.idle });
+  start(): Promise<void> {
+    return this.#transport.open(this.#gate);
   }
 
   async stop(): Promise<void> {

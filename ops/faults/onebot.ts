@@ -8,6 +8,7 @@ export const ONEBOT: Catalogue = {
   "{address} is already in use": "{address} 已被占用",
   "Stop the program that holds it, perhaps another bridge, or give this connector's `listen:` another port":
     "请关掉占用它的程序（可能是另一个桥接程序），或给这个连接的 `listen:` 换个端口",
+  "The bridge takes it as soon as it is free": "端口一空出来，桥接程序就会自动用上",
   "Cannot listen on {address}": "无法监听 {address}",
   "Set this connector's `listen:` to an address of this machine and a free port, such as 127.0.0.1:6199":
     "请把这个连接的 `listen:` 设为本机地址和空闲端口，例如 127.0.0.1:6199",

@@ -31,7 +31,7 @@ export class Keeper {
     this.#ports = ports;
   }
 
-  /** Rejects if the connector is free but cannot start, as when its port is taken. */
+  /** Rejects if the connector is free but cannot start, as when a setting is unusable. */
   async start(): Promise<void> {
     await this.#check();
     if (!this.#outbox)

@@ -157,7 +157,7 @@ export interface Connector {
   readonly maxTextLength: number;
   /** What it can send besides text. */
   readonly takes?: readonly ("voice" | "sticker")[];
-  /** Resolves once it listens or dials, without waiting for the platform. May be called again after `stop`. */
+  /** Resolves without waiting for the platform, or for a port that is taken. May be called again after `stop`. */
   start(host: ConnectorHost): Promise<void>;
   /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */
   send(outgoing: Outgoing): Promise<SendOutcome>;

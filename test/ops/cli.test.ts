@@ -38,17 +38,31 @@ describe("start", () => {
     expect(bridge.output).not.toMatch(new RegExp(`悄悄话|PRIVATE|${TOKEN}|${API_KEY}`));
   });
 
-  it.each(["console", "connectors"])(
-    "names the fix, without a stack, when the port of %s is taken",
-    async (section) => {
-      const bridge = await prepareBridge();
-      const taken = createServer().listen([bridge.config[section]].flat().map(Object)[0].listen, "127.0.0.1");
-      onTestFinished(() => void taken.close());
-      const { code, stderr } = await bridge.run("start");
-      expect([code, stderr.trim().split("\n").length]).toEqual([1, 1]);
-      expect(stderr).toContain("listen");
-    },
-  );
+  it("names the fix, without a stack, when the console's port is taken", async () => {
+    const bridge = await prepareBridge();
+    const taken = createServer().listen(Object(bridge.config.console).listen, "127.0.0.1");
+    onTestFinished(() => void taken.close());
+    const { code, stderr } = await bridge.run("start");
+    expect([code, stderr.trim().split("\n").length]).toEqual([1, 1]);
+    expect(stderr).toContain("listen");
+  });
+
+  it("runs while a connector's port is taken, says so, and answers once it is free", async () => {
+    const bridge = await prepareBridge();
+    const port = bridge.config.connectors[0].listen;
+    const taken = createServer((socket) => socket.destroy()).listen(port, "127.0.0.1");
+    onTestFinished(() => void taken.close());
+    const online = bridge.start();
+    await until(() => bridge.output.includes('"Started"'));
+    expect((await bridge.run("status")).stdout).toMatch(
+      new RegExp(`running.*:${port} is already in use.*listen:`, "s"),
+    );
+    taken.close();
+    await online;
+    bridge.qq.private(20001, "在吗");
+    await bridge.qq.sees("private:20001", "嗯");
+    expect((await bridge.status()).alerts).toEqual([]);
+  });
 
   it("names a typo in the config, and a store that is not one", async () => {
     const bridge = await prepareBridge();

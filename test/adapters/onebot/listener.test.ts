@@ -63,17 +63,37 @@ describe("a listening connector", () => {
     expect(world.host.status.state).toBe("online");
   });
 
-  it("names the fix when its port is taken, and can start once it is free", async () => {
+  it("names the fix when its port is taken, and takes it once it is free", async () => {
     const world = new World();
     const listen = await world.address();
     const [holder] = world.create({ listen });
     const [late] = world.create({ listen });
     await holder.start(new RecordingHost());
-    await expect(late.start(world.host)).rejects.toThrow(/already in use.*`listen:`/);
-    await holder.stop();
     await late.start(world.host);
+    await world.clock.advance(5000);
+    const fault = { problem: `127.0.0.1:${listen.port} is already in use.`, fix: expect.stringContaining("`listen:`") };
+    expect(world.host.reports).toEqual([{ state: "connecting", ...fault }]);
+    expect([...world.host.alerts.values()]).toMatchObject([fault]);
+    await holder.stop();
+    await eventually(async () => {
+      await world.clock.advance(1000);
+      expect(world.host.status).toMatchObject({ problem: expect.stringContaining("No OneBot implementation") });
+    });
+    expect(world.host.alerts.size).toBe(0);
     await world.connect();
     expect(world.host.status.state).toBe("online");
+  });
+
+  it("does not take a port after it was stopped while waiting for it", async () => {
+    const world = new World();
+    const listen = await world.address();
+    const [holder, late, next] = [1, 2, 3].flatMap(() => world.create({ listen }));
+    await holder.start(new RecordingHost());
+    await late.start(new RecordingHost());
+    await Promise.all([late.stop(), holder.stop()]);
+    await world.clock.advance(5000);
+    await next.start(world.host);
+    expect(world.host.alerts.size).toBe(0);
   });
 
   it("refuses to exist without a token or with two transports", () => {

@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { encode } from "uqr";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -134,9 +132,7 @@ describe("a running bridge", () => {
   it("outlives a restart that fails, and logs in to Bilibili by a scan", async () => {
     const site = new Bilibili({ now: Date.now });
     await site.listen();
-    const taken = createServer().listen(0, "127.0.0.1");
-    await once(taken, "listening");
-    onTestFinished(async () => void (await Promise.all([site.close(), taken.close()])));
+    onTestFinished(() => site.close());
     const bilibili = { type: "bilibili", id: "bilibili", origin: site.origin, pollSeconds: 0.05 };
     const { bridge, call, act, read } = await startBridge(({ config }) => ({
       connectors: [config.connectors[0], bilibili],
@@ -153,12 +149,12 @@ describe("a running bridge", () => {
     expect(await read("scan?id=bilibili")).toMatchObject({ kind: "failed", why: expect.stringContaining("banned") });
     expect(site.requests).toEqual([]);
 
-    const blocked = { type: "onebot", id: "second", listen: Object(taken.address()).port, token: TOKEN };
+    const blocked = { type: "onebot", id: "second", url: `${site.origin.replace("http", "ws")}/api`, token: TOKEN };
     bridge.configure({ persona: { name: "阿梨" }, connectors: [blocked, ...connectors] });
     await restart();
     expect(await read("connectors")).toMatchObject({
       restartFor: ["connectors"],
-      alerts: [{ problem: expect.stringMatching(/restart failed.*already in use/) }],
+      alerts: [{ problem: expect.stringMatching(/restart failed.*half of the traffic/) }],
     });
     expect((await call("frame")).name).toBe("阿梨");
     expect((await call("actions")).rows).toContainEqual(

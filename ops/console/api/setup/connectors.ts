@@ -45,6 +45,10 @@ export const connectorsApi = {
     const connectors = config().connectors.map((each) => {
       const row = rows.find(({ id, leaseUntil }) => id === each.id && leaseUntil > clock.now());
       const listen = listenOf(each);
+      const raised = faultsUnder(
+        (cause) => cause.startsWith(`connector:${each.id}:`) && cause !== offlineCause(each.id),
+      );
+      const isRaised = raised.some(({ problem }) => problem === row?.problem);
       return {
         id: each.id,
         type: each.type,
@@ -54,8 +58,8 @@ export const connectorsApi = {
         acceptsRisk: each.type === "bilibili" && each.acceptRisk,
         state: row?.state ?? ("stopped" as const),
         account: row?.account ? { id: row.account, name: row.accountName } : null,
-        fault: row?.problem ? { problem: row.problem, fix: row.fix ?? "" } : null,
-        alerts: faultsUnder((cause) => cause.startsWith(`connector:${each.id}:`) && cause !== offlineCause(each.id)),
+        fault: row?.problem && !isRaised ? { problem: row.problem, fix: row.fix ?? "" } : null,
+        alerts: raised,
       };
     });
     return {
