@@ -45,7 +45,11 @@ export async function createConnectors(
 ): Promise<Connector[]> {
   const links = configs
     .filter((each) => each.type === "onebot")
-    .map((each) => ({ ...each, hears: (chat: Chat) => hears(settings(), each.id, chat) }));
+    .map((each) => ({
+      ...each,
+      hears: (chat: Chat) => hears(settings(), each.id, chat),
+      sees: () => settings().senses?.sees ?? false,
+    }));
   const connectors = createOneBotConnectors(links, ports);
   for (const each of configs) {
     if (each.type === "bilibili") connectors.push((await loadBilibili()).createConnector(each, ports));

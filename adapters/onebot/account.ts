@@ -21,7 +21,7 @@ export function accountOver(current: () => Link | undefined): Account {
       if (answer.kind === "unwritten") return { kind: "not_sent", reason: "QQ is not connected" };
       if (answer.kind !== "response") return { kind: "unknown", reason: `no answer from QQ (${answer.kind})` };
       if (answer.status === "ok" && answer.retcode === 0) return { kind: "sent", platformId: flag };
-      const isRefusal = isUnsupported(answer) || /No such request/i.test(answer.error);
+      const isRefusal = isUnsupported(answer) || /No such request|flag 不存在/i.test(answer.error);
       return isRefusal
         ? { kind: "refused", reason: "QQ does not know that request" }
         : { kind: "unknown", reason: `QQ answered with code ${answer.retcode}` };

@@ -12,11 +12,11 @@ const AFTER_REFUSAL_MS = 5 * MINUTE;
 
 /** `since` is by the platform's clock, to compare with messages. `until` is by ours. */
 const bar = z.object({ since: z.number(), until: z.number() });
-const bars = z.object({ own: bar, everyone: bar, removed: bar, refused: bar }).partial();
+const bars = z.object({ own: bar, everyone: bar, removed: bar, refused: bar, resting: bar }).partial();
 
 /**
  * What stops the account from speaking in one group. Each ends on its own evidence, so they are kept apart. `refused`
- * is a send that was turned down as muted, for an unknown reason and time.
+ * is a send that was turned down as muted, for an unknown reason and time. `resting` follows sends that went unconfirmed.
  */
 export type Bars = z.infer<typeof bars>;
 
@@ -26,12 +26,14 @@ export function parseBars(note: string): Bars {
 
 /** Null if the account may speak. A mute of everyone does not bind an admin. */
 export function silentUntil(
-  { own, everyone, removed, refused }: Bars,
+  { own, everyone, removed, refused, resting }: Bars,
   role: Role | undefined,
   now: number,
 ): number | null {
   const isAdmin = role === "admin" || role === "owner";
-  const until = Math.max(...[own, removed, refused, isAdmin ? undefined : everyone].map((bar) => bar?.until ?? 0));
+  const until = Math.max(
+    ...[own, removed, refused, resting, isAdmin ? undefined : everyone].map((bar) => bar?.until ?? 0),
+  );
   return until > now ? until : null;
 }
 
@@ -44,7 +46,7 @@ export function afterNotice(bars: Bars, notice: GroupNotice, isEveryone: boolean
       return { ...bars, [which]: { since: notice.at, until: now + lastsMs } };
     }
     case "unmuted":
-      return { ...bars, [which]: undefined, refused: undefined };
+      return { ...bars, [which]: undefined, refused: undefined, resting: undefined };
     case "removed":
       return { removed: { since: notice.at, until: now + OPEN_ENDED_MS } };
     case "joined":
@@ -69,6 +71,7 @@ export function afterMessage(bars: Bars, message: { sentAt: number; isOwn: boole
     everyone: unless(message.role === "member", bars.everyone),
     removed: unless(true, bars.removed),
     refused: unless(message.isOwn, bars.refused),
+    resting: unless(message.isOwn, bars.resting),
   };
 }
 

@@ -6,8 +6,9 @@ import { listChats } from "./chat-list.js";
 import type { Context } from "./context.js";
 import { Cursors, chatKey } from "./cursors.js";
 import { toSpeaker } from "./fields.js";
-import { findGap, spanToCover } from "./gap.js";
+import { findGap, findHole, spanToCover } from "./gap.js";
 import { History } from "./history.js";
+import { type Members, namelessIn } from "./members.js";
 import type { Remote } from "./remote.js";
 import { isOwn, type Row, toEcho, toIncoming } from "./row.js";
 
@@ -26,6 +27,7 @@ export class CatchUp {
   readonly #context: Context;
   readonly #cursors: Cursors;
   readonly #history: History;
+  readonly #members: Members;
   readonly #nextPass: Alarm;
   readonly #nextFlush: Alarm;
   /** Chats known to have a hole. While `#owesAll`, any chat may have one. */
@@ -42,7 +44,8 @@ export class CatchUp {
   #retryMs = REST_MS;
   #firstConnectedAt: number | undefined;
 
-  constructor(context: Context) {
+  constructor(context: Context, members: Members) {
+    this.#members = members;
     this.#context = context;
     this.#cursors = new Cursors(context);
     this.#history = new History(context);
@@ -181,13 +184,15 @@ export class CatchUp {
     if (!hasHistory) return true;
     const span = spanToCover(this.#cursors.of(chat), firstConnectedAt, this.#context.clock.now());
     const reading = await this.#history.read(remote, chat, span);
-    const rows = reading.rows.filter((row) => row.sentAt >= span.takeFrom && row.segments.length > 0);
+    const rows = reading.rows.filter((row) => row.sentAt >= span.takeFrom);
+    await this.#members.learn(remote, chat, rows.flatMap(namelessIn));
     for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
       await Promise.all(rows.slice(at, at + ROWS_AT_ONCE).map((row) => this.#handOver(remote, chat, row)));
     }
     if (reading.end === "failed") return false;
     const gap = findGap(span, reading);
-    if (gap) await this.#context.host.gap(chat, gap.from, gap.to);
+    const hole = chat.kind === "group" && remote.dialect.listsEveryRow ? findHole(span, reading.rows) : undefined;
+    for (const missing of [gap, hole]) if (missing) await this.#context.host.gap(chat, missing.from, missing.to);
     const coveredTo = Math.max(reading.rows.at(-1)?.sentAt ?? 0, gap?.to ?? 0);
     if (coveredTo > 0) this.#cursors.stored(chat, coveredTo);
     return true;
@@ -195,7 +200,13 @@ export class CatchUp {
 
   async #handOver({ self, dialect }: Remote, chat: Chat, row: Row): Promise<void> {
     const { host } = this.#context;
-    if (!isOwn(row, self)) await host.accept({ ...toIncoming(row, chat), fromHistory: true });
-    else if (dialect.historyIsProof) await host.echo({ ...toEcho(row, chat), fromHistory: true });
+    if (row.segments.length === 0) {
+      // If we have this message, it had content once, and was withdrawn while we were away.
+      if (dialect.listsEveryRow) await host.recall(chat, row.platformId);
+    } else if (!isOwn(row, self)) {
+      await host.accept({ ...toIncoming(this.#members.named(chat, row), chat), fromHistory: true });
+    } else if (dialect.historyIsProof) {
+      await host.echo({ ...toEcho(row, chat), fromHistory: true });
+    }
   }
 }

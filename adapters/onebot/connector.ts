@@ -25,6 +25,8 @@ export interface OneBotOptions {
   url?: string;
   /** False for a denied group, which is then neither caught up nor looked up. By default all are heard. */
   hears?(chat: Chat): boolean;
+  /** Whether pictures are looked at. By default they are not. */
+  sees?(): boolean;
 }
 
 interface Ports {
@@ -72,7 +74,8 @@ class OneBotConnector implements Connector {
       const { clock, log } = this.#ports;
       if (this.#run) throw new Error(`Connector "${id}" is already started.`);
       const hears = (chat: Chat): boolean => this.#options.hears?.(chat) ?? true;
-      const context = { id, host, clock, log, hears, storeFailed: storeFailureLogger(id, clock, log) };
+      const sees = (): boolean => this.#options.sees?.() ?? false;
+      const context = { id, host, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };
       const bound = account ?? numberOf((await host.account())?.id ?? "");
       const run = new Run(context, this.#transport, { token, account: bound });
       await run.start();

@@ -9,6 +9,8 @@ export interface Context {
   clock: Clock;
   log: Log;
   hears(chat: Chat): boolean;
+  /** Whether pictures are looked at, so that their URLs are worth asking for. */
+  sees(): boolean;
   /** Where every rejection from the host ends. */
   storeFailed(error: unknown): void;
 }

@@ -172,8 +172,9 @@ function decodeRequest(json: object, now: number): Frame {
   // A request to join a group that the account manages is that group's business.
   const peer = request_type === "friend" ? user_id : request_type === "group" && sub_type === "invite" && group_id;
   if (!peer) return IGNORED;
-  // A numeric flag names one request. Other flags name the sender, and come again with each new one.
-  const key = /^\d+$/.test(flag) ? flag : `${flag} ${time}`;
+  // A number names one request: the whole flag, or the second field of LLOneBot's for an invitation. Other flags name
+  // the sender, and come again with each new one.
+  const key = /^(?:\d+\|)?(\d+)(?:\||$)/.exec(flag)?.[1] ?? `${flag} ${time}`;
   const speaker = toSpeaker(user_id);
   return {
     kind: "request",
@@ -197,6 +198,8 @@ function decodeGroupNotice(wire: Notice, now: number): Frame {
       if (wire.sub_type === "disband" || wire.sub_type === "kick_me")
         return { ...about, userId: EVERYONE, change: "removed" };
       return { ...about, change: "removed" };
+    case "group_dismiss":
+      return { ...about, userId: EVERYONE, change: "removed" };
     case "group_increase":
       return { ...about, change: "joined" };
     case "group_admin":

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SECOND } from "../../src/clock.js";
 import { lenient } from "./fields.js";
 import type { Row } from "./row.js";
 
@@ -7,6 +8,12 @@ export interface Dialect {
   name: "NapCat" | "LLOneBot" | "Lagrange" | "go-cqhttp" | "unknown";
   /** Its history is read from QQ's server, so a row of our own proves a send. NapCat's lists failed sends too. */
   historyIsProof: boolean;
+  /** Its history has a row, empty if need be, for each place in a group's sequence and for each withdrawn message. */
+  listsEveryRow: boolean;
+  /** It answers a history read that failed with an empty list. */
+  hidesHistoryErrors: boolean;
+  /** It keeps only its latest message ids, in memory, but takes a quote by sequence too. */
+  forgetsIds: boolean;
   hasPrivateHistory: boolean;
   hasRecentChats: boolean;
   hasTyping: boolean;
@@ -15,13 +22,19 @@ export interface Dialect {
   echoesPrivateSends: boolean;
   /** Tells the operator how to turn self echo on. */
   echoFix: string;
+  /** Added to every send. */
+  sendParams: Record<string, unknown>;
   /** The history parameters for the page that ends at `oldest`, or for the newest page. */
-  pageParams(oldest: Row | undefined): Record<string, unknown>;
+  pageParams(oldest: Row | undefined, wantsUrls: boolean): Record<string, unknown>;
 }
 
 export const UNKNOWN_DIALECT: Dialect = {
   name: "unknown",
   historyIsProof: false,
+  listsEveryRow: false,
+  hidesHistoryErrors: false,
+  forgetsIds: false,
+  sendParams: {},
   hasPrivateHistory: true,
   hasRecentChats: false,
   hasTyping: false,
@@ -38,11 +51,15 @@ const bySequence: Dialect["pageParams"] = (oldest) =>
 const NAPCAT: Dialect = {
   ...UNKNOWN_DIALECT,
   name: "NapCat",
+  listsEveryRow: true,
+  forgetsIds: true,
+  // By default it gives up after 10 s, on sends that often still arrive.
+  sendParams: { timeout: 30 * SECOND },
   hasRecentChats: true,
   hasTyping: true,
   echoFix: "In NapCat's network settings, edit this connection and turn on 上报自身消息 (reportSelfMessage).",
-  pageParams: (oldest) => ({
-    disable_get_url: true,
+  pageParams: (oldest, wantsUrls) => ({
+    disable_get_url: !wantsUrls,
     parse_mult_msg: false,
     // Its `message_seq` takes an id, and the direction flag has had two spellings.
     ...(oldest && { message_seq: oldest.platformId, reverse_order: true, reverseOrder: true }),
@@ -84,9 +101,11 @@ export function recogniseDialect(data: unknown): Dialect {
   switch (info?.app_name) {
     case "NapCat.Onebot":
       return NAPCAT;
-    case "LLOneBot":
+    case "LLOneBot": {
       // Before 8 it drove the QQ client, as NapCat does.
-      return { ...LLONEBOT, historyIsProof: Number(/\d+/.exec(info.app_version ?? "")?.[0]) >= 8 };
+      const readsServer = Number(/\d+/.exec(info.app_version ?? "")?.[0]) >= 8;
+      return { ...LLONEBOT, historyIsProof: readsServer, hidesHistoryErrors: readsServer };
+    }
     case "Lagrange.OneBot":
       return LAGRANGE;
     case "go-cqhttp":

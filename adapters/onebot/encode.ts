@@ -1,5 +1,10 @@
+import { MINUTE } from "../../src/clock.js";
 import type { Outgoing } from "../../src/connector/port.js";
 import { numberOf } from "./fields.js";
+import type { Remote } from "./remote.js";
+
+/** NapCat keeps 5,000 ids, which even a very busy account takes longer than this to use up. */
+const ID_LASTS_MS = 10 * MINUTE;
 
 export interface Action {
   action: string;
@@ -10,18 +15,31 @@ export interface Action {
  * Always a segment array, since a string would be searched for CQ codes. Never `send_msg` and never a `group_id` on a
  * private send, since either can put a private reply in a group.
  */
-export function encodeSend({ chat, text, quotes, mentions, media }: Outgoing): Action {
+export function encodeSend(outgoing: Outgoing, remote: Remote, now: number): Action {
+  const { chat, text, quotes, mentions, media } = outgoing;
   const mentioned = chat.kind === "group" ? mentions.flatMap((speaker) => numberOf(speaker) ?? []) : [];
   const message = media
     ? [encodeMedia(media)]
     : [
-        ...(quotes ? [{ type: "reply", data: { id: quotes } }] : []),
+        ...(quotes ? [{ type: "reply", data: { id: quotes, seq: quotedSequence(outgoing, remote, now) } }] : []),
         ...mentioned.map((qq) => ({ type: "at", data: { qq } })),
         { type: "text", data: { text: mentioned.length > 0 ? ` ${text}` : text } },
       ];
+  const params = { message, ...remote.dialect.sendParams };
   return chat.kind === "group"
-    ? { action: "send_group_msg", params: { group_id: Number(chat.peer), message } }
-    : { action: "send_private_msg", params: { user_id: Number(chat.peer), message } };
+    ? { action: "send_group_msg", params: { group_id: Number(chat.peer), ...params } }
+    : { action: "send_private_msg", params: { user_id: Number(chat.peer), ...params } };
+}
+
+/**
+ * A quote of a forgotten id is dropped without a word. The sequence overrides the id and a notice can share it, so it
+ * is given only where the id may be gone.
+ */
+function quotedSequence({ chat, quoted }: Outgoing, { dialect, link }: Remote, now: number): number | undefined {
+  if (!quoted || !dialect.forgetsIds || chat.kind !== "group") return undefined;
+  return quoted.storedAt < Math.max(link.openedAt, now - ID_LASTS_MS)
+    ? Number(quoted.sequence) || undefined
+    : undefined;
 }
 
 /** As base64, since a path would be one on the implementation's machine. It turns audio into SILK itself. */

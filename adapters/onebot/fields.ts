@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { SECOND } from "../../src/clock.js";
 import type { SpeakerId } from "../../src/inbox/segment.js";
+import { cleanName } from "../../src/people/names.js";
 
 const MAX_NAME = 64;
+/** QQ draws these as a colour or a small picture. The payload is a few raw bytes, so a typed `<$100>` is not one. */
+const NAME_CODE = /<[$%&][\p{Cc}\u00a0-\u01ff]\P{Script=Han}{0,4}>/gu;
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const SECONDS_END = 1e11;
 const LAST_DATE = 8.64e15;
@@ -16,7 +19,7 @@ export function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptiona
 export const qqNumber = z.union([z.int().nonnegative(), z.string().regex(/^\d{1,15}$/)]).transform(String);
 export const messageId = z.union([z.int(), z.string().min(1).max(64)]).transform(String);
 export const numeric = z.union([z.number(), z.string().min(1).transform(Number).pipe(z.number())]);
-export const displayName = z.string().transform((name) => toLine(name, MAX_NAME));
+export const displayName = z.string().transform((name) => toLine(cleanName(name.replace(NAME_CODE, "")), MAX_NAME));
 export const role = z.enum(["owner", "admin", "member"]);
 export type Role = z.infer<typeof role>;
 

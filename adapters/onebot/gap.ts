@@ -2,7 +2,7 @@ import { DAY } from "../../src/clock.js";
 import { MARGIN_MS } from "./cursors.js";
 import type { Row } from "./row.js";
 
-const MAX_AGE_MS = 7 * DAY;
+export const MAX_AGE_MS = 7 * DAY;
 
 /** The stretch of one chat that a catch-up has to account for. */
 export interface Span {
@@ -41,4 +41,19 @@ export function findGap(span: Span, { rows, end }: Reading): { from: number; to:
   const startsLate = end === "exhausted" && hasMessages && oldest !== undefined && oldest > storedUpTo;
   if (end === "cut" || startsLate) return { from, to: Math.max(oldest ?? span.to, takeFrom) };
   return skippedAsOld ? { from, to: takeFrom } : undefined;
+}
+
+/** The times between which a group's sequence skips, as it does over NapCat's own downtime. */
+export function findHole({ from, hasMessages }: Span, rows: readonly Row[]): { from: number; to: number } | undefined {
+  const numbered = rows.filter(({ sequence }) => Number(sequence) > 0);
+  numbered.sort((a, b) => Number(a.sequence) - Number(b.sequence));
+  let hole: { from: number; to: number } | undefined;
+  for (const [index, after] of numbered.entries()) {
+    const before = numbered[index - 1];
+    if (!before || Number(after.sequence) - Number(before.sequence) <= 1) continue;
+    // In a chat that is new to us, all that is missing may be from before the first connection.
+    if ((hasMessages ? after : before).sentAt < from) continue;
+    hole = { from: hole?.from ?? Math.max(before.sentAt, from), to: after.sentAt };
+  }
+  return hole;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SECOND } from "../../src/clock.js";
 import type { Findings } from "./bars.js";
 import { displayName, lenient, numeric, qqNumber, type Role, role, timestamp } from "./fields.js";
 import { dataOf } from "./link.js";
@@ -10,21 +11,33 @@ export interface GroupFacts extends Findings {
   role?: Role;
 }
 
-const groupInfo = z.object({ group_id: qqNumber, group_name: lenient(displayName), group_all_shut: lenient(numeric) });
+const groupInfo = z.object({
+  group_id: qqNumber,
+  group_name: lenient(displayName),
+  /** NapCat's: -1 while everyone is muted, and otherwise 0. */
+  group_all_shut: lenient(numeric),
+  /** LLOneBot's: when that mute ends, in seconds. */
+  shut_up_all_timestamp: lenient(numeric),
+});
 const groupList = z.array(lenient(groupInfo));
 const memberInfo = z.object({ card: lenient(displayName), role: lenient(role), shut_up_timestamp: lenient(timestamp) });
 
-/** The titles of the account's groups, by number. Undefined if the list could not be had. */
-export async function lookUpTitles({ link }: Remote): Promise<Map<string, string | undefined> | undefined> {
-  const list = groupList.safeParse(dataOf(await link.call({ action: "get_group_list", params: {} }))).data;
-  return list && new Map(list.flatMap((group) => (group ? [[group.group_id, group.group_name || undefined]] : [])));
+function factsOf(group: z.infer<typeof groupInfo>, now: number): GroupFacts {
+  const end = group.shut_up_all_timestamp;
+  const shut = group.group_all_shut ?? (end !== undefined && end > 0 && end * SECOND <= now ? 0 : end);
+  return { title: group.group_name || undefined, everyoneMuted: shut === undefined ? undefined : shut !== 0 };
 }
 
-export async function lookUpGroup({ link }: Remote, groupId: string): Promise<GroupFacts> {
+/** The account's groups, by number. Undefined if the list could not be had. */
+export async function lookUpGroups({ link }: Remote, now: number): Promise<Map<string, GroupFacts> | undefined> {
+  const list = groupList.safeParse(dataOf(await link.call({ action: "get_group_list", params: {} }))).data;
+  return list && new Map(list.flatMap((group) => (group ? [[group.group_id, factsOf(group, now)]] : [])));
+}
+
+export async function lookUpGroup({ link }: Remote, groupId: string, now: number): Promise<GroupFacts> {
   const params = { group_id: Number(groupId), no_cache: true };
   const group = groupInfo.safeParse(dataOf(await link.call({ action: "get_group_info", params }))).data;
-  const shut = group?.group_all_shut;
-  return { title: group?.group_name || undefined, everyoneMuted: shut === undefined ? undefined : shut !== 0 };
+  return group ? factsOf(group, now) : {};
 }
 
 /** The account's own place in a group. */

@@ -6,7 +6,7 @@ import { afterLookup, afterMessage, afterNotice, afterRefusal, type Bars, parseB
 import type { Context } from "./context.js";
 import { EVERYONE, type GroupNotice } from "./decode.js";
 import type { Role } from "./fields.js";
-import { type GroupFacts, lookUpGroup, lookUpMembership, lookUpTitles } from "./group-lookup.js";
+import { type GroupFacts, lookUpGroup, lookUpGroups, lookUpMembership } from "./group-lookup.js";
 import type { Remote } from "./remote.js";
 import type { Row } from "./row.js";
 
@@ -90,6 +90,19 @@ export class Groups {
     if (standing === "muted") void this.#lookUp(group, "all");
   }
 
+  /** Null ends the rest. */
+  rest(chat: Chat, until: number | null): void {
+    const group = this.#find(chat.peer);
+    const resting = until === null ? undefined : { since: this.#context.clock.now(), until };
+    if (group) this.#setBars(group, { ...group.bars, resting });
+  }
+
+  /** Finds out whether the account may speak there, since NapCat can drop a mute's notice and has no code for one. */
+  async recheck(chat: Chat): Promise<void> {
+    const group = chat.kind === "group" ? this.#find(chat.peer) : undefined;
+    if (group) await this.#lookUp(group, "all");
+  }
+
   /** Undefined for a denied group. */
   #find(peer: string): Group | undefined {
     let group = this.#groups.get(peer);
@@ -105,16 +118,17 @@ export class Groups {
     const { clock, storeFailed } = this.#context;
     this.#recheck.set(RECHECK_MS, () => void this.#review(remote));
     if (!this.#isRestored) await this.#restore().catch(storeFailed);
-    const titles = this.#isListed ? undefined : await lookUpTitles(remote);
+    const listed = this.#isListed ? undefined : await lookUpGroups(remote, clock.now());
     if (this.#remote !== remote) return;
-    if (titles) this.#isListed = true;
-    for (const [peer, title] of titles ?? []) {
+    if (listed) this.#isListed = true;
+    for (const [peer, { title }] of listed ?? []) {
       const group = this.#find(peer);
       if (group) this.#describe(group, { title });
     }
     for (const group of this.#groups.values()) {
-      const isStale = titles && clock.now() - (group.lookedUpAt ?? 0) >= RECHECK_MS;
-      if (isBarred(group) || !group.told) void this.#lookUp(group, "all");
+      const isStale = listed && clock.now() - (group.lookedUpAt ?? 0) >= RECHECK_MS;
+      const seemsMuted = listed?.get(group.chat.peer)?.everyoneMuted;
+      if (isBarred(group) || seemsMuted || !group.told) void this.#lookUp(group, "all");
       else if (isStale || !group.selfName) void this.#lookUp(group, group.title ? "membership" : "all");
     }
   }
@@ -138,7 +152,7 @@ export class Groups {
       const { notices, chat } = group;
       const facts: GroupFacts = {
         ...(await lookUpMembership(remote, chat.peer)),
-        ...(what === "all" && (await lookUpGroup(remote, chat.peer))),
+        ...(what === "all" && (await lookUpGroup(remote, chat.peer, this.#context.clock.now()))),
       };
       if (this.#remote !== remote || group.notices !== notices) {
         group.lookedUpAt = undefined;

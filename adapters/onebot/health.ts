@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
+import type { Chat } from "../../src/connector/port.js";
 import { Alarm } from "./alarm.js";
+import { chatKey } from "./cursors.js";
 import { dataOf, type Link } from "./link.js";
 import { LOGGED_OUT, type Problem, SENDS_IN_DOUBT } from "./problems.js";
 
 const PROBE_MS = 30 * SECOND;
-const DOUBTS_TO_HOLD = 3;
+/** Doubts in fewer chats may be the trouble of those chats alone. */
+const CHATS_TO_HOLD = 3;
 
 const status = z.object({ online: z.boolean() });
 
@@ -30,7 +33,8 @@ export class Health {
   readonly #observer: HealthObserver;
   readonly #alarm: Alarm;
   #loggedOut = false;
-  #doubts = 0;
+  /** The chats with a send in doubt since the last that was settled. */
+  #doubted: ReadonlySet<string> = new Set();
   /** Counts bad news, so that a probe which was overtaken by some cannot undo it. */
   #setbacks = 0;
 
@@ -44,34 +48,35 @@ export class Health {
   /** Undefined while all is well. */
   get problem(): Problem | undefined {
     if (this.#loggedOut) return LOGGED_OUT;
-    return this.#doubts >= DOUBTS_TO_HOLD ? SENDS_IN_DOUBT : undefined;
+    return this.#doubted.size >= CHATS_TO_HOLD ? SENDS_IN_DOUBT : undefined;
   }
 
   setLoggedIn(loggedIn: boolean): void {
     if (!loggedIn) this.#setbacks++;
-    this.#update(!loggedIn, this.#doubts);
+    this.#update(!loggedIn, this.#doubted);
   }
 
-  sendInDoubt(): void {
-    this.#update(this.#loggedOut, this.#doubts + 1);
-    if (this.#doubts !== DOUBTS_TO_HOLD) return;
+  sendInDoubt(chat: Chat): void {
+    if (this.#doubted.has(chatKey(chat))) return;
+    this.#update(this.#loggedOut, new Set([...this.#doubted, chatKey(chat)]));
+    if (this.#doubted.size !== CHATS_TO_HOLD) return;
     this.#setbacks++;
     this.#probeLater();
   }
 
   /** A send got a definite answer, or an echo came. */
   sendSettled(): void {
-    this.#update(this.#loggedOut, 0);
+    if (this.#doubted.size > 0) this.#update(this.#loggedOut, new Set());
   }
 
   stop(): void {
     this.#alarm.clear();
   }
 
-  #update(loggedOut: boolean, doubts: number): void {
+  #update(loggedOut: boolean, doubted: ReadonlySet<string>): void {
     const before = this.problem;
     this.#loggedOut = loggedOut;
-    this.#doubts = doubts;
+    this.#doubted = doubted;
     if (this.problem !== before) this.#observer.changed();
   }
 
@@ -90,7 +95,7 @@ export class Health {
       this.#observer.probed(false);
     } else if (setbacks === this.#setbacks) {
       if (found === "online") this.#observer.probed(true);
-      if (this.#doubts >= DOUBTS_TO_HOLD) this.sendSettled();
+      if (this.#doubted.size >= CHATS_TO_HOLD) this.sendSettled();
     }
   }
 }

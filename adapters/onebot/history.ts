@@ -15,6 +15,7 @@ const LATER_PAGE = 100;
 /** A page repeats its anchor, so one of fewer rows makes no progress. */
 const SMALLEST_PAGE = 2;
 const MAX_PAGES = 50;
+const BLANK_TRIES = 3;
 const PAGE_TIMEOUT_MS = 30 * SECOND;
 
 const page = z.object({ messages: z.array(z.unknown()).nullable() });
@@ -27,6 +28,8 @@ export class History {
    * chat's cursor moves; otherwise every new link would ask for it again.
    */
   readonly #shrunk = new Map<string, { from: number; count: number }>();
+  /** By chat, how many reads in a row ended in an empty page that should have had rows. */
+  readonly #blanks = new Map<string, number>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -36,6 +39,7 @@ export class History {
     const found = new Map<string, Row>();
     if (this.#shrunk.get(chatKey(chat))?.from !== span.from) this.#shrunk.delete(chatKey(chat));
     const end = await this.#pageBack(remote, chat, span, found);
+    if (end !== "failed") this.#blanks.delete(chatKey(chat));
     return { rows: [...found.values()].reverse().sort(inChatOrder), end };
   }
 
@@ -53,7 +57,7 @@ export class History {
     for (let pages = 0; pages < MAX_PAGES; pages++) {
       const count = Math.min(oldest ? LATER_PAGE : FIRST_PAGE, this.#shrunk.get(chatKey(chat))?.count ?? LATER_PAGE);
       if (count < SMALLEST_PAGE) return "cut";
-      const params = { [peerField]: Number(chat.peer), count, ...dialect.pageParams(oldest) };
+      const params = { [peerField]: Number(chat.peer), count, ...dialect.pageParams(oldest, this.#context.sees()) };
       const answer = await link.call({ action, params }, { timeoutMs: PAGE_TIMEOUT_MS });
       if (answer.kind === "unreadable") {
         const smaller = count > SMALLEST_PAGE ? Math.max(SMALLEST_PAGE, Math.floor(count / 4)) : 0;
@@ -63,6 +67,9 @@ export class History {
       if (saysNothingFound(answer, dialect, hasMessages)) return wasFull ? "cut" : "exhausted";
       const rows = this.#decodePage(answer);
       if (!rows) return "failed";
+      // A later page holds at least its anchor, and the first one at least what we heard lately.
+      const expectsRows = oldest !== undefined || (hasMessages && from === takeFrom);
+      if (rows.length === 0 && expectsRows && dialect.hidesHistoryErrors) return this.#afterBlank(chat);
 
       const before = found.size;
       for (const row of rows.toReversed()) found.set(`${row.platformId} ${row.userId} ${row.sentAt}`, row);
@@ -73,6 +80,12 @@ export class History {
       if (oldest && oldest.sentAt < takeFrom) return "reached";
     }
     return "cut";
+  }
+
+  #afterBlank(chat: Chat): Reading["end"] {
+    const blanks = (this.#blanks.get(chatKey(chat)) ?? 0) + 1;
+    this.#blanks.set(chatKey(chat), blanks);
+    return blanks < BLANK_TRIES ? "failed" : "cut";
   }
 
   /** Oldest first, whichever way it came. A bad row costs only itself. */

@@ -1,12 +1,19 @@
 import { Backlog } from "./backlog.js";
 import { CatchUp } from "./catch-up.js";
+import { ChatOrder } from "./chat-order.js";
 import type { Context } from "./context.js";
+import { Doubts } from "./doubts.js";
 import { Gate } from "./gate.js";
 import { Groups } from "./groups.js";
+import { Members } from "./members.js";
 import { STOPPED } from "./problems.js";
+import { Recent } from "./recent.js";
 import { Reporter } from "./reporter.js";
 import { type Lasting, Session } from "./session.js";
 import type { Transport } from "./transport.js";
+
+/** A message can be withdrawn only for two minutes. */
+const OWN_MESSAGES = 500;
 
 /** A connector from one `start` to its `stop`: wires the parts together, and holds the session of the moment. */
 export class Run {
@@ -16,11 +23,16 @@ export class Run {
   #session: Session | undefined;
 
   constructor(context: Context, transport: Transport, key: { token: string; account: string | undefined }) {
-    const lasting = {
+    const [groups, members] = [new Groups(context), new Members(context)];
+    const lasting: Lasting = {
       reporter: new Reporter(context),
       backlog: new Backlog(),
-      catchUp: new CatchUp(context),
-      groups: new Groups(context),
+      catchUp: new CatchUp(context, members),
+      groups,
+      members,
+      doubts: new Doubts(context, groups),
+      order: new ChatOrder(),
+      ownChats: new Recent(OWN_MESSAGES),
     };
     this.#transport = transport;
     this.#lasting = lasting;

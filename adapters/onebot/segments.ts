@@ -3,6 +3,7 @@ import type { Attachment } from "../../src/connector/port.js";
 import type { MediaKind, Segment } from "../../src/inbox/segment.js";
 import { readJsonCard, readXmlCard } from "./cards.js";
 import { parseCq } from "./cq.js";
+import { FACES } from "./faces.js";
 import { displayName, lenient, messageId, qqNumber, toLine, toSpeaker } from "./fields.js";
 
 const MAX_LABEL = 200;
@@ -95,9 +96,9 @@ function sourceOf(
 function decodeSegment({ type, data }: WireSegment): Segment {
   switch (type) {
     case "at":
-      return decodeMention(data.qq);
+      return decodeMention(data);
     case "face":
-      return media("face", data.raw?.faceText?.replace(/^\//, ""));
+      return media("face", data.raw?.faceText?.replace(/^\//, "") || FACES.get(data.id ?? ""));
     case "mface":
       return media("sticker", data.summary);
     case "image":
@@ -131,10 +132,13 @@ function decodeSegment({ type, data }: WireSegment): Segment {
   }
 }
 
-function decodeMention(target: string | undefined): Segment {
-  if (target === "all") return { kind: "mention_all" };
-  const number = qqNumber.safeParse(target).data;
-  return number ? { kind: "mention", speaker: toSpeaker(number) } : media("other", "mention");
+function decodeMention({ qq, name: written = "" }: WireSegment["data"]): Segment {
+  if (qq === "all") return { kind: "mention_all" };
+  const number = qqNumber.safeParse(qq).data;
+  if (!number) return media("other", "mention");
+  // Lagrange gives the mention as it is displayed.
+  const name = displayName.parse(written.replace(/^@/, ""));
+  return { kind: "mention", speaker: toSpeaker(number), ...(name && { name }) };
 }
 
 /** The opening lines of a forwarded chat, as one line. They are a label, never new input, and their media is not fetched. */

@@ -2,22 +2,27 @@ import { SECOND } from "../../src/clock.js";
 import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import type { Backlog } from "./backlog.js";
 import type { CatchUp } from "./catch-up.js";
+import type { ChatOrder } from "./chat-order.js";
 import type { Context } from "./context.js";
 import type { Event } from "./decode.js";
 import { type Dialect, UNKNOWN_DIALECT } from "./dialect.js";
+import type { Doubts } from "./doubts.js";
 import { EchoWatch } from "./echo-watch.js";
 import { encodeSend, encodeTyping } from "./encode.js";
 import { toSpeaker } from "./fields.js";
 import type { Groups } from "./groups.js";
 import { Health } from "./health.js";
+import { listInvitations } from "./invitations.js";
 import type { Answer, Link } from "./link.js";
 import type { Identity } from "./login.js";
+import { type Members, namelessIn } from "./members.js";
 import { judgeSend } from "./outcome.js";
+import type { Recent } from "./recent.js";
 import type { Remote } from "./remote.js";
 import type { Reporter } from "./reporter.js";
 import { chatOf, isOwn, type Row, toEcho, toIncoming } from "./row.js";
 
-/** Well above the 10 s after which NapCat and LLOneBot give up and say so. */
+/** Well above the time after which NapCat (30 s) and LLOneBot (10 s) give up and say so. */
 const SEND_TIMEOUT_MS = 45 * SECOND;
 
 /** The parts of a connector that outlive a link. */
@@ -26,6 +31,11 @@ export interface Lasting {
   backlog: Backlog;
   catchUp: CatchUp;
   groups: Groups;
+  members: Members;
+  doubts: Doubts;
+  order: ChatOrder;
+  /** By message id, where the account's latest private messages went. */
+  ownChats: Recent<Chat>;
 }
 
 /** One logged-in link at work: its events go to the host, and sends go out through it. */
@@ -50,7 +60,7 @@ export class Session {
     void identity.dialect.then((dialect) => this.#recognised(dialect));
   }
 
-  /** Calls the host before it returns, so events keep their order without waiting for each other. */
+  /** Calls the host before it returns, unless the event's chat is waiting for a name. Events never wait for the store. */
   hear(event: Event, bytes: number): void {
     const { backlog } = this.#lasting;
     const work = this.#route(event);
@@ -60,12 +70,12 @@ export class Session {
   }
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {
-    const { host, storeFailed } = this.#context;
+    const { host, clock, storeFailed } = this.#context;
     if (this.#health.problem) return { kind: "not_sent", reason: "the account is offline" };
     if (this.#lasting.groups.isSilenced(outgoing.chat)) {
       return { kind: "not_sent", reason: "the account may not speak there" };
     }
-    const answer = await this.#remote.link.call(encodeSend(outgoing), {
+    const answer = await this.#remote.link.call(encodeSend(outgoing, this.#remote, clock.now()), {
       timeoutMs: SEND_TIMEOUT_MS,
       onLate: (response) => {
         const late = this.#judge(outgoing.chat, response);
@@ -73,7 +83,7 @@ export class Session {
       },
     });
     const outcome = this.#judge(outgoing.chat, answer);
-    if (outcome.kind === "unknown") this.#health.sendInDoubt();
+    if (outcome.kind === "unknown") await this.#doubt(outgoing.chat);
     return outcome;
   }
 
@@ -102,6 +112,9 @@ export class Session {
     this.#isRecognised = true;
     this.#lasting.groups.connected(this.#remote);
     this.#publish();
+    void listInvitations(link, this.#context.clock.now()).then((requests) => {
+      if (!link.isClosed) for (const request of requests) this.hear({ kind: "request", request }, 0);
+    });
   }
 
   #publish(): void {
@@ -133,10 +146,10 @@ export class Session {
       case "message":
         return this.#message(event.row);
       case "recall":
-        return host.recall(event.chat, event.platformId).catch(storeFailed);
+        return this.#recall(event.chat, event.platformId);
       case "poke":
         if (event.to !== this.#remote.self || event.from === event.to) return undefined;
-        return host.poke(event.chat, toSpeaker(event.from)).catch(storeFailed);
+        return this.#poke(event.chat, event.from);
       case "request":
         return host.request(event.request).catch(storeFailed);
       case "friend":
@@ -147,6 +160,8 @@ export class Session {
         return host.badInput().catch(storeFailed);
       case "group":
         this.#lasting.groups.noticed(event, this.#remote);
+        if (event.change === "card")
+          this.#lasting.members.note({ kind: "group", peer: event.groupId }, event.userId, event.card);
         if (event.change !== "joined" || event.userId !== this.#remote.self) return undefined;
         return host.contactAdded(event.groupId).catch(storeFailed);
       case "heartbeat":
@@ -158,13 +173,28 @@ export class Session {
     }
   }
 
+  #recall(named: Chat, platformId: string): Promise<void> | undefined {
+    const { host, storeFailed } = this.#context;
+    const { order, ownChats } = this.#lasting;
+    // A private recall names the message's author, which for one of the account's own is not the chat.
+    const chat = named.kind === "private" && named.peer === this.#remote.self ? ownChats.get(platformId) : named;
+    return chat && order.run(chat, undefined, () => host.recall(chat, platformId)).catch(storeFailed);
+  }
+
+  async #poke(chat: Chat, from: string): Promise<void> {
+    const { host, storeFailed } = this.#context;
+    const { members } = this.#lasting;
+    await members.learn(this.#remote, chat, [from]);
+    await host.poke(chat, toSpeaker(from), members.nameOf(chat, from)).catch(storeFailed);
+  }
+
   #heartbeat(online: boolean): void {
     if (!online || this.#remote.dialect.knowsIfOnline) this.#health.setLoggedIn(online);
   }
 
   #message(row: Row): Promise<unknown> | undefined {
     const { host, storeFailed } = this.#context;
-    const { catchUp, groups } = this.#lasting;
+    const { catchUp, groups, members, order } = this.#lasting;
     const { self, dialect } = this.#remote;
     if (row.selfId !== undefined && row.selfId !== self) return this.#route({ kind: "bad" });
     const own = isOwn(row, self);
@@ -174,10 +204,14 @@ export class Session {
     groups.heard(row, own);
     if (own) {
       this.#echoWatch.echoed();
-      this.#health.sendSettled();
+      this.#settle(chat, row.platformId);
     }
     if (!chat || row.segments.length === 0) return undefined;
-    return (own ? host.echo(toEcho(row, chat)) : host.accept(toIncoming(row, chat))).then(
+    if (!own) members.note(chat, row.userId, row.name);
+    const names = own ? undefined : members.learn(this.#remote, chat, namelessIn(row));
+    const hand = (): Promise<unknown> =>
+      own ? host.echo(toEcho(row, chat)) : host.accept(toIncoming(members.named(chat, row), chat));
+    return order.run(chat, names, hand).then(
       () => catchUp.stored(chat, row.sentAt),
       (error) => {
         storeFailed(error);
@@ -190,8 +224,26 @@ export class Session {
     const { link, dialect } = this.#remote;
     const { outcome, standing } = judgeSend(answer, dialect.name);
     if (standing) this.#lasting.groups.refused(chat, standing);
-    if (outcome.kind !== "unknown") this.#health.sendSettled();
+    if (outcome.kind !== "unknown") this.#settle(chat, outcome.kind === "sent" ? outcome.platformId : null);
     if (outcome.kind === "sent" && !link.isClosed) this.#echoWatch.sent(chat, dialect);
     return outcome;
+  }
+
+  /** The chat's next bubble waits for this, so that it does not follow into a mute. */
+  async #doubt(chat: Chat): Promise<void> {
+    const { groups, doubts } = this.#lasting;
+    // A link that ends says nothing about the chat.
+    if (this.#remote.link.isClosed) return;
+    this.#health.sendInDoubt(chat);
+    doubts.add(chat);
+    await groups.recheck(chat);
+  }
+
+  /** A send got a definite answer, or the account was heard to speak. */
+  #settle(chat: Chat | undefined, platformId: string | null): void {
+    const { doubts, ownChats } = this.#lasting;
+    this.#health.sendSettled();
+    if (chat) doubts.settle(chat);
+    if (chat?.kind === "private" && platformId) ownChats.set(platformId, chat);
   }
 }

@@ -7,6 +7,7 @@ import { recall } from "../inbox/recall.js";
 import { noteTyping } from "../inbox/settling.js";
 import { acceptPoke } from "../inbox/unasked.js";
 import { acceptEcho, acceptLateOutcome } from "../outbox/receipts.js";
+import { cleanName } from "../people/names.js";
 import { signal } from "../plans/signals.js";
 import type { Change, Transactions, Tx } from "../store/transaction.js";
 import { release } from "../work/rows.js";
@@ -47,8 +48,8 @@ export function hostFor(id: string, transactions: Transactions, closing: AbortSi
         const conversation = await openConversation(tx, id, chat);
         const before = [conversation.title, conversation.selfName].join("\n");
         await updateConversation(tx, conversation, {
-          title: title ?? conversation.title,
-          selfName: selfName ?? conversation.selfName,
+          title: cleanName(title ?? "") || conversation.title,
+          selfName: selfName === undefined ? conversation.selfName : cleanName(selfName),
           limits: limits ? JSON.stringify(limits) : conversation.limits,
         });
         if (before !== [conversation.title, conversation.selfName].join("\n"))
@@ -93,7 +94,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
     state: "online",
     problem: null,
     fix: null,
-    accountName: status.account.name,
+    accountName: cleanName(status.account.name),
     downSince: null,
   });
   await clear(tx, offlineCause(id));

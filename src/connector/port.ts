@@ -84,6 +84,8 @@ export interface Outgoing {
   text: string;
   /** The platform id of the message to quote. */
   quotes?: string;
+  /** More of that message, if it has a `sequence`, for a platform that forgets its own ids. */
+  quoted?: { sequence: string; storedAt: number };
   mentions: SpeakerId[];
   /** The window that it goes through, and its number there, from 1. Both are fixed when the bubble is made. */
   window?: { handle: string; number: number };
@@ -125,7 +127,7 @@ export interface ConnectorHost {
   /** The account may have gained this friend or group. */
   contactAdded(peer: string): Promise<void>;
   /** Someone nudged the account. */
-  poke(chat: Chat, speaker: SpeakerId): Promise<void>;
+  poke(chat: Chat, speaker: SpeakerId, name?: string): Promise<void>;
   /** Someone is typing in a private chat. */
   typing(chat: Chat): Promise<void>;
   /** The platform's answer to a send that had already resolved as unknown. */

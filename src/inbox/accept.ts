@@ -6,6 +6,7 @@ import { getLife } from "../life/life.js";
 import { requestIndexing } from "../memory/indexing.js";
 import { isForgotten } from "../memory/tombstones.js";
 import { interruptTyping } from "../outbox/cancel.js";
+import { cleanName, latestName } from "../people/names.js";
 import { agendaOf, holdForHost, unhold } from "../plans/agenda.js";
 import { noteAttachments } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
@@ -30,11 +31,12 @@ export type Acceptance =
   | { status: "duplicate" | "ignored" };
 
 /** Stores a message, and in the same transaction the turn that it is owed, so that nothing heard is lost. */
-export async function accept(tx: Tx, connectorId: string, message: Incoming): Promise<Acceptance> {
+export async function accept(tx: Tx, connectorId: string, heard: Incoming): Promise<Acceptance> {
   const { settings, now } = tx;
-  const speaker = message.speaker.id;
-  if (!hears(settings, connectorId, message.chat) || settings.blocked.includes(speaker)) return { status: "ignored" };
-  const conversation = await openConversation(tx, connectorId, message.chat);
+  const speaker = heard.speaker.id;
+  if (!hears(settings, connectorId, heard.chat) || settings.blocked.includes(speaker)) return { status: "ignored" };
+  const conversation = await openConversation(tx, connectorId, heard.chat);
+  const message = await withNames(tx, conversation.id, heard);
   const fingerprint = fingerprintOf(message.segments);
   if (await isDuplicate(tx, conversation.id, message, fingerprint)) return { status: "duplicate" };
   if (await isForgotten(tx, conversation.id, speaker, message)) return { status: "ignored" };
@@ -82,6 +84,19 @@ export async function accept(tx: Tx, connectorId: string, message: Incoming): Pr
   await requestIndexing(tx);
   tx.log("debug", { conversation: conversation.id, message: id, state }, "Accepted");
   return { status: state, conversation: conversation.id, message: id };
+}
+
+/** Cleans every name in a message, and names a mention that came bare after what they last spoke as here. */
+async function withNames(tx: Tx, conversation: string, message: Incoming): Promise<Incoming> {
+  const { speaker, chatTitle } = message;
+  const segments = [...message.segments];
+  for (const [index, segment] of segments.entries()) {
+    if (segment.kind !== "mention") continue;
+    const name = cleanName(segment.name || (await latestName(tx, segment.speaker, conversation)) || "");
+    segments[index] = { ...segment, name: name || undefined };
+  }
+  const name = cleanName(speaker.name);
+  return { ...message, segments, speaker: { ...speaker, name }, chatTitle: chatTitle && cleanName(chatTitle) };
 }
 
 /** What a message says about its chat. */

@@ -20,7 +20,8 @@ export type MediaKind =
 
 export type Segment =
   | { kind: "text"; text: string }
-  | { kind: "mention"; speaker: SpeakerId }
+  /** `name` is what they were called there at the time, if that is known. */
+  | { kind: "mention"; speaker: SpeakerId; name?: string }
   | { kind: "mention_all" }
   /** Anything that is not words. `label` is what a person would read on it: a file name, a title, a caption, a transcript. */
   | { kind: "media"; media: MediaKind; label?: string };

@@ -14,6 +14,17 @@ export interface NameRow {
   lastAt: number;
 }
 
+/** Direction marks, fillers and the like, but not the joiner or the selector that is part of an emoji. */
+const INVISIBLE = /(?!\u200d\p{Extended_Pictographic}|(?<=\p{Emoji})\ufe0f)\p{Default_Ignorable_Code_Point}/gu;
+
+/** A name from any platform, as one line that cannot reorder the text around it. Empty if none of it can be seen. */
+export function cleanName(name: string): string {
+  return name
+    .replace(INVISIBLE, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
+}
+
 const upsert = statement((db, row: NameRow) =>
   db
     .insertInto("names")
@@ -48,6 +59,14 @@ const latest = statement((db, args: { speaker: SpeakerId; conversation: string }
     .orderBy("lastAt", "desc")
     .limit(sql.lit(4)),
 );
+
+export async function latestName(
+  session: Session,
+  speaker: SpeakerId,
+  conversation: string,
+): Promise<string | undefined> {
+  return (await latest(session, { speaker, conversation }))[0]?.name;
+}
 
 /** Empty unless they have changed their name here. */
 export async function formerNames(session: Session, speaker: SpeakerId, conversation: string): Promise<string[]> {

@@ -2,6 +2,7 @@ import type { Message } from "../inbox/messages.js";
 import type { MediaKind, Segment, SpeakerId } from "../inbox/segment.js";
 import { dateOf, localTime, timeOf } from "../local-time.js";
 import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
+import { cleanName } from "../people/names.js";
 import { prefixWithin, quote, quoteShort } from "./quoting.js";
 import type { Wording } from "./wording/wording.js";
 
@@ -77,7 +78,17 @@ function lineOf(
 /** A nickname may itself be what a provider objects to. */
 function speakerOf({ own, withheld, speaker, name }: Said, wording: Wording): string {
   if (own) return wording.you;
-  return withheld ? speaker : `${speaker} ${quoteShort(name, NAME_LENGTH)}`;
+  return withheld ? speaker : `${speaker} ${quoteName(name)}`;
+}
+
+/** History that was imported or stored long ago may hold names as they came. */
+function quoteName(name: string): string {
+  return quoteShort(cleanName(name), NAME_LENGTH);
+}
+
+/** The brackets keep the name apart from any quoted words that follow it. */
+export function withName(speaker: SpeakerId, name: string | undefined): string {
+  return name ? `${speaker}(${quoteName(name)})` : speaker;
 }
 
 function excerptOf(quoted: Said | null, reader: Reader): string {
@@ -119,7 +130,7 @@ function bodyOf(
 function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }: Reader, maxLength: number): string {
   switch (segment.kind) {
     case "mention":
-      return `@${segment.speaker === self ? wording.you : segment.speaker}`;
+      return `@${segment.speaker === self ? wording.you : withName(segment.speaker, segment.name)}`;
     case "mention_all":
       return `@${wording.everyone}`;
     case "media": {

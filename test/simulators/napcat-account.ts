@@ -25,7 +25,14 @@ export class Account {
   transcripts = new Map<number, string>();
   /** The lines of forwarded chats, by id. */
   forwards = new Map<string, object[]>();
+  /** What members are called, by group and number as in `9100:81002`. */
+  cards = new Map<string, string>();
+  /** Invitations into groups, answered or not. */
+  invitations: { id: number; group: number; from: number; checked: boolean }[] = [];
+  /** Groups in the "group assistant" folder, which the recent list shows in their place. */
+  folded = new Set<number>();
   #count = 0;
+  #sequences = new Map<string, number>();
   #options;
   #dialect;
 
@@ -47,12 +54,14 @@ export class Account {
     chat: string,
     user: number,
     segments,
-    { id = undefined, sentAt = this.#options.now(), listed = true, ...more },
+    { id = undefined, sentAt = this.#options.now(), listed = true, failed = false, ...more },
   ) {
     const [kind, peer] = chat.split(":");
-    const sequence = ++this.#count;
+    // Each chat counts for itself, and a send that QQ never took has no place of its own.
+    const sequence = (this.#sequences.get(chat) ?? 0) + (failed ? 0 : 1);
+    this.#sequences.set(chat, sequence);
     // Like the real ones, ids carry no order.
-    id ??= Math.imul(sequence, 0x2545f491) >>> 1;
+    id ??= Math.imul(++this.#count, 0x2545f491) >>> 1;
     const message = { kind, peer: Number(peer), user, segments, id, sequence, sentAt, ...more };
     this.knownIds.add(id);
     if (listed) {
@@ -93,7 +102,7 @@ export class Account {
     const { self, nickname } = this.#options;
     const groupInfo = (id) => {
       const { title, allMuted } = this.#memberOf(id);
-      return { group_id: id, group_name: title, group_all_shut: allMuted ? -1 : 0 };
+      return { group_id: id, group_name: title, ...this.#dialect.wholeMute(allMuted) };
     };
     switch (action) {
       case "get_login_info":
@@ -103,6 +112,18 @@ export class Account {
       case "set_friend_add_request":
       case "set_group_add_request":
         return null;
+      case "get_group_system_msg":
+        return {
+          join_requests: [],
+          invited_requests: this.invitations.map((it) => ({
+            request_id: it.id,
+            group_id: it.group,
+            checked: it.checked,
+            ...this.#dialect.invitation?.(it).listed,
+          })),
+        };
+      case "get_stranger_info":
+        return { user_id: params.user_id, nickname: `路人${params.user_id}` };
       case "get_friend_list":
         return [...this.friends].map((id) => ({ user_id: id, nickname: `路人${id}` }));
       case "get_group_list":
@@ -111,6 +132,9 @@ export class Account {
         return groupInfo(params.group_id);
       case "get_group_member_info": {
         const { card, role, mutedUntil } = this.#memberOf(params.group_id);
+        const { group_id, user_id } = params;
+        if (user_id !== self)
+          return { user_id, nickname: `路人${user_id}`, card: this.cards.get(`${group_id}:${user_id}`) ?? "" };
         return { user_id: self, nickname, card, role, shut_up_timestamp: Math.floor(mutedUntil / 1000) };
       }
       case "get_recent_contact":
@@ -119,8 +143,8 @@ export class Account {
           .reverse()
           .slice(0, params.count ?? 10)
           .map(({ kind, peer, sentAt }) => ({
-            peerUin: String(peer),
-            chatType: kind === "group" ? 2 : 1,
+            peerUin: this.folded.has(peer) ? "0" : String(peer),
+            chatType: this.folded.has(peer) ? 7 : kind === "group" ? 2 : 1,
             msgTime: String(Math.floor(sentAt / 1000)),
           }));
       case "get_friend_msg_history":
@@ -148,6 +172,8 @@ export class Account {
   #history(chat, params) {
     const page = this.#dialect.page(this.chats.get(chat) ?? [], params, this.knownIds);
     for (const { id } of page) this.knownIds.add(id);
-    return { messages: page.map((message) => this.render(message, false)) };
+    const withPath = (part) => (part.data?.url ? { ...part, data: { ...part.data, url: "C:\\QQ\\Pic\\1.jpg" } } : part);
+    const shown = params.disable_get_url ? page.map((it) => ({ ...it, segments: it.segments.map(withPath) })) : page;
+    return { messages: shown.map((message) => this.render(message, false)) };
   }
 }

@@ -30,7 +30,11 @@ export const DIALECTS = {
     unsupported: () => new Failure(1404, "不支持的Api"),
     doubt: () => new Failure(1200, ntEvent("Timeout")),
     refusal: () => new Failure(1200, "无法获取用户信息"),
-    muted: () => new Failure(1200, ntEvent("Timeout")),
+    /** The same code has been seen for a one-way friend, so it proves nothing. */
+    muted: () => new Failure(1200, ntEvent("EventChecker Failed", { result: 1, errMsg: "" })),
+    unknownRequest: () => new Failure(1200, "No such request"),
+    wholeMute: (isMuted) => ({ group_all_shut: isMuted ? -1 : 0 }),
+    invitation: ({ id, from }) => ({ flag: String(id), listed: { invitor_uin: 0, actor: from } }),
     removed: () => new Failure(1200, ntEvent("EventChecker Failed", { result: 110, errMsg: "" })),
     fields: (message, { isOwn, isLive, title }) => ({
       post_type: isOwn ? "message_sent" : "message",
@@ -57,6 +61,9 @@ export const DIALECTS = {
     doubt: () => new Failure(1200, "waitForSelfEcho timeout"),
     refusal: () => new Failure(1200, "发送消息失败 (code=16): 被拒绝"),
     muted: () => new Failure(1200, "当前处于被禁言状态"),
+    unknownRequest: () => new Failure(1200, "flag 不存在"),
+    wholeMute: (isMuted) => ({ shut_up_all_timestamp: isMuted ? 2 ** 32 - 1 : 0 }),
+    invitation: ({ id, group, from }) => ({ flag: `${group}|${id}|1|0`, listed: { invitor_uin: from, actor: 0 } }),
     removed: () => new Failure(1200, "发送消息失败 (code=110): 不在群里"),
     fields: (message, { isOwn, isLive, title }) => ({
       post_type: isOwn ? "message_sent" : "message",
@@ -76,11 +83,12 @@ export const DIALECTS = {
     noticesLogout: true,
     alwaysSaysOnline: true,
     echoesOnlyGroups: true,
-    lacks: ["get_recent_contact", "set_input_status"],
+    lacks: ["get_recent_contact", "set_input_status", "get_group_system_msg"],
     unsupported: () => new Failure(404),
     doubt: () => new Failure(9000),
     refusal: () => new Failure(16),
     muted: () => new Failure(120),
+    wholeMute: () => ({}),
     removed: () => new Failure(110),
     fields: (message, { isOwn, self }) => ({
       post_type: "message",

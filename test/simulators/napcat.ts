@@ -11,6 +11,8 @@ const FATES = {
   ok: { arrives: true, answer: "ok" },
   /** The echo waits for `send.echo()`. */
   "timeout-arrived": { arrives: true, answer: "doubt" },
+  /** QQ confirms it after 20 s, which NapCat waits for only if the send says so. */
+  slow: { arrives: true, answer: "slow" },
   /** NapCat still lists it in history. */
   "timeout-lost": { arrives: false, answer: "doubt" },
   /** The response waits for `send.answer()`, and the echo for `send.echo()`. */
@@ -138,7 +140,28 @@ export class NapCat {
     const { kind, peer, user, id } = message;
     message.segments = [];
     if (kind === "group") this.notice("group_recall", { group_id: peer, user_id: user, message_id: id });
-    else this.notice("friend_recall", { user_id: peer, message_id: id });
+    else this.notice("friend_recall", { user_id: user, message_id: id });
+  }
+
+  /** Someone invites the account into a group. The id is the time in microseconds. */
+  invite(group: number, from: number, checked = false) {
+    const invitation = { id: this.options.now() * 1000 + this.account.invitations.length, group, from, checked };
+    this.account.invitations.push(invitation);
+    const { flag } = this.#dialect.invitation(invitation);
+    this.emit({
+      post_type: "request",
+      request_type: "group",
+      sub_type: "invite",
+      group_id: group,
+      user_id: from,
+      flag,
+    });
+    return invitation;
+  }
+
+  /** Fails every answer to a request, as when it has lapsed. */
+  forgetRequests() {
+    this.before = (action) => action.endsWith("add_request") && Promise.reject(this.#dialect.unknownRequest());
   }
 
   /** Mutes the account, or everyone if `seconds` is -1. `unmute` undoes either. */
@@ -214,7 +237,7 @@ export class NapCat {
     const send = { chat, text: words.trim(), params } as Send;
     const { arrives, answer } = FATES[this.#obstacle(params.group_id) ?? this.fate(send) ?? "ok"];
     const listed = arrives || (answer !== "refusal" && Boolean(this.#dialect.listsFailedSends));
-    const message = this.account.record(chat, this.options.self, params.message, { listed });
+    const message = this.account.record(chat, this.options.self, params.message, { listed, failed: !arrives });
     const echoes = this.options.selfEcho && arrives && (message.kind === "group" || !this.#dialect.echoesOnlyGroups);
     this.sends.push(
       Object.assign(send, {
@@ -225,7 +248,8 @@ export class NapCat {
       }),
     );
     if (arrives) this.onArrive(send);
-    if (answer === "ok") {
+    if (answer === "slow" && (params.timeout ?? 10_000) < 20_000) throw this.#dialect.doubt();
+    if (answer === "ok" || answer === "slow") {
       send.echo();
       send.answer();
     } else if (answer === "hang-up") this.hangUp();

@@ -14,6 +14,7 @@ export class RecordingHost implements ConnectorHost {
   recalls = [];
   lateOutcomes = [];
   gaps = [];
+  requests = [];
   gestures: string[] = [];
   reports: ConnectorStatus[] = [];
   silences = new Map<string, number>();
@@ -52,9 +53,10 @@ export class RecordingHost implements ConnectorHost {
   recall = (chat, platformId) => this.#write("recall", () => this.recalls.push({ chat: keyOf(chat), platformId }));
   lateOutcome = (outgoing, outcome) => this.#write("lateOutcome", () => this.lateOutcomes.push({ outgoing, outcome }));
   gap = (chat, from, to) => this.#write("gap", () => this.gaps.push({ chat: keyOf(chat), from, to }));
-  poke = (chat, speaker) => this.#write("poke", () => this.gestures.push(`${speaker} pokes in ${keyOf(chat)}`));
+  poke = (chat, speaker, name = "") =>
+    this.#write("poke", () => this.gestures.push(`${speaker} (${name}) pokes in ${keyOf(chat)}`));
   typing = (chat) => this.#write("typing", () => this.gestures.push(`typing in ${keyOf(chat)}`));
-  request = ({ speaker }) => this.#write("request", () => this.gestures.push(`${speaker} asks`));
+  request = (request) => this.#write("request", () => this.requests.push(request));
   contactAdded = (peer) => this.#write("contactAdded", () => this.gestures.push(`${peer} added`));
   badInput = () => this.#write("badInput", () => this.badInputs++);
   raise = (alert) => this.#write("raise", () => this.alerts.set(alert.cause, alert));

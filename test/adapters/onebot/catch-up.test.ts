@@ -71,7 +71,81 @@ describe("the account's own rows in history", () => {
   });
 });
 
+describe("what NapCat's history shows", () => {
+  it.each([true, false])("has a picture's URL if pictures are looked at: %s", async (sees) => {
+    const world = await away({}, { sees: () => sees });
+    const url = "https://pictures.invalid/1";
+    world.qq.private(81001, [{ type: "image", data: { url } }]);
+    await world.connect();
+    expect(world.host.accepted[0].attachments).toEqual(sees ? [{ segment: 0, url }] : undefined);
+  });
+
+  it("tells of a message that was withdrawn meanwhile", async () => {
+    const world = await connected();
+    const message = world.qq.private(81001, "当我没说");
+    await world.pass(30 * SECOND);
+    await world.disconnect();
+    world.qq.recall(message);
+    await world.connect();
+    expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId: String(message.id) }]);
+  });
+
+  it("includes a group that is folded out of the recent list", async () => {
+    const world = await away();
+    world.qq.account.folded.add(9100);
+    world.qq.group(9100, 81002, "收在群助手里");
+    await world.connect();
+    expect(world.host.texts()).toEqual(["收在群助手里"]);
+  });
+});
+
+describe("an empty page from LLOneBot 8", () => {
+  async function blanked() {
+    const world = await connected({ dialect: "llonebot" });
+    world.qq.private(81001, "听到的");
+    await world.pass(3 * MINUTE);
+    await world.disconnect();
+    world.qq.private(81001, "漏掉的");
+    const rows = world.qq.account.chats.get("private:81001");
+    const hidden = rows.splice(0);
+    await world.connect();
+    return { world, restore: () => rows.push(...hidden) };
+  }
+
+  it("is asked for again", async () => {
+    const { world, restore } = await blanked();
+    restore();
+    await world.afterPass(() => world.pass(5 * SECOND));
+    expect([world.host.texts(), world.host.gaps]).toEqual([["听到的", "漏掉的"], []]);
+  });
+
+  it("is a gap the third time", async () => {
+    const { world } = await blanked();
+    for (const seconds of [5, 10]) await world.afterPass(() => world.pass(seconds * SECOND));
+    await world.pass(MINUTE);
+    expect([world.qq.asked("history").length, world.host.gaps.length]).toEqual([3, 1]);
+  });
+});
+
 describe("gaps", () => {
+  it("records one where a group's sequence skips, and none for an empty row or a failed send", async () => {
+    const world = await connected();
+    const { qq, clock, host } = world;
+    qq.group(9100, 81002, "听到的");
+    qq.fate = () => "timeout-lost";
+    await world.connector.send(bubble({ kind: "group", peer: "9100" }, "没发出去"));
+    await world.pass(3 * MINUTE);
+    await world.disconnect();
+    qq.group(9100, 81002, []);
+    clock.jump(MINUTE);
+    const before = qq.group(9100, 81002, "还在线");
+    qq.group(9100, 81002, "NapCat 没开", { listed: false });
+    clock.jump(HOUR);
+    const after = qq.group(9100, 81002, "又开了");
+    await world.connect();
+    expect(host.gaps).toEqual([{ chat: "group:9100", from: before.sentAt, to: after.sentAt }]);
+  });
+
   it("records one where history no longer reaches what we have", async () => {
     const world = await connected();
     const { sentAt: last } = world.qq.private(81001, "最后听到的");
@@ -126,7 +200,7 @@ describe("a page that is too large", () => {
 
   it("ends in a gap, not a loop, even if it closes the socket", async () => {
     const world = await away();
-    const image = { type: "image", data: { url: "x".repeat(33 * 1024 * 1024) } };
+    const image = { type: "image", data: { summary: "x".repeat(33 * 1024 * 1024) } };
     world.qq.private(81001, [text("巨图"), image], { live: false });
     await world.connect();
     expect(world.host.gaps[0]).toMatchObject({ chat: "private:81001" });

@@ -19,7 +19,11 @@ describe("segments", () => {
 
   it.each([
     ["face", { id: 14, raw: { faceText: "/微笑" }, resultId: null }, "face", "微笑"],
-    ["face", { id: "14" }, "face", undefined],
+    ["face", { id: "9" }, "face", "大哭"],
+    ["face", { id: 0, raw: { faceText: null } }, "face", "惊讶"],
+    ["face", { id: 178, raw: { faceText: "" } }, "face", "斜眼笑"],
+    ["face", { id: 9999, raw: { faceText: "/新来的" } }, "face", "新来的"],
+    ["face", { id: 17 }, "face", undefined],
     ["mface", { summary: "[摸头]", url: "https://a.invalid" }, "sticker", "[摸头]"],
     ["image", { emoji_id: "9f", summary: "[摸头]" }, "sticker", "[摸头]"],
     ["image", { subType: 1 }, "sticker", undefined],
@@ -69,6 +73,16 @@ describe("segments", () => {
   it("joins array text and takes it literally", () => {
     const { segments, quotes } = row({ message: [text("&amp;"), { type: "reply", data: { id: -3 } }, text("[CQ:a]")] });
     expect([segments, quotes]).toEqual([[{ kind: "text", text: "&amp;[CQ:a]" }], "-3"]);
+  });
+
+  it.each([
+    ["<&ÿÿ5@>红衣", "红衣"],
+    ["<%ĀĀ\u0007Ù>渐变<$ǿĀC\u0016>", "渐变"],
+    ["<$ÿĀ\n>>换行", "换行"],
+    ["<$ÿĀ\u0001\u0002>\u202e\u3164", "本名"],
+    ["<$100>的<&_&>", "<$100>的<&_&>"],
+  ])("reads the card %j as %j", (card, name) => {
+    expect(row({ sender: { card, nickname: "本名" } }).name).toBe(name);
   });
 
   it("caps labels and names without cutting a character", () => {

@@ -80,6 +80,33 @@ describe("mutes", () => {
     expect(silence(await inGroup({ mutedUntil: until }))).toBe(until);
   });
 
+  it.each(["napcat", "llonebot"])("finds that everyone was muted while it was away from %s", async (dialect) => {
+    const world = await inGroup({}, { dialect });
+    await world.disconnect();
+    world.qq.account.group(9100).allMuted = true;
+    world.clock.jump(10 * MINUTE);
+    await world.connect();
+    await eventually(() => expect(silence(world)).toBeDefined());
+    world.qq.account.group(9100).allMuted = false;
+    await world.pass(5 * MINUTE);
+    await eventually(() => expect(silence(world)).toBeUndefined());
+  });
+
+  it.each(["mutedUntil", "allMuted"])("finds %s after one send fails on NapCat with no notice", async (field) => {
+    const world = await inGroup();
+    world.qq.account.group(9100)[field] = world.clock.now() + DAY;
+    expect(await world.connector.send(bubble(GROUP, "一"))).toMatchObject({ kind: "unknown" });
+    expect(await world.connector.send(bubble(GROUP, "二"))).toMatchObject({ kind: "not_sent" });
+    expect([silence(world), world.qq.sends.length]).toEqual([world.clock.now() + DAY, 1]);
+  });
+
+  it("silences a group that LLOneBot says was dismissed", async () => {
+    const world = await inGroup({}, { dialect: "llonebot" });
+    world.qq.notice("group_dismiss", { group_id: 9100, user_id: 81003 });
+    await world.settled();
+    expect(silence(world)).toBeDefined();
+  });
+
   it("holds a send that LLOneBot refuses as muted, and finds out for how long", async () => {
     const world = await inGroup({}, { dialect: "llonebot" });
     world.qq.account.group(9100).mutedUntil = world.clock.now() + DAY;

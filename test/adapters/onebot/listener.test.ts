@@ -114,10 +114,10 @@ describe("readiness", () => {
     for (const words of ["一", "二", "三"]) qq.private(81001, words, { listed: false });
     await clock.advance(2 * SECOND);
     expect(await connector.send(bubble(FRIEND, "太早"))).toMatchObject({ kind: "not_sent" });
-    expect(host.calls).toEqual(["report"]);
+    expect(host.calls).toEqual(["clear", "report"]);
     answer();
     await eventually(() => expect(host.texts()).toEqual(["一", "二", "三"]));
-    expect(host.calls.slice(1, 3)).toEqual(["report", "accept"]);
+    expect(host.calls.slice(2, 4)).toEqual(["report", "accept"]);
     expect(host.status).toMatchObject({ state: "online", since: openedAt });
     expect(qq.sends).toEqual([]);
   });

@@ -59,7 +59,7 @@ describe("hearing", () => {
     await world.settled();
     expect(world.host.accepted).toMatchObject([{ chat: FRIEND, speaker: { name: "81001" } }]);
     await world.connector.send(bubble(FRIEND, "你说"));
-    expect(world.qq.sends[0].params).toEqual({ user_id: 81001, message: [text("你说")] });
+    expect(world.qq.sends[0].params).toEqual({ user_id: 81001, message: [text("你说")], timeout: 30_000 });
   });
 
   it.each(DIALECTS)("gives what the account said on %s to echo, never to accept", async (dialect) => {
@@ -80,6 +80,14 @@ describe("hearing", () => {
         { chat: "group:9100", platformId: "12" },
       ]),
     );
+  });
+
+  it("files the recall of the account's own private message under the chat that it went to", async () => {
+    const world = await connected({ selfEcho: false });
+    const { platformId } = await world.connector.send(bubble(FRIEND, "说漏嘴了"));
+    world.qq.notice("friend_recall", { user_id: SELF, message_id: 404 });
+    world.qq.recall(world.qq.account.chats.get("private:81001")[0]);
+    await eventually(() => expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId }]));
   });
 
   it("counts bad frames and keeps the link", async () => {
@@ -117,6 +125,7 @@ describe("sending", () => {
     expect(outcome).toEqual({ kind: "sent", platformId: String(qq.sends[0].id) });
     expect(qq.sends[0].params).toEqual({
       group_id: 9100,
+      timeout: 30_000,
       message: [{ type: "reply", data: { id: "42" } }, at(81002), text(" [CQ:image,file=x]")],
     });
   });
@@ -133,6 +142,25 @@ describe("sending", () => {
       expect(await connector.send(bubble(FRIEND, "晚安"))).toMatchObject({ kind });
       expect(qq.sends).toHaveLength(1);
     });
+  });
+
+  it("has NapCat wait for a slow confirmation", async () => {
+    const { connector, qq } = await connected();
+    qq.fate = () => "slow";
+    expect(await connector.send(bubble(FRIEND, "慢一点"))).toMatchObject({ kind: "sent" });
+  });
+
+  it("quotes by sequence only where NapCat may have forgotten the id", async () => {
+    const world = await connected();
+    const quote = async (storedAt) => {
+      await world.connector.send(bubble(GROUP, "这句", { quotes: "42", quoted: { sequence: "7", storedAt } }));
+      return Object(world.qq.sends.at(-1).params.message)[0].data;
+    };
+    const connectedAt = world.clock.now();
+    expect(await quote(connectedAt)).toEqual({ id: "42" });
+    expect(await quote(connectedAt - SECOND)).toEqual({ id: "42", seq: 7 });
+    world.clock.jump(11 * MINUTE);
+    expect(await quote(connectedAt)).toEqual({ id: "42", seq: 7 });
   });
 
   it("matches answers that overtake each other", async () => {
@@ -233,10 +261,11 @@ describe("health", () => {
   it.each([
     ["an echo", (world) => world.qq.sends[0].echo()],
     ["a good probe", (world) => world.pass(10 * SECOND)],
-  ])("holds after three doubtful sends in a row, until %s", async (_, recover) => {
+  ])("holds after doubtful sends to three chats in a row, until %s", async (_, recover) => {
     const world = await connected();
     world.qq.fate = (send) => (send.text === "通" ? "ok" : "timeout-arrived");
-    for (const words of ["疑", "疑", "通", "疑", "疑"]) await world.connector.send(bubble(FRIEND, words));
+    for (const [n, words] of ["疑", "疑", "通", "疑", "疑"].entries())
+      await world.connector.send(bubble({ kind: "private", peer: String(82000 + n) }, words));
     expect(world.host.status.state).toBe("online");
     await world.connector.send(bubble(FRIEND, "疑"));
     world.qq.setOnline(true);
@@ -245,6 +274,29 @@ describe("health", () => {
     await recover(world);
     await world.becomes("online");
   });
+
+  it.each([GROUP, FRIEND])(
+    "rests only the $kind chat whose sends stay in doubt, and longer each time",
+    async (chat) => {
+      const world = await connected();
+      const { connector, qq, host, clock } = world;
+      const key = `${chat.kind}:${chat.peer}`;
+      qq.account.group(9100);
+      qq.fate = (send) => (send.chat === key ? "timeout-arrived" : "ok");
+      for (const words of ["一", "二"]) await connector.send(bubble(chat, words));
+      expect(host.silences.size).toBe(0);
+      await connector.send(bubble(chat, "三"));
+      expect([...host.silences]).toEqual([[key, clock.now() + MINUTE]]);
+      expect(await connector.send(bubble({ kind: "private", peer: "82000" }, "别处"))).toMatchObject({ kind: "sent" });
+      await world.pass(MINUTE);
+      await connector.send(bubble(chat, "四"));
+      expect(host.silences.get(key)).toBe(clock.now() + 2 * MINUTE);
+      qq.sends[0].echo();
+      await world.settled();
+      expect(host.silences.size).toBe(0);
+      expect(host.reports.filter(({ state }) => state === "offline")).toEqual([]);
+    },
+  );
 
   it("drops a quiet link that does not answer a probe", async () => {
     const world = await new World().start();

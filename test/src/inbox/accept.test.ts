@@ -192,3 +192,28 @@ it("a typing notice prolongs a burst, up to the ceiling", async () => {
   await world.pass(10_000);
   expect(world.model.calls.map(({ at }) => at - began)).toEqual([6000, 8000]);
 });
+
+describe("names", () => {
+  it.each([
+    ["阿\u202e禾\u2066\u200f", "阿禾"],
+    ["两\n\u0007行\u200b", "两 行"],
+    ["\u3164\u200d\u{e0041}", ""],
+    ["👩‍🌾❤️", "👩‍🌾❤️"],
+  ])("are stored without what cannot be seen: %j", async (name, clean) => {
+    const world = await startWorld();
+    await world.group(500, 1, "早", { name, chatTitle: `群${name}` });
+    expect(await world.rows("messages")).toMatchObject([{ name: clean }]);
+    expect(await world.rows("conversations")).toContainEqual(expect.objectContaining({ title: `群${clean}` }));
+  });
+
+  it("follow a mention in the prompt, as given or as last spoken in that chat alone", async () => {
+    const world = await startWorld();
+    await world.group(500, 2, "在", { name: "老周" });
+    await world.group(600, 3, "在", { name: "别群的名字" });
+    await world.pass(MINUTE);
+    const mentions = [{ speaker: "qq:2" }, { speaker: "qq:3" }, { speaker: "qq:4", name: '小\u202e"吴' }];
+    const segments = mentions.map((it) => ({ kind: "mention", ...it }));
+    await world.group(500, 1, segments, { mention: true });
+    expect(world.model.calls.at(-1).prompt).toContain('@qq:2("老周") @qq:3 @qq:4("小\\"吴")');
+  });
+});

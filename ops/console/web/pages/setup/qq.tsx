@@ -92,7 +92,14 @@ function NapCat({ link, token, renew }: { link: Link; token?: string; renew(): P
             </div>
           )}
         </li>
-        <li>{t("打开“上报自身消息”，启用并保存。", "Turn on reportSelfMessage, then enable and save it.")}</li>
+        <li>
+          {link.url
+            ? t(
+                "打开“上报自身消息”，把重连间隔改为 3000，启用并保存。",
+                "Turn on reportSelfMessage and set the reconnect interval to 3000, then enable and save it.",
+              )
+            : t("打开“上报自身消息”，启用并保存。", "Turn on reportSelfMessage, then enable and save it.")}
+        </li>
       </ol>
       <Health link={link} />
     </>
