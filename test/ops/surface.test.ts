@@ -5,15 +5,16 @@ import { expect, it, vi } from "vitest";
 import { z } from "zod";
 import { configSchema } from "../../config/schema.js";
 import { built } from "../../ops/built.js";
-import { PersonaRuntime } from "../../ops/library/index.js";
 import { FileList } from "../../ops/stage/files.js";
 import { createStageServer } from "../../ops/stage/server.js";
 import { consoleOf } from "../support/console.js";
+import { LIBRARY_ENTRY, surfaceTypes } from "../support/surface-types.js";
 import { startWorld } from "../support/world.js";
 
 /** From the source, since types leave nothing to inspect at run time. */
-function exported() {
-  const index = readFileSync(new URL("../../ops/library/index.ts", import.meta.url), "utf8");
+async function exported() {
+  const { PersonaRuntime } = await import(LIBRARY_ENTRY);
+  const index = readFileSync(LIBRARY_ENTRY, "utf8");
   const names = [...index.matchAll(/^export (type )?\{([^}]+)\}/gm)].flatMap(([, type = "", list]) =>
     list.match(/\w+/g).map((name) => type + name),
   );
@@ -73,7 +74,7 @@ async function routesOf(page, create) {
 it("the public surface is as promised", async () => {
   const world = await startWorld();
   const sections = {
-    Exports: exported(),
+    Exports: await exported(),
     Commands: await commands(),
     "Config keys": configKeys(z.toJSONSchema(configSchema, { io: "input", unrepresentable: "any" })),
     "Console routes": await routesOf("console", () => consoleOf(world)),
@@ -81,4 +82,10 @@ it("the public surface is as promised", async () => {
   };
   const text = Object.entries(sections).map(([title, lines]) => [`# ${title}`, ...new Set(lines.sort())].join("\n"));
   await expect(`${text.join("\n\n")}\n`).toMatchFileSnapshot("../fixtures/surface.txt");
+});
+
+it("the library's types and the console's responses are as promised", async () => {
+  const { library, responses } = surfaceTypes();
+  await expect.soft(`${library.join("\n")}\n`).toMatchFileSnapshot("../fixtures/surface-library.txt");
+  await expect.soft(`${responses.join("\n")}\n`).toMatchFileSnapshot("../fixtures/surface-console.txt");
 });
