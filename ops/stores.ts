@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
+import { renamePatiently } from "../adapters/files/rename.js";
 import { copyStore, ledgerOf } from "../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../adapters/sqlite/store.js";
 import { Refusal } from "../src/refusal.js";
@@ -57,7 +58,7 @@ export async function backUp({ folder, databaseUrl }: StorePlace, target: string
     await inSnapshot(databaseUrl, (from) => copy.write((db) => copyLedger(from, ledgerOf(db)))).finally(() =>
       copy.close(),
     );
-    renameSync(part, target);
+    renamePatiently(part, target);
   } finally {
     removeStore(part);
   }

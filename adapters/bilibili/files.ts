@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { z } from "zod";
+import { renamePatiently } from "../files/rename.js";
 
 /** What one connector keeps in the home. Commands run in other processes, and reach the bridge through these. */
 export type Files = Record<"login" | "device" | "pauses" | "resume", string>;
@@ -29,5 +30,5 @@ export function writeJson(file: string, value: unknown): void {
   const part = `${file}.${process.pid}.part`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(part, JSON.stringify(value), { mode: 0o600, flush: true });
-  renameSync(part, file);
+  renamePatiently(part, file);
 }

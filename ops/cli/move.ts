@@ -1,4 +1,5 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { renamePatiently } from "../../adapters/files/rename.js";
 import { loadConfig } from "../../config/load.js";
 import { Refusal } from "../../src/refusal.js";
 import { homeFolder, inHome, whileStopped } from "../home.js";
@@ -24,7 +25,7 @@ export async function move(): Promise<void> {
       );
     const source = await openStore({ folder });
     const rows = await loadInto(databaseUrl, source).finally(() => source.close());
-    renameSync(file, `${file}.moved`);
+    renamePatiently(file, `${file}.moved`);
     await inHome(async () => {});
     console.log(`Moved ${rows} rows, and read them back. The bridge indexes messages for recall as it runs.`);
     console.log(`Forgetting cannot reach ${file}.moved, so delete it once all is well.`);
