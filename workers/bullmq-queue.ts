@@ -3,13 +3,16 @@ import { Queue as BullQueue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Log } from "../src/log.js";
 import type { Queue, Serving } from "../src/work/queue.js";
+import { RedisWatch } from "./redis-health.js";
+
+export { checkRedis } from "./redis-health.js";
 
 export interface BullMqOptions {
   url: string;
   /** Keeps two homes on one Redis from taking each other's jobs. */
   storeId: string;
   log: Log;
-  /** Called with the cause and the fix when Redis goes down, and with null when it is up. */
+  /** Called with the cause and the fix when Redis is down or unfit, and with null when it serves. */
   onOutage(fix: string | null): void;
 }
 
@@ -33,6 +36,8 @@ export class BullMqQueue implements Queue {
   readonly #queues = new Map<string, BullQueue>();
   readonly #workers = new Set<Worker>();
   readonly #log: Log;
+  readonly #watch: RedisWatch;
+  #isClosed = false;
 
   constructor({ url, storeId, log, onOutage }: BullMqOptions) {
     const retryStrategy = (): number => RECONNECT_MS;
@@ -40,7 +45,7 @@ export class BullMqQueue implements Queue {
     this.#log = log;
     this.#ringing = new Redis(url, { retryStrategy, enableOfflineQueue: false, maxRetriesPerRequest: 0 });
     this.#working = new Redis(url, { retryStrategy, maxRetriesPerRequest: null }).on("error", () => {});
-    reportOutages(this.#ringing, onOutage);
+    this.#watch = new RedisWatch(this.#ringing, onOutage);
   }
 
   ring(name: string, key: string): void {
@@ -60,12 +65,17 @@ export class BullMqQueue implements Queue {
       await done;
       running.delete(done);
     };
-    const worker = new Worker(name, work, { ...WORKER, concurrency, connection: this.#working, prefix: this.#prefix });
-    this.#workers.add(worker.on("error", (error) => this.#note(error)));
+    let worker: Worker | undefined;
+    // A worker that starts on a Redis that BullMQ rejects retries without ever yielding, and freezes the process.
+    void this.#watch.fit.then(() => {
+      if (isStopped || this.#isClosed) return;
+      worker = new Worker(name, work, { ...WORKER, concurrency, connection: this.#working, prefix: this.#prefix });
+      this.#workers.add(worker.on("error", (error) => this.#note(error)));
+    });
     return {
       stop: async () => {
         isStopped = true;
-        await worker.pause(true);
+        await worker?.pause(true);
         await Promise.all(running);
       },
     };
@@ -77,6 +87,7 @@ export class BullMqQueue implements Queue {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     // Redis answers in order, so after this it has heard of every job that has finished.
     await Promise.race([
       this.#working.ping().catch((error) => this.#note(error)),
@@ -105,37 +116,6 @@ export class BullMqQueue implements Queue {
 
   #note(error: Error): void {
     this.#log.debug({ cause: error.message }, "A queue operation failed");
-  }
-}
-
-function reportOutages(redis: Redis, onOutage: BullMqOptions["onOutage"]): void {
-  let isDown = false;
-  redis.on("error", (error) => {
-    if (!isDown) onOutage(explainRedisError(error));
-    isDown = true;
-  });
-  redis.on("ready", () => {
-    onOutage(null);
-    isDown = false;
-  });
-}
-
-function explainRedisError({ code, message }: NodeJS.ErrnoException): string {
-  return /^(WRONGPASS|NOAUTH)/.test(message)
-    ? "It refused the login. Correct the password in redisUrl."
-    : `It cannot be reached (${code ?? "no answer"}). Start it, or correct or remove redisUrl.`;
-}
-
-/** What is wrong with the Redis at `url`, or null if it answers. */
-export async function checkRedis(url: string): Promise<string | null> {
-  const redis = new Redis(url, { retryStrategy: () => null, connectTimeout: 5000, commandTimeout: 5000 });
-  const failed = new Promise<never>((_, reject) => redis.on("error", reject));
-  try {
-    await Promise.race([failed, redis.ping()]);
-    return null;
-  } catch (error) {
-    return explainRedisError(error as Error);
-  } finally {
-    redis.disconnect();
+    this.#watch.note(error);
   }
 }

@@ -6,6 +6,7 @@ import { MODEL } from "./model.js";
 import { ONEBOT } from "./onebot.js";
 import { OUTBOX } from "./outbox.js";
 import { QQ_OFFICIAL } from "./qq-official.js";
+import { REDIS } from "./redis.js";
 import { REFUSALS } from "./refusals.js";
 import { SPEECH } from "./speech.js";
 import { type Catalogue, translator } from "./translate.js";
@@ -21,6 +22,7 @@ export const CATALOGUES: Catalogue[] = [
   OUTBOX,
   SPEECH,
   CORE,
+  REDIS,
   REFUSALS,
   VALUES,
 ];

@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { onTestFinished } from "vitest";
 import { freePort } from "../simulators/napcat.js";
 import { scratchFolder } from "./folder.js";
@@ -28,4 +29,19 @@ export async function startRedis({ skip }, ...flags: string[]) {
   await redis.start();
   onTestFinished(redis.stop);
   return redis;
+}
+
+/** The URL of a relay to `url` that gives another version as the server's own. */
+export async function posingAs(version: string, url: string): Promise<string> {
+  const relay = createServer((client) => {
+    const upstream = connect(Number(new URL(url).port), "127.0.0.1");
+    const disguised = (real: string) => `redis_version:${version}`.padEnd(real.length); // a reply states its length
+    upstream.on("data", (data) =>
+      client.write(data.toString("latin1").replace(/redis_version:.+/, disguised), "latin1"),
+    );
+    client.on("error", () => {}).pipe(upstream.on("error", () => {}));
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void relay.close());
+  return `redis://127.0.0.1:${(relay.address() as AddressInfo).port}`;
 }

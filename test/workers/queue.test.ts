@@ -1,7 +1,10 @@
+import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { toChinese } from "../../ops/faults/index.js";
 import { BullMqQueue, checkRedis } from "../../workers/bullmq-queue.js";
 import { LocalQueue } from "../../workers/local-queue.js";
-import { startRedis } from "../support/redis.js";
+import { freePort } from "../simulators/napcat.js";
+import { posingAs, startRedis } from "../support/redis.js";
 import { later } from "../support/stand-ins.js";
 
 const until = (holds) => vi.waitUntil(holds, { timeout: 20_000, interval: 5 });
@@ -16,10 +19,15 @@ async function roundTrip(queue, name = "probe") {
   await serving.stop();
 }
 
-async function bullMq(url, storeId = "one", errors = []) {
+function watched(url, storeId, onOutage) {
   const log = { debug() {}, info() {}, warn() {}, error() {} };
-  const queue = new BullMqQueue({ url, storeId, log, onOutage: (fix) => fix && errors.push(fix) });
+  const queue = new BullMqQueue({ url, storeId, log, onOutage });
   onTestFinished(() => queue.close());
+  return queue;
+}
+
+async function bullMq(url, storeId = "one", errors = []) {
+  const queue = watched(url, storeId, (fix) => fix && errors.push(fix));
   await roundTrip(queue);
   return queue;
 }
@@ -106,6 +114,48 @@ describe("Redis", () => {
     await redis.start();
     await until(() => queue.ring("decide", "a") ?? started.length > 0);
     expect(errors).toEqual([expect.stringContaining("cannot be reached")]);
+  });
+
+  it.for([
+    ["too old", [], /^Its version is too old \(3\.2\.1\)/],
+    ["a cluster", ["--cluster-enabled", "yes", "--cluster-port", "PORT"], /^It is a cluster/],
+    ["full", ["--maxmemory", "1"], /^It is out of memory/],
+    ["a replica", ["--replicaof", "127.0.0.1", "PORT"], /^It is a read-only replica/],
+    ["without scripts", ["--rename-command", "eval", ""], /^It refuses the queue's commands \(ERR\)/],
+    ["guarded", "--user default on nopass ~other* +@all".split(" "), /^Its user lacks a permission/],
+  ] as const)("that is %s fails the check, and is reported at the start", async ([kind, flags, words], context) => {
+    const port = String(await freePort());
+    const redis = await startRedis(context, ...flags.map((flag) => flag.replace("PORT", port)));
+    const url = kind === "too old" ? await posingAs("3.2.1", redis.url) : redis.url;
+    const fix = await checkRedis(url);
+    expect(fix).toMatch(words);
+    for (const sentence of fix.split(/(?<=\.) /)) expect(toChinese(sentence)).not.toBe(sentence);
+    const told = [];
+    held(
+      watched(url, "one", (it) => told.push(it)),
+      "decide",
+      1,
+    );
+    await until(() => told.length > 0);
+    expect(told).toEqual([fix]);
+  });
+
+  it.for([
+    ["fills up", ["config", "set", "maxmemory", "1"], ["config", "set", "maxmemory", "0"], "out of memory"],
+    ["holds a wrong key", ["set", "persona-one:decide:id", "x"], ["del", "persona-one:decide:id"], "refuses"],
+  ] as const)("that %s meanwhile is reported until it is mended", async ([, harm, mend, words], context) => {
+    const { url } = await startRedis(context);
+    const [told, admin] = [[], new Redis(url)];
+    onTestFinished(() => admin.disconnect());
+    const queue = watched(url, "one", (fix) => told.push(fix));
+    const { started, gate } = held(queue, "decide", 1);
+    gate.give();
+    await until(() => told.length > 0);
+    await admin.call(harm[0], ...harm.slice(1));
+    await until(() => queue.ring("decide", "a") ?? told.length > 1);
+    await admin.call(mend[0], ...mend.slice(1));
+    await until(() => queue.ring("decide", "a") ?? (told.length > 2 && started.length > 0));
+    expect(told).toEqual([null, expect.stringContaining(words), null]);
   });
 
   it("is checked without showing its password", async (context) => {
