@@ -12,6 +12,8 @@ services:
     environment:
       REDIS_URL: redis://redis:6379
       DATABASE_PASSWORD: ${DATABASE_PASSWORD:-}
+    extra_hosts:
+      - host.docker.internal:host-gateway # for a model, a voice or a proxy on the host
     ports:
       - 127.0.0.1:6180:6180 # the same number on both sides, as the login link has it
     volumes:
@@ -25,6 +27,7 @@ services:
     image: mlikiowa/napcat-docker:latest
     restart: unless-stopped
     environment:
+      ACCOUNT: ${QQ_ACCOUNT:-} # without it, QQ stays logged out after a restart
       NAPCAT_UID: "1000"
       NAPCAT_GID: "1000"
     ports:
