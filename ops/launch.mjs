@@ -1,7 +1,7 @@
 // Behind `npm start` and `npm test`: installs and builds whatever is missing or stale, then runs the program in this
 // same process, so that signals reach it. Plain JavaScript with no dependencies, since it runs before either exists.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
@@ -14,6 +14,21 @@ const BUILT = "dist/.built";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function refuse(chinese, english) {
+  console.error(`${chinese}\n${english}`);
+  process.exit(1);
+}
+
+/** The build tools would fail on any other, with a message that does not say why. */
+function checkNode() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)) return;
+  refuse(
+    `Node.js ${process.versions.node} 太旧，请安装 24。20.19 及以上的 20、22.12 及以上的 22 也可以。`,
+    `Node.js ${process.versions.node} is too old. Install 24; 20 works from 20.19, and 22 from 22.12.`,
+  );
+}
 
 function npm(...args) {
   // Through node, because Windows can start npm.cmd only in a shell. Its output stays off stdout, which is the program's.
@@ -32,10 +47,32 @@ function sources() {
   return ["package-lock.json", "tsconfig.json", ...include, ...include.flatMap(within)];
 }
 
+/** Windows lets nobody write or delete a binary that is loaded, so an install would stop with half the packages gone. */
+function isLoaded(file) {
+  try {
+    closeSync(openSync(file, "r+"));
+    return false;
+  } catch (error) {
+    return error.code === "EBUSY";
+  }
+}
+
+function isInUse() {
+  const folder = join(root, "node_modules");
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true }) : [];
+  return names.some((name) => name.endsWith(".node") && isLoaded(join(folder, name)));
+}
+
 function install() {
   if (changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json")) return;
+  if (isInUse())
+    refuse(
+      "依赖需要更新，但程序还在这个目录里运行。请先停掉它，再重新运行这条命令。",
+      "The dependencies need updating, but the bridge is running from this folder. Stop it, and run this again.",
+    );
   console.error("正在安装依赖，可能需要几分钟 / Installing dependencies, which can take a few minutes");
-  npm("ci", "--include=dev", "--no-audit", "--no-fund");
+  // No dependency needs its install script, and so none can ask for a compiler or a download.
+  npm("ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund");
 }
 
 function build() {
@@ -46,6 +83,7 @@ function build() {
 }
 
 const [name, ...args] = process.argv.slice(2);
+checkNode();
 if (name === "prepare") {
   // npm runs this after an install and before a pack, and so twice for a git URL.
   build();

@@ -1,28 +1,34 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
-import Sqlite from "better-sqlite3";
+import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
 import { Refusal } from "../../src/refusal.js";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
+import { renamePatiently } from "../files/rename.js";
+import { type Connection, connect, firstValue } from "./connection.js";
 
 const WAIT_MS = 60_000;
 
-function using<T>(file: string, options: Sqlite.Options, use: (database: Sqlite.Database) => T): T {
-  const database = new Sqlite(file, { fileMustExist: true, timeout: WAIT_MS, ...options });
+async function withStore<T>(
+  file: string,
+  options: { isReadOnly?: boolean },
+  use: (database: Connection) => T,
+): Promise<T> {
+  accessSync(file); // or it would be created
+  const database = connect(file, { waitMs: WAIT_MS, ...options });
   try {
     return use(database);
   } finally {
-    database.close();
+    await database.close();
   }
 }
 
 /** One consistent file, whatever is being written meanwhile. `target` appears whole or not at all. */
-export function copyStore(file: string, target: string): void {
+export async function copyStore(file: string, target: string): Promise<void> {
   const part = `${target}.part`;
   rmSync(part, { force: true });
   const handle = openSync(part, "wx", 0o600);
   try {
-    using(file, { readonly: true }, (database) => database.prepare("vacuum into ?").run(part));
+    await withStore(file, { isReadOnly: true }, (database) => database.prepare("vacuum into ?").run([part]));
     fsyncSync(handle);
   } catch (error) {
     closeSync(handle);
@@ -30,15 +36,15 @@ export function copyStore(file: string, target: string): void {
     throw new Refusal(`Cannot write ${target}: ${(error as Error).message}.`);
   }
   closeSync(handle);
-  renameSync(part, target);
+  renamePatiently(part, target);
 }
 
 /** What is wrong with a file that should be a store, or null. */
-export function flawIn(file: string): string | null {
+export async function flawIn(file: string): Promise<string | null> {
   try {
-    return using(file, {}, (database) => {
-      if (database.pragma("integrity_check(1)", { simple: true }) !== "ok") return "it is damaged";
-      return database.prepare("select 1 from sqlite_schema where name in ('meta', 'bubbles')").all().length === 2
+    return await withStore(file, {}, (database) => {
+      if (firstValue(database, "pragma integrity_check(1)") !== "ok") return "it is damaged";
+      return firstValue(database, "select count(*) from sqlite_schema where name in ('meta', 'bubbles')") === 2
         ? null
         : "it is not a persona's store";
     });
@@ -48,11 +54,11 @@ export function flawIn(file: string): string | null {
 }
 
 /** Writes the whole store afresh, so that no erased text lingers in a page's slack or in the log. False if a reader held the log. */
-export function rewriteStore(file: string): boolean {
-  return using(file, {}, (database) => {
-    database.pragma("temp_store = FILE");
+export async function rewriteStore(file: string): Promise<boolean> {
+  return withStore(file, {}, (database) => {
+    database.exec("pragma temp_store = FILE");
     database.exec("vacuum");
-    return database.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;
+    return firstValue(database, "pragma wal_checkpoint(truncate)") === 0;
   });
 }
 

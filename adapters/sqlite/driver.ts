@@ -1,8 +1,8 @@
-import type { Database, RunResult } from "better-sqlite3";
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import { driverOver } from "../../src/store/driver.js";
 import { DIRECT, type Prepared } from "../../src/store/statement.js";
 import type { Db } from "../../src/store/store.js";
+import type { Connection, RunResult } from "./connection.js";
 
 /** The endings of an `insertion` and a `conditional`. SQLite knows both without the temporary table that RETURNING builds. */
 const KNOWN_ANYWAY: [ending: string, toRows: (result: RunResult) => object[]][] = [
@@ -10,25 +10,22 @@ const KNOWN_ANYWAY: [ending: string, toRows: (result: RunResult) => object[]][] 
   [' returning 1 as "changed"', ({ changes }) => (changes > 0 ? [{ changed: 1 }] : [])],
 ];
 
-function prepare(database: Database, sql: string): Prepared {
+function prepare(database: Connection, sql: string): Prepared {
   const [ending = "", toRows = () => []] = KNOWN_ANYWAY.find(([it]) => sql.endsWith(it)) ?? [];
   const text = sql.slice(0, sql.length - ending.length);
   // SQLite plans a statement afresh each time that a bare parameter is bound to its limit.
-  const statement = database.prepare<unknown[], unknown[]>(text.replaceAll(" limit ?", " limit ? + 0"));
-  if (!statement.reader) return (parameters) => toRows(statement.run(...parameters));
+  const statement = database.prepare(text.replaceAll(" limit ?", " limit ? + 0"));
+  if (statement.columns.length === 0) return (parameters) => toRows(statement.run(parameters));
   // An object literal is several times quicker than the binding's objects, or a loop over the names.
-  const fields = statement
-    .raw()
-    .columns()
-    .map(({ name }, at) => `${JSON.stringify(name)}: values[${at}]`);
+  const fields = statement.columns.map((name, at) => `${JSON.stringify(name)}: values[${at}]`);
   const toRow = new Function("values", `return { ${fields.join()} }`) as (values: unknown[]) => object;
-  return (parameters) => statement.all(...parameters).map(toRow);
+  return (parameters) => statement.rows(parameters).map(toRow);
 }
 
 /** Each length of an `in` list is a statement of its own. Those still in use are soon prepared again. */
 const MAX_PREPARED = 500;
 
-export function kyselyOver(database: Database): Db {
+export function kyselyOver(database: Connection): Db {
   const prepared = new Map<string, Prepared>();
   const driver = driverOver((sql, parameters) => {
     let run = prepared.get(sql);

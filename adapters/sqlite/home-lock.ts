@@ -1,5 +1,4 @@
-import Sqlite from "better-sqlite3";
-import { failedWith } from "./shared-commits.js";
+import { connect, failedWith } from "./connection.js";
 
 export interface HomeLock {
   release(): void;
@@ -10,12 +9,12 @@ export interface HomeLock {
  * SQLite's locks work on every system and end with the process, however that ends.
  */
 export function lockHome(file: string, mode: "exclusive" | "shared", waitMs: number): HomeLock | null {
-  const database = new Sqlite(file, { timeout: waitMs });
+  const database = connect(file, { waitMs });
   try {
     database.exec(mode === "exclusive" ? "begin exclusive" : "begin; select * from sqlite_schema");
     return { release: () => void database.close() };
   } catch (error) {
-    database.close();
+    void database.close();
     if (failedWith(error, /^SQLITE_BUSY/)) return null;
     throw error;
   }

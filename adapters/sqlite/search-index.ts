@@ -1,32 +1,31 @@
-import type { Database } from "better-sqlite3";
 import type { SearchIndex } from "../../src/store/search-index.js";
+import { type Connection, firstValue } from "./connection.js";
 
-export function hasSearchIndex(database: Database): boolean {
-  return database.prepare("select 1 from sqlite_schema where name = 'search'").get() !== undefined;
+export function hasSearchIndex(database: Connection): boolean {
+  return firstValue(database, "select 1 from sqlite_schema where name = 'search'") !== undefined;
 }
 
 /** Positions and sizes are left out, since ranking is not FTS5's. */
-export function createSearchIndex(database: Database): void {
+export function createSearchIndex(database: Connection): void {
   database.exec(`
     create virtual table if not exists search using fts5(tokens, tokenize = 'ascii', detail = none, columnsize = 0);
     insert into search(search, rank) values ('secure-delete', 1)`);
 }
 
-export function searchIndexIn(database: Database): SearchIndex {
+export function searchIndexIn(database: Connection): SearchIndex {
   const add = database.prepare("insert into search(rowid, tokens) values (?, ?)");
   const remove = database.prepare("delete from search where rowid = ?");
-  const find = database
-    .prepare<[string, number], number>("select rowid from search where search match ? order by rowid desc limit ?")
-    .pluck();
+  const find = database.prepare("select rowid from search where search match ? order by rowid desc limit ?");
   return {
     async add(_, documents) {
-      for (const { id, tokens } of documents) add.run(BigInt(id), tokens.join(" "));
+      for (const { id, tokens } of documents) add.run([BigInt(id), tokens.join(" ")]);
     },
     async remove(_, ids) {
-      for (const id of ids) remove.run(BigInt(id));
+      for (const id of ids) remove.run([BigInt(id)]);
     },
     async find(_, tokens, isPrefix, limit) {
-      return find.all(tokens.map((token) => `"${token}"${isPrefix ? "*" : ""}`).join(" OR "), limit);
+      const query = tokens.map((token) => `"${token}"${isPrefix ? "*" : ""}`).join(" OR ");
+      return find.rows([query, limit]).map(([id]) => id as number);
     },
   };
 }

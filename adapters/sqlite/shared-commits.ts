@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
-import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import { StoreUnavailable } from "../../src/store/store.js";
+import { type Connection, failedWith, type Statement } from "./connection.js";
 
 /** Bounds how long one commit keeps the event loop and the write lock. */
 const MAX_BATCH = 256;
@@ -17,10 +17,6 @@ interface Write {
   reject(error: unknown): void;
 }
 
-export function failedWith(error: unknown, codes: RegExp): error is Error {
-  return error instanceof Sqlite.SqliteError && codes.test(error.code);
-}
-
 const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
 
 /**
@@ -28,14 +24,14 @@ const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
  * each. A batch awaits only settled promises, so no I/O runs while it is open.
  */
 export class SharedCommits {
-  readonly #database: Database;
+  readonly #database: Connection;
   readonly #sql: Record<"begin" | "commit" | "save" | "release" | "undo", Statement>;
   readonly #waiting: Write[] = [];
   #draining: Promise<void> | undefined;
   #uncheckpointed = 0;
   #lull: NodeJS.Timeout | undefined;
 
-  constructor(database: Database) {
+  constructor(database: Connection) {
     this.#database = database;
     this.#sql = {
       begin: database.prepare("begin immediate"),
@@ -64,7 +60,7 @@ export class SharedCommits {
       try {
         await this.#commit(batch);
       } catch (error) {
-        if (this.#database.inTransaction) this.#database.exec("rollback");
+        if (this.#database.inTransaction()) this.#database.exec("rollback");
         if (failedWith(error, /^SQLITE_BUSY/)) {
           this.#waiting.unshift(...batch);
           await pause(LOCKED_RETRY_MS);
@@ -79,10 +75,10 @@ export class SharedCommits {
   }
 
   #checkpoint(): void {
-    if (this.#draining || !this.#database.open || this.#database.inTransaction) return;
+    if (this.#draining || !this.#database.isOpen() || this.#database.inTransaction()) return;
     this.#uncheckpointed = 0;
     try {
-      this.#database.pragma("wal_checkpoint(passive)");
+      this.#database.exec("pragma wal_checkpoint(passive)");
     } catch (error) {
       if (!failedWith(error, /^SQLITE_/)) throw error; // the log keeps it all, and the next write reports a full disk
     }
@@ -113,7 +109,7 @@ export class SharedCommits {
   #explain(error: unknown): unknown {
     if (!failedWith(error, STORAGE_FAULT)) return error;
     return new StoreUnavailable(
-      `Cannot write ${this.#database.name}: ${error.message}. Free some space on that disk, and check that it is writable.`,
+      `Cannot write ${this.#database.file}: ${error.message}. Free some space on that disk, and check that it is writable.`,
     );
   }
 }

@@ -1,5 +1,6 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { renamePatiently } from "../../adapters/files/rename.js";
 import { flawIn, rewriteStore } from "../../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
@@ -35,7 +36,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
       removeStore(copy);
       copyFileSync(source, copy);
       chmodSync(copy, 0o600);
-      const flaw = flawIn(copy);
+      const flaw = await flawIn(copy);
       if (flaw) throw new Refusal(`${source} cannot be restored: ${flaw}. Nothing was changed.`);
       if (!yes && !(await confirm("Replace all that is stored with this backup?")))
         throw new Refusal("Nothing was changed. Add --yes to restore it.");
@@ -49,7 +50,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
       } finally {
         await store.close();
       }
-      if (!config.databaseUrl) replaceFile(storeFile(folder), copy);
+      if (!config.databaseUrl) await replaceFile(storeFile(folder), copy);
     } finally {
       removeStore(copy);
     }
@@ -59,10 +60,10 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   });
 }
 
-function replaceFile(file: string, copy: string): void {
-  rewriteStore(copy);
+async function replaceFile(file: string, copy: string): Promise<void> {
+  await rewriteStore(copy);
   // Opening the old store folds its log into it. A log left beside the new one would corrupt that.
-  if (existsSync(file)) flawIn(file);
+  if (existsSync(file)) await flawIn(file);
   for (const suffix of SIDE_FILES) rmSync(file + suffix, { force: true });
-  renameSync(copy, file);
+  renamePatiently(copy, file);
 }

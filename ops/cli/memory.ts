@@ -131,7 +131,7 @@ export function forget(options: ForgetOptions): Promise<void> {
     const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);
     if (!home.settings.memory.vault) await dropVault(home.folder, transactionsOf(home));
-    const isClean = home.config.databaseUrl !== undefined || rewriteStore(storeFile(home.folder));
+    const isClean = home.config.databaseUrl !== undefined || (await rewriteStore(storeFile(home.folder)));
     console.log(
       `Forgot ${messages} messages and ${records} records.${isClean ? "" : " The store's log is in use, and will be emptied shortly."}`,
     );

@@ -3,11 +3,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { inSnapshot } from "../../adapters/postgres/copies.js";
 import { openPostgresStore } from "../../adapters/postgres/store.js";
+import { connect as connectSqlite } from "../../adapters/sqlite/connection.js";
+import { flawIn } from "../../adapters/sqlite/copies.js";
+import { kyselyOver } from "../../adapters/sqlite/driver.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadInto, openStore, storeFile } from "../../ops/stores.js";
 import { openBubbles } from "../../src/outbox/bubbles.js";
@@ -168,11 +170,47 @@ describe("SQLite", () => {
     expect(readFileSync(storeFile(place.folder)).equals(before)).toBe(true);
   });
 
+  it("lets go of its file when it is closed, with all that was written in it", async () => {
+    const place = await inFolder();
+    const store = await open(place);
+    await store.write(put("a"));
+    expect(await kept(store)).toEqual(["a"]);
+    expect(await flawIn(storeFile(place.folder))).toBeNull();
+    await store.close();
+    expect(readdirSync(place.folder)).toEqual(["persona.db"]);
+    await expect(kept(store)).rejects.toThrow("not open");
+  });
+
+  it("keeps the text after a NUL, a huge integer and a missing value", async () => {
+    const store = await open(await inFolder());
+    await store.write((db) =>
+      db
+        .insertInto("pauses")
+        .values({ endpoint: "前\0后", until: 2 ** 60 })
+        .execute(),
+    );
+    expect((await sql`select endpoint, until, ${undefined} as absent from pauses`.execute(store.db)).rows).toEqual([
+      { endpoint: expect.stringMatching(/^前.后$/), until: 2 ** 60, absent: null },
+    ]);
+  });
+
+  it.each(["", "returning endpoint"])("says that the disk is full, and recovers: insert %s", async (ending) => {
+    const store = await open(await inFolder());
+    const fill = (db) => sql`insert into pauses values (${"满".repeat(500_000)}, 0) ${sql.raw(ending)}`.execute(db);
+    await sql`pragma max_page_count = 1`.execute(store.db);
+    await expect(store.write(fill)).rejects.toThrow(/disk is full\. Free some space/);
+    await sql`pragma max_page_count = 100000`.execute(store.db);
+    await store.write(fill);
+    expect(await kept(store)).toHaveLength(1);
+  });
+
   it("does not keep a statement for every length of a list", async () => {
-    const { db } = await open(await inFolder());
+    const database = connectSqlite(":memory:", { waitMs: 0 });
+    onTestFinished(() => database.close());
+    database.exec("create table pauses (endpoint, until)");
+    const db = kyselyOver(database);
     for (let count = 1; count <= 600; count++) await amongFirst(db, count).execute();
-    const prepare = vi.spyOn(Sqlite.prototype, "prepare");
-    onTestFinished(() => prepare.mockRestore());
+    const prepare = vi.spyOn(database, "prepare");
     for (const count of [600, 1, 1]) await amongFirst(db, count).execute();
     expect(prepare).toHaveBeenCalledOnce();
   });
@@ -180,9 +218,10 @@ describe("SQLite", () => {
   it("waits out another process's write lock without blocking, and gives the waiting writes one commit", async () => {
     const place = await inFolder();
     const store = await open(place);
-    const other = new Sqlite(storeFile(place.folder)).exec("begin immediate");
-    onTestFinished(() => void other.close());
-    const writes = [store.write(put("b")), store.write(async () => other.prepare("select * from pauses").all())];
+    const other = connectSqlite(storeFile(place.folder), { waitMs: 0 });
+    other.exec("begin immediate");
+    onTestFinished(() => other.close());
+    const writes = [store.write(put("b")), store.write(async () => other.prepare("select * from pauses").rows())];
     for (let turns = 0; turns < 50; turns++) await nextTurn();
     expect(await kept(store)).toEqual([]);
     other.exec("commit");
@@ -252,6 +291,40 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
       inTheWay.then(() => old.close()),
     ]);
     expect(await knownVersion(store.db).finally(() => store.close())).toBe(FORMAT);
+  });
+
+  it("lets go of its file when it is closed, with all that was written in it", async () => {
+    const place = await inFolder();
+    const store = await open(place);
+    await store.write(put("a"));
+    expect(await kept(store)).toEqual(["a"]);
+    expect(await flawIn(storeFile(place.folder))).toBeNull();
+    await store.close();
+    expect(readdirSync(place.folder)).toEqual(["persona.db"]);
+    await expect(kept(store)).rejects.toThrow("not open");
+  });
+
+  it("keeps the text after a NUL, a huge integer and a missing value", async () => {
+    const store = await open(await inFolder());
+    await store.write((db) =>
+      db
+        .insertInto("pauses")
+        .values({ endpoint: "前\0后", until: 2 ** 60 })
+        .execute(),
+    );
+    expect((await sql`select endpoint, until, ${undefined} as absent from pauses`.execute(store.db)).rows).toEqual([
+      { endpoint: expect.stringMatching(/^前.后$/), until: 2 ** 60, absent: null },
+    ]);
+  });
+
+  it.each(["", "returning endpoint"])("says that the disk is full, and recovers: insert %s", async (ending) => {
+    const store = await open(await inFolder());
+    const fill = (db) => sql`insert into pauses values (${"满".repeat(500_000)}, 0) ${sql.raw(ending)}`.execute(db);
+    await sql`pragma max_page_count = 1`.execute(store.db);
+    await expect(store.write(fill)).rejects.toThrow(/disk is full\. Free some space/);
+    await sql`pragma max_page_count = 100000`.execute(store.db);
+    await store.write(fill);
+    expect(await kept(store)).toHaveLength(1);
   });
 
   it("does not keep a statement for every length of a list", async () => {

@@ -2,8 +2,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "no
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
-import Database from "better-sqlite3";
 import { expect, it } from "vitest";
+import { connect } from "../../adapters/sqlite/connection.js";
 import { readJournal } from "../../ops/journal.js";
 import { FORMAT } from "../../src/store/migrate.js";
 import { API_KEY, prepareBridge, TOKEN } from "../support/bridge.js";
@@ -30,11 +30,15 @@ async function bridgeInCopyOf(name) {
 }
 
 /** By table, without the format's own number or the search index, which a newer program may build afresh. */
-function rowsIn(file) {
-  const db = new Database(file);
-  const tables = db.pragma("table_list").filter(({ name }) => !/^(sqlite_|search|meta$)/.test(name));
-  const rows = Object.fromEntries(tables.map(({ name }) => [name, db.prepare(`select * from "${name}"`).all()]));
-  db.close();
+async function rowsIn(file) {
+  const db = connect(file, { waitMs: 5000 });
+  const all = (sql) => {
+    const { columns, rows } = db.prepare(sql);
+    return rows().map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
+  };
+  const tables = all("pragma table_list").filter(({ name }) => !/^(sqlite_|search|meta$)/.test(String(name)));
+  const rows = Object.fromEntries(tables.map(({ name }) => [name, all(`select * from "${name}"`)]));
+  await db.close();
   return rows;
 }
 
@@ -45,7 +49,7 @@ it("today's format has a fixture home, as test/fixtures/README.md describes", ()
 it.each(readdirSync(HOMES))("a home of %s opens whole, and its persona carries on", async (name) => {
   const bridge = await bridgeInCopyOf(name);
   const { home, qq, model } = bridge;
-  const before = rowsIn(join(home, "persona.db"));
+  const before = await rowsIn(join(home, "persona.db"));
 
   expect(await bridge.status()).toMatchObject({
     muted: true,
@@ -54,7 +58,7 @@ it.each(readdirSync(HOMES))("a home of %s opens whole, and its persona carries o
     turns: { failed: 1 },
   });
   // A migration may add tables and columns.
-  expect(rowsIn(join(home, "persona.db"))).toMatchObject(before);
+  expect(await rowsIn(join(home, "persona.db"))).toMatchObject(before);
   expect(existsSync(join(home, "backups"))).toBe(name !== `format-${FORMAT}`);
   expect(readJournal(home)).toMatchObject([{ muted: true }, { forget: { conversation: "qq:private:30001" } }]);
   expect((await bridge.run("memory search 冰箱 --conversation qq:group:500")).stdout).toMatch(/^r\d+ .*冰箱顶上/m);

@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
-import { constants, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished } from "vitest";
@@ -9,30 +9,46 @@ import { scratchFolder } from "../support/folder.js";
 
 export const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 
-const SQLITE = "node_modules/better-sqlite3";
-const BINDING = `${SQLITE}/build/Release/better_sqlite3.node`;
 const SHIPPED = /^(package\.json|LICENSE|README.*\.md|docs\/.+|dist\/(adapters|bin|config|ops|src|workers)\/.+)$/;
 
-/** With no compiler, an install that would compile fails at once. */
-export async function run(cwd, program, ...args) {
-  const env = { ...process.env, NODE_ENV: undefined, CC: "false", CXX: "false" };
-  return (await promisify(execFile)(program, args, { cwd, env })).stdout;
+/** Stand-ins for what builds or fetches a binary. Each fails the test, even where npm would overlook its failure. */
+function withoutCompiler() {
+  const folder = scratchFolder();
+  const used = join(folder, "used");
+  writeFileSync(used, "");
+  for (const name of ["cc", "c++", "gcc", "g++", "clang", "make", "cmake", "python", "python3", "curl", "wget"])
+    writeFileSync(join(folder, name), `#!/bin/sh\necho "${name} $*" >> "${used}"\nexit 1\n`, { mode: 0o755 });
+  const PATH = [folder, dirname(process.execPath), process.env.PATH].join(delimiter);
+  // An outer npm passes on its own path and its project's settings.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(NODE_ENV|PYTHON|CC|CXX|npm_execpath|npm_config_allow_scripts)$/.test(name),
+  );
+  return { env: { ...Object.fromEntries(inherited), PATH }, used: () => readFileSync(used, "utf8") };
 }
 
-/**
- * Installs `spec` in a new project. Compiling SQLite takes minutes, so the dependencies' install scripts are denied and
- * the checkout's compiled binding is put in instead. `--ignore-scripts` would also skip the package's own `prepare`.
- */
+/** Runs as on a machine with only this Node. From 22 on, no package may want another. */
+export async function run(cwd, program, ...args) {
+  const { env, used } = withoutCompiler();
+  const { stdout, stderr } = await promisify(execFile)(program, args, { cwd, env });
+  expect(used()).toBe("");
+  if (Number.parseInt(process.versions.node, 10) >= 22) expect(stderr).not.toContain("EBADENGINE");
+  return stdout;
+}
+
+/** The checkout as it stands, uncommitted work included, with nothing installed or built. */
+export async function freshClone() {
+  const folder = scratchFolder();
+  const listed = await run(CHECKOUT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
+  for (const file of listed.split("\0").filter((file) => file && existsSync(join(CHECKOUT, file))))
+    cpSync(join(CHECKOUT, file), join(folder, file));
+  return folder;
+}
+
+/** Installs `spec` in a new project, as its user would. */
 export async function install(spec) {
   const project = scratchFolder();
-  const { version } = JSON.parse(readFileSync(join(CHECKOUT, SQLITE, "package.json"), "utf8"));
-  const manifest = {
-    allowScripts: { "better-sqlite3": false, "msgpackr-extract": false },
-    overrides: { "better-sqlite3": version },
-  };
-  writeFileSync(join(project, "package.json"), JSON.stringify(manifest));
+  writeFileSync(join(project, "package.json"), "{}");
   await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", spec);
-  cpSync(join(CHECKOUT, BINDING), join(project, BINDING), { mode: constants.COPYFILE_EXCL });
   return project;
 }
 
@@ -53,13 +69,13 @@ export function expectOnlyTheProduct(project) {
     expect(readFileSync(join(root, "dist", file), "utf8")).toContain(names);
 }
 
-export async function expectReplyAndConsole(project) {
+export async function expectReplyAndConsole(project, program = "node_modules/.bin/persona-bridge") {
   const bridge = await prepareBridge();
   const { listen } = Object(bridge.config.console);
   bridge.configure({ console: { listen, token: "console-token" } });
   bridge.spawn = (...args) => {
-    const env = { ...process.env, PERSONA_HOME: bridge.home };
-    const child = spawn(join(project, "node_modules/.bin/persona-bridge"), args, { cwd: bridge.home, env });
+    const env = { ...withoutCompiler().env, PERSONA_HOME: bridge.home };
+    const child = spawn(join(project, program), args, { cwd: bridge.home, env });
     onTestFinished(() => void child.kill("SIGKILL"));
     return child;
   };

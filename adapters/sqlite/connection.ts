@@ -1,0 +1,91 @@
+import { createRequire } from "node:module";
+import Sqlite from "better-sqlite3";
+import { Refusal } from "../../src/refusal.js";
+import { connectFallback } from "./fallback.js";
+
+export interface Options {
+  /** How long SQLite itself waits for another's lock, blocking the event loop. */
+  waitMs: number;
+  isReadOnly?: boolean;
+}
+
+export interface RunResult {
+  changes: number;
+  lastInsertRowid: number | bigint;
+}
+
+export interface Statement {
+  /** Empty if it returns no rows. */
+  columns: string[];
+  run(parameters?: readonly unknown[]): RunResult;
+  rows(parameters?: readonly unknown[]): unknown[][];
+}
+
+/** All that the store asks of a binding. Its errors are told apart by `failedWith`. */
+export interface Connection {
+  file: string;
+  isOpen(): boolean;
+  inTransaction(): boolean;
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  /** The file is let go once this resolves, or at once if nothing was prepared. */
+  close(): Promise<void>;
+}
+
+function connectBetter(file: string, { waitMs, isReadOnly = false }: Options): Connection {
+  const database = new Sqlite(file, { timeout: waitMs, readonly: isReadOnly });
+  return {
+    file,
+    isOpen: () => database.open,
+    inTransaction: () => database.inTransaction,
+    exec: (sql) => void database.exec(sql),
+    prepare(sql) {
+      const statement = database.prepare<unknown[], unknown[]>(sql);
+      const columns = statement.reader ? statement.raw().columns() : [];
+      return {
+        columns: columns.map(({ name }) => name),
+        run: (parameters = []) => statement.run(...parameters),
+        rows: (parameters = []) => statement.all(...parameters),
+      };
+    },
+    close: async () => void database.close(),
+  };
+}
+
+function chooseBinding(): typeof connectBetter {
+  // Before Node-API 10, which came with Node 22.14, loading better-sqlite3's binary crashes the process.
+  if (Number(process.versions.napi) >= 10) {
+    try {
+      new Sqlite(":memory:").close();
+      return connectBetter;
+    } catch {
+      // Its Linux binaries need a newer glibc than the other's.
+    }
+  }
+  try {
+    const { DatabaseSync } = createRequire(import.meta.url)("@photostructure/sqlite");
+    return (file, options) => connectFallback(DatabaseSync, file, options);
+  } catch (error) {
+    throw new Refusal(
+      `SQLite cannot be loaded on this system (${String(error).split("\n", 1)}). ` +
+        "Use Node 24 for x64 or arm64, on Windows, macOS or a recent Linux, and install again.",
+    );
+  }
+}
+
+let binding: typeof connectBetter | undefined;
+
+/** Creates `file` if it is missing. */
+export function connect(file: string, options: Options): Connection {
+  binding ??= chooseBinding();
+  return binding(file, options);
+}
+
+/** The first column of the first row. */
+export function firstValue(database: Connection, sql: string): unknown {
+  return database.prepare(sql).rows()[0]?.[0];
+}
+
+export function failedWith(error: unknown, codes: RegExp): error is Error {
+  return error instanceof Sqlite.SqliteError && codes.test(error.code);
+}
