@@ -37,7 +37,7 @@ export function hostFor(id: string, transactions: Transactions, closing: AbortSi
     recall: (chat, platformId) => insist((tx) => recall(tx, id, chat, platformId)),
     request: (request) => insist((tx) => acceptRequest(tx, id, request)),
     contactAdded: (peer) => transactions.run((tx) => recheck(tx, id, peer)),
-    poke: (chat, speaker) => transactions.run((tx) => acceptPoke(tx, id, chat, speaker)),
+    poke: (chat, speaker, name = "") => transactions.run((tx) => acceptPoke(tx, id, chat, speaker, cleanName(name))),
     typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
     lateOutcome: ({ bubble }, outcome) => insist((tx) => acceptLateOutcome(tx, bubble, outcome)),
     report: (status) => transactions.run((tx) => report(tx, id, status)),

@@ -81,7 +81,7 @@ export async function findMessage(session: Session, id: number): Promise<Message
 export const messagesWithPlatformId = statement((db, args: { conversation: string; platformId: string }) =>
   db
     .selectFrom("messages")
-    .select(["id", "speaker", "own", "sentAt", "storedAt", "fingerprint", "state", "bubble"])
+    .select(["id", "speaker", "own", "sentAt", "storedAt", "fingerprint", "state", "bubble", "sequence"])
     .where("conversation", "=", args.conversation)
     .where("platformId", "=", args.platformId)
     .orderBy("id", "desc"),

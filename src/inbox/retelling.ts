@@ -74,7 +74,9 @@ export async function reteller(
   async function named(message: Message): Promise<NamedSegment[]> {
     const all: NamedSegment[] = [];
     for (const segment of segmentsOf(message))
-      all.push(segment.kind === "mention" ? { ...segment, name: await nameOf(segment.speaker) } : segment);
+      all.push(
+        segment.kind === "mention" ? { ...segment, name: (await nameOf(segment.speaker)) ?? segment.name } : segment,
+      );
     return all;
   }
 

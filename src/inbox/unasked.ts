@@ -29,7 +29,13 @@ export async function noteChatter(tx: Tx, conversation: ChatConversation, speake
 }
 
 /** A poke is no message. It counts as one for a `wait`, and otherwise may open a turn as chatter does. */
-export async function acceptPoke(tx: Tx, connector: string, chat: Chat, speaker: SpeakerId): Promise<void> {
+export async function acceptPoke(
+  tx: Tx,
+  connector: string,
+  chat: Chat,
+  speaker: SpeakerId,
+  name: string,
+): Promise<void> {
   if (!hears(tx.settings, connector, chat) || tx.settings.blocked.includes(speaker)) return;
   const conversation = await openConversation(tx, connector, chat);
   if (chat.kind === "private") await updateConversation(tx, conversation, { speaker });
@@ -39,6 +45,7 @@ export async function acceptPoke(tx: Tx, connector: string, chat: Chat, speaker:
   await cueUnasked(tx, conversation, speaker, {
     kind: "poke",
     speaker,
+    name,
     at: tx.now + Math.min(2 * tx.settings.turn.settleMs, 5 * SECOND),
   });
 }

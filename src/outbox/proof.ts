@@ -2,6 +2,7 @@ import { MINUTE, SECOND } from "../clock.js";
 import { findConnector, isOnline } from "../connector/connectors.js";
 import type { Chat, Connector, Outgoing } from "../connector/port.js";
 import { getChat } from "../inbox/conversations.js";
+import { messagesWithPlatformId } from "../inbox/messages.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
@@ -12,11 +13,14 @@ import { windowOf } from "./windows.js";
 const LOOKS_MS = [FIRST_LOOK_MS, 30 * SECOND, 2 * MINUTE];
 
 export async function outgoingOf(tx: Tx, { kind, peer }: Chat, bubble: Bubble): Promise<Outgoing> {
+  const { conversation, quotes: platformId } = bubble;
+  const [quoted] = platformId ? await messagesWithPlatformId(tx, { conversation, platformId }) : [];
   return {
     bubble: bubble.id,
     chat: { kind, peer },
     text: bubble.text,
     quotes: bubble.quotes ?? undefined,
+    quoted: quoted?.sequence ? { sequence: quoted.sequence, storedAt: quoted.storedAt } : undefined,
     mentions: JSON.parse(bubble.mentions),
     window: await windowOf(tx, bubble),
   };

@@ -19,7 +19,7 @@ export type Cue = { at: number } & (
   /** A friend request or an invitation, or a turn of an owner's task. */
   | { kind: "request" | "task"; id: number }
   | { kind: "personal"; left: number }
-  | { kind: "poke"; speaker: SpeakerId }
+  | { kind: "poke"; speaker: SpeakerId; name?: string }
   | { kind: "wake"; sleptAt: number; byTimer: boolean }
   /** What visitors' turns asked for. It holds no text, so nothing that a stranger wrote reaches a self turn. */
   | { kind: "wish"; sleep: number; attention: Attention | null }

@@ -3,6 +3,7 @@ import { stampOf } from "../local-time.js";
 import type { TurnKind } from "../model/port.js";
 import type { Cue, Refused } from "../plans/agenda.js";
 import { quote } from "./quoting.js";
+import { withName } from "./transcript.js";
 import type { Task, Wording } from "./wording/wording.js";
 
 /** Why a turn is happening, and what is left over from the last. */
@@ -80,7 +81,7 @@ function cueLine(cue: Cue, now: number, wording: Wording): string {
     case "personal":
       return remind.personal(cue.left);
     case "poke":
-      return remind.poke(cue.speaker);
+      return remind.poke(withName(cue.speaker, cue.name));
     case "wake":
       return remind.wake(spanOf(cue.at - cue.sleptAt, wording));
     case "wish":

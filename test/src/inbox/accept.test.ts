@@ -217,3 +217,10 @@ describe("names", () => {
     expect(world.model.calls.at(-1).prompt).toContain('@qq:2("老周") @qq:3 @qq:4("小\\"吴")');
   });
 });
+
+it("keeps a message's sequence for a reply that quotes it", async () => {
+  const world = await startWorld();
+  world.model.next({ say: [{ text: "这句", quote: "m1" }] });
+  await world.group(500, 1, "在吗", { mention: true, sequence: "41" });
+  expect(world.qq.attempts).toMatchObject([{ quoted: { sequence: "41", storedAt: world.clock.now() } }]);
+});

@@ -133,12 +133,12 @@ describe("joining in", () => {
 
 it("pokes are no messages, merge into one turn, and end a wait that listens", async () => {
   const world = await startWorld({ turn: { settleMs: 1000 } });
-  const poke = () => world.qq.host.poke({ kind: "private", peer: "1" }, "qq:1");
+  const poke = () => world.qq.host.poke({ kind: "private", peer: "1" }, "qq:1", "老\u202e周");
   world.model.next(say("干嘛"), { replyPlan: { action: "wait", recheckOn: ["new_message"] } });
   await Promise.all([poke(), poke(), poke()]);
   await world.pass(5000);
   expect([world.model.calls.length, (await world.status()).messages.accepted]).toEqual([1, 0]);
-  expect(world.model.last.prompt).toContain("qq:1 戳了戳你");
+  expect(world.model.last.prompt).toContain('qq:1("老周") 戳了戳你');
   await world.private(1, "没事");
   await world.pass(5000);
   await poke();
