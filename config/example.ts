@@ -31,7 +31,7 @@ owners: []
 
 # 账号掉线时它没法用 QQ 通知你 / A logged-out account cannot tell you on QQ
 # alerts:
-#   webhook: { preset: serverchan, key: "" } # 或 / or bark
+#   webhook: { preset: bark, key: "" } # 或 / or serverchan
 
 life:
   bedtime: "23:30" # 到点它会自己考虑睡不睡；null 为不提醒 / It then considers sleep; null for never

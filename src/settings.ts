@@ -13,7 +13,7 @@ export const peerSchema = z
 /** A bare number is a QQ number, the only kind of id that people know by heart. */
 export const speakerSchema = peerSchema
   .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
-  .pipe(z.string().regex(/^[\w-]+:\S+$/, { error: 'write a QQ number, or a speaker such as "qq:20001"' }));
+  .pipe(z.string().regex(/^[\w-]+:[^\s,，、;；]+$/, { error: 'write a QQ number, or a speaker such as "qq:20001"' }));
 
 function isTimeZone(timeZone: string): boolean {
   try {

@@ -42,10 +42,11 @@ export function createCaller(options: EndpointOptions, address: string, clock: C
   const { name, apiKey, maxInputTokens, maxOutputTokens, prices, proxy, timeoutSeconds } = options;
   const url = new URL(address);
   const id = hash("sha256", [url.href, name, apiKey].join("\n")).slice(0, 16);
+  const revision = hash("sha256", JSON.stringify({ ...options, prices: undefined })).slice(0, 16);
   let connections: Promise<Dispatcher | undefined> | undefined;
   let isClosed = false;
   return {
-    endpoint: { id, name, maxInputTokens, maxOutputTokens, prices },
+    endpoint: { id, revision, name, maxInputTokens, maxOutputTokens, prices },
     options,
     async post({ headers, body, signal, maxSeconds = timeoutSeconds }) {
       if (!isClosed) connections ??= openConnections(url, proxy);

@@ -80,6 +80,13 @@ export function chatOf(row: Row, self: string): Chat | undefined {
   return peer ? { kind: "private", peer } : undefined;
 }
 
+/** QQ's own Q群管家, which greets newcomers and answers every mention. */
+const GROUP_KEEPER = "2854196310";
+
+function isAutomatic({ userId, segments: [first] }: Row): boolean {
+  return userId === GROUP_KEEPER || (first?.kind === "text" && first.text.startsWith("[自动回复]"));
+}
+
 export function toIncoming(row: Row, chat: Chat): Incoming {
   return {
     chat,
@@ -91,6 +98,7 @@ export function toIncoming(row: Row, chat: Chat): Incoming {
     attachments: row.attachments,
     sequence: row.sequence,
     chatTitle: row.group?.title,
+    ...(isAutomatic(row) && { isAutomatic: true }),
   };
 }
 

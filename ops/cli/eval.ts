@@ -1,9 +1,11 @@
 import { createModel } from "../../adapters/model/client.js";
 import { systemClock } from "../../src/clock.js";
+import { QUALITIES, type Quality } from "../../src/model/answer.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
 import { probe } from "../../src/model/probe.js";
 import { Refusal } from "../../src/refusal.js";
+import { cleaned, namesIn } from "../../src/turn/clean.js";
 import type { Prompt } from "../../src/turn/compose.js";
 import { decisionSchema } from "../../src/turn/decision.js";
 import { type EvalScene, SCENES } from "../eval/scenes.js";
@@ -46,11 +48,13 @@ function describeCost(staged: Staged[], endpoint: Endpoint): string {
 
 async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged[]): Promise<Take[]> {
   const takes: Take[] = [];
+  const qualities: (Quality | null)[] = [];
+  const names = namesIn({ settings: home.settings, now: systemClock.now() }, null);
   for (const { scene, prompt } of staged) {
-    const call = { purpose: "eval", endpoint, prompt, schema } as const;
+    const call = { purpose: "eval", endpoint, prompt, schema: cleaned(schema, names) } as const;
     const result = await probe(transactionsOf(home), model, call).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
-      return { failure: { kind: "locked_out", problem: error.message, fix: "" } as const };
+      return { failure: { kind: "locked_out", problem: error.message, fix: "" } as const, quality: null };
     });
     // Such a refusal says nothing about the model's talk. What has been paid for is still scored.
     if ("failure" in result && !["broken", "moderation"].includes(result.failure.kind)) {
@@ -65,7 +69,10 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
     const shown = "failure" in result ? `(${result.failure.problem})` : said?.join(" / ") || "(silent)";
     console.log(`${scene.name.padEnd(24)} ${printable(shown)}`);
     takes.push({ scene, said });
+    qualities.push(result.quality);
   }
+  const counts = QUALITIES.map((quality) => `${qualities.filter((it) => it === quality).length} ${quality}`);
+  console.log(`\nAnswers of ${endpoint.name}: ${counts.join(", ")}.`);
   return takes;
 }
 

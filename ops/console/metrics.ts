@@ -54,7 +54,7 @@ async function collect(context: Context): Promise<object[]> {
 
   const by = (label: string, values: Record<string, number | null>): Sample[] =>
     Object.entries(values).flatMap(([key, value]) => (value === null ? [] : { labels: { [label]: key }, value }));
-  const byUse = (field: Exclude<keyof Use, "purpose" | "model">): Sample[] =>
+  const byUse = (field: Exclude<keyof Use, "purpose" | "model" | "answers">): Sample[] =>
     figures.uses.map((use) => ({ labels: { purpose: use.purpose, model: use.model }, value: use[field] }));
   const work = depths.flatMap((depth) =>
     WORK_STATES.map((state) => ({ labels: { kind: depth.kind, state }, value: depth[state] })),

@@ -84,6 +84,7 @@ export const MODEL: Catalogue = {
   "{speaker} has used half of {conversation}'s share of today's budget, so their messages wait":
     "{speaker} 已用掉 {conversation} 今天预算份额的一半，此人的消息暂不处理",
   "Raise budget.conversationShare, or add them to blocked": "请调高 budget.conversationShare，或把此人加入 blocked",
+  "Several turns have failed within an hour": "一小时内有多个回合失败",
   "{speaker} kept answering in {conversation} as a bot would, so its last messages go unanswered":
     "{speaker} 在 {conversation} 里像机器人一样不停接话，所以没有回复其最后几条消息",
   "If it is a bot, add it to blocked": "如果对方是机器人，请把它加入 blocked",

@@ -17,6 +17,12 @@ export const OUTBOX: Catalogue = {
   "the operator muted the persona": "你开启了静音",
   "the person opted out": "对方不想收到主动消息",
   "the persona may not write first now": "现在不能主动发言",
+  "the reply is too long": "这次回复太长",
+  "the message that it answers has not been read to its end": "要回复的长消息还没读完",
+  "Replies to {chat} keep failing ({why}), so its turns are paused":
+    "发往 {chat} 的回复接连失败（{why}），已暂停那里的回合",
+  "Check that the account may speak there": "请确认账号能在那里发言",
+  "One turn is tried now and then, at least once an hour": "之后会不时试一个回合，至少每小时一次",
   "its deadline passed": "过了时效",
   "a new message came while it was being typed": "输入时来了新消息",
   "a newer turn replaced it": "已被较新的回合取代",
@@ -26,9 +32,8 @@ export const OUTBOX: Catalogue = {
   "its group is no longer allowed": "这个群已不在允许的范围内",
   "an earlier bubble of its reply was refused": "同一次回复里前面的一条被拒绝了",
   "its sticker is no longer to be had": "这个表情包已不可用",
-  "the platform allows {why}": "平台的限制：{why}",
-  "no links": "不能发链接",
-  "no more replies to that message": "不能再回复那条消息",
+  "the platform allows no links": "平台的限制：不能发链接",
+  "the platform allows no more replies to that message": "平台的限制：不能再回复那条消息",
 
   "Several sends in the last hour may not have arrived": "最近一小时有几条消息可能没有送达",
   'Check that the account is logged in and not restricted, then see "outbox list"':

@@ -4,6 +4,7 @@ import { findConnector, isOnline } from "../connector/connectors.js";
 import type { SendOutcome } from "../connector/port.js";
 import { enqueue } from "../outbox/enqueue.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { MAX_BUBBLES } from "../turn/decision.js";
 import { claim, earliest, finish, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import type { Account, Contact, RequestKind } from "./port.js";
@@ -158,5 +159,6 @@ async function confirm(tx: Tx, request: Request): Promise<void> {
       words,
       answers: [],
       begunAt: tx.now,
+      maxBubbles: MAX_BUBBLES,
     });
 }

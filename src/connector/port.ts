@@ -62,6 +62,8 @@ export interface Incoming extends PlatformMessage {
   attachments?: Attachment[];
   /** The platform says that it is for the account, as with a paid message. */
   isAddressed?: boolean;
+  /** A machine is known to have sent it, as with an away message, so it is only context. */
+  isAutomatic?: boolean;
   window?: ReplyWindow;
   /** The chat's, as they are now. They stand until a later message or `describe` brings others. */
   limits?: ChatLimits;

@@ -1,9 +1,10 @@
+import type { z } from "zod";
 import type { Message } from "../inbox/messages.js";
-import { readAnswer } from "../model/answer.js";
+import { answerOf, type Reading } from "../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, NO_ATTEMPTS, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
-import type { Completion, Failure, Model, PromptMessage } from "../model/port.js";
+import type { Failure, Model, PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { NO_ROOM } from "../turn/begin.js";
@@ -24,6 +25,9 @@ export interface ConsolidatePorts {
   random(): number;
   readTrace?: TraceReader;
 }
+
+type Answer = z.output<typeof consolidationSchema>;
+type Advice = z.output<typeof adviceSchema>;
 
 interface Begun {
   call: OpenCall & { purpose: "consolidation" | "memory_assistant" };
@@ -56,10 +60,14 @@ export function consolidateJob({ transactions, model, random, readTrace }: Conso
     if (!begun) return;
     const { call, messages } = begun;
     const completion = await model.complete({ endpoint: call.endpoint, purpose: call.purpose, messages, signal });
+    const result = answerOf<Answer | Advice>(
+      completion,
+      call.purpose === "memory_assistant" ? adviceSchema : consolidationSchema,
+    );
     await transactions.insist(async (tx) => {
       const run = (await renew(tx, "consolidate", key)) ? await findRun(tx, key) : undefined;
-      const failure = run && !isCutOff(completion, signal) ? await commit(tx, run, call, completion, random()) : null;
-      await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
+      const failure = run && !isCutOff(completion, signal) ? await commit(tx, run, call, result, random()) : null;
+      await closeCall(tx, call, completion, "failure" in result ? result.failure : failure, result.quality);
       await finish(tx, "consolidate", key, { at: tx.now });
     }, signal);
   };
@@ -130,12 +138,12 @@ async function commit(
   tx: Tx,
   run: Run,
   call: Begun["call"],
-  completion: Completion,
+  result: Reading<Answer | Advice>,
   jitter: number,
 ): Promise<Failure | null> {
-  const text = "text" in completion ? completion.text : "";
-  if (call.purpose === "memory_assistant") return keepAdvice(tx, run, text);
-  const failure = "failure" in completion ? completion.failure : await takeAnswer(tx, run, text);
+  // Advice that fails is only done without.
+  if ("failure" in result && call.purpose === "memory_assistant") return keepAdvice(tx, run, { observations: [] });
+  const failure = "failure" in result ? result.failure : await takeAnswer(tx, run, result.answer);
   if (failure?.kind === "moderation") {
     // The same page would be refused every night, and all behind it would wait.
     await turnPage(tx, run, "skipped");
@@ -151,10 +159,8 @@ async function commit(
   return failure;
 }
 
-async function takeAnswer(tx: Tx, run: Run, text: string): Promise<Failure | null> {
-  const result = readAnswer(text, consolidationSchema);
-  if ("failure" in result) return result.failure;
-  const { answer } = result;
+async function takeAnswer(tx: Tx, run: Run, answer: Answer | Advice): Promise<Failure | null> {
+  if ("observations" in answer) return keepAdvice(tx, run, answer);
   const page = pageOf(run);
   const rejected = (why: string): Failure => ({
     kind: "broken",
@@ -174,16 +180,11 @@ async function takeAnswer(tx: Tx, run: Run, text: string): Promise<Failure | nul
   return null;
 }
 
-/** Advice that fails is only done without. */
-async function keepAdvice(tx: Tx, run: Run, text: string): Promise<Failure | null> {
-  const result = readAnswer(text, adviceSchema);
-  const lines =
-    "answer" in result
-      ? result.answer.observations
-          .slice(0, 20)
-          .map((it) => quoteShort(`${it.category} ${it.recordIds.join()} ${it.detail}`, 200))
-      : [];
+async function keepAdvice(tx: Tx, run: Run, { observations }: Advice): Promise<null> {
+  const lines = observations
+    .slice(0, 20)
+    .map((it) => quoteShort(`${it.category} ${it.recordIds.join()} ${it.detail}`, 200));
   while (estimateTokens(lines.join("\n")) > ADVICE_TOKENS) lines.pop();
   await updateRun(tx, run, { state: "running", page: JSON.stringify({ ...pageOf(run), advice: lines }) });
-  return "failure" in result ? result.failure : null;
+  return null;
 }

@@ -1,3 +1,4 @@
+import type { Quality } from "../model/answer.js";
 import type { CallRow } from "../model/calls.js";
 
 /** The upper bounds of a histogram's buckets, in seconds. One more bucket holds the rest. */
@@ -21,6 +22,8 @@ export interface Use extends Pick<CallRow, "purpose" | "model"> {
   estimatedTokens: number;
   /** Calls whose cost is unknown, for want of usage or of prices. */
   uncosted: number;
+  /** How many of its answers were of each quality. */
+  answers?: Partial<Record<Quality, number>>;
 }
 
 /** What happened in one period. It names no person or conversation, so forgetting need not touch it. */
@@ -63,13 +66,14 @@ export function quantileOf(histograms: readonly Histogram[], share: number): num
 export type CountedCall = Omit<CallRow, "conversation" | "turn" | "status" | "usage"> & { hasUsage: boolean };
 
 export function addCall({ uses, callLatency }: Figures, call: CountedCall): void {
-  const { purpose, model, outcome, tokens, cost, hasUsage, startedAt, endedAt } = call;
+  const { purpose, model, outcome, quality, tokens, cost, hasUsage, startedAt, endedAt } = call;
   let use = uses.find((each) => each.purpose === purpose && each.model === model);
   if (!use) {
     use = { purpose, model, calls: 0, failed: 0, tokens: 0, cost: 0, unobserved: 0, estimatedTokens: 0, uncosted: 0 };
     uses.push(use);
   }
   use.calls++;
+  if (quality) use.answers = { ...use.answers, [quality]: (use.answers?.[quality] ?? 0) + 1 };
   if (outcome !== "answered") use.failed++;
   else if (endedAt !== null) observe(callLatency, endedAt - startedAt);
   if (hasUsage) {

@@ -88,7 +88,7 @@ export async function newsSince(session: Session, marks: Marks, now: number): Pr
     (compare, ids) =>
       db
         .selectFrom("calls")
-        .select(["id", "purpose", "model", "startedAt", "endedAt", "outcome", "tokens", "cost", "usage"])
+        .select(["id", "purpose", "model", "startedAt", "endedAt", "outcome", "quality", "tokens", "cost", "usage"])
         .where("id", compare, ids)
         .orderBy("id")
         .limit(BATCH)

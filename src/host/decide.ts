@@ -7,10 +7,11 @@ import { cancelUnsaid } from "../outbox/cancel.js";
 import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
-import { MAX_ROUNDS } from "../tools/rounds.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
+import { cleaned, namesIn } from "../turn/clean.js";
 import { type Committed, commitDecision } from "../turn/commit.js";
-import { callSchema, type Decision, decisionSchema } from "../turn/decision.js";
+import { schemaFor } from "../turn/decide.js";
+import { type Decision, decisionSchema } from "../turn/decision.js";
 import type { Occasion } from "../turn/occasion.js";
 import { type Staged, stage, turnKindOf } from "../turn/stage.js";
 import { abandonTurn, currentTurn, findTurn, insertTurn, shownOf, type Turn, updateTurn } from "../turn/turns.js";
@@ -62,13 +63,8 @@ export async function decideForHost(
     ? takeOver(tx, target.turn)
     : openForHost(tx, target.conversation, answer, maxTokens));
   const hasPending = shownOf(turn).page.length > 0;
-  const call = {
-    hasPending,
-    offersTools: shownOf(turn).offersTools === true,
-    isLast: turn.rounds >= MAX_ROUNDS,
-    carried: JSON.parse(turn.carried ?? "null"),
-  };
-  const decision = callSchema(call).safeParse(answer).data;
+  const conversation = await getConversation(tx, turn.conversation);
+  const decision = cleaned(schemaFor(turn), namesIn(tx, conversation)).safeParse(answer).data;
   if (!decision)
     throw new Refusal(
       `That is not a decision.${hasPending ? " With messages pending it needs say or replyPlan." : ""}`,
@@ -76,7 +72,6 @@ export async function decideForHost(
 
   const isLeftToHost = !executeReply && decision.replyPlan.action === "reply";
   const replyPlan: Decision["replyPlan"] = { action: hasPending ? "wait" : "listen" };
-  const conversation = await getConversation(tx, turn.conversation);
   const committed = await commitDecision(
     tx,
     conversation,

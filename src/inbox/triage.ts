@@ -33,9 +33,10 @@ export async function triage(
   const connector = connectors.find(({ id }) => id === conversation.connector);
   // One persona on two accounts must not answer itself.
   const fromSelf = connectors.some(({ account, leaseUntil }) => account === message.speaker.id && leaseUntil > tx.now);
-  const addressed = fromSelf ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
+  const isIgnored = fromSelf || message.isAutomatic === true;
+  const addressed = isIgnored ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
   const isFresh =
-    !fromSelf && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
+    !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
   const command = addressed && commandIn(message.segments, conversation, tx.settings);
   const as = (state: Triage["state"]): Triage => ({
     state,

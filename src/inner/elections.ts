@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Conversation, isChat } from "../inbox/conversations.js";
 import { endRecord } from "../memory/changes.js";
 import { findRecord, recordIdOf } from "../memory/records.js";
+import { conform } from "../model/shape.js";
 import { hasSpoken } from "../people/names.js";
 import { agendaOf, type Refused, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
@@ -65,7 +66,7 @@ export async function applyElections(
     apply: (item: T) => Promise<boolean>,
   ): Promise<void> => {
     for (const given of [decision[field] ?? []].flat().slice(0, MAX_EACH)) {
-      const item = schema.safeParse(given).data;
+      const item = schema.safeParse(conform(given, schema)).data;
       if (!item || !(await isAtHand(item.target)) || !(await apply(item)))
         refused.push({ field, why: item ? "not_allowed" : "malformed" });
     }

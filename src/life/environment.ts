@@ -8,6 +8,7 @@ import { reviewPauses } from "../model/pauses.js";
 import { type Model, PURPOSES } from "../model/port.js";
 import { signalAll } from "../plans/signals.js";
 import type { Tx } from "../store/transaction.js";
+import { retryCorrected } from "../turn/retry.js";
 import { reconsider } from "../work/rows.js";
 import { getLife, updateLife } from "./life.js";
 
@@ -21,10 +22,9 @@ export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
   await updateLife(tx, { ...now, bedtimeAfter: before.bedtimeAfter ?? tx.now });
   if (before.environment !== now.environment) await signalAll(tx, "environment_change");
   if (before.budget !== now.budget) await clearCaps(tx);
-  await reviewPauses(tx, [
-    ...PURPOSES.flatMap((purpose) => model.route(purpose)),
-    ...(embedder ? [embedder.endpoint] : []),
-  ]);
+  const endpoints = PURPOSES.flatMap((purpose) => model.route(purpose));
+  await reviewPauses(tx, [...endpoints, ...(embedder ? [embedder.endpoint] : [])]);
+  await retryCorrected(tx, endpoints);
   await reconsider(tx);
   await requestJob(tx, "decide", await getConversation(tx, SELF));
   await requestAlerts(tx);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { findRun, openRuns } from "../consolidation/runs.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, isChat } from "../inbox/conversations.js";
+import { conform } from "../model/shape.js";
 import { privateChatsOf, suggestLink } from "../people/people.js";
 import { type Refused, updateAgenda } from "../plans/agenda.js";
 import { readInstant } from "../plans/time.js";
@@ -48,7 +49,8 @@ export async function applyMemoryPlans(
   const refused: Refused[] = [];
   const read = <Field extends keyof typeof SCHEMAS>(field: Field): z.output<(typeof SCHEMAS)[Field]> | undefined => {
     const given = decision[field];
-    const plan = given === undefined || given === null ? undefined : SCHEMAS[field].safeParse(given);
+    const plan =
+      given === undefined || given === null ? undefined : SCHEMAS[field].safeParse(conform(given, SCHEMAS[field]));
     if (plan?.success === false) refused.push({ field, why: "malformed" });
     return plan?.data as z.output<(typeof SCHEMAS)[Field]> | undefined;
   };

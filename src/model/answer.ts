@@ -1,26 +1,72 @@
 import type { z } from "zod";
-import type { Failure } from "./port.js";
+import { withoutThinking, withoutToolCalls } from "./markup.js";
+import type { Completion, Failure } from "./port.js";
+import { conform, isObject } from "./shape.js";
+import { parseStrictly, valuesIn } from "./syntax.js";
 
-const THINKING_TAG = /<(\/?)(?:think|thinking|thought)>/gi;
+export const QUALITIES = ["clean", "repaired", "unusable"] as const;
+/** How well an answer kept to the format. `clean` is one JSON object as asked for, after any thinking. */
+export type Quality = (typeof QUALITIES)[number];
+
+/** A failure has no quality if the model never got as far as answering. */
+export type Reading<Answer> = { answer: Answer; quality: Quality } | { failure: Failure; quality: Quality | null };
+
+const FIX =
+  "Retry the turn. If this keeps happening, set model.paidRetries, add model.fallbacks or choose a stronger model.";
+const MALFORMED: Failure = { kind: "broken", problem: "The model's answer is not in the format asked for.", fix: FIX };
+const SEVERAL: Failure = { kind: "broken", problem: "The model gave several answers at once.", fix: FIX };
+
+/** Reads what came of a call, whatever its purpose. */
+export function answerOf<Answer>(completion: Completion, schema: z.ZodType<Answer>): Reading<Answer> {
+  if (!("failure" in completion)) return readAnswer("text" in completion ? completion.text : "", schema);
+  const { failure, status } = completion;
+  return { failure, quality: failure.kind === "broken" && status === 200 ? "unusable" : null };
+}
 
 /**
- * Finds the one object in a model's text that fits `schema`. Nothing is repaired and plain text never counts: a
- * mended fragment, a draft or a relay's notice would reach the chat as if the persona had chosen it.
+ * Finds the one answer in a model's text, and mends what is nearly right. A fragment, a draft and plain text never
+ * count: they would reach the chat as if the persona had chosen them.
  */
-export function readAnswer<Answer>(text: string, schema: z.ZodType<Answer>): { answer: Answer } | { failure: Failure } {
-  const whole = parseJson(text);
-  const candidates = whole === undefined ? topLevelObjects(withoutThinking(text)).map(parseJson) : [whole];
-  const [answer, ...others] = candidates.map((it) => schema.safeParse(it)).filter(({ success }) => success);
-  if (answer?.success && others.length === 0) return { answer: answer.data };
-  return {
-    failure: {
-      kind: "broken",
-      problem: answer
-        ? "The model gave several answers at once."
-        : "The model's answer is not in the format asked for.",
-      fix: "Retry the turn. If this keeps happening, set model.paidRetries, add model.fallbacks or choose a stronger model.",
-    },
-  };
+export function readAnswer<Answer>(text: string, schema: z.ZodType<Answer>): Reading<Answer> {
+  const whole = parseStrictly(text) ?? parseStrictly(withoutThinking(text));
+  const written = typeof whole === "string" ? whole : text;
+  const values = typeof whole === "object" ? [whole] : valuesIn(withoutToolCalls(withoutThinking(written)));
+  const parts = (values ?? []).flatMap((value) => partsOf(value, schema));
+  const joined = parts.reduce(join, parts[0]);
+  const { success, data: answer } = schema.safeParse(joined);
+  if (joined === CONFLICT || (success && parts.length > 1 && parts.some((part) => isOverruled(part, answer, schema))))
+    return { failure: SEVERAL, quality: "unusable" };
+  if (!success) return { failure: MALFORMED, quality: "unusable" };
+  return { answer, quality: isSame(joined, whole) ? "clean" : "repaired" };
+}
+
+/** A list that does not stand for one answer may hold the parts of one. */
+function partsOf(value: unknown, schema: z.ZodType): unknown[] {
+  const fitted = conform(value, schema);
+  return (Array.isArray(fitted) ? fitted.filter(isObject).map((item) => conform(item, schema)) : [fitted]).filter(
+    isObject,
+  );
+}
+
+const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+const CONFLICT = Symbol("conflict");
+
+/** Repeats of an answer, or halves that agree, are one. */
+function join(a: unknown, b: unknown): unknown {
+  if (isSame(a, b)) return a;
+  if (!isObject(a) || !isObject(b)) return CONFLICT;
+  const joined = Object.entries(b).map(([key, value]) => [key, Object.hasOwn(a, key) ? join(a[key], value) : value]);
+  return joined.some(([, value]) => value === CONFLICT) ? CONFLICT : { ...a, ...Object.fromEntries(joined) };
+}
+
+/** Halves also disagree if one cancels what the other lists, as a plan to listen cancels words. */
+function isOverruled(part: unknown, answer: unknown, schema: z.ZodType): boolean {
+  const alone = schema.safeParse(part).data;
+  if (!isObject(alone) || !isObject(answer)) return false;
+  return Object.entries(alone).some(
+    ([key, value]) => Array.isArray(value) && value.length > 0 && !isSame(value, answer[key]),
+  );
 }
 
 export function parseJson(text: string): unknown {
@@ -29,38 +75,4 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** Either tag of a pair can be missing: a template may supply the first, and the token limit cut off the second. */
-function withoutThinking(text: string): string {
-  let kept = "";
-  let from: number | null = 0;
-  for (const tag of text.matchAll(THINKING_TAG)) {
-    if (tag[1]) {
-      if (from !== null) kept = "";
-      from = tag.index + tag[0].length;
-    } else if (from !== null) {
-      kept += text.slice(from, tag.index);
-      from = null;
-    }
-  }
-  return from === null ? kept : kept + text.slice(from);
-}
-
-function topLevelObjects(text: string): string[] {
-  const objects: string[] = [];
-  let [start, depth, inString] = [0, 0, false];
-  for (let at = 0; at < text.length; at++) {
-    const char = text[at];
-    if (inString) {
-      if (char === "\\") at++;
-      else inString = char !== '"';
-    } else if (char === "{") {
-      if (depth++ === 0) start = at;
-    } else if (depth > 0) {
-      inString = char === '"';
-      if (char === "}" && --depth === 0) objects.push(text.slice(start, at + 1));
-    }
-  }
-  return objects;
 }

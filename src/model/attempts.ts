@@ -5,7 +5,7 @@ import type { Completion, Endpoint, Failure } from "./port.js";
 /** What has been tried for one answer. It is stored, so that a restart does not buy more tries. */
 export interface Attempts {
   /** By endpoint id. `spent` says why an endpoint may not simply be asked again. */
-  tried: Record<string, { spent?: "broken" | "bad_request"; refusals: number; notBefore: number }>;
+  tried: Record<string, { spent?: "broken" | "bad_request"; refusals: number; notBefore: number; revision?: string }>;
   paidRetries: number;
   /** Calls that a crash, a shutdown or a lost lease left without an answer. */
   cutOffs: number;
@@ -74,7 +74,7 @@ export function withFailure(
   jitter: number,
 ): Attempts {
   const { kind, retryAfterMs = 0 } = failure;
-  const tried = { ...(attempts.tried[endpoint.id] ?? UNTRIED) };
+  const tried = { ...(attempts.tried[endpoint.id] ?? UNTRIED), revision: endpoint.revision };
   if (kind === "broken" || kind === "bad_request") Object.assign(tried, { spent: kind });
   if (kind === "busy") {
     const backoff = Math.min(2 ** tried.refusals++ * SECOND, MINUTE) * (1 + jitter / 2);

@@ -4,6 +4,7 @@ import { dateOf, localTime, nextLocal } from "../local-time.js";
 import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import type { Quality } from "./answer.js";
 import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedBy } from "./budget.js";
 import { isPaused, pause, resume } from "./pauses.js";
 import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
@@ -20,6 +21,8 @@ export interface CallRow {
   endedAt: number | null;
   status: number | null;
   outcome: "answered" | FailureKind | null;
+  /** Null unless an answer in JSON was asked for, and the model gave one of some sort. */
+  quality: Quality | null;
   /** JSON, as the provider gave it. Null if it gave none. */
   usage: string | null;
   /** What the call counts for against the caps: its usage, or else its estimate. */
@@ -56,7 +59,7 @@ export async function checkCaps(
   return cap;
 }
 
-const insert = insertion((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "outcome" | "usage">) =>
+const insert = insertion((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "outcome" | "quality" | "usage">) =>
   db.insertInto("calls").values(row),
 );
 
@@ -95,6 +98,7 @@ export async function closeCall(
   call: OpenCall,
   { status, usage }: Pick<Completion, "status" | "usage">,
   failure: Failure | null,
+  quality: Quality | null = null,
 ): Promise<void> {
   const { id, day, endpoint, inputTokens } = call;
   const reserved = usedBy(endpoint, inputTokens, null);
@@ -105,6 +109,7 @@ export async function closeCall(
     endedAt: tx.now,
     status,
     outcome: failure?.kind ?? "answered",
+    quality,
     usage: usage && JSON.stringify(usage.raw),
     tokens: used.tokens,
     cost: endpoint.prices ? used.cost : null,

@@ -19,6 +19,8 @@ export interface Prices {
 export interface Endpoint {
   /** Changes with the address, the model or the key, so that correcting any of them lifts a pause. Not a secret. */
   id: string;
+  /** Changes with any of its settings that could mend a failed call. */
+  revision?: string;
   /** For people: the model's name. */
   name: string;
   maxInputTokens: number;

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { Refusal } from "../refusal.js";
 import type { Transactions } from "../store/transaction.js";
-import { readAnswer } from "./answer.js";
+import { answerOf, type Reading } from "./answer.js";
 import { checkCaps, closeCall, openCall } from "./calls.js";
-import type { Endpoint, Failure, Model, PromptMessage } from "./port.js";
+import type { Endpoint, Model, PromptMessage } from "./port.js";
 
 export interface Probe<Answer> {
   purpose: "doctor" | "eval";
@@ -17,7 +17,7 @@ export async function probe<Answer>(
   transactions: Transactions,
   model: Model,
   { purpose, endpoint, prompt, schema }: Probe<Answer>,
-): Promise<{ answer: Answer } | { failure: Failure }> {
+): Promise<Reading<Answer>> {
   const call = await transactions.run(async (tx) => {
     const wanted = { purpose, endpoint, conversation: null, standing: "owner", inputTokens: prompt.tokens } as const;
     const cap = await checkCaps(tx, wanted);
@@ -32,7 +32,9 @@ export async function probe<Answer>(
     messages: prompt.messages,
     signal,
   });
-  const result = "failure" in completion ? completion : readAnswer("text" in completion ? completion.text : "", schema);
-  await transactions.run((tx) => closeCall(tx, call, completion, "failure" in result ? result.failure : null));
+  const result = answerOf(completion, schema);
+  await transactions.run((tx) =>
+    closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality),
+  );
   return result;
 }

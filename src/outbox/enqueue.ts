@@ -19,6 +19,10 @@ export interface Reply {
   begunAt: number;
   /** In place of the window that would be chosen. */
   opening?: Opening | null;
+  /** A ceiling in sends. Words are joined to fit, and what still does not is cancelled. */
+  maxBubbles?: number;
+  /** Why none of it is to go out. It is cancelled at once, so that the next turn is shown it as unsaid. */
+  withheld?: string;
 }
 
 /** A quick typist: about seven Chinese characters a second, and never a long wait. */
@@ -38,7 +42,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const { maxTextLength, needsWindow, barsLinks = false } = limitsOf(conversation);
   const opening =
     reply.opening ?? (await chooseOpening(tx, conversation, reply.answers, reply.words[0]?.quotes ?? null));
-  const maxBubbles = opening?.room ?? Infinity;
+  const maxBubbles = Math.min(opening?.room ?? Infinity, reply.maxBubbles ?? Infinity);
   const fitted = fitWords(reply.words, {
     maxTextLength: maxTextLength ?? (await findConnector(tx, conversation.connector))?.maxTextLength ?? Infinity,
     maxBubbles,
@@ -50,6 +54,11 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const closesAt = opening?.closesAt ?? (needsWindow ? now : Infinity);
   // Comments go out slowly and keep well, so one waits its turn for as long as its window lasts.
   const keepsMs = conversation.kind === "comments" && opening ? Infinity : freshMs(settings);
+  const whyUnsayable = (part: number): string | undefined => {
+    if (isAllLinks) return "the platform allows no links";
+    if (part >= (opening?.room ?? Infinity)) return "the platform allows no more replies to that message";
+    return part >= maxBubbles ? "the reply is too long" : undefined;
+  };
   const ids: number[] = [];
   let readyAt = reply.begunAt;
   for (const [part, { text, quotes, mentions, sticker, voice, emotion, gesture }] of parts.entries()) {
@@ -76,9 +85,9 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       readyAt,
       deadline: Math.min(readyAt + keepsMs, closesAt),
     });
-    const unsayable = (isAllLinks || part >= maxBubbles) && (await findBubble(tx, id));
-    const barred = isAllLinks ? "no links" : "no more replies to that message";
-    if (unsayable) await move(tx, unsayable, "cancelled", `the platform allows ${barred}`);
+    const why = reply.withheld ?? whyUnsayable(part);
+    const unsayable = why && (await findBubble(tx, id));
+    if (unsayable) await move(tx, unsayable, "cancelled", why);
     ids.push(id);
   }
   await noteAnswered(

@@ -7,6 +7,7 @@ import { type Bubble, findBubble, move, pendingBubbles, updateBubble } from "./b
 import { cancelRest } from "./cancel.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 import { keepsForStage } from "./recordings.js";
+import { noteUnsent } from "./refusals.js";
 
 /** Media that a platform will not take must not cost the words that it carries, or those behind it. */
 const MEDIA_TRIES = 3;
@@ -32,6 +33,8 @@ async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, 
   if (isTurnedAway && bubble.voice)
     return move(tx, bubble, "pending", `it goes as text: ${outcome.reason}`, { voice: 0 });
   if (isTurnedAway && bubble.sticker !== null) return move(tx, bubble, "failed", outcome.reason);
+  if (bubble.part === 0 && bubble.kind !== "notice" && (outcome.kind === "refused" || outcome.kind === "unknown"))
+    await noteUnsent(tx, conversation, outcome);
   switch (outcome.kind) {
     case "sent":
       return deliver(

@@ -10,6 +10,7 @@ import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { type Bubble, findBubble, mediaKindOf, move, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf, PROOF_WINDOW_MS } from "./echoes.js";
+import { noteSent } from "./refusals.js";
 
 /** Settles a bubble as delivered, and puts its words in the history unless their echo already has. */
 export async function deliver(
@@ -21,6 +22,7 @@ export async function deliver(
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
   await move(tx, bubble, "delivered", why, { platformId, open: 0 });
+  await noteSent(tx, conversation);
   // A bubble without text was forgotten while it was in flight.
   const state = bubble.text === "" ? "recalled" : bubble.kind === "notice" ? "command" : "context";
   const twins =

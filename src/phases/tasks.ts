@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ANSWERS } from "../commands/answers.js";
 import { type Conversation, getConversation } from "../inbox/conversations.js";
 import { updateLife } from "../life/life.js";
+import { conform } from "../model/shape.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
 import { cueOf } from "../plans/agenda.js";
 import type { Session } from "../store/store.js";
@@ -61,7 +62,7 @@ export async function noteProgress(
 ): Promise<void> {
   const [cue, isPersonal] = [cueOf(cuesOf(turn), "task"), cueOf(cuesOf(turn), "personal")];
   if (!cue && !isPersonal) return;
-  const { done, progress } = reportSchema.parse(decision.work);
+  const { done, progress } = reportSchema.parse(conform(decision.work, reportSchema));
   const task = cue && (await findTask(tx, cue.id));
   if (task?.conversation === conversation.id && task.state === "open") {
     if (progress)

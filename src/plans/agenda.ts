@@ -49,7 +49,7 @@ export interface Refused {
     | "tools"
     | "feelings"
     | "tend";
-  why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon";
+  why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon" | "repeated";
 }
 
 /** What lies ahead in one conversation. Absent fields take no room in the store. */
@@ -68,6 +68,8 @@ export interface Agenda {
   unaskedAt?: number[];
   /** When a live room called the model, within the last hour. */
   calledAt?: number[];
+  /** Replies in a row that did not get through, and until when turns pause for that. */
+  unsent?: { count: number; until: number };
   rallies?: Record<SpeakerId, Rally>;
 }
 

@@ -3,6 +3,7 @@ import { HOUR, MINUTE } from "../clock.js";
 import type { Attention } from "../life/attention.js";
 import { WAKE_CONDITIONS, type WakeCondition } from "../life/life.js";
 import type { TurnKind } from "../model/port.js";
+import { conform } from "../model/shape.js";
 import type { Settings } from "../settings.js";
 import type { Decision } from "../turn/decision.js";
 import { prefixOf } from "../turn/quoting.js";
@@ -71,7 +72,7 @@ class PlanReader {
 
   shape<T>(field: Refused["field"], value: unknown, schema: z.ZodType<T>): T | undefined {
     if (value === undefined) return undefined;
-    const { success, data } = schema.safeParse(value);
+    const { success, data } = schema.safeParse(conform(value, schema));
     return success ? data : this.refuse(field, "malformed");
   }
 

@@ -1,8 +1,9 @@
-import { readAnswer } from "../model/answer.js";
+import type { z } from "zod";
+import { type Reading as Answered, answerOf } from "../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
-import type { Completion, Endpoint, Failure, Model, PromptMessage } from "../model/port.js";
+import type { Endpoint, Model, PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
@@ -43,10 +44,11 @@ export function buildJob(ports: { transactions: Transactions; model: Model; rand
     if (!begun) return;
     const { call, messages } = begun;
     const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
+    const result = answerOf(completion, answerSchema);
     await transactions.insist(async (tx) => {
       const isOurs = (await renew(tx, "build", key)) && !isCutOff(completion, signal);
-      const failure = isOurs ? await commit(tx, begun, completion, random()) : null;
-      await closeCall(tx, call, completion, "failure" in completion ? completion.failure : failure);
+      if (isOurs) await commit(tx, begun, result, random());
+      await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
       await finish(tx, "build", key, { at: tx.now });
     }, signal);
   };
@@ -98,18 +100,20 @@ async function begin(tx: Tx, build: Build, reading: Reading, route: readonly End
   return { reading: reading.id, items, messages, call: await openCall(tx, call, null) };
 }
 
-/** Returns the failure, if the call gave nothing that could be used. */
-async function commit(tx: Tx, begun: Begun, completion: Completion, jitter: number): Promise<Failure | null> {
+async function commit(
+  tx: Tx,
+  begun: Begun,
+  result: Answered<z.output<typeof answerSchema>>,
+  jitter: number,
+): Promise<void> {
   const { items, call } = begun;
   const reading = await tx.db.selectFrom("readings").selectAll().where("id", "=", begun.reading).executeTakeFirst();
-  if (!reading) return null; // something that it was shown has been forgotten
-  const result =
-    "failure" in completion ? completion : readAnswer("text" in completion ? completion.text : "", answerSchema);
+  if (!reading) return; // something that it was shown has been forgotten
   if ("failure" in result) {
     const { failure } = result;
     const attempts = JSON.stringify(withFailure(JSON.parse(reading.attempts), call.endpoint, failure, tx.now, jitter));
     await updateReading(tx, reading.id, { attempts, state: failure.kind === "moderation" ? "refused" : "due" });
-    return failure;
+    return;
   }
   for (const pattern of acceptPatterns(reading.level, items, result.answer))
     await tx.db
@@ -118,5 +122,4 @@ async function commit(tx: Tx, begun: Begun, completion: Completion, jitter: numb
       .execute();
   await updateReading(tx, reading.id, { state: "done", model: call.endpoint.name, published: 0 });
   await updateBuild(tx, { failures: 0 });
-  return null;
 }

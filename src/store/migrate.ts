@@ -14,6 +14,7 @@ import { speech } from "./migrations/011-speech.js";
 import { portrait } from "./migrations/012-portrait.js";
 import { stickers } from "./migrations/013-stickers.js";
 import { proof } from "./migrations/014-proof.js";
+import { answers } from "./migrations/015-answers.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -32,6 +33,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   portrait,
   stickers,
   proof,
+  answers,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;

@@ -15,6 +15,7 @@ import type { Tx } from "../store/transaction.js";
 import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
+import { namesIn } from "./clean.js";
 import { type Admission, admit } from "./gate.js";
 import { noteLiveCall } from "./live-cap.js";
 import type { Occasion } from "./occasion.js";
@@ -29,6 +30,8 @@ export interface Begun {
   turn: Turn;
   call: OpenCall & Pick<Admission, "purpose">;
   messages: PromptMessage[];
+  /** What the persona is called here. */
+  names: string[];
 }
 
 /** Calls in flight give back most of what they reserved, so a cap can lift well before midnight. */
@@ -143,7 +146,7 @@ async function prepare(
   for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
   const opened = await openCall(tx, call, turn.id);
   await keepPrompt(tx, opened.id, staged);
-  return { turn, messages: staged.prompt.messages, call: { ...opened, purpose } };
+  return { turn, messages: staged.prompt.messages, names: namesIn(tx, conversation), call: { ...opened, purpose } };
 }
 
 /** Stores a turn, new or continued. Its cues leave the agenda in the same transaction, which is why a timer fires once. */

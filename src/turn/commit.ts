@@ -18,7 +18,7 @@ import type { Tx } from "../store/transaction.js";
 import { askForTools } from "../tools/rounds.js";
 import { blankRuns } from "../tools/runs.js";
 import { earliest, type Next } from "../work/rows.js";
-import { asksForTools, type Decision } from "./decision.js";
+import { asksForTools, type Decision, MAX_BUBBLES } from "./decision.js";
 import { cleared, withholdSuspects } from "./moderation.js";
 import { toReply } from "./reply.js";
 import { noteRallies } from "./speakers.js";
@@ -97,13 +97,28 @@ async function say(
   if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn)
     return { bubbles: [], hasWords: false, refused: [] };
   const { words, refused } = await toReply(tx, conversation, shown, decision);
-  await noteRallies(tx, conversation, shown.page);
+  const withheld = isStillReading(shown) ? "the message that it answers has not been read to its end" : undefined;
+  if (!withheld) await noteRallies(tx, conversation, shown.page);
   const kind = answers.length > 0 || cueOf(cues, "task") ? "reply" : "proactive";
   const isKept = request !== undefined && (await keepWords(tx, request, words));
   const bubbles = isKept
     ? []
-    : await enqueue(tx, conversation, { kind, turn: turn.id, words, answers, begunAt: shown.at });
+    : await enqueue(tx, conversation, {
+        kind,
+        turn: turn.id,
+        words,
+        answers,
+        begunAt: shown.at,
+        maxBubbles: MAX_BUBBLES,
+        withheld,
+      });
   return { bubbles, hasWords: words.length > 0, refused };
+}
+
+/** A long message gets one reply, after its last page, unless someone else on the page is waiting too. */
+function isStillReading({ page }: Shown): boolean {
+  const unfinished = page.find(({ rest }) => rest !== null);
+  return unfinished !== undefined && page.every(({ speaker }) => speaker === unfinished.speaker);
 }
 
 /** Applies the decision's plans. Returns all of it that was refused, of which the next turn is told. */

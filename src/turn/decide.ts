@@ -1,19 +1,21 @@
+import type { z } from "zod";
 import { getConversation } from "../inbox/conversations.js";
 import { embed } from "../memory/embeddings.js";
-import { readAnswer } from "../model/answer.js";
+import { answerOf, type Reading } from "../model/answer.js";
 import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
-import type { Completion, Failure, Model } from "../model/port.js";
+import type { Completion, Model } from "../model/port.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { type Errand, finishErrand, MAX_ROUNDS } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { type Begun, beginTurn } from "./begin.js";
+import { cleaned } from "./clean.js";
 import { commitDecision, commitFailure } from "./commit.js";
-import { callSchema, type Decision, withWords, wordsSchema } from "./decision.js";
+import { callSchema, type Decision, wordsSchema } from "./decision.js";
 import { keepAnswer } from "./prompts.js";
-import { shownOf, updateTurn } from "./turns.js";
+import { shownOf, type Turn, updateTurn } from "./turns.js";
 
 export interface DecidePorts {
   transactions: Transactions;
@@ -22,7 +24,7 @@ export interface DecidePorts {
   random(): number;
 }
 
-type Result = { answer: Decision } | { failure: Failure } | { deferred: true };
+type Result = Reading<Decision> | { deferred: true; quality: null };
 
 /** The decide job: one transaction, at most one call, and a second transaction. Each further call is a run of its own. */
 export function decideJob({ transactions, model, tools, random }: DecidePorts): Job {
@@ -49,7 +51,7 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
 
     await transactions.insist(async (tx) => {
       // The call is on the bill, whoever holds the lease by now.
-      await closeCall(tx, call, completion, "failure" in result ? result.failure : null);
+      await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
       if ("text" in completion) await keepAnswer(tx, call.id, completion.text);
       if (!(await renew(tx, "decide", key))) return;
       await finish(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
@@ -65,18 +67,21 @@ async function runErrand(transactions: Transactions, key: string, errand: Errand
   }, signal);
 }
 
-function resultOf({ turn }: Begun, completion: Completion): Result {
-  if (!("text" in completion)) return completion;
+function resultOf({ turn, names }: Begun, completion: Completion): Result {
+  if ("deferred" in completion) return { deferred: true, quality: null };
+  const schema = turn.decision ? wordsSchema(JSON.parse(turn.decision)) : schemaFor(turn);
+  return answerOf(completion, cleaned(schema, names));
+}
+
+/** What the next answer of a turn must amount to. */
+export function schemaFor(turn: Turn): z.ZodType<Decision> {
   const { page, offersTools = false } = shownOf(turn);
-  const call = {
+  return callSchema({
     hasPending: page.length > 0,
     offersTools,
     isLast: turn.rounds >= MAX_ROUNDS,
     carried: JSON.parse(turn.carried ?? "null"),
-  };
-  if (!turn.decision) return readAnswer(completion.text, callSchema(call));
-  const words = readAnswer(completion.text, wordsSchema);
-  return "answer" in words ? { answer: withWords(JSON.parse(turn.decision), words.answer) } : words;
+  });
 }
 
 async function commit(tx: Tx, { turn, call }: Begun, result: Result, jitter: number): Promise<Next> {

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { prefixOf } from "./quoting.js";
 
 /** More bubbles than this in one breath is spam, to readers and to the platform's risk control. */
-const MAX_BUBBLES = 6;
+export const MAX_BUBBLES = 6;
 
-const RAW_DECISION = /"(say|replyPlan)"\s*:/;
+const RAW_DECISION = /["“']\s*(say|reply_?plan)["”']\s*[:：]|\{\s*(say|reply_?plan)\s*[:：]/i;
 
 const textSchema = z
   .string()
@@ -154,8 +154,8 @@ export function asksForTools({ tools = [] }: Decision): boolean {
 }
 
 /** The answer of a second call, which may find after all that there is nothing to say. */
-export const wordsSchema: z.ZodType<Saying[]> = z.object({ say: saySchema }).transform(({ say }) => say);
-
-export function withWords(draft: Decision, say: Saying[]): Decision {
-  return { ...draft, say, replyPlan: { ...draft.replyPlan, action: say.length > 0 ? "reply" : "listen" } };
+export function wordsSchema(draft: Decision): z.ZodType<Decision> {
+  return z.object({ say: saySchema }).transform(({ say }): Decision => {
+    return { ...draft, say, replyPlan: { ...draft.replyPlan, action: say.length > 0 ? "reply" : "listen" } };
+  });
 }

@@ -8,7 +8,7 @@ import { getLife, type Life } from "../life/life.js";
 import { type Attempts, chooseEndpoint, NO_ATTEMPTS } from "../model/attempts.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Endpoint, Model } from "../model/port.js";
-import { cueOf } from "../plans/agenda.js";
+import { agendaOf, cueOf } from "../plans/agenda.js";
 import { awaitMedia } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
@@ -73,7 +73,8 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
 
   if (isChat(conversation)) {
     if (!isOnline(await findConnector(tx, conversation.connector), now)) return { at: null, waitingFor: "offline" };
-    if (conversation.silencedUntil > now) return { at: conversation.silencedUntil, waitingFor: "silenced" };
+    const silencedUntil = Math.max(conversation.silencedUntil, agendaOf(conversation).unsent?.until ?? 0);
+    if (silencedUntil > now) return { at: silencedUntil, waitingFor: "silenced" };
     if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
     const readBy = turn ? null : await awaitMedia(tx, conversation, occasion);
     if (readBy !== null) return { at: readBy };

@@ -1,6 +1,7 @@
 import { takes } from "../connector/connectors.js";
 import type { Conversation } from "../inbox/conversations.js";
 import { findMessage, type Message } from "../inbox/messages.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import { givesAway } from "../inner/diary.js";
 import { diaryIn } from "../inner/elections.js";
 import type { Words } from "../outbox/fit.js";
@@ -8,6 +9,8 @@ import type { Refused } from "../plans/agenda.js";
 import { stickerNamed } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
 import type { Decision, Saying } from "./decision.js";
+import { mayNameAccount, takeMentions } from "./mentions.js";
+import { recentWords, withoutRepeats } from "./repeats.js";
 import type { Shown } from "./turns.js";
 
 /** What may go out of all that a decision says. A sticker that cannot be had costs only itself. */
@@ -18,11 +21,19 @@ export async function toReply(
   decision: Decision,
 ): Promise<{ words: Words[]; refused: Refused[] }> {
   const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
+  const messages = await messagesFor(tx, shown, sayings);
+  const drafts = sayings.map((saying) => toWords(conversation, messages, saying));
+  const drafted = drafts.map(({ text }) => text);
+  const { texts, wasStale } = withoutRepeats(drafted, await recentWords(tx, conversation.id, drafted));
+
   const words: Words[] = [];
   let lacksSticker = false;
-  for (const saying of sayings) {
-    const { text, voice, emotion, gesture, sticker: name } = saying;
-    if (text !== "") words.push({ ...(await toWords(tx, conversation, shown, saying)), voice, emotion, gesture });
+  // A bubble that was only a mention passes it to the next.
+  let mentions: SpeakerId[] = [];
+  for (const [at, { voice, emotion, gesture, sticker: name }] of sayings.entries()) {
+    const [draft, text = ""] = [drafts[at] as Words, texts[at]];
+    mentions = [...new Set([...mentions, ...draft.mentions])];
+    if (text !== "") words.push({ ...draft, text, mentions: mentions.splice(0), voice, emotion, gesture });
     if (name === undefined) continue;
     const sticker = (await takes(tx, conversation, "sticker")) ? await stickerNamed(tx, conversation, name) : null;
     if (sticker === null) lacksSticker = true;
@@ -30,27 +41,30 @@ export async function toReply(
   }
   const refused: Refused[] = [];
   if (sayings.length < decision.say.length) refused.push({ field: "say", why: "not_allowed" });
+  if (wasStale) refused.push({ field: "say", why: "repeated" });
   if (lacksSticker) refused.push({ field: "sticker", why: "not_allowed" });
   return { words, refused };
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */
-async function toWords(
-  tx: Tx,
-  conversation: Conversation,
-  { history, page }: Shown,
-  { text, quote, mention }: Saying,
-): Promise<Words> {
-  if (!quote && mention.length === 0) return { text, quotes: null, mentions: [] };
+async function messagesFor(tx: Tx, { history, page }: Shown, sayings: Saying[]): Promise<Message[]> {
+  const namesSomeone = sayings.some(({ text, mention }) => mention.length > 0 || mayNameAccount(text));
   const messages: Message[] = [];
   for (const id of [...history, ...page.map(({ message }) => message)]) {
-    const message = mention.length > 0 || `m${id}` === quote ? await findMessage(tx, id) : undefined;
+    const isWanted = namesSomeone || sayings.some(({ quote }) => quote === `m${id}`);
+    const message = isWanted ? await findMessage(tx, id) : undefined;
     if (message && message.state !== "recalled") messages.push(message);
   }
-  const isPresent = (id: string): boolean => messages.some(({ speaker, own }) => speaker === id && !own);
+  return messages;
+}
+
+function toWords(conversation: Conversation, messages: Message[], saying: Saying): Words {
+  const others = messages.filter(({ own }) => !own);
+  const present = new Map(others.map(({ speaker, name, withheld }) => [speaker, withheld ? "" : name]));
+  const { text, mentions } = takeMentions(saying.text, present);
   return {
     text,
-    quotes: messages.find(({ id }) => `m${id}` === quote)?.platformId ?? null,
-    mentions: conversation.kind === "private" ? [] : [...new Set(mention)].filter(isPresent),
+    quotes: messages.find(({ id }) => `m${id}` === saying.quote)?.platformId ?? null,
+    mentions: conversation.kind === "private" ? [] : [...saying.mention, ...mentions].filter((id) => present.has(id)),
   };
 }

@@ -1,9 +1,11 @@
+import { clear } from "../alerts/alerts.js";
 import { getConversation, requestJob } from "../inbox/conversations.js";
-import { NO_ATTEMPTS } from "../model/attempts.js";
+import { type Attempts, NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
+import type { Endpoint } from "../model/port.js";
 import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
-import { failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
+import { FAILING, failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
 /** The operator's word that one failed turn, or all, may be paid for again. Returns how many there were. */
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
@@ -11,8 +13,22 @@ export async function retryTurns(tx: Tx, id?: number): Promise<number> {
   if (id !== undefined && turns.length === 0)
     throw new Refusal(`Turn ${id} is not a failed turn. "turns list" shows those that are.`);
   for (const turn of turns) await resume(tx, turn);
+  if (id === undefined) await clear(tx, FAILING);
   await resumeAll(tx);
   return turns.length;
+}
+
+/** To correct an endpoint is the operator's word too, for the turns that it failed or still keeps waiting. */
+export async function retryCorrected(tx: Tx, endpoints: readonly Endpoint[]): Promise<void> {
+  const isGone = ([id, { revision }]: [string, Attempts["tried"][string]]): boolean =>
+    !endpoints.some((it) => it.id === id && (revision === undefined || it.revision === revision));
+  const stuck = [...(await failedTurns(tx)), ...(await turnsUnderWay(tx)).filter(({ state }) => state === "waiting")];
+  for (const turn of endpoints.length > 0 ? stuck : []) {
+    const { tried }: Attempts = JSON.parse(turn.attempts);
+    if (!Object.entries(tried).some(isGone)) continue;
+    await resume(tx, turn);
+    await clear(tx, FAILING);
+  }
 }
 
 /** Asks a host again for the decisions that it has queued, under the same ids. Returns how many there were. */

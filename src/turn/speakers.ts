@@ -12,6 +12,7 @@ import { lapseClosed } from "../outbox/windows.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
+import { isInLoop } from "./loops.js";
 import { cappedUntil, isCapped } from "./person-cap.js";
 import { afterReply, isBroken, isStale, type Rally, SILENCE_MS } from "./rally.js";
 import type { Shown } from "./turns.js";
@@ -35,6 +36,11 @@ export async function sortSpeakers(
     if (!isAllowed || tx.settings.blocked.includes(speaker)) {
       // What the operator has shut out since it came is owed nothing.
       await dismissPending(tx, { conversation: conversation.id, speaker });
+      continue;
+    }
+    if (await isInLoop(tx, conversation.id, speaker)) {
+      await dismissPending(tx, { conversation: conversation.id, speaker });
+      await tellOfBot(tx, conversation, speaker);
       continue;
     }
     const hold = await holdOn(tx, conversation, life, speaker, heardAt);
@@ -79,9 +85,13 @@ async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, 
   const isOver = tx.now >= brokenAt + SILENCE_MS;
   await updateAgenda(tx, conversation, { rallies: isOver ? others : { ...others, [speaker]: { ...rally, brokenAt } } });
   if (isOver) await dismissPending(tx, { conversation: conversation.id, speaker });
-  const problem = `${speaker} kept answering in ${conversation.id} as a bot would, so its last messages go unanswered.`;
-  await raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." }, tx.now + DAY);
+  await tellOfBot(tx, conversation, speaker);
   return isOver ? { at: tx.now } : { at: brokenAt + SILENCE_MS, waitingFor: "cap" };
+}
+
+function tellOfBot(tx: Tx, conversation: Conversation, speaker: SpeakerId): Promise<void> {
+  const problem = `${speaker} kept answering in ${conversation.id} as a bot would, so its last messages go unanswered.`;
+  return raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." }, tx.now + DAY);
 }
 
 /** Counts a reply towards each answered speaker's rally. */

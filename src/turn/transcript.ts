@@ -67,7 +67,8 @@ function lineOf(
     text += ` ${wording.withheld}`;
   } else {
     if (said.quoted !== undefined) text += ` ${wording.quoting(excerptOf(said.quoted, reader))}`;
-    if (from > 0) text += ` ${wording.continued}`;
+    // What is asked about a long text often stands at its start.
+    if (from > 0) text += ` ${wording.quoting(excerptOf(said, reader))} ${wording.continued}`;
     const body = bodyOf(said.segments, reader, from, tokens * BYTES_PER_TOKEN - Buffer.byteLength(`${text} ${cut}\n`));
     rest = body.rest;
     text += rest === null ? body.text : `${body.text} ${cut}`;

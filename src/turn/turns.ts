@@ -1,5 +1,7 @@
 import { sql } from "kysely";
 import { leaveToOperator } from "../account/requests.js";
+import { raise } from "../alerts/alerts.js";
+import { HOUR } from "../clock.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
@@ -23,6 +25,8 @@ export interface Turn {
   state: "calling" | "asked" | "waiting" | "decided" | "failed" | "closed";
   startedAt: number;
   endedAt: number | null;
+  /** When it last failed, whatever has become of it since. */
+  failedAt: number | null;
   /** The conversation's `lastAddressed` when its last call began. */
   through: number;
   /** JSON: `Attempts`. */
@@ -87,6 +91,7 @@ export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
     rounds: 0,
     carried: null,
     endedAt: null,
+    failedAt: null,
     decision: null,
     problem: null,
     fix: null,
@@ -104,7 +109,8 @@ export async function updateTurn(tx: Tx, id: number, changes: Partial<Turn>): Pr
 }
 
 export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
-  await updateTurn(tx, turn.id, { state: "failed", endedAt: tx.now, problem, fix });
+  await updateTurn(tx, turn.id, { state: "failed", endedAt: tx.now, failedAt: tx.now, problem, fix });
+  await alertIfFailing(tx, { problem, fix });
   await leaveRequest(tx, turn);
   await announce(tx, { kind: "failure", turn: turn.id });
   tx.log(
@@ -112,6 +118,22 @@ export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Pick<Failur
     { conversation: turn.conversation, turn: turn.id },
     `A turn failed; any messages that it had are still pending. ${problem} ${fix}`,
   );
+}
+
+export const FAILING = "turns:failing";
+const FAILURES_TO_ALERT = 3;
+
+/** One failed turn is mended by the next message. Several have a cause that only the operator can mend. */
+async function alertIfFailing(tx: Tx, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
+  const recent = await tx.db
+    .selectFrom("turns")
+    .select("id")
+    .where("failedAt", ">", tx.now - HOUR)
+    .limit(FAILURES_TO_ALERT)
+    .execute();
+  if (recent.length < FAILURES_TO_ALERT) return;
+  const alert = { cause: FAILING, problem: `Several turns have failed within an hour. ${problem}`, fix };
+  await raise(tx, alert, tx.now + 6 * HOUR);
 }
 
 /** A request that a turn has ended without answering is the operator's. */

@@ -169,6 +169,7 @@ it("eval shows the cost and calls nothing until told to, then scores every scene
   bridge.model.script = listen;
   const { stdout } = await bridge.run("eval --yes");
   expect(stdout).toContain("29/30  valid answers; missed: banter/greeting");
+  expect(stdout).toContain("29 clean, 0 repaired, 1 unusable");
   expect(stdout).toContain(`${SCENES.filter(({ should }) => should === "listen").length}/`);
   expect((await bridge.status()).usage.calls).toBe(30);
 });

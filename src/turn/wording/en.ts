@@ -173,6 +173,7 @@ export const en: Wording = {
       malformed: "had no effect, as it was malformed",
       unknown_conversation: "had no effect, as there is no such conversation",
       not_allowed: "was not allowed there, or not all of it",
+      repeated: "did not all go out, as you had said that sentence twice within the hour",
       too_soon: "was put off, as you have set too many timers in a row",
     },
   },

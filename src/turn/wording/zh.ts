@@ -161,6 +161,7 @@ export const zh: Wording = {
       malformed: "没有生效：格式不对",
       unknown_conversation: "没有生效：没有那个会话",
       not_allowed: "没有全部生效：当时不允许",
+      repeated: "没有全发出去：同一句话你一小时里已经说过两遍",
       too_soon: "被推迟了：连着定得太密",
     },
   },

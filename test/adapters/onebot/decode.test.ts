@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { decodeFrame, MAX_FRAME_BYTES } from "../../../adapters/onebot/decode.js";
-import { chatOf, isOwn } from "../../../adapters/onebot/row.js";
+import { chatOf, isOwn, toIncoming } from "../../../adapters/onebot/row.js";
 import { at, text } from "../../simulators/napcat-account.js";
 
 const NOW = Date.UTC(2026, 4, 1);
@@ -168,4 +168,12 @@ describe("limits", () => {
     );
     fc.assert(property, { seed: 11, numRuns: 300 });
   });
+});
+
+it.each([
+  [{ message: "[自动回复] 在开会" }, true],
+  [{ user_id: 2854196310 }, true],
+  [{ message: "这不是[自动回复]" }, undefined],
+])("knows an away message and QQ's group keeper for machines: %j", (fields, isAutomatic) => {
+  expect(toIncoming(row(fields), { kind: "private", peer: "1" }).isAutomatic).toBe(isAutomatic);
 });

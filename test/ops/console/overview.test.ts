@@ -123,6 +123,17 @@ describe("the charts", () => {
     expect(spent.tokens).toBe(2000 + today[0].estimatedTokens);
   });
 
+  it("count each model's answers as clean, repaired or unusable, and not a refused call", async () => {
+    const { world, points } = await start();
+    world.model.endpoints.push(endpoint("spare"));
+    world.model.next(say("好"), "{say: ['好']}", "不是 JSON", say("好"), failing("bad_request"), say("好"));
+    for (const user of [1, 2, 3, 4]) await world.private(user, "在吗");
+    expect((await points("day")).at(-1).uses.map(({ model, answers }) => [model, answers])).toEqual([
+      ["main", { clean: 1, repaired: 1, unusable: 1 }],
+      ["spare", { clean: 2 }],
+    ]);
+  });
+
   it("count a call and a reply once, when they end, though a count was saved meanwhile", async () => {
     const { world, points } = await start();
     const [answer, receipt] = [later(), later<undefined>()];

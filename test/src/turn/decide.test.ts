@@ -90,7 +90,9 @@ describe("long input", () => {
     world.model.script = listen;
     const text = Array.from({ length: 900 }, (_, n) => `${n}🌱"字\n`).join("");
     await world.private(1, text);
-    const pages = world.model.calls.map(({ prompt }) => JSON.parse(/^→ m.*?: (?:\[接上文\] )?(".*")/m.exec(prompt)[1]));
+    const pages = world.model.calls.map(({ prompt }) =>
+      JSON.parse(/^→ m.*?: (?:\(引用 .*?\) \[接上文\] )?(".*")/m.exec(prompt)[1]),
+    );
     expect(pages.length).toBeGreaterThan(3);
     expect(pages.join("")).toBe(text);
     expect(pages.every((page) => page.isWellFormed())).toBe(true);

@@ -6,6 +6,7 @@ import { LOCALE, t } from "../../language.js";
 import { Card, Loaded, Notice, Tabs } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
 import { linkTo, type Place } from "../../place.js";
+import { Answers } from "./answers.js";
 import { Chart, type Series, type Slot } from "./chart.js";
 import { amountOf, exact, seconds, total } from "./numbers.js";
 import type { Now } from "./present.js";
@@ -150,6 +151,7 @@ function Cards({ figures, chosen, caps }: CardsProps): JSX.Element {
           );
         })}
       </div>
+      <Answers uses={points.flatMap(({ uses }) => uses)} />
     </>
   );
 }

@@ -19,7 +19,7 @@ export function seconds(value: number): string {
   return compact(value) + t(" 秒", " s");
 }
 
-export function total(uses: Use[], field: Exclude<keyof Use, "purpose" | "model">): number {
+export function total(uses: Use[], field: Exclude<keyof Use, "purpose" | "model" | "answers">): number {
   return uses.reduce((sum, use) => sum + use[field], 0);
 }
 

@@ -1,0 +1,37 @@
+import { clear, raise } from "../alerts/alerts.js";
+import { DAY, HOUR, MINUTE } from "../clock.js";
+import type { SendOutcome } from "../connector/port.js";
+import { type Conversation, requestJob } from "../inbox/conversations.js";
+import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import type { Tx } from "../store/transaction.js";
+
+/** A doubtful send may have arrived, so it takes twice as many. */
+const WEIGHTS = { refused: 1, unknown: 0.5 };
+const LIMIT = 3;
+const FIRST_PAUSE_MS = 5 * MINUTE;
+
+const causeOf = ({ id }: Conversation): string => `outbox:refused:${id}`;
+
+/** Counts a reply that did not get through. After several in a row the chat's turns pause, for longer each time. */
+export async function noteUnsent(
+  tx: Tx,
+  conversation: Conversation,
+  { kind, reason }: Extract<SendOutcome, { kind: "refused" | "unknown" }>,
+): Promise<void> {
+  const count = (agendaOf(conversation).unsent?.count ?? 0) + WEIGHTS[kind];
+  const until = count < LIMIT ? 0 : tx.now + Math.min(Math.round(FIRST_PAUSE_MS * 2 ** (count - LIMIT)), HOUR);
+  await updateAgenda(tx, conversation, { unsent: { count, until } });
+  if (count < LIMIT) return;
+  const problem = `Replies to ${conversation.id} keep failing (${reason}), so its turns are paused.`;
+  const fix = "Check that the account may speak there. One turn is tried now and then, at least once an hour.";
+  await raise(tx, { cause: causeOf(conversation), problem, fix }, tx.now + DAY);
+}
+
+/** Anything that gets through ends the pause. */
+export async function noteSent(tx: Tx, conversation: Conversation): Promise<void> {
+  const { unsent } = agendaOf(conversation);
+  if (!unsent) return;
+  await updateAgenda(tx, conversation, { unsent: undefined });
+  await clear(tx, causeOf(conversation));
+  if (unsent.until > tx.now) await requestJob(tx, "decide", conversation);
+}
