@@ -151,7 +151,7 @@ describe("another bot", () => {
   async function rally(world, delay, most) {
     for (let heard = -1; heard < world.qq.texts.length && world.qq.texts.length < most; await world.live(delay)) {
       heard = world.qq.texts.length;
-      await world.group(500, 7, "小满你说呢");
+      await world.group(500, 7, `小满你说呢 ${heard}`);
     }
     return world.qq.texts.length;
   }
