@@ -13,7 +13,7 @@ import {
   YAMLMap,
   YAMLSeq,
 } from "yaml";
-import { Refusal } from "../src/refusal.js";
+import { UserError } from "../src/user-error.js";
 import { mendPunctuation } from "./keyboard.js";
 import { typesAt } from "./outline.js";
 import { escapeVariables } from "./variables.js";
@@ -49,7 +49,7 @@ function toScalar(value: Value): Scalar {
 /** Through an anchor, a change to one key would also change another, which may be a command or a key's address. */
 function refuseShared(node: unknown, path: readonly Key[]): void {
   if (isAlias(node) || (isNode(node) && node.anchor))
-    throw new Refusal(
+    throw new UserError(
       `${path.join(".")} is shared through a YAML anchor (& or *), so change it in config.yaml itself.`,
     );
 }

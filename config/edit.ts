@@ -1,6 +1,6 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { PURPOSES } from "../src/model/port.js";
-import { Refusal } from "../src/refusal.js";
+import { UserError } from "../src/user-error.js";
 import { Draft, type Key, type Value } from "./draft.js";
 import { THINKING_SWITCHES } from "./forms.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
@@ -51,21 +51,21 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
   const draft = new Draft(source.text.replace(/\r\n?/g, "\n"));
   for (const [path, value] of plan(now)) {
     const name = path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
-    if (!EDITABLE.has(name)) throw new Refusal(`${name} can be changed only in config.yaml itself.`);
+    if (!EDITABLE.has(name)) throw new UserError(`${name} can be changed only in config.yaml itself.`);
     if (valueAt(now.written, path) === value) continue;
     if (value === undefined) draft.remove(path);
     else draft.set(path, value);
   }
   const text = source.text.includes("\r\n") ? String(draft).replaceAll("\n", "\r\n") : String(draft);
   if (Buffer.byteLength(text) > MAX_FILE_KIB * 1024)
-    throw new Refusal(`config.yaml would be over ${MAX_FILE_KIB} KiB.`);
+    throw new UserError(`config.yaml would be over ${MAX_FILE_KIB} KiB.`);
   try {
     parseSource({ ...source, text });
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     // The lines are those of a text that nobody will see.
     const problems = new Set(error.problems.map(({ path, message }) => showProblem({ path, message })));
-    throw new Refusal(["Nothing was saved.", ...problems].join("\n"));
+    throw new UserError(["Nothing was saved.", ...problems].join("\n"));
   }
   replaceFile(realpathSync(source.file), text);
 }
@@ -78,7 +78,7 @@ function replaceFile(file: string, text: string): void {
   } catch (error) {
     rmSync(part, { force: true });
     const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal(
+    throw new UserError(
       `config.yaml cannot be written (${code}). Close what holds it, or check its folder's permissions.`,
     );
   }

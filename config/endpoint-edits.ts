@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../src/refusal.js";
+import { UserError } from "../src/user-error.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { THINKING_SWITCHES } from "./forms.js";
@@ -81,10 +81,10 @@ export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
   const next = destinationAfter(model, typed);
   // The loader would take this for "no model yet", and the persona would fall silent.
   if ((next.baseUrl === undefined || URL.canParse(next.baseUrl)) && lacksKey(next))
-    throw new Refusal("Paste this provider's API key. A stored key is never sent to a new provider or address.");
+    throw new UserError("Paste this provider's API key. A stored key is never sent to a new provider or address.");
   const [keyed] = followersOf(model).find(([, { apiKey }]) => apiKey) ?? [];
   if (next.hasMoved && keyed)
-    throw new Refusal(
+    throw new UserError(
       `${keyed} has a key of its own but no address, so that key would follow to the new one. ` +
         "First give it its own provider or baseUrl, or remove it.",
     );

@@ -1,4 +1,4 @@
-import { Refusal } from "../src/refusal.js";
+import { UserError } from "../src/user-error.js";
 
 import type { Path } from "./outline.js";
 
@@ -21,7 +21,7 @@ export function showProblem({ line, path = [], message }: Problem): string {
 }
 
 /** The operator's mistake, not a bug: print its message, without a stack. */
-export class ConfigError extends Refusal {
+export class ConfigError extends UserError {
   override readonly name = "ConfigError";
   readonly problems: readonly Problem[];
 

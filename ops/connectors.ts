@@ -4,8 +4,8 @@ import type { Clock } from "../src/clock.js";
 import type { Chat, Connector } from "../src/connector/port.js";
 import { hears } from "../src/inbox/conversations.js";
 import type { Log } from "../src/log.js";
-import { Refusal } from "../src/refusal.js";
 import type { Settings } from "../src/settings.js";
+import { UserError } from "../src/user-error.js";
 
 export interface ConnectorPorts {
   clock: Clock;
@@ -33,7 +33,7 @@ export function loadBilibili(): Promise<Bilibili> {
   // @ts-ignore
   return import("../adapters/bilibili/connector.js").catch((error) => {
     if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new Refusal("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
+    throw new UserError("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
   });
 }
 

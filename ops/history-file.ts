@@ -4,8 +4,8 @@ import { DAY, systemClock } from "../src/clock.js";
 import type { Chat } from "../src/connector/port.js";
 import type { Imported } from "../src/memory/import.js";
 import { readInstant } from "../src/plans/time.js";
-import { Refusal } from "../src/refusal.js";
 import { prefixOf } from "../src/turn/quoting.js";
+import { UserError } from "../src/user-error.js";
 
 const MAX_LINE_BYTES = 1024 * 1024;
 const MAX_LIST_MIB = 64;
@@ -111,7 +111,7 @@ function readWhole(file: string, timezone: string): Line[] {
   const read =
     bytesRead > MAX_LIST_MIB * 1024 * 1024 ? { problem: `is over ${MAX_LIST_MIB} MiB` } : parse(readFileSync(file));
   if (!read || "problem" in read)
-    throw new Refusal(`${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`);
+    throw new UserError(`${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`);
   return [read.json]
     .flat()
     .map((json, index) => ({ ...readMessage(json, timezone), place: `Entry ${index + 1}`, bytesRead }));
@@ -126,7 +126,8 @@ export async function* readHistory(file: string, timezone: string): AsyncGenerat
     return read ? [{ ...("json" in read ? readMessage(read.json, timezone) : read), place, bytesRead }] : [];
   };
   for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-    if (bytesRead === 0 && chunk.subarray(0, 8).includes(0)) throw new Refusal(`${file} is not UTF-8 text. ${SAVE_AS}`);
+    if (bytesRead === 0 && chunk.subarray(0, 8).includes(0))
+      throw new UserError(`${file} is not UTF-8 text. ${SAVE_AS}`);
     if (bytesRead === 0 && ONE_VALUE.test(chunk.toString("utf8", 0, 256))) return yield readWhole(file, timezone);
     bytesRead += chunk.length;
     const lines: Line[] = [];

@@ -8,10 +8,10 @@ import { configSchema } from "../config/schema.js";
 import { type Clock, systemClock } from "../src/clock.js";
 import type { Log } from "../src/log.js";
 import { lacksIndex, reindex } from "../src/memory/reindex.js";
-import { Refusal } from "../src/refusal.js";
 import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
 import { Transactions } from "../src/store/transaction.js";
+import { UserError } from "../src/user-error.js";
 import { journalIn } from "./journal.js";
 import { type OpenedStore, openStore, storeFile } from "./stores.js";
 
@@ -109,7 +109,7 @@ const [BRIDGE_LOCK] = LOCKS;
 export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {
   const lock = lockHome(join(folder, BRIDGE_LOCK), redisUrl ? "shared" : "exclusive", 1000);
   if (lock) return lock;
-  throw new Refusal(
+  throw new UserError(
     `A bridge is already running in ${folder}. Stop it first, or set PERSONA_HOME to another folder. ` +
       "Several may share a home only if all were started with redisUrl.",
   );
@@ -119,7 +119,7 @@ export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {
 export async function whileStopped(folder: string, run: () => Promise<void>): Promise<void> {
   const locks = LOCKS.map((lock) => lockHome(join(folder, lock), "exclusive", 1000));
   try {
-    if (locks.includes(null)) throw new Refusal("The bridge or a chat is running in this home. Stop it first.");
+    if (locks.includes(null)) throw new UserError("The bridge or a chat is running in this home. Stop it first.");
     await run();
   } finally {
     for (const lock of locks) lock?.release();

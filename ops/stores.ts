@@ -4,9 +4,9 @@ import { sql } from "kysely";
 import { renamePatiently } from "../adapters/files/rename.js";
 import { copyStore, ledgerOf } from "../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../adapters/sqlite/store.js";
-import { Refusal } from "../src/refusal.js";
 import { copyLedger } from "../src/store/copy.js";
 import type { Db, Store } from "../src/store/store.js";
+import { UserError } from "../src/user-error.js";
 
 /** Where a home's store is: in PostgreSQL if there is a `databaseUrl`, and otherwise in the folder. */
 export interface StorePlace {
@@ -28,7 +28,7 @@ export async function openStore(place: StorePlace): Promise<OpenedStore> {
   const { folder, databaseUrl } = place;
   if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
   if (existsSync(storeFile(folder)))
-    throw new Refusal(
+    throw new UserError(
       `databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`,
     );
   return openDatabase({ folder, databaseUrl });

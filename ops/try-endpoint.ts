@@ -7,8 +7,8 @@ import { checkCaps, closeCall, openCall } from "../src/model/calls.js";
 import type { Embedder, Endpoint, Failure, Model } from "../src/model/port.js";
 import { probe } from "../src/model/probe.js";
 import { estimateTokens } from "../src/model/tokens.js";
-import { Refusal } from "../src/refusal.js";
 import { decisionSchema } from "../src/turn/decision.js";
+import { UserError } from "../src/user-error.js";
 import { promptFor } from "./eval/staging.js";
 import { type Home, transactionsOf } from "./home.js";
 
@@ -62,7 +62,7 @@ export async function tryEmbedder(home: Home, { endpoint, embed }: Embedder): Pr
     const inputTokens = EMBEDDING_TRIAL_TOKENS;
     const wanted = { purpose: "doctor", endpoint, conversation: null, standing: "owner", inputTokens } as const;
     const cap = await checkCaps(tx, wanted);
-    if (cap) throw new Refusal(`${cap.problem} ${cap.fix}`);
+    if (cap) throw new UserError(`${cap.problem} ${cap.fix}`);
     return openCall(tx, wanted, null);
   });
   const result = await embed([TRIAL_TEXT], new AbortController().signal);

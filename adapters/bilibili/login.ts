@@ -1,7 +1,7 @@
 import { renderUnicodeCompact } from "uqr";
 import { z } from "zod";
 import { SECOND } from "../../src/clock.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { type Cookies, cookiesOf, loginCookies, saveCredentials } from "./credentials.js";
 import { filesOf } from "./files.js";
 import { causeOf, dataIn, HOSTS, Http, type Reply, type Request } from "./http.js";
@@ -40,8 +40,8 @@ export async function login(
   signal?.addEventListener("abort", close);
   const ask: Ask = async (request, cookies = {}) => {
     const reply = await http.ask(() => (signal?.aborted ? "cancelled" : { ...request, cookies }));
-    if (signal?.aborted) throw new Refusal("The login was cancelled.");
-    if (pauseFor(reply)) throw new Refusal(`Bilibili refuses the login (${causeOf(reply)}). Try again in an hour.`);
+    if (signal?.aborted) throw new UserError("The login was cancelled.");
+    if (pauseFor(reply)) throw new UserError(`Bilibili refuses the login (${causeOf(reply)}). Try again in an hour.`);
     return reply;
   };
   const need = async <T>(request: Parameters<Ask>[0], read: (reply: Reply) => T | undefined, cookies?: Cookies) => {
@@ -70,14 +70,14 @@ export async function login(
       if (state?.code !== DONE) continue;
 
       const cookies = loginIn(setBy(reply)) ?? (await loginBehind(state.url, ask));
-      if (!cookies) throw new Refusal(`Bilibili confirmed the scan, but handed over no login. ${AGAIN}`);
+      if (!cookies) throw new UserError(`Bilibili confirmed the scan, but handed over no login. ${AGAIN}`);
       const identity = await need(LOGIN_CHECK, identityIn, { ...device, ...cookies });
       if (identity === "logged_out" || identity.uid !== cookies.DedeUserID)
-        throw new Refusal(`Bilibili does not accept the login that it handed over. ${AGAIN}`);
+        throw new UserError(`Bilibili does not accept the login that it handed over. ${AGAIN}`);
       saveCredentials(files, { cookies, refresh: { token: state.refresh_token, checkedAt: clock.now() } });
       return { uid: identity.uid, name: identity.name };
     }
-    throw new Refusal(`The code expired before it was confirmed in the app. ${AGAIN}`);
+    throw new UserError(`The code expired before it was confirmed in the app. ${AGAIN}`);
   } finally {
     signal?.removeEventListener("abort", close);
     await close();

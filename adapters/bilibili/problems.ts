@@ -1,4 +1,4 @@
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 
 /** Everything that the operator may be told about the website, each with its fix. */
 export interface Problem {
@@ -64,6 +64,6 @@ export const PAUSED = {
   },
 } satisfies Record<string, Problem>;
 
-export function toError({ problem, fix }: Problem): Refusal {
-  return new Refusal(`${problem} ${fix}`);
+export function toError({ problem, fix }: Problem): UserError {
+  return new UserError(`${problem} ${fix}`);
 }

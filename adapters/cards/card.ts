@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { cardInZip, zipIn } from "./charx.js";
 import { toSpecFields } from "./dialects.js";
 import { entrySchema } from "./entry.js";
@@ -58,9 +58,9 @@ export interface CardFile {
 /** Reads a card from JSON, PNG or a zip. A refusal's message goes on from "…, because". */
 export function readCard(file: string): CardFile {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new Refusal("there is no such file.");
+  if (!stats?.isFile()) throw new UserError("there is no such file.");
   const limit = /\.(charx|zip|jpe?g)$/i.test(file) ? MAX_ARCHIVE_MIB : MAX_FILE_MIB;
-  if (stats.size > limit * MIB) throw new Refusal(`it is over ${limit} MiB. Export the card as JSON.`);
+  if (stats.size > limit * MIB) throw new UserError(`it is over ${limit} MiB. Export the card as JSON.`);
   const bytes = readFileSync(file);
   const zip = zipIn(bytes);
   const { held, others } = zip ? cardInZip(zip) : { held: isPng(bytes) ? cardInPng(bytes) : bytes, others: [] };
@@ -73,9 +73,9 @@ function parseJson(bytes: Uint8Array, isWrapped: boolean): { json: string; value
     const json = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return { json, value: JSON.parse(json) };
   } catch (error) {
-    if (isWrapped) throw new Refusal("the card inside it is not JSON in UTF-8. Export it again.");
-    if (error instanceof SyntaxError) throw new Refusal(`it is not valid JSON: ${error.message}`);
-    throw new Refusal(
+    if (isWrapped) throw new UserError("the card inside it is not JSON in UTF-8. Export it again.");
+    if (error instanceof SyntaxError) throw new UserError(`it is not valid JSON: ${error.message}`);
+    throw new UserError(
       "it is neither a PNG nor JSON in UTF-8, nor a .charx. If it is a WebP or JPEG, export the card as PNG or JSON. If it is text, in Notepad choose Save As, and UTF-8 under Encoding.",
     );
   }
@@ -84,17 +84,17 @@ function parseJson(bytes: Uint8Array, isWrapped: boolean): { json: string; value
 function toCard(value: unknown): Omit<Card, "unreadFiles"> {
   const outer = fieldsOf(value);
   if (outer.spec === "lorebook_v3" || Object.hasOwn(outer, "entries"))
-    throw new Refusal("it is a lorebook, and no character card. Attach it to a character, and export that.");
+    throw new UserError("it is a lorebook, and no character card. Attach it to a character, and export that.");
   if (outer.spec != null && outer.spec !== "chara_card_v2" && outer.spec !== "chara_card_v3")
-    throw new Refusal("its spec is neither chara_card_v2 nor chara_card_v3.");
+    throw new UserError("its spec is neither chara_card_v2 nor chara_card_v3.");
   const { fields, unread } = toSpecFields(outer);
   if (!["description", "personality", "first_mes", "mes_example", "character_book"].some((key) => key in fields))
-    throw new Refusal("it is JSON, but no character card: it has no description, personality or dialogue.");
+    throw new UserError("it is JSON, but no character card: it has no description, personality or dialogue.");
   const { data, error } = cardSchema.safeParse(fields);
-  if (!data) throw new Refusal(`its field ${error.issues[0]?.path.join(".")} is wrong: ${error.issues[0]?.message}.`);
+  if (!data) throw new UserError(`its field ${error.issues[0]?.path.join(".")} is wrong: ${error.issues[0]?.message}.`);
   const { entries } = data.character_book;
   const texts = [data, ...entries].flatMap(Object.values).flat();
   if (Buffer.byteLength(texts.filter((each) => typeof each === "string").join("")) > MAX_CARD_MIB * MIB)
-    throw new Refusal(`its card is over ${MAX_CARD_MIB} MiB of text.`);
+    throw new UserError(`its card is over ${MAX_CARD_MIB} MiB of text.`);
   return { ...data, unread };
 }

@@ -1,5 +1,5 @@
 import { type UnzipFileInfo, unzipSync } from "fflate";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
 const ZIP = Buffer.from("504b0304", "hex");
@@ -20,7 +20,7 @@ function unzip(zip: Buffer, filter: (file: UnzipFileInfo) => boolean): Uint8Arra
   try {
     return Object.values(unzipSync(zip, { filter }));
   } catch {
-    throw new Refusal("it is a zip that is damaged, cut short or locked. Download it again.");
+    throw new UserError("it is a zip that is damaged, cut short or locked. Download it again.");
   }
 }
 
@@ -32,11 +32,11 @@ export function cardInZip(zip: Buffer): { held: Uint8Array; others: string[] } {
     return false;
   });
   const [card] = files.filter(({ name }) => CARD.test(name)).sort((a, b) => a.name.length - b.name.length);
-  if (!card) throw new Refusal("it is a zip with no card.json. If it holds cards, unpack it and import one of them.");
+  if (!card) throw new UserError("it is a zip with no card.json. If it holds cards, unpack it and import one of them.");
   if (Math.max(card.size, card.originalSize) > MAX_JSON_MIB * MIB)
-    throw new Refusal(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
+    throw new UserError(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
   if (card.compression === DEFLATED && card.size > MAX_DEFLATED_MIB * MIB)
-    throw new Refusal(`its card is over ${MAX_DEFLATED_MIB} MiB while packed. Unpack it, and import card.json.`);
+    throw new UserError(`its card is over ${MAX_DEFLATED_MIB} MiB while packed. Unpack it, and import card.json.`);
   // By place and not by name, since a name can be there any number of times.
   let place = 0;
   const [held = new Uint8Array()] = unzip(zip, () => files[place++] === card);

@@ -1,6 +1,6 @@
 import { type Definition, MAX_NAME_LENGTH } from "../../src/character/definition.js";
-import { Refusal } from "../../src/refusal.js";
 import { prefixOf } from "../../src/turn/quoting.js";
+import { UserError } from "../../src/user-error.js";
 import type { Card } from "./card.js";
 import { loreOf, type Read } from "./lorebook.js";
 import { expand } from "./macros.js";
@@ -29,7 +29,7 @@ function oneLine(text: string): string {
 /** `user` stands for whoever is talking, as a group has many. `name` replaces the card's own. */
 export function toDefinition(card: Card, options: { user: string; name?: string }): Conversion {
   const full = oneLine(options.name ?? (card.nickname || card.name));
-  if (!full) throw new Refusal("its card has no name. Give it one with --name.");
+  if (!full) throw new UserError("its card has no name. Give it one with --name.");
   const name = prefixOf(full, MAX_NAME_LENGTH).trim();
   const formal = oneLine(card.name);
   const [notes, unknown] = [new Notes(), new Set<string>()];

@@ -1,5 +1,5 @@
 import { crc32, inflateSync } from "node:zlib";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
@@ -22,8 +22,8 @@ function inflate(packed: Buffer): Buffer {
   try {
     return inflateSync(packed, { maxOutputLength: MAX_JSON_MIB * MIB });
   } catch (error) {
-    if (error instanceof RangeError) throw new Refusal(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
-    throw new Refusal("the PNG chunk that holds its card cannot be unpacked. Download it again.");
+    if (error instanceof RangeError) throw new UserError(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
+    throw new UserError("the PNG chunk that holds its card cannot be unpacked. Download it again.");
   }
 }
 
@@ -38,7 +38,7 @@ function textOf({ type, body }: Chunk): Buffer {
 function jsonIn(text: Buffer): Buffer {
   const ascii = text.toString("latin1");
   if (ascii.startsWith("rcc||"))
-    throw new Refusal("RisuAI has encrypted its card. Export it there as a V2 or V3 card.");
+    throw new UserError("RisuAI has encrypted its card. Export it there as a V2 or V3 card.");
   return /^\s*\{/.test(ascii) ? text : Buffer.from(ascii, "base64");
 }
 
@@ -48,20 +48,20 @@ export function cardInPng(png: Buffer): Buffer {
   for (let at = SIGNATURE.length, type = ""; type !== "IEND"; ) {
     const end = at + FRAME_BYTES + (at + 4 <= png.length ? png.readUInt32BE(at) : 0);
     if (end > png.length)
-      throw new Refusal(`it is truncated: the PNG chunk at byte ${at} runs past the file's end. Download it again.`);
+      throw new UserError(`it is truncated: the PNG chunk at byte ${at} runs past the file's end. Download it again.`);
     type = png.toString("latin1", at + 4, at + 8);
     const data = png.subarray(at + 8, end - 4);
     const keyword = TEXT_TYPES.includes(type) && KEYWORD.exec(data.toString("latin1", 0, 6))?.[1];
     if (keyword) {
       if (crc32(png.subarray(at + 4, end - 4)) !== png.readUInt32BE(end - 4))
-        throw new Refusal("the PNG chunk that holds its card is damaged (wrong checksum). Download it again.");
+        throw new UserError("the PNG chunk that holds its card is damaged (wrong checksum). Download it again.");
       cards.set(keyword.toLowerCase(), { type, body: data.subarray(keyword.length + 1) });
     }
     at = end;
   }
   const card = cards.get("ccv3") ?? cards.get("chara");
   if (card) return jsonIn(textOf(card));
-  throw new Refusal(
+  throw new UserError(
     "it is a PNG with no character card in it. Chat apps and editors strip the card from a picture, so use the original file.",
   );
 }

@@ -1,4 +1,4 @@
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 /** Everything that the operator may be told about a connection, each with its fix. */
 export interface Problem {
   problem: string;
@@ -86,5 +86,5 @@ export function selfEchoOff(fix: string): Problem {
 }
 
 export function toError({ problem, fix }: Problem): Error {
-  return new Refusal(`${problem} ${fix}`);
+  return new UserError(`${problem} ${fix}`);
 }

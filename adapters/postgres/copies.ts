@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import pg from "pg";
-import { Refusal } from "../../src/refusal.js";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
+import { UserError } from "../../src/user-error.js";
 import { connect, IN_USE, kyselyOver, LONG_QUERY_MS, runLong } from "./driver.js";
 
 /** `db` must be within one transaction. */
@@ -43,7 +43,7 @@ async function keepOthersOut(db: Db): Promise<void> {
   await sql`set local lock_timeout = 500`.execute(db);
   await sql`select pg_advisory_xact_lock(${IN_USE})`.execute(db).catch((error) => {
     if (!(error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE)) throw error;
-    throw new Refusal("A bridge or a command is using this database. Stop it on every machine first.");
+    throw new UserError("A bridge or a command is using this database. Stop it on every machine first.");
   });
   await sql`set local lock_timeout = 0`.execute(db);
 }

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import Sqlite from "better-sqlite3";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { connectFallback } from "./fallback.js";
 
 export interface Options {
@@ -66,7 +66,7 @@ function chooseBinding(): typeof connectBetter {
     const { DatabaseSync } = createRequire(import.meta.url)("@photostructure/sqlite");
     return (file, options) => connectFallback(DatabaseSync, file, options);
   } catch (error) {
-    throw new Refusal(
+    throw new UserError(
       `SQLite cannot be loaded on this system (${String(error).split("\n", 1)}). ` +
         "Use Node 24 for x64 or arm64, on Windows, macOS or a recent Linux, and install again.",
     );

@@ -1,8 +1,8 @@
 import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
-import { Refusal } from "../../src/refusal.js";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
+import { UserError } from "../../src/user-error.js";
 import { renamePatiently } from "../files/rename.js";
 import { type Connection, connect, firstValue } from "./connection.js";
 
@@ -33,7 +33,7 @@ export async function copyStore(file: string, target: string): Promise<void> {
   } catch (error) {
     closeSync(handle);
     rmSync(part);
-    throw new Refusal(`Cannot write ${target}: ${(error as Error).message}.`);
+    throw new UserError(`Cannot write ${target}: ${(error as Error).message}.`);
   }
   closeSync(handle);
   renamePatiently(part, target);

@@ -6,7 +6,7 @@ import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
 import { isAnyRunning } from "../../src/connector/connectors.js";
 import { adoptRestored } from "../../src/memory/restore.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { clearVault, homeFolder, inHome, syncVault, transactionsOf, userPath, whileStopped } from "../home.js";
 import { readJournal } from "../journal.js";
 import { backUp, loadInto, removeStore, SIDE_FILES, storeFile } from "../stores.js";
@@ -30,16 +30,16 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   const copy = `${storeFile(folder)}.restoring`;
   await whileStopped(folder, async () => {
     if (config.databaseUrl && (await inHome(({ store }) => isAnyRunning(store, store.now()))))
-      throw new Refusal("A bridge is using this database, or was a few seconds ago. Stop it on every machine first.");
-    if (!existsSync(source)) throw new Refusal(`There is no file ${source}.`);
+      throw new UserError("A bridge is using this database, or was a few seconds ago. Stop it on every machine first.");
+    if (!existsSync(source)) throw new UserError(`There is no file ${source}.`);
     try {
       removeStore(copy);
       copyFileSync(source, copy);
       chmodSync(copy, 0o600);
       const flaw = await flawIn(copy);
-      if (flaw) throw new Refusal(`${source} cannot be restored: ${flaw}. Nothing was changed.`);
+      if (flaw) throw new UserError(`${source} cannot be restored: ${flaw}. Nothing was changed.`);
       if (!yes && !(await confirm("Replace all that is stored with this backup?")))
-        throw new Refusal("Nothing was changed. Add --yes to restore it.");
+        throw new UserError("Nothing was changed. Add --yes to restore it.");
 
       const journal = readJournal(folder);
       const store = await openSqliteStore(copy);

@@ -2,7 +2,7 @@ import { findBuild, pauseBuild, startBuild } from "../../src/portrait/builds.js"
 import { estimateBuild } from "../../src/portrait/plan.js";
 import { readBuild, readTotals } from "../../src/portrait/snapshot.js";
 import { RAW } from "../../src/portrait/view.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { confirm } from "./asking.js";
 import { costInWords, runJobs, withModel } from "./jobs.js";
 
@@ -22,14 +22,14 @@ export function build({ yes }: { yes?: boolean }): Promise<void> {
       interrupt: (tx) => pauseBuild(tx, "You stopped it."),
     });
     const left = await findBuild(sight, "unfinished");
-    if (left) throw new Refusal(`The build is not finished. ${left.problem ?? ""} "model build" goes on from here.`);
+    if (left) throw new UserError(`The build is not finished. ${left.problem ?? ""} "model build" goes on from here.`);
     const { faces, volumes, roots } = await readTotals(sight);
     console.log(`Built. Faces: ${faces}, volumes: ${volumes}, roots: ${roots}.`);
     if (roots === 0)
       console.log('A root needs the persona\'s own or promoted memories from two days: see "memory promote".');
     const gaps = (await readBuild(sight)).degraded_stages;
     if (gaps.length > 0)
-      throw new Refusal(
+      throw new UserError(
         `Some batches got no usable answer (${gaps.join(", ")}). "model build" retries those that moderation did not refuse.`,
       );
   });

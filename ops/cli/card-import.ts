@@ -5,8 +5,8 @@ import { readCard } from "../../adapters/cards/card.js";
 import { type Conversion, toDefinition } from "../../adapters/cards/convert.js";
 import { definitionFile, MAX_DEFINITION_KIB } from "../../config/character-files.js";
 import { characterIdSchema } from "../../src/character/definition.js";
-import { Refusal } from "../../src/refusal.js";
 import { wordingFor } from "../../src/turn/sections.js";
+import { UserError } from "../../src/user-error.js";
 import { homeFolder, userPath } from "../home.js";
 import { checked, configAlone, writeWhole } from "./characters.js";
 import { fitReport } from "./fit-report.js";
@@ -24,11 +24,11 @@ function convert(file: string, options: { user: string; name?: string }): Conver
     const { definition, notes } = toDefinition(card, options);
     const yaml = stringify(definition, { lineWidth: 0, aliasDuplicateObjects: false });
     if (Buffer.byteLength(yaml) > MAX_DEFINITION_KIB * 1024)
-      throw new Refusal(`its text is over ${MAX_DEFINITION_KIB} KiB once its macros are expanded.`);
+      throw new UserError(`its text is over ${MAX_DEFINITION_KIB} KiB once its macros are expanded.`);
     return { definition, notes, json, yaml };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(printable(`${file} was not imported, because ${error.message}`));
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError(printable(`${file} was not imported, because ${error.message}`));
   }
 }
 
@@ -40,7 +40,7 @@ export function importCard(file: string, { id: given, name, replace }: ImportOpt
   // Nothing that the card says has a part in the path.
   const id = checked(characterIdSchema, given ?? `card-${hash("sha256", json).slice(0, 8)}`, "--id");
   const target = definitionFile(home, id);
-  if (existsSync(target) && !replace) throw new Refusal(`${target} exists. Give another --id, or add --replace.`);
+  if (existsSync(target) && !replace) throw new UserError(`${target} exists. Give another --id, or add --replace.`);
 
   const original = target.replace(/yaml$/, "card.json");
   writeWhole(original, json);

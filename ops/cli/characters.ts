@@ -7,7 +7,7 @@ import { toFix } from "../../config/explain.js";
 import { type Config, ConfigError, parseSource, readSource } from "../../config/load.js";
 import { systemClock } from "../../src/clock.js";
 import { readTime } from "../../src/plans/time.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { homeFolder } from "../home.js";
 import { printable, stamp } from "./printing.js";
 
@@ -27,14 +27,14 @@ export function writeWhole(file: string, text: string): void {
 export function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = schema.safeParse(value, { error: toFix });
   if (result.success) return result.data;
-  throw new Refusal(
+  throw new UserError(
     result.error.issues.map(({ path, message }) => `${path.join(".") || what}: ${message}.`).join("\n"),
   );
 }
 
 export function checkPlace(place: string | undefined, config: Config): void {
   const fault = place !== undefined && faultOfPlace(place, config);
-  if (fault) throw new Refusal(`${printable(place)}: ${fault}.`);
+  if (fault) throw new UserError(`${printable(place)}: ${fault}.`);
 }
 
 export function list(): void {
@@ -72,13 +72,13 @@ export function override(id: string | undefined, { in: place, for: span, speech,
   checkPlace(place, config);
   const given = { ...own, ...(id && { character: id }), ...(speech && { speech: { enabled: speech === "on" } }) };
   if (Object.keys(given).length === 0)
-    throw new Refusal("Name a character, or give one of --address, --voice, --avatar and --speech.");
+    throw new UserError("Name a character, or give one of --address, --voice, --avatar and --speech.");
   const choice = checked(choiceSchema, given, "The override");
   if (choice.character) readDefinition(home, choice.character);
   const missing = referencesOf(choice, config).find(({ isDefined }) => !isDefined);
-  if (missing) throw new Refusal(`config.yaml has no ${printable(missing.path)}. Define it, or name another.`);
+  if (missing) throw new UserError(`config.yaml has no ${printable(missing.path)}. Define it, or name another.`);
   const until = readTime(`+${span}`, now, config.persona.timezone);
-  if (until === null || until <= now) throw new Refusal("Write --for as in 30m, 2h or 1d.");
+  if (until === null || until <= now) throw new UserError("Write --for as in 30m, 2h or 1d.");
 
   const others = readOverrides(home, now).filter((each) => each.in !== place);
   writeWhole(overridesFile(home), JSON.stringify([...others, { in: place, until, ...choice }], null, 2));
@@ -95,7 +95,7 @@ export function reset({ in: place }: { in?: string }): void {
   const all = readOverrides(home, systemClock.now());
   const others = all.filter((each) => each.in !== place);
   if (others.length === all.length)
-    throw new Refusal(`No override is set for ${printable(place)}. "character list" shows them.`);
+    throw new UserError(`No override is set for ${printable(place)}. "character list" shows them.`);
   writeWhole(overridesFile(home), JSON.stringify(others, null, 2));
   console.log(`The override in ${place} has ended.`);
 }

@@ -4,7 +4,7 @@ import { createModel } from "../../adapters/model/client.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { systemClock } from "../../src/clock.js";
 import { getLife } from "../../src/life/life.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { inHome } from "../home.js";
 import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
@@ -14,9 +14,10 @@ const CHAT = { kind: "private", peer: "you" } as const;
 
 export function chat(): Promise<void> {
   return inHome(async (home) => {
-    if (!home.config.model.main) throw new Refusal(`No model is set. ${modelFix(home.config)} Or try "npm run demo".`);
+    if (!home.config.model.main)
+      throw new UserError(`No model is set. ${modelFix(home.config)} Or try "npm run demo".`);
     const lock = lockHome(join(home.folder, "chat.lock"), "exclusive", 0);
-    if (!lock) throw new Refusal("Another terminal is chatting with this persona. Close it first.");
+    if (!lock) throw new UserError("Another terminal is chatting with this persona. Close it first.");
     const model = createModel(home.config.model, { clock: systemClock });
     const terminal = await openTerminal(home, model);
     console.error(

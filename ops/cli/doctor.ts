@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { editConfig } from "../../config/edit.js";
 import { formEdits, showForm } from "../../config/forms.js";
 import { type Config, loadConfig } from "../../config/load.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { type Home, homeFolder, openHome } from "../home.js";
 import { confirm } from "./asking.js";
 import { modelFix, napCatSteps } from "./printing.js";
@@ -54,7 +54,7 @@ async function checkQueue({ redisUrl }: Config): Promise<void> {
 
 async function checkModels(home: Home, yes: boolean): Promise<void> {
   const trials = planTrials(home);
-  if (trials.length === 0) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
+  if (trials.length === 0) throw new UserError(`No model is set. ${modelFix(home.config)}`);
   note("model", costOf(trials));
   for (const trial of trials) await check("model", () => checkModel(home, trial, yes));
 }

@@ -4,10 +4,10 @@ import { QUALITIES, type Quality } from "../../src/model/answer.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
 import { probe } from "../../src/model/probe.js";
-import { Refusal } from "../../src/refusal.js";
 import { cleaned, namesIn } from "../../src/turn/clean.js";
 import type { Prompt } from "../../src/turn/compose.js";
 import { decisionSchema } from "../../src/turn/decision.js";
+import { UserError } from "../../src/user-error.js";
 import { type EvalScene, SCENES } from "../eval/scenes.js";
 import { CHECKS, type Check, score, type Take } from "../eval/score.js";
 import { promptFor } from "../eval/staging.js";
@@ -29,7 +29,7 @@ export function evaluate({ yes }: { yes?: boolean }): Promise<void> {
   return inHome(async (home) => {
     const model = createModel(home.config.model, { clock: systemClock });
     const [endpoint] = model.route("control");
-    if (!endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
+    if (!endpoint) throw new UserError(`No model is set. ${modelFix(home.config)}`);
     const staged = SCENES.map((scene) => ({ scene, prompt: promptFor(scene, home.settings, endpoint) }));
     console.log(describeCost(staged, endpoint));
     if (!yes && !(await confirm("Run them?"))) return console.log("Nothing was called. Add --yes to run it.");
@@ -53,7 +53,7 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
   for (const { scene, prompt } of staged) {
     const call = { purpose: "eval", endpoint, prompt, schema: cleaned(schema, names) } as const;
     const result = await probe(transactionsOf(home), model, call).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UserError)) throw error;
       return { failure: { kind: "locked_out", problem: error.message, fix: "" } as const, quality: null };
     });
     // Such a refusal says nothing about the model's talk. What has been paid for is still scored.

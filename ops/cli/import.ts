@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { importMessages, inBatches } from "../../src/memory/import.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { readHistory } from "../history-file.js";
 import { type Home, inHome, transactionsOf, userPath } from "../home.js";
 
@@ -17,7 +17,7 @@ export interface Progress {
 
 export async function importFile(home: Home, file: string, isDryRun: boolean): Promise<Progress> {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new Refusal(`There is no file ${file}.`);
+  if (!stats?.isFile()) throw new UserError(`There is no file ${file}.`);
   const connectors = new Set<string>();
   const transactions = transactionsOf(home);
   const progress = { imported: 0, skipped: 0, bad: 0 };

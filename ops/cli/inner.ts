@@ -2,7 +2,7 @@ import { readDiary, verifyDiary } from "../../src/inner/diary.js";
 import { OPERATOR } from "../../src/memory/audience.js";
 import { privateChatsOf } from "../../src/people/people.js";
 import { type LifeEvent, post } from "../../src/phases/mailbox.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf } from "../home.js";
 import { printable, stamp } from "./printing.js";
 
@@ -19,7 +19,7 @@ export function verify(): Promise<void> {
   return inHome(async (home) => {
     const { entries, brokenAt } = await transactionsOf(home).run(verifyDiary);
     if (brokenAt !== null)
-      throw new Refusal(
+      throw new UserError(
         `The diary's chain breaks at entry ${brokenAt}: it was changed or removed outside the persona.`,
       );
     console.log(`The chain is whole: ${entries} entries.`);
@@ -37,7 +37,7 @@ export function task(words: string[], { conversation }: { conversation?: string 
   return inHome(async ({ store, settings }) => conversation ?? (await privateChatsOf(store, settings.owners))[0]).then(
     (chat) => {
       if (!chat)
-        throw new Refusal("A task reports to an owner's private chat. Set owners, and write to the persona once.");
+        throw new UserError("A task reports to an owner's private chat. Set owners, and write to the persona once.");
       return send({ kind: "task", conversation: chat, text: words.join(" ") });
     },
   );

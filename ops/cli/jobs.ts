@@ -5,9 +5,9 @@ import { systemClock } from "../../src/clock.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
 import { Persona } from "../../src/persona.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Session } from "../../src/store/store.js";
 import type { Change } from "../../src/store/transaction.js";
+import { UserError } from "../../src/user-error.js";
 import type { WorkKind } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { clockOf, type Home, inHome, SILENT, syncVault } from "../home.js";
@@ -20,7 +20,7 @@ export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) =>
     const model = createModel(home.config.model, { clock: systemClock });
     try {
       const [endpoint] = model.route("consolidation");
-      if (!endpoint) throw new Refusal(`No model is set. ${modelFix(home.config)}`);
+      if (!endpoint) throw new UserError(`No model is set. ${modelFix(home.config)}`);
       await syncVault(home);
       await use(home, model, endpoint);
     } finally {

@@ -1,7 +1,7 @@
 import type { ConnectorOf } from "../../config/connectors.js";
 import { loadConfig } from "../../config/load.js";
 import { systemClock } from "../../src/clock.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { type ConnectorPorts, loadBilibili } from "../connectors.js";
 import { homeFolder, SILENT } from "../home.js";
 
@@ -11,7 +11,7 @@ function find(name: string): [ConnectorOf<"bilibili">, ConnectorPorts] {
   const all = loadConfig(folder).connectors.filter((each) => each.type === "bilibili");
   const found = all.find(({ id }) => id === name) ?? (name === "bilibili" && all.length === 1 ? all[0] : undefined);
   if (found) return [found, { clock: systemClock, log: SILENT, folder }];
-  throw new Refusal(
+  throw new UserError(
     all.length > 0
       ? `Name a Bilibili connector by its id: ${all.map(({ id }) => id).join(", ")}.`
       : "No Bilibili connector is set. Add { type: bilibili, id: bilibili } to connectors in config.yaml.",

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, Option } from "commander";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { ROLES } from "../roles.js";
 import { addCharacterCommands } from "./character-commands.js";
 import { addLifeCommands } from "./life-commands.js";
@@ -98,7 +98,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   // A system error's message names the file or address. Anything else is a bug, and needs its stack.
-  const isExpected = error instanceof Refusal || (error instanceof Error && "syscall" in error);
+  const isExpected = error instanceof UserError || (error instanceof Error && "syscall" in error);
   console.error(isExpected ? error.message : error);
   process.exitCode = 1;
 }

@@ -10,8 +10,8 @@ import { textOfMessage } from "../../src/memory/lexical.js";
 import { recallIn } from "../../src/memory/lookup.js";
 import { recordIdOf, sourcesOf } from "../../src/memory/records.js";
 import { readInstant } from "../../src/plans/time.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Change } from "../../src/store/transaction.js";
+import { UserError } from "../../src/user-error.js";
 import { dropVault, inHome, syncVault, transactionsOf } from "../home.js";
 import { storeFile } from "../stores.js";
 import { confirm } from "./asking.js";
@@ -28,7 +28,7 @@ export function search(
     const { conversation = null, limit, past, json } = options;
     const asOf =
       options.asOf === undefined ? undefined : readInstant(options.asOf, Date.now(), home.settings.persona.timezone);
-    if (asOf === null) throw new Refusal("Write --as-of as in 2026-05-01 or 2026-05-01T09:00.");
+    if (asOf === null) throw new UserError("Write --as-of as in 2026-05-01 or 2026-05-01T09:00.");
     await syncVault(home);
     const model = createModel(home.config.model, { clock: systemClock });
     const hits = await recallIn(transactionsOf(home), model.embedder?.(), conversation, {
@@ -37,7 +37,7 @@ export function search(
       past,
       asOf,
     }).finally(() => model.close());
-    if (!hits) throw new Refusal("There is no such conversation. Write it as in qq:group:500.");
+    if (!hits) throw new UserError("There is no such conversation. Write it as in qq:group:500.");
     if (json) return console.log(JSON.stringify({ hits }, null, 2));
     if (hits.length === 0)
       console.log(`Nothing was found.${conversation ? "" : " To search messages too, name a --conversation."}`);
@@ -82,7 +82,7 @@ export function edit(which: string, words: string[]): Promise<void> {
   return changing(async (tx) => {
     const [record, ...others] = await recordsNamed(tx, which);
     if (!record || others.length > 0)
-      throw new Refusal(
+      throw new UserError(
         `${record ? "Several records hold those words" : "There is no such record"}. "memory search" shows their ids.`,
       );
     return `r${record.id} is superseded by r${(await correct(tx, record, words.join(" ").trim())).id}.`;
@@ -114,7 +114,7 @@ interface ForgetOptions {
 
 function targetOf({ person, conversation, message, record, withSources }: ForgetOptions): Target {
   if ([person, conversation, message, record].filter(Boolean).length !== 1)
-    throw new Refusal("Name one of --person, --conversation, --message and --record.");
+    throw new UserError("Name one of --person, --conversation, --message and --record.");
   if (person) return { person: toSpeaker(person) };
   if (conversation) return { conversation };
   return record
@@ -126,7 +126,7 @@ export function forget(options: ForgetOptions): Promise<void> {
   return inHome(async (home) => {
     const target = targetOf(options);
     if (!options.yes && !(await confirm("This cannot be undone, even by a restore. Forget it?")))
-      throw new Refusal("Nothing was forgotten. Add --yes to go ahead.");
+      throw new UserError("Nothing was forgotten. Add --yes to go ahead.");
     await syncVault(home);
     const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);

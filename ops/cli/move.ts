@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { renamePatiently } from "../../adapters/files/rename.js";
 import { loadConfig } from "../../config/load.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { homeFolder, inHome, whileStopped } from "../home.js";
 import { loadInto, openDatabase, openStore, storeFile } from "../stores.js";
 
@@ -9,8 +9,8 @@ import { loadInto, openDatabase, openStore, storeFile } from "../stores.js";
 export async function move(): Promise<void> {
   const folder = homeFolder();
   const [file, { databaseUrl }] = [storeFile(folder), loadConfig(folder)];
-  if (!databaseUrl) throw new Refusal("First set databaseUrl in config.yaml, to an empty database.");
-  if (!existsSync(file)) throw new Refusal(`There is no ${file} to move.`);
+  if (!databaseUrl) throw new UserError("First set databaseUrl in config.yaml, to an empty database.");
+  if (!existsSync(file)) throw new UserError(`There is no ${file} to move.`);
   await whileStopped(folder, async () => {
     const target = await openDatabase({ folder, databaseUrl });
     const used = await target.db
@@ -20,7 +20,7 @@ export async function move(): Promise<void> {
       .execute()
       .finally(() => target.close());
     if (used.length > 0)
-      throw new Refusal(
+      throw new UserError(
         `That database holds a persona already. Use an empty one, or if it is this one, take ${file} out of the home.`,
       );
     const source = await openStore({ folder });

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { userPath } from "../home.js";
 
 const HOME_FILES = /^(persona\.db|config\.yaml|\.env|journal\.jsonl|overrides\.json|\w+\.lock)(-|$)/i;
@@ -9,8 +9,8 @@ const HOME_FILES = /^(persona\.db|config\.yaml|\.env|journal\.jsonl|overrides\.j
 export function outputPath(home: string, name: string): string {
   const target = userPath(name);
   if (relative(home, dirname(target)) === "" && HOME_FILES.test(basename(target)))
-    throw new Refusal(`${target} is one of the home's own files. Choose another name.`);
+    throw new UserError(`${target} is one of the home's own files. Choose another name.`);
   if (statSync(target, { throwIfNoEntry: false })?.isFile() === false)
-    throw new Refusal(`${target} is not a file. Name the file to write.`);
+    throw new UserError(`${target} is not a file. Name the file to write.`);
   return target;
 }

@@ -1,13 +1,13 @@
 import { catchUpIndex } from "../../src/memory/indexing.js";
 import { link as linkSpeakers, listPeople, unlink as unlinkSpeaker } from "../../src/people/people.js";
-import { Refusal } from "../../src/refusal.js";
 import { speakerSchema } from "../../src/settings.js";
+import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf } from "../home.js";
 import { printable, stamp } from "./printing.js";
 
 export function toSpeaker(text: string): string {
   const speaker = speakerSchema.safeParse(text).data;
-  if (!speaker) throw new Refusal("Write a speaker as a QQ number, or as in qq:20001.");
+  if (!speaker) throw new UserError("Write a speaker as a QQ number, or as in qq:20001.");
   return speaker;
 }
 

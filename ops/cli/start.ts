@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { writeFirstConfig } from "../../config/example.js";
 import { type Config, loadConfig } from "../../config/load.js";
 import type { Log } from "../../src/log.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { type BridgeOptions, runBridge } from "../bridge.js";
 import { type Home, homeFolder, lockForBridge, openHome } from "../home.js";
 import { createLog } from "../logger.js";
@@ -32,7 +32,7 @@ export async function start({ role: roles = ROLES }: { role?: readonly Role[] })
   if (writeFirstConfig(folder)) console.log(`已生成配置 / Wrote ${join(folder, "config.yaml")}`);
   const config = loadConfig(folder);
   if (!config.redisUrl && !ROLES.every((role) => roles.includes(role)))
-    throw new Refusal("--role needs redisUrl, through which the processes share their work.");
+    throw new UserError("--role needs redisUrl, through which the processes share their work.");
   const lifetime = { folder, stopped, roles, log: await createLog(config.logLevel) };
   let ended = await runOnce(lifetime, config, { started: roles.includes("console") ? greet : async () => {} });
   while (ended) ended = await runAgain(lifetime, ended);

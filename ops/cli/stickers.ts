@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { Refusal } from "../../src/refusal.js";
 import { stickerMedia } from "../../src/stickers/choose.js";
 import { judgeSticker, listStickers } from "../../src/stickers/stickers.js";
+import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf, userPath } from "../home.js";
 import { printable } from "./printing.js";
 
@@ -20,7 +20,7 @@ export function list(): Promise<void> {
 export function save(id: number, file: string): Promise<void> {
   return inHome(async ({ store }) => {
     const media = Number.isSafeInteger(id) && (await stickerMedia(store, id));
-    if (!media) throw new Refusal('There is no such sticker. "stickers list" shows their numbers.');
+    if (!media) throw new UserError('There is no such sticker. "stickers list" shows their numbers.');
     writeFileSync(userPath(file), media.bytes, { flag: "wx" });
   });
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { beginAction, doubtRunning, endAction } from "../../src/operator/actions.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { API } from "./api/index.js";
 import type { Context } from "./context.js";
 import type { Route } from "./route.js";
@@ -21,9 +21,9 @@ async function underReceipt(
   run: () => Promise<unknown>,
 ): Promise<unknown> {
   if (!(await persona.run((tx) => beginAction(tx, id, name, "running"))))
-    throw new Refusal("This request has arrived before, and is not run again.");
+    throw new UserError("This request has arrived before, and is not run again.");
   const [outcome] = await Promise.allSettled([run()]);
-  const state = outcome.status === "fulfilled" ? "done" : outcome.reason instanceof Refusal ? "refused" : "unknown";
+  const state = outcome.status === "fulfilled" ? "done" : outcome.reason instanceof UserError ? "refused" : "unknown";
   await persona.run((tx) => endAction(tx, id, state));
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;
@@ -38,7 +38,7 @@ export async function serveApi(app: FastifyInstance, context: Context): Promise<
       async handler({ query, body, headers }) {
         if (method === "GET") return run(context, schema.parse(query));
         if (context.isDemo && NOT_IN_DEMO.includes(name))
-          throw new Refusal('The demo connects to nothing. Run "npm start" for that.');
+          throw new UserError('The demo connects to nothing. Run "npm start" for that.');
         const input = schema.parse(body ?? {});
         return (
           (await underReceipt(context, keySchema.parse(headers["idempotency-key"]), name, () => run(context, input))) ??

@@ -1,6 +1,6 @@
 import { type FastifyError, type FastifyInstance, fastify, type RouteOptions } from "fastify";
 import { z } from "zod";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { guard } from "./access.js";
 import type { Context } from "./context.js";
 import { serveMetrics } from "./metrics.js";
@@ -20,7 +20,7 @@ export async function createConsole(
   app.addHook("onRoute", onRoute);
   app.setErrorHandler((error: FastifyError, request, reply) => {
     if (error instanceof z.ZodError) return reply.code(400).send({ error: z.prettifyError(error) });
-    const status = error instanceof Refusal ? 409 : (error.statusCode ?? 500);
+    const status = error instanceof UserError ? 409 : (error.statusCode ?? 500);
     if (status < 500) return reply.code(status).send({ error: error.message });
     context.log.error({ route: request.routeOptions.url, err: error }, "The console failed");
     return reply.code(500).send({ error: "Something broke. The bridge's log says what." });
@@ -47,7 +47,7 @@ export async function serveConsole(context: Context): Promise<{ close(): Promise
     await app.listen({ host, port });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal(
+    throw new UserError(
       `The console cannot listen on ${host}:${port} (${code}). Stop what uses that port, or change console.listen.`,
     );
   }

@@ -1,12 +1,12 @@
 import { characterIn } from "../../src/character/character.js";
 import { MINUTE } from "../../src/clock.js";
 import type { Endpoint } from "../../src/model/port.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Settings } from "../../src/settings.js";
 import { NO_ROOM } from "../../src/turn/begin.js";
 import { compose, type Prompt } from "../../src/turn/compose.js";
 import { USUAL } from "../../src/turn/reminders.js";
 import type { Said } from "../../src/turn/transcript.js";
+import { UserError } from "../../src/user-error.js";
 
 /**
  * A made-up chat. Each line is `speaker: text`, and `我` is the persona. A leading `→` marks a pending message, a
@@ -53,6 +53,6 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
     undelivered: [],
   };
   const prompt = compose(scene, settings, maxInputTokens)?.finish([]);
-  if (!prompt) throw new Refusal(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
+  if (!prompt) throw new UserError(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
   return prompt;
 }

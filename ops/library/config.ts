@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { personaSettingsSchema } from "../../config/schema.js";
 import { getLife, updateLife } from "../../src/life/life.js";
-import { Refusal } from "../../src/refusal.js";
 import { chatRulesSchema, type Settings } from "../../src/settings.js";
 import type { Session } from "../../src/store/store.js";
 import type { Tx } from "../../src/store/transaction.js";
+import { UserError } from "../../src/user-error.js";
 import { check } from "./inputs.js";
 
 const { memory, budget } = personaSettingsSchema.shape;
@@ -30,7 +30,7 @@ export type Config = z.input<typeof configSchema>;
 export function toSettings(config: Config): Settings {
   const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
   const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
-  if (stranger) throw new Refusal('Write each of owners and blocked as "host:" and the speaker\'s id.');
+  if (stranger) throw new UserError('Write each of owners and blocked as "host:" and the speaker\'s id.');
   return { ...settings, chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive }) } };
 }
 

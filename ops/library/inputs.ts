@@ -2,12 +2,12 @@ import { z } from "zod";
 import { ACCOUNT } from "../../adapters/host/connector.js";
 import type { Incoming } from "../../src/connector/port.js";
 import { SIGNALS } from "../../src/plans/agenda.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 
 /** Checks a caller's argument. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);
-  if (!result.success) throw new Refusal(z.prettifyError(result.error));
+  if (!result.success) throw new UserError(z.prettifyError(result.error));
   return result.data;
 }
 
@@ -41,7 +41,7 @@ export function toIncoming(input: Input, environment: Environment | undefined, n
   const { id, speaker, text, at = now, mentionsPersona, quotes, trace } = check(inputSchema, input);
   const { title, ...chat } = check(environmentSchema, environment ?? { kind: "private", peer: speaker.id });
   if (chat.kind === "private" && chat.peer !== speaker.id)
-    throw new Refusal("A private chat's peer must be its speaker's id.");
+    throw new UserError("A private chat's peer must be its speaker's id.");
   return {
     chat,
     chatTitle: title,

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { systemClock } from "../../src/clock.js";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
 
 /** Opens and closes one runtime's parts, any number of times, and never both at once. */
@@ -14,7 +14,7 @@ export class Lifecycle {
   }
 
   get wired(): Wired {
-    if (!this.#wired) throw new Refusal("The runtime is not open. Await open() first.");
+    if (!this.#wired) throw new UserError("The runtime is not open. Await open() first.");
     return this.#wired;
   }
 

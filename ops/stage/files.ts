@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { extname } from "node:path";
-import { Refusal } from "../../src/refusal.js";
+import { UserError } from "../../src/user-error.js";
 
 export const TYPES = {
   image: {
@@ -24,7 +24,7 @@ export class FileList {
   add(path: string, types: Readonly<Record<string, string>>, wantedBy: string): string {
     const ending = extname(path).toLowerCase();
     const type = types[ending];
-    if (!type) throw new Refusal(`${wantedBy} names ${path}, which must end in ${Object.keys(types).join(" or ")}.`);
+    if (!type) throw new UserError(`${wantedBy} names ${path}, which must end in ${Object.keys(types).join(" or ")}.`);
     mustExist(path, wantedBy);
     return this.#list(ending, { type, path });
   }
@@ -42,5 +42,5 @@ export class FileList {
 
 export function mustExist(path: string, wantedBy: string): void {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new Refusal(`${wantedBy} names ${path}, which is missing. Put the file there, or correct the name.`);
+    throw new UserError(`${wantedBy} names ${path}, which is missing. Put the file there, or correct the name.`);
 }

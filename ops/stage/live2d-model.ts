@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../src/model/answer.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Avatar } from "../../src/stage/avatar.js";
+import { UserError } from "../../src/user-error.js";
 import { type FileList, mustExist, TYPES } from "./files.js";
 
 /** Lists a model's files, and a copy of its `.model3.json` that names them by address. Returns that copy's. */
@@ -13,7 +13,7 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
   const file = z.string().transform((name) => {
     const found = resolve(folder, name);
     // Models are passed around, and one must not publish what lies beside it.
-    if (!found.startsWith(folder + sep)) throw new Refusal(`${path} names ${name}, which is outside its folder.`);
+    if (!found.startsWith(folder + sep)) throw new UserError(`${path} names ${name}, which is outside its folder.`);
     return files.add(found, TYPES.model, path);
   });
   const optionalFile = z.union([z.literal("").transform(() => undefined), file]).optional();
@@ -32,7 +32,7 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
   });
   // The decoder drops the byte order mark that Windows editors add.
   const model = schema.safeParse(parseJson(new TextDecoder().decode(readFileSync(path)))).data;
-  if (!model) throw new Refusal(`${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`);
+  if (!model) throw new UserError(`${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`);
 
   const { FileReferences: listed } = model;
   // Models made for streaming keep files that their .model3.json does not list.
@@ -42,7 +42,7 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
     // A motion's file by itself is a group of one.
     if (found && index === 0) return file.parse(found);
     const all = new Set([...known, ...loose.keys()]);
-    throw new Refusal(`${path} has no ${what}. It has: ${[...all].join(", ") || "none"}.`);
+    throw new UserError(`${path} has no ${what}. It has: ${[...all].join(", ") || "none"}.`);
   };
   for (const binding of [avatar.states, avatar.emotions, avatar.gestures].flatMap((each) => Object.values(each))) {
     const { expression, motion, index = 0 } = binding ?? {};

@@ -1,11 +1,11 @@
 import { type StageConfig, stagingOf } from "../../config/stage.js";
 import { reachedAt } from "../../config/values.js";
-import { Refusal } from "../../src/refusal.js";
 import type { Settings } from "../../src/settings.js";
 import type { Voices } from "../../src/speech/port.js";
 import { speak } from "../../src/speech/speak.js";
 import { Director } from "../../src/stage/director.js";
 import { Transactions } from "../../src/store/transaction.js";
+import { UserError } from "../../src/user-error.js";
 import { Passes } from "../console/passes.js";
 import type { Home } from "../home.js";
 import { Audience } from "./audience.js";
@@ -55,7 +55,7 @@ export async function runStage(
     await director.stop();
     const { code } = error as NodeJS.ErrnoException;
     const problem = `The stage cannot listen on ${reachedAt(config.listen)} (${code}).`;
-    if (!home.config.redisUrl) throw new Refusal(`${problem} Stop what uses that port, or change stage.listen.`);
+    if (!home.config.redisUrl) throw new UserError(`${problem} Stop what uses that port, or change stage.listen.`);
     log.warn({}, `${problem} Another process of this home may be serving it.`);
     return undefined;
   }
@@ -72,5 +72,5 @@ export async function runStage(
 async function refuseSharedToken(home: Home, token: string): Promise<void> {
   const others = JSON.stringify({ ...home.config, stage: undefined });
   if (others.includes(token) || (await Passes.of(home)).isToken(token))
-    throw new Refusal("stage.token is the same as another token or key. Give the stage one of its own.");
+    throw new UserError("stage.token is the same as another token or key. Give the stage one of its own.");
 }

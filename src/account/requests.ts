@@ -3,11 +3,11 @@ import { HOUR, MINUTE } from "../clock.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import type { Words } from "../outbox/fit.js";
 import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
-import { Refusal } from "../refusal.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
 import { prefixOf } from "../turn/quoting.js";
+import { UserError } from "../user-error.js";
 import { request as requestWork } from "../work/rows.js";
 import type { IncomingRequest, RequestKind } from "./port.js";
 
@@ -148,7 +148,7 @@ export async function keepWords(tx: Tx, id: number, words: Words[]): Promise<boo
 /** A request is decided once, by whoever comes first. */
 export async function decideRequest(tx: Tx, id: number, approve: boolean, remark: string | null): Promise<void> {
   const request = await findRequest(tx, id);
-  if (!isUndecided(request)) throw new Refusal(`Request ${id} is not waiting for an answer.`);
+  if (!isUndecided(request)) throw new UserError(`Request ${id} is not waiting for an answer.`);
   await updateRequest(tx, request, { approve: approve ? 1 : 0, remark: remark && prefixOf(remark, 32) });
   await requestAccountJob(tx, request.connector);
 }

@@ -1,12 +1,14 @@
+import type { CodedText } from "../text.js";
+
 /** Something that only the operator can put right. It is told once per `cause`, until that cause clears. */
 export interface Alert {
   cause: string;
-  problem: string;
-  fix: string;
+  problem: CodedText;
+  fix: CodedText;
 }
 
 /** A way to the operator that does not need the persona's account. */
 export interface Webhook {
   /** Resolves to why it failed, without the address or a key, or to null. It never rejects. */
-  post(notice: { title: string; text: string }): Promise<string | null>;
+  post(notice: { title: string; text: string }): Promise<CodedText | null>;
 }

@@ -2,6 +2,7 @@ import type { Account, IncomingRequest } from "../account/port.js";
 import type { Alert } from "../alerts/alert.js";
 import type { MediaKind, Segment, SpeakerId } from "../inbox/segment.js";
 import type { Media } from "../senses/port.js";
+import type { CodedText } from "../text.js";
 
 export const CHAT_KINDS = ["private", "group", "comments", "live"] as const;
 
@@ -98,19 +99,19 @@ export interface Outgoing {
 /** `reason` is shown to the operator and logged, so it holds neither a secret nor message text. */
 export type SendOutcome =
   /** `caveat` is what the receipt leaves open, for the operator. */
-  | { kind: "sent"; platformId: string | null; caveat?: string }
+  | { kind: "sent"; platformId: string | null; caveat?: CodedText }
   /** Proved not sent, and worth another try. */
-  | { kind: "not_sent"; reason: string }
+  | { kind: "not_sent"; reason: CodedText }
   /** Proved not sent, for good. */
-  | { kind: "refused"; reason: string }
+  | { kind: "refused"; reason: CodedText }
   /** It may have arrived. Anything that is not proof belongs here. */
-  | { kind: "unknown"; reason: string };
+  | { kind: "unknown"; reason: CodedText };
 
 export type ConnectorStatus =
   /** `since` is when this connection opened. An account's first one is the line before which nothing is answered. */
   | { state: "online"; account: { id: SpeakerId; name: string }; since: number }
   /** `connecting`: no working link. `offline`: a link, but the account cannot be trusted to send. */
-  | { state: "connecting" | "offline"; problem: string; fix: string };
+  | { state: "connecting" | "offline"; problem: CodedText; fix: CodedText };
 
 /**
  * What a connector tells the persona. Calls take effect in the order in which they are made, awaited or not, and

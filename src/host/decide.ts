@@ -5,7 +5,6 @@ import { NO_ATTEMPTS } from "../model/attempts.js";
 import { pendingBubbles } from "../outbox/bubbles.js";
 import { cancelUnsaid } from "../outbox/cancel.js";
 import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
 import { cleaned, namesIn } from "../turn/clean.js";
@@ -15,11 +14,12 @@ import { type Decision, decisionSchema } from "../turn/decision.js";
 import type { Occasion } from "../turn/occasion.js";
 import { type Staged, stage, turnKindOf } from "../turn/stage.js";
 import { abandonTurn, currentTurn, findTurn, insertTurn, shownOf, type Turn, updateTurn } from "../turn/turns.js";
+import { UserError } from "../user-error.js";
 import { revoke } from "../work/rows.js";
 
 export async function knownConversation(tx: Tx, id: string): Promise<Conversation> {
   const conversation = await findConversation(tx, id);
-  if (!conversation) throw new Refusal("There is no such conversation. Use the id that accept() returned.");
+  if (!conversation) throw new UserError("There is no such conversation. Use the id that accept() returned.");
   return conversation;
 }
 
@@ -41,7 +41,7 @@ export async function preview(
     meaning: null,
     tools: [],
   });
-  if (!staged) throw new Refusal(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
+  if (!staged) throw new UserError(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
   return { ...staged, occasion };
 }
 
@@ -66,7 +66,7 @@ export async function decideForHost(
   const conversation = await getConversation(tx, turn.conversation);
   const decision = cleaned(schemaFor(turn), namesIn(tx, conversation)).safeParse(answer).data;
   if (!decision)
-    throw new Refusal(
+    throw new UserError(
       `That is not a decision.${hasPending ? " With messages pending it needs say or replyPlan." : ""}`,
     );
 
@@ -95,7 +95,9 @@ export async function decideForHost(
 async function takeOver(tx: Tx, id: number): Promise<Turn> {
   const turn = await findTurn(tx, id);
   if (!turn?.shown || turn.state === "decided" || turn.state === "closed") {
-    throw new Refusal("That controlId is not awaiting a decision: it has had one, or something newer has replaced it.");
+    throw new UserError(
+      "That controlId is not awaiting a decision: it has had one, or something newer has replaced it.",
+    );
   }
   await revoke(tx, "decide", turn.conversation);
   return turn;

@@ -4,8 +4,8 @@ import { findMessage, settleMessage } from "../inbox/messages.js";
 import { type Answered, type Bubble, type BubbleState, findBubble, move, updateBubble } from "../outbox/bubbles.js";
 import { enqueue } from "../outbox/enqueue.js";
 import { acceptLateOutcome } from "../outbox/receipts.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { knownConversation } from "./decide.js";
 
 /** A bubble, as a host sees it. */
@@ -59,7 +59,7 @@ function findDelivery(tx: Tx, id: string): Promise<Bubble | undefined> {
 
 export async function getDelivery(tx: Tx, id: string): Promise<Bubble> {
   const bubble = await findDelivery(tx, id);
-  if (!bubble) throw new Refusal("There is no such delivery.");
+  if (!bubble) throw new UserError("There is no such delivery.");
   return bubble;
 }
 
@@ -75,18 +75,18 @@ export async function deliverForHost(
   tx: Tx,
   { text, conversation: id, deliveryId, pendingEventIds }: HostWords,
 ): Promise<Bubble> {
-  if (deliveryId?.startsWith(OURS)) throw new Refusal(`A deliveryId may not begin with "${OURS}".`);
+  if (deliveryId?.startsWith(OURS)) throw new UserError(`A deliveryId may not begin with "${OURS}".`);
   const earlier = deliveryId === undefined ? undefined : await findDelivery(tx, deliveryId);
   if (earlier && (earlier.conversation !== id || earlier.text !== text))
-    throw new Refusal("That deliveryId belongs to other words.");
+    throw new UserError("That deliveryId belongs to other words.");
   if (earlier) return earlier;
 
   const conversation = await knownConversation(tx, id);
-  if (!isChat(conversation)) throw new Refusal("Words need a chat to go to.");
+  if (!isChat(conversation)) throw new UserError("Words need a chat to go to.");
   const answers: Answered[] = [];
   for (const message of pendingEventIds) {
     const found = await findMessage(tx, message);
-    if (found?.conversation !== id) throw new Refusal("pendingEventIds names a message outside this conversation.");
+    if (found?.conversation !== id) throw new UserError("pendingEventIds names a message outside this conversation.");
     await settleMessage(tx, { id: message, turn: null });
     if (found.state === "pending" || found.state === "settled") answers.push({ message, speaker: found.speaker });
   }
@@ -108,7 +108,7 @@ export async function deliverForHost(
 export async function settleDelivery(tx: Tx, id: string, receiptId: string | null): Promise<Bubble> {
   const bubble = await getDelivery(tx, id);
   if (bubble.state === "pending" || bubble.state === "cancelled")
-    throw new Refusal("That delivery has not been submitted.");
+    throw new UserError("That delivery has not been submitted.");
   if (receiptId !== null) await acceptLateOutcome(tx, bubble.id, { kind: "sent", platformId: receiptId });
   else if (bubble.state === "submitted" || bubble.state === "unknown")
     await move(tx, bubble, "failed", "the host says that it did not go out");
@@ -119,7 +119,7 @@ export async function settleDelivery(tx: Tx, id: string, receiptId: string | nul
 export async function hurryDelivery(tx: Tx, id: string): Promise<Bubble> {
   const bubble = await getDelivery(tx, id);
   if (bubble.state !== "pending")
-    throw new Refusal(`That delivery is ${bubble.state}. Only a pending one can be retried.`);
+    throw new UserError(`That delivery is ${bubble.state}. Only a pending one can be retried.`);
   await updateBubble(tx, bubble.id, { readyAt: tx.now });
   await requestJob(tx, "outbox", await getChat(tx, bubble.conversation));
   return bubble;

@@ -3,8 +3,8 @@ import { findMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { eraseFeelingsToward } from "../inner/erase.js";
 import { privateChatsOf, speakersOf, unlink } from "../people/people.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { requestScrub } from "./chores.js";
 import { ERASABLE, type Erasable, Erasure } from "./erase.js";
 import { indexMessages } from "./indexing.js";
@@ -49,11 +49,11 @@ async function resolve(tx: Tx, target: Target): Promise<Forgettable[]> {
   if ("message" in target) return [];
   if ("conversation" in target) {
     if (!(await findConversation(tx, target.conversation)))
-      throw new Refusal("There is no such conversation. Write it as in qq:group:500.");
+      throw new UserError("There is no such conversation. Write it as in qq:group:500.");
     return [{ conversation: target.conversation }];
   }
   const record = await findRecord(tx, target.record);
-  if (!record) throw new Refusal('There is no such record. "memory search" shows their ids.');
+  if (!record) throw new UserError('There is no such record. "memory search" shows their ids.');
   return lineageOf(tx, record, target.withSources ?? false);
 }
 
@@ -84,7 +84,7 @@ async function lineageOf(
 
 async function eraseOne(tx: Tx, erasure: Erasure, id: number): Promise<void> {
   const message = await findMessage(tx, id);
-  if (!message) throw new Refusal('There is no such message. "memory search" shows their ids.');
+  if (!message) throw new UserError('There is no such message. "memory search" shows their ids.');
   await erasure.eraseMessages(message.conversation, [message]);
   await leaveTombstone(tx, message);
 }

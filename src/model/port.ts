@@ -1,3 +1,5 @@
+import type { CodedText } from "../text.js";
+
 export const PURPOSES = ["control", "reply", "consolidation", "memory_assistant"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
@@ -63,8 +65,8 @@ export type FailureKind =
 export interface Failure {
   kind: FailureKind;
   /** For the operator and the log: free of keys, account names and anything that was said. */
-  problem: string;
-  fix: string;
+  problem: CodedText;
+  fix: CodedText;
   retryAfterMs?: number;
 }
 

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { Refusal } from "../refusal.js";
 import type { Transactions } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { answerOf, type Reading } from "./answer.js";
 import { checkCaps, closeCall, openCall } from "./calls.js";
 import type { Endpoint, Model, PromptMessage } from "./port.js";
@@ -21,7 +21,7 @@ export async function probe<Answer>(
   const call = await transactions.run(async (tx) => {
     const wanted = { purpose, endpoint, conversation: null, standing: "owner", inputTokens: prompt.tokens } as const;
     const cap = await checkCaps(tx, wanted);
-    if (cap) throw new Refusal(`${cap.problem} ${cap.fix}`);
+    if (cap) throw new UserError(`${cap.problem} ${cap.fix}`);
     return openCall(tx, wanted, null);
   });
   const { signal } = new AbortController();

@@ -1,7 +1,7 @@
 import { getConversation, limitsOf } from "../inbox/conversations.js";
 import { findMessage } from "../inbox/messages.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { findBubble, move } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
@@ -13,13 +13,13 @@ export type Verdict = (typeof VERDICTS)[number];
 /** The operator's word on an unknown bubble: the only way in which its text is ever sent again. */
 export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promise<void> {
   const bubble = await findBubble(tx, id);
-  if (!bubble) throw new Refusal(`There is no bubble ${id}. "outbox list" shows those in doubt.`);
+  if (!bubble) throw new UserError(`There is no bubble ${id}. "outbox list" shows those in doubt.`);
   if (bubble.state !== "unknown")
-    throw new Refusal(`Bubble ${id} is ${bubble.state}. Only an unknown one can be resolved.`);
+    throw new UserError(`Bubble ${id} is ${bubble.state}. Only an unknown one can be resolved.`);
   const conversation = await getConversation(tx, bubble.conversation);
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
   if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
-  if (bubble.text === "") throw new Refusal(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
+  if (bubble.text === "") throw new UserError(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
   const words = [
     {
       text: bubble.text,
@@ -33,7 +33,7 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   ];
   const opening = bubble.through === null ? null : await openingOf(tx, await findMessage(tx, bubble.through));
   if (!opening && limitsOf(conversation).needsWindow)
-    throw new Refusal(`The platform's time to reply has passed, so bubble ${id} cannot be sent again.`);
+    throw new UserError(`The platform's time to reply has passed, so bubble ${id} cannot be sent again.`);
   const [again] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",
     turn: null,

@@ -1,6 +1,6 @@
 import { findConversation, isChat, isOwners } from "../inbox/conversations.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { HOME_LANE, request } from "../work/rows.js";
 
 /** What steers the persona's life from outside. A message is a visit too, and needs no event. */
@@ -27,11 +27,11 @@ export function requestPhase(tx: Tx, at: number = tx.now): Promise<void> {
 export async function post(tx: Tx, event: LifeEvent): Promise<void> {
   const conversation = "conversation" in event ? await findConversation(tx, event.conversation) : null;
   if (conversation === undefined || (conversation && !isChat(conversation)))
-    throw new Refusal("There is no such conversation. Write it as in qq:private:20001.");
+    throw new UserError("There is no such conversation. Write it as in qq:private:20001.");
   if (event.kind === "task" && !(conversation && isOwners(tx.settings, conversation)))
-    throw new Refusal("A task belongs in an owner's private chat.");
+    throw new UserError("A task belongs in an owner's private chat.");
   if (event.kind === "task" && (!event.text.trim() || event.text.length > MAX_TASK_LENGTH))
-    throw new Refusal(`A task is 1 to ${MAX_TASK_LENGTH} characters.`);
+    throw new UserError(`A task is 1 to ${MAX_TASK_LENGTH} characters.`);
   await tx.db
     .insertInto("mailbox")
     .values({ event: JSON.stringify({ ...event, at: tx.now }) })

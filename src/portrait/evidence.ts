@@ -2,8 +2,8 @@ import { FOREVER } from "../clock.js";
 import { segmentsOf } from "../inbox/messages.js";
 import { wordsOf } from "../inbox/segment.js";
 import { findRecord } from "../memory/records.js";
-import { Refusal } from "../refusal.js";
 import { prefixOf } from "../turn/quoting.js";
+import { UserError } from "../user-error.js";
 import { numberOf } from "./patterns.js";
 import type { Point, Receipt, ShownPattern } from "./schema.js";
 import { patternsAt, type Sight } from "./sections.js";
@@ -67,7 +67,7 @@ async function* messagesOf(sight: Sight, record: number, after: number): ReturnT
 /** Nothing later than the sight's time is shown or hinted at. */
 export async function evidenceFor(sight: Sight, ref: string): Promise<Evidence> {
   const item = await findItem(sight, ref);
-  if (!item) throw new Refusal(`The model has no ${ref}${sight.at === undefined ? "" : " at that time"}.`);
+  if (!item) throw new UserError(`The model has no ${ref}${sight.at === undefined ? "" : " at that time"}.`);
   if ("members" in item) return { item, history: [], sources: (after) => membersOf(sight, item, after) };
   const id = numberOf(ref);
   const before = await sight.db

@@ -1,5 +1,6 @@
 import type { Endpoint, Failure, Usage } from "../model/port.js";
 import type { Tx } from "../store/transaction.js";
+import type { CodedText } from "../text.js";
 
 export interface Media {
   bytes: Uint8Array;
@@ -22,7 +23,7 @@ export type OnSeen = (tx: Tx, seen: Seen) => Promise<void>;
 
 /** Why media stays a placeholder. It is logged, so it holds neither a URL nor anything that was said. */
 export interface Unread {
-  problem: string;
+  problem: CodedText;
 }
 
 export type Interpretation = { status: number | null; usage: Usage | null } & ({ text: string } | { failure: Failure });

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Kysely, TableMetadata } from "kysely";
-import { Refusal } from "../refusal.js";
+import { UserError } from "../user-error.js";
 import type { Db } from "./store.js";
 
 /** Few enough that the widest table's values fit one statement, and that the largest rows fit in memory. */
@@ -47,7 +47,7 @@ export async function copyLedger(from: Ledger, to: Ledger): Promise<number> {
     }
     for await (const rows of to.rows(name)) difference -= digestOf(rows);
     if (difference !== 0n)
-      throw new Refusal(`The copy of the table ${name} differs from the original, so it was not kept.`);
+      throw new UserError(`The copy of the table ${name} differs from the original, so it was not kept.`);
     if (columns.some(({ isAutoIncrementing }) => isAutoIncrementing)) await to.setLastId(name, await from.lastId(name));
   }
   await to.db

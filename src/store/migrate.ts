@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Refusal } from "../refusal.js";
+import { UserError } from "../user-error.js";
 import { chat } from "./migrations/001-chat.js";
 import { life } from "./migrations/002-life.js";
 import { memory } from "./migrations/003-memory.js";
@@ -41,7 +41,7 @@ export const FORMAT: number = MIGRATIONS.length;
 /** Given the format that a store has, before anything in it is changed. If it rejects, nothing is. */
 export type BeforeUpgrade = (format: number) => Promise<void>;
 
-class StoreTooNew extends Refusal {
+class StoreTooNew extends UserError {
   constructor(found: number) {
     super(
       `The store has format ${found} and this program knows up to ${MIGRATIONS.length}, so it was left untouched. ` +

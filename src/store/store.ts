@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import { Refusal } from "../refusal.js";
+import { UserError } from "../user-error.js";
 import type { SearchIndex } from "./search-index.js";
 import type { Tables } from "./tables.js";
 
@@ -25,4 +25,4 @@ export interface Store extends Session {
 }
 
 /** The store could not write, as on a full disk. Nothing was changed, and the same write may work later. */
-export class StoreUnavailable extends Refusal {}
+export class StoreUnavailable extends UserError {}

@@ -3,15 +3,15 @@ import { getConversation, requestJob } from "../inbox/conversations.js";
 import { type Attempts, NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
 import type { Endpoint } from "../model/port.js";
-import { Refusal } from "../refusal.js";
 import type { Tx } from "../store/transaction.js";
+import { UserError } from "../user-error.js";
 import { FAILING, failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
 /** The operator's word that one failed turn, or all, may be paid for again. Returns how many there were. */
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
   const turns = (await failedTurns(tx)).filter((turn) => id === undefined || turn.id === id);
   if (id !== undefined && turns.length === 0)
-    throw new Refusal(`Turn ${id} is not a failed turn. "turns list" shows those that are.`);
+    throw new UserError(`Turn ${id} is not a failed turn. "turns list" shows those that are.`);
   for (const turn of turns) await resume(tx, turn);
   if (id === undefined) await clear(tx, FAILING);
   await resumeAll(tx);

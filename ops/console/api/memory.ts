@@ -10,9 +10,9 @@ import { type Forgotten, forget, type Target } from "../../../src/memory/forget.
 import { recallIn } from "../../../src/memory/lookup.js";
 import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf } from "../../../src/memory/records.js";
 import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directory.js";
-import { Refusal } from "../../../src/refusal.js";
 import { speakerSchema } from "../../../src/settings.js";
 import type { Session } from "../../../src/store/store.js";
+import { UserError } from "../../../src/user-error.js";
 import { dropVault } from "../../home.js";
 import type { Context } from "../context.js";
 import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
@@ -34,14 +34,14 @@ export async function forgetEverywhere({ persona, home }: Context, target: Targe
 
 async function existing(session: Session, id: number): Promise<MemoryRecord> {
   const record = await findRecord(session, id);
-  if (!record) throw new Refusal(`There is no record r${id}. It may have been forgotten.`);
+  if (!record) throw new UserError(`There is no record r${id}. It may have been forgotten.`);
   return record;
 }
 
 /** The page may be showing a record that consolidation or the vault has replaced since. */
 async function current(session: Session, id: number): Promise<MemoryRecord> {
   const record = await existing(session, id);
-  if (record.state !== "active") throw new Refusal(`r${id} has been ${record.state}. Look at its history first.`);
+  if (record.state !== "active") throw new UserError(`r${id} has been ${record.state}. Look at its history first.`);
   return record;
 }
 
@@ -138,7 +138,8 @@ export const memoryApi = {
   }),
   "memory/resume": action(z.object({ conversation }), ({ persona }, { conversation }) =>
     persona.run(async (tx) => {
-      if ((await findRun(tx, conversation))?.state !== "paused") throw new Refusal("No consolidation is paused there.");
+      if ((await findRun(tx, conversation))?.state !== "paused")
+        throw new UserError("No consolidation is paused there.");
       await openRuns(tx, [conversation], "owner");
     }),
   ),

@@ -3,8 +3,8 @@ import { listConnectors } from "../../../src/connector/connectors.js";
 import { BUBBLE_STATES, findBubble, readableOf, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
 import { bubblesBefore, countByState } from "../../../src/outbox/listing.js";
 import { resolveBubble, VERDICTS } from "../../../src/outbox/resolve.js";
-import { Refusal } from "../../../src/refusal.js";
 import type { Session } from "../../../src/store/store.js";
+import { UserError } from "../../../src/user-error.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 /** Tells of a conversation whether its connector, in whichever process, can look for a bubble. */
@@ -35,9 +35,9 @@ export const outboxApi = {
   "outbox/check": action(z.object({ id: whole }), ({ persona }, { id }) =>
     persona.run(async (tx) => {
       const bubble = await findBubble(tx, id);
-      if (bubble?.state !== "unknown") throw new Refusal(`Bubble ${id} is not in doubt.`);
+      if (bubble?.state !== "unknown") throw new UserError(`Bubble ${id} is not in doubt.`);
       if (!(await askable(tx))(bubble.conversation))
-        throw new Refusal(`The platform of bubble ${id} cannot be asked whether it arrived. Look in the chat.`);
+        throw new UserError(`The platform of bubble ${id} cannot be asked whether it arrived. Look in the chat.`);
       await requestProof(tx, bubble);
     }),
   ),

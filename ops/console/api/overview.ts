@@ -6,8 +6,8 @@ import { lastDays, lastHours, readFigures } from "../../../src/figures/tally.js"
 import { setMuted } from "../../../src/life/proactive.js";
 import { wakeExplicitly } from "../../../src/life/sleep.js";
 import { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "../../../src/operator/owed.js";
-import { Refusal } from "../../../src/refusal.js";
 import { connectorNamed, type Present, readPresent } from "../../../src/status.js";
+import { UserError } from "../../../src/user-error.js";
 import type { Context } from "../context.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
@@ -79,7 +79,7 @@ export const overviewApi = {
   /** Returns once the runs are open, with their number. */
   "overview/consolidate": action(nothing, ({ persona, model }) =>
     persona.run(async (tx) => {
-      if (model.route("consolidation").length === 0) throw new Refusal("No model is set. Choose one in Set-up.");
+      if (model.route("consolidation").length === 0) throw new UserError("No model is set. Choose one in Set-up.");
       await openRuns(tx, null, "owner");
       return { runs: (await listRuns(tx)).length };
     }),

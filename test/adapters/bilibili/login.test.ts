@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { mixinKey, sign } from "../../../adapters/bilibili/wbi.js";
 import { DAY } from "../../../src/clock.js";
-import { Refusal } from "../../../src/refusal.js";
+import { UserError } from "../../../src/user-error.js";
 import { ALICE, World } from "./world.js";
 
 const fileOf = (world) => join(world.ports.folder, "bilibili", "bilibili.json");
@@ -89,7 +89,7 @@ describe("logging in", () => {
     const world = await World.open();
     Object.assign(world.site.accounts, state);
     const error = await world.login().catch((error) => error);
-    expect(error).toBeInstanceOf(Refusal);
+    expect(error).toBeInstanceOf(UserError);
     expect(error.message).toMatch(cause);
     expect(existsSync(fileOf(world))).toBe(false);
   });

@@ -1,7 +1,7 @@
 import { encode } from "uqr";
 import { z } from "zod";
 import type { ConnectorOf } from "../../../../config/connectors.js";
-import { Refusal } from "../../../../src/refusal.js";
+import { UserError } from "../../../../src/user-error.js";
 import { type ConnectorPorts, type LoginStep, loadBilibili } from "../../../connectors.js";
 import type { Context } from "../../context.js";
 import { action, read } from "../../route.js";
@@ -25,7 +25,7 @@ const named = z.object({ id: z.string().max(32) });
 
 function find({ config, home, clock, log }: Context, id: string): [ConnectorOf<"bilibili">, ConnectorPorts] {
   const found = config().connectors.find((each) => each.id === id);
-  if (found?.type !== "bilibili") throw new Refusal("There is no Bilibili connector with that id.");
+  if (found?.type !== "bilibili") throw new UserError("There is no Bilibili connector with that id.");
   return [found, { clock, log, folder: home.folder }];
 }
 
@@ -50,8 +50,8 @@ async function beginScan(context: Context, id: string): Promise<void> {
     login(options, ports, (step) => show(toProgress(step)), signal).then(
       ({ name }) => show({ kind: "done", name }),
       (error) => {
-        if (!(error instanceof Refusal)) context.log.error({ connector: id, err: error }, "The Bilibili login broke");
-        show({ kind: "failed", why: error instanceof Refusal ? error.message : "The bridge's log says what broke." });
+        if (!(error instanceof UserError)) context.log.error({ connector: id, err: error }, "The Bilibili login broke");
+        show({ kind: "failed", why: error instanceof UserError ? error.message : "The bridge's log says what broke." });
       },
     );
   });

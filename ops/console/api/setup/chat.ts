@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { getLife } from "../../../../src/life/life.js";
-import { Refusal } from "../../../../src/refusal.js";
 import { glanceAt } from "../../../../src/turn/glance.js";
+import { UserError } from "../../../../src/user-error.js";
 import type { Context } from "../../context.js";
 import { action, nothing, PAGE_SIZE, read } from "../../route.js";
 
@@ -26,6 +26,6 @@ export const chatApi = {
     const before = await newest();
     await context.page.type({ chat: { kind: "private", peer: OPERATOR }, speaker: OPERATOR, text });
     // A connector that is not running, as during a restart, takes a line without a word.
-    if ((await newest()) === before) throw new Refusal("The message was not taken. Send it again in a moment.");
+    if ((await newest()) === before) throw new UserError("The message was not taken. Send it again in a moment.");
   }),
 };

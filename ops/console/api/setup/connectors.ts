@@ -8,7 +8,7 @@ import type { Config } from "../../../../config/load.js";
 import { onebotUrl } from "../../../../config/values.js";
 import { standingAlerts } from "../../../../src/alerts/alerts.js";
 import { listConnectors, offlineCause } from "../../../../src/connector/connectors.js";
-import { Refusal } from "../../../../src/refusal.js";
+import { UserError } from "../../../../src/user-error.js";
 import { needRestart, RESTART_FAILED } from "../../../live-config.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
@@ -103,7 +103,7 @@ export const connectorsApi = {
   "setup/remove-connector": action(z.strictObject({ id }), (context, { id }) =>
     save(context, ({ config }) => {
       const index = config.connectors.findIndex((each) => each.id === id);
-      if (index < 0) throw new Refusal("There is no connector with that id.");
+      if (index < 0) throw new UserError("There is no connector with that id.");
       return [[["connectors", index]]];
     }),
   ),

@@ -12,8 +12,8 @@ import { formEdits, formSchema, showForm } from "../../../../config/forms.js";
 import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
 import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
 import { layersIn } from "../../../../src/character/character.js";
-import { Refusal } from "../../../../src/refusal.js";
 import { speakerSchema } from "../../../../src/settings.js";
+import { UserError } from "../../../../src/user-error.js";
 import { type Finding, findForm, tryEndpoint } from "../../../try-endpoint.js";
 import { action, nothing, read } from "../../route.js";
 import { save } from "./save.js";
@@ -44,10 +44,11 @@ function recoveryEdits(now: Parsed, recovery: Recovery): Edit[] {
   const retries: Edit[] =
     recovery.kind === recoveryOf(now) ? [] : [[["model", "paidRetries"], recovery.kind === "retry" ? 1 : undefined]];
   if (recovery.kind === "fallback") {
-    if (!now.config.model.main) throw new Refusal("Save the main model first.");
+    if (!now.config.model.main) throw new UserError("Save the main model first.");
     return [...retries, ...fallbackEdits(model, recovery.endpoint)];
   }
-  if ((model.fallbacks?.length ?? 0) > 1) throw new Refusal("config.yaml lists several fallbacks. Remove them there.");
+  if ((model.fallbacks?.length ?? 0) > 1)
+    throw new UserError("config.yaml lists several fallbacks. Remove them there.");
   return [...retries, [["model", "fallbacks"]]];
 }
 
@@ -72,7 +73,7 @@ function tested(
     which === "fallback"
       ? [["fallbacks", 0], fallbacks[0]]
       : [routes.control ? ["routes", "control"] : [], routes.control ?? main];
-  if (!endpoint) throw new Refusal(`No ${which} model is saved yet.`);
+  if (!endpoint) throw new UserError(`No ${which} model is saved yet.`);
   return [path, endpoint];
 }
 

@@ -1,0 +1,12 @@
+import { sentences, type Text } from "./text.js";
+
+/** A request that cannot be met. Nothing was changed, and the text tells a person what to do instead. */
+export class UserError extends Error {
+  readonly text: Text;
+
+  constructor(...texts: Text[]) {
+    const text = sentences(...texts);
+    super(text.en);
+    this.text = text;
+  }
+}
