@@ -1,111 +1,113 @@
 import { stampOf } from "../local-time.js";
 import type { Settings } from "../settings.js";
 import type { Status } from "../status.js";
-
-type Plain = "optout" | "optin" | "mute" | "unmute" | "woken" | "wasAwake" | "help" | "ownersHelp";
-type OfMemory = "remembersNothing" | "howToForget" | "forgotAll" | "forgotOne" | "howToCorrect";
-type OfHands = "noRequests" | "howToApprove" | "howToTask" | "noted";
-type OfLinks = "unlinked" | "wasNotLinked" | "noSuchCode" | "confirmThere";
-
-export interface Answers
-  extends Record<Plain | OfMemory | OfHands | OfLinks, string>,
-    Record<"corrected" | "linkCode" | "confirmLink" | "linked", (id: string) => string> {
-  status(status: Status, settings: Settings): string;
-  notOneRecord(ids: string[]): string;
-  taskEnded(id: number, isDone: boolean): string;
-  episode(from: string, to: string, turns: number): string;
-}
+import { type InLanguage, inLanguage, type Language, t } from "../text.js";
 
 function until({ sleep }: Status, { persona }: Settings): string {
   return sleep.wakeAt === null ? "" : ` → ${stampOf(sleep.wakeAt, persona.timezone)}`;
 }
 
-function troubles({ connectors, alerts }: Status): string[] {
+function troubles({ connectors, alerts }: Status, language: Language): string[] {
   const running = connectors.filter(({ state }) => state !== "stopped").map(({ id, state }) => `${id}: ${state}`);
-  return [...running, ...alerts.slice(0, 5).map(({ problem, fix }) => `⚠ ${problem} ${fix}`)];
+  return [...running, ...inLanguage(alerts.slice(0, 5), language).map(({ problem, fix }) => `⚠ ${problem} ${fix}`)];
 }
 
-const zh: Answers = {
-  optout: "好，以后不会主动找你。想恢复就发 /可以找我",
-  optin: "好，以后可能会主动找你。不想被找就发 /别找我",
-  mute: "已静音：不再主动发消息，照常回复。/unmute 恢复。",
-  unmute: "已取消静音。",
-  woken: "醒了。",
-  wasAwake: "本来就醒着。",
-  ownersHelp:
+const TEXTS = {
+  optout: t(
+    "好，以后不会主动找你。想恢复就发 /可以找我",
+    "All right, I won't write to you first. Send /optin to undo that.",
+  ),
+  optin: t(
+    "好，以后可能会主动找你。不想被找就发 /别找我",
+    "All right, I may write to you first. Send /optout to stop that.",
+  ),
+  mute: t(
+    "已静音：不再主动发消息，照常回复。/unmute 恢复。",
+    "Muted: no writing first, and replies as usual. /unmute ends it.",
+  ),
+  unmute: t("已取消静音。", "Unmuted."),
+  woken: t("醒了。", "Awake."),
+  wasAwake: t("本来就醒着。", "Already awake."),
+  ownersHelp: t(
     "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/correct 更正记忆\n/requests 好友请求\n/task 交给它一件事\n/personal 给它自己的时间\n/bye 结束这次聊天",
-  noRequests: "没有等待处理的请求。",
-  howToApprove: "/approve 编号 [备注]，或 /decline 编号。编号见 /requests。",
-  howToTask: "/task 要做的事（最多 2000 字）",
-  noted: "收到。",
-  taskEnded: (id, isDone) => `任务 ${id} ${isDone ? "已完成" : "没做完就停了"}。`,
-  episode: (from, to, turns) => `${from} 到 ${to} 在这里聊过，共 ${turns} 轮。`,
-  help: "/别找我 不再主动找你\n/可以找我 恢复\n/记忆 看我记得你什么\n/忘记 让我忘掉\n/关联 关联你的另一个账号\n/取消关联",
-  remembersNothing: "还没有整理出关于你的记忆，只存着聊天记录。想让我全部忘掉，发 /忘记 全部",
-  howToForget: "忘掉一条：/忘记 r编号（编号见 /记忆）。忘掉你说过的一切，包括群里的，无法恢复：/忘记 全部",
-  forgotAll: "好，都忘了。",
-  forgotOne: "好，这条忘了。",
-  howToCorrect: "/correct r7 新的说法，或者 /correct 旧说法里的几个字 => 新的说法",
-  notOneRecord: (ids) => (ids.length > 0 ? `有好几条都符合：${ids.join("、")}。请用编号。` : "没有找到那条记忆。"),
-  corrected: (id) => `已更正，现在是 ${id}。`,
-  linkCode: (code) =>
-    `十分钟内，用你的另一个账号私聊我：/link ${code}\n不要给别人：关联后，对方能让我想起你私下说的话。`,
-  noSuchCode: "没有这个关联请求，或者已经过期。重新发 /link 获取。",
-  confirmThere: "收到。请回到原来的账号发 /confirm。这会让两边共用私下的记忆；如果这串码是别人给你的，请发 /unlink。",
-  confirmLink: (speaker) => `${speaker} 想和你关联。如果是你本人，发 /confirm；不是就别理。`,
-  linked: (speaker) => `已和 ${speaker} 关联。/unlink 取消。`,
-  unlinked: "已取消关联。",
-  wasNotLinked: "这个账号没有关联。",
-  status: (status, settings) =>
-    [
-      `${status.sleep.asleep ? `睡着${until(status, settings)}` : "醒着"}${status.muted ? "，已静音" : ""}`,
-      `待处理 ${status.messages.pending} 条，失败的回合 ${status.turns.failed} 个，不确定的发送 ${status.outbox.unknown} 条`,
-      `今日 ${status.usage.today.tokens} / ${settings.budget.tokensPerDay ?? "∞"} tokens`,
-      ...troubles(status),
-    ].join("\n"),
-};
-
-const en: Answers = {
-  optout: "All right, I won't write to you first. Send /optin to undo that.",
-  optin: "All right, I may write to you first. Send /optout to stop that.",
-  mute: "Muted: no writing first, and replies as usual. /unmute ends it.",
-  unmute: "Unmuted.",
-  woken: "Awake.",
-  wasAwake: "Already awake.",
-  ownersHelp:
     "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/correct: put a memory right\n/requests\n/task\n/personal: time of its own\n/bye: end this visit",
-  noRequests: "No request is waiting.",
-  howToApprove: "/approve NUMBER [remark], or /decline NUMBER. /requests shows the numbers.",
-  howToTask: "/task and what to do, in up to 2,000 characters",
-  noted: "Noted.",
-  taskEnded: (id, isDone) => `Task ${id} ${isDone ? "is done" : "stopped before it was done"}.`,
-  episode: (from, to, turns) => `Talked here from ${from} to ${to}. Turns: ${turns}.`,
-  help: "/optout: I won't write first\n/optin\n/memory: what I remember of you\n/forget\n/link: join another account of yours\n/unlink",
-  remembersNothing: "I have no memories of you yet, only our messages. To have me forget those, send /forget all",
-  howToForget:
+  ),
+  noRequests: t("没有等待处理的请求。", "No request is waiting."),
+  howToApprove: t(
+    "/approve 编号 [备注]，或 /decline 编号。编号见 /requests。",
+    "/approve NUMBER [remark], or /decline NUMBER. /requests shows the numbers.",
+  ),
+  howToTask: t("/task 要做的事（最多 2000 字）", "/task and what to do, in up to 2,000 characters"),
+  noted: t("收到。", "Noted."),
+  taskEnded: (id: number, isDone: boolean) =>
+    t(
+      `任务 ${id} ${isDone ? "已完成" : "没做完就停了"}。`,
+      `Task ${id} ${isDone ? "is done" : "stopped before it was done"}.`,
+    ),
+  episode: (from: string, to: string, turns: number) =>
+    t(`${from} 到 ${to} 在这里聊过，共 ${turns} 轮。`, `Talked here from ${from} to ${to}. Turns: ${turns}.`),
+  help: t(
+    "/别找我 不再主动找你\n/可以找我 恢复\n/记忆 看我记得你什么\n/忘记 让我忘掉\n/关联 关联你的另一个账号\n/取消关联",
+    "/optout: I won't write first\n/optin\n/memory: what I remember of you\n/forget\n/link: join another account of yours\n/unlink",
+  ),
+  remembersNothing: t(
+    "还没有整理出关于你的记忆，只存着聊天记录。想让我全部忘掉，发 /忘记 全部",
+    "I have no memories of you yet, only our messages. To have me forget those, send /forget all",
+  ),
+  howToForget: t(
+    "忘掉一条：/忘记 r编号（编号见 /记忆）。忘掉你说过的一切，包括群里的，无法恢复：/忘记 全部",
     "To forget one: /forget r7 (/memory shows the numbers). To forget all that you have said, in groups too, for good: /forget all",
-  forgotAll: "All right, it is all forgotten.",
-  forgotOne: "All right, that is forgotten.",
-  howToCorrect: "/correct r7 the new words, or /correct some of the old words => the new words",
-  notOneRecord: (ids) => (ids.length > 0 ? `Several match: ${ids.join(", ")}. Use a number.` : "No memory matches."),
-  corrected: (id) => `Corrected. It is now ${id}.`,
-  linkCode: (code) =>
-    `Within ten minutes, send me this from your other account: /link ${code}\nGive it to nobody: a linked account can hear what you told me in private.`,
-  noSuchCode: "There is no such request, or it has expired. Send /link to start again.",
-  confirmThere:
+  ),
+  forgotAll: t("好，都忘了。", "All right, it is all forgotten."),
+  forgotOne: t("好，这条忘了。", "All right, that is forgotten."),
+  howToCorrect: t(
+    "/correct r7 新的说法，或者 /correct 旧说法里的几个字 => 新的说法",
+    "/correct r7 the new words, or /correct some of the old words => the new words",
+  ),
+  notOneRecord: (ids: string[]) =>
+    t(
+      ids.length > 0 ? `有好几条都符合：${ids.join("、")}。请用编号。` : "没有找到那条记忆。",
+      ids.length > 0 ? `Several match: ${ids.join(", ")}. Use a number.` : "No memory matches.",
+    ),
+  corrected: (id: string) => t(`已更正，现在是 ${id}。`, `Corrected. It is now ${id}.`),
+  linkCode: (code: string) =>
+    t(
+      `十分钟内，用你的另一个账号私聊我：/link ${code}\n不要给别人：关联后，对方能让我想起你私下说的话。`,
+      `Within ten minutes, send me this from your other account: /link ${code}\nGive it to nobody: a linked account can hear what you told me in private.`,
+    ),
+  noSuchCode: t(
+    "没有这个关联请求，或者已经过期。重新发 /link 获取。",
+    "There is no such request, or it has expired. Send /link to start again.",
+  ),
+  confirmThere: t(
+    "收到。请回到原来的账号发 /confirm。这会让两边共用私下的记忆；如果这串码是别人给你的，请发 /unlink。",
     "Now send /confirm from the first account. The two will share private memories, so if someone else gave you that code, send /unlink.",
-  confirmLink: (speaker) =>
-    `${speaker} wants to be linked with you. If that is you, send /confirm. If not, ignore this.`,
-  linked: (speaker) => `Linked with ${speaker}. /unlink undoes it.`,
-  unlinked: "Unlinked.",
-  wasNotLinked: "This account is not linked.",
-  status: (status, settings) =>
-    [
-      `${status.sleep.asleep ? `Asleep${until(status, settings)}` : "Awake"}${status.muted ? ", muted" : ""}`,
-      `${status.messages.pending} messages pending, ${status.turns.failed} turns failed, ${status.outbox.unknown} sends in doubt`,
-      `${status.usage.today.tokens} of ${settings.budget.tokensPerDay ?? "∞"} tokens today`,
-      ...troubles(status),
-    ].join("\n"),
+  ),
+  confirmLink: (speaker: string) =>
+    t(
+      `${speaker} 想和你关联。如果是你本人，发 /confirm；不是就别理。`,
+      `${speaker} wants to be linked with you. If that is you, send /confirm. If not, ignore this.`,
+    ),
+  linked: (speaker: string) => t(`已和 ${speaker} 关联。/unlink 取消。`, `Linked with ${speaker}. /unlink undoes it.`),
+  unlinked: t("已取消关联。", "Unlinked."),
+  wasNotLinked: t("这个账号没有关联。", "This account is not linked."),
+  status: (status: Status, settings: Settings) =>
+    t(
+      [
+        `${status.sleep.asleep ? `睡着${until(status, settings)}` : "醒着"}${status.muted ? "，已静音" : ""}`,
+        `待处理 ${status.messages.pending} 条，失败的回合 ${status.turns.failed} 个，不确定的发送 ${status.outbox.unknown} 条`,
+        `今日 ${status.usage.today.tokens} / ${settings.budget.tokensPerDay ?? "∞"} tokens`,
+        ...troubles(status, "zh"),
+      ].join("\n"),
+      [
+        `${status.sleep.asleep ? `Asleep${until(status, settings)}` : "Awake"}${status.muted ? ", muted" : ""}`,
+        `${status.messages.pending} messages pending, ${status.turns.failed} turns failed, ${status.outbox.unknown} sends in doubt`,
+        `${status.usage.today.tokens} of ${settings.budget.tokensPerDay ?? "∞"} tokens today`,
+        ...troubles(status, "en"),
+      ].join("\n"),
+    ),
 };
 
-export const ANSWERS = { zh, en };
+export type Answers = InLanguage<typeof TEXTS>;
+
+export const ANSWERS = { zh: inLanguage(TEXTS, "zh"), en: inLanguage(TEXTS, "en") };

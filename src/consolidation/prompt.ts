@@ -9,7 +9,7 @@ import { dayOf, recordLine } from "../memory/lines.js";
 import type { MemoryRecord } from "../memory/records.js";
 import { search } from "../memory/search.js";
 import { isTalk, Shelf } from "../memory/shelf.js";
-import { memoryWordingFor } from "../memory/wording/wording.js";
+import { memoryWordingFor } from "../memory/wording.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Tx } from "../store/transaction.js";

@@ -13,7 +13,7 @@ import { dayOf, recordLine } from "./lines.js";
 import type { Document, MemoryRecord } from "./records.js";
 import { type Hit, holdsAt } from "./search.js";
 import type { Shelf } from "./shelf.js";
-import { type MemoryWording, memoryWordingFor } from "./wording/wording.js";
+import { type MemoryWording, memoryWordingFor } from "./wording.js";
 
 /** One line that a snapshot may take, with what it shows. */
 export interface Item {

@@ -1,7 +1,7 @@
 import { dateOf, localTime } from "../local-time.js";
 import { quote, quoteShort } from "../turn/quoting.js";
 import type { MemoryRecord } from "./records.js";
-import type { MemoryWording } from "./wording/wording.js";
+import type { MemoryWording } from "./wording.js";
 
 export function dayOf(at: number, timezone: string): string {
   return dateOf(localTime(at, timezone));

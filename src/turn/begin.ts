@@ -23,7 +23,7 @@ import { charge } from "./person-cap.js";
 import { keepPrompt } from "./prompts.js";
 import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
 import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
-import type { Task } from "./wording/wording.js";
+import type { Task } from "./wording.js";
 
 /** A turn whose call is stored and may now go out. */
 export interface Begun {

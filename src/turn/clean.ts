@@ -4,8 +4,7 @@ import type { Conversation } from "../inbox/conversations.js";
 import { withoutThinking, withoutToolCalls } from "../model/markup.js";
 import type { Tx } from "../store/transaction.js";
 import type { Decision, Saying } from "./decision.js";
-import { en } from "./wording/en.js";
-import { zh } from "./wording/zh.js";
+import { en, zh } from "./wording.js";
 
 const WORDINGS = [zh, en];
 

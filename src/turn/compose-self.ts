@@ -16,7 +16,7 @@ import {
   wordingFor,
 } from "./sections.js";
 import { NAME_LENGTH } from "./transcript.js";
-import type { Wording } from "./wording/wording.js";
+import type { Wording } from "./wording.js";
 
 export interface SelfScene {
   now: number;

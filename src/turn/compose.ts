@@ -23,7 +23,7 @@ import {
   wordingFor,
 } from "./sections.js";
 import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
-import type { Wording } from "./wording/wording.js";
+import type { Wording } from "./wording.js";
 
 /** All that a turn may be shown. */
 export interface Scene {

@@ -4,7 +4,7 @@ import type { TurnKind } from "../model/port.js";
 import type { Cue, Refused } from "../plans/agenda.js";
 import { quote } from "./quoting.js";
 import { withName } from "./transcript.js";
-import type { Task, Wording } from "./wording/wording.js";
+import type { Task, Wording } from "./wording.js";
 
 /** Why a turn is happening, and what is left over from the last. */
 export interface Situation {

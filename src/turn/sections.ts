@@ -5,9 +5,7 @@ import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Settings } from "../settings.js";
 import { quote } from "./quoting.js";
-import { en } from "./wording/en.js";
-import type { Wording } from "./wording/wording.js";
-import { zh } from "./wording/zh.js";
+import { en, type Wording, zh } from "./wording.js";
 
 export function wordingFor({ language }: Settings["persona"]): Wording {
   return { zh, en }[language];

@@ -23,7 +23,7 @@ import type { Occasion } from "./occasion.js";
 import type { Situation } from "./reminders.js";
 import { readScene } from "./scene.js";
 import { NOTHING_SHOWN, type Shown } from "./turns.js";
-import type { Task } from "./wording/wording.js";
+import type { Task } from "./wording.js";
 
 /** A prompt, and what to remember of it. */
 export interface Staged {

@@ -4,7 +4,7 @@ import { dateOf, localTime, timeOf } from "../local-time.js";
 import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
 import { cleanName } from "../people/names.js";
 import { prefixWithin, quote, quoteShort } from "./quoting.js";
-import type { Wording } from "./wording/wording.js";
+import type { Wording } from "./wording.js";
 
 /** A message, as a prompt needs it. */
 export interface Said extends Pick<Message, "id" | "at" | "speaker" | "name" | "own" | "withheld" | "readTo"> {
