@@ -5,6 +5,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     // The packaging tests need a registry, so they run only when asked for.
     include: mode === "packaging" ? ["test/packaging/*.test.ts"] : ["test/**/*.test.ts", "!test/packaging/**"],
+    setupFiles: ["test/support/text-equality.ts"],
     reporters: ["default", new SkipReporter()],
     maxWorkers: "100%",
     testTimeout: 60_000,

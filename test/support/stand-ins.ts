@@ -1,8 +1,17 @@
 import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import type { Completion, Embedder, Endpoint, FailureKind, ModelRequest } from "../../src/model/port.js";
+import { defineTexts, t } from "../../src/text.js";
 import { say } from "../simulators/model.js";
 
 export const SELF = "qq:70001";
+
+const TEXTS = defineTexts("stand-in", {
+  loggedOut: t("已退出登录。", "Logged out."),
+  logIn: t("请登录。", "Log in."),
+  stopped: t("已停止", "stopped"),
+  failed: (kind: FailureKind) => t("调用失败了。", `It was ${kind}.`),
+  mend: t("请修好它。", "Mend it."),
+});
 
 /** A platform at the connector port. `fate` may return an outcome, a promise of one, or nothing for success. */
 export class Platform {
@@ -28,7 +37,7 @@ export class Platform {
   }
 
   offline() {
-    return this.host.report({ state: "offline", problem: "Logged out.", fix: "Log in." });
+    return this.host.report({ state: "offline", problem: TEXTS.loggedOut, fix: TEXTS.logIn });
   }
 
   /** Shows the account as having said something. */
@@ -57,7 +66,7 @@ export class Platform {
       takeSlot: (chat) => this.takeSlot(chat),
       seekProof: async (outgoing, at) => void this.sought.push({ outgoing, after: this.clock.now() - at }),
       typing: ({ peer }) => this.typing.push(peer),
-      stop: async () => stopped({ kind: "unknown", reason: "stopped" }),
+      stop: async () => stopped({ kind: "unknown", reason: TEXTS.stopped }),
     };
   }
 }
@@ -75,7 +84,7 @@ class Whole {
 }
 
 export const failing = (kind: FailureKind, more = {}) =>
-  new Whole({ status: null, usage: null, failure: { kind, problem: `It was ${kind}.`, fix: "Mend it.", ...more } });
+  new Whole({ status: null, usage: null, failure: { kind, problem: TEXTS.failed(kind), fix: TEXTS.mend, ...more } });
 
 export const withUsage = (answer, usage) => new Whole({ status: 200, usage, text: JSON.stringify(answer) });
 
