@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { defineConfig } from "vite";
-import { plainSpreads } from "./plain-spreads.js";
 
 /** Native, or loaded only when configured, or reading files of their own. */
 const LEFT_OUT = [
@@ -19,7 +18,6 @@ const hasBilibili = existsSync(new URL("../../adapters/bilibili/", import.meta.u
 // The command as a few files. Node spends more time finding and linking a thousand modules than running them.
 export default defineConfig({
   logLevel: "warn",
-  plugins: [plainSpreads],
   ssr: { noExternal: true, external: LEFT_OUT },
   build: {
     ssr: "main.ts",
