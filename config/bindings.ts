@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { characterIdSchema, traitsSchema } from "../src/character/definition.js";
+import { characterIdSchema, type Definition, traitsSchema } from "../src/character/definition.js";
 import { CHAT_KINDS } from "../src/connector/port.js";
 import { DEFAULT_AVATAR } from "../src/stage/avatar.js";
-import type { Config } from "./schema.js";
+import type { ConnectorConfig } from "./connectors.js";
+import type { SpeechConfig } from "./speech.js";
+import type { StageConfig } from "./stage.js";
 
 /** The operator's own chats, which no config lists. */
 const BUILT_IN = ["terminal", "console"];
@@ -11,7 +13,7 @@ const PLACE_FIX = "write a connector's id, such as qq, or a conversation's, such
 
 /** A definition by its id, and what to change of it. */
 export const choiceSchema = traitsSchema.extend({ character: characterIdSchema.optional() });
-export const placeSchema = z.string().trim().regex(PLACE, { error: PLACE_FIX });
+const placeSchema = z.string().trim().regex(PLACE, { error: PLACE_FIX });
 
 export const charactersSchema = z
   .strictObject({
@@ -22,12 +24,24 @@ export const charactersSchema = z
 
 export type Choice = z.output<typeof choiceSchema>;
 
+export const overridesSchema = z.array(
+  choiceSchema.extend({ in: placeSchema.optional(), until: z.int().min(0).max(8e15) }),
+);
+
+export type Override = z.output<typeof overridesSchema>[number];
+
+/** What the home holds beside `config.yaml`: the overrides in force, and the definitions that are in use. */
+export interface CharacterFiles {
+  definitions: ReadonlyMap<string, Definition>;
+  overrides: Override[];
+}
+
 export function connectorOf(place: string): string {
   return place.split(":")[0] ?? place;
 }
 
 /** Why nothing could ever be said in a place, if that is so. */
-export function faultOfPlace(place: string, { connectors }: Pick<Config, "connectors">): string | undefined {
+export function faultOfPlace(place: string, connectors: readonly ConnectorConfig[]): string | undefined {
   if (!PLACE.test(place)) return PLACE_FIX;
   const ids = [...connectors.map(({ id }) => id), ...BUILT_IN];
   return ids.includes(connectorOf(place)) ? undefined : `names no connector; begin it with one of: ${ids.join(", ")}`;
@@ -41,7 +55,10 @@ export interface Reference {
 }
 
 /** What a character's voice and avatar stand for on this machine. */
-export function referencesOf(named: Pick<Choice, Reference["key"]>, { speech, stage }: Config): Reference[] {
+export function referencesOf(
+  named: Pick<Choice, Reference["key"]>,
+  { speech, stage }: { speech?: SpeechConfig; stage?: StageConfig },
+): Reference[] {
   const machine = [
     ["voice", "speech.voices", Object.keys(speech?.voices ?? {})],
     ["avatar", "stage.avatars", [DEFAULT_AVATAR, ...Object.keys(stage?.avatars ?? {})]],
@@ -52,10 +69,13 @@ export function referencesOf(named: Pick<Choice, Reference["key"]>, { speech, st
   });
 }
 
-export function checkBindings(config: Config, context: z.RefinementCtx): void {
-  const places = config.characters.bindings.map((binding) => binding.in);
+export function checkBindings(
+  { characters, connectors }: { characters: z.output<typeof charactersSchema>; connectors: ConnectorConfig[] },
+  context: z.RefinementCtx,
+): void {
+  const places = characters.bindings.map((binding) => binding.in);
   for (const [index, place] of places.entries()) {
-    const message = places.indexOf(place) < index ? "is bound twice; merge the two" : faultOfPlace(place, config);
+    const message = places.indexOf(place) < index ? "is bound twice; merge the two" : faultOfPlace(place, connectors);
     if (message) context.addIssue({ code: "custom", path: ["characters", "bindings", index, "in"], message });
   }
 }

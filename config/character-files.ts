@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isNode, LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import type { z } from "zod";
 import { type Definition, definitionSchema } from "../src/character/definition.js";
-import { choiceSchema, placeSchema } from "./bindings.js";
+import { type CharacterFiles, type Override, overridesSchema } from "./bindings.js";
 import { toFix } from "./explain.js";
 import { mendPunctuation } from "./keyboard.js";
 import { outlineOf, typesAt } from "./outline.js";
@@ -13,16 +13,6 @@ import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
 import { readText } from "./text.js";
 
 export const MAX_DEFINITION_KIB = 4096;
-
-const overridesSchema = z.array(choiceSchema.extend({ in: placeSchema.optional(), until: z.int().min(0).max(8e15) }));
-
-export type Override = z.output<typeof overridesSchema>[number];
-
-/** What the home holds beside `config.yaml`: the overrides in force, and the definitions that are in use. */
-export interface CharacterFiles {
-  definitions: ReadonlyMap<string, Definition>;
-  overrides: Override[];
-}
 
 export function definitionFile(home: string, id: string): string {
   return join(home, "characters", `${id}.yaml`);

@@ -1,5 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Scalar } from "yaml";
-import { choicesAt, type Path, typesAt } from "./outline.js";
+import { choicesAt, typesAt } from "./outline.js";
+import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";
 import { substitute, type Variables } from "./variables.js";
 

@@ -2,9 +2,9 @@ import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { PURPOSES } from "../src/model/port.js";
 import { UserError } from "../src/user-error.js";
 import { Draft, type Key, type Value } from "./draft.js";
-import { THINKING_SWITCHES } from "./forms.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
 import { ConfigError, showProblem } from "./problem.js";
+import { THINKING_SWITCHES } from "./thinking.js";
 
 /** A key, and its new value. Without one, the key is removed. */
 export type Edit = [path: Key[], value?: Value];

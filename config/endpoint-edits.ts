@@ -2,10 +2,10 @@ import { z } from "zod";
 import { UserError } from "../src/user-error.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
-import { THINKING_SWITCHES } from "./forms.js";
 import type { Parsed } from "./load.js";
 import { addressOf, type Destination, lacksKey } from "./model.js";
 import { PROVIDERS } from "./providers.js";
+import { THINKING_SWITCHES } from "./thinking.js";
 
 const price = z.number().optional();
 

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
-import { keysAt, type Path, sectionsWith } from "./outline.js";
+import { keysAt, sectionsWith } from "./outline.js";
+import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";
 
 const WANTED: Readonly<Record<string, string>> = {

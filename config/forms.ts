@@ -2,19 +2,7 @@ import { z } from "zod";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { type EndpointConfig, withoutNulls } from "./model.js";
-
-/** The fields by which providers turn thinking down, with what a trial may set each to. Null sends none. */
-const switchesSchema = z
-  .strictObject({
-    thinking: z.null(),
-    enable_thinking: z.literal(false).nullable(),
-    reasoning: z.null(),
-    reasoning_effort: z.literal("low").nullable(),
-    chat_template_kwargs: z.null(),
-  })
-  .partial();
-
-export const THINKING_SWITCHES = switchesSchema.keyof().options;
+import { switchesSchema, THINKING_SWITCHES } from "./thinking.js";
 
 /** Another way to put the same request, as a change to an endpoint's keys. */
 export const formSchema = z.strictObject({ json: z.literal("none").optional(), extraBody: switchesSchema.optional() });

@@ -1,5 +1,5 @@
 import { type Document, isMap, isScalar, isSeq, Scalar, YAMLSeq } from "yaml";
-import type { Path } from "./outline.js";
+import type { Path } from "./path.js";
 
 const IN_CURLY_QUOTES = /^[“”＂]([^“”＂"]*)[“”＂"]$|^[‘’＇]([^‘’＇']*)[‘’＇']$/;
 const IN_BRACKETS = /^[【［](.*)[】］\]]$/s;

@@ -14,7 +14,7 @@ import { ConfigError, type Problem } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
 import { senseSettingsOf } from "./senses.js";
 import { speechSettingsOf } from "./speech.js";
-import { stageSettingsOf } from "./stage.js";
+import { stagingOf } from "./stage.js";
 import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
 import { MAX_FILE_KIB, readText } from "./text.js";
 import type { Variables } from "./variables.js";
@@ -87,9 +87,9 @@ export function settingsOf(config: Config): Settings {
     ...pick(config, settingsSchema.keyof().options),
     paidRetries: config.model.paidRetries,
     cast: castOf(config),
-    senses: senseSettingsOf(config),
-    speech: speechSettingsOf(config),
-    stage: stageSettingsOf(config),
+    senses: senseSettingsOf(config.senses),
+    speech: speechSettingsOf(config.speech),
+    stage: config.stage && stagingOf(config.stage),
     chatRules: Object.fromEntries(config.connectors.map((each) => [each.id, chatRulesSchema.strip().parse(each)])),
   };
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
-import type { Key } from "./draft.js";
 import {
   JSON_MODES,
   OUTPUT_CAP_FIELDS,
@@ -163,10 +162,11 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
 
 export const modelSchema = sectionSchema.transform(toModelConfig).prefault({});
 
-/** Every endpoint, with the path under `model` at which the operator wrote it. */
-export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig): [Key[], EndpointConfig][] {
+/** An endpoint, with the path under `model` at which the operator wrote it. */
+type Entry = [path: (string | number)[], EndpointConfig];
+
+export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig): Entry[] {
   if (!main) return [];
-  type Entry = [Key[], EndpointConfig];
   return [
     [[], main],
     ...(embeddings ? [[["embeddings"], embeddings] satisfies Entry] : []),

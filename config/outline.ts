@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Path } from "./path.js";
 import { configSchema } from "./schema.js";
 
-export type Path = readonly PropertyKey[];
 type Outline = z.core.JSONSchema.JSONSchema;
 
 /** A schema as plain data, which answers "what may be written here?" without a second list of keys. */

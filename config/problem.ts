@@ -1,6 +1,5 @@
 import { UserError } from "../src/user-error.js";
-
-import type { Path } from "./outline.js";
+import type { Path } from "./path.js";
 
 export interface Problem {
   line?: number;

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { SenseSettings } from "../src/senses/port.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
-import type { Config } from "./schema.js";
 
 /** A sense takes nothing from the main model, whose provider seldom offers both. */
 function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {
@@ -44,7 +43,7 @@ export const sensesSchema = z
   .optional();
 
 /** The part that the core may see. */
-export function senseSettingsOf({ senses }: Config): SenseSettings | undefined {
+export function senseSettingsOf(senses: z.output<typeof sensesSchema>): SenseSettings | undefined {
   if (!senses) return undefined;
   const { vision, waitSeconds, maxMegabytes, perMessage, perSpeakerPerDay, perDay, stickersPerDay } = senses;
   return {

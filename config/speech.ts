@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { SpeechSettings } from "../src/speech/port.js";
-import type { Config } from "./schema.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const word = z.string().trim().min(1);
@@ -79,7 +78,7 @@ function checkPresets({ engines, voices }: SpeechConfig, context: z.RefinementCt
 export const speechSchema = sectionSchema.superRefine(checkPresets).optional();
 
 /** The part that the core may see. */
-export function speechSettingsOf({ speech }: Config): SpeechSettings | undefined {
+export function speechSettingsOf(speech: SpeechConfig | undefined): SpeechSettings | undefined {
   if (!speech) return undefined;
   const presets = Object.entries(speech.voices);
   return { emotions: Object.fromEntries(presets.map(([id, { emotions }]) => [id, Object.keys(emotions)])) };

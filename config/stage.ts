@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "../src/stage/avatar.js";
 import { PUBLIC_KINDS, type StageSettings } from "../src/stage/lines.js";
-import type { Config } from "./schema.js";
 import { listenSchema } from "./values.js";
 
 const name = z.string().trim().min(1);
@@ -67,6 +66,7 @@ export const stageSchema = z
 
 export type StageConfig = NonNullable<z.output<typeof stageSchema>>;
 
+/** The part that the core may see. */
 export function stagingOf({ conversations, alone, avatars }: StageConfig): StageSettings {
   const own = Object.entries(avatars).map(([id, { model, states, emotions, gestures }]) => [
     id,
@@ -76,9 +76,4 @@ export function stagingOf({ conversations, alone, avatars }: StageConfig): Stage
     conversations: [...new Set([...conversations, ...alone])],
     avatars: { [DEFAULT_AVATAR]: BUILT_IN_FACE, ...Object.fromEntries(own) },
   };
-}
-
-/** The part that the core may see. */
-export function stageSettingsOf({ stage }: Config): StageSettings | undefined {
-  return stage && stagingOf(stage);
 }

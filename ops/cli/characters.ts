@@ -33,7 +33,7 @@ export function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): 
 }
 
 export function checkPlace(place: string | undefined, config: Config): void {
-  const fault = place !== undefined && faultOfPlace(place, config);
+  const fault = place !== undefined && faultOfPlace(place, config.connectors);
   if (fault) throw new UserError(`${printable(place)}: ${fault}.`);
 }
 

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished } from "vitest";
 import { configSchema } from "../../../config/schema.js";
-import { stageSettingsOf } from "../../../config/stage.js";
+import { stagingOf } from "../../../config/stage.js";
 import { openStage } from "../../../ops/stage/open.js";
 import { LOOK_MS } from "../../../src/stage/director.js";
 import { say } from "../../simulators/model.js";
@@ -51,7 +51,7 @@ export async function startStage({ stage = {}, files = {}, speech = null, settin
   const listen = await freePort();
   const config = configSchema.parse({ ...more, stage: { listen, token: TOKEN, conversations: [ROOM], ...stage } });
   const world = await startWorld(settings, ({ settings }) => {
-    settings.stage = stageSettingsOf(config);
+    settings.stage = config.stage && stagingOf(config.stage);
     if (speech) settings.cast = [{ source: "test", values: { voice: "soft", speech: { enabled: true, ...speech } } }];
   });
   const voice = {
