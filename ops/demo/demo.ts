@@ -9,16 +9,15 @@ import type { Log } from "../../src/log.js";
 import { Persona } from "../../src/persona.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Context } from "../console/context.js";
-import { toChinese } from "../faults/index.js";
 import { openHome } from "../home.js";
 import { watchConfig } from "../live-config.js";
 import { LINES, liveWeek, weekStart } from "./live.js";
 import { PRICES, ScriptedModel } from "./model.js";
 import { ScriptedPlatform } from "./platform.js";
-import { PEOPLE } from "./script.js";
+import { PEOPLE, TEXTS } from "./script.js";
 import { Timeline } from "./timeline.js";
 
-export const DISCLAIMER = "This is a demo: the model and the people are scripted, and nothing is sent anywhere.";
+export const DISCLAIMER = TEXTS.disclaimer;
 
 /** What the console shows as set up. No connector or model client is ever made from it. */
 const CONFIG = {
@@ -49,7 +48,6 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   const page = new TerminalConnector(clock, () => {}, "console");
   const ports = { clock, log, model: new ScriptedModel(LINES, clock), queue: new LocalQueue() };
   const persona = new Persona({
-    toChinese,
     ...ports,
     store,
     settings,
@@ -61,8 +59,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   });
   await persona.open();
   await liveWeek(persona, clock, platforms);
-  const fix = 'For a real account and model, run "npm start".';
-  await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix }));
+  await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix: TEXTS.forReal }));
 
   let { config } = home;
   const closing = new AbortController();
@@ -71,7 +68,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
       config = edited;
       return persona.updateSettings(settingsOf(edited));
     },
-    refused: async (why) => log.error({}, why),
+    refused: async (why) => log.error({}, why.en),
   });
   return {
     // The stand-ins stay whatever is set up, so a restart has nothing to change.

@@ -1,6 +1,17 @@
 import type { Chat, ChatLimits, SendOutcome } from "../../src/connector/port.js";
 import type { Segment, SpeakerId } from "../../src/inbox/segment.js";
 import type { Failure } from "../../src/model/port.js";
+import { defineTexts, t } from "../../src/text.js";
+
+export const TEXTS = defineTexts("demo", {
+  disclaimer: t(
+    "这是演示：模型和聊天的人都是脚本，消息不会发到任何地方。",
+    "This is a demo: the model and the people are scripted, and nothing is sent anywhere.",
+  ),
+  forReal: t('要用真的账号和模型，请运行 "npm start"。', 'For a real account and model, run "npm start".'),
+  commentsClosed: t("评论区已关闭回复", "the comment area is closed to replies"),
+  noAnswer: t("平台没有及时答复", "the platform did not answer in time"),
+});
 
 export interface Person {
   id: SpeakerId;

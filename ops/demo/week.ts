@@ -12,6 +12,7 @@ import {
   privately,
   ROOM,
   type Scene,
+  TEXTS,
 } from "./script.js";
 
 const { owner, shu, shuOnBilibili, pomelo, riceBall, cat, bean, cloud, soda, moss } = PEOPLE;
@@ -137,7 +138,7 @@ export const DAYS: Record<string, Scene>[] = [
   },
   {
     "10:25": scene(privately(owner), line(owner, "这周住得还习惯吗", reply(["挺好", "薄荷也还活着"]), learn({ document: "impression", epistemic: "observed", text: "房东话不多，但会记得来问一声" }))),
-    "15:00": scene(COMMENTS, line(soda, "薄荷还活着吗，蹲一个后续", reply(["活着，还长了两片新叶"]), { fate: { kind: "refused", reason: "the comment area is closed to replies" } })),
+    "15:00": scene(COMMENTS, line(soda, "薄荷还活着吗，蹲一个后续", reply(["活着，还长了两片新叶"]), { fate: { kind: "refused", reason: TEXTS.commentsClosed } })),
     "19:30": scene(GROUP,
       line(riceBall, "花市战利品", media("image")),
       line(bean, "说好只买土的"),
@@ -151,7 +152,7 @@ export const DAYS: Record<string, Scene>[] = [
 // biome-ignore format: as above
 export const LATELY: Scene[] = [
   scene(privately(pomelo), line(pomelo, "科目三约上了，下周四", reply(["这回慌哪一项"]), learn(fact("柚子约好了科目三")),
-    { fate: { kind: "unknown", reason: "the platform did not answer in time" } })),
+    { fate: { kind: "unknown", reason: TEXTS.noAnswer } })),
   scene(privately(cat), line(cat, "猫草和小麦草是一个东西吗", { answers: [{ failure: toFailure("timedOut") }, { say: ["差不多，猫草多半就是小麦苗"] }] })),
   scene(privately(shu), line(shu, "薄荷缓过来了", media("image"), reply(["好绿", "比我那盆精神，有点不服"]))),
   scene(GROUP,
