@@ -4,7 +4,9 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../src/clock.js";
 import { beginAction, hasAction } from "../../src/operator/actions.js";
+import { type Text, t } from "../../src/text.js";
 import type { Context } from "./context.js";
+import { parse } from "./input.js";
 import { LOGIN_PAGE, LOGIN_POLICY } from "./login-page.js";
 import { LIFETIME_MS, Passes } from "./passes.js";
 
@@ -17,8 +19,10 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 const GUESSES_A_MINUTE = 10;
-const TOO_MANY = "尝试太多，请等一分钟 / Too many tries. Wait a minute.";
-const WRONG = "口令不对，或链接已用过、已过期 / The token is wrong, or the link is used or expired.";
+/** The login page has no switch, and shows both languages. */
+const both = ({ zh, en }: Text): string => `${zh} / ${en}`;
+const TOO_MANY = both(t("尝试太多，请等一分钟", "Too many tries. Wait a minute."));
+const WRONG = both(t("口令不对，或链接已用过、已过期", "The token is wrong, or the link is used or expired."));
 const loginSchema = z.object({ secret: z.string().trim().max(1000) });
 
 /** Counts wrong tokens and codes by address. All counts are dropped each minute, which bounds their number. */
@@ -51,7 +55,7 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
   const guesses = new Guesses();
   // Cookies are shared by all ports of a host.
   const cookie = `persona-${listen.port}`;
-  const refuse = (reply: FastifyReply, status: number, error: string): FastifyReply =>
+  const refuse = (reply: FastifyReply, status: number, error: Text | string): FastifyReply =>
     reply.code(status).send({ error });
 
   /** Answers a guess that may not pass. It awaits nothing, or a burst would be let in before any of it was counted. */
@@ -80,14 +84,25 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
     const [, bearer] = /^bearer +(.*)/i.exec(request.headers.authorization ?? "") ?? [];
     if (route === "/healthz") return;
     if (!isOurOrigin(request) && (bearer === undefined || request.headers.origin))
-      return refuse(reply, 403, "This request comes from another site.");
+      return refuse(reply, 403, t("这个请求来自别的网站。", "This request comes from another site."));
     if (bearer !== undefined) return admits(reply, passes.isToken(bearer)) ? undefined : reply;
     if (!isOurHost(request, hosts))
-      return refuse(reply, 403, "To reach the console by this name, add it to console.hosts.");
+      return refuse(
+        reply,
+        403,
+        t(
+          "要用这个域名访问控制台，请把它加入 console.hosts。",
+          "To reach the console by this name, add it to console.hosts.",
+        ),
+      );
     if (route === "/login" || (await sessionOf(request))) return;
     return request.headers.accept?.includes("text/html")
       ? reply.redirect("/login", 303)
-      : refuse(reply, 401, "Log in, or send console.token as a bearer token.");
+      : refuse(
+          reply,
+          401,
+          t("请登录，或把 console.token 作为 bearer token 发送。", "Log in, or send console.token as a bearer token."),
+        );
   });
 
   app.get("/login", (_, reply) =>
@@ -95,7 +110,7 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
   );
 
   app.post("/login", { bodyLimit: 2048 }, async (request, reply) => {
-    const { secret } = loginSchema.parse(request.body);
+    const { secret } = parse(loginSchema, request.body);
     const code = passes.check("code", secret, clock.now());
     if (!admits(reply, code !== null || passes.isToken(secret))) return reply;
     // A code's receipt is what makes it good only once.

@@ -1,4 +1,5 @@
 import type { FastifyInstance } from "fastify";
+import { t } from "../../src/text.js";
 import { queueName } from "../../src/work/scheduler.js";
 import type { BullMqQueue } from "../../workers/bullmq-queue.js";
 import type { Context } from "./context.js";
@@ -25,9 +26,13 @@ export async function serveQueueBoard(app: FastifyInstance, { home: { config }, 
 
   await app.register(async (scope) => {
     scope.addHook("onRequest", async ({ method }, reply) => {
-      if (method !== "GET" && method !== "HEAD") return reply.code(405).send({ error: "The board is read-only." });
+      if (method !== "GET" && method !== "HEAD")
+        return reply.code(405).send({ error: t("这个面板是只读的。", "The board is read-only.") });
       const queues = (queue as BullMqQueue).inspect(["decide", "consolidate", ...outboxes]);
-      if (!queues) return reply.code(503).send({ error: "Redis is down. The Queues page works without it." });
+      if (!queues)
+        return reply.code(503).send({
+          error: t("Redis 连不上。“队列”页不需要它也能用。", "Redis is down. The Queues page works without it."),
+        });
       board.replaceQueues(queues.map((each) => new BullMQAdapter(each, { readOnlyMode: true })));
       reply.header("content-security-policy", POLICY);
     });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Context } from "./context.js";
 
-/** One entry of the API. The page takes its types from here. A Refusal from `run` is shown to the operator. */
+/** One entry of the API. The page takes its types from here. A UserError from `run` is shown to the operator. */
 export interface Route<
   Method extends "GET" | "POST" = "GET" | "POST",
   Schema extends z.ZodType = z.ZodType,

@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { beginAction, doubtRunning, endAction } from "../../src/operator/actions.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { API } from "./api/index.js";
 import type { Context } from "./context.js";
+import { parse } from "./input.js";
 import type { Route } from "./route.js";
 
 const NOT_IN_DEMO = ["setup/begin-scan", "setup/restart"];
@@ -21,7 +23,9 @@ async function underReceipt(
   run: () => Promise<unknown>,
 ): Promise<unknown> {
   if (!(await persona.run((tx) => beginAction(tx, id, name, "running"))))
-    throw new UserError("This request has arrived before, and is not run again.");
+    throw new UserError(
+      t("这个请求已经收到过，不会再执行一次。", "This request has arrived before, and is not run again."),
+    );
   const [outcome] = await Promise.allSettled([run()]);
   const state = outcome.status === "fulfilled" ? "done" : outcome.reason instanceof UserError ? "refused" : "unknown";
   await persona.run((tx) => endAction(tx, id, state));
@@ -36,13 +40,19 @@ export async function serveApi(app: FastifyInstance, context: Context): Promise<
       method,
       url: `/api/${name}`,
       async handler({ query, body, headers }) {
-        if (method === "GET") return run(context, schema.parse(query));
+        if (method === "GET") return run(context, parse(schema, query));
         if (context.isDemo && NOT_IN_DEMO.includes(name))
-          throw new UserError('The demo connects to nothing. Run "npm start" for that.');
-        const input = schema.parse(body ?? {});
+          throw new UserError(
+            t(
+              '演示不会连接任何平台。要连接，请运行 "npm start"。',
+              'The demo connects to nothing. Run "npm start" for that.',
+            ),
+          );
+        const input = parse(schema, body ?? {});
         return (
-          (await underReceipt(context, keySchema.parse(headers["idempotency-key"]), name, () => run(context, input))) ??
-          {}
+          (await underReceipt(context, parse(keySchema, headers["idempotency-key"]), name, () =>
+            run(context, input),
+          )) ?? {}
         );
       },
     });

@@ -1,12 +1,14 @@
 import { type FastifyError, type FastifyInstance, fastify, type RouteOptions } from "fastify";
-import { z } from "zod";
+import { LANGUAGES, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { guard } from "./access.js";
 import type { Context } from "./context.js";
+import { BadInput } from "./input.js";
 import { serveMetrics } from "./metrics.js";
 import { serveQueueBoard } from "./queue-board.js";
 import { serveApi } from "./serve-api.js";
 import { servePages } from "./serve-pages.js";
+import { LANGUAGE_HEADER, worded } from "./wording.js";
 
 /** Room for the longest character, three times over. */
 const MAX_BODY_BYTES = 256 * 1024;
@@ -18,12 +20,20 @@ export async function createConsole(
 ): Promise<FastifyInstance> {
   const app = fastify({ forceCloseConnections: true, bodyLimit: MAX_BODY_BYTES, requestTimeout: 30_000 });
   app.addHook("onRoute", onRoute);
+  // Without the header, JSON gives each text's English.
+  app.addHook("preSerialization", async ({ headers }, _, body) => {
+    const language = LANGUAGES.find((each) => each === headers[LANGUAGE_HEADER]);
+    return language ? worded(body, language) : body;
+  });
   app.setErrorHandler((error: FastifyError, request, reply) => {
-    if (error instanceof z.ZodError) return reply.code(400).send({ error: z.prettifyError(error) });
-    const status = error instanceof UserError ? 409 : (error.statusCode ?? 500);
+    if (error instanceof UserError)
+      return reply.code(error instanceof BadInput ? 400 : 409).send({ error: error.text });
+    const status = error.statusCode ?? 500;
     if (status < 500) return reply.code(status).send({ error: error.message });
     context.log.error({ route: request.routeOptions.url, err: error }, "The console failed");
-    return reply.code(500).send({ error: "Something broke. The bridge's log says what." });
+    return reply
+      .code(500)
+      .send({ error: t("出错了。详情请看桥接程序的日志。", "Something broke. The bridge's log says what.") });
   });
   await guard(app, context);
 
@@ -48,7 +58,10 @@ export async function serveConsole(context: Context): Promise<{ close(): Promise
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new UserError(
-      `The console cannot listen on ${host}:${port} (${code}). Stop what uses that port, or change console.listen.`,
+      t(
+        `控制台无法监听 ${host}:${port}（${code}）。请停掉占用这个端口的程序，或修改 console.listen。`,
+        `The console cannot listen on ${host}:${port} (${code}). Stop what uses that port, or change console.listen.`,
+      ),
     );
   }
   return app;

@@ -3,6 +3,7 @@ import { toUsage } from "../../../adapters/model/usage.js";
 import { type Position, readChronicle } from "../../../src/inbox/chronicle.js";
 import { findConversation } from "../../../src/inbox/conversations.js";
 import { listConversations } from "../../../src/inbox/directory.js";
+import { t } from "../../../src/text.js";
 import { explainTurn } from "../../../src/turn/explain.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { findTurn } from "../../../src/turn/turns.js";
@@ -27,7 +28,7 @@ export const conversationsApi = {
     z.object({ id: z.string().max(500), cursor: positionSchema.optional() }),
     async ({ home, persona }, { id, cursor }) => {
       const conversation = await findConversation(home.store, id);
-      if (!conversation) throw new UserError("There is no such conversation.");
+      if (!conversation) throw new UserError(t("没有这个对话。", "There is no such conversation."));
       const { name } = persona.settings.persona;
       const entries = await readChronicle(home.store, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
       return { title: conversation.title, ...pageOf(entries, ({ position }) => position.join(".")) };
@@ -36,7 +37,7 @@ export const conversationsApi = {
 
   "conversations/turn": read(z.object({ id: whole }), async ({ home, persona, clock }, { id }) => {
     const turn = await findTurn(home.store, id);
-    if (!turn) throw new UserError("There is no such turn.");
+    if (!turn) throw new UserError(t("没有这个回合。", "There is no such turn."));
     const { calls, ...rest } = await explainTurn(home.store, turn, { now: clock.now(), settings: persona.settings });
     return { ...rest, calls: calls.map((call) => ({ ...call, usage: toUsage(JSON.parse(call.usage ?? "null")) })) };
   }),

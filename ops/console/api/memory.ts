@@ -12,6 +12,7 @@ import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf } from "../../
 import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directory.js";
 import { speakerSchema } from "../../../src/settings.js";
 import type { Session } from "../../../src/store/store.js";
+import { t } from "../../../src/text.js";
 import { UserError } from "../../../src/user-error.js";
 import { dropVault } from "../../home.js";
 import type { Context } from "../context.js";
@@ -34,14 +35,23 @@ export async function forgetEverywhere({ persona, home }: Context, target: Targe
 
 async function existing(session: Session, id: number): Promise<MemoryRecord> {
   const record = await findRecord(session, id);
-  if (!record) throw new UserError(`There is no record r${id}. It may have been forgotten.`);
+  if (!record)
+    throw new UserError(
+      t(`没有记忆 r${id}。它可能已被遗忘。`, `There is no record r${id}. It may have been forgotten.`),
+    );
   return record;
 }
 
 /** The page may be showing a record that consolidation or the vault has replaced since. */
 async function current(session: Session, id: number): Promise<MemoryRecord> {
   const record = await existing(session, id);
-  if (record.state !== "active") throw new UserError(`r${id} has been ${record.state}. Look at its history first.`);
+  if (record.state !== "active")
+    throw new UserError(
+      t(
+        `r${id} 已${record.state === "superseded" ? "被取代" : "不再成立"}。请先看看它的历史。`,
+        `r${id} has been ${record.state}. Look at its history first.`,
+      ),
+    );
   return record;
 }
 
@@ -139,7 +149,7 @@ export const memoryApi = {
   "memory/resume": action(z.object({ conversation }), ({ persona }, { conversation }) =>
     persona.run(async (tx) => {
       if ((await findRun(tx, conversation))?.state !== "paused")
-        throw new UserError("No consolidation is paused there.");
+        throw new UserError(t("那里没有暂停的整理。", "No consolidation is paused there."));
       await openRuns(tx, [conversation], "owner");
     }),
   ),

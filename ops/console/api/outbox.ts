@@ -4,6 +4,7 @@ import { BUBBLE_STATES, findBubble, readableOf, requestProof, trailOf } from "..
 import { bubblesBefore, countByState } from "../../../src/outbox/listing.js";
 import { resolveBubble, VERDICTS } from "../../../src/outbox/resolve.js";
 import type { Session } from "../../../src/store/store.js";
+import { t } from "../../../src/text.js";
 import { UserError } from "../../../src/user-error.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
@@ -35,9 +36,15 @@ export const outboxApi = {
   "outbox/check": action(z.object({ id: whole }), ({ persona }, { id }) =>
     persona.run(async (tx) => {
       const bubble = await findBubble(tx, id);
-      if (bubble?.state !== "unknown") throw new UserError(`Bubble ${id} is not in doubt.`);
+      if (bubble?.state !== "unknown")
+        throw new UserError(t(`消息 ${id} 的状态已不是“不确定”。`, `Bubble ${id} is not in doubt.`));
       if (!(await askable(tx))(bubble.conversation))
-        throw new UserError(`The platform of bubble ${id} cannot be asked whether it arrived. Look in the chat.`);
+        throw new UserError(
+          t(
+            `无法向平台查询消息 ${id} 是否送达。请到聊天里看一下。`,
+            `The platform of bubble ${id} cannot be asked whether it arrived. Look in the chat.`,
+          ),
+        );
       await requestProof(tx, bubble);
     }),
   ),

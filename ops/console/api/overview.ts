@@ -7,6 +7,7 @@ import { setMuted } from "../../../src/life/proactive.js";
 import { wakeExplicitly } from "../../../src/life/sleep.js";
 import { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "../../../src/operator/owed.js";
 import { connectorNamed, type Present, readPresent } from "../../../src/status.js";
+import { t } from "../../../src/text.js";
 import { UserError } from "../../../src/user-error.js";
 import type { Context } from "../context.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
@@ -79,7 +80,8 @@ export const overviewApi = {
   /** Returns once the runs are open, with their number. */
   "overview/consolidate": action(nothing, ({ persona, model }) =>
     persona.run(async (tx) => {
-      if (model.route("consolidation").length === 0) throw new UserError("No model is set. Choose one in Set-up.");
+      if (model.route("consolidation").length === 0)
+        throw new UserError(t("还没有设置模型。请先到“设置”里选一个。", "No model is set. Choose one in Set-up."));
       await openRuns(tx, null, "owner");
       return { runs: (await listRuns(tx)).length };
     }),

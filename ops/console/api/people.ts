@@ -11,6 +11,7 @@ import {
 import { hasSpoken } from "../../../src/people/names.js";
 import { dropSuggestion, link, listPeople, personOf, speakersOf, unlink } from "../../../src/people/people.js";
 import { speakerSchema as speaker } from "../../../src/settings.js";
+import { t } from "../../../src/text.js";
 import { UserError } from "../../../src/user-error.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { forgetEverywhere, newest, words } from "./memory.js";
@@ -74,14 +75,16 @@ export const peopleApi = {
   ),
   "people/link": action(z.object({ speaker, other: speaker }), ({ persona }, { speaker, other }) =>
     persona.run(async (tx) => {
-      if (speaker === other) throw new UserError("Name two different speakers.");
+      if (speaker === other) throw new UserError(t("请选两个不同的账号。", "Name two different speakers."));
       for (const each of [speaker, other])
-        if (!(await hasSpoken(tx, each))) throw new UserError(`The persona has never heard from ${each}.`);
+        if (!(await hasSpoken(tx, each)))
+          throw new UserError(t(`它从没收到过 ${each} 的消息。`, `The persona has never heard from ${each}.`));
       await link(tx, speaker, other);
     }),
   ),
   "people/unlink": action(z.object({ speaker }), async ({ persona }, { speaker }) => {
-    if (!(await persona.run((tx) => unlink(tx, speaker)))) throw new UserError("They were not linked to anyone.");
+    if (!(await persona.run((tx) => unlink(tx, speaker))))
+      throw new UserError(t("这个账号没有和别的账号关联。", "They were not linked to anyone."));
   }),
   "people/dismiss": action(z.object({ speaker }), ({ persona }, { speaker }) =>
     persona.run((tx) => dropSuggestion(tx, speaker)),

@@ -1,24 +1,26 @@
 import { useEffect, useState } from "preact/hooks";
 import type { z } from "zod";
 import type { Api } from "../api/index.js";
-import { t, tFault } from "./language.js";
+import { LANGUAGE_HEADER, type Worded } from "../wording.js";
+import { LANGUAGE, t } from "./language.js";
 
 type Named<Method> = { [Name in keyof Api]: Api[Name]["method"] extends Method ? Name : never }[keyof Api];
 export type ReadName = Named<"GET">;
 export type ActionName = Named<"POST">;
 export type Input<Name extends keyof Api> = z.input<Api[Name]["schema"]>;
-export type Result<Name extends keyof Api> = Awaited<ReturnType<Api[Name]["run"]>>;
+export type Result<Name extends keyof Api> = Worded<Awaited<ReturnType<Api[Name]["run"]>>>;
 
 const REFRESH_MS = 2000;
 const changes = new EventTarget();
 
 async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
-  const response = await fetch(url, init).catch(() => {
+  const headers = { ...init?.headers, [LANGUAGE_HEADER]: LANGUAGE };
+  const response = await fetch(url, { ...init, headers }).catch(() => {
     throw new Error(t("连不上桥接程序，它还在运行吗？", "The bridge cannot be reached. Is it running?"));
   });
   if (response.status === 401) location.assign("/login");
   const body = await response.json();
-  if (!response.ok) throw new Error(tFault(body.error));
+  if (!response.ok) throw new Error(body.error);
   return body;
 }
 

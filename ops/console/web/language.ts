@@ -1,19 +1,17 @@
-import { toChinese } from "../../faults/index.js";
+import { type Language, Text } from "../../../src/text.js";
 
-const isChinese: boolean = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
-export const LOCALE: string = isChinese ? "zh-CN" : "en-GB";
+export const LANGUAGE: Language = (localStorage.getItem("language") ?? navigator.language).startsWith("zh")
+  ? "zh"
+  : "en";
+export const LOCALE: string = t("zh-CN", "en-GB");
 
-/** Both wordings stand where they are used, so that neither can be missing or go stale. */
-export function t(chinese: string, english: string): string {
-  return isChinese ? chinese : english;
+/** The bridge's `t`, already in the page's language, as is every text that the API gives. */
+export function t(zh: string, en: string): string {
+  return new Text(zh, en)[LANGUAGE];
 }
 
-/** For a problem, fix, reason or refusal, which the bridge words and stores in English. Never for what a person wrote. */
-export function tFault(english: string | null): string {
-  return isChinese ? toChinese(english ?? "") : (english ?? "");
-}
-
+/** Loads the page again, and so all that it has read. */
 export function switchLanguage(): void {
-  localStorage.setItem("language", isChinese ? "en" : "zh");
+  localStorage.setItem("language", LANGUAGE === "zh" ? "en" : "zh");
   location.reload();
 }

@@ -1,6 +1,7 @@
 import { encode } from "uqr";
 import { z } from "zod";
 import type { ConnectorOf } from "../../../../config/connectors.js";
+import { type Text, t } from "../../../../src/text.js";
 import { UserError } from "../../../../src/user-error.js";
 import { type ConnectorPorts, type LoginStep, loadBilibili } from "../../../connectors.js";
 import type { Context } from "../../context.js";
@@ -11,7 +12,7 @@ type Progress =
   /** Each row of the QR code, with `1` for a dark cell. */
   | { kind: "code"; rows: string[] }
   | { kind: "done"; name: string }
-  | { kind: "failed"; why: string };
+  | { kind: "failed"; why: Text };
 
 interface Scan {
   id: string;
@@ -25,7 +26,8 @@ const named = z.object({ id: z.string().max(32) });
 
 function find({ config, home, clock, log }: Context, id: string): [ConnectorOf<"bilibili">, ConnectorPorts] {
   const found = config().connectors.find((each) => each.id === id);
-  if (found?.type !== "bilibili") throw new UserError("There is no Bilibili connector with that id.");
+  if (found?.type !== "bilibili")
+    throw new UserError(t("没有这个 B 站连接。", "There is no Bilibili connector with that id."));
   return [found, { clock, log, folder: home.folder }];
 }
 
@@ -51,7 +53,13 @@ async function beginScan(context: Context, id: string): Promise<void> {
       ({ name }) => show({ kind: "done", name }),
       (error) => {
         if (!(error instanceof UserError)) context.log.error({ connector: id, err: error }, "The Bilibili login broke");
-        show({ kind: "failed", why: error instanceof UserError ? error.message : "The bridge's log says what broke." });
+        show({
+          kind: "failed",
+          why:
+            error instanceof UserError
+              ? error.text
+              : t("出错了，详情请看桥接程序的日志。", "The bridge's log says what broke."),
+        });
       },
     );
   });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { getLife } from "../../../../src/life/life.js";
+import { t } from "../../../../src/text.js";
 import { glanceAt } from "../../../../src/turn/glance.js";
 import { UserError } from "../../../../src/user-error.js";
 import type { Context } from "../../context.js";
@@ -26,6 +27,9 @@ export const chatApi = {
     const before = await newest();
     await context.page.type({ chat: { kind: "private", peer: OPERATOR }, speaker: OPERATOR, text });
     // A connector that is not running, as during a restart, takes a line without a word.
-    if ((await newest()) === before) throw new UserError("The message was not taken. Send it again in a moment.");
+    if ((await newest()) === before)
+      throw new UserError(
+        t("消息没有被接收。请稍后再发一次。", "The message was not taken. Send it again in a moment."),
+      );
   }),
 };

@@ -8,6 +8,7 @@ import type { Config } from "../../../../config/load.js";
 import { onebotUrl } from "../../../../config/values.js";
 import { standingAlerts } from "../../../../src/alerts/alerts.js";
 import { listConnectors, offlineCause } from "../../../../src/connector/connectors.js";
+import { t } from "../../../../src/text.js";
 import { UserError } from "../../../../src/user-error.js";
 import { needRestart, RESTART_FAILED } from "../../../live-config.js";
 import type { Context } from "../../context.js";
@@ -103,7 +104,7 @@ export const connectorsApi = {
   "setup/remove-connector": action(z.strictObject({ id }), (context, { id }) =>
     save(context, ({ config }) => {
       const index = config.connectors.findIndex((each) => each.id === id);
-      if (index < 0) throw new UserError("There is no connector with that id.");
+      if (index < 0) throw new UserError(t("没有这个连接。", "There is no connector with that id."));
       return [[["connectors", index]]];
     }),
   ),

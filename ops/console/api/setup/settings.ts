@@ -13,6 +13,7 @@ import { type Parsed, parseSource, readSource } from "../../../../config/load.js
 import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
 import { layersIn } from "../../../../src/character/character.js";
 import { speakerSchema } from "../../../../src/settings.js";
+import { t } from "../../../../src/text.js";
 import { UserError } from "../../../../src/user-error.js";
 import { type Finding, findForm, tryEndpoint } from "../../../try-endpoint.js";
 import { action, nothing, read } from "../../route.js";
@@ -44,11 +45,13 @@ function recoveryEdits(now: Parsed, recovery: Recovery): Edit[] {
   const retries: Edit[] =
     recovery.kind === recoveryOf(now) ? [] : [[["model", "paidRetries"], recovery.kind === "retry" ? 1 : undefined]];
   if (recovery.kind === "fallback") {
-    if (!now.config.model.main) throw new UserError("Save the main model first.");
+    if (!now.config.model.main) throw new UserError(t("请先保存主模型。", "Save the main model first."));
     return [...retries, ...fallbackEdits(model, recovery.endpoint)];
   }
   if ((model.fallbacks?.length ?? 0) > 1)
-    throw new UserError("config.yaml lists several fallbacks. Remove them there.");
+    throw new UserError(
+      t("config.yaml 里列了多个备用模型。请到文件里删除。", "config.yaml lists several fallbacks. Remove them there."),
+    );
   return [...retries, [["model", "fallbacks"]]];
 }
 
@@ -73,7 +76,8 @@ function tested(
     which === "fallback"
       ? [["fallbacks", 0], fallbacks[0]]
       : [routes.control ? ["routes", "control"] : [], routes.control ?? main];
-  if (!endpoint) throw new UserError(`No ${which} model is saved yet.`);
+  if (!endpoint)
+    throw new UserError(t(`还没有保存${which === "main" ? "主" : "备用"}模型。`, `No ${which} model is saved yet.`));
   return [path, endpoint];
 }
 

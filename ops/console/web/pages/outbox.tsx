@@ -2,7 +2,7 @@ import "./outbox.css";
 import type { JSX } from "preact";
 import type { BubbleState } from "../../../../src/outbox/bubbles.js";
 import { act, useRead } from "../api.js";
-import { t, tFault } from "../language.js";
+import { t } from "../language.js";
 import { ActionButton } from "../parts/acting.js";
 import { Badge, Card, Notice, Tabs, type Tone } from "../parts/layout.js";
 import { ConversationLink } from "../parts/names.js";
@@ -68,7 +68,7 @@ function Trail({ bubble: { trail, state, createdAt, deadline, platformId } }: { 
         </li>
         {trail.map((step, index) => (
           <li key={index} class="row">
-            <StateBadge state={step.state} /> <span>{tFault(step.why)}</span>
+            <StateBadge state={step.state} /> <span>{step.why}</span>
             <small>
               <Time at={step.at} />
             </small>

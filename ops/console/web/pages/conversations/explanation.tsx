@@ -1,6 +1,6 @@
 import { type ComponentChildren, Fragment, type JSX } from "preact";
 import { act, type Result, useRead } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Loaded, Notice, type Tone } from "../../parts/layout.js";
 import { Time } from "../../parts/time.js";
@@ -90,7 +90,7 @@ function Outcome({ turn }: { turn: Turn }): JSX.Element {
       {problem && (
         <Notice tone={state === "failed" ? "bad" : "warn"}>
           {state === "decided" && t("之前有一次调用失败：", "An earlier call failed: ")}
-          {state === "closed" ? tFault(problem) : `${tFault(problem)}\n${tFault(fix)}`}
+          {state === "closed" ? problem : `${problem}\n${fix ?? ""}`}
         </Notice>
       )}
       {state === "failed" && (

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ToldBubble, ToldMessage } from "../../../../../src/inbox/retelling.js";
 import { act } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
@@ -96,7 +96,7 @@ export function BubbleLine({ bubble: { state, text, why } }: { bubble: ToldBubbl
   return (
     <li class="talk-line talk-own" data-state={state}>
       <div class={text ? "talk-words said" : "talk-words talk-blank"}>{text || GONE}</div>
-      <a href={linkTo("outbox", { state })} title={tFault(why) || undefined}>
+      <a href={linkTo("outbox", { state })} title={why || undefined}>
         <Badge tone={tone}>{label}</Badge>
       </a>
     </li>

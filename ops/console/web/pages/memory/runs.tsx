@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { act } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Card, Notice, type Tone } from "../../parts/layout.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
@@ -67,7 +67,7 @@ function RunItem({ run }: { run: Run }): JSX.Element {
       </div>
       {problem && (
         <Notice tone="warn">
-          {tFault(problem)} {tFault(fix)}
+          {problem} {fix}
         </Notice>
       )}
     </li>

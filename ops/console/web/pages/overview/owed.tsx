@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useRead } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { Card, Notice } from "../../parts/layout.js";
 import { ConversationLink } from "../../parts/names.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
@@ -16,7 +16,7 @@ export function Alerts(): JSX.Element | null {
       {(rows) =>
         rows.map(({ cause, problem, fix, raisedAt }) => (
           <Notice key={cause} tone="warn">
-            <strong>{tFault(problem)}</strong> {tFault(fix)}{" "}
+            <strong>{problem}</strong> {fix}{" "}
             <small>
               <Time at={raisedAt} isRelative />
             </small>
@@ -45,7 +45,7 @@ export function FailedTurns(): JSX.Element {
                   </a>
                 </div>
                 <p>
-                  {tFault(problem)} <span class="muted">{tFault(fix)}</span>
+                  {problem} <span class="muted">{fix}</span>
                 </p>
               </li>
             ))}

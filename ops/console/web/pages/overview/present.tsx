@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { act, type Result } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Card, Empty, type Tone } from "../../parts/layout.js";
 import { Time } from "../../parts/time.js";
@@ -128,8 +128,8 @@ export function Connectors({ connectors }: Now): JSX.Element {
               <small class="grow">{account}</small>
               <Badge tone={HEALTH[state][1]}>{HEALTH[state][0]}</Badge>
             </div>
-            {problem && <p>{tFault(problem)}</p>}
-            {fix && <small>{tFault(fix)}</small>}
+            {problem && <p>{problem}</p>}
+            {fix && <small>{fix}</small>}
             {state === "stopped" && (
               <small>
                 {t("新加的连接要重启桥接程序后才会运行。", "A new connector runs once the bridge is restarted.")}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Card, type Tone } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
@@ -83,7 +83,7 @@ function RequestItem({ request }: { request: Request }): JSX.Element {
         {name && ` · ${speaker}`}
         {remark && ` · ${t("备注：", "Remark: ")}${remark}`}
         {meaning && ` · ${meaning}`}
-        {why && ` (${tFault(why)})`}
+        {why && ` (${why})`}
       </small>
       {state === "waiting" && approve === null && <Answer request={request} />}
     </li>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { act, useRead } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
 import { Badge, Notice } from "../../parts/layout.js";
 import { Health, type Link, type LinksProps } from "./link.js";
@@ -86,7 +86,7 @@ function Login({ link: { id, state, fault, alerts } }: { link: Link }): JSX.Elem
           <bdi>{scan.name}</bdi>
         </Notice>
       )}
-      {scan?.kind === "failed" && <Notice tone="bad">{tFault(scan.why)}</Notice>}
+      {scan?.kind === "failed" && <Notice tone="bad">{scan.why}</Notice>}
       <div class="row">
         <ActionButton kind={state === "online" ? undefined : "primary"} run={() => act("setup/begin-scan", { id })}>
           {scan?.kind === "code" ? t("换一个二维码", "Get a new code") : t("扫码登录", "Log in by QR code")}

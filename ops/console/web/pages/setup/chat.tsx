@@ -3,7 +3,7 @@ import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Standing } from "../../../../../src/turn/glance.js";
 import type { Obstacle } from "../../../../../src/work/rows.js";
 import { act, useRead } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
 import { Badge, Card, Empty, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
@@ -54,7 +54,7 @@ function Outcome({ standing, conversation }: { standing: Standing; conversation:
       return (
         <Notice tone="bad">
           {t("这个回合失败了，再发一条就会重试。", "The turn failed. Your next message tries again.")}{" "}
-          {tFault(standing.problem)} {tFault(standing.fix)} {why}
+          {standing.problem} {standing.fix} {why}
         </Notice>
       );
   }

@@ -4,7 +4,7 @@ import type { ShownEndpoint, TypedEndpoint } from "../../../../../config/endpoin
 import type { Form } from "../../../../../config/forms.js";
 import { PRESETS, PROVIDERS, type Provider } from "../../../../../config/providers.js";
 import { act, type Result } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Field, Notice } from "../../parts/layout.js";
 import { numberIn, SAVED, SecretInput } from "./step.js";
@@ -165,7 +165,7 @@ export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Eleme
       const before = changes
         ? t(`现在的设置被拒绝了；${changes}之后：`, `It refused these settings. After ${changes}: `)
         : "";
-      throw new Error(before + tFault(`${failure.problem} ${failure.fix}`));
+      throw new Error(before + failure.problem + t("", " ") + failure.fix);
     }
     setOffer(other);
     return other ? undefined : t(`${name} 回答正常。`, `${name} gave a valid answer.`);

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { act, type Result } from "../../api.js";
-import { t, tFault } from "../../language.js";
+import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Notice, type Tone } from "../../parts/layout.js";
 
@@ -48,7 +48,7 @@ const REWORDED: [reported: RegExp, problem: string, fix: string][] = [
 ];
 
 export function Fault({ tone = "warn", ...fault }: { problem: string; fix: string; tone?: Tone }): JSX.Element {
-  const [, problem = tFault(fault.problem), fix = tFault(fault.fix)] =
+  const [, problem = fault.problem, fix = fault.fix] =
     REWORDED.find(([reported]) => reported.test(fault.problem)) ?? [];
   return (
     <Notice tone={tone}>
