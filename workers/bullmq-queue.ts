@@ -2,6 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { Log } from "../src/log.js";
+import type { CodedText } from "../src/text.js";
 import type { Queue, Serving } from "../src/work/queue.js";
 import { RedisWatch } from "./redis-health.js";
 
@@ -13,7 +14,7 @@ export interface BullMqOptions {
   storeId: string;
   log: Log;
   /** Called with the cause and the fix when Redis is down or unfit, and with null when it serves. */
-  onOutage(fix: string | null): void;
+  onOutage(fix: CodedText | null): void;
 }
 
 const RECONNECT_MS = 500;

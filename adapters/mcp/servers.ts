@@ -10,8 +10,9 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { type Clock, MINUTE, SECOND } from "../../src/clock.js";
+import type { CodedText } from "../../src/text.js";
 import type { OutsideTool } from "../../src/tools/tool.js";
-import { ENDED, problemOf, TIMED_OUT } from "./problems.js";
+import { PROBLEMS, problemOf } from "./problems.js";
 import { type Address, transportTo } from "./transports.js";
 import { usageOf } from "./usage.js";
 
@@ -34,13 +35,13 @@ export class McpServer {
   readonly #name: string;
   readonly #options: ServerOptions;
   readonly #clock: Clock;
-  readonly #report: (problem: string | null) => void;
+  readonly #report: (problem: CodedText | null) => void;
   #client: Client | undefined;
   #upSince: number | undefined;
   /** The deadline while connecting, and the next try while unreachable. */
   #timer: unknown;
 
-  constructor(name: string, options: ServerOptions, clock: Clock, report: (problem: string | null) => void) {
+  constructor(name: string, options: ServerOptions, clock: Clock, report: (problem: CodedText | null) => void) {
     this.#name = name;
     this.#options = options;
     this.#clock = clock;
@@ -54,7 +55,7 @@ export class McpServer {
     // Starting a server can take far longer than any of its tools.
     const timeout = Math.max(this.#options.timeoutSeconds * SECOND, MINUTE);
     this.#clock.clearTimeout(this.#timer);
-    this.#timer = this.#clock.setTimeout(() => this.#lose(client, TIMED_OUT), timeout);
+    this.#timer = this.#clock.setTimeout(() => this.#lose(client, PROBLEMS.timedOut), timeout);
     client.setNotificationHandler(ToolListChangedNotificationSchema, () => this.#list(client, timeout));
     try {
       await client.connect(transportTo(this.#options, isOlder), { timeout });
@@ -68,9 +69,9 @@ export class McpServer {
     if (this.#client !== client) return;
     this.#clock.clearTimeout(this.#timer);
     this.#upSince = this.#clock.now();
-    client.onclose = () => this.#lose(client, ENDED);
+    client.onclose = () => this.#lose(client, PROBLEMS.ended);
     // The older transport's session ends with its stream, yet it would open another as if nothing had happened.
-    client.onerror = (error) => error instanceof SseError && this.#lose(client, ENDED);
+    client.onerror = (error) => error instanceof SseError && this.#lose(client, PROBLEMS.ended);
     this.#report(null);
   }
 
@@ -95,7 +96,7 @@ export class McpServer {
     if (this.#client === client) this.tools = tools.slice(0, MAX_TOOLS).map((tool) => this.#toTool(client, tool));
   }
 
-  #lose(client: Client, problem: string): void {
+  #lose(client: Client, problem: CodedText): void {
     if (this.#client !== client) return;
     const hadLasted = this.#upSince !== undefined && this.#clock.now() - this.#upSince >= MINUTE;
     [this.#client, this.#upSince, this.tools] = [undefined, undefined, []];

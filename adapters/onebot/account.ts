@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Account } from "../../src/account/port.js";
 import { displayName, lenient, qqNumber } from "./fields.js";
 import { dataOf, isUnsupported, type Link } from "./link.js";
+import { REASONS } from "./reasons.js";
 
 const name = lenient(displayName);
 const listSchema = z.array(
@@ -18,13 +19,13 @@ export function accountOver(current: () => Link | undefined): Account {
           ? { action: "set_friend_add_request", params: { flag, approve, ...(approve && remark && { remark }) } }
           : { action: "set_group_add_request", params: { flag, approve, sub_type: "invite" } };
       const answer = (await current()?.call(action)) ?? { kind: "unwritten" };
-      if (answer.kind === "unwritten") return { kind: "not_sent", reason: "QQ is not connected" };
-      if (answer.kind !== "response") return { kind: "unknown", reason: `no answer from QQ (${answer.kind})` };
+      if (answer.kind === "unwritten") return { kind: "not_sent", reason: REASONS.notConnected };
+      if (answer.kind !== "response") return { kind: "unknown", reason: REASONS.unanswered(answer.kind) };
       if (answer.status === "ok" && answer.retcode === 0) return { kind: "sent", platformId: flag };
       const isRefusal = isUnsupported(answer) || /No such request|flag 不存在/i.test(answer.error);
       return isRefusal
-        ? { kind: "refused", reason: "QQ does not know that request" }
-        : { kind: "unknown", reason: `QQ answered with code ${answer.retcode}` };
+        ? { kind: "refused", reason: REASONS.unknownRequest }
+        : { kind: "unknown", reason: REASONS.otherCode(answer.retcode) };
     },
     async contacts(kind) {
       // Without `no_cache`, which costs NapCat a lookup for each friend and does not refresh the list.

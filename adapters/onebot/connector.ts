@@ -10,6 +10,7 @@ import { storeFailureLogger } from "./context.js";
 import { Dialer } from "./dialer.js";
 import { numberOf } from "./fields.js";
 import { formatAddress, Listener } from "./listener.js";
+import { REASONS } from "./reasons.js";
 import { Run } from "./run.js";
 import type { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
@@ -84,7 +85,7 @@ class OneBotConnector implements Connector {
   }
 
   send(outgoing: Outgoing): Promise<SendOutcome> {
-    return this.#run?.session?.send(outgoing) ?? Promise.resolve({ kind: "not_sent", reason: "QQ is not connected" });
+    return this.#run?.session?.send(outgoing) ?? Promise.resolve({ kind: "not_sent", reason: REASONS.notConnected });
   }
 
   async unpack(media: MediaKind, handle: string): Promise<{ text: string } | Media | null> {

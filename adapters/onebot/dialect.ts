@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { SECOND } from "../../src/clock.js";
+import type { CodedText } from "../../src/text.js";
 import { lenient } from "./fields.js";
+import { SELF_ECHO_OFF } from "./problems.js";
 import type { Row } from "./row.js";
 
 /** How one implementation differs from the others, in all that the standard leaves open. */
@@ -21,7 +23,7 @@ export interface Dialect {
   knowsIfOnline: boolean;
   echoesPrivateSends: boolean;
   /** Tells the operator how to turn self echo on. */
-  echoFix: string;
+  echoFix: CodedText;
   /** Added to every send. */
   sendParams: Record<string, unknown>;
   /** The history parameters for the page that ends at `oldest`, or for the newest page. */
@@ -40,7 +42,7 @@ export const UNKNOWN_DIALECT: Dialect = {
   hasTyping: false,
   knowsIfOnline: true,
   echoesPrivateSends: true,
-  echoFix: "Turn on the setting of your OneBot implementation that reports the account's own messages.",
+  echoFix: SELF_ECHO_OFF.otherFix,
   pageParams: (oldest) =>
     oldest ? { message_seq: Number(oldest.sequence ?? oldest.platformId), message_id: Number(oldest.platformId) } : {},
 };
@@ -57,7 +59,7 @@ const NAPCAT: Dialect = {
   sendParams: { timeout: 30 * SECOND },
   hasRecentChats: true,
   hasTyping: true,
-  echoFix: "In NapCat's network settings, edit this connection and turn on 上报自身消息 (reportSelfMessage).",
+  echoFix: SELF_ECHO_OFF.napCatFix,
   pageParams: (oldest, wantsUrls) => ({
     disable_get_url: !wantsUrls,
     parse_mult_msg: false,
@@ -70,7 +72,7 @@ const LLONEBOT: Dialect = {
   ...UNKNOWN_DIALECT,
   name: "LLOneBot",
   hasTyping: true,
-  echoFix: "In LLOneBot's OneBot 11 settings, turn on reportSelfMessage for this connection.",
+  echoFix: SELF_ECHO_OFF.llOneBotFix,
   pageParams: bySequence,
 };
 
@@ -80,7 +82,7 @@ const LAGRANGE: Dialect = {
   historyIsProof: true,
   knowsIfOnline: false,
   echoesPrivateSends: false,
-  echoFix: "Set Message.IgnoreSelf to false in Lagrange's appsettings.json, and restart it.",
+  echoFix: SELF_ECHO_OFF.lagrangeFix,
   pageParams: (oldest) => (oldest ? { message_id: Number(oldest.platformId) } : {}),
 };
 
@@ -89,7 +91,7 @@ const GO_CQHTTP: Dialect = {
   name: "go-cqhttp",
   historyIsProof: true,
   hasPrivateHistory: false,
-  echoFix: "Set report-self-message to true in go-cqhttp's config.yml, and restart it.",
+  echoFix: SELF_ECHO_OFF.goCqhttpFix,
   pageParams: bySequence,
 };
 

@@ -1,7 +1,7 @@
 import { WebSocket } from "ws";
 import { type Clock, SECOND } from "../../src/clock.js";
 import { Alarm } from "./alarm.js";
-import { ONE_WAY_URL, type Problem, toError, unreachable, WRONG_TOKEN } from "./problems.js";
+import { noAnswer, ONE_WAY_URL, type Problem, toError, unreachable, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type Transport } from "./transport.js";
 
 const HANDSHAKE_MS = 10 * SECOND;
@@ -48,7 +48,7 @@ export class Dialer implements Transport {
       socket.terminate();
     };
     this.#socket = socket;
-    this.#alarm.set(HANDSHAKE_MS, () => giveUp(unreachable(this.#url.host, "no answer")));
+    this.#alarm.set(HANDSHAKE_MS, () => giveUp(noAnswer(this.#url.host)));
 
     socket.on("unexpected-response", (_, { statusCode }) =>
       giveUp(

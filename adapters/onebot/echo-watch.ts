@@ -3,7 +3,7 @@ import type { Chat } from "../../src/connector/port.js";
 import { Alarm } from "./alarm.js";
 import type { Context } from "./context.js";
 import type { Dialect } from "./dialect.js";
-import { selfEchoOff } from "./problems.js";
+import { SELF_ECHO_OFF } from "./problems.js";
 
 const CAUSE = "self-echo-off";
 const PATIENCE_MS = 10 * SECOND;
@@ -24,7 +24,7 @@ export class EchoWatch {
     const { host, storeFailed } = this.#context;
     this.#state = "expected";
     this.#alarm.set(PATIENCE_MS, () =>
-      host.raise({ cause: CAUSE, ...selfEchoOff(dialect.echoFix) }).catch(storeFailed),
+      host.raise({ cause: CAUSE, problem: SELF_ECHO_OFF.problem, fix: dialect.echoFix }).catch(storeFailed),
     );
   }
 

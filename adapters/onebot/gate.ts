@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { WebSocket } from "ws";
 import type { Context } from "./context.js";
 import type { Link } from "./link.js";
@@ -25,8 +26,8 @@ export class Gate implements Door {
   #account: string | undefined;
   #newcomer: Login | undefined;
   #admitted: Link | undefined;
-  #lastProblem: string | undefined;
-  #obstacle: string | undefined;
+  #lastProblem: Problem | undefined;
+  #obstacle: Problem | undefined;
   #shut = false;
 
   constructor(context: Context, key: { token: string; account: string | undefined }, observer: GateObserver) {
@@ -42,8 +43,8 @@ export class Gate implements Door {
 
   awaiting(obstacle?: Problem): void {
     const { host, storeFailed } = this.#context;
-    if (this.#shut || (obstacle && obstacle.problem === this.#obstacle)) return;
-    this.#obstacle = obstacle?.problem;
+    if (this.#shut || (obstacle && isDeepStrictEqual(obstacle, this.#obstacle))) return;
+    this.#obstacle = obstacle;
     // An earlier run may have left one, about another address.
     host.clear(OBSTRUCTED).catch(storeFailed);
     if (obstacle) host.raise({ cause: OBSTRUCTED, ...obstacle }).catch(storeFailed);
@@ -61,15 +62,16 @@ export class Gate implements Door {
     if (this.#shut) return;
     if (!this.#admitted) this.#observer.waiting(problem);
     // The other side redials for ever, so the same refusal comes every few seconds.
-    if (problem.problem === this.#lastProblem) return;
-    this.#lastProblem = problem.problem;
-    this.#context.log.warn({ connector: this.#context.id, fix: problem.fix }, problem.problem);
+    if (isDeepStrictEqual(problem, this.#lastProblem)) return;
+    this.#lastProblem = problem;
+    this.#context.log.warn({ connector: this.#context.id, fix: problem.fix.en }, problem.problem.en);
   }
 
   refusedAccount(number: string): Problem {
     const { host, storeFailed } = this.#context;
-    const problem = wrongAccount(number, this.#account ?? "another account");
-    if (problem.problem !== this.#lastProblem) host.raise({ cause: WRONG_ACCOUNT, ...problem }).catch(storeFailed);
+    const problem = wrongAccount(number, this.#account);
+    if (!isDeepStrictEqual(problem, this.#lastProblem))
+      host.raise({ cause: WRONG_ACCOUNT, ...problem }).catch(storeFailed);
     this.failed(problem);
     return problem;
   }

@@ -17,6 +17,7 @@ import type { Answer, Link } from "./link.js";
 import type { Identity } from "./login.js";
 import { type Members, namelessIn } from "./members.js";
 import { judgeSend } from "./outcome.js";
+import { REASONS } from "./reasons.js";
 import type { Recent } from "./recent.js";
 import type { Remote } from "./remote.js";
 import type { Reporter } from "./reporter.js";
@@ -71,9 +72,9 @@ export class Session {
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {
     const { host, clock, storeFailed } = this.#context;
-    if (this.#health.problem) return { kind: "not_sent", reason: "the account is offline" };
+    if (this.#health.problem) return { kind: "not_sent", reason: REASONS.offline };
     if (this.#lasting.groups.isSilenced(outgoing.chat)) {
-      return { kind: "not_sent", reason: "the account may not speak there" };
+      return { kind: "not_sent", reason: REASONS.silenced };
     }
     const answer = await this.#remote.link.call(encodeSend(outgoing, this.#remote, clock.now()), {
       timeoutMs: SEND_TIMEOUT_MS,

@@ -4,6 +4,7 @@ import { Agent, type Dispatcher, request } from "undici";
 import { type Clock, SECOND } from "../../src/clock.js";
 import { MEGABYTE, tooLarge } from "../../src/senses/formats.js";
 import type { Senses, Unread } from "../../src/senses/port.js";
+import { defineTexts, t } from "../../src/text.js";
 import { isPublic } from "./addresses.js";
 
 const MAX_REDIRECTS = 3;
@@ -18,9 +19,23 @@ export interface DownloadOptions {
 
 type Download = { bytes: Uint8Array } | Unread;
 
+const TEXTS = defineTexts("download", {
+  privateAddress: (host: string) =>
+    t(
+      `${host} 是内网地址。如果信任它，请把它加入 senses.allowHosts。`,
+      `${host} is at a private address. If you trust it, add it to senses.allowHosts.`,
+    ),
+  notHttp: t("它的地址不是 http 或 https。", "Its address is not http or https."),
+  status: (status: number) => t(`它的服务器返回了 HTTP ${status}。`, `Its server answered HTTP ${status}.`),
+  redirected: (times: number) => t(`它跳转了超过 ${times} 次。`, `It was redirected more than ${times} times.`),
+  timedOut: (seconds: number) =>
+    t(`下载超过了 ${seconds} 秒（senses.downloadSeconds）。`, `It took over ${seconds} s (senses.downloadSeconds).`),
+  failed: (code?: string) => t(`下载失败（${code ?? "原因不明"}）。`, `It could not be fetched (${code}).`),
+});
+
 class PrivateAddress extends Error {
-  constructor(host: string) {
-    super(`${host} is at a private address. If you trust it, add it to senses.allowHosts.`);
+  constructor(readonly host: string) {
+    super();
   }
 }
 
@@ -49,12 +64,12 @@ export function createDownloader(
   }
 
   async function get(url: URL, redirects: number, signal: AbortSignal): Promise<Download> {
-    if (!/^https?:$/.test(url.protocol)) return { problem: "Its address is not http or https." };
+    if (!/^https?:$/.test(url.protocol)) return { problem: TEXTS.notHttp };
     const { statusCode, headers, body } = await request(url, { dispatcher: dispatcherFor(url), signal });
     if (statusCode === 200) return collect(body);
     await body.dump();
-    if (!REDIRECTS.includes(statusCode)) return { problem: `Its server answered HTTP ${statusCode}.` };
-    if (redirects === MAX_REDIRECTS) return { problem: `It was redirected more than ${MAX_REDIRECTS} times.` };
+    if (!REDIRECTS.includes(statusCode)) return { problem: TEXTS.status(statusCode) };
+    if (redirects === MAX_REDIRECTS) return { problem: TEXTS.redirected(MAX_REDIRECTS) };
     return get(new URL(String(headers.location), url), redirects + 1, signal);
   }
 
@@ -76,10 +91,10 @@ export function createDownloader(
       try {
         return await get(new URL(url), 0, AbortSignal.any([signal, timeout.signal]));
       } catch (error) {
-        if (error instanceof PrivateAddress) return { problem: error.message };
-        if (timeout.signal.aborted) return { problem: `It took over ${downloadSeconds} s (senses.downloadSeconds).` };
+        if (error instanceof PrivateAddress) return { problem: TEXTS.privateAddress(error.host) };
+        if (timeout.signal.aborted) return { problem: TEXTS.timedOut(downloadSeconds) };
         // An error's message can quote the URL, which holds a key.
-        return { problem: `It could not be fetched (${(error as NodeJS.ErrnoException).code}).` };
+        return { problem: TEXTS.failed((error as NodeJS.ErrnoException).code) };
       } finally {
         clock.clearTimeout(timer);
       }

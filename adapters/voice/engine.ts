@@ -2,6 +2,7 @@ import type { Clock } from "../../src/clock.js";
 import type { Log } from "../../src/log.js";
 import type { Failure, FailureKind } from "../../src/model/port.js";
 import type { Synthesis } from "../../src/speech/port.js";
+import type { CodedText } from "../../src/text.js";
 
 export interface Reference {
   audio?: string;
@@ -41,6 +42,6 @@ export interface Failed {
 }
 
 /** The words are ours, as an engine's own may quote the text or a key. */
-export function failed(kind: FailureKind, problem: string, fix: string, status: number | null = null): Failed {
+export function failed(kind: FailureKind, problem: CodedText, fix: CodedText, status: number | null = null): Failed {
   return { status, failure: { kind, problem, fix } };
 }

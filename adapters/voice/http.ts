@@ -1,11 +1,28 @@
 import type { Dispatcher } from "undici";
+import { defineTexts, t } from "../../src/text.js";
 import { openConnections } from "../http/connections.js";
 import { exchange } from "../http/exchange.js";
 import { type Failed, failed } from "./engine.js";
 
 /** Over a minute of speech at any usual sample rate. */
 const MAX_BYTES = 8 * 1024 * 1024;
-const CHECK_ENGINE = "Check its address in speech.engines, and that it is running.";
+
+const TEXTS = defineTexts("voice.http", {
+  badProxy: t("代理地址无效。", "The proxy's address is not valid."),
+  correctProxy: t("请改正 HTTP_PROXY 或 HTTPS_PROXY。", "Correct HTTP_PROXY or HTTPS_PROXY."),
+  busy: t("语音引擎忙得太久。", "The engine was busy for too long."),
+  waitLonger: t("请调高它的 timeoutSeconds。", "Raise its timeoutSeconds."),
+  unreachable: t("连不上语音引擎。", "The engine could not be reached."),
+  disconnected: t("与语音引擎的连接断了。", "The connection to the engine broke."),
+  checkEngine: t(
+    "请检查它在 speech.engines 里的地址，并确认它在运行。",
+    "Check its address in speech.engines, and that it is running.",
+  ),
+  tooLarge: t("音频超过了 8 MiB。", "The audio is over 8 MiB."),
+  sayLess: t("请调低 maxCharacters。", "Lower maxCharacters."),
+  timedOut: t("超时了，没有收到音频。", "No audio came in time."),
+  raiseTimeout: t("请调高引擎的 timeoutSeconds。", "Raise the engine's timeoutSeconds."),
+});
 
 export interface Answer {
   status: number;
@@ -27,8 +44,8 @@ export class Http {
   /** Posts `json`, or without it makes a GET. */
   async call(path: string, signal: AbortSignal, json?: object): Promise<Answer | Failed> {
     const dispatcher = await this.#connections;
-    if (!dispatcher) return failed("busy", "The proxy's address is not valid.", "Correct HTTP_PROXY or HTTPS_PROXY.");
-    if (signal.aborted) return failed("busy", "The engine was busy for too long.", "Raise its timeoutSeconds.");
+    if (!dispatcher) return failed("busy", TEXTS.badProxy, TEXTS.correctProxy);
+    if (signal.aborted) return failed("busy", TEXTS.busy, TEXTS.waitLonger);
     const request = {
       origin: this.#base.origin,
       path: this.#base.pathname.replace(/\/+$/, "") + path,
@@ -37,12 +54,11 @@ export class Http {
     };
     const reply = await exchange(dispatcher, request, { maxBytes: MAX_BYTES, signal });
     if (reply.kind === "answered") return reply;
-    if (reply.kind === "unwritten") return failed("busy", "The engine could not be reached.", CHECK_ENGINE);
-    if (reply.why === "tooLarge")
-      return failed("broken", "The audio is over 8 MiB.", "Lower maxCharacters.", reply.status);
+    if (reply.kind === "unwritten") return failed("busy", TEXTS.unreachable, TEXTS.checkEngine);
+    if (reply.why === "tooLarge") return failed("broken", TEXTS.tooLarge, TEXTS.sayLess, reply.status);
     return reply.why === "cancelled"
-      ? failed("broken", "No audio came in time.", "Raise the engine's timeoutSeconds.")
-      : failed("broken", "The connection to the engine broke.", CHECK_ENGINE);
+      ? failed("broken", TEXTS.timedOut, TEXTS.raiseTimeout)
+      : failed("broken", TEXTS.disconnected, TEXTS.checkEngine);
   }
 
   async close(): Promise<void> {

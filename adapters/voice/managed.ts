@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { SECOND } from "../../src/clock.js";
+import { type CodedText, defineTexts, t } from "../../src/text.js";
 import { type Failed, failed, type Ports } from "./engine.js";
 
 export interface ProcessOptions {
@@ -11,7 +12,19 @@ export interface ProcessOptions {
 
 const POLL_MS = 250;
 const STOP_MS = SECOND;
-const FIX = "Check its process in speech.engines, by running that command in its folder.";
+
+const TEXTS = defineTexts("voice.process", {
+  cannotRun: (command: string, folder: string, code?: string) =>
+    t(`无法在 ${folder} 里运行 ${command}（${code}）。`, `${command} could not be run in ${folder} (${code}).`),
+  ended: (command: string, code: number | null, signal: string | null) =>
+    t(`${command} 已退出（${signal ?? `退出码 ${code}`}）。`, `${command} ended (${signal ?? `exit code ${code}`}).`),
+  runByHand: t(
+    "请检查它在 speech.engines 里的 process：到它的文件夹里手动运行一次那条命令。",
+    "Check its process in speech.engines, by running that command in its folder.",
+  ),
+  starting: t("语音引擎还没启动完。", "The engine has not finished starting."),
+  checkUrl: t("如果一直这样，请检查它的 url 和 process。", "If this lasts, check its url and process."),
+});
 
 /** An engine's server, which runs for as long as the bridge does. One that has ended is started when next needed. */
 export class Managed {
@@ -31,8 +44,7 @@ export class Managed {
   async ready(signal: AbortSignal): Promise<Failed | null> {
     let ended: Promise<Failed> | undefined;
     while (!(await this.#answers(signal))) {
-      if (signal.aborted || this.#isStopped)
-        return failed("busy", "The engine has not finished starting.", "If this lasts, check its url and process.");
+      if (signal.aborted || this.#isStopped) return failed("busy", TEXTS.starting, TEXTS.checkUrl);
       ended ??= this.#running?.ended ?? this.#start();
       const pause = new Promise<undefined>((done) => this.#ports.clock.setTimeout(() => done(undefined), POLL_MS));
       const failure = await Promise.race([ended, pause]);
@@ -60,13 +72,13 @@ export class Managed {
     const env = { ...process.env, PYTHONIOENCODING: "utf-8" };
     // Its output is not logged, since it prints all that it is asked to say.
     const child = spawn(command, args, { cwd, env, stdio: "ignore", windowsHide: true });
-    const ended = new Promise<string>((end) => {
-      child.on("error", ({ code }: NodeJS.ErrnoException) => end(`${command} could not be run in ${cwd} (${code}).`));
-      child.on("exit", (code, signal) => end(`${command} ended (${signal ?? `exit code ${code}`}).`));
+    const ended = new Promise<CodedText>((end) => {
+      child.on("error", ({ code }: NodeJS.ErrnoException) => end(TEXTS.cannotRun(command, cwd, code)));
+      child.on("exit", (code, signal) => end(TEXTS.ended(command, code, signal)));
     }).then((problem) => {
       this.#running = undefined;
-      if (!this.#isStopped) this.#ports.log.warn({}, `A speech engine is not running. ${problem} ${FIX}`);
-      return failed("busy", problem, FIX);
+      if (!this.#isStopped) this.#ports.log.warn({}, `A speech engine is not running. ${problem} ${TEXTS.runByHand}`);
+      return failed("busy", problem, TEXTS.runByHand);
     });
     this.#running = { child, ended };
     return ended;

@@ -1,3 +1,4 @@
+import { defineTexts, t } from "../../src/text.js";
 import { toCompletion } from "../model/response.js";
 import { type Engine, failed, type Ports } from "./engine.js";
 import { Http } from "./http.js";
@@ -13,7 +14,13 @@ export interface OpenAiOptions {
   proxy?: string;
 }
 
-const FIX = "Check the engine's baseUrl, apiKey, model and balance, and the preset's voice.";
+const TEXTS = defineTexts("voice.openai", {
+  status: (status: number) => t(`HTTP ${status}。`, `HTTP ${status}.`),
+  checkEngine: t(
+    "请检查引擎的 baseUrl、apiKey、model 和余额，以及预设的 voice。",
+    "Check the engine's baseUrl, apiKey, model and balance, and the preset's voice.",
+  ),
+});
 
 const END_OF_DIRECTION = "<|endofprompt|>";
 
@@ -37,8 +44,8 @@ export function openAiEngine(options: OpenAiOptions, { clock }: Ports): Engine {
       // Errors have the same shapes as a chat endpoint's.
       const refusal = toCompletion({ status, body: body.toString(), retryAfter: undefined }, undefined, clock.now());
       return "failure" in refusal
-        ? { status, failure: { ...refusal.failure, fix: FIX } }
-        : failed("broken", `HTTP ${status}.`, FIX, status);
+        ? { status, failure: { ...refusal.failure, fix: TEXTS.checkEngine } }
+        : failed("broken", TEXTS.status(status), TEXTS.checkEngine, status);
     },
     close: () => http.close(),
   };

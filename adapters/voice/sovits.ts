@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Synthesis } from "../../src/speech/port.js";
+import { defineTexts, t } from "../../src/text.js";
 import { type Engine, type Failed, failed, type Ports, type Preset, type Reference } from "./engine.js";
 import { type Answer, Http } from "./http.js";
 import { Managed, type ProcessOptions } from "./managed.js";
@@ -14,7 +15,28 @@ export interface SovitsOptions {
   process?: ProcessOptions;
 }
 
-const PATH_FIX = "Put it there, or correct its path in speech.voices.";
+const TEXTS = defineTexts("voice.sovits", {
+  cannotLoad: (path: string) => t(`GPT-SoVITS 无法加载 ${path}。`, `GPT-SoVITS could not load ${path}.`),
+  missing: (path: string) => t(`音色文件 ${path} 不存在。`, `The voice file ${path} does not exist.`),
+  missingThere: (path: string) =>
+    t(`运行 GPT-SoVITS 的机器上没有音色文件 ${path}。`, `The voice file ${path} does not exist where GPT-SoVITS runs.`),
+  noTranscript: (path: string) => t(`参考音频 ${path} 没有填 transcript。`, `The clip ${path} has no transcript.`),
+  wrongLength: (path: string) =>
+    t(`参考音频 ${path} 的时长不在 3 到 10 秒之间。`, `The clip ${path} does not last 3 to 10 seconds.`),
+  refused: (status: number) =>
+    t(`GPT-SoVITS 拒绝了调用（HTTP ${status}）。`, `GPT-SoVITS refused the call (HTTP ${status}).`),
+  correctPath: t(
+    "请把文件放过去，或改正它在 speech.voices 里的路径。",
+    "Put it there, or correct its path in speech.voices.",
+  ),
+  writeTranscript: t("这个模型需要它，请补上。", "Write one, as this model needs it."),
+  cutAnother: t("请另剪一段。", "Cut another."),
+  tryWebUi: t(
+    "请在它的 WebUI 里用同样的参考音频和权重试一次，那里会显示原因。",
+    "Try the same clip and weights in its WebUI, which shows why.",
+  ),
+});
+
 /** Emoji with their parts, and signs such as ♪. They have no sound, and a server on Windows may fail to print them. */
 const PICTURES = /(?:[\p{Extended_Pictographic}\u2600-\u27bf]|(?![\d#*])\p{Emoji_Component})+/gu;
 
@@ -77,8 +99,7 @@ export class Sovits implements Engine {
     if (path === undefined || this.#loaded.get(route) === path) return null;
     const answer = await this.#http.call(`${route}?${new URLSearchParams({ weights_path: path })}`, signal);
     if ("failure" in answer) return answer;
-    if (answer.status !== 200)
-      return failed("bad_request", `GPT-SoVITS could not load ${path}.`, PATH_FIX, answer.status);
+    if (answer.status !== 200) return failed("bad_request", TEXTS.cannotLoad(path), TEXTS.correctPath, answer.status);
     this.#loaded.set(route, path);
     return null;
   }
@@ -93,18 +114,16 @@ export class Sovits implements Engine {
 
 export function missingFile(folder: string, paths: readonly (string | undefined)[]): Failed | undefined {
   const missing = paths.flatMap((path) => (path ? resolve(folder, path) : [])).find((path) => !existsSync(path));
-  return missing ? failed("bad_request", `The voice file ${missing} does not exist.`, PATH_FIX) : undefined;
+  return missing ? failed("bad_request", TEXTS.missing(missing), TEXTS.correctPath) : undefined;
 }
 
 function toRefusal({ status, body }: Answer, audio: string): Failed {
   const said = body.toString();
   if (/not exists?|No such file/i.test(said))
-    return failed("bad_request", `The voice file ${audio} does not exist where GPT-SoVITS runs.`, PATH_FIX, status);
+    return failed("bad_request", TEXTS.missingThere(audio), TEXTS.correctPath, status);
   if (said.includes("prompt_text"))
-    return failed("bad_request", `The clip ${audio} has no transcript.`, "Write one, as this model needs it.", status);
+    return failed("bad_request", TEXTS.noTranscript(audio), TEXTS.writeTranscript, status);
   // The server words this one in its own language.
-  if (/3[~～-]10/.test(said))
-    return failed("bad_request", `The clip ${audio} does not last 3 to 10 seconds.`, "Cut another.", status);
-  const fix = "Try the same clip and weights in its WebUI, which shows why.";
-  return failed("bad_request", `GPT-SoVITS refused the call (HTTP ${status}).`, fix, status);
+  if (/3[~～-]10/.test(said)) return failed("bad_request", TEXTS.wrongLength(audio), TEXTS.cutAnother, status);
+  return failed("bad_request", TEXTS.refused(status), TEXTS.tryWebUi, status);
 }

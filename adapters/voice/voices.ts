@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { SECOND } from "../../src/clock.js";
 import type { Endpoint } from "../../src/model/port.js";
 import type { Voice, Voices } from "../../src/speech/port.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import type { Engine, Ports, Preset } from "./engine.js";
 import { type OpenAiOptions, openAiEngine } from "./openai.js";
@@ -36,7 +37,12 @@ function checkFiles({ engines, voices }: VoicesOptions, { folder }: Ports): void
     if (settings?.type !== "gpt-sovits" || !settings.process) continue;
     const clips = [reference, ...Object.values(emotions)].map(({ audio }) => audio);
     const missing = missingFile(resolve(folder, settings.process.folder), [...clips, gptWeights, sovitsWeights]);
-    if (missing) throw new UserError(`speech.voices.${id}: ${missing.failure.problem} ${missing.failure.fix}`);
+    if (missing)
+      throw new UserError(
+        t(`speech.voices.${id}：`, `speech.voices.${id}:`),
+        missing.failure.problem,
+        missing.failure.fix,
+      );
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Webhook } from "../../src/alerts/alert.js";
 import { parseJson } from "../../src/model/answer.js";
+import { defineTexts, t } from "../../src/text.js";
 import { prefixOf } from "../../src/turn/quoting.js";
 
 /** `{{title}}` and `{{text}}` are filled in, in the URL and in any string of the body. */
@@ -16,6 +17,23 @@ export interface WebhookOptions {
 
 const TIMEOUT_MS = 10_000;
 
+const TEXTS = defineTexts("webhook", {
+  status: (status: number) =>
+    t(
+      `它返回了 HTTP ${status}。请检查 alerts.webhook 里的密钥或地址。`,
+      `It answered HTTP ${status}. Check the key or the address in alerts.webhook.`,
+    ),
+  refused: (code: number) =>
+    t(
+      `它拒绝了，错误码是 ${code}。请检查密钥和当天的额度。`,
+      `It refused with code ${code}. Check the key, and the day's quota.`,
+    ),
+  unreachable: t(
+    "连不上它，或它没有在 10 秒内答复。请检查网络和 alerts.webhook。",
+    "It could not be reached, or did not answer in 10 s. Check the network and alerts.webhook.",
+  ),
+});
+
 export function createWebhook({ url, headers, body, okCode, maxTitle }: WebhookOptions): Webhook {
   return {
     async post({ title, text }) {
@@ -31,13 +49,11 @@ export function createWebhook({ url, headers, body, okCode, maxTitle }: WebhookO
           signal: AbortSignal.timeout(TIMEOUT_MS),
         });
         const { code } = Object(parseJson(await response.text()));
-        if (!response.ok) return `It answered HTTP ${response.status}. Check the key or the address in alerts.webhook.`;
-        return okCode === undefined || code === okCode
-          ? null
-          : `It refused with code ${Number(code)}. Check the key, and the day's quota.`;
+        if (!response.ok) return TEXTS.status(response.status);
+        return okCode === undefined || code === okCode ? null : TEXTS.refused(Number(code));
       } catch {
         // The error's own text can hold the address, which is a secret.
-        return "It could not be reached, or did not answer in 10 s. Check the network and alerts.webhook.";
+        return TEXTS.unreachable;
       }
     },
   };
