@@ -1,6 +1,5 @@
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { toChinese } from "../../ops/faults/index.js";
 import { BullMqQueue, checkRedis } from "../../workers/bullmq-queue.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { freePort } from "../simulators/napcat.js";
@@ -128,8 +127,8 @@ describe("Redis", () => {
     const redis = await startRedis(context, ...flags.map((flag) => flag.replace("PORT", port)));
     const url = kind === "too old" ? await posingAs("3.2.1", redis.url) : redis.url;
     const fix = await checkRedis(url);
-    expect(fix).toMatch(words);
-    for (const sentence of fix.split(/(?<=\.) /)) expect(toChinese(sentence)).not.toBe(sentence);
+    expect(fix.en).toMatch(words);
+    expect(fix.zh).not.toMatch(/[a-z] [a-z]/);
     const told = [];
     held(
       watched(url, "one", (it) => told.push(it)),
@@ -162,8 +161,8 @@ describe("Redis", () => {
     const redis = await startRedis(context, "--requirepass", "right");
     const as = (password) => redis.url.replace("//", `//:${password}@`);
     expect(await checkRedis(as("right"))).toBeNull();
-    expect(await checkRedis(as("wrong"))).toBe("It refused the login. Correct the password in redisUrl.");
+    expect(await checkRedis(as("wrong"))).toEqual("It refused the login. Correct the password in redisUrl.");
     await redis.stop();
-    expect(await checkRedis(as("right"))).toMatch(/^It cannot be reached \(ECONNREFUSED\)/);
+    expect((await checkRedis(as("right"))).en).toMatch(/^It cannot be reached \(ECONNREFUSED\)/);
   });
 });

@@ -2,8 +2,8 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { McpServer } from "../../../adapters/mcp/servers.js";
 import { usageOf } from "../../../adapters/mcp/usage.js";
 import { mcpSchema } from "../../../config/mcp.js";
-import { toChinese } from "../../../ops/faults/index.js";
 import { MINUTE } from "../../../src/clock.js";
+import { CodedText } from "../../../src/text.js";
 import { RemoteMcp } from "../../simulators/mcp-remote.js";
 import { FakeClock } from "../../support/fake-clock.js";
 
@@ -59,7 +59,7 @@ describe("connecting", () => {
     for (const [options, why] of failures) {
       const { reports } = await connect(options);
       expect(reports).toEqual([expect.stringMatching(why)]);
-      expect(toChinese(reports[0])).not.toMatch(/[a-z] [a-z]/);
+      expect(reports[0].zh).not.toMatch(/[a-z] [a-z]/);
     }
   });
 
@@ -90,7 +90,7 @@ describe("connecting", () => {
     await until(() => reports.length === 3);
     await clock.advance(MINUTE);
     await until(() => reports.length === 4);
-    expect(reports.slice(2)).toEqual([expect.any(String), null]);
+    expect(reports.slice(2)).toEqual([expect.any(CodedText), null]);
   });
 });
 

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { storeText } from "../../../src/text.js";
 import { apiError, errorSaying, raw, USAGE } from "../../simulators/model.js";
 import { FakeClock } from "../../support/fake-clock.js";
 import { completionFor, startRig } from "./rig.js";
@@ -34,7 +35,7 @@ it.each([
   simulator.next(apiError(status, code));
   const completion = await ask();
   expect(completion).toMatchObject({ status, usage: null, failure: { kind } });
-  expect(completion.failure.problem).toContain(code ? `(HTTP ${status}, ${code})` : `(HTTP ${status})`);
+  expect(completion.failure.problem.en).toContain(code ? `(HTTP ${status}, ${code})` : `(HTTP ${status})`);
   expect(JSON.stringify(completion)).not.toMatch(/PRIVATE|org-7741|sk-/);
   expect(simulator.calls).toHaveLength(1);
 });
@@ -69,7 +70,7 @@ it.each([
   [422, `Cannot parse this input: ${"人设".repeat(300)} 我话费余额不足`, "refused the request"],
 ])("reads the cause of a %i from its message alone (%#)", async (status, message, problem) => {
   const { failure } = await completionFor(errorSaying(status, message));
-  expect(failure.problem).toContain(problem);
+  expect(failure.problem.en).toContain(problem);
   expect(JSON.stringify(failure)).not.toContain(message);
 });
 
@@ -88,7 +89,9 @@ it.each([
 });
 
 it("does not blame the key for a free quota that has run out", async () => {
-  expect((await completionFor(apiError(403, "AllocationQuota.FreeTierOnly"))).failure.problem).toContain("free quota");
+  expect((await completionFor(apiError(403, "AllocationQuota.FreeTierOnly"))).failure.problem.en).toContain(
+    "free quota",
+  );
 });
 
 it.each([
@@ -99,8 +102,17 @@ it.each([
   expect((await completionFor(response, { provider })).failure.kind).toBe(kind);
 });
 
+it("gives a failure a code, with its details as parameters and in both languages", async () => {
+  const { problem, fix } = (await completionFor(apiError(401, "invalid_api_key"))).failure;
+  expect([problem.code, fix.code]).toEqual(["endpoint.badKey.problem", "endpoint.badKey.fix"]);
+  expect(problem.params).toEqual(["HTTP 401", "invalid_api_key"]);
+  expect(problem.zh).toBe("服务商不接受这个密钥（HTTP 401，invalid_api_key）。");
+});
+
 it.each(["sk-live-88aa", "8613800001111", "user said 你好"])("does not repeat the code %j", async (code) => {
-  expect((await completionFor(apiError(401, code))).failure.problem).toMatch(/\(HTTP 401\)\.$/);
+  const { problem } = (await completionFor(apiError(401, code))).failure;
+  expect(problem.en).toMatch(/\(HTTP 401\)\.$/);
+  expect(storeText(problem)).not.toContain(code);
 });
 
 it.each([

@@ -91,6 +91,6 @@ it("names a proxy address that is not valid, without repeating it", async () => 
   vi.stubEnv("HTTP_PROXY", "http://me:s3cret@[");
   const { ask } = await startRig(remote({}));
   const { failure } = await ask();
-  expect(failure.fix).toContain("HTTP_PROXY");
+  expect(failure.fix.en).toContain("HTTP_PROXY");
   expect(JSON.stringify(failure)).not.toContain("s3cret");
 });

@@ -65,7 +65,7 @@ describe("a 200 fails", () => {
   ])("on the finish reason %s, though its text parses, and keeps its usage", async (finishReason, kind, problem) => {
     const completion = await completionFor(raw(200, completionBody(ANSWER, { finishReason })));
     expect(completion).toMatchObject({ usage: { raw: USAGE }, failure: { kind } });
-    expect(completion.failure.problem).toContain(problem);
+    expect(completion.failure.problem.en).toContain(problem);
     expect(completion).not.toHaveProperty("text");
   });
 

@@ -28,7 +28,7 @@ describe("a dialling connector", () => {
     const port = await freePort();
     await world.start({ url: `ws://127.0.0.1:${port}/?access_token=secret` });
     await eventually(() =>
-      expect(world.host.status.problem).toBe(`Cannot connect to 127.0.0.1:${port} (ECONNREFUSED).`),
+      expect(world.host.status.problem.en).toBe(`Cannot connect to 127.0.0.1:${port} (ECONNREFUSED).`),
     );
     await world.qq.listen(port);
     await untilOpened(world, 1);
@@ -43,7 +43,7 @@ describe("a dialling connector", () => {
   it.each(["napcat", "llonebot", "lagrange"])("recognises how %s refuses a token", async (dialect) => {
     const world = new World({ dialect, token: "another" });
     await world.start({ url: await world.qq.listen() });
-    await eventually(() => expect(world.host.status.problem).toContain("different tokens"));
+    await eventually(() => expect(world.host.status.problem.en).toContain("different tokens"));
     expect(world.host.reports.map(({ state }) => state)).not.toContain("online");
   });
 
@@ -59,7 +59,7 @@ describe("a dialling connector", () => {
     await world.start({ url: `${await world.qq.listen()}onebot` });
     await eventually(async () => {
       await world.clock.advance(SECOND);
-      expect(world.host.status.fix).toContain("path");
+      expect(world.host.status.fix.en).toContain("path");
     });
   });
 
@@ -70,7 +70,7 @@ describe("a dialling connector", () => {
   it("refuses another account", async () => {
     const world = new World();
     await world.start({ url: await world.qq.listen(), account: "70002" });
-    await eventually(() => expect(world.host.status.problem).toContain("belongs to 70002"));
+    await eventually(() => expect(world.host.status.problem.en).toContain("belongs to 70002"));
     expect(world.host.bound).toBeNull();
   });
 

@@ -134,7 +134,7 @@ describe("readiness", () => {
     const world = await new World().start();
     world.qq.before = () => Promise.reject(new Failure(1200));
     world.qq.dial(world.url);
-    await eventually(() => expect(world.host.status.problem).toContain("not logged in"));
+    await eventually(() => expect(world.host.status.problem.en).toContain("not logged in"));
     world.qq.before = () => {};
     await world.clock.advance(3 * SECOND);
     await world.becomes("online");
@@ -179,8 +179,8 @@ describe("accounts", () => {
     await world.connector.start(world.host);
     const other = world.simulate({ self: 70002 }).dial(world.url);
     await eventually(() => expect(other.wire.refusals).toContain(403));
-    expect(world.host.status.fix).toContain('`account: "70002"`');
-    expect(world.host.alerts.get("wrong-account").problem).toContain("70002");
+    expect(world.host.status.fix.en).toContain('`account: "70002"`');
+    expect(world.host.alerts.get("wrong-account").problem.en).toContain("70002");
   });
 
   it("switches when `account` says so", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { decodeFrame } from "../../../adapters/onebot/decode.js";
 import { judgeSend } from "../../../adapters/onebot/outcome.js";
+import { storeText } from "../../../src/text.js";
 import { ntEvent } from "../../simulators/napcat-dialects.js";
 
 const judge = (dialect, body) => judgeSend(decodeFrame(Buffer.from(JSON.stringify(body)), 0), dialect).outcome;
@@ -37,7 +38,7 @@ describe("judgeSend", () => {
   ])("on %s, calls failure %i %j %s, without quoting it", (dialect, retcode, error, kind) => {
     const outcome = judge(dialect, { status: "failed", retcode, msg: error, message: "悄悄话" });
     expect(outcome.kind).toBe(kind);
-    expect(outcome.reason).not.toContain("悄悄话");
+    expect(storeText(outcome.reason)).not.toContain("悄悄话");
   });
 
   it.each([

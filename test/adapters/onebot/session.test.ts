@@ -211,7 +211,7 @@ describe("self echo", () => {
     const world = await connected({ selfEcho: false });
     await world.connector.send(bubble(FRIEND, "一"));
     await world.pass(10 * SECOND);
-    expect(world.host.alerts.get("self-echo-off").fix).toContain("reportSelfMessage");
+    expect(world.host.alerts.get("self-echo-off").fix.en).toContain("reportSelfMessage");
     world.qq.options.selfEcho = true;
     await world.connector.send(bubble(FRIEND, "二"));
     expect(world.host.alerts.size).toBe(0);

@@ -82,7 +82,7 @@ describe("GPT-SoVITS", () => {
     const server = await serve();
     server.faults.push(fault);
     const { failure } = await open({ type: "gpt-sovits", url: server.url }, { a: calm }).say("a");
-    expect(failure.problem).toContain(cause);
+    expect(failure.problem.en).toContain(cause);
     expect(JSON.stringify(failure)).not.toContain("你好");
   });
 
@@ -119,16 +119,16 @@ describe("a managed engine", () => {
     const { say, close, url, folder } = await manage(process.execPath, [SERVER]);
     expect((await say("a")).audio.bytes).toEqual(wav());
     rmSync(join(folder, "calm.wav"));
-    expect((await say("a")).failure.problem).toBe(`The voice file ${join(folder, "calm.wav")} does not exist.`);
+    expect((await say("a")).failure.problem.en).toBe(`The voice file ${join(folder, "calm.wav")} does not exist.`);
     await close();
     await expect(fetch(url)).rejects.toThrow();
   });
 
   it("says why it is not running", async () => {
     const missing = await manage("no-such-python api_v2.py", []);
-    expect((await missing.say("a")).failure.problem).toMatch(/could not be run .*ENOENT/);
+    expect((await missing.say("a")).failure.problem.en).toMatch(/could not be run .*ENOENT/);
     const dying = await manage(process.execPath, ["-e", "process.exit(3)"]);
-    expect((await dying.say("a")).failure.problem).toContain("exit code 3");
+    expect((await dying.say("a")).failure.problem.en).toContain("exit code 3");
   });
 
   it("is refused when a voice file is missing", () => {
