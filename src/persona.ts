@@ -27,6 +27,7 @@ import type { Voices } from "./speech/port.js";
 import { learnSticker } from "./stickers/learn.js";
 import type { Store } from "./store/store.js";
 import { type Change, Transactions } from "./store/transaction.js";
+import type { Text } from "./text.js";
 import { BUILT_IN } from "./tools/built-in.js";
 import type { Tool } from "./tools/tool.js";
 import { decideJob } from "./turn/decide.js";
@@ -56,8 +57,6 @@ export interface PersonaOptions {
   /** For one of a bridge's processes: the connectors that it may hold, and whether it does the work that needs none. */
   share?: { connectors: readonly Connector[]; isWorker: boolean };
   journal?(entry: JournalEntry): void;
-  /** For alerts, which are otherwise told in English. */
-  toChinese?(english: string): string;
   readTrace?: TraceReader;
   /** Those from outside, such as an MCP server's. */
   tools?(): readonly Tool[];
@@ -107,7 +106,6 @@ export class Persona {
       log,
       holder,
       journal,
-      toChinese: options.toChinese,
       isObserved: options.observer !== undefined,
       settings: () => this.#settings,
       ring: (work, at) => this.#scheduler.ring(work, at),
@@ -143,7 +141,7 @@ export class Persona {
   }
 
   /** Why messages are not being accepted, or null if they are. */
-  get fault(): string | null {
+  get fault(): Text | null {
     return this.#transactions.fault;
   }
 

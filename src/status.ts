@@ -12,10 +12,12 @@ import { countByState } from "./outbox/listing.js";
 import { openTasks } from "./phases/tasks.js";
 import type { Settings } from "./settings.js";
 import type { Session } from "./store/store.js";
+import { readFault, type WithFault } from "./text.js";
 import { failedTurns } from "./turn/turns.js";
 import { countWaiting, type Obstacle } from "./work/rows.js";
 
-export interface ConnectorSummary extends Pick<ConnectorRow, "id" | "account" | "problem" | "fix" | "badInputs"> {
+export interface ConnectorSummary
+  extends WithFault<Pick<ConnectorRow, "id" | "account" | "problem" | "fix" | "badInputs">> {
   state: ConnectorRow["state"] | "stopped";
 }
 
@@ -62,7 +64,7 @@ export async function readPresent(session: Session, now: number, settings: Setti
     attention: attention && { ...attention, until: life.attentionUntil },
     consolidation: { running: runs.length - paused, paused },
     outbox: await countByState(session),
-    connectors: (await listConnectors(session)).map((row) => summaryOf(row, row.leaseUntil > now)),
+    connectors: (await listConnectors(session)).map((row) => summaryOf(readFault(row), row.leaseUntil > now)),
     spent: { tokens, cost: Math.round(cost * 1e6) / 1e6 },
   };
 }

@@ -85,6 +85,37 @@ export function readText(stored: StoredText | null): CodedText | null {
   return new CodedText(wordings, code, params);
 }
 
+/** Whether a text that was read is this one. A row from before texts had codes is known by its English. */
+export function isText(text: CodedText | null, known: CodedText): boolean {
+  return text?.code ? text.code === known.code : text?.en === known.en;
+}
+
+/** What is wrong, and what to do about it. */
+export interface Fault {
+  problem: CodedText;
+  fix: CodedText;
+}
+
+export function storeFault({ problem, fix }: Fault): Record<keyof Fault, StoredText> {
+  return { problem: storeText(problem), fix: storeText(fix) };
+}
+
+type FaultRow = Record<keyof Fault, StoredText | null>;
+
+/** A row whose `problem` and `fix` have been read. */
+export type WithFault<Row extends FaultRow> = Omit<Row, keyof Fault> & {
+  [Key in keyof Fault]: CodedText | Extract<Row[Key], null>;
+};
+
+export function readFault<Row extends FaultRow>(row: Row): WithFault<Row> {
+  return { ...row, problem: readText(row.problem), fix: readText(row.fix) } as WithFault<Row>;
+}
+
+/** For a row that must have a fault by now. One that has none reads as blank. */
+export function lastFault(row: FaultRow): Fault {
+  return { problem: readText(row.problem) ?? verbatim(""), fix: readText(row.fix) ?? verbatim("") };
+}
+
 /** A value with each text in it, and each that a function in it returns, as a string. */
 export type InLanguage<Value> = Value extends Text
   ? string

@@ -4,7 +4,7 @@ import { sentences, type Text } from "./text.js";
 export class UserError extends Error {
   readonly text: Text;
 
-  constructor(...texts: Text[]) {
+  constructor(...texts: (Text | null)[]) {
     const text = sentences(...texts);
     super(text.en);
     this.text = text;

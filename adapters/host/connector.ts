@@ -3,7 +3,13 @@ import { z } from "zod";
 import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, toDelivery } from "../../src/host/deliveries.js";
 import { type BubbleState, listBubbles } from "../../src/outbox/bubbles.js";
+import { defineTexts, t } from "../../src/text.js";
 import { attempt, type Link } from "./link.js";
+
+const TEXTS = defineTexts("host", {
+  noDeliver: t("宿主程序没有提供 deliver()", "the host has no deliver()"),
+  answer: (status: string) => t(`宿主程序的答复：${status}`, `the host's answer: ${status}`),
+});
 
 export const receiptSchema = z.union([
   z.object({ status: z.literal("delivered"), receiptId: z.string().min(1) }),
@@ -34,7 +40,7 @@ export class HostConnector implements Connector {
 
   async send({ bubble }: Outgoing): Promise<SendOutcome> {
     const { host, run } = this.#link;
-    if (!host.deliver) return { kind: "refused", reason: "the host has no deliver()" };
+    if (!host.deliver) return { kind: "refused", reason: TEXTS.noDeliver };
     const answer = await this.#attempt(async () =>
       host.deliver?.(await run(async (tx) => toDelivery(tx, await getDelivery(tx, deliveryIdOf(bubble))))),
     );
@@ -42,7 +48,7 @@ export class HostConnector implements Connector {
     if (receipt.status === "delivered") return { kind: "sent", platformId: receipt.receiptId };
     return {
       kind: receipt.status === "submitted" ? "unknown" : receipt.status,
-      reason: `the host's answer: ${receipt.status}`,
+      reason: TEXTS.answer(receipt.status),
     };
   }
 

@@ -2,9 +2,15 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { describeTurn } from "../../src/host/turns.js";
 import type { Completion, Endpoint, Model, ModelRequest } from "../../src/model/port.js";
+import { defineTexts, t } from "../../src/text.js";
 import { toUsage } from "../model/usage.js";
 import { attempt, type Link } from "./link.js";
 import type { ModelPort } from "./port.js";
+
+const TEXTS = defineTexts("host", {
+  noAnswer: t("宿主程序没有给出回答。", "The host gave no answer."),
+  noAnswerFix: t("请调用 retryPendingControl()。", "Call retryPendingControl()."),
+});
 
 const usage = z.unknown().optional();
 const answerSchema = z.union([
@@ -47,11 +53,7 @@ export function hostModel(link: Link, model: ModelPort | undefined): Model {
         return { status: null, usage: null, deferred: true };
       const answer = answerSchema.safeParse(result).data;
       if (answer) return { status: null, usage: toUsage(answer.usage), text: answer.text };
-      const failure = {
-        kind: "broken",
-        problem: "The host gave no answer.",
-        fix: "Call retryPendingControl().",
-      } as const;
+      const failure = { kind: "broken", problem: TEXTS.noAnswer, fix: TEXTS.noAnswerFix } as const;
       return { status: null, usage: null, failure };
     },
   };

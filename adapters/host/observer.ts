@@ -1,5 +1,6 @@
 import type { Announcement, Observer } from "../../src/host/announcements.js";
 import { describeTurn } from "../../src/host/turns.js";
+import { readText } from "../../src/text.js";
 import { attempt, type Link, report } from "./link.js";
 import type { Decision } from "./port.js";
 
@@ -13,7 +14,8 @@ export function hostObserver(link: Link): Observer {
       return Object(answer).status !== "queued";
     }
     const { turn, context } = await run((tx) => describeTurn(tx, announcement.turn));
-    if (announcement.kind === "failure") report(link, new Error(`Turn ${turn.id} failed. ${turn.problem} ${turn.fix}`));
+    if (announcement.kind === "failure")
+      report(link, new Error(`Turn ${turn.id} failed. ${readText(turn.problem)} ${readText(turn.fix)}`));
     const decision: Decision = JSON.parse(turn.decision ?? "{}");
     const about = { ...context, decisionId: String(turn.id) };
     if (announcement.kind === "decision") await host.onDecision?.(decision, about);

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import pg from "pg";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { connect, IN_USE, kyselyOver, LONG_QUERY_MS, runLong } from "./driver.js";
 
@@ -43,7 +44,12 @@ async function keepOthersOut(db: Db): Promise<void> {
   await sql`set local lock_timeout = 500`.execute(db);
   await sql`select pg_advisory_xact_lock(${IN_USE})`.execute(db).catch((error) => {
     if (!(error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE)) throw error;
-    throw new UserError("A bridge or a command is using this database. Stop it on every machine first.");
+    throw new UserError(
+      t(
+        "有桥接程序或命令正在使用这个数据库。请先在每台机器上停掉它。",
+        "A bridge or a command is using this database. Stop it on every machine first.",
+      ),
+    );
   });
   await sql`set local lock_timeout = 0`.execute(db);
 }

@@ -10,6 +10,7 @@ import pg from "pg";
 import { HOUR } from "../../src/clock.js";
 import { driverOver } from "../../src/store/driver.js";
 import { type Db, StoreUnavailable } from "../../src/store/store.js";
+import { t } from "../../src/text.js";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
@@ -35,7 +36,12 @@ function connectionTo(url: string): pg.ClientConfig {
 /** The connection is gone, or the server cannot serve just now. It names the cause and never the address. */
 export class Unreachable extends StoreUnavailable {
   constructor(cause: string) {
-    super(`PostgreSQL cannot be used: ${cause}. Check that it is running and has room, and that databaseUrl is right.`);
+    super(
+      t(
+        `PostgreSQL 不可用：${cause}。请确认它在运行、空间足够，且 databaseUrl 正确。`,
+        `PostgreSQL cannot be used: ${cause}. Check that it is running and has room, and that databaseUrl is right.`,
+      ),
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import Sqlite from "better-sqlite3";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { connectFallback } from "./fallback.js";
 
@@ -66,9 +67,13 @@ function chooseBinding(): typeof connectBetter {
     const { DatabaseSync } = createRequire(import.meta.url)("@photostructure/sqlite");
     return (file, options) => connectFallback(DatabaseSync, file, options);
   } catch (error) {
+    const [why] = String(error).split("\n", 1);
     throw new UserError(
-      `SQLite cannot be loaded on this system (${String(error).split("\n", 1)}). ` +
+      t(`这个系统上无法加载 SQLite（${why}）。`, `SQLite cannot be loaded on this system (${why}).`),
+      t(
+        "请在 Windows、macOS 或较新的 Linux 上使用 x64 或 arm64 的 Node 24，然后重新安装。",
         "Use Node 24 for x64 or arm64, on Windows, macOS or a recent Linux, and install again.",
+      ),
     );
   }
 }

@@ -2,6 +2,7 @@ import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { renamePatiently } from "../files/rename.js";
 import { type Connection, connect, firstValue } from "./connection.js";
@@ -33,7 +34,9 @@ export async function copyStore(file: string, target: string): Promise<void> {
   } catch (error) {
     closeSync(handle);
     rmSync(part);
-    throw new UserError(`Cannot write ${target}: ${(error as Error).message}.`);
+    throw new UserError(
+      t(`无法写入 ${target}：${(error as Error).message}。`, `Cannot write ${target}: ${(error as Error).message}.`),
+    );
   }
   closeSync(handle);
   renamePatiently(part, target);

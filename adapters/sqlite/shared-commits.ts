@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import { StoreUnavailable } from "../../src/store/store.js";
+import { t } from "../../src/text.js";
 import { type Connection, failedWith, type Statement } from "./connection.js";
 
 /** Bounds how long one commit keeps the event loop and the write lock. */
@@ -109,7 +110,10 @@ export class SharedCommits {
   #explain(error: unknown): unknown {
     if (!failedWith(error, STORAGE_FAULT)) return error;
     return new StoreUnavailable(
-      `Cannot write ${this.#database.file}: ${error.message}. Free some space on that disk, and check that it is writable.`,
+      t(
+        `无法写入 ${this.#database.file}：${error.message}。请给那个磁盘腾出空间，并确认它可以写入。`,
+        `Cannot write ${this.#database.file}: ${error.message}. Free some space on that disk, and check that it is writable.`,
+      ),
     );
   }
 }

@@ -2,6 +2,7 @@ import { closeSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type BeforeUpgrade, knownVersion, migrate } from "../../src/store/migrate.js";
 import { type Store, StoreUnavailable } from "../../src/store/store.js";
+import { t } from "../../src/text.js";
 import { connect, failedWith, firstValue } from "./connection.js";
 import { kyselyOver } from "./driver.js";
 import { createSearchIndex, hasSearchIndex, searchIndexIn } from "./search-index.js";
@@ -43,7 +44,10 @@ export async function openSqliteStore(file: string, beforeUpgrade?: BeforeUpgrad
     await database.close();
     if (!failedWith(error, /^SQLITE_(NOTADB|CORRUPT|FULL|IOERR|READONLY|CANTOPEN)/)) throw error;
     throw new StoreUnavailable(
-      `Cannot open ${file}: ${error.message}. Check that its disk has room and is writable. If the file is damaged, put back a copy.`,
+      t(
+        `无法打开 ${file}：${error.message}。请确认它所在的磁盘有空间且可以写入。如果文件已损坏，请换回一份备份。`,
+        `Cannot open ${file}: ${error.message}. Check that its disk has room and is writable. If the file is damaged, put back a copy.`,
+      ),
     );
   }
 }

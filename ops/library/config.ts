@@ -4,6 +4,7 @@ import { getLife, updateLife } from "../../src/life/life.js";
 import { chatRulesSchema, type Settings } from "../../src/settings.js";
 import type { Session } from "../../src/store/store.js";
 import type { Tx } from "../../src/store/transaction.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { check } from "./inputs.js";
 
@@ -30,7 +31,13 @@ export type Config = z.input<typeof configSchema>;
 export function toSettings(config: Config): Settings {
   const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
   const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
-  if (stranger) throw new UserError('Write each of owners and blocked as "host:" and the speaker\'s id.');
+  if (stranger)
+    throw new UserError(
+      t(
+        'owners 和 blocked 的每一项都应写成 "host:" 加上发言者的 id。',
+        'Write each of owners and blocked as "host:" and the speaker\'s id.',
+      ),
+    );
   return { ...settings, chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive }) } };
 }
 

@@ -2,12 +2,13 @@ import { z } from "zod";
 import { ACCOUNT } from "../../adapters/host/connector.js";
 import type { Incoming } from "../../src/connector/port.js";
 import { SIGNALS } from "../../src/plans/agenda.js";
+import { t, verbatim } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 
 /** Checks a caller's argument. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = schema.safeParse(value);
-  if (!result.success) throw new UserError(z.prettifyError(result.error));
+  if (!result.success) throw new UserError(verbatim(z.prettifyError(result.error)));
   return result.data;
 }
 
@@ -41,7 +42,7 @@ export function toIncoming(input: Input, environment: Environment | undefined, n
   const { id, speaker, text, at = now, mentionsPersona, quotes, trace } = check(inputSchema, input);
   const { title, ...chat } = check(environmentSchema, environment ?? { kind: "private", peer: speaker.id });
   if (chat.kind === "private" && chat.peer !== speaker.id)
-    throw new UserError("A private chat's peer must be its speaker's id.");
+    throw new UserError(t("私聊的 peer 必须是发言者的 id。", "A private chat's peer must be its speaker's id."));
   return {
     chat,
     chatTitle: title,

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { systemClock } from "../../src/clock.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
 
@@ -14,7 +15,8 @@ export class Lifecycle {
   }
 
   get wired(): Wired {
-    if (!this.#wired) throw new UserError("The runtime is not open. Await open() first.");
+    if (!this.#wired)
+      throw new UserError(t("运行时还没有打开。请先 await open()。", "The runtime is not open. Await open() first."));
     return this.#wired;
   }
 

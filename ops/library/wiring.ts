@@ -11,6 +11,7 @@ import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { type Clock, systemClock } from "../../src/clock.js";
 import type { Log } from "../../src/log.js";
 import { Persona } from "../../src/persona.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { type Config, loadSettings } from "./config.js";
@@ -48,7 +49,10 @@ export async function wire({
 }: RuntimeOptions): Promise<Wired> {
   mkdirSync(dirname(file), { recursive: true });
   const lock = lockHome(`${file}.lock`, "exclusive", 0);
-  if (!lock) throw new UserError(`Another runtime has ${file} open. Close it first.`);
+  if (!lock)
+    throw new UserError(
+      t(`另一个运行时正开着 ${file}。请先关闭它。`, `Another runtime has ${file} open. Close it first.`),
+    );
   const store = await openSqliteStore(file).catch((error) => {
     lock.release();
     throw error;

@@ -4,11 +4,29 @@ import { findConnector, isOnline } from "../connector/connectors.js";
 import type { SendOutcome } from "../connector/port.js";
 import { enqueue } from "../outbox/enqueue.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, storeText, t } from "../text.js";
 import { MAX_BUBBLES } from "../turn/decision.js";
 import { claim, earliest, finish, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import type { Account, Contact, RequestKind } from "./port.js";
 import { chatWith, findRequest, type Request, updateRequest } from "./requests.js";
+
+const TEXTS = defineTexts("request", {
+  cutOff: t("还没收到平台的答复，程序就停了", "the process stopped before it had the platform's answer"),
+  sharedHandle: t(
+    "另一个请求的标识和它相同，请到平台自己的 App 里处理这两个",
+    "another request has the same handle; answer both in the platform's own app",
+  ),
+  neverListed: t("好友或群列表里一直没有出现", "the list never showed it"),
+  unsettled: t(
+    "对好友申请或入群邀请的答复失败了，或一直没有得到确认。",
+    "The answer to a friend request or an invitation failed, or was never confirmed.",
+  ),
+  unsettledFix: t(
+    '请运行 "requests" 查看原因，并到平台自己的 App 里处理。',
+    'Run "requests" to see why, and answer it in the platform\'s own app.',
+  ),
+});
 
 /** The waits between looks at the list. After the last, an approval that it has not confirmed is unknown. */
 const CHECKS_MS = [2 * SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR];
@@ -51,7 +69,7 @@ async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
     await updateRequest(tx, request, {
       state: "unknown",
       inFlight: 0,
-      why: "the process stopped before it had the platform's answer",
+      why: storeText(TEXTS.cutOff),
     });
   }
   if (!isOnline(await findConnector(tx, connector), tx.now))
@@ -65,7 +83,7 @@ async function nextStep(tx: Tx, connector: string): Promise<Step | null> {
       await updateRequest(tx, request, {
         state: "failed",
         words: null,
-        why: "another request has the same handle; answer both in the platform's own app",
+        why: storeText(TEXTS.sharedHandle),
       });
       await tellUnsettled(tx);
       continue;
@@ -103,7 +121,7 @@ async function sharesHandle({ db }: Tx, { connector, kind, handle, peer }: Reque
 async function recordOutcome(tx: Tx, id: number, outcome: SendOutcome): Promise<void> {
   const request = await findRequest(tx, id);
   if (request?.state !== "submitted") return;
-  const why = outcome.kind === "sent" ? null : outcome.reason;
+  const why = outcome.kind === "sent" ? null : storeText(outcome.reason);
   const changes: Record<SendOutcome["kind"], Partial<Request>> = {
     sent: request.approve ? {} : { state: "declined", words: null },
     refused: { state: "failed", words: null, checkAt: null },
@@ -132,21 +150,12 @@ async function giveUp(tx: Tx, request: Request): Promise<void> {
     state: "unknown",
     checks: request.checks + 1,
     checkAt: null,
-    why: request.why ?? "the list never showed it",
+    why: request.why ?? storeText(TEXTS.neverListed),
   });
 }
 
 function tellUnsettled(tx: Tx): Promise<void> {
-  const problem = "The answer to a friend request or an invitation failed, or was never confirmed.";
-  return raise(
-    tx,
-    {
-      cause: "requests:unsettled",
-      problem,
-      fix: 'Run "requests" to see why, and answer it in the platform\'s own app.',
-    },
-    tx.now + DAY,
-  );
+  return raise(tx, { cause: "requests:unsettled", problem: TEXTS.unsettled, fix: TEXTS.unsettledFix }, tx.now + DAY);
 }
 
 async function confirm(tx: Tx, request: Request): Promise<void> {

@@ -6,10 +6,21 @@ import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, isText, readText, type StoredText, storeText, t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
 import { UserError } from "../user-error.js";
 import { request as requestWork } from "../work/rows.js";
 import type { IncomingRequest, RequestKind } from "./port.js";
+
+const TEXTS = defineTexts("request", {
+  replaced: t("已被较新的请求取代", "a newer request replaced it"),
+  turnedAway: t("对方已被屏蔽，或等待处理的太多", "blocked, or too many are waiting"),
+  waiting: t("有好友申请或入群邀请等你处理。", "A friend request or an invitation is waiting."),
+  waitingFix: t(
+    "请到控制台的“人”页处理，或发送 /requests。",
+    "Answer it on the console's People page, or send /requests.",
+  ),
+});
 
 export const REQUEST_STATES = ["waiting", "submitted", "confirmed", "declined", "failed", "unknown"] as const;
 export type RequestState = (typeof REQUEST_STATES)[number];
@@ -29,7 +40,7 @@ export interface Request extends IncomingRequest {
   inFlight: Flag;
   checks: number;
   checkAt: number | null;
-  why: string | null;
+  why: StoredText | null;
   askedPersona: Flag;
   at: number;
 }
@@ -52,18 +63,18 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
   if (earlier.some((it) => it.key === key)) return;
   const open = earlier.find(({ state }) => state === "waiting");
   if (open && (open.handle === handle || open.approve !== null)) return updateRequest(tx, open, { handle });
-  if (open) await updateRequest(tx, open, { state: "failed", words: null, why: "a newer request replaced it" });
+  if (open) await updateRequest(tx, open, { state: "failed", words: null, why: storeText(TEXTS.replaced) });
   if (tx.settings.blocked.includes(speaker) || (await countRequests(tx, kind)).waiting >= MAX_WAITING) {
     // It is kept all the same, since another's request may share its handle, and an answer could then land on this one.
     const unanswered = {
       state: "failed",
       comment: "",
-      why: "blocked, or too many are waiting",
+      why: storeText(TEXTS.turnedAway),
       inFlight: 0,
       checks: 0,
       askedPersona: 0,
     } as const;
-    if (!earlier.some(({ why, at }) => why === unanswered.why && at > tx.now - MINUTE))
+    if (!earlier.some(({ why, at }) => isText(readText(why), TEXTS.turnedAway) && at > tx.now - MINUTE))
       await tx.db
         .insertInto("requests")
         .values({ ...incoming, ...unanswered, connector, at: tx.now })
@@ -106,11 +117,7 @@ const CAUSE = "requests";
 export async function leaveToOperator(tx: Tx, id: number): Promise<void> {
   const request = await findRequest(tx, id);
   if (!isUndecided(request)) return;
-  await raise(tx, {
-    cause: CAUSE,
-    problem: "A friend request or an invitation is waiting.",
-    fix: "Answer it on the console's People page, or send /requests.",
-  });
+  await raise(tx, { cause: CAUSE, problem: TEXTS.waiting, fix: TEXTS.waitingFix });
 }
 
 /** The private chat with whoever asked. */
@@ -148,7 +155,8 @@ export async function keepWords(tx: Tx, id: number, words: Words[]): Promise<boo
 /** A request is decided once, by whoever comes first. */
 export async function decideRequest(tx: Tx, id: number, approve: boolean, remark: string | null): Promise<void> {
   const request = await findRequest(tx, id);
-  if (!isUndecided(request)) throw new UserError(`Request ${id} is not waiting for an answer.`);
+  if (!isUndecided(request))
+    throw new UserError(t(`请求 ${id} 已不在等待答复。`, `Request ${id} is not waiting for an answer.`));
   await updateRequest(tx, request, { approve: approve ? 1 : 0, remark: remark && prefixOf(remark, 32) });
   await requestAccountJob(tx, request.connector);
 }
@@ -182,13 +190,14 @@ export function undecided({ db }: Session, limit: number): Promise<Request[]> {
     .execute();
 }
 
-export function latestRequests(
+export async function latestRequests(
   { db }: Session,
   limit: number,
   { before = Number.MAX_SAFE_INTEGER, state }: { before?: number; state?: RequestState } = {},
-): Promise<Request[]> {
+): Promise<(Omit<Request, "why"> & { why: CodedText | null })[]> {
   const older = db.selectFrom("requests").selectAll().where("id", "<", before);
-  return (state ? older.where("state", "=", state) : older).orderBy("id", "desc").limit(limit).execute();
+  const rows = await (state ? older.where("state", "=", state) : older).orderBy("id", "desc").limit(limit).execute();
+  return rows.map((row) => ({ ...row, why: readText(row.why) }));
 }
 
 export async function countRequests({ db }: Session, kind: RequestKind): Promise<Record<RequestState, number>> {

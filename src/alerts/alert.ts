@@ -1,10 +1,8 @@
-import type { CodedText } from "../text.js";
+import type { CodedText, Fault } from "../text.js";
 
 /** Something that only the operator can put right. It is told once per `cause`, until that cause clears. */
-export interface Alert {
+export interface Alert extends Fault {
   cause: string;
-  problem: CodedText;
-  fix: CodedText;
 }
 
 /** A way to the operator that does not need the persona's account. */

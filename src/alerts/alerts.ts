@@ -2,10 +2,14 @@ import { FOREVER } from "../clock.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import { readFault, type StoredText, storeFault, type WithFault } from "../text.js";
 import { HOME_LANE, request } from "../work/rows.js";
 import type { Alert } from "./alert.js";
 
-export interface AlertRow extends Alert {
+export interface AlertRow {
+  cause: string;
+  problem: StoredText;
+  fix: StoredText;
   raisedAt: number;
   /** When the cause ends by itself. */
   until: number;
@@ -15,17 +19,19 @@ export interface AlertRow extends Alert {
   webhookAt: number | null;
 }
 
-/** Tells the operator, unless this cause already stands. */
+/** Tells the operator, unless this cause already stands. Then only its words change, since an old fix would mislead. */
 export async function raise(tx: Tx, alert: Alert, until: number = FOREVER): Promise<void> {
   await tx.db.deleteFrom("alerts").where("until", "<=", tx.now).execute();
+  const { cause } = alert;
+  const words = storeFault(alert);
   const raised = await tx.db
     .insertInto("alerts")
-    .values({ ...alert, raisedAt: tx.now, until, toldOwners: 0, webhookTries: 0, webhookAt: tx.now })
+    .values({ cause, ...words, raisedAt: tx.now, until, toldOwners: 0, webhookTries: 0, webhookAt: tx.now })
     .onConflict((conflict) => conflict.doNothing())
     .returning("cause")
     .executeTakeFirst();
-  if (!raised) return;
-  tx.log("warn", { cause: alert.cause }, `${alert.problem} ${alert.fix}`);
+  if (!raised) return updateAlert(tx, cause, words);
+  tx.log("warn", { cause }, `${alert.problem} ${alert.fix}`);
   await requestAlerts(tx);
 }
 
@@ -46,6 +52,7 @@ export async function clearCaps(tx: Tx): Promise<void> {
   await tx.db.deleteFrom("alerts").where("cause", "like", "cap:%").execute();
 }
 
-export function standingAlerts({ db }: Session, now: number): Promise<AlertRow[]> {
-  return db.selectFrom("alerts").selectAll().where("until", ">", now).orderBy("raisedAt").execute();
+export async function standingAlerts({ db }: Session, now: number): Promise<WithFault<AlertRow>[]> {
+  const rows = await db.selectFrom("alerts").selectAll().where("until", ">", now).orderBy("raisedAt").execute();
+  return rows.map(readFault);
 }

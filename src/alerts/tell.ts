@@ -6,10 +6,11 @@ import { getLife, updateLife } from "../life/life.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
 import { canCarry } from "../outbox/windows.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { sentences, t } from "../text.js";
 import { claim, earliest, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
-import type { Webhook } from "./alert.js";
-import { type AlertRow, standingAlerts, updateAlert } from "./alerts.js";
+import type { Alert, Webhook } from "./alert.js";
+import { standingAlerts, updateAlert } from "./alerts.js";
 import { watch } from "./watch.js";
 
 /** A flapping account must not turn the persona into a spammer. What is over this waits, and is told together. */
@@ -17,15 +18,16 @@ const BATCHES_PER_HOUR = 12;
 const SHOWN_PER_BATCH = 5;
 const WEBHOOK_TRIES = 6;
 
-function textOf(tx: Tx, alerts: AlertRow[]): string {
-  const lines = alerts.slice(0, SHOWN_PER_BATCH).map(({ problem, fix }) => `${problem} ${fix}`);
+function textOf({ settings }: Tx, alerts: Alert[]): string {
+  const lines = alerts.slice(0, SHOWN_PER_BATCH).map(({ problem, fix }) => sentences(problem, fix));
   const more = alerts.length - lines.length;
-  return [...lines, ...(more > 0 ? [`And ${more} more; "status" shows them.`] : [])].map(tx.translate).join("\n\n");
+  if (more > 0) lines.push(t(`还有 ${more} 条，运行 "status" 可以看到。`, `And ${more} more; "status" shows them.`));
+  return lines.map((line) => line[settings.persona.language]).join("\n\n");
 }
 
 /** A phone may show only the start of the title, so the news comes first. */
-function titleOf(tx: Tx, { problem }: AlertRow): string {
-  return `${tx.translate(problem)} (${tx.settings.persona.name})`;
+function titleOf({ settings: { persona } }: Tx, { problem }: Alert): string {
+  return `${problem[persona.language]} (${persona.name})`;
 }
 
 /** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
@@ -49,7 +51,7 @@ export function alertJob(transactions: Transactions, webhook: () => Webhook | un
   };
 }
 
-async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: AlertRow[]; looks: Next[] }> {
+async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: Alert[]; looks: Next[] }> {
   const looks = await watch(tx);
   const alerts = await standingAlerts(tx, tx.now);
   const forWebhook = hasWebhook ? alerts.filter(({ webhookAt }) => webhookAt !== null) : [];

@@ -2,8 +2,20 @@ import { sql } from "kysely";
 import { HOUR } from "../clock.js";
 import { DISCONNECTED_MS, listConnectors, offlineCause } from "../connector/connectors.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, readText, type Text, t } from "../text.js";
 import type { Next } from "../work/rows.js";
 import { clear, raise } from "./alerts.js";
+
+const TEXTS = defineTexts("alert", {
+  offline: (id: string, problem: Text | null) =>
+    t(`${id} 已离线。${problem?.zh ?? ""}`, `${id} is offline. ${problem ?? ""}`.trim()),
+  offlineFix: t('请运行 "doctor"。', 'Run "doctor".'),
+  unknownSends: t("最近一小时有几条消息可能没有送达。", "Several sends in the last hour may not have arrived."),
+  unknownSendsFix: t(
+    '请确认账号已登录且没有受限，再查看发件箱或 "outbox list"。',
+    'Check that the account is logged in and not restricted, then see "outbox list".',
+  ),
+});
 
 const PILE = 3;
 
@@ -16,8 +28,8 @@ export async function watch(tx: Tx): Promise<Next[]> {
     else
       await raise(tx, {
         cause: offlineCause(id),
-        problem: `${id} is offline. ${problem ?? ""}`.trim(),
-        fix: fix ?? 'Run "doctor".',
+        problem: TEXTS.offline(id, readText(problem)),
+        fix: readText(fix) ?? TEXTS.offlineFix,
       });
   }
 
@@ -28,9 +40,8 @@ export async function watch(tx: Tx): Promise<Next[]> {
     .where("submittedAt", ">", tx.now - HOUR)
     .limit(PILE)
     .execute();
-  const problem = "Several sends in the last hour may not have arrived.";
-  const fix = 'Check that the account is logged in and not restricted, then see "outbox list".';
-  if (recent.length >= PILE) await raise(tx, { cause: "outbox:unknown", problem, fix }, tx.now + 6 * HOUR);
-  else if (recent.length === 0) await clear(tx, "outbox:unknown");
+  const pile = { cause: "outbox:unknown", problem: TEXTS.unknownSends, fix: TEXTS.unknownSendsFix };
+  if (recent.length >= PILE) await raise(tx, pile, tx.now + 6 * HOUR);
+  else if (recent.length === 0) await clear(tx, pile.cause);
   return looks;
 }

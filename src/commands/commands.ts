@@ -6,7 +6,7 @@ import { wakeExplicitly } from "../life/sleep.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
 import { readStatus } from "../status.js";
 import type { Tx } from "../store/transaction.js";
-import { ANSWERS, type Answers } from "./answers.js";
+import { ANSWERS } from "./answers.js";
 import { answerRequest, listRequests, steer } from "./hands.js";
 import { correctBelief, forgetOwn, linkStep, listOwn } from "./memory.js";
 import type { Command } from "./parse.js";
@@ -63,7 +63,7 @@ async function carryOut(tx: Tx, conversation: ChatConversation, { name, argument
   const answers = ANSWERS[tx.settings.persona.language];
   switch (name) {
     case "status":
-      return statusIn(tx, answers);
+      return answers.status(await readStatus(tx, tx.now, tx.settings), tx.settings);
     case "wake":
       return (await wakeExplicitly(tx)) ? answers.woken : answers.wasAwake;
     case "mute":
@@ -94,11 +94,4 @@ async function carryOut(tx: Tx, conversation: ChatConversation, { name, argument
     default:
       return linkStep(tx, conversation, name, argument, answers);
   }
-}
-
-async function statusIn(tx: Tx, answers: Answers): Promise<string> {
-  const status = await readStatus(tx, tx.now, tx.settings);
-  for (const alert of status.alerts)
-    [alert.problem, alert.fix] = [tx.translate(alert.problem), tx.translate(alert.fix)];
-  return answers.status(status, tx.settings);
 }

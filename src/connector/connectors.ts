@@ -6,6 +6,7 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import type { StoredText } from "../text.js";
 import { release } from "../work/rows.js";
 import type { Connector, ConnectorStatus } from "./port.js";
 
@@ -17,8 +18,8 @@ export interface ConnectorRow {
   holder: string | null;
   leaseUntil: number;
   state: ConnectorStatus["state"];
-  problem: string | null;
-  fix: string | null;
+  problem: StoredText | null;
+  fix: StoredText | null;
   account: SpeakerId | null;
   accountName: string | null;
   firstConnectedAt: number | null;

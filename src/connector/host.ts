@@ -1,6 +1,5 @@
 import { acceptRequest, recheck } from "../account/requests.js";
-import type { Alert } from "../alerts/alert.js";
-import { clear, raise, requestAlerts, standingAlerts } from "../alerts/alerts.js";
+import { clear, raise, requestAlerts } from "../alerts/alerts.js";
 import { accept } from "../inbox/accept.js";
 import { conversationId, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import { recall } from "../inbox/recall.js";
@@ -10,6 +9,7 @@ import { acceptEcho, acceptLateOutcome } from "../outbox/receipts.js";
 import { cleanName } from "../people/names.js";
 import { signal } from "../plans/signals.js";
 import type { Change, Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, storeFault, type Text, t } from "../text.js";
 import { release } from "../work/rows.js";
 import {
   dropNotes,
@@ -22,6 +22,10 @@ import {
   updateConnector,
 } from "./connectors.js";
 import type { Chat, ConnectorHost, ConnectorStatus } from "./port.js";
+
+const TEXTS = defineTexts("connector", {
+  offline: (id: string, problem: Text) => t(`${id}：${problem.zh}`, `${id}: ${problem}`),
+});
 
 /** The id reserved for the chat in the console's page. To log it as online would read as if an account had connected. */
 const PAGE = "console";
@@ -79,10 +83,12 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   if (row?.holder !== tx.holder) return;
   if (status.state !== "online") {
     const { state, problem, fix } = status;
-    await updateConnector(tx, id, { state, problem, fix });
+    const stored = storeFault(status);
+    await updateConnector(tx, id, { state, ...stored });
     if (row.state === "online") await noteDown(tx, id);
-    if (state === "offline") await restate(tx, { cause: offlineCause(id), problem: `${id}: ${problem}`, fix });
-    else if (problem !== row.problem)
+    if (state === "offline") await raise(tx, { cause: offlineCause(id), problem: TEXTS.offline(id, problem), fix });
+    // An alert is logged only as it begins.
+    if (stored.problem !== row.problem && (state === "connecting" || row.state === "offline"))
       tx.log(row.state === "online" ? "warn" : "info", { connector: id }, `${problem} ${fix}`);
     return;
   }
@@ -102,13 +108,6 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   if (row.state !== "online") await recheck(tx, id);
   await requestAlerts(tx);
   if (row.state !== "online" && id !== PAGE) tx.log("info", { connector: id, account: status.account.id }, "Online");
-}
-
-/** An account can go from one reason for being offline to another, and the old one's fix would then mislead. */
-async function restate(tx: Tx, alert: Alert): Promise<void> {
-  const standing = (await standingAlerts(tx, tx.now)).find(({ cause }) => cause === alert.cause);
-  if (standing && standing.problem !== alert.problem) await clear(tx, alert.cause);
-  await raise(tx, alert);
 }
 
 async function silence(tx: Tx, id: string, chat: Chat, until: number | null): Promise<void> {

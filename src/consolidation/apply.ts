@@ -4,11 +4,12 @@ import { addRecord, addSources, endRecord } from "../memory/changes.js";
 import { textOfMessage } from "../memory/lexical.js";
 import { findRecord, findTwin, latestOf, type MemoryRecord, sourcesOf } from "../memory/records.js";
 import type { Tx } from "../store/transaction.js";
+import type { CodedText } from "../text.js";
 import { type CheckedEntry, checkPatch, type Evidence, type Patch } from "./patch.js";
 import { pageOf, type Run, turnPage } from "./runs.js";
 
 /** Commits a patch together with its page being done. Returns why it is rejected, in which case nothing has changed. */
-export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<string | null> {
+export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<CodedText | null> {
   const page = pageOf(run);
   const shown: MemoryRecord[] = [];
   for (const id of page.records ?? []) {
@@ -28,7 +29,7 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<string
     now: tx.now,
     timezone: tx.settings.persona.timezone,
   });
-  if (typeof entries === "string") return entries;
+  if (!Array.isArray(entries)) return entries;
 
   for (const entry of entries) await applyEntry(tx, entry);
   if (patch.axes) await moveAxes(tx, patch.axes);

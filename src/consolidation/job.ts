@@ -7,6 +7,7 @@ import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Failure, Model, PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../text.js";
 import { NO_ROOM } from "../turn/begin.js";
 import { quoteShort } from "../turn/quoting.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
@@ -15,6 +16,23 @@ import { applyPatch } from "./apply.js";
 import { adviceSchema, consolidationSchema } from "./patch.js";
 import { ADVICE_TOKENS, composePage, nextSources, type Traces } from "./prompt.js";
 import { endRun, findRun, pageOf, pauseRun, type Run, turnPage, updateRun } from "./runs.js";
+
+const TEXTS = defineTexts("consolidation", {
+  segmentOver: t("这次整理已用完一段的调用次数。", "The run has used its calls for one segment."),
+  segmentOverFix: t(
+    "请在控制台的总览页点“整理记忆”继续，或调高 memory.callsPerSegment。",
+    'Run "consolidate" to go on, or raise memory.callsPerSegment.',
+  ),
+  cutOff: t("整理这一页时，桥接程序已经四次中途停止。", "The bridge stopped during this page's call, four times over."),
+  cutOffFix: t("原因请看日志。", "Look in the log for why."),
+  modelPaused: t("模型已暂停使用。", "The model is paused."),
+  modelPausedFix: t('原因可用 "status" 查看。', '"status" says why.'),
+  noTrace: t("宿主程序读不到一条 trace。", "The host could not read a trace."),
+  noTraceFix: t("请调用 recoverConsolidations()。", "Call recoverConsolidations()."),
+  rejected: (why: Text) => t(`模型对记忆的修改没有被采纳。${why.zh}`, `The model's patch was rejected. ${why}`),
+  rejectedFix: t("请重试，或让更强的模型来整理记忆。", "Try again, or route consolidation to a stronger model."),
+  unoffered: t("它索要了并未提供的上下文。", "It asked for context that it was not offered."),
+});
 
 /** Reads the whole of a host's original. Null if the host no longer has it; undefined if reading failed. */
 export type TraceReader = (locator: string, message: number, signal: AbortSignal) => Promise<string | null | undefined>;
@@ -34,16 +52,10 @@ interface Begun {
   messages: PromptMessage[];
 }
 
-const SEGMENT_OVER = {
-  problem: "The run has used its calls for one segment.",
-  fix: 'Run "consolidate" to go on, or raise memory.callsPerSegment.',
-};
-const CUT_OFF = {
-  problem: "The bridge stopped during this page's call, four times over.",
-  fix: "Look in the log for why.",
-};
-const MODEL_PAUSED = { problem: "The model is paused.", fix: '"status" says why.' };
-const NO_TRACE = { problem: "The host could not read a trace.", fix: "Call recoverConsolidations()." };
+const SEGMENT_OVER = { problem: TEXTS.segmentOver, fix: TEXTS.segmentOverFix };
+const CUT_OFF = { problem: TEXTS.cutOff, fix: TEXTS.cutOffFix };
+const MODEL_PAUSED = { problem: TEXTS.modelPaused, fix: TEXTS.modelPausedFix };
+const NO_TRACE = { problem: TEXTS.noTrace, fix: TEXTS.noTraceFix };
 
 /** The consolidate job: one call on one conversation's run, between two transactions, as a turn is. */
 export function consolidateJob({ transactions, model, random, readTrace }: ConsolidatePorts): Job {
@@ -93,7 +105,7 @@ async function readTraces(
 }
 
 async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Promise<Begun | Next> {
-  const pause = (why: Pick<Failure, "problem" | "fix">, isFault = false): Promise<Next> =>
+  const pause = (why: Fault, isFault = false): Promise<Next> =>
     pauseRun(tx, run, why, isFault).then(() => ({ at: null }));
   const before: Attempts = JSON.parse(run.attempts);
   const attempts = run.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
@@ -111,8 +123,7 @@ async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Pro
     paidRetries: tx.settings.paidRetries,
     pauses: await listPauses(tx),
   });
-  if (choice.kind === "give_up")
-    return pause(run.state === "calling" ? CUT_OFF : { problem: run.problem ?? "", fix: run.fix ?? "" }, true);
+  if (choice.kind === "give_up") return pause(run.state === "calling" ? CUT_OFF : lastFault(run), true);
   if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(MODEL_PAUSED) : choice.next;
   if (run.callsLeft <= 0) return pause(SEGMENT_OVER);
 
@@ -154,7 +165,7 @@ async function commit(
     );
   } else if (failure) {
     const attempts = JSON.stringify(withFailure(JSON.parse(run.attempts), call.endpoint, failure, tx.now, jitter));
-    await updateRun(tx, run, { state: "running", attempts, problem: failure.problem, fix: failure.fix });
+    await updateRun(tx, run, { state: "running", attempts, ...storeFault(failure) });
   }
   return failure;
 }
@@ -162,16 +173,16 @@ async function commit(
 async function takeAnswer(tx: Tx, run: Run, answer: Answer | Advice): Promise<Failure | null> {
   if ("observations" in answer) return keepAdvice(tx, run, answer);
   const page = pageOf(run);
-  const rejected = (why: string): Failure => ({
+  const rejected = (why: CodedText): Failure => ({
     kind: "broken",
-    problem: `The model's patch was rejected. ${why}`,
-    fix: "Try again, or route consolidation to a stronger model.",
+    problem: TEXTS.rejected(why),
+    fix: TEXTS.rejectedFix,
   });
   if (!("readContext" in answer)) {
     const why = await applyPatch(tx, run, answer);
     return why ? rejected(why) : null;
   }
-  if (answer.readContext.cursor !== page.offered) return rejected("It asked for context that it was not offered.");
+  if (answer.readContext.cursor !== page.offered) return rejected(TEXTS.unoffered);
   await updateRun(tx, run, {
     state: "running",
     page: JSON.stringify({ ...page, cursor: page.offered }),

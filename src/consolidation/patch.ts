@@ -10,7 +10,14 @@ import {
   type Source,
 } from "../memory/records.js";
 import { readInstant } from "../plans/time.js";
+import { CodedText, defineTexts, t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
+
+const TEXTS = defineTexts("patch", {
+  unshownSource: t("它引用了没给它看过的来源。", "It cited a source that it was not shown."),
+  unshownRecord: t("它改动了没给它看过的记忆。", "It touched a record that it was not shown."),
+  silentSubject: t("它写到的人没有在来源里发过言。", "It named a subject who had not spoken in its sources."),
+});
 
 /** A label that the model got wrong is left out. What an entry rests on, and whom it is about, must be right. */
 const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
@@ -70,22 +77,22 @@ export interface Evidence {
 }
 
 /** Checks a patch against what its model was shown. Returns why it is rejected, whole, if any entry overreaches. */
-export function checkPatch({ entries }: Patch, evidence: Evidence): CheckedEntry[] | string {
+export function checkPatch({ entries }: Patch, evidence: Evidence): CheckedEntry[] | CodedText {
   const checked = entries.map((entry) => checkEntry(entry, evidence));
-  return checked.find((it) => typeof it === "string") ?? checked.filter((it) => typeof it === "object" && it !== null);
+  return checked.find((it) => it instanceof CodedText) ?? checked.filter((it) => it !== null && "record" in it);
 }
 
 function checkEntry(
   entry: z.output<typeof entrySchema>,
   { conversation, records, now, timezone, ...shown }: Evidence,
-): CheckedEntry | string | null {
+): CheckedEntry | CodedText | null {
   const { document, text, title = null, kind = null, epistemic = null } = entry;
   const ids = entry.sourceIds?.length ? entry.sourceIds : null;
   let sources = shown.sources.filter(({ message }) => ids?.includes(`m${message}`) ?? true);
   const cited = [...records.keys()].filter((id) => ids?.includes(`r${id}`));
-  if (ids && new Set(ids).size > sources.length + cited.length) return "It cited a source that it was not shown.";
+  if (ids && new Set(ids).size > sources.length + cited.length) return TEXTS.unshownSource;
   const supersedes = entry.supersedes ? (recordIdOf(entry.supersedes) ?? 0) : null;
-  if (supersedes !== null && !records.has(supersedes)) return "It touched a record that it was not shown.";
+  if (supersedes !== null && !records.has(supersedes)) return TEXTS.unshownRecord;
 
   const others = sources.filter(({ own }) => !own);
   if (document === "phrase") {
@@ -103,8 +110,7 @@ function checkEntry(
     entry.subject &&
     !speakers.includes(entry.subject) &&
     (!entry.subject.includes(":") || shown.sources.some((it) => it.own && it.speaker === entry.subject));
-  if (entry.subject && !isOwn && !speakers.includes(entry.subject))
-    return "It named a subject who had not spoken in its sources.";
+  if (entry.subject && !isOwn && !speakers.includes(entry.subject)) return TEXTS.silentSubject;
   const isAboutNobody = isOwn || document === "self" || document === "phrase";
   const subject = isAboutNobody ? null : entry.subject || (speakers.length === 1 ? (speakers[0] ?? null) : null);
 

@@ -5,11 +5,30 @@ import { getLife } from "../life/life.js";
 import type { Source } from "../memory/records.js";
 import { mayHaveBeenBilled, NO_ATTEMPTS } from "../model/attempts.js";
 import type { Standing } from "../model/budget.js";
-import type { Failure } from "../model/port.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import {
+  defineTexts,
+  type Fault,
+  readFault,
+  type StoredText,
+  storeFault,
+  type Text,
+  t,
+  type WithFault,
+} from "../text.js";
 import { HOME_LANE, request, revoke } from "../work/rows.js";
 import { backlogs } from "./backlog.js";
+
+const TEXTS = defineTexts("consolidation", {
+  aside: t("有一页消息整理不了，已先搁置。", "A page that could not be consolidated has been set aside."),
+  asideFix: t("可在控制台的总览页点“整理记忆”再试一次，这会产生费用。", 'Run "consolidate" to pay for another try.'),
+  paused: (problem: Text) => t(`记忆整理已暂停。${problem.zh}`, `Consolidation is paused. ${problem}`),
+  pausedFix: t(
+    "可在控制台的总览页点“整理记忆”重试。其余部分会在下一次每日整理时继续。",
+    'Run "consolidate" to try again. The rest goes on at the next daily time.',
+  ),
+});
 
 /** The consolidation of one conversation's messages up to `through`. It exists until they are all done. */
 export interface Run {
@@ -24,8 +43,8 @@ export interface Run {
   page: string;
   /** JSON: `Attempts`, for the call in hand. */
   attempts: string;
-  problem: string | null;
-  fix: string | null;
+  problem: StoredText | null;
+  fix: StoredText | null;
   openedAt: number;
 }
 
@@ -53,8 +72,8 @@ export function listRuns({ db }: Session): Promise<Run[]> {
 }
 
 /** For the operator: those that are paused come first. */
-export function someRuns({ db }: Session, offset: number, limit: number): Promise<Run[]> {
-  return db
+export async function someRuns({ db }: Session, offset: number, limit: number): Promise<WithFault<Run>[]> {
+  const rows = await db
     .selectFrom("runs")
     .selectAll()
     .orderBy(sql`"state" <> 'paused'`)
@@ -63,6 +82,7 @@ export function someRuns({ db }: Session, offset: number, limit: number): Promis
     .limit(limit)
     .offset(offset)
     .execute();
+  return rows.map(readFault);
 }
 
 export function findRun({ db }: Session, conversation: string): Promise<Run | undefined> {
@@ -120,8 +140,7 @@ export async function openRuns(tx: Tx, conversations: readonly string[] | null, 
 /** A page that failed is not paid for again unasked, and must not keep all that follows from being remembered. */
 async function setAside(tx: Tx, run: Run): Promise<void> {
   await turnPage(tx, run, "aside");
-  const problem = "A page that could not be consolidated has been set aside.";
-  await raise(tx, { cause: CAUSES.aside, problem, fix: 'Run "consolidate" to pay for another try.' });
+  await raise(tx, { cause: CAUSES.aside, problem: TEXTS.aside, fix: TEXTS.asideFix });
 }
 
 async function takeUpAside(tx: Tx, conversations: readonly string[] | null): Promise<void> {
@@ -151,19 +170,9 @@ export async function isConsolidating({ db }: Session): Promise<boolean> {
 }
 
 /** Nothing is consumed. With `isFault`, the operator is told. */
-export async function pauseRun(
-  tx: Tx,
-  run: Run,
-  { problem, fix }: Pick<Failure, "problem" | "fix">,
-  isFault: boolean,
-): Promise<void> {
-  await updateRun(tx, run, { state: "paused", problem, fix });
-  if (isFault)
-    await raise(tx, {
-      cause: CAUSES.paused,
-      problem: `Consolidation is paused. ${problem}`,
-      fix: 'Run "consolidate" to try again. The rest goes on at the next daily time.',
-    });
+export async function pauseRun(tx: Tx, run: Run, fault: Fault, isFault: boolean): Promise<void> {
+  await updateRun(tx, run, { state: "paused", ...storeFault(fault) });
+  if (isFault) await raise(tx, { cause: CAUSES.paused, problem: TEXTS.paused(fault.problem), fix: TEXTS.pausedFix });
   await noteEnd(tx);
 }
 

@@ -6,6 +6,7 @@ import { pendingBubbles } from "../outbox/bubbles.js";
 import { cancelUnsaid } from "../outbox/cancel.js";
 import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { NO_ROOM, openTurn } from "../turn/begin.js";
 import { cleaned, namesIn } from "../turn/clean.js";
 import { type Committed, commitDecision } from "../turn/commit.js";
@@ -17,9 +18,19 @@ import { abandonTurn, currentTurn, findTurn, insertTurn, shownOf, type Turn, upd
 import { UserError } from "../user-error.js";
 import { revoke } from "../work/rows.js";
 
+const TEXTS = defineTexts("bubble", {
+  newerDecision: t("已被较新的决定取代", "a newer decision replaced it"),
+});
+
 export async function knownConversation(tx: Tx, id: string): Promise<Conversation> {
   const conversation = await findConversation(tx, id);
-  if (!conversation) throw new UserError("There is no such conversation. Use the id that accept() returned.");
+  if (!conversation)
+    throw new UserError(
+      t(
+        "没有这个对话。请使用 accept() 返回的 id。",
+        "There is no such conversation. Use the id that accept() returned.",
+      ),
+    );
   return conversation;
 }
 
@@ -41,7 +52,7 @@ export async function preview(
     meaning: null,
     tools: [],
   });
-  if (!staged) throw new UserError(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
+  if (!staged) throw new UserError(NO_ROOM.problem, NO_ROOM.fix);
   return { ...staged, occasion };
 }
 
@@ -67,7 +78,10 @@ export async function decideForHost(
   const decision = cleaned(schemaFor(turn), namesIn(tx, conversation)).safeParse(answer).data;
   if (!decision)
     throw new UserError(
-      `That is not a decision.${hasPending ? " With messages pending it needs say or replyPlan." : ""}`,
+      t("这不是一个决定。", "That is not a decision."),
+      hasPending
+        ? t("有消息待处理时，它需要 say 或 replyPlan。", "With messages pending it needs say or replyPlan.")
+        : null,
     );
 
   const isLeftToHost = !executeReply && decision.replyPlan.action === "reply";
@@ -96,7 +110,10 @@ async function takeOver(tx: Tx, id: number): Promise<Turn> {
   const turn = await findTurn(tx, id);
   if (!turn?.shown || turn.state === "decided" || turn.state === "closed") {
     throw new UserError(
-      "That controlId is not awaiting a decision: it has had one, or something newer has replaced it.",
+      t(
+        "这个 controlId 没有在等待决定：它已经有了决定，或已被更新的取代。",
+        "That controlId is not awaiting a decision: it has had one, or something newer has replaced it.",
+      ),
     );
   }
   await revoke(tx, "decide", turn.conversation);
@@ -125,7 +142,7 @@ async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: numbe
   if (earlier) await abandonTurn(tx, earlier);
   conversation = await getConversation(tx, id);
   const unsent = (await pendingBubbles(tx, id)).filter(({ turn }) => turn !== null);
-  await cancelUnsaid(tx, conversation, unsent, "a newer decision replaced it");
+  await cancelUnsaid(tx, conversation, unsent, TEXTS.newerDecision);
   const staged = await preview(tx, conversation, maxTokens);
   // With nothing pending, a turn that still lacks its words needs a cue to go on.
   const lacksWords =

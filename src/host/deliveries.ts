@@ -1,12 +1,25 @@
 import { sql } from "kysely";
 import { getChat, isChat, requestJob } from "../inbox/conversations.js";
 import { findMessage, settleMessage } from "../inbox/messages.js";
-import { type Answered, type Bubble, type BubbleState, findBubble, move, updateBubble } from "../outbox/bubbles.js";
+import {
+  type Answered,
+  type Bubble,
+  type BubbleState,
+  findBubble,
+  move,
+  STATE_NAMES,
+  updateBubble,
+} from "../outbox/bubbles.js";
 import { enqueue } from "../outbox/enqueue.js";
 import { acceptLateOutcome } from "../outbox/receipts.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { knownConversation } from "./decide.js";
+
+const TEXTS = defineTexts("bubble", {
+  hostDenied: t("宿主程序说它没有发出", "the host says that it did not go out"),
+});
 
 /** A bubble, as a host sees it. */
 export interface Delivery {
@@ -59,7 +72,7 @@ function findDelivery(tx: Tx, id: string): Promise<Bubble | undefined> {
 
 export async function getDelivery(tx: Tx, id: string): Promise<Bubble> {
   const bubble = await findDelivery(tx, id);
-  if (!bubble) throw new UserError("There is no such delivery.");
+  if (!bubble) throw new UserError(t("没有这次投递。", "There is no such delivery."));
   return bubble;
 }
 
@@ -75,18 +88,22 @@ export async function deliverForHost(
   tx: Tx,
   { text, conversation: id, deliveryId, pendingEventIds }: HostWords,
 ): Promise<Bubble> {
-  if (deliveryId?.startsWith(OURS)) throw new UserError(`A deliveryId may not begin with "${OURS}".`);
+  if (deliveryId?.startsWith(OURS))
+    throw new UserError(t(`deliveryId 不能以 "${OURS}" 开头。`, `A deliveryId may not begin with "${OURS}".`));
   const earlier = deliveryId === undefined ? undefined : await findDelivery(tx, deliveryId);
   if (earlier && (earlier.conversation !== id || earlier.text !== text))
-    throw new UserError("That deliveryId belongs to other words.");
+    throw new UserError(t("这个 deliveryId 已用于别的内容。", "That deliveryId belongs to other words."));
   if (earlier) return earlier;
 
   const conversation = await knownConversation(tx, id);
-  if (!isChat(conversation)) throw new UserError("Words need a chat to go to.");
+  if (!isChat(conversation)) throw new UserError(t("消息只能发到聊天里。", "Words need a chat to go to."));
   const answers: Answered[] = [];
   for (const message of pendingEventIds) {
     const found = await findMessage(tx, message);
-    if (found?.conversation !== id) throw new UserError("pendingEventIds names a message outside this conversation.");
+    if (found?.conversation !== id)
+      throw new UserError(
+        t("pendingEventIds 里有不属于这个对话的消息。", "pendingEventIds names a message outside this conversation."),
+      );
     await settleMessage(tx, { id: message, turn: null });
     if (found.state === "pending" || found.state === "settled") answers.push({ message, speaker: found.speaker });
   }
@@ -108,10 +125,10 @@ export async function deliverForHost(
 export async function settleDelivery(tx: Tx, id: string, receiptId: string | null): Promise<Bubble> {
   const bubble = await getDelivery(tx, id);
   if (bubble.state === "pending" || bubble.state === "cancelled")
-    throw new UserError("That delivery has not been submitted.");
+    throw new UserError(t("这次投递还没有提交。", "That delivery has not been submitted."));
   if (receiptId !== null) await acceptLateOutcome(tx, bubble.id, { kind: "sent", platformId: receiptId });
   else if (bubble.state === "submitted" || bubble.state === "unknown")
-    await move(tx, bubble, "failed", "the host says that it did not go out");
+    await move(tx, bubble, "failed", TEXTS.hostDenied);
   return getDelivery(tx, id);
 }
 
@@ -119,7 +136,12 @@ export async function settleDelivery(tx: Tx, id: string, receiptId: string | nul
 export async function hurryDelivery(tx: Tx, id: string): Promise<Bubble> {
   const bubble = await getDelivery(tx, id);
   if (bubble.state !== "pending")
-    throw new UserError(`That delivery is ${bubble.state}. Only a pending one can be retried.`);
+    throw new UserError(
+      t(
+        `这次投递的状态是“${STATE_NAMES[bubble.state].zh}”。只有待发的才能重试。`,
+        `That delivery is ${bubble.state}. Only a pending one can be retried.`,
+      ),
+    );
   await updateBubble(tx, bubble.id, { readyAt: tx.now });
   await requestJob(tx, "outbox", await getChat(tx, bubble.conversation));
   return bubble;

@@ -7,6 +7,7 @@ import type { MemoryRecord } from "../memory/records.js";
 import { Shelf } from "../memory/shelf.js";
 import { readStatus, type Status } from "../status.js";
 import type { Tx } from "../store/transaction.js";
+import { type InLanguage, inLanguage, readText } from "../text.js";
 import { knownConversation } from "./decide.js";
 
 export interface UnfinishedRun {
@@ -18,13 +19,13 @@ export interface UnfinishedRun {
 export async function unfinishedRuns(tx: Tx): Promise<UnfinishedRun[]> {
   return (await listRuns(tx)).map(({ conversation, state, problem }) => ({
     conversation,
-    problem,
+    problem: readText(problem)?.en ?? null,
     paused: state === "paused",
   }));
 }
 
 export interface Introspection {
-  status: Status;
+  status: InLanguage<Status>;
   axes: Axes;
   runs: UnfinishedRun[];
   /** Messages in the conversation that await consolidation. */
@@ -36,7 +37,7 @@ export interface Introspection {
 export async function introspect(tx: Tx, id: string, limit: number): Promise<Introspection> {
   const shelf = await Shelf.open(tx, await audienceOf(tx, await knownConversation(tx, id)));
   return {
-    status: await readStatus(tx, tx.now, tx.settings),
+    status: inLanguage(await readStatus(tx, tx.now, tx.settings), "en"),
     axes: JSON.parse((await getLife(tx)).axes),
     runs: await unfinishedRuns(tx),
     waiting: (await backlogs(tx, "new", [id]))[0]?.messages ?? 0,

@@ -2,6 +2,7 @@ import { requestJob } from "../inbox/conversations.js";
 import { findMessage, markRead, segmentsOf, settleMessage } from "../inbox/messages.js";
 import { textOf } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import type { Shown } from "../turn/turns.js";
 import { UserError } from "../user-error.js";
 import { knownConversation } from "./decide.js";
@@ -70,7 +71,7 @@ export async function acknowledgePage(
   for (const [key, readTo] of Object.entries(progress)) {
     const message = await findMessage(tx, Number(key));
     if (message?.conversation !== conversation)
-      throw new UserError("That page names a message outside its conversation.");
+      throw new UserError(t("这一页里有不属于该对话的消息。", "That page names a message outside its conversation."));
     const { id } = message;
     if (readTo !== null && readTo > message.readTo) await markRead(tx, { id, readTo });
     if (readTo === null && clearComplete && completeEventIds.includes(id)) await settleMessage(tx, { id, turn: null });

@@ -1,6 +1,7 @@
 import { findConnector } from "../connector/connectors.js";
 import { type Bubble, findBubble, readableOf, trailOf } from "../outbox/bubbles.js";
 import type { Session } from "../store/store.js";
+import type { CodedText } from "../text.js";
 import { currentTurn, type Turn } from "../turn/turns.js";
 import type { Obstacle } from "../work/rows.js";
 import type { Conversation } from "./conversations.js";
@@ -26,7 +27,7 @@ export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "na
 }
 
 /** A bubble, with the last thing that is known of it. */
-export type ToldBubble = Pick<Bubble, "id" | "state" | "text" | "turn"> & { why: string | null };
+export type ToldBubble = Pick<Bubble, "id" | "state" | "text" | "turn"> & { why: CodedText | null };
 
 export function retellBubble(bubble: Bubble): ToldBubble {
   const { id, state, turn } = bubble;

@@ -10,10 +10,16 @@ import {
 import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
 import { addCue, cueOf, isAsked } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, t } from "../text.js";
 import { abandonTurn, cuesOf, shownOf, turnsUnderWay } from "../turn/turns.js";
 import { reconsider } from "../work/rows.js";
 import { quietUntil } from "./hours.js";
 import { type Life, updateLife } from "./life.js";
+
+const TEXTS = defineTexts("bubble", {
+  muted: t("你开启了静音", "the operator muted the persona"),
+  optedOut: t("对方不想收到主动消息", "the person opted out"),
+});
 
 /**
  * Until when the persona may not write first in a conversation: 0 if it may now, FOREVER if only a person can lift the
@@ -35,16 +41,16 @@ export function barredUntil(
 export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {
   tx.journal({ muted: isMuted, at: tx.now });
   await updateLife(tx, { muted: isMuted ? 1 : 0 });
-  await (isMuted ? stopProactive(tx, null, "the operator muted the persona") : reconsider(tx));
+  await (isMuted ? stopProactive(tx, null, TEXTS.muted) : reconsider(tx));
 }
 
 export async function setOptedOut(tx: Tx, conversation: Conversation, isOut: boolean): Promise<void> {
   tx.journal({ optedOut: isOut, connector: conversation.connector, peer: conversation.peer, at: tx.now });
   await updateConversation(tx, conversation, { optedOut: isOut ? 1 : 0 });
-  await (isOut ? stopProactive(tx, conversation.id, "the person opted out") : reconsider(tx));
+  await (isOut ? stopProactive(tx, conversation.id, TEXTS.optedOut) : reconsider(tx));
 }
 
-async function stopProactive(tx: Tx, only: string | null, why: string): Promise<void> {
+async function stopProactive(tx: Tx, only: string | null, why: CodedText): Promise<void> {
   const isMeant = ({ conversation }: { conversation: string }): boolean => only === null || conversation === only;
   for (const bubble of (await pendingProactiveBubbles(tx)).filter(isMeant)) await move(tx, bubble, "cancelled", why);
   for (const turn of (await turnsUnderWay(tx)).filter(isMeant)) {

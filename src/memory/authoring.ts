@@ -1,5 +1,6 @@
 import { FOREVER } from "../clock.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { addRecord, endRecord } from "./changes.js";
 import { holds } from "./matching.js";
@@ -17,13 +18,21 @@ import {
 
 export async function knownRecord(tx: Tx, name: string): Promise<MemoryRecord> {
   const record = await findRecord(tx, recordIdOf(name) ?? 0);
-  if (!record) throw new UserError('There is no such record. "memory search" shows their ids, such as r7.');
+  if (!record)
+    throw new UserError(
+      t(
+        '没有这条记忆。编号可用 "memory search" 查看，例如 r7。',
+        'There is no such record. "memory search" shows their ids, such as r7.',
+      ),
+    );
   return record;
 }
 
 function checkText(text: string): void {
   if (!text.trim() || text.length > MAX_RECORD_LENGTH)
-    throw new UserError(`A record holds 1 to ${MAX_RECORD_LENGTH} characters.`);
+    throw new UserError(
+      t(`一条记忆应为 1 到 ${MAX_RECORD_LENGTH} 个字。`, `A record holds 1 to ${MAX_RECORD_LENGTH} characters.`),
+    );
 }
 
 /** Puts the operator's words in a belief's place, at once and for the same audience. It takes over the old one's sources. */

@@ -12,11 +12,16 @@ import { eraseDerived } from "../portrait/erase.js";
 import { eraseSensed } from "../senses/erase.js";
 import { eraseStickers } from "../stickers/learn.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { dropPromptsSince } from "../turn/prompts.js";
 import { deleteRecord } from "./changes.js";
 import { eraseReflections, eraseToolResults, eraseTurns, stopTurns, type WasShown } from "./erase-turns.js";
 import { messageKey } from "./indexing.js";
 import { derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
+
+const TEXTS = defineTexts("bubble", {
+  answerForgotten: t("它要回复的内容已被遗忘", "what it answered was forgotten"),
+});
 
 export type Erasable = Pick<Message, (typeof ERASABLE)[number]>;
 export const ERASABLE = ["id", "conversation", "speaker", "sentAt", "storedAt", "platformId", "own"] as const;
@@ -140,7 +145,7 @@ export class Erasure {
     if (bubbles.length === 0) return;
     const tx = this.#tx;
     for (const bubble of bubbles) {
-      if (bubble.state === "pending") await move(tx, bubble, "cancelled", "what it answered was forgotten");
+      if (bubble.state === "pending") await move(tx, bubble, "cancelled", TEXTS.answerForgotten);
       await dropRecording(tx, bubble.id);
       // One in flight stays open, so that its outcome is still recorded.
       await tx.db

@@ -4,6 +4,7 @@ import type { SpeakerId } from "../inbox/segment.js";
 import { eraseFeelingsToward } from "../inner/erase.js";
 import { privateChatsOf, speakersOf, unlink } from "../people/people.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { requestScrub } from "./chores.js";
 import { ERASABLE, type Erasable, Erasure } from "./erase.js";
@@ -49,11 +50,19 @@ async function resolve(tx: Tx, target: Target): Promise<Forgettable[]> {
   if ("message" in target) return [];
   if ("conversation" in target) {
     if (!(await findConversation(tx, target.conversation)))
-      throw new UserError("There is no such conversation. Write it as in qq:group:500.");
+      throw new UserError(
+        t(
+          "没有这个对话。请写成 qq:group:500 这样的格式。",
+          "There is no such conversation. Write it as in qq:group:500.",
+        ),
+      );
     return [{ conversation: target.conversation }];
   }
   const record = await findRecord(tx, target.record);
-  if (!record) throw new UserError('There is no such record. "memory search" shows their ids.');
+  if (!record)
+    throw new UserError(
+      t('没有这条记忆。编号可用 "memory search" 查看。', 'There is no such record. "memory search" shows their ids.'),
+    );
   return lineageOf(tx, record, target.withSources ?? false);
 }
 
@@ -84,7 +93,10 @@ async function lineageOf(
 
 async function eraseOne(tx: Tx, erasure: Erasure, id: number): Promise<void> {
   const message = await findMessage(tx, id);
-  if (!message) throw new UserError('There is no such message. "memory search" shows their ids.');
+  if (!message)
+    throw new UserError(
+      t('没有这条消息。编号可用 "memory search" 查看。', 'There is no such message. "memory search" shows their ids.'),
+    );
   await erasure.eraseMessages(message.conversation, [message]);
   await leaveTombstone(tx, message);
 }

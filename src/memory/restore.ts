@@ -6,9 +6,16 @@ import { unlink } from "../people/people.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import { pauseBuild } from "../portrait/builds.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, storeText, t } from "../text.js";
 import { closeTurn, currentTurn } from "../turn/turns.js";
 import { forgetAgain } from "./forget.js";
 import type { Forgettable } from "./tombstones.js";
+
+const TEXTS = defineTexts("restore", {
+  maybeSent: t("备份之后它可能已经发出", "it may have been sent after the backup was made"),
+  restored: t("数据已从备份恢复", "the store was restored"),
+  buildPaused: t("数据已从备份恢复。", "The store was restored."),
+});
 
 /** A wish that must outlive the store, so it is also written to a journal beside it. It holds no text. */
 export type JournalEntry = { at: number } & (
@@ -27,10 +34,10 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
     .selectAll()
     .where("state", "in", ["pending", "submitted"])
     .execute()) {
-    await move(tx, bubble, "submitted", "it may have been sent after the backup was made", {
+    await move(tx, bubble, "submitted", TEXTS.maybeSent, {
       submittedAt: bubble.submittedAt ?? bubble.readyAt,
     });
-    await move(tx, bubble, "unknown", "the store was restored");
+    await move(tx, bubble, "unknown", TEXTS.restored);
   }
   for (const { id } of await db.selectFrom("conversations").select("id").execute()) {
     const conversation = await getConversation(tx, id);
@@ -54,11 +61,11 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
   await db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute();
   await db
     .updateTable("requests")
-    .set({ state: "unknown", inFlight: 0, words: null, why: "the store was restored" })
+    .set({ state: "unknown", inFlight: 0, words: null, why: storeText(TEXTS.restored) })
     .where("state", "in", ["waiting", "submitted"])
     .execute();
   await db.updateTable("tasks").set({ state: "unfinished" }).where("state", "=", "open").execute();
-  await pauseBuild(tx, "The store was restored.");
+  await pauseBuild(tx, TEXTS.buildPaused);
   await db.deleteFrom("mailbox").execute();
   await db.deleteFrom("alerts").execute();
   await db.deleteFrom("linkCodes").execute();

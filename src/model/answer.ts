@@ -1,8 +1,18 @@
 import type { z } from "zod";
+import { defineTexts, t } from "../text.js";
 import { withoutThinking, withoutToolCalls } from "./markup.js";
 import type { Completion, Failure } from "./port.js";
 import { conform, isObject } from "./shape.js";
 import { parseStrictly, valuesIn } from "./syntax.js";
+
+const TEXTS = defineTexts("answer", {
+  malformed: t("模型的回答不符合要求的格式。", "The model's answer is not in the format asked for."),
+  several: t("模型一次给了好几个回答。", "The model gave several answers at once."),
+  fix: t(
+    "请重试。如果经常这样，请设置 model.paidRetries、添加 model.fallbacks，或换一个更强的模型。",
+    "Retry the turn. If this keeps happening, set model.paidRetries, add model.fallbacks or choose a stronger model.",
+  ),
+});
 
 export const QUALITIES = ["clean", "repaired", "unusable"] as const;
 /** How well an answer kept to the format. `clean` is one JSON object as asked for, after any thinking. */
@@ -11,10 +21,8 @@ export type Quality = (typeof QUALITIES)[number];
 /** A failure has no quality if the model never got as far as answering. */
 export type Reading<Answer> = { answer: Answer; quality: Quality } | { failure: Failure; quality: Quality | null };
 
-const FIX =
-  "Retry the turn. If this keeps happening, set model.paidRetries, add model.fallbacks or choose a stronger model.";
-const MALFORMED: Failure = { kind: "broken", problem: "The model's answer is not in the format asked for.", fix: FIX };
-const SEVERAL: Failure = { kind: "broken", problem: "The model gave several answers at once.", fix: FIX };
+const MALFORMED: Failure = { kind: "broken", problem: TEXTS.malformed, fix: TEXTS.fix };
+const SEVERAL: Failure = { kind: "broken", problem: TEXTS.several, fix: TEXTS.fix };
 
 /** Reads what came of a call, whatever its purpose. */
 export function answerOf<Answer>(completion: Completion, schema: z.ZodType<Answer>): Reading<Answer> {

@@ -4,7 +4,31 @@ import type { Settings } from "../settings.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import type { Endpoint, Usage } from "./port.js";
+
+const TEXTS = defineTexts("cap", {
+  day: (key: string, cap: number) =>
+    t(
+      `今天的预算已用完（${key}: ${cap}），消息暂不处理。`,
+      `Today's budget is used up (${key}: ${cap}), so messages wait.`,
+    ),
+  reserve: t(
+    "今天的预算不多了，只处理直接对它说的消息。",
+    "Today's budget is low, so only messages addressed to the persona get a turn.",
+  ),
+  dayFix: (key: string) => t(`请调高 budget.${key}，或等到零点。`, `Raise budget.${key}, or wait for midnight.`),
+  share: (conversation: string) =>
+    t(
+      `${conversation} 今天的预算份额已用完，那里的消息暂不处理。`,
+      `${conversation} has used its share of today's budget, so its messages wait.`,
+    ),
+  shareFix: (key: string) =>
+    t(
+      `请调高 budget.conversationShare 或 budget.${key}，或等到零点。`,
+      `Raise budget.conversationShare or budget.${key}, or wait for midnight.`,
+    ),
+});
 
 export interface Spend {
   tokens: number;
@@ -65,23 +89,12 @@ export function capOn(
     const cap = budget[key];
     if (cap === null) continue;
     const after = spent.day[unit] + estimate[unit];
-    if (after > cap) {
-      const problem = `Today's budget is used up (${key}: ${cap}), so messages wait.`;
-      return { cause: "cap:day", problem, fix: `Raise budget.${key}, or wait for midnight.` };
-    }
-    if (standing === "unprompted" && after > cap * (1 - budget.reserve)) {
-      const problem = "Today's budget is low, so only messages addressed to the persona get a turn.";
-      return { cause: "cap:reserve", problem, fix: `Raise budget.${key}, or wait for midnight.` };
-    }
+    if (after > cap) return { cause: "cap:day", problem: TEXTS.day(key, cap), fix: TEXTS.dayFix(key) };
+    if (standing === "unprompted" && after > cap * (1 - budget.reserve))
+      return { cause: "cap:reserve", problem: TEXTS.reserve, fix: TEXTS.dayFix(key) };
     const used = spent.conversation[unit];
-    if (conversation && standing !== "owner" && used > 0 && used >= cap * budget.conversationShare) {
-      const problem = `${conversation} has used its share of today's budget, so its messages wait.`;
-      return {
-        cause: `cap:${conversation}`,
-        problem,
-        fix: `Raise budget.conversationShare or budget.${key}, or wait for midnight.`,
-      };
-    }
+    if (conversation && standing !== "owner" && used > 0 && used >= cap * budget.conversationShare)
+      return { cause: `cap:${conversation}`, problem: TEXTS.share(conversation), fix: TEXTS.shareFix(key) };
   }
   return null;
 }

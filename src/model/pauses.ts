@@ -4,8 +4,19 @@ import { MINUTE } from "../clock.js";
 import { conditional, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, type Text, t } from "../text.js";
 import { release } from "../work/rows.js";
 import type { Endpoint, Failure } from "./port.js";
+
+const TEXTS = defineTexts("pause", {
+  paused: (name: string, problem: Text) =>
+    t(`模型 ${name} 已暂停使用。${problem.zh}`, `The model ${name} is paused. ${problem}`),
+  noModel: t("还没有设置模型，消息会保存，但不会回复。", "No model is set, so messages are stored but not answered."),
+  noModelFix: t(
+    "请到“设置”里选一个，或在 config.yaml 里填写 model.apiKey。",
+    "Choose one on the console's Set-up page, or fill in model.apiKey in config.yaml.",
+  ),
+});
 
 /** An endpoint that locked us out. The row and its alert stay until a call gets through. */
 export interface PauseRow {
@@ -33,7 +44,7 @@ export async function pause(
     .values({ endpoint: id, until })
     .onConflict((conflict) => conflict.column("endpoint").doUpdateSet({ until }))
     .execute();
-  await raise(tx, { cause: `model:${id}`, problem: `The model ${name} is paused. ${problem}`, fix });
+  await raise(tx, { cause: `model:${id}`, problem: TEXTS.paused(name, problem), fix });
 }
 
 export async function isPaused(tx: Tx, { id }: Endpoint): Promise<boolean> {
@@ -56,8 +67,8 @@ export async function resumeAll(tx: Tx): Promise<void> {
 
 export const NO_MODEL: Alert = {
   cause: "model:none",
-  problem: "No model is set, so messages are stored but not answered.",
-  fix: "Choose one on the console's Set-up page, or fill in model.apiKey in config.yaml.",
+  problem: TEXTS.noModel,
+  fix: TEXTS.noModelFix,
 };
 
 /** Forgets the troubles of endpoints that are no longer set, and tries the others again. */

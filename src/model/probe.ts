@@ -21,7 +21,7 @@ export async function probe<Answer>(
   const call = await transactions.run(async (tx) => {
     const wanted = { purpose, endpoint, conversation: null, standing: "owner", inputTokens: prompt.tokens } as const;
     const cap = await checkCaps(tx, wanted);
-    if (cap) throw new UserError(`${cap.problem} ${cap.fix}`);
+    if (cap) throw new UserError(cap.problem, cap.fix);
     return openCall(tx, wanted, null);
   });
   const { signal } = new AbortController();

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { GapRow } from "../connector/connectors.js";
 import type { Session } from "../store/store.js";
+import { readFault, type WithFault } from "../text.js";
 import type { Turn } from "../turn/turns.js";
 import type { Obstacle } from "../work/rows.js";
 
@@ -66,12 +67,12 @@ export async function countOwed({ db }: Session): Promise<Record<"pending" | "fa
 }
 
 /** Oldest first, from just above the id `after`. */
-export function failedTurnsAfter(
+export async function failedTurnsAfter(
   { db }: Session,
   after: number,
   limit: number,
-): Promise<(Pick<Turn, "id" | "conversation" | "startedAt" | "problem" | "fix"> & Titled)[]> {
-  return db
+): Promise<WithFault<Pick<Turn, "id" | "conversation" | "startedAt" | "problem" | "fix"> & Titled>[]> {
+  const rows = await db
     .selectFrom("turns")
     .innerJoin("conversations", "conversations.id", "turns.conversation")
     .select(["turns.id", "conversation", "startedAt", "problem", "fix", "title"])
@@ -80,6 +81,7 @@ export function failedTurnsAfter(
     .orderBy("turns.id")
     .limit(limit)
     .execute();
+  return rows.map(readFault);
 }
 
 /** Newest first. */

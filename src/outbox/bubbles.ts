@@ -6,11 +6,21 @@ import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Flag } from "../store/tables.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, readText, type StoredText, storeText, type Text, t } from "../text.js";
 import { request } from "../work/rows.js";
 import { dropRecording, keepsForStage } from "./recordings.js";
 
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
 export type BubbleState = (typeof BUBBLE_STATES)[number];
+
+export const STATE_NAMES: Record<BubbleState, Text> = {
+  pending: t("待发", "pending"),
+  submitted: t("已提交", "submitted"),
+  delivered: t("已送达", "delivered"),
+  unknown: t("不确定", "unknown"),
+  failed: t("失败", "failed"),
+  cancelled: t("已取消", "cancelled"),
+};
 
 /** Nothing is said twice: the only way back to `pending` is from `submitted`, on proof that nothing went out. */
 const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
@@ -63,7 +73,7 @@ export interface Bubble {
   submittedAt: number | null;
   tries: number;
   platformId: string | null;
-  /** JSON: `Evidence[]`, oldest first. */
+  /** JSON: `StoredEvidence[]`, oldest first. */
   trail: string;
 }
 
@@ -76,8 +86,10 @@ export interface Answered {
 export interface Evidence {
   at: number;
   state: BubbleState;
-  why: string;
+  why: CodedText;
 }
+
+type StoredEvidence = Omit<Evidence, "why"> & { why: StoredText };
 
 export function answersOf(bubble: Bubble): Answered[] {
   return JSON.parse(bubble.answers);
@@ -93,7 +105,7 @@ export function readableOf({ text, sticker }: Pick<Bubble, "text"> & Partial<Pic
 }
 
 export function trailOf(bubble: Bubble): Evidence[] {
-  return JSON.parse(bubble.trail);
+  return JSON.parse(bubble.trail).map((step: StoredEvidence) => ({ ...step, why: readText(step.why) }));
 }
 
 type NewBubble = Omit<Bubble, "id" | "state" | "open" | "submittedAt" | "tries" | "platformId" | "trail">;
@@ -128,13 +140,14 @@ export async function move(
   tx: Tx,
   bubble: Bubble,
   state: BubbleState,
-  why: string,
+  why: CodedText,
   changes: Changes = {},
 ): Promise<void> {
   if (state !== bubble.state && !MAY_BECOME[bubble.state].includes(state)) {
     throw new Error(`Bubble ${bubble.id} cannot go from ${bubble.state} to ${state}`);
   }
-  const moved = { ...changes, state, trail: JSON.stringify([...trailOf(bubble), { at: tx.now, state, why }]) };
+  const step: StoredEvidence = { at: tx.now, state, why: storeText(why) };
+  const moved = { ...changes, state, trail: JSON.stringify([...JSON.parse(bubble.trail), step]) };
   await update(tx, { id: bubble.id, ...moved });
   const wasSpoken = bubble.voice === 1;
   Object.assign(bubble, moved);
@@ -144,7 +157,7 @@ export async function move(
     await requestProof(tx, bubble, (bubble.submittedAt ?? tx.now) + FIRST_LOOK_MS);
   }
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
-  tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why }, `A bubble is ${state}`);
+  tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why: why.en }, `A bubble is ${state}`);
 }
 
 function needsRecording(tx: Tx, { voice, state, conversation }: Bubble): boolean {

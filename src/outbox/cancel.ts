@@ -4,11 +4,28 @@ import { type Conversation, requestJob } from "../inbox/conversations.js";
 import { findMessage, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, t } from "../text.js";
 import { findTurn } from "../turn/turns.js";
 import { answersOf, type Bubble, move, pendingBubbles } from "./bubbles.js";
 
+const TEXTS = defineTexts("bubble", {
+  expired: t("过了时效", "its deadline passed"),
+  interrupted: t("输入时来了新消息", "a new message came while it was being typed"),
+  newerTurn: t("已被较新的回合取代", "a newer turn replaced it"),
+  answerWithdrawn: t("它要回复的消息被撤回了", "the message that it answered was withdrawn"),
+  expiredTwice: (conversation: string) =>
+    t(
+      `${conversation} 里有一条消息没有回复：两次都没能及时发出。`,
+      `A message in ${conversation} went unanswered: twice its reply could not be sent in time.`,
+    ),
+  expiredTwiceFix: t(
+    '请查看 "outbox list cancelled"，并确认账号能在那里发言。',
+    'See "outbox list cancelled", and check that the account may speak there.',
+  ),
+});
+
 /** Cancels the bubbles of `bubble`'s reply that have not been submitted. */
-export async function cancelRest(tx: Tx, bubble: Bubble, why: string): Promise<void> {
+export async function cancelRest(tx: Tx, bubble: Bubble, why: CodedText): Promise<void> {
   for (const other of await pendingBubbles(tx, bubble.conversation)) {
     // A reply's rows are consecutive in its conversation, so the next part 0 begins another.
     if (other.id < bubble.id) continue;
@@ -19,7 +36,7 @@ export async function cancelRest(tx: Tx, bubble: Bubble, why: string): Promise<v
 
 /** Cancels a stale reply. If none of it went out, what it answered is pending again, once. */
 export async function expire(tx: Tx, conversation: Conversation, bubble: Bubble): Promise<void> {
-  await cancelRest(tx, bubble, "its deadline passed");
+  await cancelRest(tx, bubble, TEXTS.expired);
   tx.log(
     "warn",
     { conversation: conversation.id, bubble: bubble.id },
@@ -30,7 +47,7 @@ export async function expire(tx: Tx, conversation: Conversation, bubble: Bubble)
 
 /** Someone who is written to while typing stops and reads. The next turn is shown what went unsaid. */
 export function interruptTyping(tx: Tx, conversation: Conversation): Promise<void> {
-  return cancelTyping(tx, conversation, () => true, "a new message came while it was being typed");
+  return cancelTyping(tx, conversation, () => true, TEXTS.interrupted);
 }
 
 /**
@@ -45,14 +62,14 @@ export async function supersede(tx: Tx, conversation: Conversation, speakers: re
     const isTheirs = answersOf(bubble).every(({ speaker }) => speakers.includes(speaker));
     if (turn && turn.through < conversation.lastAddressed && isTheirs) outdated.add(bubble.id);
   }
-  await cancelTyping(tx, conversation, ({ id }) => outdated.has(id), "a newer turn replaced it");
+  await cancelTyping(tx, conversation, ({ id }) => outdated.has(id), TEXTS.newerTurn);
 }
 
 async function cancelTyping(
   tx: Tx,
   conversation: Conversation,
   isMeant: (bubble: Bubble) => boolean,
-  why: string,
+  why: CodedText,
 ): Promise<void> {
   const pending = (await pendingBubbles(tx, conversation.id)).filter(
     (bubble) => bubble.turn !== null && isMeant(bubble),
@@ -62,7 +79,12 @@ async function cancelTyping(
 }
 
 /** Cancels bubbles. Where a whole reply goes, the messages that it answered are pending again. */
-export async function cancelUnsaid(tx: Tx, conversation: Conversation, bubbles: Bubble[], why: string): Promise<void> {
+export async function cancelUnsaid(
+  tx: Tx,
+  conversation: Conversation,
+  bubbles: Bubble[],
+  why: CodedText,
+): Promise<void> {
   for (const bubble of bubbles) {
     await move(tx, bubble, "cancelled", why);
     await reopen(tx, conversation, bubble, "always");
@@ -74,7 +96,7 @@ export async function cancelAnswersTo(tx: Tx, conversation: Conversation, recall
   for (const bubble of await pendingBubbles(tx, conversation.id)) {
     const ids = answersOf(bubble).map(({ message }) => message);
     if (ids.includes(recalled) && (await allRecalled(tx, ids))) {
-      await move(tx, bubble, "cancelled", "the message that it answered was withdrawn", { open: 0 });
+      await move(tx, bubble, "cancelled", TEXTS.answerWithdrawn, { open: 0 });
     }
   }
 }
@@ -91,8 +113,8 @@ async function reopen(tx: Tx, conversation: Conversation, cancelled: Bubble, oft
     const message = await findMessage(tx, id);
     if (message?.state !== "settled") continue;
     if (often === "once" && message.reopened) {
-      const problem = `A message in ${conversation.id} went unanswered: twice its reply could not be sent in time.`;
-      const fix = 'See "outbox list cancelled", and check that the account may speak there.';
+      const problem = TEXTS.expiredTwice(conversation.id);
+      const fix = TEXTS.expiredTwiceFix;
       await raise(tx, { cause: `outbox:expired:${conversation.id}`, problem, fix }, tx.now + DAY);
       continue;
     }

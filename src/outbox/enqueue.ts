@@ -5,9 +5,16 @@ import { type Conversation, limitsOf, requestJob, updateConversation } from "../
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, t } from "../text.js";
 import { type Answered, type Bubble, findBubble, insertBubble, move } from "./bubbles.js";
 import { fitWords, type Words } from "./fit.js";
 import { chooseOpening, type Opening } from "./windows.js";
+
+const TEXTS = defineTexts("bubble", {
+  noLinks: t("平台的限制：不能发链接", "the platform allows no links"),
+  noMoreReplies: t("平台的限制：不能再回复那条消息", "the platform allows no more replies to that message"),
+  tooLong: t("这次回复太长", "the reply is too long"),
+});
 
 export interface Reply {
   kind: Bubble["kind"];
@@ -22,7 +29,7 @@ export interface Reply {
   /** A ceiling in sends. Words are joined to fit, and what still does not is cancelled. */
   maxBubbles?: number;
   /** Why none of it is to go out. It is cancelled at once, so that the next turn is shown it as unsaid. */
-  withheld?: string;
+  withheld?: CodedText;
 }
 
 /** A quick typist: about seven Chinese characters a second, and never a long wait. */
@@ -54,10 +61,10 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const closesAt = opening?.closesAt ?? (needsWindow ? now : Infinity);
   // Comments go out slowly and keep well, so one waits its turn for as long as its window lasts.
   const keepsMs = conversation.kind === "comments" && opening ? Infinity : freshMs(settings);
-  const whyUnsayable = (part: number): string | undefined => {
-    if (isAllLinks) return "the platform allows no links";
-    if (part >= (opening?.room ?? Infinity)) return "the platform allows no more replies to that message";
-    return part >= maxBubbles ? "the reply is too long" : undefined;
+  const whyUnsayable = (part: number): CodedText | undefined => {
+    if (isAllLinks) return TEXTS.noLinks;
+    if (part >= (opening?.room ?? Infinity)) return TEXTS.noMoreReplies;
+    return part >= maxBubbles ? TEXTS.tooLong : undefined;
   };
   const ids: number[] = [];
   let readyAt = reply.begunAt;

@@ -7,9 +7,20 @@ import { barOnSpeech } from "../speech/policy.js";
 import type { Utterance, Voices } from "../speech/port.js";
 import { stickerMedia } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, isText, type Text, t } from "../text.js";
 import { finish, renew } from "../work/rows.js";
 import { type Bubble, findBubble, move, trailOf } from "./bubbles.js";
 import { findRecording, saveRecording } from "./recordings.js";
+
+const TEXTS = defineTexts("media", {
+  asked: t("已请求合成语音，合成不了就改发文字", "speech was asked for; without it, it goes as text"),
+  ready: t("语音已合成", "its speech is ready"),
+  asText: (why: Text) => t(`改发文字：${why.zh}`, `it goes as text: ${why}`),
+  noVoice: t("没有设置音色", "no voice is set"),
+  notTaken: t("平台不支持语音", "the platform takes no voice"),
+  tooLate: t("快过时效了", "its deadline is too near"),
+  noSticker: t("这个表情包已不可用", "its sticker is no longer to be had"),
+});
 
 /** A voice bubble that has yet to be synthesised. */
 export interface ToRecord {
@@ -18,11 +29,9 @@ export interface ToRecord {
   voices: Voices;
 }
 
-const ASKED = "speech was asked for; without it, it goes as text";
-
 /** Whatever came of it, the call may have been billed. */
 export function wasSpeechAsked(bubble: Bubble): boolean {
-  return trailOf(bubble).some(({ why }) => why === ASKED);
+  return trailOf(bubble).some(({ why }) => isText(why, TEXTS.asked));
 }
 
 /** What a pending bubble goes out as: no `media` means text. Null if it has been cancelled for want of its sticker. */
@@ -36,8 +45,12 @@ export async function prepare(
   if (bubble.sticker === null) return {};
   const picture = (await takes(tx, conversation, "sticker")) && (await stickerMedia(tx, bubble.sticker));
   if (picture) return { media: { ...picture, kind: "sticker" } };
-  await move(tx, bubble, "cancelled", "its sticker is no longer to be had");
+  await move(tx, bubble, "cancelled", TEXTS.noSticker);
   return null;
+}
+
+export function goAsText(tx: Tx, bubble: Bubble, why: CodedText): Promise<void> {
+  return move(tx, bubble, "pending", TEXTS.asText(why), { voice: 0 });
 }
 
 async function prepareVoice(
@@ -46,21 +59,21 @@ async function prepareVoice(
   bubble: Bubble,
   voices: Voices | undefined,
 ): Promise<Pick<Outgoing, "media"> | ToRecord> {
-  const asText = async (why: string): Promise<object> => {
-    await move(tx, bubble, "pending", `it goes as text: ${why}`, { voice: 0 });
+  const asText = async (why: CodedText): Promise<object> => {
+    await goAsText(tx, bubble, why);
     return {};
   };
   const { id, text, emotion, deadline } = bubble;
   const { voice, speech } = characterIn(tx, conversation);
-  if (!voices || voice === null) return asText("no voice is set");
-  if (!(await takes(tx, conversation, "voice"))) return asText("the platform takes no voice");
+  if (!voices || voice === null) return asText(TEXTS.noVoice);
+  if (!(await takes(tx, conversation, "voice"))) return asText(TEXTS.notTaken);
   const bar = await barOnSpeech(tx, speech, conversation.id, text);
   if (bar) return asText(bar);
   const recording = await findRecording(tx, id);
   if (recording) return { media: { ...recording, kind: "voice" } };
-  if (deadline <= tx.now + (voices.presets.get(voice)?.timeoutMs ?? 0)) return asText("its deadline is too near");
+  if (deadline <= tx.now + (voices.presets.get(voice)?.timeoutMs ?? 0)) return asText(TEXTS.tooLate);
   // It is text until its audio is stored, so neither a failure nor a crash leads to a second call.
-  await move(tx, bubble, "pending", ASKED, { voice: 0 });
+  await move(tx, bubble, "pending", TEXTS.asked, { voice: 0 });
   const utterance = { conversation: conversation.id, text, voice, emotion: emotion ?? undefined };
   return { bubble: id, utterance, voices };
 }
@@ -71,7 +84,7 @@ export async function keepSpeech(tx: Tx, key: string, id: number, audio: Media |
   const bubble = await findBubble(tx, id);
   if (audio && bubble?.state === "pending") {
     await saveRecording(tx, id, audio);
-    await move(tx, bubble, "pending", "its speech is ready", { voice: 1 });
+    await move(tx, bubble, "pending", TEXTS.ready, { voice: 1 });
   }
   await finish(tx, "outbox", key, { at: tx.now });
 }

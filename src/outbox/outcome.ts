@@ -2,12 +2,20 @@ import { SECOND } from "../clock.js";
 import type { SendOutcome } from "../connector/port.js";
 import { type Conversation, getChat } from "../inbox/conversations.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, type Text, t } from "../text.js";
 import { finish, renew } from "../work/rows.js";
 import { type Bubble, findBubble, move, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest } from "./cancel.js";
+import { goAsText } from "./media.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
 import { keepsForStage } from "./recordings.js";
 import { noteUnsent } from "./refusals.js";
+
+const TEXTS = defineTexts("bubble", {
+  answered: t("平台确认收到", "the platform's answer"),
+  answeredBut: (caveat: Text) => t(`平台确认收到；${caveat.zh}`, `the platform's answer; ${caveat}`),
+  earlierRefused: t("同一次回复里前面的一条被拒绝了", "an earlier bubble of its reply was refused"),
+});
 
 /** Media that a platform will not take must not cost the words that it carries, or those behind it. */
 const MEDIA_TRIES = 3;
@@ -30,8 +38,7 @@ export async function recordOutcome(tx: Tx, key: string, id: number, outcome: Se
 
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
   const isTurnedAway = outcome.kind === "refused" || (outcome.kind === "not_sent" && bubble.tries >= MEDIA_TRIES);
-  if (isTurnedAway && bubble.voice)
-    return move(tx, bubble, "pending", `it goes as text: ${outcome.reason}`, { voice: 0 });
+  if (isTurnedAway && bubble.voice) return goAsText(tx, bubble, outcome.reason);
   if (isTurnedAway && bubble.sticker !== null) return move(tx, bubble, "failed", outcome.reason);
   if (bubble.part === 0 && bubble.kind !== "notice" && (outcome.kind === "refused" || outcome.kind === "unknown"))
     await noteUnsent(tx, conversation, outcome);
@@ -42,7 +49,7 @@ async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, 
         conversation,
         bubble,
         outcome.platformId,
-        ["the platform's answer", outcome.caveat].filter(Boolean).join("; "),
+        outcome.caveat ? TEXTS.answeredBut(outcome.caveat) : TEXTS.answered,
       );
     case "unknown":
       return move(tx, bubble, "unknown", outcome.reason);
@@ -52,6 +59,6 @@ async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, 
       });
     case "refused":
       await move(tx, bubble, "failed", outcome.reason);
-      return cancelRest(tx, bubble, "an earlier bubble of its reply was refused");
+      return cancelRest(tx, bubble, TEXTS.earlierRefused);
   }
 }

@@ -8,9 +8,17 @@ import type { Segment } from "../inbox/segment.js";
 import { isForgotten } from "../memory/tombstones.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, type Text, t } from "../text.js";
 import { type Bubble, findBubble, mediaKindOf, move, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf, PROOF_WINDOW_MS } from "./echoes.js";
 import { noteSent } from "./refusals.js";
+
+const TEXTS = defineTexts("bubble", {
+  othersEcho: (id: number) => t(`平台显示的那条其实是消息 ${id}`, `its echo was that of bubble ${id}`),
+  lateReason: (reason: Text) => t(`迟到的答复：${reason.zh}`, `a late answer: ${reason}`),
+  answeredLate: t("平台后来确认收到", "the platform's late answer"),
+  echoed: t("平台显示已发出", "the platform showed it as sent"),
+});
 
 /** Settles a bubble as delivered, and puts its words in the history unless their echo already has. */
 export async function deliver(
@@ -18,7 +26,7 @@ export async function deliver(
   conversation: Conversation,
   bubble: Bubble,
   platformId: string | null,
-  why: string,
+  why: CodedText,
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
   await move(tx, bubble, "delivered", why, { platformId, open: 0 });
@@ -54,7 +62,7 @@ export async function deliver(
   // One receipt settles one row, and the platform's answer outranks a match of words.
   const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
   if (mistaken?.state === "delivered") {
-    await move(tx, mistaken, "unknown", `its echo was that of bubble ${bubble.id}`, { platformId: null, open: 1 });
+    await move(tx, mistaken, "unknown", TEXTS.othersEcho(bubble.id), { platformId: null, open: 1 });
   }
 }
 
@@ -97,9 +105,9 @@ export async function acceptLateOutcome(tx: Tx, id: number, outcome: SendOutcome
   const conversation = await getConversation(tx, bubble.conversation);
   if (outcome.kind !== "sent") {
     const isDisproved = outcome.kind === "refused" && bubble.state === "unknown";
-    await move(tx, bubble, isDisproved ? "failed" : bubble.state, `a late answer: ${outcome.reason}`);
+    await move(tx, bubble, isDisproved ? "failed" : bubble.state, TEXTS.lateReason(outcome.reason));
   } else if (bubble.state === "unknown" || bubble.state === "submitted") {
-    await deliver(tx, conversation, bubble, outcome.platformId, "the platform's late answer");
+    await deliver(tx, conversation, bubble, outcome.platformId, TEXTS.answeredLate);
     await reconcile(tx, conversation);
   }
 }
@@ -116,7 +124,7 @@ export async function reconcile(tx: Tx, conversation: Conversation): Promise<voi
     // Twins in words are interchangeable. Two stickers are not, so an echo that could be either proves neither.
     const rivals = mediaKindOf(bubble) ? unknown.filter((it) => it !== bubble && it.state === "unknown") : [];
     const proof = (await echoesLike(tx, bubble)).find((echo) => !rivals.some((rival) => couldBe(echo, rival)));
-    if (proof) await deliver(tx, conversation, bubble, proof.platformId, "the platform showed it as sent");
+    if (proof) await deliver(tx, conversation, bubble, proof.platformId, TEXTS.echoed);
   }
 }
 

@@ -4,6 +4,19 @@ import type { SendOutcome } from "../connector/port.js";
 import { type Conversation, requestJob } from "../inbox/conversations.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, type Text, t } from "../text.js";
+
+const TEXTS = defineTexts("outbox", {
+  failing: (conversation: string, reason: Text) =>
+    t(
+      `发往 ${conversation} 的回复接连失败（${reason.zh}），已暂停那里的回合。`,
+      `Replies to ${conversation} keep failing (${reason}), so its turns are paused.`,
+    ),
+  failingFix: t(
+    "请确认账号能在那里发言。之后会不时试一个回合，至少每小时一次。",
+    "Check that the account may speak there. One turn is tried now and then, at least once an hour.",
+  ),
+});
 
 /** A doubtful send may have arrived, so it takes twice as many. */
 const WEIGHTS = { refused: 1, unknown: 0.5 };
@@ -22,8 +35,8 @@ export async function noteUnsent(
   const until = count < LIMIT ? 0 : tx.now + Math.min(Math.round(FIRST_PAUSE_MS * 2 ** (count - LIMIT)), HOUR);
   await updateAgenda(tx, conversation, { unsent: { count, until } });
   if (count < LIMIT) return;
-  const problem = `Replies to ${conversation.id} keep failing (${reason}), so its turns are paused.`;
-  const fix = "Check that the account may speak there. One turn is tried now and then, at least once an hour.";
+  const problem = TEXTS.failing(conversation.id, reason);
+  const fix = TEXTS.failingFix;
   await raise(tx, { cause: causeOf(conversation), problem, fix }, tx.now + DAY);
 }
 

@@ -1,11 +1,18 @@
 import { getConversation, limitsOf } from "../inbox/conversations.js";
 import { findMessage } from "../inbox/messages.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { UserError } from "../user-error.js";
-import { findBubble, move } from "./bubbles.js";
+import { findBubble, move, STATE_NAMES } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
 import { openingOf } from "./windows.js";
+
+const TEXTS = defineTexts("bubble", {
+  vouched: t("你确认它已送达", "the operator saw it arrive"),
+  dropped: t("你放弃了它", "the operator gave it up"),
+  resent: (again?: number) => t(`你重发了它，新的是消息 ${again}`, `the operator sent it again, as bubble ${again}`),
+});
 
 export const VERDICTS = ["delivered", "drop", "resend"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -13,13 +20,27 @@ export type Verdict = (typeof VERDICTS)[number];
 /** The operator's word on an unknown bubble: the only way in which its text is ever sent again. */
 export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promise<void> {
   const bubble = await findBubble(tx, id);
-  if (!bubble) throw new UserError(`There is no bubble ${id}. "outbox list" shows those in doubt.`);
+  if (!bubble)
+    throw new UserError(
+      t(
+        `发件箱里没有消息 ${id}。不确定的消息可用 "outbox list" 查看。`,
+        `There is no bubble ${id}. "outbox list" shows those in doubt.`,
+      ),
+    );
   if (bubble.state !== "unknown")
-    throw new UserError(`Bubble ${id} is ${bubble.state}. Only an unknown one can be resolved.`);
+    throw new UserError(
+      t(
+        `消息 ${id} 的状态是“${STATE_NAMES[bubble.state].zh}”。只有不确定的消息才能这样处理。`,
+        `Bubble ${id} is ${bubble.state}. Only an unknown one can be resolved.`,
+      ),
+    );
   const conversation = await getConversation(tx, bubble.conversation);
-  if (verdict === "delivered") return deliver(tx, conversation, bubble, null, "the operator saw it arrive");
-  if (verdict === "drop") return move(tx, bubble, "failed", "the operator gave it up");
-  if (bubble.text === "") throw new UserError(`Bubble ${id} has been forgotten, so it cannot be sent again.`);
+  if (verdict === "delivered") return deliver(tx, conversation, bubble, null, TEXTS.vouched);
+  if (verdict === "drop") return move(tx, bubble, "failed", TEXTS.dropped);
+  if (bubble.text === "")
+    throw new UserError(
+      t(`消息 ${id} 已被遗忘，无法重发。`, `Bubble ${id} has been forgotten, so it cannot be sent again.`),
+    );
   const words = [
     {
       text: bubble.text,
@@ -33,7 +54,12 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   ];
   const opening = bubble.through === null ? null : await openingOf(tx, await findMessage(tx, bubble.through));
   if (!opening && limitsOf(conversation).needsWindow)
-    throw new UserError(`The platform's time to reply has passed, so bubble ${id} cannot be sent again.`);
+    throw new UserError(
+      t(
+        `已过平台的回复时限，消息 ${id} 无法重发。`,
+        `The platform's time to reply has passed, so bubble ${id} cannot be sent again.`,
+      ),
+    );
   const [again] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",
     turn: null,
@@ -43,5 +69,5 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     // The operator takes it that the first did not go out, and so used no room.
     opening: opening && { ...opening, room: 1 },
   });
-  await move(tx, bubble, "failed", `the operator sent it again, as bubble ${again}`, { open: 0 });
+  await move(tx, bubble, "failed", TEXTS.resent(again), { open: 0 });
 }

@@ -13,6 +13,7 @@ import { barredUntil } from "../life/proactive.js";
 import type { Voices } from "../speech/port.js";
 import { speak } from "../speech/speak.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { claim, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { answersOf, type Bubble, move, openBubbles } from "./bubbles.js";
@@ -23,6 +24,14 @@ import { recordOutcome } from "./outcome.js";
 import { outgoingOf } from "./proof.js";
 import { reconcile } from "./receipts.js";
 import { expireRecordings } from "./recordings.js";
+
+const TEXTS = defineTexts("bubble", {
+  handedOver: t("已交给连接发送", "handed to the connector"),
+  cutOff: t("还没记下平台的答复，程序就停了", "the process stopped before it had stored the platform's answer"),
+  forgotten: t("它已被遗忘", "it was forgotten"),
+  groupBarred: t("这个群已不在允许的范围内", "its group is no longer allowed"),
+  mayNotWriteFirst: t("现在不能主动发言", "the persona may not write first now"),
+});
 
 export interface SendPorts {
   transactions: Transactions;
@@ -77,7 +86,7 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
 
 /** From this commit on, the bubble counts as attempted, whether or not the process lives to send it. */
 async function submit(tx: Tx, conversation: Conversation, bubble: Bubble, { random }: SendPorts): Promise<void> {
-  await move(tx, bubble, "submitted", "handed to the connector", {
+  await move(tx, bubble, "submitted", TEXTS.handedOver, {
     submittedAt: tx.now,
     tries: bubble.tries + 1,
     // However long it might have waited its turn, it is not pressed on a platform that turns it away.
@@ -100,14 +109,14 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
     const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
     if (!bubble) return undefined;
     if (bubble.state === "submitted") {
-      await move(tx, bubble, "unknown", "the process stopped before it had stored the platform's answer");
+      await move(tx, bubble, "unknown", TEXTS.cutOff);
       await reconcile(tx, conversation);
     } else if (bubble.text === "") {
-      await move(tx, bubble, "cancelled", "it was forgotten", { open: 0 });
+      await move(tx, bubble, "cancelled", TEXTS.forgotten, { open: 0 });
     } else if (!hears(tx.settings, conversation.connector, conversation)) {
-      await cancelRest(tx, bubble, "its group is no longer allowed");
+      await cancelRest(tx, bubble, TEXTS.groupBarred);
     } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {
-      await cancelRest(tx, bubble, "the persona may not write first now");
+      await cancelRest(tx, bubble, TEXTS.mayNotWriteFirst);
     } else if (bubble.deadline <= tx.now) {
       await expire(tx, conversation, bubble);
     } else {

@@ -6,7 +6,20 @@ import { type Conversation, limitsOf } from "../inbox/conversations.js";
 import { findMessage, type Message } from "../inbox/messages.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import type { Answered, Bubble } from "./bubbles.js";
+
+const TEXTS = defineTexts("outbox", {
+  windowClosed: (conversation: string) =>
+    t(
+      `${conversation} 里有消息没有回复，因为已过平台的回复时限。`,
+      `Messages in ${conversation} went unanswered, because the platform's time to reply had passed.`,
+    ),
+  windowClosedFix: t(
+    '刚睡醒或用量到了上限时，这是正常的。否则请用 "status" 看看是什么耽误了回复。',
+    'That is expected after a sleep or at a cap. Otherwise see "status" for what holds replies up.',
+  ),
+});
 
 /** A message's reply window, as one reply finds it. */
 export interface Opening {
@@ -95,7 +108,7 @@ export async function lapseClosed(tx: Tx, conversation: Conversation): Promise<v
   const { length } = await lapse(tx, { conversation: conversation.id, now: tx.now });
   if (length === 0) return;
   tx.log("info", { conversation: conversation.id, messages: length }, "The time to answer has passed");
-  const problem = `Messages in ${conversation.id} went unanswered, because the platform's time to reply had passed.`;
-  const fix = 'That is expected after a sleep or at a cap. Otherwise see "status" for what holds replies up.';
+  const problem = TEXTS.windowClosed(conversation.id);
+  const fix = TEXTS.windowClosedFix;
   await raise(tx, { cause: `window:${conversation.id}`, problem, fix }, tx.now + DAY);
 }

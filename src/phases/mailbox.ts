@@ -1,5 +1,6 @@
 import { findConversation, isChat, isOwners } from "../inbox/conversations.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { HOME_LANE, request } from "../work/rows.js";
 
@@ -27,11 +28,16 @@ export function requestPhase(tx: Tx, at: number = tx.now): Promise<void> {
 export async function post(tx: Tx, event: LifeEvent): Promise<void> {
   const conversation = "conversation" in event ? await findConversation(tx, event.conversation) : null;
   if (conversation === undefined || (conversation && !isChat(conversation)))
-    throw new UserError("There is no such conversation. Write it as in qq:private:20001.");
+    throw new UserError(
+      t(
+        "没有这个对话。请写成 qq:private:20001 这样的格式。",
+        "There is no such conversation. Write it as in qq:private:20001.",
+      ),
+    );
   if (event.kind === "task" && !(conversation && isOwners(tx.settings, conversation)))
-    throw new UserError("A task belongs in an owner's private chat.");
+    throw new UserError(t("任务只能放在主人的私聊里。", "A task belongs in an owner's private chat."));
   if (event.kind === "task" && (!event.text.trim() || event.text.length > MAX_TASK_LENGTH))
-    throw new UserError(`A task is 1 to ${MAX_TASK_LENGTH} characters.`);
+    throw new UserError(t(`任务应为 1 到 ${MAX_TASK_LENGTH} 个字。`, `A task is 1 to ${MAX_TASK_LENGTH} characters.`));
   await tx.db
     .insertInto("mailbox")
     .values({ event: JSON.stringify({ ...event, at: tx.now }) })

@@ -1,5 +1,6 @@
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { type CodedText, storeText } from "../text.js";
 import { HOME_LANE, request } from "../work/rows.js";
 import { dropReading } from "./readings.js";
 import { type Build, LEVELS, type Level } from "./tables.js";
@@ -42,8 +43,8 @@ export async function startBuild(tx: Tx): Promise<void> {
 }
 
 /** Nothing more is called until the next `startBuild`. An answer on its way is still kept. */
-export function pauseBuild(tx: Tx, problem: string): Promise<void> {
-  return updateBuild(tx, { problem });
+export function pauseBuild(tx: Tx, problem: CodedText): Promise<void> {
+  return updateBuild(tx, { problem: storeText(problem) });
 }
 
 /** Swaps the last build's patterns for this one's and marks it finished, all at once. */

@@ -2,6 +2,7 @@ import { FOREVER } from "../clock.js";
 import { segmentsOf } from "../inbox/messages.js";
 import { wordsOf } from "../inbox/segment.js";
 import { findRecord } from "../memory/records.js";
+import { t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
 import { UserError } from "../user-error.js";
 import { numberOf } from "./patterns.js";
@@ -67,7 +68,12 @@ async function* messagesOf(sight: Sight, record: number, after: number): ReturnT
 /** Nothing later than the sight's time is shown or hinted at. */
 export async function evidenceFor(sight: Sight, ref: string): Promise<Evidence> {
   const item = await findItem(sight, ref);
-  if (!item) throw new UserError(`The model has no ${ref}${sight.at === undefined ? "" : " at that time"}.`);
+  if (!item)
+    throw new UserError(
+      sight.at === undefined
+        ? t(`人格模型里没有 ${ref}。`, `The model has no ${ref}.`)
+        : t(`那时的人格模型里没有 ${ref}。`, `The model has no ${ref} at that time.`),
+    );
   if ("members" in item) return { item, history: [], sources: (after) => membersOf(sight, item, after) };
   const id = numberOf(ref);
   const before = await sight.db

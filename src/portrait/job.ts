@@ -6,6 +6,7 @@ import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Endpoint, Model, PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { type CodedText, defineTexts, type Text, t } from "../text.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { findBuild, pauseBuild, publish, updateBuild } from "./builds.js";
@@ -15,6 +16,17 @@ import { batchesOf, roomIn, scopeAfter } from "./plan.js";
 import { composeReading } from "./prompt.js";
 import { updateReading, wantReadings } from "./readings.js";
 import type { Build, Reading } from "./tables.js";
+
+const TEXTS = defineTexts("build", {
+  noModel: (fix: Text) => t(`还没有设置模型。${fix.zh}`, `No model is set. ${fix}`),
+  failing: (count: number) =>
+    t(
+      `模型连续 ${count} 批都失败了。可用 "doctor" 检查。`,
+      `The model failed on ${count} batches in a row. "doctor" checks it.`,
+    ),
+  modelPaused: t('模型已暂停使用。原因可用 "status" 查看。', 'The model is paused. "status" says why.'),
+  noBudget: (fix: Text) => t(`今天的预算不够了。${fix.zh}`, `Today's budget has no room for it. ${fix}`),
+});
 
 interface Begun {
   reading: number;
@@ -26,8 +38,6 @@ interface Begun {
 const purpose = "consolidation";
 /** One bad batch must not hold up the rest, nor a bad model be paid for every batch. */
 const MAX_FAILURES = 3;
-const FAILING = `The model failed on ${MAX_FAILURES} batches in a row. "doctor" checks it.`;
-const MODEL_PAUSED = 'The model is paused. "status" says why.';
 
 /** The build job. Each run plans one scope, makes one call, or publishes. It never writes a record. */
 export function buildJob(ports: { transactions: Transactions; model: Model; random(): number }): Job {
@@ -54,14 +64,14 @@ export function buildJob(ports: { transactions: Transactions; model: Model; rand
   };
 }
 
-async function pause(tx: Tx, problem: string): Promise<Next> {
+async function pause(tx: Tx, problem: CodedText): Promise<Next> {
   await pauseBuild(tx, problem);
   return { at: null };
 }
 
 async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promise<Begun | Next> {
-  if (route.length === 0) return pause(tx, `No model is set. ${NO_MODEL.fix}`);
-  if (build.failures >= MAX_FAILURES) return pause(tx, FAILING);
+  if (route.length === 0) return pause(tx, TEXTS.noModel(NO_MODEL.fix));
+  if (build.failures >= MAX_FAILURES) return pause(tx, TEXTS.failing(MAX_FAILURES));
   const reading = await tx.db
     .selectFrom("readings")
     .selectAll()
@@ -83,7 +93,7 @@ async function begin(tx: Tx, build: Build, reading: Reading, route: readonly End
   const attempts = reading.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
   const circumstances = { now: tx.now, paidRetries: tx.settings.paidRetries, pauses: await listPauses(tx) };
   const choice = chooseEndpoint(route, attempts, circumstances);
-  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(tx, MODEL_PAUSED) : choice.next;
+  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(tx, TEXTS.modelPaused) : choice.next;
   if (choice.kind === "give_up") {
     await updateReading(tx, reading.id, { state: "failed" });
     await updateBuild(tx, { failures: build.failures + 1 });
@@ -95,7 +105,7 @@ async function begin(tx: Tx, build: Build, reading: Reading, route: readonly End
   // It leaves the day's reserve to those who are waiting for an answer.
   const call: Call = { purpose, endpoint: choice.endpoint, conversation: null, standing: "unprompted", inputTokens };
   const cap = await checkCaps(tx, call);
-  if (cap) return pause(tx, `Today's budget has no room for it. ${cap.fix}`);
+  if (cap) return pause(tx, TEXTS.noBudget(cap.fix));
   await updateReading(tx, reading.id, { state: "calling", attempts: JSON.stringify(choice.attempts) });
   return { reading: reading.id, items, messages, call: await openCall(tx, call, null) };
 }

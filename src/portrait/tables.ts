@@ -1,4 +1,5 @@
 import type { Flag, Numbered } from "../store/tables.js";
+import type { StoredText } from "../text.js";
 
 export const LEVELS = ["face", "volume", "root"] as const;
 export type Level = (typeof LEVELS)[number];
@@ -10,7 +11,7 @@ export interface Build {
   /** Set only in the transaction that publishes its readings. */
   finishedAt: number | null;
   /** Why it waits for the operator, if it does. */
-  problem: string | null;
+  problem: StoredText | null;
   /** What it planned last. Null before the first. */
   conversation: string | null;
   level: Level | null;

@@ -1,8 +1,13 @@
 import { today } from "../model/calls.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { closeAttachment, dropUnusedCaptions } from "./erase.js";
 import type { SenseSettings, Unread } from "./port.js";
 import type { AttachmentRow } from "./tables.js";
+
+const TEXTS = defineTexts("senses", {
+  capped: (cap: string) => t(`已达到今天的上限（senses.${cap}）。`, `Today's cap is reached (senses.${cap}).`),
+});
 
 const READ_AT_ONCE = 4;
 const LOOKED_AT_ONCE = 100;
@@ -25,7 +30,7 @@ async function capOn(tx: Tx, settings: SenseSettings, { speaker, standing }: Att
     .executeTakeFirstOrThrow();
   const total = standing ? "perDay" : "stickersPerDay";
   const cap = all >= settings[total] ? total : own >= settings.perSpeakerPerDay && "perSpeakerPerDay";
-  return cap ? { problem: `Today's cap is reached (senses.${cap}).` } : null;
+  return cap ? { problem: TEXTS.capped(cap) } : null;
 }
 
 /** Takes the next step for each of a conversation's attachments that is due, and returns those that it has begun. */

@@ -1,4 +1,15 @@
+import { defineTexts, t } from "../text.js";
 import type { Media, Unread } from "./port.js";
+
+const TEXTS = defineTexts("senses", {
+  tooLarge: (maxMegabytes: number) =>
+    t(
+      `它超过了 ${maxMegabytes} MB（senses.maxMegabytes）。`,
+      `It is larger than ${maxMegabytes} MB (senses.maxMegabytes).`,
+    ),
+  notPicture: t("它不是 PNG、JPEG、GIF 或 WebP 图片。", "It is not a PNG, JPEG, GIF or WebP picture."),
+  notAudio: t("它不是 WAV、MP3、Ogg 或 FLAC 音频。", "It is not WAV, MP3, Ogg or FLAC audio."),
+});
 
 /** What model endpoints take, by a file's first bytes in hex. */
 const SIGNATURES: Record<string, RegExp> = {
@@ -12,12 +23,10 @@ const SIGNATURES: Record<string, RegExp> = {
   "audio/flac": /^664c6143/,
 };
 
-const EXPECTED = { image: "a PNG, JPEG, GIF or WebP picture", audio: "WAV, MP3, Ogg or FLAC audio" };
-
 export const MEGABYTE = 1024 * 1024;
 
 export function tooLarge(maxMegabytes: number): Unread {
-  return { problem: `It is larger than ${maxMegabytes} MB (senses.maxMegabytes).` };
+  return { problem: TEXTS.tooLarge(maxMegabytes) };
 }
 
 /** Goes by the bytes, since servers mislabel files, and an expired link can answer with a page. */
@@ -25,5 +34,5 @@ export function toMedia(bytes: Uint8Array, family: "image" | "audio", maxMegabyt
   if (bytes.length > maxMegabytes * MEGABYTE) return tooLarge(maxMegabytes);
   const head = Buffer.from(bytes.subarray(0, 12)).toString("hex");
   const type = Object.keys(SIGNATURES).find((it) => it.startsWith(family) && SIGNATURES[it]?.test(head));
-  return type ? { bytes, type } : { problem: `It is not ${EXPECTED[family]}.` };
+  return type ? { bytes, type } : { problem: family === "image" ? TEXTS.notPicture : TEXTS.notAudio };
 }

@@ -3,9 +3,21 @@ import { DAY } from "../clock.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { isPaused } from "../model/pauses.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, type Text, t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
 import { toMedia } from "./formats.js";
 import type { Interpretation, Interpreter, Media, Senses, Unread } from "./port.js";
+
+const TEXTS = defineTexts("senses", {
+  paused: (name: string) => t(`${name} 已暂停使用。`, `${name} is paused.`),
+  failed: (problem: Text, fix: Text) => t(`${problem.zh}${fix.zh}`, `${problem} ${fix}`),
+  noWords: t("模型没有给出任何文字。", "The model found no words for it."),
+  leftForADay: t(
+    "这张图的上一次调用没有结果，却可能已经计费，所以一天内不再尝试。",
+    "A call for this picture gave nothing yet may have been billed, so it is left for a day.",
+  ),
+  noVision: t("还没有设置看图的模型。请填写 senses.vision。", "No vision model is set. Fill in senses.vision."),
+});
 
 type Runner = Pick<Transactions, "run">;
 type Reading = { text: string } | Unread;
@@ -21,16 +33,16 @@ const PURPOSES = {
 type Purpose = keyof typeof PURPOSES;
 
 async function open(tx: Tx, purpose: Purpose, { endpoint }: Interpreter, payer: Payer): Promise<OpenCall | Unread> {
-  if (await isPaused(tx, endpoint)) return { problem: `${endpoint.name} is paused.` };
+  if (await isPaused(tx, endpoint)) return { problem: TEXTS.paused(endpoint.name) };
   const call = { ...payer, purpose, endpoint, inputTokens: PURPOSES[purpose].inputTokens };
   return (await checkCaps(tx, call)) ?? openCall(tx, call, null);
 }
 
 async function close(tx: Tx, purpose: Purpose, call: OpenCall, result: Interpretation): Promise<Reading> {
   await closeCall(tx, call, result, "failure" in result ? result.failure : null);
-  if ("failure" in result) return { problem: `${result.failure.problem} ${result.failure.fix}` };
+  if ("failure" in result) return { problem: TEXTS.failed(result.failure.problem, result.failure.fix) };
   const text = prefixOf(result.text.replace(/\s+/g, " ").trim(), PURPOSES[purpose].maxLength);
-  return text ? { text } : { problem: "The model found no words for it." };
+  return text ? { text } : { problem: TEXTS.noWords };
 }
 
 export async function transcribe(
@@ -89,8 +101,7 @@ async function askOnce(
   const call = await runner.run(async (tx): Promise<OpenCall | Reading> => {
     const known = await findCaption(tx, hash);
     if (known?.caption) return { text: known.caption };
-    if (known && known.askedAt + DAY > tx.now)
-      return { problem: "A call for this picture gave nothing yet may have been billed, so it is left for a day." };
+    if (known && known.askedAt + DAY > tx.now) return { problem: TEXTS.leftForADay };
     const opened = await open(tx, "caption", vision, payer);
     if ("id" in opened)
       await tx.db
@@ -121,7 +132,7 @@ export async function captionBytes(
   signal: AbortSignal = new AbortController().signal,
 ): Promise<(Picture & { caption: string }) | Unread> {
   const settings = await runner.run(async (tx) => tx.settings.senses);
-  if (!senses?.vision || !settings) return { problem: "No vision model is set. Fill in senses.vision." };
+  if (!senses?.vision || !settings) return { problem: TEXTS.noVision };
   const picture = toPicture(bytes, settings.maxMegabytes);
   if ("problem" in picture) return picture;
   const reading = await caption(runner, senses.vision, picture, { conversation: null, standing: "owner" }, signal);

@@ -3,6 +3,7 @@ import { getConversation, requestJob } from "../inbox/conversations.js";
 import { findMessage, segmentsOf, updateMessage } from "../inbox/messages.js";
 import { reindexMessage } from "../memory/indexing.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { claim, finish } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { beginBatch, logUnread, nextDue } from "./batch.js";
@@ -11,6 +12,13 @@ import type { OnSeen, Senses } from "./port.js";
 import { type Read, read } from "./read.js";
 import type { AttachmentRow } from "./tables.js";
 
+const TEXTS = defineTexts("senses", {
+  notLoaded: t(
+    "启动时还没有设置 senses。请重启桥接程序。",
+    "The senses were not set at the start. Restart the bridge.",
+  ),
+});
+
 export interface SensePorts {
   transactions: Transactions;
   connector: Connector;
@@ -18,7 +26,7 @@ export interface SensePorts {
   onSeen: OnSeen;
 }
 
-const NOT_LOADED = { problem: "The senses were not set at the start. Restart the bridge." };
+const NOT_LOADED = { problem: TEXTS.notLoaded };
 
 /** The sense job: reads the next few attachments of one conversation, side by side. Each gets one attempt. */
 export function senseJob({ transactions, connector, senses: current, onSeen }: SensePorts): Job {

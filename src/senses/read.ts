@@ -1,10 +1,24 @@
 import type { Connector } from "../connector/port.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import { toMedia } from "./formats.js";
 import { caption, findCaption, type Payer, type Picture, toPicture, transcribe } from "./interpret.js";
 import type { Senses, Unread } from "./port.js";
 import type { AttachmentRow } from "./tables.js";
 import { isPicture } from "./wanting.js";
+
+const TEXTS = defineTexts("senses", {
+  noTranscript: t(
+    "平台没有给出语音的文字。请填写 senses.transcription。",
+    "The platform gave no transcript. Fill in senses.transcription.",
+  ),
+  visionNotLoaded: t(
+    "启动时还没有设置看图的模型。请重启桥接程序。",
+    "No vision model was set at the start. Restart the bridge.",
+  ),
+  notNeeded: t("没有回合需要它，它也没有重复出现。", "No turn needs it, and it has not been repeated."),
+  notHandedOver: t("平台没有提供它的内容。", "The platform did not hand it over."),
+});
 
 /** How often a sticker that no turn needs is met before it is worth a call. */
 const REPEATS = 3;
@@ -30,15 +44,14 @@ export async function read(ports: ReadPorts, row: AttachmentRow): Promise<Read> 
     standing: row.standing ?? "unprompted",
   };
   if (!isPicture(row.kind)) {
-    if (!senses.transcription) return { problem: "The platform gave no transcript. Fill in senses.transcription." };
+    if (!senses.transcription) return { problem: TEXTS.noTranscript };
     const audio = toMedia(content.bytes, "audio", maxMegabytes);
     return "problem" in audio ? audio : transcribe(transactions, senses.transcription, audio, payer, signal);
   }
-  if (!senses.vision) return { problem: "No vision model was set at the start. Restart the bridge." };
+  if (!senses.vision) return { problem: TEXTS.visionNotLoaded };
   const picture = toPicture(content.bytes, maxMegabytes);
   if ("problem" in picture) return picture;
-  if (!(await transactions.run((tx) => noteSighting(tx, row, picture.hash))))
-    return { problem: "No turn needs it, and it has not been repeated." };
+  if (!(await transactions.run((tx) => noteSighting(tx, row, picture.hash)))) return { problem: TEXTS.notNeeded };
   return { ...(await caption(transactions, senses.vision, picture, payer, signal)), picture };
 }
 
@@ -47,7 +60,7 @@ async function fetchContent(
   { kind, url, handle }: AttachmentRow,
 ): Promise<{ text: string } | { bytes: Uint8Array } | Unread> {
   const unpacked = handle === null ? null : await connector.unpack?.(kind, handle);
-  return unpacked ?? (url === null ? { problem: "The platform did not hand it over." } : senses.download(url, signal));
+  return unpacked ?? (url === null ? { problem: TEXTS.notHandedOver } : senses.download(url, signal));
 }
 
 /** True if the picture is worth a caption. One that was withdrawn meanwhile is not, and leaves no hash. */

@@ -1,10 +1,17 @@
 import { raise } from "../alerts/alerts.js";
 import { DAY } from "../clock.js";
 import { closeCall, type OpenCall, openIfAllowed } from "../model/calls.js";
-import type { Failure } from "../model/port.js";
 import { StoreUnavailable } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, type Fault, type Text, t } from "../text.js";
 import type { Speak, Utterance, Voice } from "./port.js";
+
+const TEXTS = defineTexts("speech", {
+  failed: (voice: string, problem: Text) =>
+    t(`音色“${voice}”合成失败。${problem.zh}`, `The voice "${voice}" could not speak. ${problem}`),
+  noPreset: t("没有这个预设。", "There is no such preset."),
+  noPresetFix: t("请把它加到 speech.voices，然后重启。", "Add it to speech.voices, and restart."),
+});
 
 /** Null if synthesis failed, was silent or is over a cap, or the store cannot record it. */
 export const speak: Speak = async (transactions, { presets }, utterance, signal) => {
@@ -29,10 +36,7 @@ export const speak: Speak = async (transactions, { presets }, utterance, signal)
 /** Text will do, so speech is among the first things to stop as the day's budget runs low. */
 async function openSpeech(tx: Tx, voice: Voice | undefined, utterance: Utterance): Promise<OpenCall | null> {
   if (!voice) {
-    await complain(tx, utterance, {
-      problem: "There is no such preset.",
-      fix: "Add it to speech.voices, and restart.",
-    });
+    await complain(tx, utterance, { problem: TEXTS.noPreset, fix: TEXTS.noPresetFix });
     return null;
   }
   const { endpoint } = voice;
@@ -42,8 +46,8 @@ async function openSpeech(tx: Tx, voice: Voice | undefined, utterance: Utterance
 }
 
 /** The operator is told once a day, however often an engine comes and goes. */
-function complain(tx: Tx, { voice }: Utterance, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
+function complain(tx: Tx, { voice }: Utterance, { problem, fix }: Fault): Promise<void> {
   tx.log("info", { voice }, `Speech failed. ${problem}`);
-  const alert = { cause: `speech:${voice}`, problem: `The voice "${voice}" could not speak. ${problem}`, fix };
+  const alert = { cause: `speech:${voice}`, problem: TEXTS.failed(voice, problem), fix };
   return raise(tx, alert, tx.now + DAY);
 }

@@ -1,6 +1,7 @@
 import type { Media } from "../senses/port.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 
 export interface Sticker {
@@ -54,9 +55,17 @@ export async function removeSticker({ db }: Tx, id: number): Promise<void> {
 /** The operator's word on a learned sticker: for every conversation, or for none. */
 export async function judgeSticker(tx: Tx, id: number, state: "approved" | "rejected"): Promise<void> {
   const sticker = (await listStickers(tx)).find((each) => each.id === id);
-  if (!sticker) throw new UserError(`There is no sticker ${id}. "stickers list" shows them.`);
+  if (!sticker)
+    throw new UserError(
+      t(`没有表情包 ${id}。可用 "stickers list" 查看。`, `There is no sticker ${id}. "stickers list" shows them.`),
+    );
   if (sticker.conversation === FOLDER)
-    throw new UserError(`Sticker ${id} is from your folder. To remove it, delete its file.`);
+    throw new UserError(
+      t(
+        `表情包 ${id} 来自你的文件夹。要移除它，请删除它的文件。`,
+        `Sticker ${id} is from your folder. To remove it, delete its file.`,
+      ),
+    );
   const blank = state === "rejected" && { name: "", caption: "", content: "" };
   await tx.db
     .updateTable("stickers")

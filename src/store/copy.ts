@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Kysely, TableMetadata } from "kysely";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import type { Db } from "./store.js";
 
@@ -47,7 +48,12 @@ export async function copyLedger(from: Ledger, to: Ledger): Promise<number> {
     }
     for await (const rows of to.rows(name)) difference -= digestOf(rows);
     if (difference !== 0n)
-      throw new UserError(`The copy of the table ${name} differs from the original, so it was not kept.`);
+      throw new UserError(
+        t(
+          `表 ${name} 的副本与原表不一致，所以没有保留。`,
+          `The copy of the table ${name} differs from the original, so it was not kept.`,
+        ),
+      );
     if (columns.some(({ isAutoIncrementing }) => isAutoIncrementing)) await to.setLastId(name, await from.lastId(name));
   }
   await to.db

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { chat } from "./migrations/001-chat.js";
 import { life } from "./migrations/002-life.js";
@@ -44,8 +45,14 @@ export type BeforeUpgrade = (format: number) => Promise<void>;
 class StoreTooNew extends UserError {
   constructor(found: number) {
     super(
-      `The store has format ${found} and this program knows up to ${MIGRATIONS.length}, so it was left untouched. ` +
+      t(
+        `数据的格式是 ${found}，而这个程序最高只认识 ${MIGRATIONS.length}，所以没有改动它。`,
+        `The store has format ${found} and this program knows up to ${MIGRATIONS.length}, so it was left untouched.`,
+      ),
+      t(
+        "请更新 persona-bridge，或把 PERSONA_HOME 设为别的文件夹。",
         "Update persona-bridge, or set PERSONA_HOME to another folder.",
+      ),
     );
   }
 }

@@ -2,6 +2,7 @@ import { type Clock, MINUTE, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
 import type { JournalEntry } from "../memory/restore.js";
 import type { Settings } from "../settings.js";
+import type { Text } from "../text.js";
 import type { Work, WorkKind } from "../work/rows.js";
 import type { SearchIndex } from "./search-index.js";
 import { type Session, type Store, StoreUnavailable } from "./store.js";
@@ -21,8 +22,6 @@ export interface Tx extends Session {
   abort(kind: WorkKind, key: string): void;
   /** Rings the queue as the change ends. A job begins with a write, which may then share its commit. */
   ring(work: Work, at: number): void;
-  /** Puts a fault, which is stored in English, into the persona's language for an owner to read. */
-  translate(english: string): string;
   /** Logs, if the change commits. */
   log(level: keyof Log, fields: Record<string, unknown>, message: string): void;
 }
@@ -38,7 +37,6 @@ export interface TransactionPorts {
   journal?(entry: JournalEntry): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
-  toChinese?(english: string): string;
   settings(): Settings;
   ring(work: Work, at: number): void;
 }
@@ -46,21 +44,16 @@ export interface TransactionPorts {
 /** Runs changes, and their effects once they are durable. */
 export class Transactions {
   readonly #ports: TransactionPorts;
-  #fault: { problem: string; at: number } | undefined;
+  #fault: { problem: Text; at: number } | undefined;
 
   constructor(ports: TransactionPorts) {
     this.#ports = ports;
   }
 
   /** Why the store refused a write, if it did in the last two minutes. */
-  get fault(): string | null {
+  get fault(): Text | null {
     return this.#fault && this.#ports.clock.now() - this.#fault.at < 2 * MINUTE ? this.#fault.problem : null;
   }
-
-  readonly #translate = (english: string): string => {
-    const { settings, toChinese } = this.#ports;
-    return toChinese && settings().persona.language === "zh" ? toChinese(english) : english;
-  };
 
   async run<T>(change: Change<T>): Promise<T> {
     const { store, clock, log, holder, settings, ring, abortOf, isObserved = false, journal = () => {} } = this.#ports;
@@ -74,7 +67,6 @@ export class Transactions {
           holder,
           isObserved,
           journal,
-          translate: this.#translate,
           index: store.index,
           abort(kind, key) {
             const running = abortOf?.(kind, key); // and not a job that this change goes on to ring
@@ -94,7 +86,7 @@ export class Transactions {
       return result;
     } catch (error) {
       if (error instanceof StoreUnavailable && !this.fault) {
-        this.#fault = { problem: error.message, at: clock.now() };
+        this.#fault = { problem: error.text, at: clock.now() };
         log.error({}, `Messages are NOT being accepted. ${error.message}`);
       }
       throw error;

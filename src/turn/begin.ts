@@ -12,6 +12,7 @@ import type { Embedder, Failure, Model, PromptMessage } from "../model/port.js";
 import { supersede } from "../outbox/cancel.js";
 import { agendaOf, cueOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, storeFault, t } from "../text.js";
 import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
@@ -25,6 +26,14 @@ import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
 import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
 import type { Task } from "./wording.js";
 
+const TEXTS = defineTexts("turn", {
+  noRoom: t("人设太长，提示词里放不下消息了。", "The character leaves no room for messages in the prompt."),
+  noRoomFix: t(
+    "请缩短 persona.instructions，或调高 model.maxInputTokens。",
+    "Shorten persona.instructions, or raise model.maxInputTokens.",
+  ),
+});
+
 /** A turn whose call is stored and may now go out. */
 export interface Begun {
   turn: Turn;
@@ -37,11 +46,7 @@ export interface Begun {
 /** Calls in flight give back most of what they reserved, so a cap can lift well before midnight. */
 const CAP_RECHECK_MS = MINUTE;
 
-export const NO_ROOM: Failure = {
-  kind: "bad_request",
-  problem: "The character leaves no room for messages in the prompt.",
-  fix: "Shorten persona.instructions, or raise model.maxInputTokens.",
-};
+export const NO_ROOM: Failure = { kind: "bad_request", problem: TEXTS.noRoom, fix: TEXTS.noRoomFix };
 
 /** Takes the conversation's lease and prepares one call. Without one to make, it gives the lease back. `meaning` is undefined until a lookup has been tried. */
 export async function beginTurn(
@@ -117,12 +122,7 @@ async function prepare(
   const staged = await stage(tx, conversation, life, admission, { ...staging, maxTokens: endpoint.maxInputTokens });
   if (!staged) {
     const tried = JSON.stringify(withFailure(attempts, endpoint, NO_ROOM, tx.now, 0));
-    await openTurn(tx, conversation, admission, null, {
-      state: "waiting",
-      attempts: tried,
-      problem: NO_ROOM.problem,
-      fix: NO_ROOM.fix,
-    });
+    await openTurn(tx, conversation, admission, null, { state: "waiting", attempts: tried, ...storeFault(NO_ROOM) });
     return { at: tx.now };
   }
 

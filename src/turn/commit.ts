@@ -15,6 +15,7 @@ import { agendaOf, type Cue, cueOf, type Refused } from "../plans/agenda.js";
 import { applyPlans } from "../plans/apply.js";
 import { readPlans } from "../plans/read.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, storeFault, t } from "../text.js";
 import { askForTools } from "../tools/rounds.js";
 import { blankRuns } from "../tools/runs.js";
 import { earliest, type Next } from "../work/rows.js";
@@ -23,6 +24,10 @@ import { cleared, withholdSuspects } from "./moderation.js";
 import { toReply } from "./reply.js";
 import { noteRallies } from "./speakers.js";
 import { cuesOf, failTurn, leaveRequest, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
+
+const TEXTS = defineTexts("bubble", {
+  stillReading: t("要回复的长消息还没读完", "the message that it answers has not been read to its end"),
+});
 
 export interface Committed {
   /** When the conversation is next due. */
@@ -97,7 +102,7 @@ async function say(
   if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn)
     return { bubbles: [], hasWords: false, refused: [] };
   const { words, refused } = await toReply(tx, conversation, shown, decision);
-  const withheld = isStillReading(shown) ? "the message that it answers has not been read to its end" : undefined;
+  const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
   if (!withheld) await noteRallies(tx, conversation, shown.page);
   const kind = answers.length > 0 || cueOf(cues, "task") ? "reply" : "proactive";
   const isKept = request !== undefined && (await keepWords(tx, request, words));
@@ -192,12 +197,12 @@ export async function commitFailure(
   failure: Failure,
   jitter: number,
 ): Promise<void> {
-  const { kind, problem, fix } = failure;
+  const { kind, problem } = failure;
   if (kind === "moderation") {
     await withholdSuspects(tx, conversation, shownOf(turn));
     return failTurn(tx, turn, failure);
   }
   const attempts = JSON.stringify(withFailure(JSON.parse(turn.attempts), endpoint, failure, tx.now, jitter));
-  await updateTurn(tx, turn.id, { state: "waiting", attempts, problem, fix });
+  await updateTurn(tx, turn.id, { state: "waiting", attempts, ...storeFault(failure) });
   tx.log("info", { conversation: conversation.id, turn: turn.id, model: endpoint.name }, `A call failed. ${problem}`);
 }

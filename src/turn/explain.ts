@@ -8,20 +8,22 @@ import type { CallRow } from "../model/calls.js";
 import type { Cue } from "../plans/agenda.js";
 import type { Settings } from "../settings.js";
 import type { Session } from "../store/store.js";
+import { type CodedText, readFault } from "../text.js";
 import { runsOf, type ToolRun } from "../tools/runs.js";
 import type { Decision } from "./decision.js";
 import { findPrompt, type KeptPrompt } from "./prompts.js";
 import { cuesOf, shownOf, type Turn } from "./turns.js";
 
 /** A turn in one line. */
-export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt" | "problem"> {
+export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt"> {
+  problem: CodedText | null;
   cues: Cue[];
   /** Null before it has decided, and once its decision has been forgotten. */
   decision: Decision | null;
 }
 
 export function outlineOf(turn: Turn): Outline {
-  const { id, kind, state, startedAt, problem } = turn;
+  const { id, kind, state, startedAt, problem } = readFault(turn);
   return { id, kind, state, startedAt, problem, cues: cuesOf(turn), decision: JSON.parse(turn.decision ?? "null") };
 }
 
@@ -31,7 +33,8 @@ export interface ExplainedCall extends CallRow {
 }
 
 /** All that the store knows of why a turn went as it did. What it was shown is that of its last call. */
-export interface Explanation extends Outline, Pick<Turn, "conversation" | "endedAt" | "fix"> {
+export interface Explanation extends Outline, Pick<Turn, "conversation" | "endedAt"> {
+  fix: CodedText | null;
   pending: ToldMessage[];
   /** How many earlier messages it was shown, as history and by recall. */
   earlier: number;
@@ -48,7 +51,7 @@ export async function explainTurn(
   { now, settings }: { now: number; settings: Settings },
 ): Promise<Explanation> {
   const { db } = session;
-  const { conversation, endedAt, fix } = turn;
+  const { conversation, endedAt, fix } = readFault(turn);
   const shown = shownOf(turn);
   const place = await getConversation(session, conversation);
   const retell = await reteller(session, place, characterIn({ now, settings }, place).name);

@@ -11,11 +11,30 @@ import type { Endpoint, Model } from "../model/port.js";
 import { agendaOf, cueOf } from "../plans/agenda.js";
 import { awaitMedia } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, lastFault, storeFault, t } from "../text.js";
 import type { Next } from "../work/rows.js";
 import { liveCapUntil } from "./live-cap.js";
 import { chatOccasion, type Occasion } from "./occasion.js";
 import { selfOccasion } from "./self-occasion.js";
 import { closeTurn, cuesOf, currentTurn, failTurn, shownOf, type Turn, updateTurn } from "./turns.js";
+
+const TEXTS = defineTexts("turn", {
+  cutOff: t(
+    "这个回合调用模型时，桥接程序已经四次中途停止。",
+    "The bridge stopped during this turn's call, four times over.",
+  ),
+  cutOffFix: t(
+    '请在日志里查找反复停止的原因，再运行 "turns retry"。',
+    'Look in the log for why it keeps stopping, then run "turns retry".',
+  ),
+  noWriter: t(
+    "它决定回复，却没说回复什么，也没有设置来写回复的模型。",
+    "It chose to reply without saying what, and no model is set to write.",
+  ),
+  noWriterFix: t("请提供 say，或设置一个模型。", "Give say, or a model."),
+  neverCame: t("宿主程序把决定排了队，却一直没有送来。", "The host queued its decision and never brought it."),
+  neverCameFix: t("请调用 decide() 或 retryPendingControl()。", "Call decide() or retryPendingControl()."),
+});
 
 /** Leave to make one call. */
 export interface Admission extends Occasion {
@@ -26,19 +45,10 @@ export interface Admission extends Occasion {
   attempts: Attempts;
 }
 
-const CUT_OFF = {
-  problem: "The bridge stopped during this turn's call, four times over.",
-  fix: 'Look in the log for why it keeps stopping, then run "turns retry".',
-};
+const CUT_OFF = { problem: TEXTS.cutOff, fix: TEXTS.cutOffFix };
 
-const NO_WRITER = {
-  problem: "It chose to reply without saying what, and no model is set to write.",
-  fix: "Give say, or a model.",
-};
-const NEVER_CAME = {
-  problem: "The host queued its decision and never brought it.",
-  fix: "Call decide() or retryPendingControl().",
-};
+const NO_WRITER = { problem: TEXTS.noWriter, fix: TEXTS.noWriterFix };
+const NEVER_CAME = { problem: TEXTS.neverCame, fix: TEXTS.neverCameFix };
 
 /** Decides whether a conversation may call the model now, and if not, when to look again. */
 export async function admit(tx: Tx, conversation: Conversation, model: Model): Promise<Admission | Next> {
@@ -67,7 +77,7 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
   const choice = chooseEndpoint(route, turn ? JSON.parse(turn.attempts) : NO_ATTEMPTS, circumstances);
   if (choice.kind === "wait") return choice.next;
   if (choice.kind === "give_up") {
-    if (turn) await failTurn(tx, turn, { problem: turn.problem ?? "", fix: turn.fix ?? "" });
+    if (turn) await failTurn(tx, turn, lastFault(turn));
     return { at: now }; // a message that came during the call is owed a turn of its own
   }
 
@@ -99,7 +109,7 @@ async function awaitHost(tx: Tx, conversation: Conversation, life: Life, turn: T
 async function noteCutOff(tx: Tx, turn: Turn): Promise<Turn> {
   const before: Attempts = JSON.parse(turn.attempts);
   const changes = {
-    ...CUT_OFF,
+    ...storeFault(CUT_OFF),
     state: "waiting",
     attempts: JSON.stringify({ ...before, cutOffs: before.cutOffs + 1 }),
   } as const;

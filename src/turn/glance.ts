@@ -3,6 +3,7 @@ import { type Message, pendingSpeakers, segmentsOf } from "../inbox/messages.js"
 import { textOf } from "../inbox/segment.js";
 import { openBubbles } from "../outbox/bubbles.js";
 import type { Session } from "../store/store.js";
+import { type CodedText, readText } from "../text.js";
 import type { Obstacle } from "../work/rows.js";
 import type { Decision } from "./decision.js";
 import { currentTurn, findTurn } from "./turns.js";
@@ -12,7 +13,7 @@ export type Standing =
   | { kind: "idle" | "thinking" | "typing" }
   | { kind: "waiting"; obstacle: Obstacle }
   | { kind: "silent"; turn: number; reason: string | null }
-  | { kind: "failed"; turn: number; problem: string | null; fix: string | null };
+  | { kind: "failed"; turn: number; problem: CodedText | null; fix: CodedText | null };
 
 export interface Glance {
   /** Oldest first. */
@@ -41,7 +42,8 @@ async function standingOf(session: Session, id: string, last?: Pick<Message, "ow
   const conversation = await findConversation(session, id);
   if (!conversation || !last) return { kind: "idle" };
   const turn = await currentTurn(session, conversation);
-  if (turn?.state === "failed") return { kind: "failed", turn: turn.id, problem: turn.problem, fix: turn.fix };
+  if (turn?.state === "failed")
+    return { kind: "failed", turn: turn.id, problem: readText(turn.problem), fix: readText(turn.fix) };
   if ((await pendingSpeakers(session, { conversation: id })).length > 0) {
     const work = await session.db
       .selectFrom("work")

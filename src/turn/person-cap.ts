@@ -3,6 +3,19 @@ import { HOUR } from "../clock.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
+
+const TEXTS = defineTexts("cap", {
+  person: (speaker: string, cap: number | null) =>
+    t(
+      `${speaker} 一小时内已触发 ${cap} 个回合，此人的消息暂不处理。`,
+      `${speaker} has caused ${cap} turns within an hour, so their messages wait.`,
+    ),
+  personFix: t(
+    "请调高 budget.turnsPerPersonPerHour，或把此人加入 blocked。",
+    "Raise budget.turnsPerPersonPerHour, or add them to blocked.",
+  ),
+});
 
 /** A turn that a speaker caused, kept for an hour. */
 export interface ChargeRow {
@@ -35,8 +48,8 @@ export async function cappedUntil(tx: Tx, speaker: SpeakerId, turn: number | nul
   const cap = capFor(tx, speaker);
   const [charge] = cap === null ? [] : await nthLatest(tx, { speaker, turn: turn ?? 0, skip: cap - 1 });
   if (!charge || charge.at + HOUR <= tx.now) return 0;
-  const problem = `${speaker} has caused ${cap} turns within an hour, so their messages wait.`;
-  const fix = "Raise budget.turnsPerPersonPerHour, or add them to blocked.";
+  const problem = TEXTS.person(speaker, cap);
+  const fix = TEXTS.personFix;
   await raise(tx, { cause: `cap:person:${speaker}`, problem, fix }, tx.now + HOUR);
   return charge.at + HOUR;
 }

@@ -4,6 +4,7 @@ import { type Attempts, NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
 import type { Endpoint } from "../model/port.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { FAILING, failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
@@ -11,7 +12,12 @@ import { FAILING, failedTurns, type Turn, turnsUnderWay, updateTurn } from "./tu
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
   const turns = (await failedTurns(tx)).filter((turn) => id === undefined || turn.id === id);
   if (id !== undefined && turns.length === 0)
-    throw new UserError(`Turn ${id} is not a failed turn. "turns list" shows those that are.`);
+    throw new UserError(
+      t(
+        `回合 ${id} 不是失败的回合。失败的回合可用 "turns list" 查看。`,
+        `Turn ${id} is not a failed turn. "turns list" shows those that are.`,
+      ),
+    );
   for (const turn of turns) await resume(tx, turn);
   if (id === undefined) await clear(tx, FAILING);
   await resumeAll(tx);

@@ -11,11 +11,30 @@ import { today } from "../model/calls.js";
 import { lapseClosed } from "../outbox/windows.js";
 import { agendaOf, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, t } from "../text.js";
 import type { Next } from "../work/rows.js";
 import { isInLoop } from "./loops.js";
 import { cappedUntil, isCapped } from "./person-cap.js";
 import { afterReply, isBroken, isStale, type Rally, SILENCE_MS } from "./rally.js";
 import type { Shown } from "./turns.js";
+
+const TEXTS = defineTexts("cap", {
+  half: (speaker: string, conversation: string) =>
+    t(
+      `${speaker} 已用掉 ${conversation} 今天预算份额的一半，此人的消息暂不处理。`,
+      `${speaker} has used half of ${conversation}'s share of today's budget, so their messages wait.`,
+    ),
+  halfFix: t(
+    "请调高 budget.conversationShare，或把此人加入 blocked。",
+    "Raise budget.conversationShare, or add them to blocked.",
+  ),
+  bot: (speaker: string, conversation: string) =>
+    t(
+      `${speaker} 在 ${conversation} 里像机器人一样不停接话，所以没有回复其最后几条消息。`,
+      `${speaker} kept answering in ${conversation} as a bot would, so its last messages go unanswered.`,
+    ),
+  botFix: t("如果对方是机器人，请把它加入 blocked。", "If it is a bot, add it to blocked."),
+});
 
 const MAX_SPEAKERS = 100;
 /** An answer there is a line or two, which cannot do justice to more. */
@@ -63,12 +82,8 @@ async function holdOn(
   const isSharing = conversation.kind !== "private" && !tx.settings.owners.includes(speaker);
   if (isSharing && (await hasUsedHalf(tx, today(tx), conversation.id, speaker))) {
     const midnight = nextLocal(0, tx.now, tx.settings.persona.timezone);
-    const problem = `${speaker} has used half of ${conversation.id}'s share of today's budget, so their messages wait.`;
-    await raise(
-      tx,
-      { cause: `cap:share:${speaker}`, problem, fix: "Raise budget.conversationShare, or add them to blocked." },
-      midnight,
-    );
+    const problem = TEXTS.half(speaker, conversation.id);
+    await raise(tx, { cause: `cap:share:${speaker}`, problem, fix: TEXTS.halfFix }, midnight);
     return { at: midnight, waitingFor: "cap" };
   }
   if (!isCapped(tx, speaker)) return null;
@@ -90,8 +105,8 @@ async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, 
 }
 
 function tellOfBot(tx: Tx, conversation: Conversation, speaker: SpeakerId): Promise<void> {
-  const problem = `${speaker} kept answering in ${conversation.id} as a bot would, so its last messages go unanswered.`;
-  return raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: "If it is a bot, add it to blocked." }, tx.now + DAY);
+  const problem = TEXTS.bot(speaker, conversation.id);
+  return raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: TEXTS.botFix }, tx.now + DAY);
 }
 
 /** Counts a reply towards each answered speaker's rally. */

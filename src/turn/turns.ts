@@ -5,14 +5,20 @@ import { HOUR } from "../clock.js";
 import { announce } from "../host/announcements.js";
 import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import type { Failure, TurnKind } from "../model/port.js";
+import type { TurnKind } from "../model/port.js";
 import type { Bubble } from "../outbox/bubbles.js";
 import { type Cue, cueOf } from "../plans/agenda.js";
 import { insertion, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import { defineTexts, type Fault, type StoredText, storeFault, type Text, t } from "../text.js";
 import { blankRuns } from "../tools/runs.js";
 import { revoke } from "../work/rows.js";
+
+const TEXTS = defineTexts("turn", {
+  failing: (problem: Text) =>
+    t(`一小时内有多个回合失败。${problem.zh}`, `Several turns have failed within an hour. ${problem}`),
+});
 
 export interface Turn {
   id: number;
@@ -41,8 +47,8 @@ export interface Turn {
   /** JSON: the validated `Decision`. Before the turn has ended, it is one that still lacks its words. */
   decision: string | null;
   /** Why its last call failed. */
-  problem: string | null;
-  fix: string | null;
+  problem: StoredText | null;
+  fix: StoredText | null;
 }
 
 /** What a prompt held, which is all that its answer can settle, quote or mention. */
@@ -108,8 +114,13 @@ export async function updateTurn(tx: Tx, id: number, changes: Partial<Turn>): Pr
   await update(tx, { id, ...changes });
 }
 
-export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
-  await updateTurn(tx, turn.id, { state: "failed", endedAt: tx.now, failedAt: tx.now, problem, fix });
+export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Fault): Promise<void> {
+  await updateTurn(tx, turn.id, {
+    state: "failed",
+    endedAt: tx.now,
+    failedAt: tx.now,
+    ...storeFault({ problem, fix }),
+  });
   await alertIfFailing(tx, { problem, fix });
   await leaveRequest(tx, turn);
   await announce(tx, { kind: "failure", turn: turn.id });
@@ -124,7 +135,7 @@ export const FAILING = "turns:failing";
 const FAILURES_TO_ALERT = 3;
 
 /** One failed turn is mended by the next message. Several have a cause that only the operator can mend. */
-async function alertIfFailing(tx: Tx, { problem, fix }: Pick<Failure, "problem" | "fix">): Promise<void> {
+async function alertIfFailing(tx: Tx, { problem, fix }: Fault): Promise<void> {
   const recent = await tx.db
     .selectFrom("turns")
     .select("id")
@@ -132,7 +143,7 @@ async function alertIfFailing(tx: Tx, { problem, fix }: Pick<Failure, "problem" 
     .limit(FAILURES_TO_ALERT)
     .execute();
   if (recent.length < FAILURES_TO_ALERT) return;
-  const alert = { cause: FAILING, problem: `Several turns have failed within an hour. ${problem}`, fix };
+  const alert = { cause: FAILING, problem: TEXTS.failing(problem), fix };
   await raise(tx, alert, tx.now + 6 * HOUR);
 }
 
