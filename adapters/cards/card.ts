@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { cardInZip, zipIn } from "./charx.js";
 import { toSpecFields } from "./dialects.js";
 import { entrySchema } from "./entry.js";
-import { fieldsOf, flag, number, or, text } from "./fields.js";
+import { failsAs, fieldsOf, flag, number, or, text, wrongField } from "./fields.js";
 import { MAX_ARCHIVE_MIB, MAX_CARD_MIB, MAX_FILE_MIB, MIB } from "./limits.js";
 import { cardInPng, isPng } from "./png.js";
 
@@ -19,7 +20,7 @@ const bookSchema = z.preprocess(
     // SillyTavern's own files keep them in an object, by number.
     entries: z.preprocess(
       (entries) => (typeof entries === "object" ? Object.values(entries ?? {}) : entries),
-      or(z.array(entrySchema).max(MAX_LORE_ENTRIES, { error: `has over ${MAX_LORE_ENTRIES} entries` }), []),
+      or(z.array(entrySchema).max(MAX_LORE_ENTRIES, failsAs("tooManyEntries")), []),
     ),
   }),
 );
@@ -55,12 +56,15 @@ export interface CardFile {
   json: string;
 }
 
-/** Reads a card from JSON, PNG or a zip. A refusal's message goes on from "…, because". */
+/** Reads a card from JSON, PNG or a zip. A refusal's text goes on from "…, because". */
 export function readCard(file: string): CardFile {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new UserError("there is no such file.");
+  if (!stats?.isFile()) throw new UserError(t("没有这个文件。", "there is no such file."));
   const limit = /\.(charx|zip|jpe?g)$/i.test(file) ? MAX_ARCHIVE_MIB : MAX_FILE_MIB;
-  if (stats.size > limit * MIB) throw new UserError(`it is over ${limit} MiB. Export the card as JSON.`);
+  if (stats.size > limit * MIB)
+    throw new UserError(
+      t(`它超过了 ${limit} MiB。请把角色卡导出为 JSON。`, `it is over ${limit} MiB. Export the card as JSON.`),
+    );
   const bytes = readFileSync(file);
   const zip = zipIn(bytes);
   const { held, others } = zip ? cardInZip(zip) : { held: isPng(bytes) ? cardInPng(bytes) : bytes, others: [] };
@@ -73,10 +77,20 @@ function parseJson(bytes: Uint8Array, isWrapped: boolean): { json: string; value
     const json = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     return { json, value: JSON.parse(json) };
   } catch (error) {
-    if (isWrapped) throw new UserError("the card inside it is not JSON in UTF-8. Export it again.");
-    if (error instanceof SyntaxError) throw new UserError(`it is not valid JSON: ${error.message}`);
+    if (isWrapped)
+      throw new UserError(
+        t(
+          "里面的角色卡不是 UTF-8 编码的 JSON。请重新导出。",
+          "the card inside it is not JSON in UTF-8. Export it again.",
+        ),
+      );
+    if (error instanceof SyntaxError)
+      throw new UserError(t(`它不是有效的 JSON：${error.message}`, `it is not valid JSON: ${error.message}`));
     throw new UserError(
-      "it is neither a PNG nor JSON in UTF-8, nor a .charx. If it is a WebP or JPEG, export the card as PNG or JSON. If it is text, in Notepad choose Save As, and UTF-8 under Encoding.",
+      t(
+        "它不是 PNG，不是 UTF-8 编码的 JSON，也不是 .charx。如果是 WebP 或 JPEG，请把角色卡导出为 PNG 或 JSON。如果是文本，请在记事本里选“另存为”，编码选 UTF-8。",
+        "it is neither a PNG nor JSON in UTF-8, nor a .charx. If it is a WebP or JPEG, export the card as PNG or JSON. If it is text, in Notepad choose Save As, and UTF-8 under Encoding.",
+      ),
     );
   }
 }
@@ -84,17 +98,32 @@ function parseJson(bytes: Uint8Array, isWrapped: boolean): { json: string; value
 function toCard(value: unknown): Omit<Card, "unreadFiles"> {
   const outer = fieldsOf(value);
   if (outer.spec === "lorebook_v3" || Object.hasOwn(outer, "entries"))
-    throw new UserError("it is a lorebook, and no character card. Attach it to a character, and export that.");
+    throw new UserError(
+      t(
+        "它是世界书，不是角色卡。请把它绑定到一个角色上，再导出那个角色。",
+        "it is a lorebook, and no character card. Attach it to a character, and export that.",
+      ),
+    );
   if (outer.spec != null && outer.spec !== "chara_card_v2" && outer.spec !== "chara_card_v3")
-    throw new UserError("its spec is neither chara_card_v2 nor chara_card_v3.");
+    throw new UserError(
+      t(
+        "它的 spec 既不是 chara_card_v2，也不是 chara_card_v3。",
+        "its spec is neither chara_card_v2 nor chara_card_v3.",
+      ),
+    );
   const { fields, unread } = toSpecFields(outer);
   if (!["description", "personality", "first_mes", "mes_example", "character_book"].some((key) => key in fields))
-    throw new UserError("it is JSON, but no character card: it has no description, personality or dialogue.");
+    throw new UserError(
+      t(
+        "它是 JSON，但不是角色卡：里面没有描述、性格或对话。",
+        "it is JSON, but no character card: it has no description, personality or dialogue.",
+      ),
+    );
   const { data, error } = cardSchema.safeParse(fields);
-  if (!data) throw new UserError(`its field ${error.issues[0]?.path.join(".")} is wrong: ${error.issues[0]?.message}.`);
+  if (!data) throw new UserError(wrongField(error));
   const { entries } = data.character_book;
   const texts = [data, ...entries].flatMap(Object.values).flat();
   if (Buffer.byteLength(texts.filter((each) => typeof each === "string").join("")) > MAX_CARD_MIB * MIB)
-    throw new UserError(`its card is over ${MAX_CARD_MIB} MiB of text.`);
+    throw new UserError(t(`角色卡的文字超过了 ${MAX_CARD_MIB} MiB。`, `its card is over ${MAX_CARD_MIB} MiB of text.`));
   return { ...data, unread };
 }

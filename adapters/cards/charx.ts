@@ -1,4 +1,5 @@
 import { type UnzipFileInfo, unzipSync } from "fflate";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
@@ -20,7 +21,12 @@ function unzip(zip: Buffer, filter: (file: UnzipFileInfo) => boolean): Uint8Arra
   try {
     return Object.values(unzipSync(zip, { filter }));
   } catch {
-    throw new UserError("it is a zip that is damaged, cut short or locked. Download it again.");
+    throw new UserError(
+      t(
+        "这个压缩包已损坏、不完整或加了密码。请重新下载。",
+        "it is a zip that is damaged, cut short or locked. Download it again.",
+      ),
+    );
   }
 }
 
@@ -32,11 +38,22 @@ export function cardInZip(zip: Buffer): { held: Uint8Array; others: string[] } {
     return false;
   });
   const [card] = files.filter(({ name }) => CARD.test(name)).sort((a, b) => a.name.length - b.name.length);
-  if (!card) throw new UserError("it is a zip with no card.json. If it holds cards, unpack it and import one of them.");
+  if (!card)
+    throw new UserError(
+      t(
+        "这个压缩包里没有 card.json。如果里面装着角色卡，请先解压，再导入其中一张。",
+        "it is a zip with no card.json. If it holds cards, unpack it and import one of them.",
+      ),
+    );
   if (Math.max(card.size, card.originalSize) > MAX_JSON_MIB * MIB)
-    throw new UserError(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
+    throw new UserError(t(`角色卡解压后超过了 ${MAX_JSON_MIB} MiB。`, `its card unpacks to over ${MAX_JSON_MIB} MiB.`));
   if (card.compression === DEFLATED && card.size > MAX_DEFLATED_MIB * MIB)
-    throw new UserError(`its card is over ${MAX_DEFLATED_MIB} MiB while packed. Unpack it, and import card.json.`);
+    throw new UserError(
+      t(
+        `角色卡压缩后仍超过 ${MAX_DEFLATED_MIB} MiB。请先解压，再导入 card.json。`,
+        `its card is over ${MAX_DEFLATED_MIB} MiB while packed. Unpack it, and import card.json.`,
+      ),
+    );
   // By place and not by name, since a name can be there any number of times.
   let place = 0;
   const [held = new Uint8Array()] = unzip(zip, () => files[place++] === card);

@@ -1,6 +1,26 @@
 import { z } from "zod";
+import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
+import { type Text, t } from "../../src/text.js";
 
 export type Fields = Record<string, unknown>;
+
+const FAULTS = {
+  text: t("应该是文字", "expected text"),
+  flag: t("应该是 true 或 false", "expected true or false"),
+  number: t("应该是数字", "expected a number"),
+  tooManyEntries: t(`条目超过了 ${MAX_LORE_ENTRIES} 个`, `has over ${MAX_LORE_ENTRIES} entries`),
+};
+
+/** Zod's message can only be a string, so it carries the fault's key. */
+export function failsAs(error: keyof typeof FAULTS): { error: string } {
+  return { error };
+}
+
+export function wrongField({ issues: [issue] }: z.ZodError): Text {
+  const [field, message = ""] = [issue?.path.join("."), issue?.message];
+  const fault = new Map(Object.entries(FAULTS)).get(message) ?? t("类型不对", message);
+  return t(`它的 ${field} 字段有误：${fault.zh}。`, `its field ${field} is wrong: ${fault}.`);
+}
 
 export function fieldsOf(value: unknown): Fields {
   return typeof value === "object" && value !== null ? (value as Fields) : {};
@@ -25,12 +45,11 @@ export function or<T>(schema: z.ZodType<T>, fallback: T): z.ZodType<T> {
   return z.preprocess((value) => firstOf(value), schema.optional()).transform((value) => value ?? fallback);
 }
 
-export const text = or(z.union([z.string(), z.number()], { error: "expected text" }).transform(String), "");
+export const text = or(z.union([z.string(), z.number()], failsAs("text")).transform(String), "");
 
-export const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()], {
-  error: "expected true or false",
-});
+export const flag = z.union([z.boolean(), z.literal([0, 1]).transform(Boolean), z.stringbool()], failsAs("flag"));
 
-export const number = z.union([z.number(), z.string().normalize("NFKC").transform(Number).pipe(z.number())], {
-  error: "expected a number",
-});
+export const number = z.union(
+  [z.number(), z.string().normalize("NFKC").transform(Number).pipe(z.number())],
+  failsAs("number"),
+);

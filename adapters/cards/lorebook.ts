@@ -1,4 +1,5 @@
 import type { Condition, Lore } from "../../src/character/definition.js";
+import { t } from "../../src/text.js";
 import type { Book } from "./card.js";
 import { type Entry, PATTERN } from "./entry.js";
 import type { Notes } from "./notes.js";
@@ -76,11 +77,15 @@ function testable({ said, keys }: Condition, entry: Entry, read: Read, notes: No
   const words = keys.flatMap((written) => {
     const key = read(written, entry.name);
     if (!PATTERN.test(key)) {
-      if (LIKE_A_LIST_OR_PATTERN.test(key)) notes.add("Lore keys that must be said whole, exactly as written", key);
+      if (LIKE_A_LIST_OR_PATTERN.test(key))
+        notes.add(
+          t("这些世界书关键词要一字不差地完整出现才会触发", "Lore keys that must be said whole, exactly as written"),
+          key,
+        );
       return key || [];
     }
     const choice = said === "any" || said === "none" ? wordsOfPattern(key, entry) : undefined;
-    if (!choice) notes.add("Lore keys that are patterns are not run", key);
+    if (!choice) notes.add(t("这些世界书关键词是正则表达式，不会运行", "Lore keys that are patterns are not run"), key);
     hasLost ||= !choice;
     return choice ?? [];
   });
@@ -93,7 +98,8 @@ function toLore(entry: Decorated, read: Read, notes: Notes): Lore | undefined {
   const label = entry.name || entry.keys[0] || entry.content;
   const text = read(entry.content, label);
   if (!text) return undefined;
-  for (const rule of entry.unfollowed) notes.add(`The lore rule ${rule} is not followed`, label);
+  for (const rule of entry.unfollowed)
+    notes.add(t(`世界书规则 ${rule} 不会生效`, `The lore rule ${rule} is not followed`), label);
 
   const test = (condition: Condition): Condition | undefined => testable(condition, entry, read, notes);
   const keys = test({ said: "any", keys: entry.keys })?.keys ?? [];
@@ -102,7 +108,11 @@ function toLore(entry: Decorated, read: Read, notes: Notes): Lore | undefined {
   const second = hasSecond ? said && test({ said, keys: entry.secondary_keys }) : { said: "any" as const, keys: [] };
   const all = [second, ...entry.conditions.map(test)];
   const isTestable = !all.includes(undefined) && !entry.needsRecursion;
-  if (!isTestable) notes.add("Lore that is left out, as its condition cannot be tested", label);
+  if (!isTestable)
+    notes.add(
+      t("这些世界书条目的条件无法判断，已略去", "Lore that is left out, as its condition cannot be tested"),
+      label,
+    );
 
   const alsoKeys = second?.said === "any" ? second.keys : [];
   const conditions = all.slice(second?.said === "any" ? 1 : 0).flatMap((each) => (each?.keys.length ? each : []));
@@ -127,8 +137,18 @@ export function loreOf(book: Book, read: Read, notes: Notes): Lore[] {
     .filter((entry) => entry.enabled && !entry.disable)
     .sort((a, b) => a.insertion_order - b.insertion_order);
   const disabled = book.entries.length - enabled.length;
-  if (disabled > 0) notes.add(`Lore entries that the card disables: ${disabled}`);
-  if (book.recursive_scanning) notes.add("Lore is called up by the talk alone, and not by other lore");
-  if (book.token_budget > 0) notes.add("The lorebook's own token budget gives way to a share of the prompt");
+  if (disabled > 0)
+    notes.add(t(`角色卡停用的世界书条目数：${disabled}`, `Lore entries that the card disables: ${disabled}`));
+  if (book.recursive_scanning)
+    notes.add(
+      t("世界书条目只由对话触发，不会被其他条目触发", "Lore is called up by the talk alone, and not by other lore"),
+    );
+  if (book.token_budget > 0)
+    notes.add(
+      t(
+        "世界书自带的 token 预算不生效，改为占用提示词的一定比例",
+        "The lorebook's own token budget gives way to a share of the prompt",
+      ),
+    );
   return enabled.flatMap((entry) => toLore(entry, read, notes) ?? []);
 }

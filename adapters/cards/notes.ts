@@ -1,22 +1,24 @@
+import { type Text, t } from "../../src/text.js";
 import { quoteShort } from "../../src/turn/quoting.js";
 
 const SHOWN = 8;
 
 /** What an import tells the operator: each kind of loss once, with the things that it concerns. */
 export class Notes {
-  readonly #items = new Map<string, Set<string>>();
+  readonly #notes = new Map<string, { what: Text; items: Set<string> }>();
 
-  add(what: string, item?: string): void {
-    const all = this.#items.get(what) ?? new Set();
-    if (item !== undefined) all.add(item);
-    this.#items.set(what, all);
+  add(what: Text, item?: string): void {
+    const note = this.#notes.get(what.en) ?? { what, items: new Set() };
+    if (item !== undefined) note.items.add(item);
+    this.#notes.set(what.en, note);
   }
 
-  lines(): string[] {
-    return [...this.#items].map(([what, items]) => {
+  lines(): Text[] {
+    return [...this.#notes.values()].map(({ what, items }) => {
+      if (items.size === 0) return t(`${what.zh}。`, `${what}.`);
       const shown = [...items].slice(0, SHOWN).map((item) => quoteShort(item, 40));
-      const more = items.size > SHOWN ? ` and ${items.size - SHOWN} more` : "";
-      return shown.length > 0 ? `${what}: ${shown.join(", ")}${more}.` : `${what}.`;
+      const more = items.size > SHOWN ? t(` 等 ${items.size} 项`, ` and ${items.size - SHOWN} more`) : t("", "");
+      return t(`${what.zh}：${shown.join("、")}${more.zh}。`, `${what}: ${shown.join(", ")}${more}.`);
     });
   }
 }

@@ -1,4 +1,5 @@
 import { crc32, inflateSync } from "node:zlib";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
@@ -22,8 +23,16 @@ function inflate(packed: Buffer): Buffer {
   try {
     return inflateSync(packed, { maxOutputLength: MAX_JSON_MIB * MIB });
   } catch (error) {
-    if (error instanceof RangeError) throw new UserError(`its card unpacks to over ${MAX_JSON_MIB} MiB.`);
-    throw new UserError("the PNG chunk that holds its card cannot be unpacked. Download it again.");
+    if (error instanceof RangeError)
+      throw new UserError(
+        t(`角色卡解压后超过了 ${MAX_JSON_MIB} MiB。`, `its card unpacks to over ${MAX_JSON_MIB} MiB.`),
+      );
+    throw new UserError(
+      t(
+        "存放角色卡的 PNG 数据块无法解压。请重新下载。",
+        "the PNG chunk that holds its card cannot be unpacked. Download it again.",
+      ),
+    );
   }
 }
 
@@ -38,7 +47,12 @@ function textOf({ type, body }: Chunk): Buffer {
 function jsonIn(text: Buffer): Buffer {
   const ascii = text.toString("latin1");
   if (ascii.startsWith("rcc||"))
-    throw new UserError("RisuAI has encrypted its card. Export it there as a V2 or V3 card.");
+    throw new UserError(
+      t(
+        "这张角色卡被 RisuAI 加密了。请在 RisuAI 里把它导出为 V2 或 V3 角色卡。",
+        "RisuAI has encrypted its card. Export it there as a V2 or V3 card.",
+      ),
+    );
   return /^\s*\{/.test(ascii) ? text : Buffer.from(ascii, "base64");
 }
 
@@ -48,13 +62,23 @@ export function cardInPng(png: Buffer): Buffer {
   for (let at = SIGNATURE.length, type = ""; type !== "IEND"; ) {
     const end = at + FRAME_BYTES + (at + 4 <= png.length ? png.readUInt32BE(at) : 0);
     if (end > png.length)
-      throw new UserError(`it is truncated: the PNG chunk at byte ${at} runs past the file's end. Download it again.`);
+      throw new UserError(
+        t(
+          `文件不完整：第 ${at} 字节处的 PNG 数据块超出了文件末尾。请重新下载。`,
+          `it is truncated: the PNG chunk at byte ${at} runs past the file's end. Download it again.`,
+        ),
+      );
     type = png.toString("latin1", at + 4, at + 8);
     const data = png.subarray(at + 8, end - 4);
     const keyword = TEXT_TYPES.includes(type) && KEYWORD.exec(data.toString("latin1", 0, 6))?.[1];
     if (keyword) {
       if (crc32(png.subarray(at + 4, end - 4)) !== png.readUInt32BE(end - 4))
-        throw new UserError("the PNG chunk that holds its card is damaged (wrong checksum). Download it again.");
+        throw new UserError(
+          t(
+            "存放角色卡的 PNG 数据块已损坏（校验和不对）。请重新下载。",
+            "the PNG chunk that holds its card is damaged (wrong checksum). Download it again.",
+          ),
+        );
       cards.set(keyword.toLowerCase(), { type, body: data.subarray(keyword.length + 1) });
     }
     at = end;
@@ -62,6 +86,9 @@ export function cardInPng(png: Buffer): Buffer {
   const card = cards.get("ccv3") ?? cards.get("chara");
   if (card) return jsonIn(textOf(card));
   throw new UserError(
-    "it is a PNG with no character card in it. Chat apps and editors strip the card from a picture, so use the original file.",
+    t(
+      "这张 PNG 里没有角色卡。聊天软件和图片编辑器会去掉图片里的角色卡，请使用原始文件。",
+      "it is a PNG with no character card in it. Chat apps and editors strip the card from a picture, so use the original file.",
+    ),
   );
 }
