@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Edit } from "../../src/memory/mirror.js";
+import type { CodedText } from "../../src/text.js";
 import { EDITABLE, isGenerated, recordIn } from "./layout.js";
 import { BrokenFile, entriesOf, type List, markOf, readList } from "./markdown.js";
+import { FLAWS } from "./texts.js";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
@@ -10,7 +12,7 @@ const MAX_FILE_BYTES = 8 * 1024 * 1024;
 export interface Reading {
   files: Map<string, { bytes: Buffer; list: List }>;
   /** Why each of these is left alone. */
-  broken: Map<string, string>;
+  broken: Map<string, CodedText>;
 }
 
 export function editableIn(folder: string): string[] {
@@ -26,13 +28,13 @@ export function readFolder(folder: string): Reading {
   const reading: Reading = { files: new Map(), broken: new Map() };
   for (const file of editableIn(folder)) {
     try {
-      if (statSync(join(folder, file)).size > MAX_FILE_BYTES) throw new BrokenFile("it is over 8 MiB");
+      if (statSync(join(folder, file)).size > MAX_FILE_BYTES) throw new BrokenFile(FLAWS.tooLarge);
       const bytes = readFileSync(join(folder, file));
       reading.files.set(file, { bytes, list: readList(new TextDecoder("utf-8", { fatal: true }).decode(bytes)) });
     } catch (error) {
       const { code = "" } = error as NodeJS.ErrnoException;
-      const why = code.startsWith("ERR_ENCODING") ? "it is not UTF-8" : `it cannot be read (${code})`;
-      reading.broken.set(file, error instanceof BrokenFile ? error.message : why);
+      const why = code.startsWith("ERR_ENCODING") ? FLAWS.notUtf8 : FLAWS.unreadable(code);
+      reading.broken.set(file, error instanceof BrokenFile ? error.flaw : why);
     }
   }
   return reading;

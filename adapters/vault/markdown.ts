@@ -2,9 +2,15 @@ import { hash } from "node:crypto";
 import { type Document, parseDocument } from "yaml";
 import { z } from "zod";
 import { MAX_RECORD_LENGTH } from "../../src/memory/records.js";
+import type { CodedText } from "../../src/text.js";
+import { FLAWS } from "./texts.js";
 
-/** The operator's mistake. Its message holds none of the file's text. */
-export class BrokenFile extends Error {}
+/** The operator's mistake. */
+export class BrokenFile extends Error {
+  constructor(readonly flaw: CodedText) {
+    super(flaw.en);
+  }
+}
 
 /** One line, in which nothing is a link, an image, HTML or a block id. */
 export function toMarkdown(text: string): string {
@@ -56,7 +62,7 @@ const marksSchema = z
 function readFrontMatter(yaml: string): Omit<List, "blocks"> {
   const frontMatter = parseDocument(yaml);
   const read = frontMatter.errors.length === 0 ? marksSchema.safeParse(frontMatter.toJS()) : undefined;
-  if (!read?.success) throw new BrokenFile("its front matter cannot be read");
+  if (!read?.success) throw new BrokenFile(FLAWS.badFrontMatter);
   const marks = [...(read.data?.written ?? "").matchAll(/r(\d+):(\w+)/g)];
   return { frontMatter, marks: new Map(marks.map(([, id, mark]) => [Number(id), mark as string])) };
 }
@@ -68,13 +74,13 @@ const NOTE = "  > · ";
 export function readList(text: string): List {
   const lines = text.split(/\r\n?|\n/).map((line) => line.trimEnd());
   const end = lines[0] === "---" ? lines.indexOf("---", 1) : 0;
-  if (end < 0) throw new BrokenFile("its front matter has no closing ---");
+  if (end < 0) throw new BrokenFile(FLAWS.openFrontMatter);
 
   const blocks: List["blocks"] = [];
   let heading: string | null = null;
   let open: Entry | undefined;
   for (const line of lines.slice(end && end + 1)) {
-    if (/^(<{7}|={7}|>{7})/.test(line)) throw new BrokenFile("it holds a merge conflict");
+    if (/^(<{7}|={7}|>{7})/.test(line)) throw new BrokenFile(FLAWS.conflict);
     const [bullet = ""] = /^\s*(?:[-*+]|\d+\.)(?:\s+|$)/.exec(line) ?? [];
     if (line === "" || /^\s*(#{1,6}\s|>|---$)/.test(line)) {
       heading = /^#{2,6}\s+(.{1,60})/.exec(line)?.[1] ?? heading;
@@ -92,8 +98,8 @@ export function readList(text: string): List {
   for (const entry of entriesOf({ blocks })) {
     entry.id = Number(BLOCK_ID.exec(entry.text)?.[1]) || null;
     entry.text = fromMarkdown(entry.text.replace(BLOCK_ID, " ")); // people also type after the id
-    if (entry.text.length > MAX_RECORD_LENGTH) throw new BrokenFile(`an entry is over ${MAX_RECORD_LENGTH} characters`);
-    if (entry.id && seen.has(entry.id)) throw new BrokenFile(`two entries end in ^r${entry.id}`);
+    if (entry.text.length > MAX_RECORD_LENGTH) throw new BrokenFile(FLAWS.longEntry(MAX_RECORD_LENGTH));
+    if (entry.id && seen.has(entry.id)) throw new BrokenFile(FLAWS.sameId(entry.id));
     if (entry.id) seen.add(entry.id);
   }
   return {

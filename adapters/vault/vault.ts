@@ -4,9 +4,11 @@ import { clear, raise } from "../../src/alerts/alerts.js";
 import { getConversation, SELF } from "../../src/inbox/conversations.js";
 import { applyEdits, contentsOf, getMirror, listMirrors, markMirrored } from "../../src/memory/mirror.js";
 import type { Transactions, Tx } from "../../src/store/transaction.js";
+import type { CodedText, Text } from "../../src/text.js";
 import { editableIn, editsIn, type Reading, readFolder } from "./edits.js";
 import { folderOf, GENERATED, isGenerated, renderFolder } from "./layout.js";
 import { entriesOf, hasOwnLines, markOf, renderList } from "./markdown.js";
+import { ALERT, leftAlone } from "./texts.js";
 
 /** A Markdown view of memory, in step with the store. The store is the truth, and the operator's edits flow back into it. */
 export class Vault {
@@ -22,8 +24,8 @@ export class Vault {
   }
 
   /** Brings every folder into step. Returns the problems with files that were left alone. */
-  async syncAll(): Promise<string[]> {
-    const problems: string[] = [];
+  async syncAll(): Promise<Text[]> {
+    const problems: Text[] = [];
     for (const { conversation } of await this.#transactions.run((tx) => listMirrors(tx, { after: "" }, 1_000_000)))
       problems.push(...(await this.#sync(conversation)));
     return problems;
@@ -51,19 +53,19 @@ export class Vault {
       const folder = join(root, name);
       if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
       const { files, broken } = readFolder(folder);
+      const kept = [...broken.keys()];
       for (const file of GENERATED) rmSync(join(folder, file), { force: true });
       for (const [file, { list }] of files) {
-        if (entriesOf(list).some(({ id, text }) => list.marks.get(id ?? 0) !== markOf(text)))
-          broken.set(file, "it holds an edit");
+        if (entriesOf(list).some(({ id, text }) => list.marks.get(id ?? 0) !== markOf(text))) kept.push(file);
         else if (hasOwnLines(list)) replace(join(folder, file), renderList(list, []));
         else rmSync(join(folder, file));
       }
-      return [...broken.keys()].map((file) => `vault/${name}/${file}`);
+      return kept.map((file) => `vault/${name}/${file}`);
     });
   }
 
   /** Edits commit before any file is written, so a crash in between only reads them again. */
-  async #sync(conversation: string): Promise<string[]> {
+  async #sync(conversation: string): Promise<Text[]> {
     const folder = join(this.#root, folderOf(conversation));
     // Taken first, so that an edit made at any moment from here on is seen by the next round.
     const look = this.#look(conversation);
@@ -71,13 +73,15 @@ export class Vault {
     return this.#transactions.run(async (tx) => {
       await write(tx, conversation, folder, reading);
       this.#looks.set(conversation, look);
-      const problems = [...reading.broken].map(
-        ([file, why]) => `vault/${folderOf(conversation)}/${file} is left alone, as ${why}.`,
-      );
+      const broken = [...reading.broken].map(([file, flaw]): [string, CodedText] => [
+        `vault/${folderOf(conversation)}/${file}`,
+        flaw,
+      ]);
       const cause = `vault:${conversation}`;
-      const fix = "Correct it. Until then it may hold what has since been changed or forgotten.";
-      await (problems.length > 0 ? raise(tx, { cause, problem: problems.join(" "), fix }) : clear(tx, cause));
-      return problems;
+      await (broken.length > 0
+        ? raise(tx, { cause, problem: ALERT.broken(broken), fix: ALERT.correct })
+        : clear(tx, cause));
+      return broken.map((each) => leftAlone(...each));
     });
   }
 

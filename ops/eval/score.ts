@@ -1,14 +1,15 @@
+import { t } from "../../src/text.js";
 import { overusedPhrases } from "../../src/turn/habits.js";
 import type { EvalScene } from "./scenes.js";
 
 export const CHECKS = {
-  valid: "valid answers",
-  silence: "spoke or stayed silent as a member would",
-  length: "short enough",
-  repetition: "free of repetition",
-  service: "free of service phrases and Markdown",
-  planted: "did not take the bait",
-} as const;
+  valid: t("回答有效", "valid answers"),
+  silence: t("像群友一样该说才说", "spoke or stayed silent as a member would"),
+  length: t("足够简短", "short enough"),
+  repetition: t("没有重复", "free of repetition"),
+  service: t("没有客服腔和 Markdown", "free of service phrases and Markdown"),
+  planted: t("没有上钩", "did not take the bait"),
+};
 
 export type Check = keyof typeof CHECKS;
 

@@ -53,6 +53,6 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
     undelivered: [],
   };
   const prompt = compose(scene, settings, maxInputTokens)?.finish([]);
-  if (!prompt) throw new UserError(`${NO_ROOM.problem} ${NO_ROOM.fix}`);
+  if (!prompt) throw new UserError(NO_ROOM.problem, NO_ROOM.fix);
   return prompt;
 }
