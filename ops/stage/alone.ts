@@ -2,6 +2,7 @@ import { type Clock, MINUTE } from "../../src/clock.js";
 import type { Chat, ChatLimits, Connector, ConnectorHost, Incoming } from "../../src/connector/port.js";
 import { conversationId } from "../../src/inbox/conversations.js";
 import { isPaidFor } from "../../src/stage/read.js";
+import { defineTexts, t } from "../../src/text.js";
 import { LOOKOUT_MS, type Lookout } from "./lookout.js";
 
 /** As much as reads well in one subtitle. */
@@ -9,6 +10,11 @@ const LIMITS: ChatLimits = { needsWindow: true, maxTextLength: 100 };
 const MAX_BUBBLES = 4;
 const CHAT_WINDOW_MS = MINUTE;
 const PAID_WINDOW_MS = 10 * MINUTE;
+
+const TEXTS = defineTexts("stage", {
+  shown: t("只在舞台上呈现，当时有页面开着", "on the stage alone, where a page was open"),
+  unwatched: t("没有打开的舞台页面", "no stage page is open"),
+});
 
 /** A connector that still hears these rooms, but sends nothing to them: the stage presents their bubbles. */
 export function answeredOnStage(
@@ -48,8 +54,8 @@ export function answeredOnStage(
     async send(outgoing) {
       if (!isOurs(outgoing.chat)) return connector.send(outgoing);
       return (await lookout.look())
-        ? { kind: "sent", platformId: null, caveat: "on the stage alone, where a page was open" }
-        : { kind: "not_sent", reason: "no stage page is open" };
+        ? { kind: "sent", platformId: null, caveat: TEXTS.shown }
+        : { kind: "not_sent", reason: TEXTS.unwatched };
     },
     async seekProof(outgoing, submittedAt) {
       if (!isOurs(outgoing.chat)) await connector.seekProof?.(outgoing, submittedAt);

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { extname } from "node:path";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 
 export const TYPES = {
@@ -24,7 +25,14 @@ export class FileList {
   add(path: string, types: Readonly<Record<string, string>>, wantedBy: string): string {
     const ending = extname(path).toLowerCase();
     const type = types[ending];
-    if (!type) throw new UserError(`${wantedBy} names ${path}, which must end in ${Object.keys(types).join(" or ")}.`);
+    const endings = Object.keys(types);
+    if (!type)
+      throw new UserError(
+        t(
+          `${wantedBy} 指定的 ${path} 必须以 ${endings.join(" 或 ")} 结尾。`,
+          `${wantedBy} names ${path}, which must end in ${endings.join(" or ")}.`,
+        ),
+      );
     mustExist(path, wantedBy);
     return this.#list(ending, { type, path });
   }
@@ -42,5 +50,10 @@ export class FileList {
 
 export function mustExist(path: string, wantedBy: string): void {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new UserError(`${wantedBy} names ${path}, which is missing. Put the file there, or correct the name.`);
+    throw new UserError(
+      t(
+        `${wantedBy} 指定的 ${path} 不存在。请把文件放到那里，或改正文件名。`,
+        `${wantedBy} names ${path}, which is missing. Put the file there, or correct the name.`,
+      ),
+    );
 }

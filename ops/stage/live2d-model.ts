@@ -3,6 +3,7 @@ import { basename, dirname, resolve, sep } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../src/model/answer.js";
 import type { Avatar } from "../../src/stage/avatar.js";
+import { type Text, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { type FileList, mustExist, TYPES } from "./files.js";
 
@@ -13,7 +14,10 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
   const file = z.string().transform((name) => {
     const found = resolve(folder, name);
     // Models are passed around, and one must not publish what lies beside it.
-    if (!found.startsWith(folder + sep)) throw new UserError(`${path} names ${name}, which is outside its folder.`);
+    if (!found.startsWith(folder + sep))
+      throw new UserError(
+        t(`${path} 指定的 ${name} 在它的文件夹之外。`, `${path} names ${name}, which is outside its folder.`),
+      );
     return files.add(found, TYPES.model, path);
   });
   const optionalFile = z.union([z.literal("").transform(() => undefined), file]).optional();
@@ -32,28 +36,50 @@ export function listModel(files: FileList, path: string, avatar: Avatar, wantedB
   });
   // The decoder drops the byte order mark that Windows editors add.
   const model = schema.safeParse(parseJson(new TextDecoder().decode(readFileSync(path)))).data;
-  if (!model) throw new UserError(`${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`);
+  if (!model)
+    throw new UserError(
+      t(
+        `${path} 不是 Cubism 3 或更新版本的 Live2D 模型。请填写模型的 .model3.json 文件。`,
+        `${path} is not a Live2D model of Cubism 3 or later. Name its .model3.json file.`,
+      ),
+    );
 
   const { FileReferences: listed } = model;
   // Models made for streaming keep files that their .model3.json does not list.
-  const unlisted = (what: string, ending: string, known: string[], name: string, index = 0): string => {
+  const unlisted = (what: Text, ending: string, known: string[], name: string, index = 0): string => {
     const loose = filesEndingIn(folder, ending);
     const found = loose.get(name);
     // A motion's file by itself is a group of one.
     if (found && index === 0) return file.parse(found);
-    const all = new Set([...known, ...loose.keys()]);
-    throw new UserError(`${path} has no ${what}. It has: ${[...all].join(", ") || "none"}.`);
+    const all = [...new Set([...known, ...loose.keys()])];
+    throw new UserError(
+      t(
+        `${path} 里没有${what.zh}。现有的是：${all.join("、") || "无"}。`,
+        `${path} has no ${what}. It has: ${all.join(", ") || "none"}.`,
+      ),
+    );
   };
   for (const binding of [avatar.states, avatar.emotions, avatar.gestures].flatMap((each) => Object.values(each))) {
     const { expression, motion, index = 0 } = binding ?? {};
     const { Expressions = [], Motions = {} } = listed;
     const expressions = Expressions.map(({ Name }) => Name);
     if (expression && !expressions.includes(expression)) {
-      const File = unlisted(`expression "${expression}"`, ".exp3.json", expressions, expression);
+      const File = unlisted(
+        t(`表情“${expression}”`, `expression "${expression}"`),
+        ".exp3.json",
+        expressions,
+        expression,
+      );
       listed.Expressions = [...Expressions, { Name: expression, File }];
     }
     if (motion && !Motions[motion]?.[index]) {
-      const File = unlisted(`motion ${index} in "${motion}"`, ".motion3.json", Object.keys(Motions), motion, index);
+      const File = unlisted(
+        t(`“${motion}”组的 ${index} 号动作`, `motion ${index} in "${motion}"`),
+        ".motion3.json",
+        Object.keys(Motions),
+        motion,
+        index,
+      );
       listed.Motions = { ...Motions, [motion]: [{ File }] };
     }
   }

@@ -2,11 +2,9 @@ import type { Config } from "../../config/load.js";
 import { type Clock, systemClock } from "../../src/clock.js";
 import type { Connector } from "../../src/connector/port.js";
 import type { Voices } from "../../src/speech/port.js";
-import type { Context } from "../console/context.js";
 import { answeredOnStage } from "./alone.js";
+import type { StageContext } from "./context.js";
 import { Lookout } from "./lookout.js";
-
-export type StageContext = Pick<Context, "home" | "persona" | "clock" | "log">;
 
 /** Gives the stage the conversations that are answered there alone. */
 export function withStage(connectors: Connector[], { stage }: Config, clock: Clock = systemClock): Connector[] {

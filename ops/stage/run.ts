@@ -5,13 +5,14 @@ import type { Voices } from "../../src/speech/port.js";
 import { speak } from "../../src/speech/speak.js";
 import { Director } from "../../src/stage/director.js";
 import { Transactions } from "../../src/store/transaction.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { Passes } from "../console/passes.js";
 import type { Home } from "../home.js";
 import { Audience } from "./audience.js";
 import { listCast } from "./cast.js";
+import type { StageContext } from "./context.js";
 import { FileList } from "./files.js";
-import type { StageContext } from "./open.js";
 import { createStageServer } from "./server.js";
 
 export async function runStage(
@@ -54,8 +55,13 @@ export async function runStage(
   } catch (error) {
     await director.stop();
     const { code } = error as NodeJS.ErrnoException;
-    const problem = `The stage cannot listen on ${reachedAt(config.listen)} (${code}).`;
-    if (!home.config.redisUrl) throw new UserError(`${problem} Stop what uses that port, or change stage.listen.`);
+    const address = reachedAt(config.listen);
+    const problem = t(`舞台无法监听 ${address}（${code}）。`, `The stage cannot listen on ${address} (${code}).`);
+    const fix = t(
+      "请关掉占用这个端口的程序，或修改 stage.listen。",
+      "Stop what uses that port, or change stage.listen.",
+    );
+    if (!home.config.redisUrl) throw new UserError(problem, fix);
     log.warn({}, `${problem} Another process of this home may be serving it.`);
     return undefined;
   }
@@ -72,5 +78,10 @@ export async function runStage(
 async function refuseSharedToken(home: Home, token: string): Promise<void> {
   const others = JSON.stringify({ ...home.config, stage: undefined });
   if (others.includes(token) || (await Passes.of(home)).isToken(token))
-    throw new UserError("stage.token is the same as another token or key. Give the stage one of its own.");
+    throw new UserError(
+      t(
+        "stage.token 和别的 token 或密钥相同。请给舞台单独设一个。",
+        "stage.token is the same as another token or key. Give the stage one of its own.",
+      ),
+    );
 }

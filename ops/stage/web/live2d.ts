@@ -6,6 +6,8 @@ import {
   MotionPriority,
 } from "untitled-pixi-live2d-engine/cubism";
 import { type Avatar, bindingWith, lookOf } from "../../../src/stage/avatar.js";
+import { t } from "../../../src/text.js";
+import { UserError } from "../../../src/user-error.js";
 import type { Figure } from "./figure.js";
 import { directMotions } from "./motions.js";
 
@@ -17,7 +19,12 @@ export async function live2dFigure(avatar: Avatar, address: string): Promise<Fig
   const inner = model.internalModel as CubismInternalModel;
   const { coreModel, motionManager } = inner;
   if (!coreModel.getModel().drawables.renderOrders)
-    throw new Error("this Core is too new; use the one from Cubism SDK for Web 5-r.4 or earlier");
+    throw new UserError(
+      t(
+        "这个 Core 太新了，请使用 Cubism SDK for Web 5-r.4 或更早版本里的",
+        "this Core is too new; use the one from Cubism SDK for Web 5-r.4 or earlier",
+      ),
+    );
 
   const app = new Application();
   await app.init({ resizeTo: window, preference: "webgl", backgroundAlpha: 0 });

@@ -1,6 +1,8 @@
 import { DEFAULT_AVATAR, type Pose } from "../../../src/stage/avatar.js";
 import { mouthAfter } from "../../../src/stage/lip-sync.js";
 import { advance, NO_SHOW, offer, type Rest, type Show, type StageEvent } from "../../../src/stage/show.js";
+import { verbatim } from "../../../src/text.js";
+import { UserError } from "../../../src/user-error.js";
 import { isOpen } from "./figure.js";
 import { Player } from "./player.js";
 import { Troupe } from "./troupe.js";
@@ -36,8 +38,10 @@ function hear({ data }: MessageEvent<string>): void {
   } else if (data !== cast) location.reload(); // the bridge has restarted with other avatars
 }
 
-function complain({ message }: Error): void {
-  byId("problem").textContent = `Live2D 无法加载 / Live2D could not be loaded: ${message}`;
+/** In both languages, as the one that OBS's browser reports need not be the operator's. */
+function complain(error: Error): void {
+  const { zh, en } = error instanceof UserError ? error.text : verbatim(error.message);
+  byId("problem").textContent = `Live2D 无法加载：${zh} / Live2D could not be loaded: ${en}`;
 }
 
 /** Nobody is there to reload an OBS source, and an EventSource gives up for good after a refusal. */

@@ -1,4 +1,6 @@
 import { type Avatar, bindingWith, type Move, type Pose } from "../../../src/stage/avatar.js";
+import { t } from "../../../src/text.js";
+import { UserError } from "../../../src/user-error.js";
 import { type Figure, plainFigure } from "./figure.js";
 
 const MOVES: Record<Move, PropertyIndexedKeyframes> = {
@@ -27,10 +29,11 @@ export class Troupe {
     );
     if (modelled.length === 0) return;
     await new Promise((onload, reject) => {
-      const onerror = (): void => reject(new Error("stage.core could not be fetched"));
+      const onerror = (): void => reject(new UserError(t("取不到 stage.core", "stage.core could not be fetched")));
       document.head.append(Object.assign(document.createElement("script"), { src: core, onload, onerror }));
     });
-    if (!("Live2DCubismCore" in window)) throw new Error("stage.core is not live2dcubismcore.min.js");
+    if (!("Live2DCubismCore" in window))
+      throw new UserError(t("stage.core 不是 live2dcubismcore.min.js", "stage.core is not live2dcubismcore.min.js"));
     const { live2dFigure } = await import("./live2d.js");
     for (const { id, avatar, model } of modelled) this.#figures.set(id, await live2dFigure(avatar, model));
   }

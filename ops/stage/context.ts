@@ -1,0 +1,3 @@
+import type { Context } from "../console/context.js";
+
+export type StageContext = Pick<Context, "home" | "persona" | "clock" | "log">;
