@@ -16,6 +16,7 @@ import { WEB } from "./history.js";
 import { Names } from "./names.js";
 import { commentSent, judgeComment } from "./outcome.js";
 import { Poller } from "./poller.js";
+import { REASONS } from "./reasons.js";
 import type { Surface } from "./surface.js";
 
 const FEEDS = ["reply", "at"] as const;
@@ -77,11 +78,11 @@ export class Comments implements Surface {
 
   async send({ chat, text, window }: Outgoing): Promise<SendOutcome> {
     const place = placeOf(chat, window?.handle);
-    if (!place) return { kind: "refused", reason: "a comment is only ever an answer to someone's comment" };
+    if (!place) return { kind: "refused", reason: REASONS.notAnAnswer() };
     const addressee = addresseeOf(window?.handle);
     const message = addressee ? withSalutation(text, await this.#names.of(addressee)) : text;
-    if ([...message].length > MAX_COMMENT) return { kind: "refused", reason: "the comment is too long" };
-    if (/^\s*\p{P}\s*$/u.test(message)) return { kind: "refused", reason: "a lone punctuation mark is not allowed" };
+    if ([...message].length > MAX_COMMENT) return { kind: "refused", reason: REASONS.commentTooLong() };
+    if (/^\s*\p{P}\s*$/u.test(message)) return { kind: "refused", reason: REASONS.lonePunctuation() };
     const form = { ...place, message, plat: "1" };
     return judgeComment(await this.#hearing.site.write({ host: "api", path: "/x/v2/reply/add" }, form));
   }

@@ -3,6 +3,7 @@ import type { Connector } from "../../src/connector/port.js";
 import { filesOf, writeJson } from "./files.js";
 import type { BilibiliOptions, Ports } from "./options.js";
 import { MAX_PRIVATE } from "./private-messages.js";
+import { REASONS } from "./reasons.js";
 import { Run } from "./run.js";
 
 export { type LoginStep, login } from "./login.js";
@@ -22,7 +23,7 @@ export function createConnector(options: BilibiliOptions, ports: Ports): Connect
         run.start();
       }),
     takeSlot: (chat) => run?.restraint.takeSlot(chat) ?? null,
-    send: async (outgoing) => run?.send(outgoing) ?? { kind: "not_sent", reason: "Bilibili is not connected" },
+    send: async (outgoing) => run?.send(outgoing) ?? { kind: "not_sent", reason: REASONS.notConnected() },
     seekProof: async (outgoing, submittedAt) => run?.seekProof(outgoing, submittedAt),
     stop: () =>
       inTurn(() => {

@@ -3,21 +3,17 @@ import pLimit from "p-limit";
 import { Agent } from "undici";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
+import { CodedText, verbatim } from "../../src/text.js";
 import { type Answered, exchange } from "../http/exchange.js";
 import { type Cookies, cookiesOf } from "./credentials.js";
 import { parseExact } from "./json.js";
 import type { BilibiliOptions } from "./options.js";
+import { CAUSES } from "./reasons.js";
 import type { Answer, Call } from "./surface.js";
 
 const TIMEOUT_MS = 15 * SECOND;
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const GZIP_START = "1f8b";
-const CAUSES = {
-  timedOut: "timed out",
-  tooLarge: "the answer is too large",
-  broke: "no connection",
-  cancelled: "cancelled",
-};
 const USER_AGENT =
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36";
 
@@ -44,7 +40,7 @@ export type Reply =
   /** `answer` is missing unless the body is one of the website's usual answers. */
   | { kind: "answered"; status: number; body: string; answer?: Answer; cookies: Cookies }
   /** `unwritten`: no byte of the request left this computer. `withheld`: it was not even tried. */
-  | { kind: "unwritten" | "withheld" | "lost"; cause: string };
+  | { kind: "unwritten" | "withheld" | "lost"; cause: CodedText };
 
 const answer = z.object({
   code: z
@@ -75,11 +71,11 @@ export class Http {
   }
 
   /** `prepare` runs when its turn comes, so that it sees the latest cookies and pauses. It may give a reason not to. */
-  ask(prepare: () => Request | string, react?: (reply: Reply) => void): Promise<Reply> {
+  ask(prepare: () => Request | CodedText, react?: (reply: Reply) => void): Promise<Reply> {
     return this.#inTurn(async () => {
       await this.rest(Math.min(this.#freeAt - this.#clock.now(), this.#spacingMs));
-      const request = this.#agent.destroyed ? "the connector has stopped" : prepare();
-      if (typeof request === "string") return { kind: "withheld", cause: request };
+      const request = this.#agent.destroyed ? CAUSES.stopped : prepare();
+      if (request instanceof CodedText) return { kind: "withheld", cause: request };
       const reply = await this.#exchange(request);
       this.#freeAt = this.#clock.now() + this.#spacingMs;
       react?.(reply);
@@ -119,7 +115,8 @@ export class Http {
       { origin: this.#origin ?? origin, path, headers, body: form && new URLSearchParams(form).toString() },
       { maxBytes: MAX_BODY_BYTES, timeout: { clock: this.#clock, ms: TIMEOUT_MS } },
     );
-    if (reply.kind !== "answered") return { kind: reply.kind, cause: reply.code ?? CAUSES[reply.why] };
+    if (reply.kind !== "answered")
+      return { kind: reply.kind, cause: reply.code ? verbatim(reply.code) : CAUSES[reply.why] };
     const body = new TextDecoder().decode(inflated(reply));
     const set = cookiesOf([reply.headers["set-cookie"] ?? []].flat());
     return { kind: "answered", status: reply.status, body, answer: answerOf(body), cookies: set };
@@ -149,8 +146,8 @@ export function dataIn<T>(reply: Reply, schema: z.ZodType<T>): T | undefined {
 }
 
 /** Why a reply was of no use, without any of the platform's text. */
-export function causeOf(reply: Reply): string {
+export function causeOf(reply: Reply): CodedText {
   if (reply.kind !== "answered") return reply.cause;
-  if (reply.status !== 200) return `HTTP ${reply.status}`;
-  return reply.answer?.code ? `code ${reply.answer.code}` : "an unreadable answer";
+  if (reply.status !== 200) return verbatim(`HTTP ${reply.status}`);
+  return reply.answer?.code ? CAUSES.code(reply.answer.code) : CAUSES.unreadable;
 }

@@ -1,6 +1,7 @@
 import { renderUnicodeCompact } from "uqr";
 import { z } from "zod";
 import { SECOND } from "../../src/clock.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { type Cookies, cookiesOf, loginCookies, saveCredentials } from "./credentials.js";
 import { filesOf } from "./files.js";
@@ -10,6 +11,7 @@ import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
 import { pauseFor } from "./outcome.js";
 import { Pauses } from "./pauses.js";
 import { PAUSED, RISK_NOT_ACCEPTED, toError, unreachable } from "./problems.js";
+import { CAUSES } from "./reasons.js";
 
 export type LoginStep = { kind: "code"; url: string; drawing: string } | { kind: "scanned" };
 
@@ -18,7 +20,7 @@ type Ask = (request: Omit<Request, "cookies">, cookies?: Cookies) => Promise<Rep
 const CODE_LIFE_MS = 180 * SECOND;
 const [DONE, SCANNED, LAPSED] = ["0", "86090", "86038"];
 const NAMES = ["SESSDATA", "bili_jct", "DedeUserID", "DedeUserID__ckMd5", "sid"];
-const AGAIN = 'Run "login bilibili" again.';
+const AGAIN = t('请重新扫码，或再运行一次 "login bilibili"。', 'Run "login bilibili" again.');
 
 const code = z.object({ url: z.string().max(1000), qrcode_key: z.string() });
 const progress = z.object({ code: z.string(), url: z.string().catch(""), refresh_token: z.string().catch("") });
@@ -39,10 +41,16 @@ export async function login(
   const close = (): Promise<void> => http.close();
   signal?.addEventListener("abort", close);
   const ask: Ask = async (request, cookies = {}) => {
-    const reply = await http.ask(() => (signal?.aborted ? "cancelled" : { ...request, cookies }));
-    if (signal?.aborted) throw new UserError("The login was cancelled.");
-    if (pauseFor(reply)) throw new UserError(`Bilibili refuses the login (${causeOf(reply)}). Try again in an hour.`);
-    return reply;
+    const reply = await http.ask(() => (signal?.aborted ? CAUSES.cancelled : { ...request, cookies }));
+    if (signal?.aborted) throw new UserError(t("登录已取消。", "The login was cancelled."));
+    if (!pauseFor(reply)) return reply;
+    const cause = causeOf(reply);
+    throw new UserError(
+      t(
+        `B 站拒绝登录（${cause.zh}）。请一小时后再试。`,
+        `Bilibili refuses the login (${cause}). Try again in an hour.`,
+      ),
+    );
   };
   const need = async <T>(request: Parameters<Ask>[0], read: (reply: Reply) => T | undefined, cookies?: Cookies) => {
     const reply = await ask(request, cookies);
@@ -70,14 +78,24 @@ export async function login(
       if (state?.code !== DONE) continue;
 
       const cookies = loginIn(setBy(reply)) ?? (await loginBehind(state.url, ask));
-      if (!cookies) throw new UserError(`Bilibili confirmed the scan, but handed over no login. ${AGAIN}`);
+      if (!cookies)
+        throw new UserError(
+          t("B 站确认了扫码，但没有给出登录信息。", "Bilibili confirmed the scan, but handed over no login."),
+          AGAIN,
+        );
       const identity = await need(LOGIN_CHECK, identityIn, { ...device, ...cookies });
       if (identity === "logged_out" || identity.uid !== cookies.DedeUserID)
-        throw new UserError(`Bilibili does not accept the login that it handed over. ${AGAIN}`);
+        throw new UserError(
+          t("B 站不认它刚给出的登录信息。", "Bilibili does not accept the login that it handed over."),
+          AGAIN,
+        );
       saveCredentials(files, { cookies, refresh: { token: state.refresh_token, checkedAt: clock.now() } });
       return { uid: identity.uid, name: identity.name };
     }
-    throw new UserError(`The code expired before it was confirmed in the app. ${AGAIN}`);
+    throw new UserError(
+      t("还没在 App 里确认，二维码就过期了。", "The code expired before it was confirmed in the app."),
+      AGAIN,
+    );
   } finally {
     signal?.removeEventListener("abort", close);
     await close();

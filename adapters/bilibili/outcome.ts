@@ -1,48 +1,53 @@
 import { z } from "zod";
 import type { SendOutcome } from "../../src/connector/port.js";
+import type { CodedText, Text } from "../../src/text.js";
 import { digits } from "./fields.js";
 import { causeOf, type Reply } from "./http.js";
 import type { PauseKind } from "./pauses.js";
+import { CAUSES, REASONS } from "./reasons.js";
 import type { Answer } from "./surface.js";
 
-/** Reasons are our own words, as the platform's may quote the message. */
-type Row = readonly [codes: readonly number[], kind: Exclude<SendOutcome["kind"], "sent">, reason: string];
+type Row = readonly [
+  codes: readonly number[],
+  kind: Exclude<SendOutcome["kind"], "sent">,
+  reason: (cause: Text) => CodedText,
+];
 
 const ANY_SURFACE: Row[] = [
-  [[-101, -111], "not_sent", "Bilibili did not accept the login"],
-  [[-102], "not_sent", "the account is suspended"],
-  [[-352], "not_sent", "Bilibili's risk check failed"],
-  [[-412], "not_sent", "Bilibili has blocked this address"],
-  [[-509, -799], "not_sent", "requests were too frequent"],
-  [[-400], "refused", "the request was rejected as malformed"],
-  [[-3, -500, -503, -504, -8888], "unknown", "Bilibili failed while answering"],
+  [[-101, -111], "not_sent", REASONS.badLogin],
+  [[-102], "not_sent", REASONS.suspended],
+  [[-352], "not_sent", REASONS.riskCheck],
+  [[-412], "not_sent", REASONS.addressBlocked],
+  [[-509, -799], "not_sent", REASONS.tooFrequent],
+  [[-400], "refused", REASONS.malformed],
+  [[-3, -500, -503, -504, -8888], "unknown", REASONS.serverFault],
 ];
 
 const PRIVATE: Row[] = [
-  [[21020], "not_sent", "messages were sent too fast"],
-  [[21046], "not_sent", "the quota of messages is spent"],
-  [[21028], "not_sent", "private messages are under maintenance"],
-  [[21007], "refused", "the message is too long"],
-  [[21015], "refused", "the account needs a phone number"],
-  [[21026], "refused", "the account cannot write to itself"],
-  [[21035, 21037], "refused", "this kind of message is not allowed"],
-  [[21047], "refused", "the recipient must answer or follow first"],
-  [[25003], "refused", "the recipient's privacy settings forbid it"],
-  [[25005], "refused", "the account has blocked the recipient"],
+  [[21020], "not_sent", REASONS.messagesTooFast],
+  [[21046], "not_sent", REASONS.quotaSpent],
+  [[21028], "not_sent", REASONS.maintenance],
+  [[21007], "refused", REASONS.messageTooLong],
+  [[21015], "refused", REASONS.needsPhone],
+  [[21026], "refused", REASONS.toItself],
+  [[21035, 21037], "refused", REASONS.kindBarred],
+  [[21047], "refused", REASONS.awaitsRecipient],
+  [[25003], "refused", REASONS.privacy],
+  [[25005], "refused", REASONS.recipientBlocked],
 ];
 
 const COMMENT: Row[] = [
-  [[12015], "not_sent", "Bilibili wants a captcha"],
-  [[12002, 12052], "refused", "the comment area is closed"],
-  [[12003], "refused", "replies are barred there"],
-  [[12006, 12022, -404], "refused", "what it answers is gone"],
-  [[12009], "refused", "that kind of area takes no comments"],
-  [[12016], "refused", "Bilibili's filter refused the words"],
-  [[12025], "refused", "the comment is too long"],
-  [[12035], "refused", "the area's owner has blocked the account"],
-  [[12045], "refused", "the area is for paying viewers"],
-  [[12064], "refused", "a lone punctuation mark is not allowed"],
-  [[12051], "unknown", "it was refused as a duplicate, so an earlier try may have landed"],
+  [[12015], "not_sent", REASONS.captcha],
+  [[12002, 12052], "refused", REASONS.areaClosed],
+  [[12003], "refused", REASONS.repliesBarred],
+  [[12006, 12022, -404], "refused", REASONS.parentGone],
+  [[12009], "refused", REASONS.noComments],
+  [[12016], "refused", REASONS.filtered],
+  [[12025], "refused", REASONS.commentTooLong],
+  [[12035], "refused", REASONS.blockedByOwner],
+  [[12045], "refused", REASONS.payingOnly],
+  [[12064], "refused", REASONS.lonePunctuation],
+  [[12051], "unknown", REASONS.duplicateComment],
 ];
 
 const PAUSES: [codes: number[], kind: PauseKind][] = [
@@ -75,38 +80,38 @@ export function pauseFor(reply: Reply): PauseKind | undefined {
 
 /** Sorts what means the same on every surface, and leaves any other answer to its surface. */
 export function judgeWrite(reply: Reply): Answer | SendOutcome {
-  if (reply.kind === "lost") return { kind: "unknown", reason: `no answer came (${reply.cause})` };
+  if (reply.kind === "lost") return { kind: "unknown", reason: REASONS.noAnswer(reply.cause) };
   if (reply.kind === "withheld") return { kind: "not_sent", reason: reply.cause };
-  if (reply.kind !== "answered") return { kind: "not_sent", reason: `Bilibili could not be reached (${reply.cause})` };
+  if (reply.kind !== "answered") return { kind: "not_sent", reason: REASONS.unreachable(reply.cause) };
   const { status, answer } = reply;
   if (!answer || status >= 500) return provesNothing(causeOf(reply));
   const sorted = find(ANY_SURFACE, answer);
   if (sorted) return sorted;
   if (status !== 200) return provesNothing(causeOf(reply));
-  return voucher.strict().safeParse(answer.data).success ? provesNothing("a risk check") : answer;
+  return voucher.strict().safeParse(answer.data).success ? provesNothing(CAUSES.riskCheck) : answer;
 }
 
 export function judgePrivate(answer: Answer | SendOutcome): SendOutcome {
   if ("kind" in answer) return answer;
   const platformId = answer.code === 0 && privateReceipt.safeParse(answer.data).data?.msg_key;
-  return platformId ? { kind: "sent", platformId } : (find(PRIVATE, answer) ?? provesNothing(`code ${answer.code}`));
+  return platformId ? { kind: "sent", platformId } : (find(PRIVATE, answer) ?? provesNothing(CAUSES.code(answer.code)));
 }
 
 export function judgeComment(answer: Answer | SendOutcome): SendOutcome {
   if ("kind" in answer) return answer;
   const platformId = answer.code === 0 && commentReceipt.safeParse(answer.data).data?.rpid;
-  return platformId ? commentSent(platformId) : (find(COMMENT, answer) ?? provesNothing(`code ${answer.code}`));
+  return platformId ? commentSent(platformId) : (find(COMMENT, answer) ?? provesNothing(CAUSES.code(answer.code)));
 }
 
 export function commentSent(platformId: string): SendOutcome {
-  return { kind: "sent", platformId, caveat: "its visibility is unknown, as Bilibili hides some comments silently" };
+  return { kind: "sent", platformId, caveat: REASONS.mayBeHidden() };
 }
 
 function find(table: Row[], { code }: Answer): SendOutcome | undefined {
   const row = table.find(([codes]) => codes.includes(code));
-  return row && { kind: row[1], reason: `${row[2]} (code ${code})` };
+  return row && { kind: row[1], reason: row[2](CAUSES.code(code)) };
 }
 
-function provesNothing(cause: string): SendOutcome {
-  return { kind: "unknown", reason: `the answer proves nothing (${cause})` };
+function provesNothing(cause: Text): SendOutcome {
+  return { kind: "unknown", reason: REASONS.provesNothing(cause) };
 }

@@ -9,6 +9,7 @@ import { listActivity, WEB, walk } from "./history.js";
 import { Names } from "./names.js";
 import { judgePrivate } from "./outcome.js";
 import { Poller } from "./poller.js";
+import { REASONS } from "./reasons.js";
 import type { Surface } from "./surface.js";
 
 export const MAX_PRIVATE = 500;
@@ -42,9 +43,9 @@ export class PrivateMessages implements Surface {
   async send({ bubble, chat: { peer }, text }: Outgoing): Promise<SendOutcome> {
     const { site, notes, clock } = this.#hearing;
     const content = JSON.stringify({ content: text });
-    if (!notes.has(`wrote:${peer}`)) return { kind: "refused", reason: "only people who wrote first are written to" };
+    if (!notes.has(`wrote:${peer}`)) return { kind: "refused", reason: REASONS.stranger() };
     if ([...text].length > MAX_PRIVATE || Buffer.byteLength(content) > MAX_CONTENT_BYTES)
-      return { kind: "refused", reason: "the message is too long" };
+      return { kind: "refused", reason: REASONS.messageTooLong() };
 
     const device = notes.get("device") ?? randomUUID().toUpperCase();
     const sends: Sends = [...this.#sends(peer), [bubble, `${this.#cursor(peer)}`]];
@@ -52,7 +53,7 @@ export class PrivateMessages implements Surface {
       await note(this.#hearing, "device", device);
       await note(this.#hearing, `sends:${peer}`, JSON.stringify(sends.slice(-SENDS_REMEMBERED)));
     } catch {
-      return { kind: "not_sent", reason: "the store could not be written" };
+      return { kind: "not_sent", reason: REASONS.storeFailed() };
     }
     const query = { w_sender_uid: site.uid, w_receiver_id: peer, w_dev_id: device };
     const answer = await site.write(

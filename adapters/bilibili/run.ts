@@ -7,6 +7,7 @@ import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
 import { Pauses } from "./pauses.js";
 import { Poller } from "./poller.js";
 import { CHECKING, NOT_REFRESHED, RISK_NOT_ACCEPTED, STOPPED } from "./problems.js";
+import { REASONS } from "./reasons.js";
 import { Reporter } from "./reporter.js";
 import { Restraint } from "./restraint.js";
 import { Session } from "./session.js";
@@ -55,13 +56,13 @@ export class Run {
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {
     const { chat } = outgoing;
-    if (!this.#options.acceptRisk) return { kind: "refused", reason: "without acceptRisk, nothing is sent" };
+    if (!this.#options.acceptRisk) return { kind: "refused", reason: REASONS.riskNotAccepted() };
     const surfaces = this.#session?.surfaces;
-    if (!surfaces) return { kind: "not_sent", reason: "Bilibili is not connected" };
+    if (!surfaces) return { kind: "not_sent", reason: REASONS.notConnected() };
     const surface = surfaces.get(chat.kind);
-    if (!surface) return { kind: "refused", reason: `this connector is not set to speak in ${chat.kind} chats` };
+    if (!surface) return { kind: "refused", reason: REASONS.surfaceOff(chat.kind) };
     const outcome: SendOutcome = this.restraint.pauseOn(chat)
-      ? { kind: "not_sent", reason: "sending is paused" }
+      ? { kind: "not_sent", reason: REASONS.paused() }
       : await surface.send(outgoing);
     this.restraint.space(chat);
     await this.restraint.silenceIfPaused(chat).catch(this.#logFailure);

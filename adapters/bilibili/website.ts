@@ -1,5 +1,6 @@
 import { HOUR, MINUTE, SECOND } from "../../src/clock.js";
 import type { SendOutcome } from "../../src/connector/port.js";
+import type { Text } from "../../src/text.js";
 import type { Cookies, Credentials } from "./credentials.js";
 import type { Files } from "./files.js";
 import { causeOf, Http, type Reply, type Request } from "./http.js";
@@ -7,6 +8,7 @@ import { type Identity, identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEV
 import type { BilibiliOptions } from "./options.js";
 import { judgeWrite, pauseFor } from "./outcome.js";
 import type { Pauses } from "./pauses.js";
+import { CAUSES } from "./reasons.js";
 import type { Answer, Call, Context, Site } from "./surface.js";
 import { sign } from "./wbi.js";
 
@@ -36,7 +38,7 @@ export class Website implements Site {
   /** Unknown until the first login check has passed. */
   identity: Identity | undefined;
   /** Why the website is taken for unreachable. Until a login check passes, nothing else is read. */
-  outage: string | undefined;
+  outage: Text | undefined;
   isExpired = false;
   readonly #ports: WebsitePorts;
   readonly #http: Http;
@@ -150,8 +152,8 @@ export class Website implements Site {
     const { pauses } = this.#ports;
     return this.#http.ask(
       () => {
-        if (this.isExpired) return "the login has expired";
-        return pauses.stopping("calls") ? "calls to Bilibili are paused" : this.#requestFor(call, form);
+        if (this.isExpired) return CAUSES.expired;
+        return pauses.stopping("calls") ? CAUSES.paused : this.#requestFor(call, form);
       },
       (reply) => {
         const pause = pauseFor(reply);
@@ -188,6 +190,6 @@ export class Website implements Site {
     const last = this.#faults.get(faultKey(call));
     const delayMs = last ? Math.min(last.delayMs * 2, 5 * MINUTE) : 5 * SECOND;
     this.#faults.set(faultKey(call), { delayMs, until: this.#now + delayMs });
-    log[last ? "debug" : "info"]({ connector: id, cause: causeOf(reply) }, "A read from Bilibili failed");
+    log[last ? "debug" : "info"]({ connector: id, cause: causeOf(reply).en }, "A read from Bilibili failed");
   }
 }

@@ -9,6 +9,7 @@ import { Gateway } from "./gateway.js";
 import { Hearing } from "./hearing.js";
 import { accountOf } from "./ids.js";
 import { Quotes } from "./quotes.js";
+import { REASONS } from "./reasons.js";
 import { Sender } from "./sender.js";
 import { Standings } from "./standings.js";
 
@@ -33,7 +34,7 @@ export function createConnector(options: QqOfficialOptions, { clock, log }: { cl
         if (run) throw new Error(`The QQ bot "${options.id}" is already started.`);
         run = await startRun({ options, host, clock, log });
       }),
-    send: async (outgoing) => run?.sender.send(outgoing) ?? { kind: "not_sent", reason: "the QQ bot is stopped" },
+    send: async (outgoing) => run?.sender.send(outgoing) ?? { kind: "not_sent", reason: REASONS.stopped },
     takeSlot: (chat) => run?.sender.takeSlot(chat) ?? null,
     stop: () =>
       inTurn(async () => {

@@ -4,6 +4,7 @@ import type { Chat, Incoming, SendOutcome } from "../../src/connector/port.js";
 import { type Segment, type SpeakerId, wordsOf } from "../../src/inbox/segment.js";
 import { line, maybe, opaqueId, openid } from "./fields.js";
 import { accountOf, privateChat, toSpeaker } from "./ids.js";
+import { REASONS } from "./reasons.js";
 import { attachment, decodeAttachment, decodeContent, linkOf } from "./segments.js";
 
 const WINDOWS = { private: { lastsMs: 60 * MINUTE, maxBubbles: 4 }, group: { lastsMs: 5 * MINUTE, maxBubbles: 5 } };
@@ -137,7 +138,7 @@ function decodeAudit(passed: boolean, data: unknown): Event | undefined {
   if (!fields) return undefined;
   const outcome: SendOutcome = passed
     ? { kind: "sent", platformId: fields.message_id ?? null }
-    : { kind: "refused", reason: "QQ's review rejected it" };
+    : { kind: "refused", reason: REASONS.reviewRejected };
   return { kind: "audit", auditId: fields.audit_id, outcome };
 }
 

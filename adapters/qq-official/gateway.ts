@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../src/clock.js";
 import type { ConnectorStatus } from "../../src/connector/port.js";
+import type { Text } from "../../src/text.js";
 import type { Api } from "./api.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
@@ -9,6 +10,7 @@ import type { Hearing } from "./hearing.js";
 import { accountOf } from "./ids.js";
 import { type Ending, type Frame, Link, OP } from "./link.js";
 import { CONNECTING, dropped, type Problem, STOPPED, shutOut } from "./problems.js";
+import { CAUSES } from "./reasons.js";
 
 const MESSAGES = 1 << 25;
 const AUDITS = 1 << 27;
@@ -50,7 +52,7 @@ export class Gateway {
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#context.clock.clearTimeout(this.#timer);
-    this.#link?.end({ cause: "stopped" });
+    this.#link?.end({ cause: CAUSES.stopped });
     await this.#attempt;
     this.#report(STOPPED);
   }
@@ -83,7 +85,7 @@ export class Gateway {
 
     if ((code === 4013 || code === 4014) && !hasOpened && !wasResuming && this.#intents !== MESSAGES) {
       this.#intents = MESSAGES;
-      return { problem: dropped("QQ refused the events asked for; asking again without review results") };
+      return { problem: dropped(CAUSES.eventsRefused) };
     }
     const final = shutOut(code);
     if (final) return { problem: final, isFinal: true };
@@ -118,7 +120,7 @@ export class Gateway {
       }
       if (cursor) cursor = { ...cursor, seq: Math.max(cursor.seq, seq ?? 0) };
       backlog.moveTo(cursor);
-      if (backlog.isFull) this.#link?.end({ cause: "the store is too far behind" });
+      if (backlog.isFull) this.#link?.end({ cause: CAUSES.storeBehind });
       return openedAt !== undefined;
     };
 
@@ -134,9 +136,12 @@ export class Gateway {
   }
 
   /** QQ has no history, so there is no telling in which chats anything was missed. */
-  #abandonSession(cause: string): void {
+  #abandonSession(cause: Text): void {
     const { log, options } = this.#context;
-    log.warn({ connector: options.id, cause }, "QQ's session cannot be resumed; messages sent meanwhile are missing");
+    log.warn(
+      { connector: options.id, cause: cause.en },
+      "QQ's session cannot be resumed; messages sent meanwhile are missing",
+    );
     this.#refusedResumes = 0;
     this.#backlog.moveTo(null);
   }

@@ -2,17 +2,13 @@ import type { Dispatcher } from "undici";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/clock.js";
 import { parseJson } from "../../src/model/answer.js";
+import { type Text, verbatim } from "../../src/text.js";
 import { exchange } from "../http/exchange.js";
 import { maybe } from "./fields.js";
+import { CAUSES } from "./reasons.js";
 
 export const CALL_MS = 15 * SECOND;
 const MAX_ANSWER_BYTES = 64 * 1024;
-const CAUSES = {
-  timedOut: "no answer in time",
-  tooLarge: "the answer is too large",
-  broke: "the connection failed",
-  cancelled: "cancelled",
-};
 
 export interface Call {
   origin: string;
@@ -32,7 +28,7 @@ export interface Response {
 }
 
 /** `unwritten` proves that no byte of the request left. `lost` proves nothing. */
-export type Answer = Response | { kind: "unwritten" | "lost"; cause: string };
+export type Answer = Response | { kind: "unwritten" | "lost"; cause: Text };
 
 const code = maybe(z.union([z.number(), z.string()]).transform(Number));
 const traceId = maybe(z.string().regex(/^[\w-]{1,64}$/));
@@ -46,10 +42,9 @@ function toResponse(status: number, traceHeader: unknown, text: string): Respons
 }
 
 /** Safe to show. QQ's own message is left out, as it may quote what was sent. */
-export function detailsOf(answer: Answer): string {
+export function detailsOf(answer: Answer): Text {
   if (answer.kind !== "response") return answer.cause;
-  const { status, codes, trace } = answer;
-  return [`HTTP ${status}`, ...codes.map((one) => `code ${one}`), ...(trace ? [`trace ${trace}`] : [])].join(", ");
+  return CAUSES.response(answer.status, answer.codes, answer.trace ?? null);
 }
 
 /** One request, never repeated or redirected. */
@@ -60,6 +55,7 @@ export async function call(dispatcher: Dispatcher, clock: Clock, { origin, path,
     { origin, path, headers, body: body && JSON.stringify(body) },
     { maxBytes: MAX_ANSWER_BYTES, timeout: { clock, ms: CALL_MS } },
   );
-  if (reply.kind !== "answered") return { kind: reply.kind, cause: reply.code ?? CAUSES[reply.why] };
+  if (reply.kind !== "answered")
+    return { kind: reply.kind, cause: reply.code ? verbatim(reply.code) : CAUSES[reply.why] };
   return toResponse(reply.status, reply.headers["x-tps-trace-id"], reply.body.toString());
 }

@@ -2,7 +2,9 @@ import { WebSocket } from "ws";
 import { z } from "zod";
 import { type Clock, DAY, SECOND } from "../../src/clock.js";
 import { parseJson } from "../../src/model/answer.js";
+import { type Text, verbatim } from "../../src/text.js";
 import { maybe } from "./fields.js";
+import { CAUSES } from "./reasons.js";
 
 /** A larger frame is skipped unread. */
 export const MAX_FRAME_BYTES = 256 * 1024;
@@ -22,7 +24,7 @@ export function decodeFrame(bytes: Buffer): Frame | undefined {
 }
 
 export interface Ending {
-  cause: string;
+  cause: Text;
   /** The close code, if it was QQ that closed. */
   code?: number;
   /** Resuming this session cannot work. */
@@ -59,13 +61,13 @@ export class Link {
       // A resume would only be sent the same frame again.
       const isTooLarge = code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH";
       if (isTooLarge) user.badFrame();
-      this.end({ cause: code ?? "the handshake failed", isSessionOver: isTooLarge });
+      this.end({ cause: code ? verbatim(code) : CAUSES.handshake, isSessionOver: isTooLarge });
     });
     this.ended = new Promise((resolve) => {
       this.#socket.on("close", (code) => {
         clock.clearTimeout(this.#openingTimer);
         clock.clearTimeout(this.#beatTimer);
-        resolve(this.#ending ?? { cause: `close code ${code}`, code });
+        resolve(this.#ending ?? { cause: CAUSES.closed(code), code });
       });
     });
     this.#awaitOpening();
@@ -78,7 +80,7 @@ export class Link {
   }
 
   #awaitOpening(): void {
-    this.#openingTimer = this.#clock.setTimeout(() => this.end({ cause: "no session opened in time" }), OPENING_MS);
+    this.#openingTimer = this.#clock.setTimeout(() => this.end({ cause: CAUSES.noSession }), OPENING_MS);
   }
 
   #hear(bytes: Buffer): void {
@@ -86,8 +88,8 @@ export class Link {
     if (!frame) this.#user.badFrame();
     else if (frame.op === OP.hello) this.#greet(frame.d);
     else if (frame.op === OP.ack) this.#awaitsAck = false;
-    else if (frame.op === OP.reconnect) this.end({ cause: "QQ asked for a new one" });
-    else if (frame.op === OP.invalid) this.end({ cause: "QQ refused the session", isSessionOver: true });
+    else if (frame.op === OP.reconnect) this.end({ cause: CAUSES.reconnectAsked });
+    else if (frame.op === OP.invalid) this.end({ cause: CAUSES.sessionRefused, isSessionOver: true });
     else if (frame.op === OP.dispatch) {
       this.#clock.clearTimeout(this.#openingTimer);
       if (!this.#user.dispatch(frame)) this.#awaitOpening();
@@ -102,7 +104,7 @@ export class Link {
 
   #beatAfter(intervalMs: number): void {
     this.#beatTimer = this.#clock.setTimeout(() => {
-      if (this.#awaitsAck) return this.end({ cause: "a heartbeat went unanswered" });
+      if (this.#awaitsAck) return this.end({ cause: CAUSES.heartbeatUnanswered });
       this.#awaitsAck = true;
       this.#socket.send(JSON.stringify({ op: OP.beat, d: this.#user.seq() }));
       this.#beatAfter(intervalMs);

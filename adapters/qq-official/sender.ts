@@ -7,6 +7,7 @@ import { openidOf } from "./ids.js";
 import { judgeSend, judgeUpload } from "./outcome.js";
 import { Pace } from "./pace.js";
 import type { Quotes } from "./quotes.js";
+import { REASONS } from "./reasons.js";
 import { Recent } from "./recent.js";
 import type { Standings } from "./standings.js";
 
@@ -40,7 +41,7 @@ export class Sender {
   async send(outgoing: Outgoing): Promise<SendOutcome> {
     const outcome = await this.#attempt(outgoing);
     if (outcome.kind === "refused" && this.#inDoubt.has(outgoing.bubble))
-      return { kind: "unknown", reason: `an earlier try may have arrived, and now ${outcome.reason}` };
+      return { kind: "unknown", reason: REASONS.earlierTry(outcome.reason) };
     if (outcome.kind === "unknown") this.#inDoubt.set(outgoing.bubble, true);
     return outcome;
   }
@@ -62,13 +63,12 @@ export class Sender {
     const { quotes, standings } = this.#parts;
     const { chat, window, media } = outgoing;
     const openid = openidOf(this.#context.options.appId, chat);
-    if (!openid) return { kind: "refused", reason: "the chat belongs to another bot" };
-    if (!window && standings.limitsOf(chat).needsWindow)
-      return { kind: "refused", reason: "the bot may only reply there, and this replies to no message" };
+    if (!openid) return { kind: "refused", reason: REASONS.otherBot };
+    if (!window && standings.limitsOf(chat).needsWindow) return { kind: "refused", reason: REASONS.noWindow };
     if (!window) this.#pace.count(chat, this.#context.clock.now());
 
     const token = await this.#api.token();
-    if (typeof token !== "string") return { kind: "not_sent", reason: `${token.problem} ${token.fix}` };
+    if (typeof token !== "string") return { kind: "not_sent", reason: REASONS.noToken(token.problem, token.fix) };
     const upload = media && encodeUpload(chat, openid, media);
     const file = upload && judgeUpload(await this.#api.call(token, upload.path, upload.body));
     if (typeof file === "object") return file;

@@ -1,9 +1,11 @@
 import { WebSocket } from "ws";
 import { z } from "zod";
 import { type Clock, SECOND } from "../../../src/clock.js";
+import { type Text, verbatim } from "../../../src/text.js";
 import { parseExact } from "../json.js";
 import type { Handover } from "./handover.js";
 import { encodePacket, MAX_BYTES, OP, parseFrame } from "./packets.js";
+import { OUTAGES } from "./problems.js";
 
 const JOIN_MS = 10 * SECOND;
 const HEARTBEAT_MS = 30 * SECOND;
@@ -25,7 +27,7 @@ const admitted = z.object({ code: z.literal("0") });
 /** One socket to a room, from dialling to its close. */
 export class Connection {
   /** Resolves to why it ended. */
-  readonly ended: Promise<string>;
+  readonly ended: Promise<Text>;
   /** When a frame last came. */
   heardAt = 0;
   readonly #socket: WebSocket;
@@ -38,27 +40,27 @@ export class Connection {
   #rest: Buffer | undefined;
   #isAnswered = true;
   #hasJoined = false;
-  #cause: string | undefined;
+  #cause: Text | undefined;
 
   constructor({ url, headers, auth }: Ticket, clock: Clock, handover: Handover, listener: Listener) {
     this.#clock = clock;
     this.#handover = handover;
     this.#listener = listener;
-    this.#timer = clock.setTimeout(() => this.end("no answer"), JOIN_MS);
+    this.#timer = clock.setTimeout(() => this.end(OUTAGES.noAnswer), JOIN_MS);
     this.#socket = new WebSocket(url, { headers, maxPayload: MAX_BYTES, perMessageDeflate: false })
       .on("open", () => this.#socket.send(encodePacket(OP.auth, auth)))
       .on("message", (frame: Buffer) => this.#receive(frame))
-      .on("error", (error: NodeJS.ErrnoException) => this.end(error.code ?? "the handshake failed"));
+      .on("error", (error: NodeJS.ErrnoException) => this.end(error.code ? verbatim(error.code) : OUTAGES.handshake));
     this.ended = new Promise((resolve) => {
       this.#socket.on("close", () => {
         for (const frame of this.#unread.splice(0)) this.#read(frame);
         clock.clearTimeout(this.#timer);
-        resolve(this.#cause ?? "Bilibili closed the connection");
+        resolve(this.#cause ?? OUTAGES.closed);
       });
     });
   }
 
-  end(cause: string): void {
+  end(cause: Text): void {
     this.#cause ??= cause;
     this.#socket.terminate();
   }
@@ -94,7 +96,7 @@ export class Connection {
   }
 
   #join(reply: Buffer): void {
-    if (!admitted.safeParse(parseExact(reply.toString())).success) return void this.end("the token was refused");
+    if (!admitted.safeParse(parseExact(reply.toString())).success) return void this.end(OUTAGES.tokenRefused);
     this.#hasJoined = true;
     this.#clock.clearTimeout(this.#timer);
     this.#beat();
@@ -103,7 +105,7 @@ export class Connection {
 
   /** Every heartbeat is answered, so a socket that has said nothing since the last is dead, unless we are not reading. */
   #beat(): void {
-    if (!this.#isAnswered && !this.#socket.isPaused) return void this.end("the connection fell silent");
+    if (!this.#isAnswered && !this.#socket.isPaused) return void this.end(OUTAGES.silent);
     this.#isAnswered = false;
     this.#socket.send(encodePacket(OP.heartbeat, "{}"));
     this.#timer = this.#clock.setTimeout(() => this.#beat(), HEARTBEAT_MS);

@@ -4,6 +4,7 @@ import { digits } from "../fields.js";
 import type { Answer, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
 import type { Trouble } from "./feed.js";
+import { FIXES, OUTAGES } from "./problems.js";
 
 const NO_SUCH_ROOM = 1;
 /** What every account may send. */
@@ -46,8 +47,8 @@ export class Entrance {
       const answer = await this.#read("/room/v1/Room/get_info");
       if (answer?.code === NO_SUCH_ROOM) {
         return {
-          cause: "there is no such room",
-          fix: "Put the number in the room's address under `rooms`, and restart.",
+          cause: OUTAGES.noSuchRoom,
+          fix: FIXES.correctRoom,
         };
       }
       this.#realId = dataOf(answer, roomInfo)?.room_id;
@@ -87,5 +88,5 @@ function dataOf<T>(answer: Answer | null, schema: z.ZodType<T>): T | undefined {
 }
 
 function troubleWith(answer: Answer | null): Trouble {
-  return { cause: answer ? `Bilibili's answer was of no use, code ${answer.code}` : "Bilibili could not be asked" };
+  return { cause: answer ? OUTAGES.useless(answer.code) : OUTAGES.unasked };
 }

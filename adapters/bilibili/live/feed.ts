@@ -1,8 +1,10 @@
 import { MINUTE, SECOND } from "../../../src/clock.js";
+import type { CodedText, Text } from "../../../src/text.js";
 import type { Context } from "../surface.js";
 import { Connection, type Ticket } from "./connection.js";
 import { type Commands, decodeCommand, type LiveEvent } from "./events.js";
 import type { Handover } from "./handover.js";
+import { OUTAGES } from "./problems.js";
 
 const FIRST_RETRY_MS = 2 * SECOND;
 /** Jitter adds up to half, which makes five minutes. */
@@ -13,8 +15,8 @@ const STABLE_MS = MINUTE;
 
 /** Why a room is not being heard. One with a `fix` is a refusal that only the operator can put right. */
 export interface Trouble {
-  cause: string;
-  fix?: string;
+  cause: Text;
+  fix?: CodedText;
   /** For a refusal that may also pass by itself. */
   retryMs?: number;
 }
@@ -52,14 +54,14 @@ export class Feed {
   }
 
   /** Connects again, on a new ticket. */
-  redial(cause: string): void {
+  redial(cause: Text): void {
     this.#connection?.end(cause);
   }
 
   async stop(): Promise<void> {
     this.#isStopped = true;
     this.#context.clock.clearTimeout(this.#timer);
-    this.#connection?.end("stopped");
+    this.#connection?.end(OUTAGES.stopped);
     await this.#connection?.ended;
   }
 

@@ -1,6 +1,7 @@
 import { type Clock, HOUR } from "../../../src/clock.js";
 import type { Chat } from "../../../src/connector/port.js";
 import type { Handover } from "./handover.js";
+import { FIXES, PROBLEMS } from "./problems.js";
 
 /** A room tells neither the length of a mute nor its end. After this long one reply is tried, and may renew it. */
 const SILENCE_MS = HOUR;
@@ -22,8 +23,8 @@ export class Mutes {
     const until = this.#clock.now() + SILENCE_MS;
     const alert = {
       cause: causeOf(chat),
-      problem: `The account was muted in live room ${chat.peer}. The persona tries at most one reply an hour there.`,
-      fix: "Ask the room's owner to lift the mute. A danmaku that you then send from this account ends the wait.",
+      problem: PROBLEMS.muted(chat.peer),
+      fix: FIXES.askToUnmute,
     };
     this.#handover.tell((host) => host.silence(chat, until));
     this.#handover.tell((host) => host.raise(alert));

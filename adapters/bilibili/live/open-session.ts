@@ -5,26 +5,27 @@ import type { Context } from "../surface.js";
 import { label } from "./events.js";
 import type { Trouble } from "./feed.js";
 import { callOpen, type OpenKeys } from "./open-api.js";
+import { FIXES, OUTAGES } from "./problems.js";
 
 const HEARTBEAT_MS = 20 * SECOND;
 const EXPIRED = 7003;
 
 const REFUSALS = new Map<number, Trouble>([
-  [4001, { cause: "it does not know the access key", fix: "Correct `accessKeyId`, and restart." }],
-  [4002, { cause: "it rejected the signature", fix: "Correct `accessKeySecret`, and restart." }],
-  [4003, { cause: "the request's time is wrong", fix: "Set this computer's clock, and restart." }],
-  [4007, { cause: "this address is not allowed", fix: "Add this computer's address to the project's allow-list." }],
-  [5004, { cause: "the project may not enter this room", fix: "Have the room allowed for the project." }],
-  [7007, { cause: "it rejected the identity code", fix: "Put the streamer's current one in `code`, and restart." }],
+  [4001, { cause: OUTAGES.unknownKey, fix: FIXES.correctKey }],
+  [4002, { cause: OUTAGES.badSignature, fix: FIXES.correctSecret }],
+  [4003, { cause: OUTAGES.wrongTime, fix: FIXES.setClock }],
+  [4007, { cause: OUTAGES.addressBarred, fix: FIXES.allowAddress }],
+  [5004, { cause: OUTAGES.roomBarred, fix: FIXES.allowRoom }],
+  [7007, { cause: OUTAGES.badIdentityCode, fix: FIXES.correctCode }],
   [
     7010,
     {
-      cause: "the project has too many connections to this room",
-      fix: "Close it wherever else it is open. One left by a crash lapses by itself. It is tried again each minute.",
+      cause: OUTAGES.tooManyConnections,
+      fix: FIXES.closeOthers,
       retryMs: MINUTE,
     },
   ],
-  [8002, { cause: "the key has no such project", fix: "Correct `appId`, and restart." }],
+  [8002, { cause: OUTAGES.noSuchProject, fix: FIXES.correctApp }],
 ]);
 
 export interface OpenOptions extends OpenKeys {
@@ -76,9 +77,9 @@ export class OpenSession {
     await this.end();
     const { code, appId } = this.#options;
     const answer = await callOpen(this.#context, this.#options, "start", { code, app_id: BigInt(appId) });
-    if (!answer) return { cause: "it did not answer" };
+    if (!answer) return { cause: OUTAGES.openUnanswered };
     this.#grant = answer.code === 0 ? grant.safeParse(answer.data).data : undefined;
-    if (!this.#grant) return REFUSALS.get(answer.code) ?? { cause: `its answer was of no use, code ${answer.code}` };
+    if (!this.#grant) return REFUSALS.get(answer.code) ?? { cause: OUTAGES.openUseless(answer.code) };
     if (this.#grant.id !== "") this.#renewLater(this.#grant.id);
     return this.#grant;
   }

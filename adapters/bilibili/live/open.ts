@@ -4,6 +4,7 @@ import { Feed } from "./feed.js";
 import { Handover } from "./handover.js";
 import { OPEN_COMMANDS, openSpeakerOf } from "./open-commands.js";
 import { type OpenOptions, OpenSession } from "./open-session.js";
+import { FIXES, OUTAGES, PROBLEMS } from "./problems.js";
 
 /**
  * A live room through the official open platform. Nothing can be sent there, so its messages need a window and have
@@ -16,7 +17,7 @@ export function createOpenLive(
 ): { start(): void; stop(): Promise<void> } {
   const { clock } = context;
   const handover = new Handover(context);
-  const session = new OpenSession(context, options, () => feed.redial("the session expired"));
+  const session = new OpenSession(context, options, () => feed.redial(OUTAGES.expired));
   let beginning: ReturnType<OpenSession["begin"]> | undefined;
   /** Whether the last ticket got in. If not, its session is not tried again. */
   let wasAdmitted = false;
@@ -60,10 +61,8 @@ export function createOpenLive(
     },
 
     down({ cause, fix }) {
-      const problem = `Bilibili's open platform cannot be heard: ${cause}.`;
-      onStatus(
-        fix ? { state: "offline", problem, fix } : { state: "connecting", problem, fix: "The bridge keeps trying." },
-      );
+      const problem = PROBLEMS.openDown(cause);
+      onStatus(fix ? { state: "offline", problem, fix } : { state: "connecting", problem, fix: FIXES.wait });
     },
   });
 

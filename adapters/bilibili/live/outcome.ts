@@ -1,34 +1,35 @@
 import { z } from "zod";
 import type { Echo, Outgoing, SendOutcome } from "../../../src/connector/port.js";
 import { digits } from "../fields.js";
+import { CAUSES, REASONS } from "../reasons.js";
 import type { Answer } from "../surface.js";
 import { opaqueId, words } from "./events.js";
 import { extra } from "./room-commands.js";
 
 export const MUTED = 1003;
 
-const TOO_FAST: SendOutcome = { kind: "not_sent", reason: "danmaku were sent too quickly" };
+const TOO_FAST: SendOutcome = { kind: "not_sent", reason: REASONS.danmakuTooFast() };
 const BY_CODE = new Map<number, SendOutcome>([
   [10030, TOO_FAST],
   [10031, TOO_FAST],
-  [1003212, { kind: "refused", reason: "it is too long for this room" }],
-  [MUTED, { kind: "refused", reason: "the account is muted in this room" }],
+  [1003212, { kind: "refused", reason: REASONS.danmakuTooLong() }],
+  [MUTED, { kind: "refused", reason: REASONS.muted() }],
 ]);
-/** These come with code 0. Reasons are our own words, as the platform's may quote the message. */
+/** These come with code 0. */
 const BY_MESSAGE = new Map<string, SendOutcome>([
   ["msg in 1s", TOO_FAST],
-  ["msg repeat", { kind: "unknown", reason: "it was turned down as a repeat, so an earlier try may have arrived" }],
-  ["f", { kind: "refused", reason: "a word filter hid it, probably the site's" }],
-  ["k", { kind: "refused", reason: "a word filter hid it, probably the room's" }],
+  ["msg repeat", { kind: "unknown", reason: REASONS.duplicateDanmaku() }],
+  ["f", { kind: "refused", reason: REASONS.siteFilter() }],
+  ["k", { kind: "refused", reason: REASONS.roomFilter() }],
   // Elsewhere on the site this is the word for success, so it cannot be taken for a refusal.
-  ["0", { kind: "unknown", reason: "the answer proves nothing" }],
+  ["0", { kind: "unknown", reason: REASONS.provesNothing() }],
 ]);
 
 const receipt = z.object({ mode_info: extra });
 
 export function judgeDanmaku({ code, message, data }: Answer): SendOutcome {
-  if (code !== 0) return BY_CODE.get(code) ?? { kind: "unknown", reason: `the answer proves nothing (code ${code})` };
-  if (message !== "") return BY_MESSAGE.get(message) ?? { kind: "refused", reason: "the room did not show it" };
+  if (code !== 0) return BY_CODE.get(code) ?? { kind: "unknown", reason: REASONS.provesNothing(CAUSES.code(code)) };
+  if (message !== "") return BY_MESSAGE.get(message) ?? { kind: "refused", reason: REASONS.notShown() };
   return { kind: "sent", platformId: receipt.safeParse(data).data?.mode_info.id_str ?? null };
 }
 

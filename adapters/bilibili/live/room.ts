@@ -1,5 +1,6 @@
 import { MINUTE } from "../../../src/clock.js";
 import type { Chat } from "../../../src/connector/port.js";
+import type { CodedText } from "../../../src/text.js";
 import { speakerOf } from "../fields.js";
 import type { Context, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
@@ -8,6 +9,7 @@ import type { LiveEvent, Said } from "./events.js";
 import { Feed, type Source, type Trouble } from "./feed.js";
 import type { Handover } from "./handover.js";
 import type { Mutes } from "./mutes.js";
+import { FIXES, OUTAGES, PROBLEMS } from "./problems.js";
 import { ROOM_COMMANDS } from "./room-commands.js";
 import { NOBODY, windowFor } from "./viewers.js";
 
@@ -73,11 +75,11 @@ export class Room implements Source {
   down({ cause, fix }: Trouble): void {
     const { id, clock, log } = this.#context;
     if (this.#downSince === undefined)
-      log.warn({ connector: id, room: this.#configuredId, cause }, "A live room is down");
+      log.warn({ connector: id, room: this.#configuredId, cause: cause.en }, "A live room is down");
     this.#downSince ??= clock.now();
     if (!fix && clock.now() - this.#downSince < PATIENCE_MS) return;
-    const problem = `Live room ${this.#configuredId} cannot be heard: ${cause}.`;
-    this.#raise("down", problem, fix ?? "Check this computer's network. The bridge keeps trying.");
+    const problem = PROBLEMS.roomDown(this.#configuredId, cause);
+    this.#raise("down", problem, fix ?? FIXES.checkNetwork);
   }
 
   heard(event: LiveEvent): void {
@@ -119,18 +121,14 @@ export class Room implements Source {
     // The socket's token may be from cookies that have since been refreshed.
     if (now - this.#maskedSince >= PATIENCE_MS) {
       this.#maskedSince = undefined;
-      this.#feed.redial("viewers are masked");
+      this.#feed.redial(OUTAGES.masked);
     }
     if (this.#alerts.get("masked")) return;
     this.#site.doubtLogin();
-    this.#raise(
-      "masked",
-      `Live room ${this.#configuredId} hides who is speaking, as it does from someone logged out. Such chat is dropped.`,
-      'If it lasts, run "login bilibili".',
-    );
+    this.#raise("masked", PROBLEMS.masked(this.#configuredId), FIXES.logIn);
   }
 
-  #raise(which: Problem, problem: string, fix: string): void {
+  #raise(which: Problem, problem: CodedText, fix: CodedText): void {
     if (this.#alerts.get(which)) return;
     this.#alerts.set(which, true);
     this.#handover.tell((host) => host.raise({ cause: `live-${which}:${this.#configuredId}`, problem, fix }));
