@@ -10,7 +10,7 @@ import pg from "pg";
 import { HOUR } from "../../src/clock.js";
 import { driverOver } from "../../src/store/driver.js";
 import { type Db, StoreUnavailable } from "../../src/store/store.js";
-import { t } from "../../src/text.js";
+import { type Text, t, verbatim } from "../../src/text.js";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
@@ -35,10 +35,10 @@ function connectionTo(url: string): pg.ClientConfig {
 
 /** The connection is gone, or the server cannot serve just now. It names the cause and never the address. */
 export class Unreachable extends StoreUnavailable {
-  constructor(cause: string) {
+  constructor(cause: Text) {
     super(
       t(
-        `PostgreSQL 不可用：${cause}。请确认它在运行、空间足够，且 databaseUrl 正确。`,
+        `PostgreSQL 不可用：${cause.zh}。请确认它在运行、空间足够，且 databaseUrl 正确。`,
         `PostgreSQL cannot be used: ${cause}. Check that it is running and has room, and that databaseUrl is right.`,
       ),
     );
@@ -54,7 +54,8 @@ export async function reaching<T>(request: Promise<T>): Promise<T> {
     return await request;
   } catch (error) {
     if (error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? "")) throw error;
-    throw new Unreachable((error as Error).message || ((error as NodeJS.ErrnoException).code ?? "no answer"));
+    const cause = (error as Error).message || (error as NodeJS.ErrnoException).code;
+    throw new Unreachable(cause ? verbatim(cause) : t("没有回应", "no answer"));
   }
 }
 

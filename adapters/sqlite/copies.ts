@@ -2,7 +2,7 @@ import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
 import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
 import type { Db } from "../../src/store/store.js";
-import { t } from "../../src/text.js";
+import { type Text, t, verbatim } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { renamePatiently } from "../files/rename.js";
 import { type Connection, connect, firstValue } from "./connection.js";
@@ -43,16 +43,16 @@ export async function copyStore(file: string, target: string): Promise<void> {
 }
 
 /** What is wrong with a file that should be a store, or null. */
-export async function flawIn(file: string): Promise<string | null> {
+export async function flawIn(file: string): Promise<Text | null> {
   try {
     return await withStore(file, {}, (database) => {
-      if (firstValue(database, "pragma integrity_check(1)") !== "ok") return "it is damaged";
+      if (firstValue(database, "pragma integrity_check(1)") !== "ok") return t("它已损坏", "it is damaged");
       return firstValue(database, "select count(*) from sqlite_schema where name in ('meta', 'bubbles')") === 2
         ? null
-        : "it is not a persona's store";
+        : t("它不是人设的数据文件", "it is not a persona's store");
     });
   } catch (error) {
-    return (error as Error).message;
+    return error instanceof UserError ? error.text : verbatim((error as Error).message);
   }
 }
 

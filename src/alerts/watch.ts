@@ -22,8 +22,9 @@ const PILE = 3;
 /** Raises the causes that only time reveals. Returns when to look again. */
 export async function watch(tx: Tx): Promise<Next[]> {
   const looks: Next[] = [];
-  for (const { id, downSince, leaseUntil, problem, fix } of await listConnectors(tx)) {
-    if (downSince === null || leaseUntil <= tx.now) continue;
+  for (const { id, state, downSince, leaseUntil, problem, fix } of await listConnectors(tx)) {
+    // One that reports itself offline has raised its alert with that report.
+    if (state === "offline" || downSince === null || leaseUntil <= tx.now) continue;
     if (downSince + DISCONNECTED_MS > tx.now) looks.push({ at: downSince + DISCONNECTED_MS });
     else
       await raise(tx, {

@@ -87,9 +87,11 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
     await updateConnector(tx, id, { state, ...stored });
     if (row.state === "online") await noteDown(tx, id);
     if (state === "offline") await raise(tx, { cause: offlineCause(id), problem: TEXTS.offline(id, problem), fix });
-    // An alert is logged only as it begins.
-    if (stored.problem !== row.problem && (state === "connecting" || row.state === "offline"))
-      tx.log(row.state === "online" ? "warn" : "info", { connector: id }, `${problem} ${fix}`);
+    if (stored.problem === row.problem) return;
+    const words = `${problem} ${fix}`;
+    if (state === "connecting") tx.log(row.state === "online" ? "warn" : "info", { connector: id }, words);
+    // The alert logs only the reason with which it began.
+    else if (row.state === "offline") tx.log("warn", { connector: id }, words);
     return;
   }
   if (row.account !== status.account.id) {

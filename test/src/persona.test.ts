@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../src/clock.js";
 import { nextLocal } from "../../src/local-time.js";
 import { StoreUnavailable } from "../../src/store/store.js";
+import { verbatim } from "../../src/text.js";
 import { say } from "../simulators/model.js";
 import { later } from "../support/stand-ins.js";
 import { startWorld } from "../support/world.js";
@@ -44,7 +45,7 @@ describe("closing", () => {
     await world.persona.idle();
     Object.defineProperty(store, "db", {
       get() {
-        throw new StoreUnavailable("The server is away.");
+        throw new StoreUnavailable(verbatim("The server is away."));
       },
     });
     await world.persona.close();

@@ -6,6 +6,7 @@ import { settingsOf } from "../../config/load.js";
 import { configSchema } from "../../config/schema.js";
 import { createConnectors } from "../../ops/connectors.js";
 import { StoreUnavailable } from "../../src/store/store.js";
+import { verbatim } from "../../src/text.js";
 import { Bilibili } from "../simulators/bilibili.js";
 import { freePort, NapCat } from "../simulators/napcat.js";
 import { QqOfficial } from "../simulators/qq-official.js";
@@ -109,7 +110,8 @@ export class Network extends World {
     const clock = { ...this.clock, setTimeout: (run, ms) => this.clock.setTimeout(() => isAlive && run(), ms) };
     const ports = { clock, log: this.log, folder: this.folder };
     const connectors = await createConnectors(this.#config.connectors, ports, () => this.settings);
-    const write = (change) => (isAlive ? this.store.write(change) : Promise.reject(new StoreUnavailable("Killed.")));
+    const write = (change) =>
+      isAlive ? this.store.write(change) : Promise.reject(new StoreUnavailable(verbatim("Killed.")));
     this.#kill = async () => {
       isAlive = false;
       await Promise.allSettled(connectors.map((connector) => connector.stop()));

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { decideRequest } from "../../../src/account/requests.js";
 import { DAY, MINUTE } from "../../../src/clock.js";
+import { verbatim } from "../../../src/text.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
@@ -75,7 +76,7 @@ describe("the persona", () => {
 
 describe("an answer is never repeated", () => {
   it.each([
-    ["that is ambiguous", () => ({ kind: "unknown", reason: "timeout" })],
+    ["that is ambiguous", () => ({ kind: "unknown", reason: verbatim("timeout") })],
     ["that a crash cut off", later],
     ["that the list never bears out", () => ({ kind: "sent", platformId: "" })],
   ])("%s, and the list is read a bounded number of times, and again on connecting", async (_, outcome) => {

@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
-import { toChinese } from "../../../ops/faults/index.js";
 import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
+import { verbatim } from "../../../src/text.js";
 import { failing } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
 async function watched(settings = {}, failures = 0) {
   const posts = [];
   const world = await startWorld({ owners: [9], ...settings }, (it) => {
-    it.webhook = { post: async ({ text }) => (posts.push(text) > failures ? null : "It is down.") };
+    it.webhook = { post: async ({ text }) => (posts.push(text) > failures ? null : verbatim("It is down.")) };
   });
   const toOwner = () => world.qq.attempts.filter(({ chat }) => chat.peer === "9").map(({ text }) => text);
   return { world, posts, toOwner };
@@ -34,8 +34,6 @@ it.each([
   ["en", /budget is used up.*budget.tokensPerDay/],
 ])("an alert is told in the persona's language, %s, and logged in English", async (language, words) => {
   const { world, posts, toOwner } = await watched({ persona: { language }, budget: { tokensPerDay: 10 } });
-  await world.crash();
-  await world.start({ toChinese });
   await world.private(1, "在吗");
   await world.private(9, "/status");
   expect([...posts, ...toOwner()]).toEqual(Array(3).fill(expect.stringMatching(words)));
@@ -50,6 +48,23 @@ it("a logged-out account reaches the webhook, and is not told to the owner once 
   await world.qq.online();
   await world.pass(MINUTE);
   expect([posts, toOwner()]).toEqual([["qq: Logged out. Log in."], []]);
+});
+
+it("a standing alert that is raised with new words shows them, and is not told again", async () => {
+  const { world, posts, toOwner } = await watched();
+  for (const words of ["Old.", "New."]) {
+    await world.qq.host.raise({ cause: "room", problem: verbatim(words), fix: verbatim(`Mend: ${words}`) });
+    await world.pass(MINUTE);
+  }
+  expect((await world.status()).alerts).toEqual([{ cause: "connector:qq:room", problem: "New.", fix: "Mend: New." }]);
+  expect([posts, toOwner()]).toEqual([["Old. Mend: Old."], ["⚠ Old. Mend: Old."]]);
+});
+
+it("an account that stays logged out keeps the words of its report", async () => {
+  const { world } = await watched();
+  await world.qq.offline();
+  await world.pass(5 * MINUTE);
+  expect((await world.status()).alerts).toMatchObject([{ problem: "qq: Logged out." }]);
 });
 
 it("a post's title begins with the problem, as a phone may show nothing else", async () => {
@@ -69,7 +84,8 @@ it("a post's title begins with the problem, as a phone may show nothing else", a
 
 it("a lost connection is told only if it lasts", async () => {
   const { world, posts } = await watched();
-  const drop = () => world.qq.host.report({ state: "connecting", problem: "NapCat is gone.", fix: "Start it." });
+  const drop = () =>
+    world.qq.host.report({ state: "connecting", problem: verbatim("NapCat is gone."), fix: verbatim("Start it.") });
   await drop();
   await world.pass(MINUTE);
   await world.qq.online();
@@ -82,7 +98,7 @@ it("a lost connection is told only if it lasts", async () => {
 
 it("unknown sends are told once they pile up", async () => {
   const { world, posts } = await watched();
-  world.qq.fate = () => ({ kind: "unknown", reason: "timeout" });
+  world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timeout") });
   for (const user of [1, 2, 3, 4]) {
     await world.private(user, "在吗");
     await world.pass(MINUTE);
@@ -119,7 +135,7 @@ it("an alert waits for an owner who can only be answered, and ends with the conn
     });
   await write();
   await world.live(HOUR);
-  await world.qq.host.raise({ cause: "room", problem: "No such room.", fix: "Mend it." });
+  await world.qq.host.raise({ cause: "room", problem: verbatim("No such room."), fix: verbatim("Mend it.") });
   await world.live(HOUR);
   expect(toOwner()).toHaveLength(1);
   await write();

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { StoreUnavailable } from "../../../src/store/store.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { failing, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -18,7 +19,7 @@ describe("a withdrawn message", () => {
     const { chat, platformId } = await world.group(500, 1, "密码是一二三");
     let isDown = false;
     const write = (change) =>
-      isDown ? Promise.reject(new StoreUnavailable("It is away.")) : world.store.write(change);
+      isDown ? Promise.reject(new StoreUnavailable(verbatim("It is away."))) : world.store.write(change);
     await world.crash();
     await world.start({ store: { ...world.store, write } });
     isDown = true;

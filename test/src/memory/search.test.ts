@@ -4,6 +4,7 @@ import { DAY, HOUR } from "../../../src/clock.js";
 import { knownRecord } from "../../../src/memory/authoring.js";
 import { setPromoted } from "../../../src/memory/changes.js";
 import { estimateTokens } from "../../../src/model/tokens.js";
+import { verbatim } from "../../../src/text.js";
 import { listen } from "../../simulators/model.js";
 import { endpoint } from "../../support/stand-ins.js";
 import { settingsWith, startWorld } from "../../support/world.js";
@@ -80,7 +81,7 @@ describe("search", () => {
       endpoint: endpoint("vectors", { maxOutputTokens: 0 }),
       embed: async (texts) =>
         isDown
-          ? { status: 500, usage: null, failure: { kind: "broken", problem: "", fix: "" } }
+          ? { status: 500, usage: null, failure: { kind: "broken", problem: verbatim(""), fix: verbatim("") } }
           : { status: 200, usage: null, vectors: texts.map((text) => (/猫|宠物/.test(text) ? [3, 0] : [0, 3])) },
     });
     await world.learn(world.private(2, "一"), "私下养的猫");

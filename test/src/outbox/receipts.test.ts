@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../../src/clock.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -11,7 +12,7 @@ const ownWords = async (world) =>
 
 async function inDoubt(...words) {
   const world = await startWorld();
-  world.qq.fate = () => ({ kind: "unknown", reason: "timeout" });
+  world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timeout") });
   world.model.next(say(...words));
   await world.private(1, "在吗");
   world.qq.fate = () => undefined;

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { MINUTE } from "../../../src/clock.js";
 import { splitText } from "../../../src/outbox/split.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -31,7 +32,9 @@ describe("a reply's bubbles", () => {
   it("go on past an unknown one, stop at a refused one, and the next turn alone is told of both", async () => {
     const world = await startWorld();
     world.qq.fate = ({ text }) =>
-      ({ 一: { kind: "unknown", reason: "timeout" }, 三: { kind: "refused", reason: "risk" } })[text];
+      ({ 一: { kind: "unknown", reason: verbatim("timeout") }, 三: { kind: "refused", reason: verbatim("risk") } })[
+        text
+      ];
     world.model.next(say("一", "二", "三", "四"));
     await world.private(1, "数数");
     await world.pass(20 * MINUTE);
@@ -44,7 +47,8 @@ describe("a reply's bubbles", () => {
 
   it("are tried again only on proof that nothing went out", async () => {
     const world = await startWorld();
-    world.qq.fate = () => (world.qq.attempts.length < 3 ? { kind: "not_sent", reason: "not connected" } : undefined);
+    world.qq.fate = () =>
+      world.qq.attempts.length < 3 ? { kind: "not_sent", reason: verbatim("not connected") } : undefined;
     await world.private(1, "在吗");
     await world.pass(MINUTE);
     expect(world.qq.attempts.map(({ at }) => at - world.qq.attempts[0].at)).toEqual([0, 1000, 3000]);

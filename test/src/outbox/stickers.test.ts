@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from "../../../src/clock.js";
 import { fitWords } from "../../../src/outbox/fit.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
 import { removeSticker } from "../../../src/stickers/stickers.js";
+import { verbatim } from "../../../src/text.js";
 import { ownIn, PICTURE, speakingWorld, statesIn, stuck } from "../speech/rig.js";
 
 describe("a sticker", () => {
@@ -30,7 +31,7 @@ describe("a sticker", () => {
   it("does not take the words behind it down when it is refused or has been removed", async () => {
     const world = await speakingWorld();
     const fates = ["refused", "not_sent"];
-    world.qq.fate = ({ media }) => media && { kind: fates.shift() as "refused", reason: "no" };
+    world.qq.fate = ({ media }) => media && { kind: fates.shift() as "refused", reason: verbatim("no") };
     await world.answer({ sticker: "点头" }, { sticker: "摇头" }, "好");
     await world.persona.run((tx) => removeSticker(tx, 2));
     await world.pass(2 * SECOND);
@@ -52,7 +53,7 @@ describe("a sticker", () => {
 describe("a sticker in doubt", () => {
   async function inDoubt(...names) {
     const world = await speakingWorld();
-    world.qq.fate = () => ({ kind: "unknown", reason: "timeout" });
+    world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timeout") });
     await world.answer(...names.map((sticker) => ({ sticker })));
     world.qq.fate = () => undefined;
     const echo = (platformId, media = "sticker") =>

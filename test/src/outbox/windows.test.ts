@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../../src/clock.js";
 import { fitWords } from "../../../src/outbox/fit.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -21,7 +22,7 @@ describe("a reply window", () => {
   it("takes as many bubbles as it allows, numbered once, with the rest merged and links taken out", async () => {
     const world = await startWorld();
     let tries = 0;
-    world.qq.fate = () => (tries++ === 0 ? { kind: "not_sent", reason: "too fast" } : undefined);
+    world.qq.fate = () => (tries++ === 0 ? { kind: "not_sent", reason: verbatim("too fast") } : undefined);
     world.model.next(say("一", "看 https://example.com/a?b=1这个", "三"));
     await hear(world, "private", 1, "在吗", { limits: { barsLinks: true } });
     await world.pass(5 * SECOND);
@@ -77,7 +78,7 @@ describe("a reply window", () => {
 
   it("gives the operator's second try a new number, until it closes", async () => {
     const world = await startWorld();
-    world.qq.fate = () => ({ kind: "unknown", reason: "timeout" });
+    world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timeout") });
     await hear(world, "comments", 1, "好看", { maxBubbles: 1, isAddressed: true });
     await world.command((tx) => resolveBubble(tx, 1, "resend"));
     expect(world.qq.attempts.map(({ window }) => window.number)).toEqual([1, 2]);
@@ -124,7 +125,7 @@ describe("a comment area", () => {
 
   it("does not offer a comment that is turned away for as long as its window lasts", async () => {
     const world = await startWorld({ outbox: { deadlineMinutes: 1 } });
-    world.qq.fate = () => ({ kind: "not_sent", reason: "a risk check" });
+    world.qq.fate = () => ({ kind: "not_sent", reason: verbatim("a risk check") });
     await hear(world, "comments", 1, "好看", { ms: HOUR, isAddressed: true });
     await world.live(3 * MINUTE);
     expect((await world.status()).outbox).toMatchObject({ pending: 0, cancelled: 2 });
@@ -212,10 +213,10 @@ describe("a live room", () => {
 });
 
 describe("a connector", () => {
-  it("has its alert say why it is offline now, and only once for each reason", async () => {
+  it("has its alert say why it is offline now, and logs each reason once", async () => {
     const world = await startWorld();
     for (const problem of ["Off.", "Not logged in.", "Not logged in."])
-      await world.qq.host.report({ state: "offline", problem, fix: "Mend it." });
+      await world.qq.host.report({ state: "offline", problem: verbatim(problem), fix: verbatim("Mend it.") });
     expect((await world.status()).alerts.map(({ problem }) => problem)).toEqual(["qq: Not logged in."]);
     expect(world.logs.filter(({ level }) => level === "warn")).toHaveLength(2);
   });
@@ -232,7 +233,7 @@ describe("a connector", () => {
 
   it("is asked three times for proof of an unknown bubble, and once if the process was down meanwhile", async () => {
     const world = await startWorld();
-    world.qq.fate = ({ chat }) => (chat.peer === "1" ? { kind: "unknown", reason: "timeout" } : later());
+    world.qq.fate = ({ chat }) => (chat.peer === "1" ? { kind: "unknown", reason: verbatim("timeout") } : later());
     await world.private(1, "在吗");
     await world.live(10 * MINUTE);
     await world.private(2, "在吗");

@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
 import { captionBytes } from "../../../src/senses/interpret.js";
 import { senseJob } from "../../../src/senses/job.js";
 import { Transactions } from "../../../src/store/transaction.js";
+import { verbatim } from "../../../src/text.js";
 import { startWorld } from "../../support/world.js";
 
 const LIMITS = {
@@ -89,7 +90,7 @@ describe("a picture for the persona", () => {
     ["busy", 2],
   ])("stays a placeholder after a %s call, which is repeated only if unbilled", async (kind, calls) => {
     const { world, eyes, post } = await start();
-    eyes.answer = () => ({ failure: { kind, problem: "No.", fix: "" } });
+    eyes.answer = () => ({ failure: { kind, problem: verbatim("No."), fix: verbatim("") } });
     await post("private", 1, ["cat"]);
     await post("private", 1, ["cat"]);
     expect(world.model.calls).toHaveLength(2);

@@ -1,10 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { MINUTE, SECOND } from "../../../src/clock.js";
+import { verbatim } from "../../../src/text.js";
 import { later } from "../../support/stand-ins.js";
 import { AUDIO, ownIn, speakingWorld, spoken, statesIn } from "./rig.js";
 
 const voice = (text, more = {}) => ({ text, voice: true, ...more });
-const failure = (kind) => ({ status: 500, failure: { kind, problem: "It broke.", fix: "Mend it." } });
+const failure = (kind) => ({
+  status: 500,
+  failure: { kind, problem: verbatim("It broke."), fix: verbatim("Mend it.") },
+});
 
 describe("a voice bubble", () => {
   it("is spoken with its emotion, recorded as a call, and joins the history with its words", async () => {
@@ -50,7 +54,7 @@ describe("a voice bubble", () => {
 
   it("is paid for once across a retry and a restart", async () => {
     const world = await speakingWorld();
-    world.qq.fate = () => (world.qq.attempts.length === 1 ? { kind: "not_sent", reason: "busy" } : undefined);
+    world.qq.fate = () => (world.qq.attempts.length === 1 ? { kind: "not_sent", reason: verbatim("busy") } : undefined);
     await world.answer(voice("晚安"));
     await world.restart();
     await world.pass(2 * SECOND);
@@ -82,7 +86,7 @@ describe("a voice bubble", () => {
     const fates = ["refused", undefined, "unknown"];
     world.qq.fate = () => {
       const kind = fates.shift() as "refused" | "unknown";
-      return kind && { kind, reason: "no" };
+      return kind && { kind, reason: verbatim("no") };
     };
     await world.answer(voice("一"), voice("二"));
     await world.restart();

@@ -2,6 +2,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { MINUTE, SECOND } from "../../../src/clock.js";
 import { BUILT_IN_FACE } from "../../../src/stage/avatar.js";
 import { Director } from "../../../src/stage/director.js";
+import { verbatim } from "../../../src/text.js";
 import { AUDIO, speakingWorld } from "./rig.js";
 
 async function start() {
@@ -42,7 +43,10 @@ it("plays a voice message on the stage without a second call, and then lets its 
 
 it("does not ask again for speech that failed on its way to the chat", async () => {
   const { world, heard, asked, speak } = await start();
-  world.synthesise.mockResolvedValue({ status: null, failure: { kind: "broken", problem: "Cut off.", fix: "" } });
+  world.synthesise.mockResolvedValue({
+    status: null,
+    failure: { kind: "broken", problem: verbatim("Cut off."), fix: verbatim("") },
+  });
   await speak();
   expect([world.sent(), heard, asked]).toEqual([["起风了"], [null], []]);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { verbatim } from "../../../src/text.js";
 import { endpoint, failing } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
@@ -60,7 +61,7 @@ describe("a chat that takes no reply", () => {
     "stops costing turns when they are %s, is tried now and then, and goes on once one arrives",
     async (kind, paid) => {
       const world = await startWorld(LIFTED);
-      world.qq.fate = ({ chat }) => (chat.kind === "group" ? { kind, reason: "no" } : undefined);
+      world.qq.fate = ({ chat }) => (chat.kind === "group" ? { kind, reason: verbatim("no") } : undefined);
       for (let user = 1; user <= 10; user++) await world.group(5, user, "说话呀", { mention: true });
       expect(world.model.calls).toHaveLength(paid);
       expect(await world.alerts()).toContain("outbox:refused:qq:group:5");

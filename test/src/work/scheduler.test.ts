@@ -4,6 +4,7 @@ import { openSqliteStore } from "../../../adapters/sqlite/store.js";
 import { SILENT } from "../../../ops/home.js";
 import { StoreUnavailable } from "../../../src/store/store.js";
 import { Transactions } from "../../../src/store/transaction.js";
+import { verbatim } from "../../../src/text.js";
 import { claim, finish, request, revoke } from "../../../src/work/rows.js";
 import { Scheduler } from "../../../src/work/scheduler.js";
 import { LocalQueue } from "../../../workers/local-queue.js";
@@ -21,7 +22,7 @@ async function schedule(makeJob) {
   const write = (change) =>
     store.write(async (db) => {
       const result = await change(db);
-      if (disk.failures > 0 && disk.failures--) throw new StoreUnavailable("The disk is full.");
+      if (disk.failures > 0 && disk.failures--) throw new StoreUnavailable(verbatim("The disk is full."));
       return result;
     });
   const ports = { store: { ...store, write }, clock: new FakeClock(), log: SILENT };
