@@ -22,10 +22,11 @@ export function t(zh: string, en: string): Text {
   return new Text(zh, en);
 }
 
-/** Sentences one after another. Chinese puts no space between them. */
+/** Sentences one after another. Chinese puts no space between them, except after one that is not Chinese. */
 export function sentences(...texts: (Text | null | undefined)[]): Text {
   const given = texts.flatMap((text) => (text?.en ? text : []));
-  return t(given.map(({ zh }) => zh).join(""), given.map(({ en }) => en).join(" "));
+  const chinese = given.reduce((all, { zh }) => `${all}${/[.!?]$/.test(all) ? " " : ""}${zh}`, "");
+  return t(chinese, given.map(({ en }) => en).join(" "));
 }
 
 /** A text that may be stored. Its code says which it is, however it is worded. */

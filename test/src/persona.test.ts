@@ -122,7 +122,7 @@ describe.skipIf(process.env.TEST_DATABASE_URL)("a full disk", () => {
     await expect(world.hear(long)).rejects.toThrow("Free some space");
     answer.give(say("答".repeat(1400)));
     await world.pass(10_000);
-    expect(world.persona.fault).toContain("full");
+    expect(world.persona.fault.en).toContain("full");
     expect(world.logs.filter(({ level }) => level === "error")).toMatchObject([
       { message: expect.stringContaining("NOT being accepted") },
     ]);

@@ -6,7 +6,7 @@ import { startWorld } from "../../support/world.js";
 
 async function watched(settings = {}, failures = 0) {
   const posts = [];
-  const world = await startWorld({ owners: [9], ...settings }, (it) => {
+  const world = await startWorld({ owners: [9], persona: { language: "en" }, ...settings }, (it) => {
     it.webhook = { post: async ({ text }) => (posts.push(text) > failures ? null : verbatim("It is down.")) };
   });
   const toOwner = () => world.qq.attempts.filter(({ chat }) => chat.peer === "9").map(({ text }) => text);
@@ -69,7 +69,7 @@ it("an account that stays logged out keeps the words of its report", async () =>
 
 it("a post's title begins with the problem, as a phone may show nothing else", async () => {
   const titles = [];
-  const world = await startWorld({ persona: { name: "小满" } }, (it) => {
+  const world = await startWorld({ persona: { name: "小满", language: "en" } }, (it) => {
     it.webhook = {
       post: async ({ title }) => {
         titles.push(title);
