@@ -4,16 +4,27 @@ import { minuteOf } from "./local-time.js";
 import type { SenseSettings } from "./senses/port.js";
 import type { SpeechSettings } from "./speech/port.js";
 import type { StageSettings } from "./stage/lines.js";
+import { t, worded } from "./text.js";
 
 /** An account or group number, as people type it: with or without quotes. */
 export const peerSchema = z
-  .union([z.int().nonnegative(), z.string().trim().min(1)], { error: "write a number, such as 20001" })
+  .union([z.int().nonnegative(), z.string().trim().min(1)], {
+    error: worded(t("请填写号码，例如 20001", "write a number, such as 20001")),
+  })
   .transform(String);
 
 /** A bare number is a QQ number, the only kind of id that people know by heart. */
 export const speakerSchema = peerSchema
   .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
-  .pipe(z.string().regex(/^[\w-]+:[^\s,，、;；]+$/, { error: 'write a QQ number, or a speaker such as "qq:20001"' }));
+  .pipe(
+    z
+      .string()
+      .regex(/^[\w-]+:[^\s,，、;；]+$/, {
+        error: worded(
+          t('请填写 QQ 号，或 "qq:20001" 这样的账号', 'write a QQ number, or a speaker such as "qq:20001"'),
+        ),
+      }),
+  );
 
 function isTimeZone(timeZone: string): boolean {
   try {
@@ -27,13 +38,17 @@ function isTimeZone(timeZone: string): boolean {
 const milliseconds = z.int().min(0).max(86_400_000);
 const decider = z.enum(["operator", "persona", "accept"]);
 const grant = z.array(
-  z.string().regex(/^[\w.-]*\*?$/, { error: "write a tool's name, or the start of names and a *" }),
+  z
+    .string()
+    .regex(/^[\w.-]*\*?$/, {
+      error: worded(t("请填写工具的名称，或名称的开头加上 *", "write a tool's name, or the start of names and a *")),
+    }),
 );
 const share = z.number().min(0).max(1);
 
 /** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
 function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<string, string>> {
-  const error = `write it as in ${example}`;
+  const error = worded(t(`请照 ${example} 的格式填写`, `write it as in ${example}`));
   return z
     .string({ error })
     .transform((text) =>
@@ -78,7 +93,9 @@ export const settingsSchema = z.strictObject({
     language: z.enum(["zh", "en"]).default("zh"),
     timezone: z
       .string()
-      .refine(isTimeZone, { error: "write a time zone name, such as Asia/Shanghai" })
+      .refine(isTimeZone, {
+        error: worded(t("请填写时区名称，例如 Asia/Shanghai", "write a time zone name, such as Asia/Shanghai")),
+      })
       .default("Asia/Shanghai"),
   }),
   owners: z.array(speakerSchema).default([]),

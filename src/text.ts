@@ -29,6 +29,11 @@ export function sentences(...texts: (Text | null | undefined)[]): Text {
   return t(chinese, given.map(({ en }) => en).join(" "));
 }
 
+/** A schema's `error`. A zod message is one string, so the issue has the English there, and the text beside it. */
+export function worded(text: Text): (issue: object) => string {
+  return (issue) => Object.assign(issue, { text }).text.en;
+}
+
 /** A text that may be stored. Its code says which it is, however it is worded. */
 export class CodedText extends Text {
   constructor(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { t, worded } from "../text.js";
 
 export const MAX_NAME_LENGTH = 32;
 export const MAX_LORE_ENTRIES = 2000;
@@ -9,14 +10,19 @@ const label = z
   .trim()
   .min(1)
   .max(MAX_NAME_LENGTH)
-  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, { error: "write it on one line" });
+  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, { error: worded(t("请写在一行里", "write it on one line")) });
 
 /** The id of something that the machine's own config defines. Null is none. */
 const reference = z.string().trim().min(1).max(64).nullable();
 
 /** It is a file's name, on Windows too. */
 export const characterIdSchema = z.string().regex(/^(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z\d][a-z\d_-]{0,39}$/, {
-  error: "use up to 40 small letters, digits, - or _, such as alice, and no Windows device name",
+  error: worded(
+    t(
+      "请用最多 40 个小写字母、数字、- 或 _，例如 alice，且不能是 Windows 的设备名",
+      "use up to 40 small letters, digits, - or _, such as alice, and no Windows device name",
+    ),
+  ),
 });
 
 /** What any layer may set. A key that is left out keeps the value of the layer below. */
@@ -71,7 +77,9 @@ const backgroundSchema = z.strictObject({
 
 /** One file in the home's `characters/`. It is strict, so it has no key by which to ask for anything more. */
 export const definitionSchema = z.strictObject({
-  schemaVersion: z.literal(1, { error: "write 1, the only format that this version reads" }),
+  schemaVersion: z.literal(1, {
+    error: worded(t("请填写 1，这个版本只认这一种格式", "write 1, the only format that this version reads")),
+  }),
   /** The author's own label for this revision. */
   version: z.union([z.string(), z.number()]).transform(String).default("1"),
   ...traitsSchema.shape,

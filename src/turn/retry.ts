@@ -44,7 +44,7 @@ export async function askAgain(tx: Tx): Promise<number> {
   return turns.length;
 }
 
-async function resume(tx: Tx, turn: Turn): Promise<void> {
+async function resume(tx: Tx, turn: Pick<Turn, "id" | "conversation">): Promise<void> {
   await updateTurn(tx, turn.id, { state: "waiting", endedAt: null, attempts: JSON.stringify(NO_ATTEMPTS) });
   await requestJob(tx, "decide", await getConversation(tx, turn.conversation));
 }

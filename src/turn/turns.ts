@@ -11,7 +11,16 @@ import { type Cue, cueOf } from "../plans/agenda.js";
 import { insertion, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, type Fault, type StoredText, storeFault, type Text, t } from "../text.js";
+import {
+  defineTexts,
+  type Fault,
+  readFault,
+  type StoredText,
+  storeFault,
+  type Text,
+  t,
+  type WithFault,
+} from "../text.js";
 import { blankRuns } from "../tools/runs.js";
 import { revoke } from "../work/rows.js";
 
@@ -176,6 +185,7 @@ export function turnsUnderWay({ db }: Session): Promise<Turn[]> {
 }
 
 /** Oldest first. A conversation has at most one. */
-export function failedTurns({ db }: Session): Promise<Turn[]> {
-  return db.selectFrom("turns").selectAll().where("state", "=", sql.lit("failed")).orderBy("id").execute();
+export async function failedTurns({ db }: Session): Promise<WithFault<Turn>[]> {
+  const rows = await db.selectFrom("turns").selectAll().where("state", "=", sql.lit("failed")).orderBy("id").execute();
+  return rows.map(readFault);
 }
