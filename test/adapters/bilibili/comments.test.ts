@@ -101,7 +101,7 @@ describe("answering a comment", () => {
     expect(world.site.comments.posted).toEqual([
       { area: `17-${POST.oid}`, root, parent, text: "回复 @阿梨 :谢谢", id: outcome.platformId },
     ]);
-    expect(outcome.caveat).toMatch(/visibility is unknown/);
+    expect(outcome.caveat.en).toMatch(/visibility is unknown/);
   });
 
   it("names whom it answers only inside a thread, once, and within the length", async () => {

@@ -133,11 +133,11 @@ describe("logging in", () => {
 
   it("names a cookie that is not a login, and a damaged file, without quoting them", async () => {
     const world = await World.start({ cookie: "SESSDATA=secret" });
-    expect(world.host.status.problem).toMatch(/`cookie:`/);
+    expect(world.host.status.problem.en).toMatch(/`cookie:`/);
     await world.login();
     writeFileSync(fileOf(world), '{"cookies":{"SESSDATA":"secret');
     await world.pass(2000);
-    expect(world.host.status.problem).toMatch(/cannot be read/);
+    expect(world.host.status.problem.en).toMatch(/cannot be read/);
     expect(JSON.stringify([world.host.reports, world.logs])).not.toContain("secret");
   });
 
@@ -149,7 +149,7 @@ describe("logging in", () => {
     expect((await world.send(bubble)).kind).toBe("not_sent");
     expect(world.host.status.state).toBe("online");
     await world.send(bubble);
-    expect(world.host.status.problem).toMatch(/expired/);
+    expect(world.host.status.problem.en).toMatch(/expired/);
   });
 });
 
@@ -183,7 +183,7 @@ describe("refreshing", () => {
     world.site.accounts.wantsRefresh = true;
     world.site.faultNext("refresh", { code: 86095 });
     await world.skip(DAY);
-    expect(world.host.alerts.get("refresh").fix).toContain("login bilibili");
+    expect(world.host.alerts.get("refresh").fix.en).toContain("login bilibili");
     expect(world.host.status.state).toBe("online");
     await world.login();
     await world.pass(2000);

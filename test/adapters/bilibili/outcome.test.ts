@@ -1,6 +1,7 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { judgeComment, judgePrivate, judgeWrite } from "../../../adapters/bilibili/outcome.js";
+import { storeText } from "../../../src/text.js";
 import { World } from "./world.js";
 
 const answered = (code, data = null) => ({ kind: "answered", status: 200, answer: { code, message: "原话", data } });
@@ -35,7 +36,7 @@ describe.each([
     for (const code of [...EVERYWHERE[kind], ...own[kind]]) {
       const outcome = judge(judgeWrite(answered(code)));
       expect([code, outcome.kind]).toEqual([code, kind]);
-      expect(outcome.reason).not.toContain("原话");
+      expect(storeText(outcome.reason)).not.toContain("原话");
     }
   });
 

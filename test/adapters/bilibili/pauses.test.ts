@@ -120,7 +120,7 @@ describe("a pause of sends", () => {
       await world.restart();
       await world.skip(DAY);
       expect([...world.host.silences.values()]).toEqual([FOREVER]);
-      expect(world.host.alerts.get("captcha").fix).toContain("resume bilibili");
+      expect(world.host.alerts.get("captcha").fix.en).toContain("resume bilibili");
       expect(world.connector.takeSlot(bubble.chat)).toBe(world.clock.now() + 10_000);
       expect(world.connector.takeSlot(WITH_ALICE)).toBeNull();
 

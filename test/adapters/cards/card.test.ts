@@ -111,6 +111,12 @@ describe("an import's notes", () => {
     expect(read(v2()).notes).toEqual([]);
   });
 
+  it("name eight things of a kind and count the rest, in both languages", () => {
+    const [{ zh, en }] = read(v2({ description: [..."abcdefghij"].map((name) => `{{${name}}}`).join("") })).notes;
+    expect(zh).toMatch(/^不认识的宏保持原样："\{\{a\}\}"、.*"\{\{h\}\}" 等 10 项。$/);
+    expect(en).toMatch(/"\{\{h\}\}" and 2 more\.$/);
+  });
+
   it.each([
     "甲<% if (a > 1) { %>晴<% for (b of c) { %>风<% } %><% } else { %>雨<% } %>乙<%= d %>",
     "甲{{#if {{equal::{{getvar::a}}::1}}}}晴{{#when::b}}风{{/when}}{{/if}}乙",
@@ -219,7 +225,10 @@ describe("what is no card", () => {
     ["JSON, but no character card", "null"],
     ["spec is neither", { ...v2(), spec: "chara_card_v9" }],
     ["character_book.entries.0.keys", v2({ character_book: { entries: [{ keys: 3 }] } })],
-    ["insertion_order is wrong", v2({ character_book: { entries: [{ insertion_order: "first" }] } })],
+    [
+      "insertion_order is wrong: expected a number.",
+      v2({ character_book: { entries: [{ insertion_order: "first" }] } }),
+    ],
     ["it is a lorebook", { entries: { 0: { key: ["港"], content: "旧事" } } }],
     ["RisuAI has encrypted", png({ chara: "rcc||rccv1||a||b||c" })],
     ["no card.json", zip({ "a.png": whole })],

@@ -106,7 +106,7 @@ describe("when the connection ends", () => {
     await world.reaches("offline", `close code ${code}`);
     world.qq.expireTokens();
     await world.clock.advance(3 * HOUR);
-    expect(world.host.status.problem).toContain(code);
+    expect(world.host.status.problem.en).toContain(code);
     expect(world.qq.tokenRequests).toBe(1);
   });
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { CALL_MS } from "../../../adapters/qq-official/http.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { storeText } from "../../../src/text.js";
 import { ACTIVE, eventually, FRIEND, GROUP, World } from "./world.js";
 
 const IN_GROUP = { group: GROUP.peer };
@@ -19,7 +20,11 @@ describe("a reply", () => {
       const outcome = await world.reply(message, "hello", number);
       expect(world.qq.posted.at(-1)).toMatchObject({ id: outcome.platformId, msgId: handle, msgSeq: number });
     }
-    expect((await world.reply(message, "more", maxBubbles + 1)).reason).toContain("40034128");
+    expect((await world.reply(message, "more", maxBubbles + 1)).reason).toMatchObject({
+      code: "qq-official.send.windowSpent",
+      zh: expect.stringMatching(/^已过回复时限.*（HTTP \d+，错误码 40034128/),
+      en: expect.stringMatching(/run out \(HTTP \d+, code 40034128/),
+    });
     await world.clock.advance(20 * SECOND);
     expect(await world.reply(other, "late")).toMatchObject({ kind: "refused" });
     expect(world.qq.attempts).toHaveLength(maxBubbles + 2);
@@ -69,7 +74,7 @@ describe("outcomes", () => {
         world.qq.faultNextSend(fault);
         const outcome = await world.reply(message, "private words");
         expect({ fault, ...outcome }).toEqual({ fault, kind, reason: expect.stringContaining("trace 7ace1d") });
-        expect(outcome.reason).not.toContain("private words");
+        expect(storeText(outcome.reason)).not.toContain("private words");
       }
     }
     expect(world.qq.attempts).toHaveLength(Object.values(faults).flat().length);

@@ -52,7 +52,7 @@ export class World {
   reaches(state, problem = "") {
     return eventually(() => {
       expect(this.host.status.state).toBe(state);
-      expect(this.host.status.problem ?? "").toContain(problem);
+      expect(this.host.status.problem?.en ?? "").toContain(problem);
     });
   }
 

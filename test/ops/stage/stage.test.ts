@@ -7,6 +7,7 @@ import { updateLife } from "../../../src/life/life.js";
 import { enqueueNotice } from "../../../src/outbox/enqueue.js";
 import { LOOK_MS, VOICE_PATIENCE_MS } from "../../../src/stage/director.js";
 import { stagedConversations } from "../../../src/stage/read.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { openedStage, paid, ROOM, SOON, startStage, TOKEN } from "./rig.js";
@@ -23,7 +24,7 @@ describe("the stage", () => {
     await answer([{ text: "大家好", emotion: "happy", gesture: "nod" }]);
     await world.persona.run(async (tx) => enqueueNotice(tx, await getConversation(tx, ROOM), "通知"));
     await world.settle();
-    world.qq.fate = ({ text }) => (text === "被拒" ? { kind: "refused", reason: "no" } : undefined);
+    world.qq.fate = ({ text }) => (text === "被拒" ? { kind: "refused", reason: verbatim("no") } : undefined);
     await answer(["被拒"]);
     await answer(["谢谢"], paid("加油"));
 
@@ -113,7 +114,7 @@ describe("the stage's voice", () => {
 
   it("is given up when the engine hangs", async () => {
     const { world, voice, watch, answer } = await openedStage({ speech: {} });
-    const failure = { kind: "broken", problem: "It was cut off.", fix: "" };
+    const failure = { kind: "broken", problem: verbatim("It was cut off."), fix: verbatim("") };
     voice.answer = (signal) => once(signal, "abort").then(() => ({ status: null, failure }));
     const page = await watch();
     await answer(["一", "二"]);

@@ -95,7 +95,7 @@ describe("hearing a room", () => {
     await settle();
     expect(host.accepted).toEqual([]);
     expect(site.doubtLogin).toHaveBeenCalledOnce();
-    expect(host.alerts.get("live-masked:88").fix).toContain("login bilibili");
+    expect(host.alerts.get("live-masked:88").fix.en).toContain("login bilibili");
 
     clock.jump(5 * MINUTE);
     live.say(31, "还是不知道");
@@ -152,7 +152,11 @@ describe("staying in a room", () => {
   it("says at once that a room does not exist, leaves it alone, and takes the alert away on stopping", async () => {
     const { live, clock, host, surface } = await stage({ rooms: ["404"], joins: false });
     await until(() => host.alerts.size > 0);
-    expect(host.alerts.get("live-down:404").problem).toContain("no such room");
+    expect(host.alerts.get("live-down:404").problem).toMatchObject({
+      code: "bilibili.live.roomDown",
+      zh: "收不到直播间 404 的消息：这个直播间不存在。",
+      en: "Live room 404 cannot be heard: there is no such room.",
+    });
     await clock.advance(20 * MINUTE);
     await surface.stop();
     await clock.advance(HOUR);

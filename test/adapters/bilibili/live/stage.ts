@@ -5,6 +5,7 @@ import { stringify } from "lossless-json";
 import { onTestFinished, vi } from "vitest";
 import { parseExact } from "../../../../adapters/bilibili/json.js";
 import { createRooms } from "../../../../adapters/bilibili/live/rooms.js";
+import { verbatim } from "../../../../src/text.js";
 import { LiveRooms } from "../../../simulators/bilibili-live.js";
 import { FakeClock } from "../../../support/fake-clock.js";
 import { RecordingHost } from "../../../support/recording-host.js";
@@ -48,7 +49,7 @@ export async function stage({ rooms = ["88"], prepare = (_live) => {}, joins = t
     userAgent: "test-agent",
     deviceId: "device",
     read: async (call) => ask(call, {}),
-    write: async (call, form) => ask(call, form) ?? { kind: "unknown", reason: "the connection was cut" },
+    write: async (call, form) => ask(call, form) ?? { kind: "unknown", reason: verbatim("the connection was cut") },
     doubtLogin: vi.fn(),
   };
   const context = contextFor(`http://127.0.0.1:${server.address().port}`, clock);
