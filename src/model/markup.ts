@@ -1,11 +1,20 @@
-const THINKING_TAG = /<(\/?)(?:\w+:)?(?:think|thinking|thought|reasoning)>|◁(\/?)think▷/gi;
+/** Each captures something only in its closing form. Harmony's thinking lasts until the final channel opens. */
+const THINKING_TAGS = [
+  /<(\/)?(?:\w+:)?(?:think|thinking|thought|reasoning|思考)>/,
+  /◁(\/)?think▷/,
+  /\[(\/)?THINK\]/,
+  /<\|(?:begin|start|(end))_(?:of_)?(?:thought|thinking)\|>/,
+  /<\|channel\|>(?:analysis|commentary|(final)(?: ?<\|constrain\|>\w+)?(?:<\|message\|>)?)/,
+  /<\|channel>thought|(<channel\|>)/,
+];
+const THINKING_TAG = new RegExp(THINKING_TAGS.map(({ source }) => source).join("|"), "gi");
 
 /** Either tag of a pair can be missing: a template may supply the first, and the token limit cut off the second. */
 export function withoutThinking(text: string): string {
   let kept = "";
   let from: number | null = 0;
   for (const tag of text.matchAll(THINKING_TAG)) {
-    if (tag[1] || tag[2]) {
+    if (tag.slice(1).some(Boolean)) {
       if (from !== null) kept = "";
       from = tag.index + tag[0].length;
     } else if (from !== null) {

@@ -16,6 +16,8 @@ const AFTER_VALUE = new RegExp(
   String.raw`\s*(?:[\]}｝］]|[,，、]\s*(?:${NEXT_ITEM})|${COMMENT}|\x60{3}|$)|\s+(?:["“]\S|${KEY})`,
   "y",
 );
+const ENDS_KEY = /.\s*:/y;
+const OPENS_VALUE = /(?<=[:：][\s[]{0,40})./y;
 const SKIPPED = /\s+|(?:\/\/|#\s).*|\/\*[\s\S]*?(?:\*\/|$)/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 
@@ -49,7 +51,8 @@ export function parseStrictly(text: string): unknown {
  */
 export function valuesIn(written: string): unknown[] | null {
   // A prompt template doubles every brace, the inner ones too.
-  const text = /:\s*\{\{/.test(written) && /^\s*\{\{/m.test(written) ? written.replace(/([{}])\1/g, "$1") : written;
+  const text =
+    /:\s*\{\{/.test(written) && /^[ \t\ufeff]*\{\{/m.test(written) ? written.replace(/([{}])\1/g, "$1") : written;
   const values: unknown[] = [];
   for (let at = 0; matchAt(OPENING, text, at); ) {
     const found = readValue(text, OPENING.lastIndex - 1);
@@ -101,10 +104,14 @@ function readValue(text: string, start: number): Found | null {
   return last === "value" && !open.includes("[") ? { json, end: at } : null;
 }
 
-/** A quote ends the string only where JSON goes on after it. Any other is part of the words. */
+/**
+ * A quote ends the string only where JSON goes on after it. Any other is part of the words, unless it ends a key or
+ * opens the value that the last quote closes. Then the string has run into the next field, which may be private.
+ */
 function readString(text: string, start: number, isKey: boolean): Found | null {
-  const closers = CLOSERS[text.charAt(start)] ?? "";
-  let [words, isInQuotes] = ["", false];
+  const opener = text.charAt(start);
+  const closers = CLOSERS[opener] ?? "";
+  let [words, isInQuotes, isInValue] = ["", false, false];
   for (let at = start + 1; at < text.length; at++) {
     const char = text.charAt(at);
     const escaped = char === "\\" ? matchAt(ESCAPE, text, at) : undefined;
@@ -114,7 +121,9 @@ function readString(text: string, start: number, isKey: boolean): Found | null {
     } else if (char !== "\\" || text[at + 1] !== "'") {
       const next = closers.includes(char) ? matchAt(isKey ? AFTER_KEY : AFTER_VALUE, text, at + 1) : undefined;
       const closesInner = isInQuotes && (char === "”" || /^\s*(?:[，、]|$)/.test(next ?? ""));
-      if (next !== undefined && !closesInner) return { json: JSON.stringify(words), end: at + 1 };
+      if (next !== undefined && !closesInner) return isInValue ? null : { json: JSON.stringify(words), end: at + 1 };
+      if (char === opener && matchAt(ENDS_KEY, text, at)) return null;
+      if (char === opener || closers.includes(char)) isInValue = char === opener && !!matchAt(OPENS_VALUE, text, at);
       if ('"“”'.includes(char)) isInQuotes = char === '"' ? !isInQuotes : char === "“";
       words += char;
     }

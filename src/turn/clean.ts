@@ -29,30 +29,47 @@ const MARKER = new RegExp(
 );
 
 const CONTROL_TOKEN =
-  /<\|im_start\|>(?:assistant)?|<\/?[|｜]+[A-Za-z][^<>\n]{0,80}>|<\/?s>|<[be]os>|<(?:start|end)_of_turn>(?:model\n)?|\[\/?INST\]|\[(?:EOS|gMASK)\]/g;
+  /<\|(?:im_)?start\|>(?:assistant)?|<\/?[|｜]+[A-Za-z][^<>\n]{0,80}>|<\/?s>|<[be]os>|<(?:start|end)_of_turn>(?:model\n)?|\[\/?INST\]|\[(?:EOS|gMASK)\]/g;
 
 /** A joiner holds an emoji or a Persian word together, and tags spell a flag. Anywhere else they only hide. */
 const INVISIBLE =
   /(\u{1f3f4}[\u{e0020}-\u{e007f}]{1,8}|[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?\u200d(?=\p{Extended_Pictographic})|[\p{Script=Arabic}\p{Script=Devanagari}][\u200c\u200d])|(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\u115f\u1160\u3164\uffa0]/gu;
 
-/** A path, or code in backticks, where a backslash is meant. */
-const LITERAL_BREAK = /((?:\b[A-Za-z]:|%\w+%|\.{1,2}|~|\\(?=\\\w{2}))\\[^\s，。！？]+|`[^`\n]+`)|(?:\\r)?\\n/g;
+const ROOT = String.raw`\b[A-Za-z]:|%\w+%|(?<![\w.])\.{1,2}|(?<![^\s"'])~|\\(?=\\\w{2})`;
+const FOLDERS = String.raw`\\(?!n\W)[^\s，。！？]+`;
+/** A path from a root may hold spaces. Any other shows itself by a file's extension, or a backslash that is no break. */
+const PATH = [
+  String.raw`(?:${ROOT})${FOLDERS}(?:(?: [^\s\\，。！？]+){1,3}${FOLDERS})*`,
+  String.raw`\w(?:\\[A-Za-z]{2}[\w-]*){1,20}\.[a-z]\w{0,4}(?![\w/]|\.\w)`,
+  String.raw`\w\\(?![nr])(?:\\?[\w.-](?<!\\n(?!\w)))+`,
+].join("|");
+/** In a path, or code in backticks, a backslash is meant. */
+const LITERAL_BREAK = new RegExp(String.raw`(${PATH}|\x60[^\x60\n]+\x60)|(?:\\r)?\\n`, "g");
 
 const HEADING = /^#{1,6} +(?=\S)/gm;
 /** Asterisks count as emphasis only around words, and not inside a sum, a name with a wildcard or a masked word. */
 const EMPHASIS = [
   /(?<![A-Za-z\d*])(\*{2,3})(?=[^\s*，。,])([^*\n]{0,500}[^\s*])\1(?![\d*])/g,
+  /(?<!\*)(\*{2,3})(?=\p{Script=Han})([^*\n]{0,500}[^\s!-~])\1(?!\*)/gu,
   /(?<![A-Za-z\d*(（]|\p{L}(?=\*[^*\n]{1,200}\*\p{L}))(\*)(?=\p{L})([^*\n]{0,200}[\p{L}\d。！？!?])\1(?![A-Za-z\d*)）.])/gu,
   /(?<![A-Za-z\d_])(__)([^_\n]{0,200}[\p{Script=Han} ][^_\n]{0,200})\1(?![A-Za-z\d_])/gu,
 ];
 
-const SILENT = "no[ _-]?(?:reply|response|action|output|message)|(?:stay[ _])?silen(?:t|ce)";
+const SILENT =
+  "no[ _-]?(?:reply|response|action|output|message)|(?:stay[ _])?silen(?:t|ce)|不予?回复|(?:无需|不需要|无)回[复应]|保持沉默|null|undefined|listen|heartbeat_ok";
 /** People do type 沉默, "pass" or 不回, so those count only in a form that no person uses. */
+const SILENT_ASIDE = `(?:${SILENT}|沉默|不回|不予?回应|不说话|听着|跳过|无|空|pass|skip|none|empty|ignore)`;
+const [OPEN, CLOSE] = [String.raw`[\[<(（【{"'“「\x60]`, String.raw`[\]/>)）】}"'”」\x60]`];
 const SILENCE = new RegExp(
-  String.raw`^(?:[\[<(（【{]*\s*(?:${SILENT}|不予?回复|无需回复|不需要回复|无回复|保持沉默|null|undefined|listen|heartbeat_ok)\s*[\]>)）】}]*|[\[<(（【]+\s*(?:沉默|不回|不说话|听着|跳过|无|空|pass|skip|none|empty|ignore)\s*[\]>)）】]+)[.。]?$`,
+  String.raw`^(?:${OPEN}*\s*(?:${SILENT})\s*${CLOSE}*|[\[<(（【]+\s*(?:${SILENT_ASIDE}[\s，,、。.]*)+[\]>)）】]+)[.。]?$`,
   "i",
 );
-const SILENCE_TOKEN = /^(?:PASS|SKIP|NONE|None|N\/A)$|[[<]?\bNO_(?:REPLY|RESPONSE)\b[\]>]?/g;
+const TOKEN = String.raw`${OPEN}{0,3}\bNO_(?:REPLY|RESPONSE)\b${CLOSE}{0,3}`;
+/** What follows the token at the start, or stands in brackets before it, is the model's reason for keeping quiet. */
+const SILENCE_TOKEN = new RegExp(
+  String.raw`^(?:PASS|SKIP|NONE|None|N/A)$|^(?:[(（][^)）]*[)）]\s*)?${TOKEN}.*|${TOKEN}`,
+  "gs",
+);
 
 /**
  * One bubble of a model's, without all that is not words: markup, control tokens, and the forms of its own prompt.

@@ -6,9 +6,12 @@ import type { Tx } from "../store/transaction.js";
 const LONG = { inReply: 15, inHour: 24 };
 const TIMES_AN_HOUR = 2;
 
-const SENTENCE = /.*?(?:[。！？]+[”」』）]?\s*|[.!?]+(?:\s+|$)|\n|$)/gs;
+const SENTENCE = /.*?(?:[。！？]+[”」』）]?\s*|[.!?](?:\s+|$)|\n|$)/gs;
 
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+/** The signs of a number or a sum count too, since they change what is said. */
+const LETTER = /[\p{L}\p{N}+\-*/=<>%×÷≠≤≥]|(?<=\d)[.,:^](?=\d)/gu;
+
+const lettersOf = (text: string): string => text.toLowerCase().match(LETTER)?.join("") ?? "";
 
 /** 哈哈哈哈哈哈 is no longer than 哈哈. */
 const sizeOf = (letters: string): number => Buffer.byteLength(letters.replace(/(.)\1{2,}/gu, "$1$1"));

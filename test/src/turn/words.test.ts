@@ -33,6 +33,11 @@ describe("a model's words", () => {
     [["我同意@qq:20001 的话"], [["我同意用户20001的话", ["qq:20001"]]]],
     [["qq:20001 说得对"], [["用户20001说得对", []]]],
     [["@qq:29999 对的"], [["对的", []]]],
+    [["ask @qq:20001 about it"], [["ask 用户20001 about it", ["qq:20001"]]]],
+    [["@qq:29999@qq:20001 hi"], [["hi", ["qq:20001"]]]],
+    [["hi@qq:20001"], [["hi 用户20001", ["qq:20001"]]]],
+    [["@qq:20001hello"], [["hello", ["qq:20001"]]]],
+    [["@qq:200012hello"], [["hello", []]]],
     [["加我qq:123456，仓库是 git@host:repo"], [["加我qq:123456，仓库是 git@host:repo", []]]],
   ])("name an account only as a real mention: %j", async (said, sent) => {
     const world = await startWorld();
@@ -46,6 +51,17 @@ describe("a model's words", () => {
     world.model.next(say("哈哈哈哈哈哈", "哈哈哈哈哈哈", `${LONG}？${LONG}？好。`, `${LONG}！`, "好"));
     await world.private(1, "好无聊");
     expect(world.qq.texts).toEqual(["哈哈哈哈哈哈", "哈哈哈哈哈哈", `${LONG}？好。`, "好"]);
+  });
+
+  it.each([
+    ["答案是 3.14 左右吧。", "答案是 31.4 左右吧。"],
+    ["1+1=2 是对的吗啊", "1-1=2 是对的吗啊"],
+    ["明天最低 -5 度左右", "明天最低 5 度左右"],
+  ])("keep sentences that differ only in a sign: %s", async (...said) => {
+    const world = await startWorld();
+    world.model.next(say(...said));
+    await world.private(1, "算算");
+    expect(world.qq.texts).toEqual(said);
   });
 
   it("hold a long sentence twice an hour in one chat, and the persona is told", async () => {
