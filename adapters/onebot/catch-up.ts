@@ -201,8 +201,8 @@ export class CatchUp {
   async #handOver({ self, dialect }: Remote, chat: Chat, row: Row): Promise<void> {
     const { host } = this.#context;
     if (row.segments.length === 0) {
-      // If we have this message, it had content once, and was withdrawn while we were away.
-      if (dialect.listsEveryRow) await host.recall(chat, row.platformId);
+      // It was withdrawn while we were away, or NapCat failed to fetch its content, as it can for a forward.
+      if (dialect.listsEveryRow) await host.recall(chat, row.platformId, "blank");
     } else if (!isOwn(row, self)) {
       await host.accept({ ...toIncoming(this.#members.named(chat, row), chat), fromHistory: true });
     } else if (dialect.historyIsProof) {

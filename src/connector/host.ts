@@ -38,7 +38,7 @@ export function hostFor(id: string, transactions: Transactions, closing: AbortSi
   return {
     accept: (message) => transactions.run((tx) => accept(tx, id, message)),
     echo: (message) => transactions.run((tx) => acceptEcho(tx, id, message)),
-    recall: (chat, platformId) => insist((tx) => recall(tx, id, chat, platformId)),
+    recall: (chat, platformId, sign) => insist((tx) => recall(tx, id, chat, platformId, sign)),
     request: (request) => insist((tx) => acceptRequest(tx, id, request)),
     contactAdded: (peer) => transactions.run((tx) => recheck(tx, id, peer)),
     poke: (chat, speaker, name = "") => transactions.run((tx) => acceptPoke(tx, id, chat, speaker, cleanName(name))),

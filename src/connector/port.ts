@@ -123,8 +123,11 @@ export interface ConnectorHost {
   accept(message: Incoming): Promise<unknown>;
   /** Safe to repeat. */
   echo(message: Echo): Promise<void>;
-  /** A message was withdrawn, perhaps one that has not been accepted yet. */
-  recall(chat: Chat, platformId: string): Promise<void>;
+  /**
+   * A message was withdrawn, perhaps one that has not been accepted yet. If the only sign is a `blank` in history, that
+   * counts only for someone's stored words, since media is blank too when the platform fails to fetch it.
+   */
+  recall(chat: Chat, platformId: string, sign?: "blank"): Promise<void>;
   /** Safe to repeat. */
   request(request: IncomingRequest): Promise<void>;
   /** The account may have gained this friend or group. */

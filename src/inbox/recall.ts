@@ -5,7 +5,8 @@ import { cancelAnswersTo } from "../outbox/cancel.js";
 import { conditional } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { hears, openConversation } from "./conversations.js";
-import { messagesWithPlatformId, updateMessage } from "./messages.js";
+import { findMessage, messagesWithPlatformId, segmentsOf, updateMessage } from "./messages.js";
+import { textOf } from "./segment.js";
 
 /** A recall that overtook its message. */
 export interface RecallRow {
@@ -17,10 +18,11 @@ export interface RecallRow {
 const CLOCK_SKEW_MS = 5 * MINUTE;
 
 /** Forgets a withdrawn message. */
-export async function recall(tx: Tx, connector: string, chat: Chat, platformId: string): Promise<void> {
+export async function recall(tx: Tx, connector: string, chat: Chat, platformId: string, sign?: "blank"): Promise<void> {
   if (!hears(tx.settings, connector, chat)) return;
   const conversation = await openConversation(tx, connector, chat);
   const [message] = await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });
+  if (sign === "blank" && !(message && (await isWords(tx, message.id)))) return;
   if (!message) {
     await tx.db
       .insertInto("recalls")
@@ -33,6 +35,12 @@ export async function recall(tx: Tx, connector: string, chat: Chat, platformId: 
   await updateMessage(tx, message.id, { state: "recalled" });
   await cancelAnswersTo(tx, conversation, message.id);
   await forgetWithdrawn(tx, message.id);
+}
+
+/** The persona's own words may have gone out as a voice message. */
+async function isWords(tx: Tx, id: number): Promise<boolean> {
+  const message = await findMessage(tx, id);
+  return !!message && !message.own && textOf(segmentsOf(message)) !== "";
 }
 
 const take = conditional((db, { conversation, platformId, at }: RecallRow) =>

@@ -50,7 +50,8 @@ export class RecordingHost implements ConnectorHost {
 
   accept = (message) => this.#write("accept", () => this.accepted.push(message));
   echo = (message) => this.#write("echo", () => this.echoes.push(message));
-  recall = (chat, platformId) => this.#write("recall", () => this.recalls.push({ chat: keyOf(chat), platformId }));
+  recall = (chat, platformId, sign?) =>
+    this.#write("recall", () => this.recalls.push({ chat: keyOf(chat), platformId, sign }));
   lateOutcome = (outgoing, outcome) => this.#write("lateOutcome", () => this.lateOutcomes.push({ outgoing, outcome }));
   gap = (chat, from, to) => this.#write("gap", () => this.gaps.push({ chat: keyOf(chat), from, to }));
   poke = (chat, speaker, name = "") =>

@@ -87,7 +87,7 @@ describe("what NapCat's history shows", () => {
     await world.disconnect();
     world.qq.recall(message);
     await world.connect();
-    expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId: String(message.id) }]);
+    expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId: String(message.id), sign: "blank" }]);
   });
 
   it("includes a group that is folded out of the recent list", async () => {

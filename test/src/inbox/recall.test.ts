@@ -52,6 +52,19 @@ describe("a withdrawn message", () => {
     expect(world.model.calls).toEqual([]);
   });
 
+  it.each([
+    [{ kind: "text", text: "一二三" }, "recalled"],
+    [{ kind: "media", media: "forward", label: "一二三" }, "context"],
+  ])("is told from a blank in history only if it had words: %j", async (segment, state) => {
+    const world = await startWorld();
+    const message = { ...world.message("group", 500, 1, ""), segments: [segment] };
+    await world.qq.host.recall(message.chat, message.platformId, "blank");
+    await world.hear(message);
+    expect(await world.rows("messages")).toMatchObject([{ state: "context" }]);
+    await world.qq.host.recall(message.chat, message.platformId, "blank");
+    expect(await world.rows("messages")).toMatchObject([{ state }]);
+  });
+
   it("gets no answer if it goes during the call", async () => {
     const world = await startWorld();
     const answer = later();
