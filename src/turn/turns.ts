@@ -79,7 +79,7 @@ export interface Shown {
 
 export const NOTHING_SHOWN: Shown = { at: 0, page: [], history: [], undelivered: [] };
 
-export function shownOf({ shown }: Turn): Shown {
+export function shownOf({ shown }: Pick<Turn, "shown">): Shown {
   return shown ? JSON.parse(shown) : NOTHING_SHOWN;
 }
 
