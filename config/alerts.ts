@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { t } from "../src/text.js";
+import { addProblem, worded } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 export interface WebhookConfig {
@@ -31,13 +33,20 @@ const PRESETS = {
 const webhookSchema = z
   .strictObject({
     preset: z.enum(["serverchan", "bark"]),
-    key: secretSchema.regex(/^[\w-]+$/, { error: "write the key alone, without the address around it" }),
+    key: secretSchema.regex(/^[\w-]+$/, {
+      error: worded(t("请只填 key，不要带前后的地址", "write the key alone, without the address around it")),
+    }),
     // Parsed only to check it, as parsing would escape the braces of a template.
     url: z
       .string()
       .trim()
       .refine((url) => urlSchema(/^https?$/, "").safeParse(url).success, {
-        error: "write a whole address, such as https://example.com/hook",
+        error: worded(
+          t(
+            "请填写完整的地址，例如 https://example.com/hook",
+            "write a whole address, such as https://example.com/hook",
+          ),
+        ),
       }),
     headers: z.record(z.string().regex(/^[\w-]+$/), secretSchema),
     body: z.record(z.string(), z.unknown()),
@@ -52,9 +61,9 @@ const webhookSchema = z
         body: body ?? (url.includes("{{") ? undefined : { title: "{{title}}", text: "{{text}}" }),
       };
     const message = preset
-      ? "is missing; paste the key that the service gave you"
-      : "is missing; write an address, or a preset and its key";
-    context.addIssue({ code: "custom", path: [preset ? "key" : "url"], message });
+      ? t("还没有填，请粘贴该服务给你的 key", "is missing; paste the key that the service gave you")
+      : t("还没有填，请填写地址，或者 preset 和它的 key", "is missing; write an address, or a preset and its key");
+    addProblem(context, [preset ? "key" : "url"], message);
     return z.NEVER;
   });
 

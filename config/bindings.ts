@@ -2,18 +2,26 @@ import { z } from "zod";
 import { characterIdSchema, type Definition, traitsSchema } from "../src/character/definition.js";
 import { CHAT_KINDS } from "../src/connector/port.js";
 import { DEFAULT_AVATAR } from "../src/stage/avatar.js";
+import { type Text, t } from "../src/text.js";
 import type { ConnectorConfig } from "./connectors.js";
+import { addProblem, worded } from "./issues.js";
 import type { SpeechConfig } from "./speech.js";
 import type { StageConfig } from "./stage.js";
 
 /** The operator's own chats, which no config lists. */
 const BUILT_IN = ["terminal", "console"];
 const PLACE = new RegExp(`^[\\w-]+(:(${CHAT_KINDS.join("|")}):[^\\s:]+)?$`);
-const PLACE_FIX = "write a connector's id, such as qq, or a conversation's, such as qq:group:500";
+const PLACE_FIX = t(
+  "请填写连接的 id（如 qq）或对话的 id（如 qq:group:500）",
+  "write a connector's id, such as qq, or a conversation's, such as qq:group:500",
+);
 
 /** A definition by its id, and what to change of it. */
 export const choiceSchema = traitsSchema.extend({ character: characterIdSchema.optional() });
-const placeSchema = z.string().trim().regex(PLACE, { error: PLACE_FIX });
+const placeSchema = z
+  .string()
+  .trim()
+  .regex(PLACE, { error: worded(PLACE_FIX) });
 
 export const charactersSchema = z
   .strictObject({
@@ -41,10 +49,15 @@ export function connectorOf(place: string): string {
 }
 
 /** Why nothing could ever be said in a place, if that is so. */
-export function faultOfPlace(place: string, connectors: readonly ConnectorConfig[]): string | undefined {
+export function faultOfPlace(place: string, connectors: readonly ConnectorConfig[]): Text | undefined {
   if (!PLACE.test(place)) return PLACE_FIX;
   const ids = [...connectors.map(({ id }) => id), ...BUILT_IN];
-  return ids.includes(connectorOf(place)) ? undefined : `names no connector; begin it with one of: ${ids.join(", ")}`;
+  return ids.includes(connectorOf(place))
+    ? undefined
+    : t(
+        `没有这个连接，开头应是其中之一：${ids.join(", ")}`,
+        `names no connector; begin it with one of: ${ids.join(", ")}`,
+      );
 }
 
 export interface Reference {
@@ -75,7 +88,10 @@ export function checkBindings(
 ): void {
   const places = characters.bindings.map((binding) => binding.in);
   for (const [index, place] of places.entries()) {
-    const message = places.indexOf(place) < index ? "is bound twice; merge the two" : faultOfPlace(place, connectors);
-    if (message) context.addIssue({ code: "custom", path: ["characters", "bindings", index, "in"], message });
+    const message =
+      places.indexOf(place) < index
+        ? t("绑定了两次，请合并成一条", "is bound twice; merge the two")
+        : faultOfPlace(place, connectors);
+    if (message) addProblem(context, ["characters", "bindings", index, "in"], message);
   }
 }

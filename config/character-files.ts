@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { isNode, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { type Definition, definitionSchema } from "../src/character/definition.js";
+import { type Text, t } from "../src/text.js";
 import { type CharacterFiles, type Override, overridesSchema } from "./bindings.js";
 import { toFix } from "./explain.js";
+import { textOf } from "./issues.js";
 import { mendPunctuation } from "./keyboard.js";
 import { outlineOf, typesAt } from "./outline.js";
 import { ConfigError, type Problem } from "./problem.js";
@@ -41,18 +43,30 @@ function parseFile<T>(file: string, written: string, schema: z.ZodType<T>): T {
   try {
     value = document.toJS({ maxAliasCount: 0 });
   } catch {
-    throw new ConfigError(file, [{ message: "has a value that starts with *, which YAML reserves; put it in quotes" }]);
+    throw new ConfigError(file, [
+      {
+        message: t(
+          "有一个值以 * 开头，这是 YAML 的保留符号，请给它加上引号",
+          "has a value that starts with *, which YAML reserves; put it in quotes",
+        ),
+      },
+    ]);
   }
   const result = schema.safeParse(value, { error: toFix });
   if (result.success) return result.data;
-  const at = (path: PropertyKey[], message: string): Problem => {
+  const at = (path: PropertyKey[], message: Text): Problem => {
     const node = document.getIn(path, true);
     return { path, message, line: isNode(node) && node.range ? lines.linePos(node.range[0]).line : undefined };
   };
   const problems = result.error.issues.flatMap((issue) =>
     issue.code === "unrecognized_keys"
-      ? issue.keys.map((key) => at([...issue.path, key], "is not something that a character can set; remove it"))
-      : at(issue.path, issue.message),
+      ? issue.keys.map((key) =>
+          at(
+            [...issue.path, key],
+            t("角色不能设置这一项，请删掉", "is not something that a character can set; remove it"),
+          ),
+        )
+      : at(issue.path, textOf(issue)),
   );
   throw new ConfigError(file, [...typingSlips(text, document, lines), ...problems]);
 }
@@ -62,8 +76,13 @@ export function readDefinition(home: string, id: string): Definition {
   const text = readText(file, MAX_DEFINITION_KIB);
   if (text !== undefined) return parseFile(file, text, definitionSchema);
   const known = definitionIds(home);
-  const others = known.length > 0 ? `, or name one of: ${known.join(", ")}` : "";
-  throw new ConfigError(file, [{ message: `does not exist; write or import this character${others}` }]);
+  const others =
+    known.length > 0 ? t(`，或改用其中之一：${known.join(", ")}`, `, or name one of: ${known.join(", ")}`) : t("", "");
+  throw new ConfigError(file, [
+    {
+      message: t(`不存在，请编写或导入这个角色${others.zh}`, `does not exist; write or import this character${others}`),
+    },
+  ]);
 }
 
 /** Only those that have not lapsed. */

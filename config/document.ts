@@ -1,4 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Scalar } from "yaml";
+import { type Text, t } from "../src/text.js";
 import { choicesAt, typesAt } from "./outline.js";
 import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";
@@ -53,7 +54,7 @@ export function readDocument(document: Document, lines: LineCounter, variables: 
     return path.length > 0 ? lineOf(path.slice(0, -1)) : undefined;
   }
 
-  function complain(path: Path, message: string): undefined {
+  function complain(path: Path, message: Text): undefined {
     problems.push({ line: lineOf(path), path, message });
   }
 
@@ -63,14 +64,30 @@ export function readDocument(document: Document, lines: LineCounter, variables: 
   }
 
   function read(node: unknown, path: Path): unknown {
-    if (path.length > MAX_DEPTH) return complain(path.slice(0, 2), "is nested too deeply; remove the extra levels");
+    if (path.length > MAX_DEPTH)
+      return complain(
+        path.slice(0, 2),
+        t("嵌套太深，请去掉多余的层级", "is nested too deeply; remove the extra levels"),
+      );
     if (isScalar(node)) {
       return fromScalar(node, path, (text) => substitute(text, variables, (fix) => complain(path, fix)));
     }
     if (isAlias(node)) {
-      if (++aliases > MAX_ALIASES) return complain([], `uses over ${MAX_ALIASES} aliases; write the values out`);
+      if (++aliases > MAX_ALIASES)
+        return complain(
+          [],
+          t(
+            `用了超过 ${MAX_ALIASES} 个别名，请直接写出各个值`,
+            `uses over ${MAX_ALIASES} aliases; write the values out`,
+          ),
+        );
       const target = node.resolve(document);
-      return target ? read(target, path) : complain(path, "starts with *, which YAML reserves; put it in quotes");
+      return target
+        ? read(target, path)
+        : complain(
+            path,
+            t("以 * 开头，这是 YAML 的保留符号，请加上引号", "starts with *, which YAML reserves; put it in quotes"),
+          );
     }
     if (isSeq(node)) {
       const items: unknown[] = [];

@@ -13,6 +13,7 @@ import {
   YAMLMap,
   YAMLSeq,
 } from "yaml";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import { mendPunctuation } from "./keyboard.js";
 import { typesAt } from "./outline.js";
@@ -50,7 +51,10 @@ function toScalar(value: Value): Scalar {
 function refuseShared(node: unknown, path: readonly Key[]): void {
   if (isAlias(node) || (isNode(node) && node.anchor))
     throw new UserError(
-      `${path.join(".")} is shared through a YAML anchor (& or *), so change it in config.yaml itself.`,
+      t(
+        `${path.join(".")} 通过 YAML 锚点（& 或 *）与别处共用，请直接在 config.yaml 里修改。`,
+        `${path.join(".")} is shared through a YAML anchor (& or *), so change it in config.yaml itself.`,
+      ),
     );
 }
 

@@ -1,10 +1,12 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { PURPOSES } from "../src/model/port.js";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import { Draft, type Key, type Value } from "./draft.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
-import { ConfigError, showProblem } from "./problem.js";
+import { ConfigError, showProblems } from "./problem.js";
 import { THINKING_SWITCHES } from "./thinking.js";
+import { joined } from "./wording.js";
 
 /** A key, and its new value. Without one, the key is removed. */
 export type Edit = [path: Key[], value?: Value];
@@ -51,21 +53,26 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
   const draft = new Draft(source.text.replace(/\r\n?/g, "\n"));
   for (const [path, value] of plan(now)) {
     const name = path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
-    if (!EDITABLE.has(name)) throw new UserError(`${name} can be changed only in config.yaml itself.`);
+    if (!EDITABLE.has(name))
+      throw new UserError(
+        t(`${name} 只能直接在 config.yaml 里修改。`, `${name} can be changed only in config.yaml itself.`),
+      );
     if (valueAt(now.written, path) === value) continue;
     if (value === undefined) draft.remove(path);
     else draft.set(path, value);
   }
   const text = source.text.includes("\r\n") ? String(draft).replaceAll("\n", "\r\n") : String(draft);
   if (Buffer.byteLength(text) > MAX_FILE_KIB * 1024)
-    throw new UserError(`config.yaml would be over ${MAX_FILE_KIB} KiB.`);
+    throw new UserError(
+      t(`config.yaml 会超过 ${MAX_FILE_KIB} KiB。`, `config.yaml would be over ${MAX_FILE_KIB} KiB.`),
+    );
   try {
     parseSource({ ...source, text });
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     // The lines are those of a text that nobody will see.
-    const problems = new Set(error.problems.map(({ path, message }) => showProblem({ path, message })));
-    throw new UserError(["Nothing was saved.", ...problems].join("\n"));
+    const problems = showProblems(error.problems.map(({ path, message }) => ({ path, message })));
+    throw new UserError(joined([t("没有保存。", "Nothing was saved."), ...problems], "\n"));
   }
   replaceFile(realpathSync(source.file), text);
 }
@@ -79,7 +86,10 @@ function replaceFile(file: string, text: string): void {
     rmSync(part, { force: true });
     const { code } = error as NodeJS.ErrnoException;
     throw new UserError(
-      `config.yaml cannot be written (${code}). Close what holds it, or check its folder's permissions.`,
+      t(
+        `config.yaml 无法写入（${code}）。请关掉占用它的程序，或检查所在文件夹的权限。`,
+        `config.yaml cannot be written (${code}). Close what holds it, or check its folder's permissions.`,
+      ),
     );
   }
 }

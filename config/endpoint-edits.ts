@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
@@ -81,12 +82,20 @@ export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
   const next = destinationAfter(model, typed);
   // The loader would take this for "no model yet", and the persona would fall silent.
   if ((next.baseUrl === undefined || URL.canParse(next.baseUrl)) && lacksKey(next))
-    throw new UserError("Paste this provider's API key. A stored key is never sent to a new provider or address.");
+    throw new UserError(
+      t(
+        "请粘贴这家服务商的 API 密钥。已保存的密钥不会发给新的服务商或地址。",
+        "Paste this provider's API key. A stored key is never sent to a new provider or address.",
+      ),
+    );
   const [keyed] = followersOf(model).find(([, { apiKey }]) => apiKey) ?? [];
   if (next.hasMoved && keyed)
     throw new UserError(
-      `${keyed} has a key of its own but no address, so that key would follow to the new one. ` +
-        "First give it its own provider or baseUrl, or remove it.",
+      t(
+        `${keyed} 有自己的密钥却没有自己的地址，那个密钥会被发到新地址。`,
+        `${keyed} has a key of its own but no address, so that key would follow to the new one.`,
+      ),
+      t("请先给它设置 provider 或 baseUrl，或删掉它。", "First give it its own provider or baseUrl, or remove it."),
     );
   return endpointEdits(["model"], model, typed);
 }

@@ -4,6 +4,7 @@ import { LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { systemClock } from "../src/clock.js";
 import { chatRulesSchema, type Settings, settingsSchema } from "../src/settings.js";
+import { t } from "../src/text.js";
 import { castOf } from "./cast.js";
 import { readCharacterFiles } from "./character-files.js";
 import { readDocument } from "./document.js";
@@ -57,7 +58,10 @@ export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): 
   const file = join(home, "config.yaml");
   const text = readText(file);
   if (text === undefined) {
-    const message = "does not exist; run `npm start` once to write it, or correct PERSONA_HOME";
+    const message = t(
+      "不存在，请先运行一次 `npm start` 来生成，或改正 PERSONA_HOME",
+      "does not exist; run `npm start` once to write it, or correct PERSONA_HOME",
+    );
     throw new ConfigError(file, [{ message }]);
   }
   const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");

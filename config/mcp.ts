@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { t } from "../src/text.js";
+import { worded } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const serverSchema = z
@@ -11,13 +13,15 @@ const serverSchema = z
     timeoutSeconds: z.number().positive().max(600).default(30),
   })
   .refine(({ command, url }) => (command === undefined) !== (url === undefined), {
-    error: "write exactly one of command and url",
+    error: worded(t("command 和 url 必须填且只能填一个", "write exactly one of command and url")),
   });
 
 /** By name. Only this file can name a server. */
 export const mcpSchema = z
   .record(z.string(), serverSchema)
   .refine((servers) => Object.keys(servers).every((name) => /^[\w-]{1,32}$/.test(name)), {
-    error: "name each server with up to 32 letters, digits, - or _",
+    error: worded(
+      t("服务器的名字请用不超过 32 个字母、数字、- 或 _", "name each server with up to 32 letters, digits, - or _"),
+    ),
   })
   .default({});

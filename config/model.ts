@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
+import { type Text, t } from "../src/text.js";
+import { addProblem, worded } from "./issues.js";
 import {
   JSON_MODES,
   OUTPUT_CAP_FIELDS,
@@ -20,7 +22,12 @@ export const writtenSchema = z
   .strictObject({
     provider: z.enum(PROVIDERS),
     baseUrl: urlSchema(/^https?$/, "https://api.deepseek.com").refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), {
-      error: "holds a user name or password; put the key in apiKey instead",
+      error: worded(
+        t(
+          "地址里不能带用户名或密码，密钥请填在 apiKey",
+          "holds a user name or password; put the key in apiKey instead",
+        ),
+      ),
     }),
     apiKey: secretSchema,
     name: z.string().trim(),
@@ -30,7 +37,12 @@ export const writtenSchema = z
     maxOutputTokens: z.int().positive(),
     temperature: z.number().min(0).max(2),
     extraBody: z.record(z.string(), z.unknown()).refine((body) => !OWN_BODY_FIELDS.some((field) => field in body), {
-      error: `may not hold ${OWN_BODY_FIELDS.join(", ")}; use name, maxOutputTokens and outputCapField`,
+      error: worded(
+        t(
+          `不能包含 ${OWN_BODY_FIELDS.join(", ")}，请改用 name、maxOutputTokens 和 outputCapField`,
+          `may not hold ${OWN_BODY_FIELDS.join(", ")}; use name, maxOutputTokens and outputCapField`,
+        ),
+      ),
     }),
     timeoutSeconds: z.number().positive().max(3600),
     prices: z
@@ -107,13 +119,27 @@ export function withoutNulls(fields: Record<string, unknown>): Record<string, un
 }
 
 function toEndpoint(written: Written, path: PropertyKey[], context: z.RefinementCtx): EndpointConfig {
-  const missing = (key: string, fix: string): void =>
-    context.addIssue({ code: "custom", path: [...path, key], message: `is missing; ${fix}` });
+  const missing = (key: string, fix: Text): void =>
+    addProblem(context, [...path, key], t(`还没有填，${fix.zh}`, `is missing; ${fix}`));
   const { name = "", apiKey = "", temperature, prices, proxy } = written;
   const baseUrl = addressOf(written) ?? "";
-  if (!baseUrl) missing("baseUrl", "write the endpoint's address, or a provider that has one, such as deepseek");
-  if (!name) missing("name", "write the model's name as the provider lists it");
-  if (lacksKey(written)) missing("apiKey", "write this endpoint's own key, as the main one stays with its address");
+  if (!baseUrl)
+    missing(
+      "baseUrl",
+      t(
+        "请填写接口地址，或选一家自带地址的服务商，例如 deepseek",
+        "write the endpoint's address, or a provider that has one, such as deepseek",
+      ),
+    );
+  if (!name) missing("name", t("请照服务商的模型列表填写模型名称", "write the model's name as the provider lists it"));
+  if (lacksKey(written))
+    missing(
+      "apiKey",
+      t(
+        "请填写它自己的密钥，主模型的密钥不会发给别的地址",
+        "write this endpoint's own key, as the main one stays with its address",
+      ),
+    );
 
   const provider = providerOf(written);
   const preset: Preset = provider ? PRESETS[provider] : {};
@@ -145,8 +171,11 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
   // By the address alone, as a relay that is set up with such a preset may well offer them.
   const host = providerOf({ baseUrl: embedder?.baseUrl || undefined });
   if (host && PRESETS[host].lacksEmbeddings) {
-    const message = `${host} offers no embeddings; give this its own provider and apiKey, or remove it`;
-    context.addIssue({ code: "custom", path: ["embeddings"], message });
+    const message = t(
+      `${host} 不提供向量模型，请给这一项单独设置 provider 和 apiKey，或删掉它`,
+      `${host} offers no embeddings; give this its own provider and apiKey, or remove it`,
+    );
+    addProblem(context, ["embeddings"], message);
   }
   return {
     main: toEndpoint(main, [], context),

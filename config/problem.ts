@@ -1,11 +1,13 @@
+import { type Text, t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import type { Path } from "./path.js";
+import { COMMA, joined } from "./wording.js";
 
 export interface Problem {
   line?: number;
   path?: Path;
   /** What is wrong and how to fix it. Never quotes the file, where any value may be a secret. */
-  message: string;
+  message: Text;
 }
 
 /** A slip can turn a secret into a key, as in `{ token:abc123 }`, so only what reads as a word is shown. */
@@ -14,9 +16,16 @@ function showKey(key: PropertyKey): string {
   return /^[\p{L}_]{1,24}$/u.test(String(key)) ? `.${String(key)}` : ".…";
 }
 
-export function showProblem({ line, path = [], message }: Problem): string {
-  const place = [line && `line ${line}`, path.map(showKey).join("").replace(/^\./, "")].filter(Boolean).join(", ");
-  return place ? `${place}: ${message}` : message;
+function showProblem({ line, path = [], message }: Problem): Text {
+  const key = path.map(showKey).join("").replace(/^\./, "");
+  const place = joined([line ? t(`第 ${line} 行`, `line ${line}`) : null, key], COMMA);
+  return place.en ? t(`${place.zh}：${message.zh}`, `${place}: ${message}`) : message;
+}
+
+/** In the order of their lines, and each once. */
+export function showProblems(problems: readonly Problem[]): Text[] {
+  const shown = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).map(showProblem);
+  return [...new Map(shown.map((text) => [text.en, text])).values()];
 }
 
 /** The operator's mistake, not a bug: print its message, without a stack. */
@@ -25,8 +34,9 @@ export class ConfigError extends UserError {
   readonly problems: readonly Problem[];
 
   constructor(file: string, problems: readonly Problem[]) {
-    const lines = new Set(problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).map(showProblem));
-    super([`${file} has ${lines.size === 1 ? "a problem" : `${lines.size} problems`}:`, ...lines].join("\n  "));
+    const lines = showProblems(problems);
+    const count = lines.length === 1 ? "a problem" : `${lines.length} problems`;
+    super(joined([t(`${file} 有 ${lines.length} 处问题：`, `${file} has ${count}:`), ...lines], "\n  "));
     this.problems = problems;
   }
 }

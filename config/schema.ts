@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { traitsSchema } from "../src/character/definition.js";
 import { settingsSchema } from "../src/settings.js";
+import { t } from "../src/text.js";
 import { alertsSchema } from "./alerts.js";
 import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
+import { addProblem, worded } from "./issues.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
 import { sensesSchema } from "./senses.js";
@@ -28,7 +30,9 @@ const hostSchema = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[\w.-]+$/, { error: "write a name alone, such as bot.example.com" });
+  .regex(/^[\w.-]+$/, {
+    error: worded(t("请只填域名，例如 bot.example.com", "write a name alone, such as bot.example.com")),
+  });
 
 const sectionsSchema = personaSettingsSchema.extend({
   persona: personaSettingsSchema.shape.persona
@@ -60,20 +64,33 @@ export type Config = z.output<typeof sectionsSchema> & { characterFiles?: Charac
 /** A call without a price would count as free, and so pass a cap in money. */
 function checkPrices({ budget, model, senses, speech }: Config, context: z.RefinementCtx): void {
   if (budget.costPerDay === null) return;
-  const need = (path: PropertyKey[], what = "{ input: …, output: … }, per million tokens"): void =>
-    context.addIssue({ code: "custom", path, message: `is missing, and budget.costPerDay needs it; write ${what}` });
+  const need = (
+    path: PropertyKey[],
+    what = t("每百万 token 的输入价和输出价：{ input: …, output: … }", "{ input: …, output: … }, per million tokens"),
+  ): void =>
+    addProblem(
+      context,
+      path,
+      t(
+        `还没有填，而 budget.costPerDay 需要它，请填写${what.zh}`,
+        `is missing, and budget.costPerDay needs it; write ${what}`,
+      ),
+    );
   for (const [path, endpoint] of endpointsOf(model)) if (!endpoint.prices) need(["model", ...path, "prices"]);
   for (const sense of ["vision", "transcription"] as const)
     if (senses?.[sense] && !senses[sense].prices) need(["senses", sense, "prices"]);
   for (const [name, engine] of Object.entries(speech?.engines ?? {}))
     if (engine.type === "openai" && engine.price === undefined)
-      need(["speech", "engines", name, "price"], "the price of a million characters");
+      need(["speech", "engines", name, "price"], t("每百万字符的价格", "the price of a million characters"));
 }
 
 function checkConsolePort(config: Config, context: z.RefinementCtx): void {
   if (!config.connectors.some((each) => isSameAddress(listenOf(each), config.console.listen))) return;
-  const message = "a connector listens on this address too; give one of them another port";
-  context.addIssue({ code: "custom", path: ["console", "listen"], message });
+  const message = t(
+    "有一个连接也在监听这个地址，请给其中一个换个端口",
+    "a connector listens on this address too; give one of them another port",
+  );
+  addProblem(context, ["console", "listen"], message);
 }
 
 /** Runs a check once the sections that it reads are sound, so that a mistake elsewhere does not hide its finding. */

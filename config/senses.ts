@@ -1,12 +1,22 @@
 import { z } from "zod";
 import type { SenseSettings } from "../src/senses/port.js";
+import { t } from "../src/text.js";
+import { addProblem, textOf, worded } from "./issues.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
 
 /** A sense takes nothing from the main model, whose provider seldom offers both. */
 function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {
-  const { data, error } = modelSchema.safeParse(written);
-  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: "custom", path, message });
-  if (data && !data.main) context.addIssue("needs a provider or a baseUrl, a name, and its own apiKey");
+  const { data, error } = modelSchema.safeParse(written, { error: stock });
+  for (const issue of error?.issues ?? []) addProblem(context, issue.path, textOf(issue));
+  if (data && !data.main)
+    addProblem(
+      context,
+      [],
+      t(
+        "需要 provider 或 baseUrl、name，以及它自己的 apiKey",
+        "needs a provider or a baseUrl, a name, and its own apiKey",
+      ),
+    );
   return data?.main ?? z.NEVER;
 }
 
@@ -25,7 +35,11 @@ const hostSchema = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/, { error: 'write a host, or a host and a port such as "napcat:3000"' });
+  .regex(/^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/, {
+    error: worded(
+      t('请填写主机名，或主机名加端口，例如 "napcat:3000"', 'write a host, or a host and a port such as "napcat:3000"'),
+    ),
+  });
 
 export const sensesSchema = z
   .strictObject({

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { SpeechSettings } from "../src/speech/port.js";
+import { type Text, t } from "../src/text.js";
+import { addProblem, worded } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const word = z.string().trim().min(1);
@@ -10,7 +12,7 @@ function byName<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString,
   return z
     .record(z.string(), value)
     .refine((all) => Object.keys(all).every((name) => /^[\p{L}\p{N}_-]{1,32}$/u.test(name)), {
-      error: "name each with up to 32 letters, digits, - or _",
+      error: worded(t("名字请用不超过 32 个文字、数字、- 或 _", "name each with up to 32 letters, digits, - or _")),
     });
 }
 
@@ -62,14 +64,20 @@ export type SpeechConfig = z.output<typeof sectionSchema>;
 
 function checkPresets({ engines, voices }: SpeechConfig, context: z.RefinementCtx): void {
   for (const [id, { engine, reference, emotions }] of Object.entries(voices)) {
-    const flaw = (message: string, ...path: string[]): void =>
-      context.addIssue({ code: "custom", path: ["voices", id, ...path], message });
+    const flaw = (message: Text, ...path: string[]): void => addProblem(context, ["voices", id, ...path], message);
     const type = engines[engine]?.type;
-    if (!type) flaw("is not one of speech.engines", "engine");
+    if (!type) flaw(t("speech.engines 里没有这个引擎", "is not one of speech.engines"), "engine");
     if (type === "openai" && !reference.voice)
-      flaw("is missing; write the voice's name as the provider lists it", "reference", "voice");
+      flaw(
+        t("还没有填，请照服务商的列表填写音色名称", "is missing; write the voice's name as the provider lists it"),
+        "reference",
+        "voice",
+      );
     if (type !== "gpt-sovits") continue;
-    const noClip = "is missing; write the path of a clip that lasts 3 to 10 seconds";
+    const noClip = t(
+      "还没有填，请填写一段 3 到 10 秒的音频的路径",
+      "is missing; write the path of a clip that lasts 3 to 10 seconds",
+    );
     if (!reference.audio) flaw(noClip, "reference", "audio");
     for (const [name, { audio }] of Object.entries(emotions)) if (!audio) flaw(noClip, "emotions", name, "audio");
   }

@@ -1,13 +1,22 @@
 import { z } from "zod";
 import { type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "../src/stage/avatar.js";
 import { PUBLIC_KINDS, type StageSettings } from "../src/stage/lines.js";
+import { type Text, t } from "../src/text.js";
+import { addProblem, worded } from "./issues.js";
 import { listenSchema } from "./values.js";
 
 const name = z.string().trim().min(1);
 
-function conversationsOf(kinds: readonly string[], error: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
+function conversationsOf(kinds: readonly string[], fix: Text): z.ZodDefault<z.ZodArray<z.ZodString>> {
   const pattern = new RegExp(`^[^:\\s]+:(${kinds.join("|")}):[^:\\s]+$`);
-  return z.array(z.string().trim().regex(pattern, { error })).default([]);
+  return z
+    .array(
+      z
+        .string()
+        .trim()
+        .regex(pattern, { error: worded(fix) }),
+    )
+    .default([]);
 }
 
 const fallback = name.optional();
@@ -29,17 +38,28 @@ const avatarSchema = z
     gestures: z.record(z.string(), gestureSchema).default({}),
   })
   .superRefine(({ model, states, emotions, gestures }, context) => {
-    const refuse = (path: string[], message: string): void => context.addIssue({ code: "custom", path, message });
-    if (!model && !states.idle?.image) refuse(["states"], "needs an idle with an image, or the avatar a model");
+    const refuse = (path: string[], message: Text): void => addProblem(context, path, message);
+    if (!model && !states.idle?.image)
+      refuse(
+        ["states"],
+        t("需要一个带 image 的 idle，或者给形象设置 model", "needs an idle with an image, or the avatar a model"),
+      );
     const sections: Record<string, Bindings> = { states, emotions, gestures: { ...PLAIN_GESTURES, ...gestures } };
     for (const [section, bindings] of Object.entries(sections)) {
       for (const [word, binding] of Object.entries(bindings)) {
         // A saying's words are put in lower case before they are looked up.
         if (!/^[\p{L}\p{N}_-]{1,32}$/u.test(word) || word !== word.toLowerCase())
-          refuse([section, word], "write one short word, in lower case");
+          refuse([section, word], t("请写一个简短的词，字母用小写", "write one short word, in lower case"));
         if (binding?.fallback && !Object.hasOwn(bindings, binding.fallback))
-          refuse([section, word, "fallback"], `write one of: ${Object.keys(bindings).join(", ")}`);
-        if (binding?.open && !binding.image) refuse([section, word, "open"], "needs an image beside it");
+          refuse(
+            [section, word, "fallback"],
+            t(
+              `请填写其中之一：${Object.keys(bindings).join(", ")}`,
+              `write one of: ${Object.keys(bindings).join(", ")}`,
+            ),
+          );
+        if (binding?.open && !binding.image)
+          refuse([section, word, "open"], t("需要同时设置 image", "needs an image beside it"));
       }
     }
   });
@@ -47,20 +67,37 @@ const avatarSchema = z
 export const stageSchema = z
   .strictObject({
     listen: listenSchema.prefault("127.0.0.1:6181"),
-    token: z.string().regex(/^[\w-]{16,100}$/, { error: "write 16 to 100 random letters and digits" }),
+    token: z
+      .string()
+      .regex(/^[\w-]{16,100}$/, {
+        error: worded(t("请填写 16 到 100 个随机的字母和数字", "write 16 to 100 random letters and digits")),
+      }),
     conversations: conversationsOf(
       PUBLIC_KINDS,
-      'write a live room, group or comment area, such as "bilibili:live:1000"; a private chat is never staged',
+      t(
+        '请填写直播间、群或评论区，例如 "bilibili:live:1000"；私聊不会上舞台',
+        'write a live room, group or comment area, such as "bilibili:live:1000"; a private chat is never staged',
+      ),
     ),
-    alone: conversationsOf(["live"], 'write a live room, such as "bilibili:live:1000"'),
+    alone: conversationsOf(
+      ["live"],
+      t('请填写直播间，例如 "bilibili:live:1000"', 'write a live room, such as "bilibili:live:1000"'),
+    ),
     core: name.optional(),
     avatars: z.record(z.string(), avatarSchema).default({}),
   })
   .superRefine(({ conversations, alone, core, avatars }, context) => {
-    const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
-    if (conversations.length + alone.length === 0) refuse("conversations", "is empty; list what the stage presents");
+    const refuse = (key: string, message: Text): void => addProblem(context, [key], message);
+    if (conversations.length + alone.length === 0)
+      refuse("conversations", t("不能为空，请列出舞台要呈现的对话", "is empty; list what the stage presents"));
     if (!core && Object.values(avatars).some(({ model }) => model))
-      refuse("core", "is missing, and a Live2D model needs it; write the path of your live2dcubismcore.min.js");
+      refuse(
+        "core",
+        t(
+          "还没有填，而 Live2D 模型需要它，请填写你的 live2dcubismcore.min.js 的路径",
+          "is missing, and a Live2D model needs it; write the path of your live2dcubismcore.min.js",
+        ),
+      );
   })
   .optional();
 

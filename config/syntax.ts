@@ -1,43 +1,95 @@
 import { type Document, type ErrorCode, isScalar, type LineCounter, Scalar, visit } from "yaml";
+import { type Text, t } from "../src/text.js";
 import { isVerbatim } from "./keyboard.js";
 import type { Problem } from "./problem.js";
 
-const QUOTE_IT = "if the value holds any of : # { } [ ] ! @ * &, put it in quotes";
-const USE_SPACES = "is indented with a tab; use spaces";
-const ALIGN_IT = "line the key up with its neighbours, and write a colon and a space after it";
-const WIDE_COLON = 'has a full-width colon (：) after the key; write ": ", a plain colon and a space';
-const WIDE_COMMA = "has a full-width comma (，) between keys; write a plain comma";
-const NO_SPACE = "has no plain space after the colon; add one";
+const QUOTE_IT = t(
+  "如果值里含有 : # { } [ ] ! @ * & 中的任何一个，请给它加上引号",
+  "if the value holds any of : # { } [ ] ! @ * &, put it in quotes",
+);
+const USE_SPACES = t("用了 Tab 缩进，请改用空格", "is indented with a tab; use spaces");
+const ALIGN_IT = t(
+  "请把这一项与同级的对齐，并在名字后面写英文冒号和空格",
+  "line the key up with its neighbours, and write a colon and a space after it",
+);
+const WIDE_COLON = t(
+  '名字后面是全角冒号（：），请改成英文冒号加空格 ": "',
+  'has a full-width colon (：) after the key; write ": ", a plain colon and a space',
+);
+const WIDE_COMMA = t(
+  "两项之间是全角逗号（，），请改成英文逗号",
+  "has a full-width comma (，) between keys; write a plain comma",
+);
+const NO_SPACE = t("冒号后面缺少半角空格，请加上", "has no plain space after the colon; add one");
 
 /** The parser's own messages can quote the source, and with it a secret, so only its codes are used. */
-const FIXES: Partial<Record<ErrorCode, string>> = {
+const FIXES: Partial<Record<ErrorCode, Text>> = {
   TAB_AS_INDENT: USE_SPACES,
-  DUPLICATE_KEY: "repeats a key of the same section; keep one of the two",
-  BAD_DQ_ESCAPE: "has a backslash inside double quotes; use single quotes",
-  MULTIPLE_DOCS: "starts a second document; remove the --- line",
-  MISSING_CHAR: "lacks a closing quote or bracket, a comma or a colon, here or just above; add it",
-  BAD_INDENT: `is indented wrongly, or follows an unclosed bracket; ${ALIGN_IT}`,
-  MULTILINE_IMPLICIT_KEY: `runs into the next line; ${ALIGN_IT}`,
-  BLOCK_AS_IMPLICIT_KEY: `has a second colon, or the next line is indented too far; ${QUOTE_IT}`,
-  RESOURCE_EXHAUSTION: "is nested too deeply; remove the extra brackets",
+  DUPLICATE_KEY: t("与同一小节里的另一项重名，请只留一个", "repeats a key of the same section; keep one of the two"),
+  BAD_DQ_ESCAPE: t("双引号里有反斜杠，请改用单引号", "has a backslash inside double quotes; use single quotes"),
+  MULTIPLE_DOCS: t("这里开始了第二个文档，请删掉 --- 这一行", "starts a second document; remove the --- line"),
+  MISSING_CHAR: t(
+    "这里或上面几行缺少结尾的引号、括号，或者逗号、冒号，请补上",
+    "lacks a closing quote or bracket, a comma or a colon, here or just above; add it",
+  ),
+  BAD_INDENT: t(
+    `缩进不对，或前面有括号没闭合；${ALIGN_IT.zh}`,
+    `is indented wrongly, or follows an unclosed bracket; ${ALIGN_IT}`,
+  ),
+  MULTILINE_IMPLICIT_KEY: t(`和下一行连在了一起；${ALIGN_IT.zh}`, `runs into the next line; ${ALIGN_IT}`),
+  BLOCK_AS_IMPLICIT_KEY: t(
+    `多了一个冒号，或下一行缩进太多；${QUOTE_IT.zh}`,
+    `has a second colon, or the next line is indented too far; ${QUOTE_IT}`,
+  ),
+  RESOURCE_EXHAUSTION: t("嵌套太深，请去掉多余的括号", "is nested too deeply; remove the extra brackets"),
 };
 
 /** How much of a line is searched for a slip, as some of the patterns are slow on a long one. */
 const SLIP_REACH = 300;
 
 /** Slips that YAML reads as something else, so that its complaint, if any, points away from the cause. */
-const SLIPS: readonly (readonly [line: RegExp, message: string])[] = [
+const SLIPS: readonly (readonly [line: RegExp, message: Text])[] = [
   [/^[\s-]*[a-z]\w* *：/i, WIDE_COLON],
-  [/^ *[\u3000\u00a0]\s*\S/, "is indented with a full-width or non-breaking space; use plain spaces"],
+  [
+    /^ *[\u3000\u00a0]\s*\S/,
+    t(
+      "用了全角空格或不换行空格缩进，请改用半角空格",
+      "is indented with a full-width or non-breaking space; use plain spaces",
+    ),
+  ],
   [/^ *[a-z]\w*:[^ \t]/i, NO_SPACE],
-  [/^ *(-[\u3000\u00a0]|[－—])/, "has a full-width dash or space before a list's entry; write a plain - and a space"],
-  [/^\s*＃/, "begins a comment with a full-width ＃; write a plain #"],
+  [
+    /^ *(-[\u3000\u00a0]|[－—])/,
+    t(
+      "列表条目前是全角的横线或空格，请改成英文的 - 加空格",
+      "has a full-width dash or space before a list's entry; write a plain - and a space",
+    ),
+  ],
+  [/^\s*＃/, t("注释以全角的 ＃ 开头，请改成英文的 #", "begins a comment with a full-width ＃; write a plain #")],
   [/^[^#]*\{[^#]*，\s*\w+ *[:：]/, WIDE_COMMA],
-  [/^[^#"'“‘]*(: +|- +)(｛|\{[^}]*｝|\[[^\]]*[】］])/, "has a full-width bracket; write plain { } or [ ]"],
-  [/^[^#"]*(: +|- +)"[^"]*[“”][^"]*$/, "ends a plain quote with a curly one; write plain quotes at both ends"],
-  [/^[^#]*\[[^#]*["'] *[，、] *["']/, "has a full-width comma (，) between entries; write a plain comma"],
+  [
+    /^[^#"'“‘]*(: +|- +)(｛|\{[^}]*｝|\[[^\]]*[】］])/,
+    t("有全角括号，请改成英文的 { } 或 [ ]", "has a full-width bracket; write plain { } or [ ]"),
+  ],
+  [
+    /^[^#"]*(: +|- +)"[^"]*[“”][^"]*$/,
+    t(
+      "英文引号用中文引号收尾了，两头都请用英文引号",
+      "ends a plain quote with a curly one; write plain quotes at both ends",
+    ),
+  ],
+  [
+    /^[^#]*\[[^#]*["'] *[，、] *["']/,
+    t("条目之间是全角逗号（，），请改成英文逗号", "has a full-width comma (，) between entries; write a plain comma"),
+  ],
   [/^ *\t\s*[^\s#]/, USE_SPACES],
-  [/^```/, "is a Markdown fence, copied along with the text; remove the line"],
+  [
+    /^```/,
+    t(
+      "这是一起复制进来的 Markdown 代码块标记，请删掉这一行",
+      "is a Markdown fence, copied along with the text; remove the line",
+    ),
+  ],
 ];
 
 /** The parser takes a lone CR for text, so the first comment would swallow the whole file. */
@@ -48,7 +100,7 @@ export function withPlainLines(text: string): string {
 /** Inside { }, these slips are valid YAML: a key without a value, or a value that takes in the next key. */
 function swallowedKeys(document: Document, lines: LineCounter): Problem[] {
   const problems: Problem[] = [];
-  const check = (node: unknown, pattern: RegExp, message: string): void => {
+  const check = (node: unknown, pattern: RegExp, message: Text): void => {
     if (isScalar(node) && node.type === Scalar.PLAIN && node.range && pattern.test(String(node.value)))
       problems.push({ line: lines.linePos(node.range[0]).line, message });
   };
@@ -72,7 +124,10 @@ export function syntaxProblems(text: string, document: Document, lines: LineCoun
   if (slips.length > 0) return slips;
   // One mistake sets off several errors on its line, and the first names it best.
   const byLine = new Map(errors.toReversed().map(({ pos, code }) => [lines.linePos(pos[0]).line, code]));
-  return [...byLine].map(([line, code]) => ({ line, message: FIXES[code] ?? `is not valid YAML; ${QUOTE_IT}` }));
+  return [...byLine].map(([line, code]) => ({
+    line,
+    message: FIXES[code] ?? t(`不是有效的 YAML；${QUOTE_IT.zh}`, `is not valid YAML; ${QUOTE_IT}`),
+  }));
 }
 
 /** Only for a file that has already failed: these patterns explain a problem, and do not prove one. */

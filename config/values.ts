@@ -1,5 +1,7 @@
 import { isIPv6 } from "node:net";
 import { z } from "zod";
+import { t } from "../src/text.js";
+import { addProblem, worded } from "./issues.js";
 
 export interface Address {
   host: string;
@@ -23,25 +25,42 @@ export function onebotUrl(listen: Address): string {
   return `ws://${reachedAt(listen)}/onebot/v11/ws`;
 }
 
-const LISTEN_FIX = 'write a port, or a host and a port such as "127.0.0.1:6199", with no ws:// or http:// before it';
+const LISTEN_FIX = t(
+  '请填写端口，或主机加端口，例如 "127.0.0.1:6199"，前面不要带 ws:// 或 http://',
+  'write a port, or a host and a port such as "127.0.0.1:6199", with no ws:// or http:// before it',
+);
 
 /** `host:port`, `[::1]:port`, or a bare port, which stays on this machine. */
-export const listenSchema = z.union([z.int(), z.string().trim()], { error: LISTEN_FIX }).transform((value, context) => {
-  const address = toAddress(String(value));
-  if (!address) context.addIssue(LISTEN_FIX);
-  return address ?? z.NEVER;
-});
+export const listenSchema = z
+  .union([z.int(), z.string().trim()], { error: worded(LISTEN_FIX) })
+  .transform((value, context) => {
+    const address = toAddress(String(value));
+    if (!address) addProblem(context, [], LISTEN_FIX);
+    return address ?? z.NEVER;
+  });
 
 /** A key or a token. It travels in an HTTP header, which takes only ASCII. */
 export const secretSchema = z
   .string()
   .trim()
   .regex(/^[ -~]*$/, {
-    error: "holds a curly quote or another character outside ASCII; paste it again in plain quotes",
+    error: worded(
+      t(
+        "里面混进了中文引号或其他非 ASCII 字符，请重新粘贴，并用英文引号",
+        "holds a curly quote or another character outside ASCII; paste it again in plain quotes",
+      ),
+    ),
   });
 
-export const tokenSchema = secretSchema.min(1, { error: "is empty; write a long random password" });
+export const tokenSchema = secretSchema.min(1, {
+  error: worded(t("不能为空，请填写一个较长的随机密码", "is empty; write a long random password")),
+});
 
 export function urlSchema(protocol: RegExp, example: string): z.ZodURL {
-  return z.url({ protocol, hostname: /./, abort: true, error: `write a whole address, such as ${example}` });
+  return z.url({
+    protocol,
+    hostname: /./,
+    abort: true,
+    error: worded(t(`请填写完整的地址，例如 ${example}`, `write a whole address, such as ${example}`)),
+  });
 }

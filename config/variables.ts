@@ -1,16 +1,28 @@
+import { type Text, t } from "../src/text.js";
+
 export type Variables = (name: string) => string | undefined;
 
 /** Replaces each `${NAME}`, once: what a variable holds is never read again. A doubled `$` keeps the text as it is. */
-export function substitute(text: string, variables: Variables, complain: (message: string) => void): string {
+export function substitute(text: string, variables: Variables, complain: (message: Text) => void): string {
   return text.replace(/\$(\$?)\{([^{}]*)\}/g, (whole, escaped: string, name: string) => {
     if (escaped) return whole.slice(1);
     if (!/^[A-Za-z_]\w*$/.test(name)) {
-      complain(`has a \${…} that is no variable's name; write \${NAME}, or $\${ for the characters themselves`);
+      complain(
+        t(
+          `\${…} 里不是变量名，请写成 \${NAME}；要表示这两个字符本身，请写 $\${`,
+          `has a \${…} that is no variable's name; write \${NAME}, or $\${ for the characters themselves`,
+        ),
+      );
       return whole;
     }
     const value = variables(name);
     if (value === undefined) {
-      complain(`${name} is not set; add the line ${name}=… to .env beside this file, or set it in the environment`);
+      complain(
+        t(
+          `${name} 没有设置，请在同一文件夹的 .env 里加一行 ${name}=…，或设置这个环境变量`,
+          `${name} is not set; add the line ${name}=… to .env beside this file, or set it in the environment`,
+        ),
+      );
     }
     return value ?? whole;
   });

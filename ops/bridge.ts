@@ -5,6 +5,7 @@ import type { Log } from "../src/log.js";
 import { captionBytes } from "../src/senses/interpret.js";
 import type { Media } from "../src/senses/port.js";
 import type { Tx } from "../src/store/transaction.js";
+import { defineTexts, type Text, t } from "../src/text.js";
 import { dropLeases } from "../src/work/rows.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home.js";
@@ -16,6 +17,12 @@ import { openStage } from "./stage/open.js";
 import { keepStickers } from "./sticker-folder.js";
 import { keepVault } from "./vault-keeper.js";
 
+const TEXTS = defineTexts("bridge", {
+  restartFailed: (why: Text) =>
+    t(`重启失败，仍在使用原来的连接。${why.zh}`, `The restart failed, so the old connections stay. ${why}`),
+  restartAgain: t("请解决后再重启一次。", "Put that right, and restart again."),
+});
+
 export interface BridgeOptions {
   log: Log;
   roles: readonly Role[];
@@ -25,7 +32,7 @@ export interface BridgeOptions {
   /** Called once the console is listening and the connectors have started. */
   started(): Promise<void>;
   /** A newer config than the home's, which could not start. All of it that needs no restart is taken up. */
-  unstarted?: { config: Config; why: string };
+  unstarted?: { config: Config; why: Text };
 }
 
 /** Runs a home's persona until `stopped` resolves. The caller holds the home's lock. */
@@ -70,8 +77,8 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     if (unstarted) {
       await reloader.changed(unstarted.config);
       await parts.setAlert(RESTART_FAILED, {
-        problem: `The restart failed, so the old connections stay. ${unstarted.why}`,
-        fix: "Put that right, and restart again.",
+        problem: TEXTS.restartFailed(unstarted.why),
+        fix: TEXTS.restartAgain,
       });
     }
     await persona.open();

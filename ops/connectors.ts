@@ -5,6 +5,7 @@ import type { Chat, Connector } from "../src/connector/port.js";
 import { hears } from "../src/inbox/conversations.js";
 import type { Log } from "../src/log.js";
 import type { Settings } from "../src/settings.js";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 
 export interface ConnectorPorts {
@@ -33,7 +34,12 @@ export function loadBilibili(): Promise<Bilibili> {
   // @ts-ignore
   return import("../adapters/bilibili/connector.js").catch((error) => {
     if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new UserError("This copy has no Bilibili connector. Take it out of connectors in config.yaml.");
+    throw new UserError(
+      t(
+        "这份程序不含 B 站连接。请把它从 config.yaml 的 connectors 里删掉。",
+        "This copy has no Bilibili connector. Take it out of connectors in config.yaml.",
+      ),
+    );
   });
 }
 

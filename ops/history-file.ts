@@ -1,9 +1,12 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
+import { textOf, worded } from "../config/issues.js";
+import { both, joined } from "../config/wording.js";
 import { DAY, systemClock } from "../src/clock.js";
 import type { Chat } from "../src/connector/port.js";
 import type { Imported } from "../src/memory/import.js";
 import { readInstant } from "../src/plans/time.js";
+import { type Text, t } from "../src/text.js";
 import { prefixOf } from "../src/turn/quoting.js";
 import { UserError } from "../src/user-error.js";
 
@@ -21,8 +24,11 @@ const ZONE = /^(?:Z|(?:UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?)$/i;
 /** The start of a list, or of an object that is spread over lines. */
 const ONE_VALUE = /^\s*(\[\s*[{\]]|\{\s*\n\s*")/;
 
-const TIME_FIX = "write ISO 8601, as in 2026-05-01T09:00:00+08:00, or epoch seconds or milliseconds";
-const SAVE_AS = "In Notepad choose Save As, and UTF-8 under Encoding.";
+const TIME_FIX = t(
+  "请写成 ISO 8601 格式，例如 2026-05-01T09:00:00+08:00，或者秒或毫秒时间戳",
+  "write ISO 8601, as in 2026-05-01T09:00:00+08:00, or epoch seconds or milliseconds",
+);
+const SAVE_AS = t("请在记事本里选“另存为”，编码选 UTF-8。", "In Notepad choose Save As, and UTF-8 under Encoding.");
 
 /** An id is ASCII, whatever keyboard typed it. */
 function narrow(id: string): string {
@@ -30,7 +36,9 @@ function narrow(id: string): string {
 }
 
 const idSchema = z
-  .union([z.int(), z.string().min(1).max(256)], { error: "write a string, or a whole number of up to 15 digits" })
+  .union([z.int(), z.string().min(1).max(256)], {
+    error: worded(t("请填写字符串，或不超过 15 位的整数", "write a string, or a whole number of up to 15 digits")),
+  })
   .transform(String);
 
 const lineSchema = z.object({
@@ -38,25 +46,33 @@ const lineSchema = z.object({
     .string()
     .overwrite(narrow)
     .regex(/^[\w-]{1,32}:(private|group|comments|live):[\w.@-]{1,64}$/, {
-      error: "write it as in qq:group:500 or qq:private:20001",
+      error: worded(
+        t("请写成 qq:group:500 或 qq:private:20001 这样", "write it as in qq:group:500 or qq:private:20001"),
+      ),
     }),
   id: idSchema,
   speaker: z.object({
     id: idSchema
       .transform((id) => narrow(id).replace(/^(?:qq:)?(\d+)$/i, "qq:$1"))
-      .pipe(z.string().regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/, { error: "write it as in qq:20001" })),
+      .pipe(
+        z
+          .string()
+          .regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/, {
+            error: worded(t("请写成 qq:20001 这样", "write it as in qq:20001")),
+          }),
+      ),
     name: z
       .string()
       .nullish()
       .transform((name) => prefixOf((name ?? "").replace(/\p{Cc}+/gu, " ").trim(), 64)),
   }),
-  at: z.union([z.number(), z.string()], { error: TIME_FIX }),
+  at: z.union([z.number(), z.string()], { error: worded(TIME_FIX) }),
   text: z.string(),
 });
 
-type Reading = { message: Imported } | { problem: string };
+type Reading = { message: Imported } | { problem: Text };
 /** `place` is a line's number, or an entry's in a JSON list. */
-export type Line = { place: string; bytesRead: number } & Reading;
+export type Line = { place: Text; bytesRead: number } & Reading;
 
 /** ISO 8601 for a time that is written year first, as strftime, a spreadsheet or a Chinese program has it. */
 function toIso(text: string): string | undefined {
@@ -77,13 +93,16 @@ function instantOf(written: number | string, timezone: string): number | null {
 }
 
 function readMessage(json: unknown, timezone: string): Reading {
-  const { data, error } = lineSchema.safeParse(json);
+  const { data, error } = lineSchema.safeParse(json, { error: stock });
   if (!data)
     return {
-      problem: error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean).join(": ")).join("; "),
+      problem: joined(
+        error.issues.map((issue) => joined([issue.path.join("."), textOf(issue)], ": ")),
+        t("；", "; "),
+      ),
     };
   const at = instantOf(data.at, timezone);
-  if (at === null) return { problem: `at: ${TIME_FIX}` };
+  if (at === null) return { problem: both`at: ${TIME_FIX}` };
   const [connector = "", kind, peer = ""] = data.conversation.split(":");
   const { id, speaker, text } = data;
   return { message: { connector, chat: { kind: kind as Chat["kind"], peer }, id, speaker, at, text } };
@@ -92,16 +111,22 @@ function readMessage(json: unknown, timezone: string): Reading {
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Undefined for blank text. A comma may follow, as it does on a line that was cut from a list. */
-function parse(bytes: Buffer): { json: unknown } | { problem: string } | undefined {
+function parse(bytes: Buffer): { json: unknown } | { problem: Text } | undefined {
   let text = "";
   try {
     text = decoder.decode(bytes).trim();
     return text ? { json: JSON.parse(text.replace(/,$/, "")) } : undefined;
   } catch (error) {
-    if (!(error instanceof SyntaxError)) return { problem: `is not UTF-8. ${SAVE_AS}` };
+    if (!(error instanceof SyntaxError))
+      return { problem: t(`不是 UTF-8 编码。${SAVE_AS.zh}`, `is not UTF-8. ${SAVE_AS}`) };
     if (/[“”：，｛｝]/.test(text.replace(/"[^"]*"/g, "")))
-      return { problem: "is not JSON; write plain quotes, colons, commas and braces, not curly or full-width ones" };
-    return { problem: "is not JSON; write one object on each line" };
+      return {
+        problem: t(
+          "不是 JSON，引号、冒号、逗号和花括号都请用英文半角的",
+          "is not JSON; write plain quotes, colons, commas and braces, not curly or full-width ones",
+        ),
+      };
+    return { problem: t("不是 JSON，请每行写一个对象", "is not JSON; write one object on each line") };
   }
 }
 
@@ -109,25 +134,37 @@ function parse(bytes: Buffer): { json: unknown } | { problem: string } | undefin
 function readWhole(file: string, timezone: string): Line[] {
   const bytesRead = statSync(file).size;
   const read =
-    bytesRead > MAX_LIST_MIB * 1024 * 1024 ? { problem: `is over ${MAX_LIST_MIB} MiB` } : parse(readFileSync(file));
+    bytesRead > MAX_LIST_MIB * 1024 * 1024
+      ? { problem: t(`超过了 ${MAX_LIST_MIB} MiB`, `is over ${MAX_LIST_MIB} MiB`) }
+      : parse(readFileSync(file));
   if (!read || "problem" in read)
-    throw new UserError(`${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`);
+    throw new UserError(
+      t(
+        `${file} 是一个 JSON 列表，不是每行一个对象，而且${read?.problem.zh}`,
+        `${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`,
+      ),
+    );
   return [read.json]
     .flat()
-    .map((json, index) => ({ ...readMessage(json, timezone), place: `Entry ${index + 1}`, bytesRead }));
+    .map((json, index) => ({
+      ...readMessage(json, timezone),
+      place: t(`第 ${index + 1} 条`, `Entry ${index + 1}`),
+      bytesRead,
+    }));
 }
 
 /** The lines of a history file, a chunk at a time, in flat memory. A time without an offset is in `timezone`. */
 export async function* readHistory(file: string, timezone: string): AsyncGenerator<Line[]> {
   let [rest, number, bytesRead]: [Buffer, number, number] = [Buffer.alloc(0), 0, 0];
   const toLines = (bytes: Buffer): Line[] => {
-    const read = bytes.length > MAX_LINE_BYTES ? { problem: "is over 1 MiB" } : parse(bytes);
-    const place = `Line ${++number}`;
+    const read = bytes.length > MAX_LINE_BYTES ? { problem: t("超过了 1 MiB", "is over 1 MiB") } : parse(bytes);
+    number++;
+    const place = t(`第 ${number} 行`, `Line ${number}`);
     return read ? [{ ...("json" in read ? readMessage(read.json, timezone) : read), place, bytesRead }] : [];
   };
   for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
     if (bytesRead === 0 && chunk.subarray(0, 8).includes(0))
-      throw new UserError(`${file} is not UTF-8 text. ${SAVE_AS}`);
+      throw new UserError(t(`${file} 不是 UTF-8 文本。${SAVE_AS.zh}`, `${file} is not UTF-8 text. ${SAVE_AS}`));
     if (bytesRead === 0 && ONE_VALUE.test(chunk.toString("utf8", 0, 256))) return yield readWhole(file, timezone);
     bytesRead += chunk.length;
     const lines: Line[] = [];

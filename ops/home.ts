@@ -11,8 +11,10 @@ import { lacksIndex, reindex } from "../src/memory/reindex.js";
 import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
 import { Transactions } from "../src/store/transaction.js";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import { journalIn } from "./journal.js";
+import { printError } from "./language.js";
 import { type OpenedStore, openStore, storeFile } from "./stores.js";
 
 /** One persona's folder, opened. */
@@ -50,7 +52,7 @@ function configOrDefaults(folder: string): Config {
     return loadConfig(folder);
   } catch (error) {
     if (!(error instanceof ConfigError) || !existsSync(storeFile(folder)) || !isRunning(folder)) throw error;
-    console.error(`${error.message}\nThe bridge is running on its old settings.\n`);
+    printError(error.text, t("桥接程序仍在用旧的设置运行。\n", "The bridge is running on its old settings.\n"));
     return configSchema.parse({ budget: { tokensPerDay: null } });
   }
 }
@@ -88,12 +90,12 @@ export function transactionsOf({ folder, store, settings }: Home): Transactions 
 export async function syncVault(home: Home): Promise<void> {
   if (!home.settings.memory.vault) return;
   for (const problem of await new Vault(join(home.folder, "vault"), transactionsOf(home)).syncAll())
-    console.error(problem);
+    printError(problem);
 }
 
 export function clearVault(folder: string): void {
   for (const file of Vault.clear(join(folder, "vault")))
-    console.error(`${file} has changes of yours, so it was left as it is.`);
+    printError(t(`${file} 里有你的修改，所以没有动它。`, `${file} has changes of yours, so it was left as it is.`));
 }
 
 /** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
@@ -110,8 +112,14 @@ export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {
   const lock = lockHome(join(folder, BRIDGE_LOCK), redisUrl ? "shared" : "exclusive", 1000);
   if (lock) return lock;
   throw new UserError(
-    `A bridge is already running in ${folder}. Stop it first, or set PERSONA_HOME to another folder. ` +
+    t(
+      `${folder} 里已经有桥接程序在运行。请先停掉它，或把 PERSONA_HOME 设为别的文件夹。`,
+      `A bridge is already running in ${folder}. Stop it first, or set PERSONA_HOME to another folder.`,
+    ),
+    t(
+      "只有都设置了 redisUrl，多个进程才能共用一个数据目录。",
       "Several may share a home only if all were started with redisUrl.",
+    ),
   );
 }
 
@@ -119,7 +127,13 @@ export function lockForBridge(folder: string, { redisUrl }: Config): HomeLock {
 export async function whileStopped(folder: string, run: () => Promise<void>): Promise<void> {
   const locks = LOCKS.map((lock) => lockHome(join(folder, lock), "exclusive", 1000));
   try {
-    if (locks.includes(null)) throw new UserError("The bridge or a chat is running in this home. Stop it first.");
+    if (locks.includes(null))
+      throw new UserError(
+        t(
+          "这个数据目录里有桥接程序或 chat 在运行。请先停掉它。",
+          "The bridge or a chat is running in this home. Stop it first.",
+        ),
+      );
     await run();
   } finally {
     for (const lock of locks) lock?.release();

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { JournalEntry } from "../src/memory/restore.js";
 import { parseJson } from "../src/model/answer.js";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 
 const FILE = "journal.jsonl";
@@ -36,7 +37,12 @@ export function readJournal(folder: string): JournalEntry[] {
     const value = parseJson(line);
     const entry = entrySchema.safeParse(value).data;
     if (value !== undefined && !entry)
-      throw new UserError(`${file}, line ${index + 1}, is not an entry that this version knows.`);
+      throw new UserError(
+        t(
+          `${file} 第 ${index + 1} 行不是这个版本认识的记录。`,
+          `${file}, line ${index + 1}, is not an entry that this version knows.`,
+        ),
+      );
     return entry ?? [];
   });
 }

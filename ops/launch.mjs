@@ -15,6 +15,7 @@ const BUILT = "dist/.built";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+/** In both languages, as the code that chooses one is not built yet. */
 function refuse(chinese, english) {
   console.error(`${chinese}\n${english}`);
   process.exit(1);
@@ -37,8 +38,8 @@ function npm(...args) {
     stdio: ["ignore", 2, 2],
   });
   if (status === 0) return;
-  console.error(`"npm ${args.join(" ")}" failed; its own message is above.`);
-  process.exit(1);
+  const command = `"npm ${args.join(" ")}"`;
+  refuse(`${command} 失败了，原因见上方。`, `${command} failed; its own message is above.`);
 }
 
 function sources() {

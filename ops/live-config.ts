@@ -5,10 +5,11 @@ import { definitionFile, definitionIds, overridesFile } from "../config/characte
 import { type Config, ConfigError, loadConfig } from "../config/load.js";
 import type { Clock } from "../src/clock.js";
 import { chatRulesSchema } from "../src/settings.js";
+import { type Text, t } from "../src/text.js";
 
 export interface ConfigListener {
   changed(config: Config): Promise<void>;
-  refused(why: string): Promise<void>;
+  refused(why: Text): Promise<void>;
 }
 
 export interface ConfigWatch {
@@ -45,12 +46,12 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
     last = now;
     if (now !== before || now === loaded) return;
     loaded = now;
-    if (now.startsWith("0 ")) return listener.refused("config.yaml is empty.");
+    if (now.startsWith("0 ")) return listener.refused(t("config.yaml 是空的。", "config.yaml is empty."));
     try {
       await reload();
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      await listener.refused(error.message);
+      await listener.refused(error.text);
     }
   }
 

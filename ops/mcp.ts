@@ -1,7 +1,18 @@
 import type { Config } from "../config/load.js";
 import type { Alert } from "../src/alerts/alert.js";
 import { systemClock } from "../src/clock.js";
+import { defineTexts, type Text, t } from "../src/text.js";
 import type { Tool } from "../src/tools/tool.js";
+
+const TEXTS = defineTexts("toolbox", {
+  unreached: (name: string, why: Text) =>
+    t(
+      `连不上 MCP 服务器 ${name}，它的工具暂时不可用。${why.zh}`,
+      `The MCP server ${name} cannot be reached, so its tools are not offered. ${why}`,
+    ),
+  check: (name: string) =>
+    t(`请检查 mcp.${name}。每分钟会重试一次。`, `Check mcp.${name}. It is tried again each minute.`),
+});
 
 export interface Toolbox {
   tools(): Tool[];
@@ -16,17 +27,8 @@ export async function openToolbox(
   if (Object.keys(mcp).length === 0) return { tools: () => [], close: async () => {} };
   const { McpServer } = await import("../adapters/mcp/servers.js");
   const servers = Object.entries(mcp).map(([name, options]) => {
-    let told: string | null | undefined;
-    async function report(why: string | null): Promise<void> {
-      // A standing alert keeps its words, which may be about a mistake that has since been mended.
-      if (why !== told) await setAlert(`mcp:${name}`, null);
-      told = why;
-      if (!why) return;
-      await setAlert(`mcp:${name}`, {
-        problem: `The MCP server ${name} cannot be reached, so its tools are not offered. ${why}`,
-        fix: `Check mcp.${name}. It is tried again each minute.`,
-      });
-    }
+    const report = (why: Text | null): Promise<void> =>
+      setAlert(`mcp:${name}`, why && { problem: TEXTS.unreached(name, why), fix: TEXTS.check(name) });
     return new McpServer(name, options, systemClock, (why) => void report(why).catch(() => {}));
   });
   for (const server of servers) void server.connect();

@@ -10,10 +10,10 @@ import { Persona } from "../src/persona.js";
 import type { Senses } from "../src/senses/port.js";
 import type { Voices } from "../src/speech/port.js";
 import { storeId } from "../src/store/migrate.js";
+import { type CodedText, defineTexts, t } from "../src/text.js";
 import type { Queue } from "../src/work/queue.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { createConnectors } from "./connectors.js";
-import { toChinese } from "./faults/index.js";
 import { clockOf, type Home } from "./home.js";
 import { journalIn } from "./journal.js";
 import { LiveModel } from "./live-model.js";
@@ -22,6 +22,10 @@ import type { Role } from "./roles.js";
 import { openSenses } from "./senses.js";
 import { withStage } from "./stage/open.js";
 import { openVoices } from "./voices.js";
+
+const TEXTS = defineTexts("parts", {
+  redisDown: t("Redis 不可用，消息会保存，但不会回复。", "Redis is down, so messages are stored but not answered."),
+});
 
 /** The holder of every bridge that runs without Redis. */
 export const SOLE = "sole";
@@ -61,8 +65,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
   const senses = await openSenses(config, ports);
   const voices = isConnector || (isConsole && config.stage) ? await openVoices(config, ports) : undefined;
   const queue = await queueFor(home, log, (fix) => {
-    const problem = "Redis is down, so messages are stored but not answered.";
-    setAlert("redis", fix === null ? null : { problem, fix }).catch(() => {});
+    setAlert("redis", fix && { problem: TEXTS.redisDown, fix }).catch(() => {});
   });
   const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
   const persona: Persona = new Persona({
@@ -81,7 +84,6 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     holder: alone ? SOLE : randomUUID(),
     concurrency: config.model.concurrency,
     journal: journalIn(folder),
-    toChinese,
     tools: () => toolbox.tools(),
     webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
   });
@@ -96,7 +98,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
   return parts;
 }
 
-async function queueFor({ config, store }: Home, log: Log, onOutage: (fix: string | null) => void): Promise<Queue> {
+async function queueFor({ config, store }: Home, log: Log, onOutage: (fix: CodedText | null) => void): Promise<Queue> {
   if (!config.redisUrl) return new LocalQueue();
   // Loaded only here, as it would add a quarter to the memory of a default install.
   const { BullMqQueue } = await import("../workers/bullmq-queue.js");

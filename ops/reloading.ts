@@ -1,8 +1,14 @@
 import { settingsOf } from "../config/load.js";
 import type { Log } from "../src/log.js";
+import { defineTexts, type Text, t } from "../src/text.js";
 import type { Home } from "./home.js";
 import { type ConfigListener, needRestart } from "./live-config.js";
 import type { Parts } from "./parts.js";
+
+const TEXTS = defineTexts("reload", {
+  refused: (why: Text) => t(`仍在使用旧的设置，原因：${why.zh}`, `The old settings stay, because ${why}`),
+  correct: t("请改正文件后重新保存。", "Correct the file and save it again."),
+});
 
 /** Has a running bridge take up all of an edit that needs no restart. `home` has the config that it started on. */
 export function reloaderOf({ config, settings }: Home, parts: Parts, log: Log): ConfigListener {
@@ -29,8 +35,8 @@ export function reloaderOf({ config, settings }: Home, parts: Parts, log: Log): 
     async refused(why) {
       await setAlert("config", null); // each bad edit is told of, even if the last was bad too
       await setAlert("config", {
-        problem: `The old settings stay, because ${why}`,
-        fix: "Correct the file and save it again.",
+        problem: TEXTS.refused(why),
+        fix: TEXTS.correct,
       });
     },
   };

@@ -6,7 +6,9 @@ import { copyStore, ledgerOf } from "../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../adapters/sqlite/store.js";
 import { copyLedger } from "../src/store/copy.js";
 import type { Db, Store } from "../src/store/store.js";
+import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
+import { printError } from "./language.js";
 
 /** Where a home's store is: in PostgreSQL if there is a `databaseUrl`, and otherwise in the folder. */
 export interface StorePlace {
@@ -29,7 +31,10 @@ export async function openStore(place: StorePlace): Promise<OpenedStore> {
   if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
   if (existsSync(storeFile(folder)))
     throw new UserError(
-      `databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`,
+      t(
+        `已设置 databaseUrl，但这个角色的数据在 ${storeFile(folder)}。请运行 "move" 把它迁到 PostgreSQL。`,
+        `databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`,
+      ),
     );
   return openDatabase({ folder, databaseUrl });
 }
@@ -44,7 +49,12 @@ async function backUpBeforeUpgrade(place: StorePlace, format: number): Promise<v
   const target = join(folder, `format-${format}-${Date.now()}.db`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   await backUp(place, target, format);
-  console.error(`The store is being upgraded. Its old state is in ${target}; delete that once all is well.`);
+  printError(
+    t(
+      `正在升级数据库。升级前的数据在 ${target}，确认一切正常后可以删掉。`,
+      `The store is being upgraded. Its old state is in ${target}; delete that once all is well.`,
+    ),
+  );
 }
 
 /** A backup is a SQLite file, wherever the store is. It appears whole or not at all. */

@@ -7,6 +7,7 @@ import { checkCaps, closeCall, openCall } from "../src/model/calls.js";
 import type { Embedder, Endpoint, Failure, Model } from "../src/model/port.js";
 import { probe } from "../src/model/probe.js";
 import { estimateTokens } from "../src/model/tokens.js";
+import { defineTexts, sentences, t } from "../src/text.js";
 import { decisionSchema } from "../src/turn/decision.js";
 import { UserError } from "../src/user-error.js";
 import { promptFor } from "./eval/staging.js";
@@ -33,9 +34,15 @@ export interface Finding {
   form?: Form;
 }
 
-const NO_FORM_HELPS =
-  "Changing the thinking switch and JSON mode did not help. " +
-  "Check model.name, and the outputCapField, maxOutputTokens, temperature and extraBody that are set.";
+const TEXTS = defineTexts("trial", {
+  noFormHelps: sentences(
+    t("改了思考开关和 JSON 模式也没有用。", "Changing the thinking switch and JSON mode did not help."),
+    t(
+      "请检查 model.name，以及已设置的 outputCapField、maxOutputTokens、temperature 和 extraBody。",
+      "Check model.name, and the outputCapField, maxOutputTokens, temperature and extraBody that are set.",
+    ),
+  ),
+});
 
 /** Finds a form of request that an endpoint takes. Only a refusal, which is free, leads on, so one call at most is paid. */
 export async function findForm(home: Home, options: EndpointConfig, clock: Clock): Promise<Finding> {
@@ -49,7 +56,7 @@ export async function findForm(home: Home, options: EndpointConfig, clock: Clock
     const failure = await attempt(form);
     if (!failure || !mayBeTheForm(failure)) return { failure, form };
   }
-  return { failure: { ...first, fix: NO_FORM_HELPS } };
+  return { failure: { ...first, fix: TEXTS.noFormHelps } };
 }
 
 const TRIAL_TEXT = "在吗";
@@ -62,7 +69,7 @@ export async function tryEmbedder(home: Home, { endpoint, embed }: Embedder): Pr
     const inputTokens = EMBEDDING_TRIAL_TOKENS;
     const wanted = { purpose: "doctor", endpoint, conversation: null, standing: "owner", inputTokens } as const;
     const cap = await checkCaps(tx, wanted);
-    if (cap) throw new UserError(`${cap.problem} ${cap.fix}`);
+    if (cap) throw new UserError(cap.problem, cap.fix);
     return openCall(tx, wanted, null);
   });
   const result = await embed([TRIAL_TEXT], new AbortController().signal);

@@ -10,6 +10,7 @@ services:
     init: true
     stop_grace_period: 15s # it takes up to 10 s to finish its sends
     environment:
+      LANG: ${LANG:-} # the commands answer in the host's language
       REDIS_URL: redis://redis:6379
       DATABASE_PASSWORD: ${DATABASE_PASSWORD:-}
     extra_hosts:
