@@ -67,11 +67,9 @@ const avatarSchema = z
 export const stageSchema = z
   .strictObject({
     listen: listenSchema.prefault("127.0.0.1:6181"),
-    token: z
-      .string()
-      .regex(/^[\w-]{16,100}$/, {
-        error: worded(t("请填写 16 到 100 个随机的字母和数字", "write 16 to 100 random letters and digits")),
-      }),
+    token: z.string().regex(/^[\w-]{16,100}$/, {
+      error: worded(t("请填写 16 到 100 个随机的字母和数字", "write 16 to 100 random letters and digits")),
+    }),
     conversations: conversationsOf(
       PUBLIC_KINDS,
       t(

@@ -1,6 +1,6 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { textOf, worded } from "../config/issues.js";
+import { stock, textOf, worded } from "../config/issues.js";
 import { both, joined } from "../config/wording.js";
 import { DAY, systemClock } from "../src/clock.js";
 import type { Chat } from "../src/connector/port.js";
@@ -55,11 +55,9 @@ const lineSchema = z.object({
     id: idSchema
       .transform((id) => narrow(id).replace(/^(?:qq:)?(\d+)$/i, "qq:$1"))
       .pipe(
-        z
-          .string()
-          .regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/, {
-            error: worded(t("请写成 qq:20001 这样", "write it as in qq:20001")),
-          }),
+        z.string().regex(/^[\w-]{1,32}:[\w.@-]{1,64}$/, {
+          error: worded(t("请写成 qq:20001 这样", "write it as in qq:20001")),
+        }),
       ),
     name: z
       .string()
@@ -144,13 +142,11 @@ function readWhole(file: string, timezone: string): Line[] {
         `${file} is laid out as a JSON list, not as one object a line, and ${read?.problem}`,
       ),
     );
-  return [read.json]
-    .flat()
-    .map((json, index) => ({
-      ...readMessage(json, timezone),
-      place: t(`第 ${index + 1} 条`, `Entry ${index + 1}`),
-      bytesRead,
-    }));
+  return [read.json].flat().map((json, index) => ({
+    ...readMessage(json, timezone),
+    place: t(`第 ${index + 1} 条`, `Entry ${index + 1}`),
+    bytesRead,
+  }));
 }
 
 /** The lines of a history file, a chunk at a time, in flat memory. A time without an offset is in `timezone`. */

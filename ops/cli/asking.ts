@@ -1,10 +1,12 @@
 import { createInterface } from "node:readline/promises";
+import type { Text } from "../../src/text.js";
+import { local } from "../language.js";
 
 /** No, unless someone at a terminal says yes. */
-export async function confirm(question: string): Promise<boolean> {
+export async function confirm(question: Text): Promise<boolean> {
   if (!process.stdin.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+  const answer = await terminal.question(`${local(question)} [y/N] `).catch(() => "");
   terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }

@@ -6,9 +6,11 @@ import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadConfig, settingsOf } from "../../config/load.js";
 import { isAnyRunning } from "../../src/connector/connectors.js";
 import { adoptRestored } from "../../src/memory/restore.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { clearVault, homeFolder, inHome, syncVault, transactionsOf, userPath, whileStopped } from "../home.js";
 import { readJournal } from "../journal.js";
+import { print } from "../language.js";
 import { backUp, loadInto, removeStore, SIDE_FILES, storeFile } from "../stores.js";
 import { confirm } from "./asking.js";
 import { outputPath } from "./output-path.js";
@@ -19,7 +21,12 @@ export function backup(name: string): Promise<void> {
     mkdirSync(dirname(target), { recursive: true });
     await syncVault(home);
     await backUp({ folder: home.folder, databaseUrl: home.config.databaseUrl }, target);
-    console.log(`Wrote ${target}. It holds every chat, and not config.yaml.`);
+    print(
+      t(
+        `已写入 ${target}。里面有全部聊天记录，不含 config.yaml。`,
+        `Wrote ${target}. It holds every chat, and not config.yaml.`,
+      ),
+    );
   });
 }
 
@@ -30,16 +37,32 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   const copy = `${storeFile(folder)}.restoring`;
   await whileStopped(folder, async () => {
     if (config.databaseUrl && (await inHome(({ store }) => isAnyRunning(store, store.now()))))
-      throw new UserError("A bridge is using this database, or was a few seconds ago. Stop it on every machine first.");
-    if (!existsSync(source)) throw new UserError(`There is no file ${source}.`);
+      throw new UserError(
+        t(
+          "有桥接程序正在使用这个数据库，或几秒前还在用。请先在每台机器上停掉它。",
+          "A bridge is using this database, or was a few seconds ago. Stop it on every machine first.",
+        ),
+      );
+    if (!existsSync(source)) throw new UserError(t(`没有 ${source} 这个文件。`, `There is no file ${source}.`));
     try {
       removeStore(copy);
       copyFileSync(source, copy);
       chmodSync(copy, 0o600);
       const flaw = await flawIn(copy);
-      if (flaw) throw new UserError(`${source} cannot be restored: ${flaw}. Nothing was changed.`);
-      if (!yes && !(await confirm("Replace all that is stored with this backup?")))
-        throw new UserError("Nothing was changed. Add --yes to restore it.");
+      if (flaw)
+        throw new UserError(
+          t(
+            `无法恢复 ${source}：${flaw.zh}。没有做任何改动。`,
+            `${source} cannot be restored: ${flaw}. Nothing was changed.`,
+          ),
+        );
+      if (
+        !yes &&
+        !(await confirm(t("用这份备份替换现有的全部数据吗？", "Replace all that is stored with this backup?")))
+      )
+        throw new UserError(
+          t("没有做任何改动。加上 --yes 即可恢复。", "Nothing was changed. Add --yes to restore it."),
+        );
 
       const journal = readJournal(folder);
       const store = await openSqliteStore(copy);
@@ -56,7 +79,12 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
     }
     clearVault(folder);
     await inHome(syncVault);
-    console.log("Restored. What was forgotten stays forgotten, and no earlier message will be answered.");
+    print(
+      t(
+        "已恢复。已遗忘的内容不会回来，之前的消息也不会再回复。",
+        "Restored. What was forgotten stays forgotten, and no earlier message will be answered.",
+      ),
+    );
   });
 }
 

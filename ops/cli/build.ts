@@ -2,35 +2,60 @@ import { findBuild, pauseBuild, startBuild } from "../../src/portrait/builds.js"
 import { estimateBuild } from "../../src/portrait/plan.js";
 import { readBuild, readTotals } from "../../src/portrait/snapshot.js";
 import { RAW } from "../../src/portrait/view.js";
+import { defineTexts, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
+import { print } from "../language.js";
 import { confirm } from "./asking.js";
 import { costInWords, runJobs, withModel } from "./jobs.js";
+import { NOTHING_CALLED } from "./words.js";
+
+const TEXTS = defineTexts("command", { stopped: t("你中止了它。", "You stopped it.") });
 
 export function build({ yes }: { yes?: boolean }): Promise<void> {
   return withModel(async (home, model, endpoint) => {
     const sight = { db: home.store.db, view: RAW };
     const estimate = await estimateBuild({ db: sight.db, settings: home.settings }, model.route("consolidation"));
-    console.log(
-      estimate.calls > 0 ? `The build needs ${costInWords(endpoint, estimate)}.` : "Nothing new needs a call.",
+    print(
+      estimate.calls > 0
+        ? t(`这次构建${costInWords(endpoint, estimate).zh}。`, `The build needs ${costInWords(endpoint, estimate)}.`)
+        : t("没有新内容需要调用模型。", "Nothing new needs a call."),
     );
-    if (estimate.calls > 0 && !yes && !(await confirm("Build it?")))
-      return console.log("Nothing was called. Add --yes to go ahead.");
+    if (estimate.calls > 0 && !yes && !(await confirm(t("开始构建吗？", "Build it?")))) return print(NOTHING_CALLED);
     await runJobs(home, model, {
       kinds: ["build"],
       start: startBuild,
       isUnderWay: async (session) => (await findBuild(session, "unfinished"))?.problem === null,
-      interrupt: (tx) => pauseBuild(tx, "You stopped it."),
+      interrupt: (tx) => pauseBuild(tx, TEXTS.stopped),
     });
     const left = await findBuild(sight, "unfinished");
-    if (left) throw new UserError(`The build is not finished. ${left.problem ?? ""} "model build" goes on from here.`);
+    if (left)
+      throw new UserError(
+        t(
+          `构建还没有完成。${left.problem?.zh ?? ""}运行 "model build" 会从这里继续。`,
+          `The build is not finished. ${left.problem ?? ""} "model build" goes on from here.`,
+        ),
+      );
     const { faces, volumes, roots } = await readTotals(sight);
-    console.log(`Built. Faces: ${faces}, volumes: ${volumes}, roots: ${roots}.`);
+    print(
+      t(
+        `构建完成。规律：${faces}，主题：${volumes}，总述：${roots}。`,
+        `Built. Faces: ${faces}, volumes: ${volumes}, roots: ${roots}.`,
+      ),
+    );
     if (roots === 0)
-      console.log('A root needs the persona\'s own or promoted memories from two days: see "memory promote".');
+      print(
+        t(
+          '要写出总述，需要来自两天的、角色自己的或已公开的记忆：见 "memory promote"。',
+          'A root needs the persona\'s own or promoted memories from two days: see "memory promote".',
+        ),
+      );
     const gaps = (await readBuild(sight)).degraded_stages;
     if (gaps.length > 0)
       throw new UserError(
-        `Some batches got no usable answer (${gaps.join(", ")}). "model build" retries those that moderation did not refuse.`,
+        t(
+          `有些批次没有得到可用的回答（${gaps.join(", ")}）。"model build" 会重试其中没被内容审核拒绝的。`,
+          `Some batches got no usable answer (${gaps.join(", ")}). "model build" retries those that moderation did not refuse.`,
+        ),
       );
   });
 }

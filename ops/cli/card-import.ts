@@ -5,9 +5,11 @@ import { readCard } from "../../adapters/cards/card.js";
 import { type Conversion, toDefinition } from "../../adapters/cards/convert.js";
 import { definitionFile, MAX_DEFINITION_KIB } from "../../config/character-files.js";
 import { characterIdSchema } from "../../src/character/definition.js";
+import { t, verbatim } from "../../src/text.js";
 import { wordingFor } from "../../src/turn/sections.js";
 import { UserError } from "../../src/user-error.js";
 import { homeFolder, userPath } from "../home.js";
+import { print } from "../language.js";
 import { checked, configAlone, writeWhole } from "./characters.js";
 import { fitReport } from "./fit-report.js";
 import { printable } from "./printing.js";
@@ -24,11 +26,18 @@ function convert(file: string, options: { user: string; name?: string }): Conver
     const { definition, notes } = toDefinition(card, options);
     const yaml = stringify(definition, { lineWidth: 0, aliasDuplicateObjects: false });
     if (Buffer.byteLength(yaml) > MAX_DEFINITION_KIB * 1024)
-      throw new UserError(`its text is over ${MAX_DEFINITION_KIB} KiB once its macros are expanded.`);
+      throw new UserError(
+        t(
+          `展开宏之后，它的文字超过了 ${MAX_DEFINITION_KIB} KiB。`,
+          `its text is over ${MAX_DEFINITION_KIB} KiB once its macros are expanded.`,
+        ),
+      );
     return { definition, notes, json, yaml };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    throw new UserError(printable(`${file} was not imported, because ${error.message}`));
+    throw new UserError(
+      printable(t(`没有导入 ${file}，因为${error.text.zh}`, `${file} was not imported, because ${error.message}`)),
+    );
   }
 }
 
@@ -38,19 +47,31 @@ export function importCard(file: string, { id: given, name, replace }: ImportOpt
   const { user } = wordingFor(config.persona).character;
   const { definition, notes, json, yaml } = convert(userPath(file), { user, name });
   // Nothing that the card says has a part in the path.
-  const id = checked(characterIdSchema, given ?? `card-${hash("sha256", json).slice(0, 8)}`, "--id");
+  const id = checked(characterIdSchema, given ?? `card-${hash("sha256", json).slice(0, 8)}`, verbatim("--id"));
   const target = definitionFile(home, id);
-  if (existsSync(target) && !replace) throw new UserError(`${target} exists. Give another --id, or add --replace.`);
+  if (existsSync(target) && !replace)
+    throw new UserError(
+      t(
+        `${target} 已存在。请换一个 --id，或加上 --replace。`,
+        `${target} exists. Give another --id, or add --replace.`,
+      ),
+    );
 
   const original = target.replace(/yaml$/, "card.json");
   writeWhole(original, json);
   writeWhole(target, yaml);
   const { instructions = "", background = null } = definition;
   const lines = [
-    `Imported ${definition.name} as ${id}, in ${target}. The whole card is kept in ${original}.`,
+    t(
+      `已把 ${definition.name} 导入为 ${id}，写在 ${target}。完整的角色卡保存在 ${original}。`,
+      `Imported ${definition.name} as ${id}, in ${target}. The whole card is kept in ${original}.`,
+    ),
     ...notes,
     ...fitReport({ instructions, background }, config),
-    `To try it: character override ${id}. To keep it, set characters.default to ${id} in config.yaml.`,
+    t(
+      `想试用，请运行 character override ${id}。想一直用，请在 config.yaml 里把 characters.default 设为 ${id}。`,
+      `To try it: character override ${id}. To keep it, set characters.default to ${id} in config.yaml.`,
+    ),
   ];
-  console.log(printable(lines.join("\n")));
+  print(...lines.map(printable));
 }

@@ -4,11 +4,15 @@ import type { z } from "zod";
 import { choiceSchema, faultOfPlace, referencesOf } from "../../config/bindings.js";
 import { definitionIds, overridesFile, readDefinition, readOverrides } from "../../config/character-files.js";
 import { toFix } from "../../config/explain.js";
+import { textOf } from "../../config/issues.js";
 import { type Config, ConfigError, parseSource, readSource } from "../../config/load.js";
+import { both, joined } from "../../config/wording.js";
 import { systemClock } from "../../src/clock.js";
 import { readTime } from "../../src/plans/time.js";
+import { type Text, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { homeFolder } from "../home.js";
+import { print, printError } from "../language.js";
 import { printable, stamp } from "./printing.js";
 
 /** `config.yaml` without the files that it names, since these commands are how a missing one is put right. */
@@ -24,36 +28,54 @@ export function writeWhole(file: string, text: string): void {
   renameSync(part, file);
 }
 
-export function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+function faultIn(what: Text | string, fault: Text): Text {
+  return both`${what}${t(`：${fault.zh}。`, `: ${fault}.`)}`;
+}
+
+export function checked<T>(schema: z.ZodType<T>, value: unknown, what: Text): T {
   const result = schema.safeParse(value, { error: toFix });
   if (result.success) return result.data;
   throw new UserError(
-    result.error.issues.map(({ path, message }) => `${path.join(".") || what}: ${message}.`).join("\n"),
+    joined(
+      result.error.issues.map((issue) => faultIn(issue.path.join(".") || what, textOf(issue))),
+      "\n",
+    ),
   );
 }
 
 export function checkPlace(place: string | undefined, config: Config): void {
   const fault = place !== undefined && faultOfPlace(place, config.connectors);
-  if (fault) throw new UserError(`${printable(place)}: ${fault}.`);
+  if (fault) throw new UserError(printable(faultIn(place, fault)));
 }
 
 export function list(): void {
   const home = homeFolder();
   const config = configAlone(home);
   const ids = definitionIds(home);
-  if (ids.length === 0) console.log('There are no characters in this home. "character import FILE" adds one.');
+  if (ids.length === 0)
+    print(
+      t(
+        '数据目录里还没有角色。可以用 "character import 文件" 添加。',
+        'There are no characters in this home. "character import FILE" adds one.',
+      ),
+    );
   for (const id of ids) {
     try {
       const { name, version } = readDefinition(home, id);
-      console.log(printable(`${id}  ${name}  version ${version}`));
+      print(printable(t(`${id}  ${name}  版本 ${version}`, `${id}  ${name}  version ${version}`)));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      console.error(error.message);
+      printError(error.text);
       process.exitCode = 1;
     }
   }
-  for (const { in: place = "everywhere", until, ...values } of readOverrides(home, systemClock.now()))
-    console.log(`Override: ${place} until ${stamp(until, config)}: ${JSON.stringify(values)}`);
+  for (const { in: place, until, ...values } of readOverrides(home, systemClock.now()))
+    print(
+      t(
+        `临时替换：${place ?? "所有地方"}，到 ${stamp(until, config)} 为止：${JSON.stringify(values)}`,
+        `Override: ${place ?? "everywhere"} until ${stamp(until, config)}: ${JSON.stringify(values)}`,
+      ),
+    );
 }
 
 interface OverrideOptions {
@@ -72,30 +94,56 @@ export function override(id: string | undefined, { in: place, for: span, speech,
   checkPlace(place, config);
   const given = { ...own, ...(id && { character: id }), ...(speech && { speech: { enabled: speech === "on" } }) };
   if (Object.keys(given).length === 0)
-    throw new UserError("Name a character, or give one of --address, --voice, --avatar and --speech.");
-  const choice = checked(choiceSchema, given, "The override");
+    throw new UserError(
+      t(
+        "请指定一个角色，或给出 --address、--voice、--avatar、--speech 中的一个。",
+        "Name a character, or give one of --address, --voice, --avatar and --speech.",
+      ),
+    );
+  const choice = checked(choiceSchema, given, t("临时替换", "The override"));
   if (choice.character) readDefinition(home, choice.character);
   const missing = referencesOf(choice, config).find(({ isDefined }) => !isDefined);
-  if (missing) throw new UserError(`config.yaml has no ${printable(missing.path)}. Define it, or name another.`);
+  if (missing)
+    throw new UserError(
+      printable(
+        t(
+          `config.yaml 里没有 ${missing.path}。请先定义它，或换一个。`,
+          `config.yaml has no ${missing.path}. Define it, or name another.`,
+        ),
+      ),
+    );
   const until = readTime(`+${span}`, now, config.persona.timezone);
-  if (until === null || until <= now) throw new UserError("Write --for as in 30m, 2h or 1d.");
+  if (until === null || until <= now)
+    throw new UserError(t("--for 请写成 30m、2h 或 1d 这样。", "Write --for as in 30m, 2h or 1d."));
 
   const others = readOverrides(home, now).filter((each) => each.in !== place);
   writeWhole(overridesFile(home), JSON.stringify([...others, { in: place, until, ...choice }], null, 2));
-  console.log(`Overridden ${place ? `in ${place}` : "everywhere"} until ${stamp(until, config)}.`);
+  print(
+    t(
+      `已在${place ? ` ${place} ` : "所有地方"}临时替换，到 ${stamp(until, config)} 为止。`,
+      `Overridden ${place ? `in ${place}` : "everywhere"} until ${stamp(until, config)}.`,
+    ),
+  );
 }
 
 export function reset({ in: place }: { in?: string }): void {
   const home = homeFolder();
   if (place === undefined) {
     rmSync(overridesFile(home), { force: true });
-    console.log("No override is in force now.");
+    print(t("现在没有任何临时替换了。", "No override is in force now."));
     return;
   }
   const all = readOverrides(home, systemClock.now());
   const others = all.filter((each) => each.in !== place);
   if (others.length === all.length)
-    throw new UserError(`No override is set for ${printable(place)}. "character list" shows them.`);
+    throw new UserError(
+      printable(
+        t(
+          `${place} 没有临时替换。可用 "character list" 查看。`,
+          `No override is set for ${place}. "character list" shows them.`,
+        ),
+      ),
+    );
   writeWhole(overridesFile(home), JSON.stringify(others, null, 2));
-  console.log(`The override in ${place} has ended.`);
+  print(t(`${place} 的临时替换已结束。`, `The override in ${place} has ended.`));
 }

@@ -4,9 +4,11 @@ import { createModel } from "../../adapters/model/client.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { systemClock } from "../../src/clock.js";
 import { getLife } from "../../src/life/life.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { inHome } from "../home.js";
-import { modelFix } from "./printing.js";
+import { printError } from "../language.js";
+import { noModel } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 import { openTerminal, type Terminal } from "./terminal.js";
 
@@ -15,16 +17,30 @@ const CHAT = { kind: "private", peer: "you" } as const;
 export function chat(): Promise<void> {
   return inHome(async (home) => {
     if (!home.config.model.main)
-      throw new UserError(`No model is set. ${modelFix(home.config)} Or try "npm run demo".`);
+      throw new UserError(noModel(home.config), t('也可以试试 "npm run demo"。', 'Or try "npm run demo".'));
     const lock = lockHome(join(home.folder, "chat.lock"), "exclusive", 0);
-    if (!lock) throw new UserError("Another terminal is chatting with this persona. Close it first.");
+    if (!lock)
+      throw new UserError(
+        t(
+          "另一个终端正在和这个角色聊天。请先关掉它。",
+          "Another terminal is chatting with this persona. Close it first.",
+        ),
+      );
     const model = createModel(home.config.model, { clock: systemClock });
     const terminal = await openTerminal(home, model);
-    console.error(
-      `Talking to ${terminal.nameIn(CHAT)}, who may choose not to answer. Calls are billed. Ctrl-C leaves.`,
+    printError(
+      t(
+        `正在和${terminal.nameIn(CHAT)}聊天，对方可能选择不回。模型调用会计费。按 Ctrl-C 退出。`,
+        `Talking to ${terminal.nameIn(CHAT)}, who may choose not to answer. Calls are billed. Ctrl-C leaves.`,
+      ),
     );
     if ((await getLife(home.store)).sleptAt !== null)
-      console.error('It is asleep, so your messages will wait. "wake" ends that.');
+      printError(
+        t(
+          '它在睡觉，你的消息会先等着。运行 "wake" 可以叫醒它。',
+          'It is asleep, so your messages will wait. "wake" ends that.',
+        ),
+      );
     try {
       await converse(terminal);
     } finally {

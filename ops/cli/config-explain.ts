@@ -1,9 +1,12 @@
 import { connectorOf, referencesOf } from "../../config/bindings.js";
 import { loadConfig, parseSource, readSource, settingsOf } from "../../config/load.js";
+import { both } from "../../config/wording.js";
 import { type Character, characterIn, layersIn } from "../../src/character/character.js";
 import { systemClock } from "../../src/clock.js";
+import { type Text, t } from "../../src/text.js";
 import { quoteShort } from "../../src/turn/quoting.js";
 import { homeFolder } from "../home.js";
+import { print } from "../language.js";
 import { checkPlace } from "./characters.js";
 import { fitReport } from "./fit-report.js";
 import { printable } from "./printing.js";
@@ -13,14 +16,22 @@ function flat({ speech = {}, id: _, ...rest }: { speech?: object; id?: unknown }
   return { ...rest, ...Object.fromEntries(Object.entries(speech).map(([key, value]) => [`speech.${key}`, value])) };
 }
 
-function shown(key: string, value: unknown, { background }: Character): string {
+function shown(key: string, value: unknown, { background }: Character): Text | string {
   if (key === "background" && background)
-    return `passages: ${background.passages.length}, examples: ${background.examples.length}, lore: ${background.lore.length}`;
-  if (typeof value !== "string") return value === null ? "none" : JSON.stringify(value);
-  return value.length > 32 ? `${quoteShort(value, 32)} (${value.length} characters)` : quoteShort(value, 32);
+    return t(
+      `段落：${background.passages.length}，示例：${background.examples.length}，世界书条目：${background.lore.length}`,
+      `passages: ${background.passages.length}, examples: ${background.examples.length}, lore: ${background.lore.length}`,
+    );
+  if (typeof value !== "string") return value === null ? t("无", "none") : JSON.stringify(value);
+  return value.length > 32
+    ? t(`${quoteShort(value, 32)}（${value.length} 个字）`, `${quoteShort(value, 32)} (${value.length} characters)`)
+    : quoteShort(value, 32);
 }
 
-const WITHOUT = { voice: "so text is sent", avatar: "so the stage shows its default" };
+const WITHOUT = {
+  voice: t("所以改发文字", "so text is sent"),
+  avatar: t("所以舞台显示默认形象", "so the stage shows its default"),
+};
 
 export function explain(where: string | undefined): void {
   const home = homeFolder();
@@ -34,11 +45,13 @@ export function explain(where: string | undefined): void {
     ...layersIn(moment, place),
   ];
   const values = Object.entries(flat(character)).map(([key, value]) => {
-    const source = layers.findLast((layer) => key in flat(layer.values))?.source ?? "default";
-    return `${key.padEnd(26)}${shown(key, value, character)}  ← ${source}`;
+    const source = layers.findLast((layer) => key in flat(layer.values))?.source ?? t("默认值", "default");
+    return both`${key.padEnd(26)}${shown(key, value, character)}  ← ${source}`;
   });
   const machine = referencesOf(character, config).map(({ key, path, isDefined }) =>
-    isDefined ? `The ${key} is defined by the machine: ${path}.` : `config.yaml has no ${path}, ${WITHOUT[key]}.`,
+    isDefined
+      ? t(`${key} 由本机配置定义：${path}。`, `The ${key} is defined by the machine: ${path}.`)
+      : t(`config.yaml 里没有 ${path}，${WITHOUT[key].zh}。`, `config.yaml has no ${path}, ${WITHOUT[key]}.`),
   );
-  console.log(printable([...values, ...machine, ...fitReport(character, config)].join("\n")));
+  print(...[...values, ...machine, ...fitReport(character, config)].map(printable));
 }

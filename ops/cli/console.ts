@@ -1,16 +1,19 @@
 import { reachedAt } from "../../config/values.js";
+import { both } from "../../config/wording.js";
+import { type Text, t } from "../../src/text.js";
 import { Passes } from "../console/passes.js";
 import { type Home, inHome } from "../home.js";
+import { print } from "../language.js";
 
 /** The link logs in once, within half an hour. It never holds the token. */
-export async function loginSteps(home: Home): Promise<string[]> {
+export async function loginSteps(home: Home): Promise<Text[]> {
   const code = (await Passes.of(home)).issue("code", Date.now());
   return [
-    "在浏览器里打开控制台，链接只能用一次 / Open the console in a browser; the link works once:",
-    `  http://${reachedAt(home.config.console.listen)}/login#${code}`,
+    t("在浏览器里打开控制台，链接只能用一次：", "Open the console in a browser; the link works once:"),
+    both`  http://${reachedAt(home.config.console.listen)}/login#${code}`,
   ];
 }
 
 export function printLink(): Promise<void> {
-  return inHome(async (home) => console.log((await loginSteps(home)).join("\n")));
+  return inHome(async (home) => print(...(await loginSteps(home))));
 }

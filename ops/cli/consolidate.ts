@@ -1,9 +1,12 @@
 import { acceptImported, estimateImported } from "../../src/consolidation/imported.js";
 import { isConsolidating, listRuns, openRuns } from "../../src/consolidation/runs.js";
 import type { Endpoint } from "../../src/model/port.js";
+import { sentences, t } from "../../src/text.js";
 import { type Home, syncVault } from "../home.js";
+import { print, printError } from "../language.js";
 import { confirm } from "./asking.js";
 import { costInWords, runJobs, withModel } from "./jobs.js";
+import { NOTHING_CALLED } from "./words.js";
 
 export function consolidate({ imported, yes }: { imported?: boolean; yes?: boolean }): Promise<void> {
   return withModel(async (home, model, endpoint) => {
@@ -19,16 +22,22 @@ export function consolidate({ imported, yes }: { imported?: boolean; yes?: boole
     await syncVault(home);
     const left = await listRuns(home.store);
     for (const { conversation, problem, fix } of left)
-      console.error(`${conversation} is not finished. ${problem ?? ""} ${fix ?? ""}`);
+      printError(
+        t(
+          `${conversation} 还没有整理完。${sentences(problem, fix).zh}`,
+          `${conversation} is not finished. ${problem ?? ""} ${fix ?? ""}`,
+        ),
+      );
     if (left.length > 0) process.exitCode = 1;
-    else console.log("All that was new is consolidated.");
+    else print(t("新消息都已整理完。", "All that was new is consolidated."));
   });
 }
 
 async function acceptsCost({ store }: Home, endpoint: Endpoint, yes: boolean | undefined): Promise<boolean> {
   const { messages, ...estimate } = await estimateImported(store, endpoint);
-  console.log(`${messages} imported messages: ${costInWords(endpoint, estimate)}.`);
-  if (messages === 0 || yes || (await confirm("Consolidate them?"))) return messages > 0;
-  console.log("Nothing was called. Add --yes to go ahead.");
+  const cost = costInWords(endpoint, estimate);
+  print(t(`导入的消息有 ${messages} 条：${cost.zh}。`, `${messages} imported messages: ${cost}.`));
+  if (messages === 0 || yes || (await confirm(t("整理它们吗？", "Consolidate them?")))) return messages > 0;
+  print(NOTHING_CALLED);
   return false;
 }

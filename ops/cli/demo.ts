@@ -2,9 +2,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { t } from "../../src/text.js";
 import { createConsole } from "../console/server.js";
 import { DISCLAIMER, openDemo } from "../demo/demo.js";
-import { toChinese } from "../faults/index.js";
+import { print } from "../language.js";
 import { createLog } from "../logger.js";
 import { loginSteps } from "./console.js";
 import { stopRequested } from "./stopping.js";
@@ -12,7 +13,7 @@ import { stopRequested } from "./stopping.js";
 /** Serves the console of a scripted week, in a home that goes when it stops. */
 export async function demo(): Promise<void> {
   const stopped = stopRequested();
-  console.log(`${toChinese(DISCLAIMER)}\n${DISCLAIMER}\n正在度过一周… / Living through a week…`);
+  print(DISCLAIMER, t("正在度过一周…", "Living through a week…"));
   const folder = mkdtempSync(join(tmpdir(), "persona-demo-"));
   try {
     const { context, close } = await openDemo(folder, await createLog("error"));
@@ -20,7 +21,7 @@ export async function demo(): Promise<void> {
     const app = await createConsole(context);
     await app.listen(listen);
     listen.port = (app.server.address() as AddressInfo).port;
-    console.log([...(await loginSteps(context.home)), "按 Ctrl-C 结束 / Ctrl-C ends it."].join("\n"));
+    print(...(await loginSteps(context.home)), t("按 Ctrl-C 结束。", "Ctrl-C ends it."));
     await stopped;
     await app.close();
     await close();

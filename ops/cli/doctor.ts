@@ -2,75 +2,108 @@ import { join } from "node:path";
 import { editConfig } from "../../config/edit.js";
 import { formEdits, showForm } from "../../config/forms.js";
 import { type Config, loadConfig } from "../../config/load.js";
+import { both } from "../../config/wording.js";
+import { sentences, type Text, t, verbatim } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { type Home, homeFolder, openHome } from "../home.js";
+import { print, textOfError } from "../language.js";
 import { confirm } from "./asking.js";
-import { modelFix, napCatSteps } from "./printing.js";
+import { column } from "./columns.js";
+import { napCatSteps, noModel } from "./printing.js";
 import { bridgeStatus } from "./status.js";
 import { costOf, planTrials, type Trial } from "./trials.js";
 
-function report(isOk: boolean, part: string, text: string): void {
-  console.log(`${isOk ? "ok  " : "FAIL"}  ${part.padEnd(7)} ${text}`);
+const PARTS = {
+  config: t("配置", "config"),
+  store: t("数据库", "store"),
+  redis: verbatim("redis"),
+  model: t("模型", "model"),
+  media: t("媒体", "media"),
+  alert: t("告警", "alert"),
+};
+
+function row(mark: Text, part: Text, text: Text): void {
+  print(both`${column(mark, 5)} ${column(part, 7)} ${text}`);
+}
+
+function report(isOk: boolean, part: Text, text: Text): void {
+  row(isOk ? t("正常", "ok") : t("失败", "FAIL"), part, text);
   if (!isOk) process.exitCode = 1;
 }
 
-function note(part: string, text: string): void {
-  console.log(`note  ${part.padEnd(7)} ${text}`);
+function note(part: Text, text: Text): void {
+  row(t("提示", "note"), part, text);
 }
 
 /** A check that fails does not stop those after it. */
-async function check<T>(part: string, run: () => Promise<T>): Promise<T | undefined> {
+async function check<T>(part: Text, run: () => Promise<T>): Promise<T | undefined> {
   try {
     return await run();
   } catch (error) {
-    report(false, part, (error as Error).message);
+    report(false, part, textOfError(error));
     return undefined;
   }
 }
 
 export async function doctor({ yes = false }: { yes?: boolean } = {}): Promise<void> {
   const folder = homeFolder();
-  const config = await check("config", async () => loadConfig(folder));
+  const config = await check(PARTS.config, async () => loadConfig(folder));
   if (!config) return;
-  report(true, "config", join(folder, "config.yaml"));
+  report(true, PARTS.config, verbatim(join(folder, "config.yaml")));
 
-  const home = await check("store", () => openHome(folder, config));
-  if (home) report(true, "store", config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db"));
+  const home = await check(PARTS.store, () => openHome(folder, config));
+  if (home) report(true, PARTS.store, verbatim(config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db")));
   await checkQueue(config);
   if (home) {
-    await check("model", () => checkModels(home, yes));
+    await check(PARTS.model, () => checkModels(home, yes));
     noteUntried(config);
     await checkConnectors(home);
     await home.store.close();
   }
-  console.log(["", ...napCatSteps(config)].join("\n"));
+  print(verbatim(""), ...napCatSteps(config));
 }
 
 async function checkQueue({ redisUrl }: Config): Promise<void> {
-  if (!redisUrl) return report(true, "redis", "not used; the queues run in the process");
+  if (!redisUrl)
+    return report(true, PARTS.redis, t("未使用，队列在进程内运行", "not used; the queues run in the process"));
   const problem = await (await import("../../workers/bullmq-queue.js")).checkRedis(redisUrl);
-  report(problem === null, "redis", problem ?? "answers");
+  report(problem === null, PARTS.redis, problem ?? t("有响应", "answers"));
 }
 
 async function checkModels(home: Home, yes: boolean): Promise<void> {
   const trials = planTrials(home);
-  if (trials.length === 0) throw new UserError(`No model is set. ${modelFix(home.config)}`);
-  note("model", costOf(trials));
-  for (const trial of trials) await check("model", () => checkModel(home, trial, yes));
+  if (trials.length === 0) throw new UserError(noModel(home.config));
+  note(PARTS.model, costOf(trials));
+  for (const trial of trials) await check(PARTS.model, () => checkModel(home, trial, yes));
 }
 
 async function checkModel({ folder }: Home, { label, paths, run }: Trial, yes: boolean): Promise<void> {
   const { failure, form } = await run();
-  const outcome = failure ? `${failure.problem} ${failure.fix}` : "gave a valid answer";
-  if (!form) return report(!failure, "model", `${label}: ${outcome}`);
-  const finding = `${label}: refused the request as it is set. With ${showForm(form)}`;
-  if (failure) return report(false, "model", `${finding}, it failed in another way. ${outcome}`);
+  const outcome = failure ? sentences(failure.problem, failure.fix) : t("给出了有效的回答", "gave a valid answer");
+  if (!form) return report(!failure, PARTS.model, t(`${label.zh}：${outcome.zh}`, `${label}: ${outcome}`));
+  const finding = t(
+    `${label.zh}：拒绝了按现有设置发出的请求。改用 ${showForm(form)} 后`,
+    `${label}: refused the request as it is set. With ${showForm(form)}`,
+  );
+  if (failure)
+    return report(
+      false,
+      PARTS.model,
+      t(`${finding.zh}，又出了别的错。${outcome.zh}`, `${finding}, it failed in another way. ${outcome}`),
+    );
 
-  note("model", `${finding}, it ${outcome}.`);
-  if (!yes && !(await confirm("Save that in config.yaml?")))
-    return report(false, "model", `${label}: Nothing was saved. Run "doctor --yes", or set those keys yourself.`);
+  note(PARTS.model, t(`${finding.zh}，它${outcome.zh}。`, `${finding}, it ${outcome}.`));
+  if (!yes && !(await confirm(t("把这个改动保存到 config.yaml 吗？", "Save that in config.yaml?"))))
+    return report(
+      false,
+      PARTS.model,
+      t(
+        `${label.zh}：没有保存。请运行 "doctor --yes"，或自己设置这几项。`,
+        `${label}: Nothing was saved. Run "doctor --yes", or set those keys yourself.`,
+      ),
+    );
   editConfig(folder, () => paths.flatMap((path) => formEdits(path, form)));
-  report(true, "model", `${label}: saved in config.yaml`);
+  report(true, PARTS.model, t(`${label.zh}：已保存到 config.yaml`, `${label}: saved in config.yaml`));
 }
 
 function noteUntried({ senses, speech }: Config): void {
@@ -79,19 +112,43 @@ function noteUntried({ senses, speech }: Config): void {
     "senses.transcription": senses?.transcription,
     speech,
   }).flatMap(([key, section]) => (section ? key : []));
-  if (untried.length > 0) note("media", `Not tried: ${untried.join(", ")}.`);
+  if (untried.length > 0)
+    note(PARTS.media, t(`没有测试：${untried.join(", ")}。`, `Not tried: ${untried.join(", ")}.`));
 }
 
 async function checkConnectors(home: Home): Promise<void> {
   const { connectors, alerts } = await bridgeStatus(home);
-  if (connectors.length === 0) report(false, "qq", "No connector is set. Add one to connectors in config.yaml.");
+  if (connectors.length === 0)
+    report(
+      false,
+      verbatim("qq"),
+      t(
+        "还没有设置连接。请在 config.yaml 的 connectors 里添加一个。",
+        "No connector is set. Add one to connectors in config.yaml.",
+      ),
+    );
   for (const { id, state, account, problem, fix } of connectors) {
-    if (state === "online") report(true, id, `online as ${account}`);
+    if (state === "online") report(true, verbatim(id), t(`在线，账号是 ${account}`, `online as ${account}`));
     else if (state === "stopped")
-      report(false, id, 'Not running. Run "npm start", and this command in a second window.');
-    else report(false, id, `${problem ?? "Not connected yet."} ${fix ?? "Try again in a moment."}`);
+      report(
+        false,
+        verbatim(id),
+        t(
+          '没有运行。请先运行 "npm start"，再在另一个窗口里运行这条命令。',
+          'Not running. Run "npm start", and this command in a second window.',
+        ),
+      );
+    else
+      report(
+        false,
+        verbatim(id),
+        sentences(
+          problem ?? t("还没有连上。", "Not connected yet."),
+          fix ?? t("请稍后再试。", "Try again in a moment."),
+        ),
+      );
   }
   // These two kinds have been checked afresh above.
   for (const { problem, fix } of alerts.filter(({ cause }) => !/^model:none$|:offline$/.test(cause)))
-    report(false, "alert", `${problem} ${fix}`);
+    report(false, PARTS.alert, sentences(problem, fix));
 }

@@ -1,9 +1,11 @@
 import { createModel } from "../../adapters/model/client.js";
+import { both, COMMA, joined } from "../../config/wording.js";
 import { systemClock } from "../../src/clock.js";
 import { QUALITIES, type Quality } from "../../src/model/answer.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
 import { probe } from "../../src/model/probe.js";
+import { sentences, type Text, t, verbatim } from "../../src/text.js";
 import { cleaned, namesIn } from "../../src/turn/clean.js";
 import type { Prompt } from "../../src/turn/compose.js";
 import { decisionSchema } from "../../src/turn/decision.js";
@@ -12,8 +14,11 @@ import { type EvalScene, SCENES } from "../eval/scenes.js";
 import { CHECKS, type Check, score, type Take } from "../eval/score.js";
 import { promptFor } from "../eval/staging.js";
 import { type Home, inHome, transactionsOf } from "../home.js";
+import { print } from "../language.js";
 import { confirm } from "./asking.js";
-import { modelFix, printable } from "./printing.js";
+import { column } from "./columns.js";
+import { noModel, printable } from "./printing.js";
+import { counted } from "./words.js";
 
 const USUAL_ANSWER_TOKENS = 60;
 
@@ -29,21 +34,29 @@ export function evaluate({ yes }: { yes?: boolean }): Promise<void> {
   return inHome(async (home) => {
     const model = createModel(home.config.model, { clock: systemClock });
     const [endpoint] = model.route("control");
-    if (!endpoint) throw new UserError(`No model is set. ${modelFix(home.config)}`);
+    if (!endpoint) throw new UserError(noModel(home.config));
     const staged = SCENES.map((scene) => ({ scene, prompt: promptFor(scene, home.settings, endpoint) }));
-    console.log(describeCost(staged, endpoint));
-    if (!yes && !(await confirm("Run them?"))) return console.log("Nothing was called. Add --yes to run it.");
+    print(describeCost(staged, endpoint));
+    if (!yes && !(await confirm(t("开始运行吗？", "Run them?"))))
+      return print(t("没有调用模型。加上 --yes 即可运行。", "Nothing was called. Add --yes to run it."));
     printScores(await play(home, model, endpoint, staged).finally(() => model.close()));
   });
 }
 
-function describeCost(staged: Staged[], endpoint: Endpoint): string {
+function describeCost(staged: Staged[], endpoint: Endpoint): Text {
   const input = staged.reduce((sum, { prompt }) => sum + prompt.tokens, 0);
-  const amount = (output: number): string => {
+  const amount = (output: number): Text => {
     const { tokens, cost } = spendOf(endpoint, input, output * staged.length);
-    return `${tokens} tokens${endpoint.prices ? ` (${cost.toFixed(4)} at your prices)` : ""}`;
+    return t(
+      `${tokens} token${endpoint.prices ? `（按你设的价格是 ${cost.toFixed(4)}）` : ""}`,
+      `${tokens} tokens${endpoint.prices ? ` (${cost.toFixed(4)} at your prices)` : ""}`,
+    );
   };
-  return `${staged.length} calls to ${endpoint.name}: an estimated ${amount(USUAL_ANSWER_TOKENS)}, and at most ${amount(endpoint.maxOutputTokens)}.`;
+  const [usual, most] = [amount(USUAL_ANSWER_TOKENS), amount(endpoint.maxOutputTokens)];
+  return t(
+    `调用 ${endpoint.name} ${staged.length} 次：估计 ${usual.zh}，最多 ${most.zh}。`,
+    `${staged.length} calls to ${endpoint.name}: an estimated ${usual}, and at most ${most}.`,
+  );
 }
 
 async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged[]): Promise<Take[]> {
@@ -54,11 +67,16 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
     const call = { purpose: "eval", endpoint, prompt, schema: cleaned(schema, names) } as const;
     const result = await probe(transactionsOf(home), model, call).catch((error) => {
       if (!(error instanceof UserError)) throw error;
-      return { failure: { kind: "locked_out", problem: error.message, fix: "" } as const, quality: null };
+      return { failure: { kind: "locked_out", problem: error.text, fix: verbatim("") } as const, quality: null };
     });
     // Such a refusal says nothing about the model's talk. What has been paid for is still scored.
     if ("failure" in result && !["broken", "moderation"].includes(result.failure.kind)) {
-      console.log(`Stopped after ${takes.length} scenes. ${result.failure.problem} ${result.failure.fix}`);
+      print(
+        t(
+          `跑完 ${takes.length} 个场景后停止了。${sentences(result.failure.problem, result.failure.fix).zh}`,
+          `Stopped after ${takes.length} scenes. ${result.failure.problem} ${result.failure.fix}`,
+        ),
+      );
       process.exitCode = 1;
       break;
     }
@@ -66,24 +84,28 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
       "answer" in result
         ? (result.answer.replyPlan.action === "reply" ? result.answer.say : []).map(({ text }) => text)
         : null;
-    const shown = "failure" in result ? `(${result.failure.problem})` : said?.join(" / ") || "(silent)";
-    console.log(`${scene.name.padEnd(24)} ${printable(shown)}`);
+    const shown =
+      "failure" in result ? both`(${result.failure.problem})` : said?.join(" / ") || t("（没说话）", "(silent)");
+    print(printable(both`${column(verbatim(scene.name), 24)} ${shown}`));
     takes.push({ scene, said });
     qualities.push(result.quality);
   }
-  const counts = QUALITIES.map((quality) => `${qualities.filter((it) => it === quality).length} ${quality}`);
-  console.log(`\nAnswers of ${endpoint.name}: ${counts.join(", ")}.`);
+  const counts = joined(
+    QUALITIES.map((quality) => counted(qualities.filter((it) => it === quality).length, quality)),
+    COMMA,
+  );
+  print(t(`\n${endpoint.name} 的回答：${counts.zh}。`, `\nAnswers of ${endpoint.name}: ${counts}.`));
   return takes;
 }
 
 function printScores(takes: Take[]): void {
   const marks = score(takes);
-  console.log();
-  for (const [check, label] of Object.entries(CHECKS) as [Check, string][]) {
+  print();
+  for (const [check, label] of Object.entries(CHECKS) as [Check, Text][]) {
     const applied = marks.filter((mark) => check in mark).length;
     const missed = takes.filter((_, index) => marks[index]?.[check] === false).map(({ scene }) => scene.name);
-    console.log(
-      `${`${applied - missed.length}/${applied}`.padStart(5)}  ${label}${missed.length > 0 ? `; missed: ${missed.join(", ")}` : ""}`,
+    print(
+      both`${`${applied - missed.length}/${applied}`.padStart(5)}  ${label}${missed.length > 0 ? t(`；没通过：${missed.join(", ")}`, `; missed: ${missed.join(", ")}`) : ""}`,
     );
   }
 }

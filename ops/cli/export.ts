@@ -7,7 +7,9 @@ import { humanText } from "../../src/portrait/human.js";
 import type { Sight } from "../../src/portrait/sections.js";
 import { snapshotText } from "../../src/portrait/snapshot.js";
 import { RAW, redactedView } from "../../src/portrait/view.js";
+import { t } from "../../src/text.js";
 import { type Home, inHome, syncVault } from "../home.js";
+import { print } from "../language.js";
 import { inOneMoment } from "../stores.js";
 import { outputPath } from "./output-path.js";
 
@@ -31,8 +33,13 @@ function write({ out, raw }: Options, render: (sight: Sight, home: Home) => Asyn
     await inOneMoment(home.store, home.config.databaseUrl, async (db) =>
       writePrivately(target, render({ db, view: raw ? RAW : await redactedView({ db }) }, home)),
     );
-    const caution = raw ? "It is not redacted." : "It is redacted, but still holds names and what was said in private.";
-    console.log(`Wrote ${target}. ${caution}`);
+    const caution = raw
+      ? t("内容没有脱敏。", "It is not redacted.")
+      : t(
+          "内容已脱敏，但仍含有名字和私聊里说过的话。",
+          "It is redacted, but still holds names and what was said in private.",
+        );
+    print(t(`已写入 ${target}。${caution.zh}`, `Wrote ${target}. ${caution}`));
   });
 }
 

@@ -1,8 +1,11 @@
 import { statSync } from "node:fs";
+import { both } from "../../config/wording.js";
 import { importMessages, inBatches } from "../../src/memory/import.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { readHistory } from "../history-file.js";
 import { type Home, inHome, transactionsOf, userPath } from "../home.js";
+import { local, print, printError } from "../language.js";
 
 const PROBLEMS_SHOWN = 50;
 const BAR = 30;
@@ -17,7 +20,7 @@ export interface Progress {
 
 export async function importFile(home: Home, file: string, isDryRun: boolean): Promise<Progress> {
   const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new UserError(`There is no file ${file}.`);
+  if (!stats?.isFile()) throw new UserError(t(`没有 ${file} 这个文件。`, `There is no file ${file}.`));
   const connectors = new Set<string>();
   const transactions = transactionsOf(home);
   const progress = { imported: 0, skipped: 0, bad: 0 };
@@ -25,7 +28,7 @@ export async function importFile(home: Home, file: string, isDryRun: boolean): P
   for await (const lines of readHistory(file, home.settings.persona.timezone)) {
     redraw("");
     for (const line of lines)
-      if ("problem" in line && ++progress.bad <= PROBLEMS_SHOWN) console.error(`${line.place}: ${line.problem}`);
+      if ("problem" in line && ++progress.bad <= PROBLEMS_SHOWN) printError(both`${line.place}: ${line.problem}`);
     const messages = lines.flatMap((line) => ("message" in line ? line.message : []));
     for (const { connector } of messages) connectors.add(connector);
     for (const batch of inBatches(messages)) {
@@ -35,7 +38,9 @@ export async function importFile(home: Home, file: string, isDryRun: boolean): P
     }
     const share = (lines.at(-1)?.bytesRead ?? 0) / stats.size;
     if (share > 0)
-      redraw(`[${"#".repeat(Math.round(BAR * Math.min(share, 1))).padEnd(BAR)}] ${progress.imported} messages`);
+      redraw(
+        `[${"#".repeat(Math.round(BAR * Math.min(share, 1))).padEnd(BAR)}] ${progress.imported} ${local(t("条消息", "messages"))}`,
+      );
   }
   redraw("");
   return { ...progress, connectors: [...connectors] };
@@ -44,17 +49,26 @@ export async function importFile(home: Home, file: string, isDryRun: boolean): P
 export function importHistory(name: string, { dryRun = false }: { dryRun?: boolean }): Promise<void> {
   return inHome(async (home) => {
     const { imported, skipped, bad, connectors } = await importFile(home, userPath(name), dryRun);
-    console.log(
-      `${dryRun ? "Would import" : "Imported"} ${imported} messages. Stored already, forgotten or blocked: ${skipped}. Bad lines: ${bad}.`,
+    print(
+      t(
+        `${dryRun ? "将导入" : "已导入"} ${imported} 条消息。已存在、已遗忘或已屏蔽：${skipped}。有问题的行：${bad}。`,
+        `${dryRun ? "Would import" : "Imported"} ${imported} messages. Stored already, forgotten or blocked: ${skipped}. Bad lines: ${bad}.`,
+      ),
     );
     const unknown = connectors.filter((id) => !Object.hasOwn(home.settings.chatRules, id));
     if (unknown.length > 0)
-      console.log(
-        `config.yaml has no connector with the id ${unknown.slice(0, 5).join(" or ")}. No chat recalls those messages until it has.`,
+      print(
+        t(
+          `config.yaml 里没有 id 为 ${unknown.slice(0, 5).join(" 或 ")} 的连接。添加之前，任何对话都想不起这些消息。`,
+          `config.yaml has no connector with the id ${unknown.slice(0, 5).join(" or ")}. No chat recalls those messages until it has.`,
+        ),
       );
     if (imported > 0 && !dryRun)
-      console.log(
-        'The bridge indexes them for recall as it runs. "consolidate --imported" shows what learning from them would cost.',
+      print(
+        t(
+          '桥接程序运行时会为它们建立索引，以便回想。"consolidate --imported" 会显示把它们整理成记忆要花多少钱。',
+          'The bridge indexes them for recall as it runs. "consolidate --imported" shows what learning from them would cost.',
+        ),
       );
     if (bad > 0) process.exitCode = 1;
   });

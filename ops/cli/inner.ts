@@ -1,17 +1,20 @@
+import { both } from "../../config/wording.js";
 import { readDiary, verifyDiary } from "../../src/inner/diary.js";
 import { OPERATOR } from "../../src/memory/audience.js";
 import { privateChatsOf } from "../../src/people/people.js";
 import { type LifeEvent, post } from "../../src/phases/mailbox.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf } from "../home.js";
+import { print } from "../language.js";
 import { printable, stamp } from "./printing.js";
 
 export function showDiary({ limit }: { limit: number }): Promise<void> {
   return inHome(async ({ store, config }) => {
     const entries = await readDiary(store, OPERATOR, Number.MAX_SAFE_INTEGER, limit);
-    if (entries.length === 0) console.log("The diary is empty.");
+    if (entries.length === 0) print(t("日记是空的。", "The diary is empty."));
     for (const { id, at, conversation, text } of entries.reverse())
-      console.log(`${id}  ${stamp(at, config)}  ${conversation}\n    ${printable(text ?? "")}`);
+      print(printable(both`${id}  ${stamp(at, config)}  ${conversation}\n    ${text ?? ""}`));
   });
 }
 
@@ -20,16 +23,24 @@ export function verify(): Promise<void> {
     const { entries, brokenAt } = await transactionsOf(home).run(verifyDiary);
     if (brokenAt !== null)
       throw new UserError(
-        `The diary's chain breaks at entry ${brokenAt}: it was changed or removed outside the persona.`,
+        t(
+          `日记的校验链在第 ${brokenAt} 条断了：它被角色以外的人改过或删掉了。`,
+          `The diary's chain breaks at entry ${brokenAt}: it was changed or removed outside the persona.`,
+        ),
       );
-    console.log(`The chain is whole: ${entries} entries.`);
+    print(t(`校验链完整：共 ${entries} 条。`, `The chain is whole: ${entries} entries.`));
   });
 }
 
 export function send(event: LifeEvent): Promise<void> {
   return inHome(async (home) => {
     await transactionsOf(home).run((tx) => post(tx, event));
-    console.log("It is in the mailbox, which the running bridge reads within a second.");
+    print(
+      t(
+        "已放进信箱，运行中的桥接程序会在一秒内读到。",
+        "It is in the mailbox, which the running bridge reads within a second.",
+      ),
+    );
   });
 }
 
@@ -37,7 +48,12 @@ export function task(words: string[], { conversation }: { conversation?: string 
   return inHome(async ({ store, settings }) => conversation ?? (await privateChatsOf(store, settings.owners))[0]).then(
     (chat) => {
       if (!chat)
-        throw new UserError("A task reports to an owner's private chat. Set owners, and write to the persona once.");
+        throw new UserError(
+          t(
+            "任务的结果要发到主人的私聊。请设置 owners，并先给角色发一条消息。",
+            "A task reports to an owner's private chat. Set owners, and write to the persona once.",
+          ),
+        );
       return send({ kind: "task", conversation: chat, text: words.join(" ") });
     },
   );

@@ -7,11 +7,12 @@ import type { Endpoint, Model } from "../../src/model/port.js";
 import { Persona } from "../../src/persona.js";
 import type { Session } from "../../src/store/store.js";
 import type { Change } from "../../src/store/transaction.js";
+import { type Text, t, verbatim } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import type { WorkKind } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { clockOf, type Home, inHome, SILENT, syncVault } from "../home.js";
-import { modelFix } from "./printing.js";
+import { noModel } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
 /** For a command that consolidates. `endpoint` is the first choice for that. */
@@ -20,7 +21,7 @@ export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) =>
     const model = createModel(home.config.model, { clock: systemClock });
     try {
       const [endpoint] = model.route("consolidation");
-      if (!endpoint) throw new UserError(`No model is set. ${modelFix(home.config)}`);
+      if (!endpoint) throw new UserError(noModel(home.config));
       await syncVault(home);
       await use(home, model, endpoint);
     } finally {
@@ -29,10 +30,15 @@ export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) =>
   });
 }
 
-export function costInWords(endpoint: Endpoint, estimate: Record<"calls" | "input" | "output", number>): string {
+export function costInWords(endpoint: Endpoint, estimate: Record<"calls" | "input" | "output", number>): Text {
   const { tokens, cost } = spendOf(endpoint, estimate.input, estimate.output);
-  const price = endpoint.prices ? ` (${cost.toFixed(2)} at your prices)` : "";
-  return `an estimated ${estimate.calls} calls to ${endpoint.name} and ${tokens} tokens${price}`;
+  const price = endpoint.prices
+    ? t(`（按你设的价格是 ${cost.toFixed(2)}）`, ` (${cost.toFixed(2)} at your prices)`)
+    : verbatim("");
+  return t(
+    `估计要调用 ${endpoint.name} ${estimate.calls} 次，用掉 ${tokens} token${price.zh}`,
+    `an estimated ${estimate.calls} calls to ${endpoint.name} and ${tokens} tokens${price}`,
+  );
 }
 
 export interface Jobs {

@@ -1,15 +1,22 @@
 import { createWebhook } from "../../adapters/webhook/webhook.js";
+import { both } from "../../config/wording.js";
 import { tellOwners } from "../../src/alerts/tell.js";
 import { setMuted } from "../../src/life/proactive.js";
 import { wakeExplicitly } from "../../src/life/sleep.js";
+import { t } from "../../src/text.js";
 import { inHome, isRunning, transactionsOf } from "../home.js";
+import { print } from "../language.js";
 
 // A running bridge reads these from the store before each turn and each send, so they hold once they are written.
 
 export function wake(): Promise<void> {
   return inHome(
     async (home) => {
-      console.log((await transactionsOf(home).run(wakeExplicitly)) ? "Woken." : "Already awake.");
+      print(
+        (await transactionsOf(home).run(wakeExplicitly))
+          ? t("已叫醒。", "Woken.")
+          : t("它本来就醒着。", "Already awake."),
+      );
     },
     { evenIfInvalid: true },
   );
@@ -19,7 +26,14 @@ export function mute(isMuted: boolean): Promise<void> {
   return inHome(
     async (home) => {
       await transactionsOf(home).run((tx) => setMuted(tx, isMuted));
-      console.log(isMuted ? "Muted: the persona writes first to nobody, and replies as usual." : "Unmuted.");
+      print(
+        isMuted
+          ? t(
+              "已静音：角色不会主动给任何人发消息，回复照常。",
+              "Muted: the persona writes first to nobody, and replies as usual.",
+            )
+          : t("已取消静音。", "Unmuted."),
+      );
     },
     { evenIfInvalid: true },
   );
@@ -32,11 +46,19 @@ export function testAlerts(): Promise<void> {
     const failure = await (alerts.webhook &&
       createWebhook(alerts.webhook).post({ title: `persona-bridge: ${persona.name}`, text }));
     const told = isRunning(home.folder) ? await transactionsOf(home).run((tx) => tellOwners(tx, text)) : 0;
-    console.log(
-      `Webhook: ${alerts.webhook ? (failure ?? "sent.") : "none is set, so a logged-out account cannot reach you. See alerts.webhook."}`,
+    print(
+      both`${t("Webhook：", "Webhook: ")}${alerts.webhook ? (failure ?? t("已发送。", "sent.")) : t("没有设置，账号掉线时就通知不到你。见 alerts.webhook。", "none is set, so a logged-out account cannot reach you. See alerts.webhook.")}`,
     );
-    const unreached = owners.length === 0 ? "none is set. See owners." : "not reached, as no account is online.";
-    console.log(`Owners: ${told > 0 ? `${told} in the outbox.` : unreached}`);
+    const unreached =
+      owners.length === 0
+        ? t("没有设置。见 owners。", "none is set. See owners.")
+        : t("没有通知到，因为没有账号在线。", "not reached, as no account is online.");
+    print(
+      t(
+        `主人：${told > 0 ? `${told} 条已放进发件箱。` : unreached.zh}`,
+        `Owners: ${told > 0 ? `${told} in the outbox.` : unreached}`,
+      ),
+    );
     if (failure || (!alerts.webhook && told === 0)) process.exitCode = 1;
   });
 }

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { userPath } from "../home.js";
 
@@ -9,8 +10,15 @@ const HOME_FILES = /^(persona\.db|config\.yaml|\.env|journal\.jsonl|overrides\.j
 export function outputPath(home: string, name: string): string {
   const target = userPath(name);
   if (relative(home, dirname(target)) === "" && HOME_FILES.test(basename(target)))
-    throw new UserError(`${target} is one of the home's own files. Choose another name.`);
+    throw new UserError(
+      t(
+        `${target} 是数据目录自己的文件。请换个名字。`,
+        `${target} is one of the home's own files. Choose another name.`,
+      ),
+    );
   if (statSync(target, { throwIfNoEntry: false })?.isFile() === false)
-    throw new UserError(`${target} is not a file. Name the file to write.`);
+    throw new UserError(
+      t(`${target} 不是文件。请指定要写入的文件。`, `${target} is not a file. Name the file to write.`),
+    );
   return target;
 }

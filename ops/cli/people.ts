@@ -1,13 +1,19 @@
+import { both } from "../../config/wording.js";
 import { catchUpIndex } from "../../src/memory/indexing.js";
 import { link as linkSpeakers, listPeople, unlink as unlinkSpeaker } from "../../src/people/people.js";
 import { speakerSchema } from "../../src/settings.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf } from "../home.js";
+import { print, printJson } from "../language.js";
 import { printable, stamp } from "./printing.js";
 
 export function toSpeaker(text: string): string {
   const speaker = speakerSchema.safeParse(text).data;
-  if (!speaker) throw new UserError("Write a speaker as a QQ number, or as in qq:20001.");
+  if (!speaker)
+    throw new UserError(
+      t("账号请写成 QQ 号，或 qq:20001 这样。", "Write a speaker as a QQ number, or as in qq:20001."),
+    );
   return speaker;
 }
 
@@ -15,12 +21,14 @@ export function list({ limit, json }: { limit: number; json?: boolean }): Promis
   return inHome(async (home) => {
     await catchUpIndex(transactionsOf(home));
     const people = await listPeople(home.store, limit);
-    if (json) return console.log(JSON.stringify(people, null, 2));
-    if (people.length === 0) console.log("Nobody has spoken yet.");
+    if (json) return printJson(people);
+    if (people.length === 0) print(t("还没有人说过话。", "Nobody has spoken yet."));
     for (const { speakers, names, lastSeenAt, suggested } of people) {
-      const guess = suggested ? `  (the persona takes them for ${suggested})` : "";
-      console.log(
-        `${speakers.join(" = ")}  ${stamp(lastSeenAt, home.config)}  ${printable(names.map((name) => JSON.stringify(name)).join(", "))}${guess}`,
+      const guess = suggested
+        ? t(`  （角色觉得这就是 ${suggested}）`, `  (the persona takes them for ${suggested})`)
+        : "";
+      print(
+        both`${speakers.join(" = ")}  ${stamp(lastSeenAt, home.config)}  ${printable(names.map((name) => JSON.stringify(name)).join(", "))}${guess}`,
       );
     }
   });
@@ -30,16 +38,21 @@ export function link(one: string, other: string): Promise<void> {
   return inHome(async (home) => {
     const [first, second] = [toSpeaker(one), toSpeaker(other)];
     await transactionsOf(home).run((tx) => linkSpeakers(tx, first, second));
-    console.log(`${first} and ${second} are one person: what either said in private can be recalled with the other.`);
+    print(
+      t(
+        `${first} 和 ${second} 现在是同一个人：在其中一个私聊里说过的话，在另一个里也能想起。`,
+        `${first} and ${second} are one person: what either said in private can be recalled with the other.`,
+      ),
+    );
   });
 }
 
 export function unlink(speaker: string): Promise<void> {
   return inHome(async (home) => {
-    console.log(
+    print(
       (await transactionsOf(home).run((tx) => unlinkSpeaker(tx, toSpeaker(speaker))))
-        ? "Unlinked."
-        : "They were not linked to anyone.",
+        ? t("已取消关联。", "Unlinked.")
+        : t("这个账号没有和别的账号关联。", "They were not linked to anyone."),
     );
   });
 }

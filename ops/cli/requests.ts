@@ -1,15 +1,20 @@
+import { both } from "../../config/wording.js";
 import { decideRequest, latestRequests } from "../../src/account/requests.js";
+import { t } from "../../src/text.js";
 import { inHome, transactionsOf } from "../home.js";
+import { print } from "../language.js";
 import { printable, stamp } from "./printing.js";
+import { wordFor } from "./words.js";
 
 export function list(): Promise<void> {
   return inHome(async ({ store, config }) => {
     const requests = await latestRequests(store, 100);
-    if (requests.length === 0) console.log("No request has come.");
+    if (requests.length === 0) print(t("还没有收到申请。", "No request has come."));
     for (const { id, at, kind, peer, speaker, state, comment, why } of requests) {
-      const what = kind === "group" ? `${speaker} invites to group ${peer}` : speaker;
-      console.log(
-        `${id}  ${stamp(at, config)}  ${state}  ${what}  ${printable(JSON.stringify(comment))}${why ? `\n    ${why}` : ""}`,
+      const what =
+        kind === "group" ? t(`${speaker} 邀请加入群 ${peer}`, `${speaker} invites to group ${peer}`) : speaker;
+      print(
+        both`${id}  ${stamp(at, config)}  ${wordFor(state)}  ${what}  ${printable(JSON.stringify(comment))}${why ? both`\n    ${why}` : ""}`,
       );
     }
   });
@@ -18,6 +23,11 @@ export function list(): Promise<void> {
 export function answer(id: number, approve: boolean, remark: string | undefined): Promise<void> {
   return inHome(async (home) => {
     await transactionsOf(home).run((tx) => decideRequest(tx, id, approve, remark ?? null));
-    console.log('The answer goes out once the account is online. "requests" shows what becomes of it.');
+    print(
+      t(
+        '账号在线时就会发出答复。结果可用 "requests" 查看。',
+        'The answer goes out once the account is online. "requests" shows what becomes of it.',
+      ),
+    );
   });
 }

@@ -1,17 +1,20 @@
 import { join } from "node:path";
 import { writeFirstConfig } from "../../config/example.js";
 import { type Config, loadConfig } from "../../config/load.js";
+import { both, joined } from "../../config/wording.js";
 import type { Log } from "../../src/log.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { type BridgeOptions, runBridge } from "../bridge.js";
 import { type Home, homeFolder, lockForBridge, openHome } from "../home.js";
+import { print, textOfError } from "../language.js";
 import { createLog } from "../logger.js";
 import { ROLES, type Role } from "../roles.js";
 import { loginSteps } from "./console.js";
 import { modelFix } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
-const FIRST_STEPS = "在那里选模型、起名字、连接 QQ / There you choose a model, name the persona and connect QQ.";
+const FIRST_STEPS = t("在那里选模型、起名字、连接 QQ。", "There you choose a model, name the persona and connect QQ.");
 
 interface Lifetime {
   folder: string;
@@ -29,17 +32,23 @@ interface Ended {
 export async function start({ role: roles = ROLES }: { role?: readonly Role[] }): Promise<void> {
   const stopped = stopRequested();
   const folder = homeFolder();
-  if (writeFirstConfig(folder)) console.log(`已生成配置 / Wrote ${join(folder, "config.yaml")}`);
+  if (writeFirstConfig(folder)) print(both`${t("已生成配置", "Wrote")} ${join(folder, "config.yaml")}`);
   const config = loadConfig(folder);
   if (!config.redisUrl && !ROLES.every((role) => roles.includes(role)))
-    throw new UserError("--role needs redisUrl, through which the processes share their work.");
+    throw new UserError(
+      t(
+        "--role 需要 redisUrl，各进程靠它分担工作。",
+        "--role needs redisUrl, through which the processes share their work.",
+      ),
+    );
   const lifetime = { folder, stopped, roles, log: await createLog(config.logLevel) };
   let ended = await runOnce(lifetime, config, { started: roles.includes("console") ? greet : async () => {} });
   while (ended) ended = await runAgain(lifetime, ended);
 }
 
 async function greet(home: Home): Promise<void> {
-  console.log(["", ...(await loginSteps(home)), ...(home.config.model.main ? [] : [FIRST_STEPS]), ""].join("\n"));
+  const steps = [...(await loginSteps(home)), !home.config.model.main && FIRST_STEPS];
+  print(both`\n${joined(steps, "\n")}\n`);
 }
 
 /** Nobody may be at this terminal, so a config that cannot start gives way to the one that did. */
@@ -52,7 +61,7 @@ async function runAgain(lifetime: Lifetime, { running, edited }: Ended): Promise
     return await runOnce(lifetime, loadConfig(lifetime.folder), { started });
   } catch (error) {
     if (hasStarted) throw error;
-    return runOnce(lifetime, running, { started, unstarted: { config: edited, why: (error as Error).message } });
+    return runOnce(lifetime, running, { started, unstarted: { config: edited, why: textOfError(error) } });
   }
 }
 

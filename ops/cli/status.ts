@@ -1,10 +1,16 @@
 import type { Config } from "../../config/load.js";
+import { both, COMMA, joined } from "../../config/wording.js";
 import { isAnyRunning } from "../../src/connector/connectors.js";
 import { conversationsWithPending } from "../../src/inbox/messages.js";
+import type { BubbleState } from "../../src/outbox/bubbles.js";
 import { connectorNamed, readStatus, type Status, summaryOf } from "../../src/status.js";
+import { sentences, type Text, t, verbatim } from "../../src/text.js";
 import type { Obstacle } from "../../src/work/rows.js";
 import { type Home, inHome, isRunning } from "../home.js";
+import { print, printJson } from "../language.js";
+import { column } from "./columns.js";
 import { stamp } from "./printing.js";
+import { counted, wordFor } from "./words.js";
 
 export interface BridgeStatus extends Status {
   running: boolean;
@@ -30,72 +36,125 @@ export function status({ json }: { json?: boolean }): Promise<void> {
   return inHome(
     async (home) => {
       const found = await bridgeStatus(home);
-      console.log(json ? JSON.stringify(found, null, 2) : describe(found, home.config).join("\n"));
+      if (json) printJson(found);
+      else print(...describe(found, home.config));
     },
     { evenIfInvalid: true },
   );
 }
 
-const WAITING_FOR: Record<Obstacle, string> = {
-  offline: "the account to come online",
-  silenced: "a mute to end",
-  model: "a model",
-  cap: "a cap to lift",
-  retry: "a busy provider",
-  sleep: "the persona to wake",
-  attention: "its attention",
-  quiet: "leave to write first",
-  plan: "the time that it chose",
-  host: "a host's decision",
-  error: "another try after an error, which is in the log",
+const WAITING_FOR: Record<Obstacle, Text> = {
+  offline: t("账号上线", "the account to come online"),
+  silenced: t("禁言结束", "a mute to end"),
+  model: t("可用的模型", "a model"),
+  cap: t("限额恢复", "a cap to lift"),
+  retry: t("繁忙的服务商", "a busy provider"),
+  sleep: t("角色醒来", "the persona to wake"),
+  attention: t("它留意到", "its attention"),
+  quiet: t("获准主动发消息", "leave to write first"),
+  plan: t("它自己定的时间", "the time that it chose"),
+  host: t("宿主程序的决定", "a host's decision"),
+  error: t("出错后的重试，错误见日志", "another try after an error, which is in the log"),
 };
 
-function lifeOf({ sleep, muted, attention }: Status, config: Config): string {
+function lifeOf({ sleep, muted, attention }: Status, config: Config): Text {
   const until = sleep.wakeAt === null ? sleep.wakeCondition : stamp(sleep.wakeAt, config);
-  const narrowed = attention && `heeding only some until ${stamp(attention.until, config)}`;
-  return [sleep.asleep ? `asleep until ${until}` : "awake", muted && "muted", narrowed].filter(Boolean).join(", ");
+  const narrowed =
+    attention &&
+    t(
+      `${stamp(attention.until, config)} 之前只留意部分消息`,
+      `heeding only some until ${stamp(attention.until, config)}`,
+    );
+  const state = sleep.asleep ? t(`在睡觉，直到 ${until}`, `asleep until ${until}`) : t("醒着", "awake");
+  return joined([state, muted && t("已静音", "muted"), narrowed], COMMA);
 }
 
-function describe(status: BridgeStatus, config: Config): string[] {
+function describe(status: BridgeStatus, config: Config): Text[] {
   const { running, messages, outbox, turns, usage, waiting, connectors, alerts, gaps } = status;
   const { tokensPerDay, costPerDay } = config.budget;
-  const of = (cap: number | null): string => (cap === null ? "" : ` of ${cap}`);
-  const cost = usage.today.cost > 0 || costPerDay !== null ? `, costing ${usage.today.cost}${of(costPerDay)}` : "";
-  const rows: [string, string][] = [
-    ["Bridge", running ? "running" : "stopped"],
-    ...connectors.map(({ id, state, account, problem, fix, badInputs }): [string, string] => {
+  const of = (used: number, cap: number | null): Text =>
+    cap === null ? both`${used}` : t(`${used} / ${cap}`, `${used} of ${cap}`);
+  const cost =
+    usage.today.cost > 0 || costPerDay !== null
+      ? both`${t("，花费", ", costing")} ${of(usage.today.cost, costPerDay)}`
+      : "";
+  const rows: [Text, Text][] = [
+    [t("桥接程序", "Bridge"), running ? t("运行中", "running") : wordFor("stopped")],
+    ...connectors.map(({ id, state, account, problem, fix, badInputs }): [Text, Text] => {
       const details = [
         account && `(${account})`,
-        problem && `- ${problem}`,
+        problem && both`- ${problem}`,
         fix,
-        badInputs > 0 && `[${badInputs} bad frames]`,
+        badInputs > 0 && t(`[${badInputs} 个无效的数据帧]`, `[${badInputs} bad frames]`),
       ];
-      return [id, [state, ...details].filter(Boolean).join(" ")];
+      return [verbatim(id), joined([wordFor(state), ...details], " ")];
     }),
-    ["Persona", lifeOf(status, config)],
-    ["Messages", `${messages.accepted} accepted, ${messages.pending} pending`],
+    [t("角色", "Persona"), lifeOf(status, config)],
     [
-      "Outbox",
-      Object.entries(outbox)
-        .map(([state, count]) => `${count} ${state}`)
-        .join(", "),
+      t("消息", "Messages"),
+      t(
+        `已接收 ${messages.accepted}，待处理 ${messages.pending}`,
+        `${messages.accepted} accepted, ${messages.pending} pending`,
+      ),
     ],
-    ["Calls", `${usage.calls} in all, ${usage.unobserved} without usage`],
-    ["Today", `${usage.today.tokens}${of(tokensPerDay)} tokens${cost}`],
+    [
+      t("发件箱", "Outbox"),
+      joined(
+        Object.entries(outbox).map(([state, count]) => counted(count, state as BubbleState)),
+        COMMA,
+      ),
+    ],
+    [
+      t("调用", "Calls"),
+      t(
+        `共 ${usage.calls} 次，${usage.unobserved} 次没有用量数据`,
+        `${usage.calls} in all, ${usage.unobserved} without usage`,
+      ),
+    ],
+    [t("今天", "Today"), both`${of(usage.today.tokens, tokensPerDay)} ${t("token", "tokens")}${cost}`],
   ];
   for (const [obstacle, count] of Object.entries(waiting))
-    rows.push(["Waiting", `${count} conversations, for ${WAITING_FOR[obstacle as Obstacle]}`]);
+    rows.push([
+      t("等待中", "Waiting"),
+      t(
+        `${count} 个对话，在等${WAITING_FOR[obstacle as Obstacle].zh}`,
+        `${count} conversations, for ${WAITING_FOR[obstacle as Obstacle]}`,
+      ),
+    ]);
   for (const id of status.stranded)
     rows.push([
-      "Waiting",
-      `${id}, for ${id.startsWith("terminal:") ? 'the next "chat"' : "its connector to be set again"}`,
+      t("等待中", "Waiting"),
+      t(
+        `${id}，在等${id.startsWith("terminal:") ? '下一次 "chat"' : "它的连接被重新设置"}`,
+        `${id}, for ${id.startsWith("terminal:") ? 'the next "chat"' : "its connector to be set again"}`,
+      ),
     ]);
   if (status.consolidation.paused > 0)
-    rows.push(["Memory", `${status.consolidation.paused} runs are paused; "consolidate" goes on with them`]);
-  if (turns.failed > 0) rows.push(["Failed", `${turns.failed} turns; see "turns list"`]);
-  if (outbox.unknown > 0) rows.push(["In doubt", `${outbox.unknown} bubbles; see "outbox list"`]);
-  for (const { problem, fix } of alerts) rows.push(["Alert", `${problem} ${fix}`]);
+    rows.push([
+      t("记忆", "Memory"),
+      t(
+        `${status.consolidation.paused} 次整理已暂停；运行 "consolidate" 可以继续`,
+        `${status.consolidation.paused} runs are paused; "consolidate" goes on with them`,
+      ),
+    ]);
+  if (turns.failed > 0)
+    rows.push([
+      t("失败", "Failed"),
+      t(`${turns.failed} 个回合；见 "turns list"`, `${turns.failed} turns; see "turns list"`),
+    ]);
+  if (outbox.unknown > 0)
+    rows.push([
+      t("不确定", "In doubt"),
+      t(`${outbox.unknown} 条消息；见 "outbox list"`, `${outbox.unknown} bubbles; see "outbox list"`),
+    ]);
+  for (const { problem, fix } of alerts) rows.push([t("告警", "Alert"), sentences(problem, fix)]);
   for (const { conversation, from, to } of gaps)
-    rows.push(["Gap", `${conversation}, ${stamp(from, config)} to ${stamp(to, config)}`]);
-  return rows.map(([label, text]) => `${label.padEnd(9)} ${text}`);
+    rows.push([
+      t("漏收", "Gap"),
+      t(
+        `${conversation}，${stamp(from, config)} 到 ${stamp(to, config)}`,
+        `${conversation}, ${stamp(from, config)} to ${stamp(to, config)}`,
+      ),
+    ]);
+  return rows.map(([label, text]) => both`${column(label, 9)} ${text}`);
 }

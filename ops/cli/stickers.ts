@@ -1,18 +1,27 @@
 import { writeFileSync } from "node:fs";
+import { both, joined } from "../../config/wording.js";
 import { stickerMedia } from "../../src/stickers/choose.js";
 import { judgeSticker, listStickers } from "../../src/stickers/stickers.js";
+import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { inHome, transactionsOf, userPath } from "../home.js";
+import { print } from "../language.js";
 import { printable } from "./printing.js";
 
 export function list(): Promise<void> {
   return inHome(async ({ store }) => {
     const lines = (await listStickers(store)).map(({ id, state, conversation, name, caption, type }) =>
-      printable(`${id}  ${state === "local" ? `only ${conversation}` : "everywhere"}  ${type}  ${name}  ${caption}`),
+      printable(
+        both`${id}  ${state === "local" ? t(`仅限 ${conversation}`, `only ${conversation}`) : t("所有地方", "everywhere")}  ${type}  ${name}  ${caption}`,
+      ),
     );
-    console.log(
-      lines.join("\n") ||
-        "There are none. Add stickers: {} to config.yaml, and pictures to the home's stickers folder.",
+    print(
+      lines.length > 0
+        ? joined(lines, "\n")
+        : t(
+            "还没有表情包。请在 config.yaml 里加上 stickers: {}，再把图片放进数据目录的 stickers 文件夹。",
+            "There are none. Add stickers: {} to config.yaml, and pictures to the home's stickers folder.",
+          ),
     );
   });
 }
@@ -20,7 +29,13 @@ export function list(): Promise<void> {
 export function save(id: number, file: string): Promise<void> {
   return inHome(async ({ store }) => {
     const media = Number.isSafeInteger(id) && (await stickerMedia(store, id));
-    if (!media) throw new UserError('There is no such sticker. "stickers list" shows their numbers.');
+    if (!media)
+      throw new UserError(
+        t(
+          '没有这个表情包。编号可用 "stickers list" 查看。',
+          'There is no such sticker. "stickers list" shows their numbers.',
+        ),
+      );
     writeFileSync(userPath(file), media.bytes, { flag: "wx" });
   });
 }
@@ -28,6 +43,6 @@ export function save(id: number, file: string): Promise<void> {
 export function judge(id: number, state: "approved" | "rejected"): Promise<void> {
   return inHome(async (home) => {
     await transactionsOf(home).run((tx) => judgeSticker(tx, id, state));
-    console.log(`Sticker ${id} is ${state}.`);
+    print(t(`表情包 ${id} 已${state === "approved" ? "通过" : "丢弃"}。`, `Sticker ${id} is ${state}.`));
   });
 }

@@ -1,5 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
+import { both } from "../../config/wording.js";
 import { characterIn } from "../../src/character/character.js";
 import { MINUTE } from "../../src/clock.js";
 import type { Chat } from "../../src/connector/port.js";
@@ -10,6 +11,7 @@ import { isBusy } from "../../src/work/rows.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { clockOf, type Home } from "../home.js";
 import { journalIn } from "../journal.js";
+import { print } from "../language.js";
 import { createLog } from "../logger.js";
 import { printable } from "./printing.js";
 
@@ -28,7 +30,7 @@ export async function openTerminal({ folder, store, settings }: Home, model: Mod
     characterIn({ settings, now: clock.now() }, { id: conversationId(connector.id, chat), connector: connector.id })
       .name;
   const connector: TerminalConnector = new TerminalConnector(clock, ({ chat, text }) =>
-    console.log(printable(`${nameIn(chat)}: ${text}`)),
+    print(printable(both`${nameIn(chat)}: ${text}`)),
   );
   const persona = new Persona({
     store,

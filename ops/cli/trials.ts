@@ -5,13 +5,14 @@ import { type EndpointConfig, endpointsOf } from "../../config/model.js";
 import { systemClock } from "../../src/clock.js";
 import { type Spend, usedBy } from "../../src/model/budget.js";
 import type { Endpoint } from "../../src/model/port.js";
+import { type Text, t, verbatim } from "../../src/text.js";
 import type { Home } from "../home.js";
 import { EMBEDDING_TRIAL_TOKENS, type Finding, findForm, trialPrompt, tryEmbedder } from "../try-endpoint.js";
 
 /** One paid call that `doctor` is about to make. */
 export interface Trial {
   /** The model, its address without a query, and its place in the config unless it is the main one. */
-  label: string;
+  label: Text;
   /** An estimate, with the longest answer allowed. */
   most: Spend;
   /** Under `model`, each place that has this endpoint. */
@@ -42,7 +43,10 @@ function toTrial(home: Home, path: Key[], options: EndpointConfig): Trial {
   const { origin, pathname } = new URL((embedder ? embeddingsUrl : completionsUrl)(options.baseUrl));
   const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
   return {
-    label: `${options.name} at ${origin}${pathname}${place && ` (model${place})`}`,
+    label: t(
+      `${options.name}，地址 ${origin}${pathname}${place && `（model${place}）`}`,
+      `${options.name} at ${origin}${pathname}${place && ` (model${place})`}`,
+    ),
     most: embedder
       ? usedBy(embedder.endpoint, EMBEDDING_TRIAL_TOKENS, null)
       : usedBy(chat, trialPrompt(home, chat).tokens, null),
@@ -54,8 +58,17 @@ function toTrial(home: Home, path: Key[], options: EndpointConfig): Trial {
   };
 }
 
-export function costOf(trials: readonly Trial[]): string {
+export function costOf(trials: readonly Trial[]): Text {
   const total = (part: keyof Spend): number => trials.reduce((sum, { most }) => sum + most[part], 0);
-  const price = total("cost") > 0 ? ` (${total("cost").toFixed(4)} where you have set prices)` : "";
-  return `Paid calls, one to each endpoint: ${trials.length}, for up to about ${total("tokens")} tokens${price}.`;
+  const price =
+    total("cost") > 0
+      ? t(
+          `（设了价格的部分是 ${total("cost").toFixed(4)}）`,
+          ` (${total("cost").toFixed(4)} where you have set prices)`,
+        )
+      : verbatim("");
+  return t(
+    `每个接口付费调用一次，共 ${trials.length} 次，最多约 ${total("tokens")} token${price.zh}。`,
+    `Paid calls, one to each endpoint: ${trials.length}, for up to about ${total("tokens")} tokens${price}.`,
+  );
 }

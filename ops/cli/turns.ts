@@ -1,14 +1,17 @@
+import { both } from "../../config/wording.js";
+import { sentences, t } from "../../src/text.js";
 import { retryTurns } from "../../src/turn/retry.js";
 import { failedTurns } from "../../src/turn/turns.js";
 import { inHome, transactionsOf } from "../home.js";
+import { print } from "../language.js";
 import { stamp } from "./printing.js";
 
 export function list(): Promise<void> {
   return inHome(async ({ store, config }) => {
     const turns = await failedTurns(store);
-    if (turns.length === 0) console.log("No turn has failed.");
+    if (turns.length === 0) print(t("没有失败的回合。", "No turn has failed."));
     for (const { id, conversation, startedAt, problem, fix } of turns) {
-      console.log(`${id}  ${stamp(startedAt, config)}  ${conversation}\n    ${problem} ${fix}`);
+      print(both`${id}  ${stamp(startedAt, config)}  ${conversation}\n    ${sentences(problem, fix)}`);
     }
   });
 }
@@ -16,8 +19,11 @@ export function list(): Promise<void> {
 export function retry(id: number | undefined): Promise<void> {
   return inHome(async (home) => {
     const count = await transactionsOf(home).run((tx) => retryTurns(tx, id));
-    console.log(
-      `Failed turns that will be tried again, once their connector runs: ${count}. Paused models get another try too.`,
+    print(
+      t(
+        `有 ${count} 个失败的回合会在连接运行后重试。暂停的模型也会再试一次。`,
+        `Failed turns that will be tried again, once their connector runs: ${count}. Paused models get another try too.`,
+      ),
     );
   });
 }
