@@ -6,6 +6,7 @@ export default defineConfig(({ mode }) => ({
     // The packaging tests need a registry, so they run only when asked for.
     include: mode === "packaging" ? ["test/packaging/*.test.ts"] : ["test/**/*.test.ts", "!test/packaging/**"],
     setupFiles: ["test/support/text-equality.ts"],
+    env: { LC_ALL: "en_US.UTF-8" }, // the command, here or in a child, speaks the system's language
     reporters: ["default", new SkipReporter()],
     maxWorkers: "100%",
     testTimeout: 60_000,

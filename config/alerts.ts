@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 export interface WebhookConfig {

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { characterIdSchema, type Definition, traitsSchema } from "../src/character/definition.js";
 import { CHAT_KINDS } from "../src/connector/port.js";
 import { DEFAULT_AVATAR } from "../src/stage/avatar.js";
-import { type Text, t } from "../src/text.js";
+import { type Text, t, worded } from "../src/text.js";
 import type { ConnectorConfig } from "./connectors.js";
-import { addProblem, worded } from "./issues.js";
+import { addProblem } from "./issues.js";
 import type { SpeechConfig } from "./speech.js";
 import type { StageConfig } from "./stage.js";
 

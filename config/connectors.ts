@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { chatRulesSchema, peerSchema } from "../src/settings.js";
-import { type Text, t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { type Text, t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 import { type Address, listenSchema, secretSchema, tokenSchema, urlSchema } from "./values.js";
 
 /** An id opens every conversation's key, as in `qq:group:500`. */

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
-import { type Text, t } from "../src/text.js";
-import { stock, textOf, worded } from "./issues.js";
+import { type Text, t, worded } from "../src/text.js";
+import { stock, textOf } from "./issues.js";
 import { keysAt, sectionsWith } from "./outline.js";
 import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";

@@ -1,14 +1,8 @@
 import type { z } from "zod";
 import { en, zhCN } from "zod/locales";
-import { Text, t, verbatim } from "../src/text.js";
+import { Text, t, verbatim, worded } from "../src/text.js";
 
-// A zod message is one string, so an issue keeps its English there, and carries both languages beside it.
-
-/** A schema's `error`. */
-export function worded(text: Text): (issue: z.core.$ZodRawIssue) => string {
-  return (issue) => Object.assign(issue, { text }).text.en;
-}
-
+/** For a refinement, what `worded` is for a schema. */
 export function addProblem(context: z.RefinementCtx, path: PropertyKey[], text: Text): void {
   context.addIssue({ code: "custom", path, message: text.en, text });
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { t } from "../src/text.js";
-import { worded } from "./issues.js";
+import { t, worded } from "../src/text.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const serverSchema = z

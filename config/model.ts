@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
-import { type Text, t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { type Text, t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 import {
   JSON_MODES,
   OUTPUT_CAP_FIELDS,

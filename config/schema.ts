@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { traitsSchema } from "../src/character/definition.js";
 import { settingsSchema } from "../src/settings.js";
-import { t } from "../src/text.js";
+import { t, worded } from "../src/text.js";
 import { alertsSchema } from "./alerts.js";
 import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
-import { addProblem, worded } from "./issues.js";
+import { addProblem } from "./issues.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
 import { sensesSchema } from "./senses.js";

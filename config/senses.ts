@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { SenseSettings } from "../src/senses/port.js";
-import { t } from "../src/text.js";
-import { addProblem, stock, textOf, worded } from "./issues.js";
+import { t, worded } from "../src/text.js";
+import { addProblem, stock, textOf } from "./issues.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
 
 /** A sense takes nothing from the main model, whose provider seldom offers both. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { SpeechSettings } from "../src/speech/port.js";
-import { type Text, t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { type Text, t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const word = z.string().trim().min(1);

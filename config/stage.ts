@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "../src/stage/avatar.js";
 import { PUBLIC_KINDS, type StageSettings } from "../src/stage/lines.js";
-import { type Text, t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { type Text, t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 import { listenSchema } from "./values.js";
 
 const name = z.string().trim().min(1);

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { z } from "zod";
-import { t } from "../src/text.js";
-import { addProblem, worded } from "./issues.js";
+import { t, worded } from "../src/text.js";
+import { addProblem } from "./issues.js";
 
 export interface Address {
   host: string;

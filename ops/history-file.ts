@@ -1,12 +1,12 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { stock, textOf, worded } from "../config/issues.js";
+import { stock, textOf } from "../config/issues.js";
 import { both, joined } from "../config/wording.js";
 import { DAY, systemClock } from "../src/clock.js";
 import type { Chat } from "../src/connector/port.js";
 import type { Imported } from "../src/memory/import.js";
 import { readInstant } from "../src/plans/time.js";
-import { type Text, t } from "../src/text.js";
+import { type Text, t, worded } from "../src/text.js";
 import { prefixOf } from "../src/turn/quoting.js";
 import { UserError } from "../src/user-error.js";
 

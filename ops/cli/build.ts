@@ -28,11 +28,12 @@ export function build({ yes }: { yes?: boolean }): Promise<void> {
       interrupt: (tx) => pauseBuild(tx, TEXTS.stopped),
     });
     const left = await findBuild(sight, "unfinished");
+    const problem = readText(left?.problem ?? null);
     if (left)
       throw new UserError(
         t(
-          `构建还没有完成。${left.problem?.zh ?? ""}运行 "model build" 会从这里继续。`,
-          `The build is not finished. ${left.problem ?? ""} "model build" goes on from here.`,
+          `构建还没有完成。${problem?.zh ?? ""}运行 "model build" 会从这里继续。`,
+          `The build is not finished. ${problem ?? ""} "model build" goes on from here.`,
         ),
       );
     const { faces, volumes, roots } = await readTotals(sight);

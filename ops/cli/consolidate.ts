@@ -20,7 +20,7 @@ export function consolidate({ imported, yes }: { imported?: boolean; yes?: boole
       isUnderWay: isConsolidating,
     });
     await syncVault(home);
-    const left = await listRuns(home.store);
+    const left = (await listRuns(home.store)).map(readFault);
     for (const { conversation, problem, fix } of left)
       printError(
         t(
