@@ -17,13 +17,9 @@ export const peerSchema = z
 export const speakerSchema = peerSchema
   .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
   .pipe(
-    z
-      .string()
-      .regex(/^[\w-]+:[^\s,，、;；]+$/, {
-        error: worded(
-          t('请填写 QQ 号，或 "qq:20001" 这样的账号', 'write a QQ number, or a speaker such as "qq:20001"'),
-        ),
-      }),
+    z.string().regex(/^[\w-]+:[^\s,，、;；]+$/, {
+      error: worded(t('请填写 QQ 号，或 "qq:20001" 这样的账号', 'write a QQ number, or a speaker such as "qq:20001"')),
+    }),
   );
 
 function isTimeZone(timeZone: string): boolean {
@@ -38,11 +34,9 @@ function isTimeZone(timeZone: string): boolean {
 const milliseconds = z.int().min(0).max(86_400_000);
 const decider = z.enum(["operator", "persona", "accept"]);
 const grant = z.array(
-  z
-    .string()
-    .regex(/^[\w.-]*\*?$/, {
-      error: worded(t("请填写工具的名称，或名称的开头加上 *", "write a tool's name, or the start of names and a *")),
-    }),
+  z.string().regex(/^[\w.-]*\*?$/, {
+    error: worded(t("请填写工具的名称，或名称的开头加上 *", "write a tool's name, or the start of names and a *")),
+  }),
 );
 const share = z.number().min(0).max(1);
 
