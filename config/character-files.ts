@@ -8,7 +8,7 @@ import { type CharacterFiles, type Override, overridesSchema } from "./bindings.
 import { toFix } from "./explain.js";
 import { textOf } from "./issues.js";
 import { mendPunctuation } from "./keyboard.js";
-import { outlineOf, typesAt } from "./outline.js";
+import { outlineOf } from "./outline.js";
 import { ConfigError, type Problem } from "./problem.js";
 import type { Config } from "./schema.js";
 import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
@@ -35,10 +35,10 @@ function parseFile<T>(file: string, written: string, schema: z.ZodType<T>): T {
   const text = withPlainLines(written);
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const unparsed = syntaxProblems(text, document, lines);
-  if (unparsed.length > 0) throw new ConfigError(file, unparsed);
   const outline = outlineOf(schema);
-  mendPunctuation(document, (path) => typesAt(path, outline));
+  const unparsed = syntaxProblems(text, document, lines, outline);
+  if (unparsed.length > 0) throw new ConfigError(file, unparsed);
+  mendPunctuation(document, outline);
   let value: unknown;
   try {
     value = document.toJS({ maxAliasCount: 0 });

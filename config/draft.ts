@@ -16,7 +16,6 @@ import {
 import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
 import { mendPunctuation } from "./keyboard.js";
-import { typesAt } from "./outline.js";
 import { escapeVariables } from "./variables.js";
 
 export type Key = string | number;
@@ -65,7 +64,7 @@ export class Draft {
   constructor(text: string) {
     // Any other schema would read the token 007 as a number, and write it back as 7.
     this.#document = parseDocument(text, { schema: "failsafe" });
-    mendPunctuation(this.#document, typesAt); // so that a list's entries are counted as the loader counts them
+    mendPunctuation(this.#document); // so that a list's entries are counted as the loader counts them
     if (isBlank(this.#document.contents)) this.#document.contents = new YAMLMap();
   }
 

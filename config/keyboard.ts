@@ -1,4 +1,5 @@
 import { type Document, isMap, isScalar, isSeq, Scalar, YAMLSeq } from "yaml";
+import { isFreeText, type Outline, typesAt } from "./outline.js";
 import type { Path } from "./path.js";
 
 const IN_CURLY_QUOTES = /^[“”＂]([^“”＂"]*)[“”＂"]$|^[‘’＇]([^‘’＇']*)[‘’＇']$/;
@@ -9,7 +10,7 @@ const ENTRY = /\s*[“‘][^“”‘’]*[”’](?=\s*(?:[,，、；]|$))|[^,�
 
 /** Under these keys, Chinese punctuation may be meant, so it is left as typed. */
 export function isVerbatim(key: unknown): boolean {
-  return /^(instructions|notes|transcript|text|examples|args|patterns)$/.test(String(key));
+  return /^(instructions|notes|transcript|text|examples|args|patterns|body|headers|extraBody|env)$/.test(String(key));
 }
 
 function isBare(node: unknown): node is Scalar<string> {
@@ -27,15 +28,15 @@ function entriesOf(node: Scalar, text: string): Scalar[] {
 
 /**
  * Gives the commas, brackets, quotes and spaces of a Chinese keyboard the meaning that their plain forms have, where
- * YAML would take them for part of a value. Text in plain quotes stays as it is. `typesAt` says where a list is due.
+ * YAML would take them for part of a value. Text in plain quotes stays as it is. `root` outlines a character's file.
  */
-export function mendPunctuation(document: Document, typesAt: (path: Path) => string[]): void {
+export function mendPunctuation(document: Document, root?: Outline): void {
   function mend(node: unknown, path: Path): unknown {
     if (isVerbatim(path.at(-1))) return node;
     if (isMap(node)) for (const pair of node.items) pair.value = mend(pair.value, [...path, String(pair.key)]);
     if (isSeq(node)) {
       // On a line of its own, a name may hold a comma. A number never does.
-      const entryTypes = typesAt([...path, 0]);
+      const entryTypes = typesAt([...path, 0], root);
       const isSplit = node.flow ? entryTypes.length > 0 : entryTypes.includes("integer");
       node.items = node.items
         .flatMap((item) =>
@@ -45,9 +46,11 @@ export function mendPunctuation(document: Document, typesAt: (path: Path) => str
     }
     if (!isBare(node)) return node;
 
-    const text = node.value.replace(COMMENT, "").trim();
+    // In free text a ＃ may be meant, unless the value has closed its quotes before it.
+    const uncommented = node.value.replace(COMMENT, "").trim();
+    const text = isFreeText(path, root) && !IN_CURLY_QUOTES.test(uncommented) ? node.value.trim() : uncommented;
     const listed = IN_BRACKETS.exec(text)?.[1];
-    if (listed !== undefined && typesAt(path).includes("array")) {
+    if (listed !== undefined && typesAt(path, root).includes("array")) {
       const { range, comment } = node;
       const items = entriesOf(Object.assign(withText(node, ""), { comment: undefined }), listed);
       return mend(Object.assign(new YAMLSeq(), { flow: true, range, comment, items }), path);

@@ -10,7 +10,6 @@ import { readCharacterFiles } from "./character-files.js";
 import { readDocument } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
 import { mendPunctuation } from "./keyboard.js";
-import { typesAt } from "./outline.js";
 import { ConfigError, type Problem } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
 import { senseSettingsOf } from "./senses.js";
@@ -41,7 +40,7 @@ function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
   const unparsed = syntaxProblems(text, document, lines);
   if (unparsed.length > 0) return unparsed;
 
-  mendPunctuation(document, typesAt);
+  mendPunctuation(document);
   const { value, problems, lineOf } = readDocument(document, lines, variables);
   const result = configSchema.safeParse(value, { error: toFix });
   if (result.success && problems.length === 0) return { config: result.data, written: value as Parsed["written"] };

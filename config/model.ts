@@ -83,6 +83,8 @@ export interface ModelConfig {
   /** Absent while no model is set; there are then no fallbacks or routes either. */
   main?: EndpointConfig;
   embeddings?: EndpointConfig;
+  /** Embeddings are off, because they were written for this provider, which offers none. */
+  noEmbeddingsAt?: Provider;
   fallbacks: EndpointConfig[];
   routes: Partial<Record<Purpose, EndpointConfig>>;
   concurrency: number;
@@ -170,16 +172,9 @@ function toModelConfig(section: z.output<typeof sectionSchema>, context: z.Refin
   const embedder = embeddings && beside(embeddings, "embeddings");
   // By the address alone, as a relay that is set up with such a preset may well offer them.
   const host = providerOf({ baseUrl: embedder?.baseUrl || undefined });
-  if (host && PRESETS[host].lacksEmbeddings) {
-    const message = t(
-      `${host} 不提供向量模型，请给这一项单独设置 provider 和 apiKey，或删掉它`,
-      `${host} offers no embeddings; give this its own provider and apiKey, or remove it`,
-    );
-    addProblem(context, ["embeddings"], message);
-  }
   return {
     main: toEndpoint(main, [], context),
-    embeddings: embedder,
+    ...(host && PRESETS[host].lacksEmbeddings ? { noEmbeddingsAt: host } : { embeddings: embedder }),
     fallbacks: fallbacks.map((written, index) => beside(written, "fallbacks", index)),
     routes: Object.fromEntries(
       Object.entries(routes).map(([purpose, written]) => [purpose, written && beside(written, "routes", purpose)]),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Path } from "./path.js";
 import { configSchema } from "./schema.js";
 
-type Outline = z.core.JSONSchema.JSONSchema;
+export type Outline = z.core.JSONSchema.JSONSchema;
 
 /** A schema as plain data, which answers "what may be written here?" without a second list of keys. */
 export function outlineOf(schema: z.ZodType): Outline {
@@ -29,6 +29,12 @@ function outlinesAt(path: Path, root = CONFIG): Outline[] {
 /** JSON Schema's type names. Empty under an unknown key, and where anything goes. */
 export function typesAt(path: Path, root = CONFIG): string[] {
   return outlinesAt(path, root).flatMap(({ type }) => type ?? []);
+}
+
+/** Whether a key takes any words at all, as a name does, and an id, an address or a choice does not. */
+export function isFreeText(path: Path, root = CONFIG): boolean {
+  const takesText = (it: Outline): boolean => it.type === "string" && !(it.enum ?? it.const ?? it.format ?? it.pattern);
+  return outlinesAt(path, root).some(takesText) && !typesAt(path, root).includes("integer");
 }
 
 /** The fixed words that a key takes, if it takes only those. */

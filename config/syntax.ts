@@ -1,6 +1,8 @@
-import { type Document, type ErrorCode, isScalar, type LineCounter, Scalar, visit } from "yaml";
+import { type Document, type ErrorCode, isMap, isScalar, isSeq, type LineCounter, Scalar, visit } from "yaml";
 import { type Text, t } from "../src/text.js";
 import { isVerbatim } from "./keyboard.js";
+import { type Outline, typesAt } from "./outline.js";
+import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";
 
 const QUOTE_IT = t(
@@ -98,27 +100,33 @@ export function withPlainLines(text: string): string {
 }
 
 /** Inside { }, these slips are valid YAML: a key without a value, or a value that takes in the next key. */
-function swallowedKeys(document: Document, lines: LineCounter): Problem[] {
+function swallowedKeys(document: Document, lines: LineCounter, root?: Outline): Problem[] {
   const problems: Problem[] = [];
-  const check = (node: unknown, pattern: RegExp, message: Text): void => {
-    if (isScalar(node) && node.type === Scalar.PLAIN && node.range && pattern.test(String(node.value)))
+  const check = (node: unknown, isSlip: (text: string) => boolean, message: Text): void => {
+    if (isScalar(node) && node.type === Scalar.PLAIN && node.range && isSlip(String(node.value)))
       problems.push({ line: lines.linePos(node.range[0]).line, message });
   };
-  visit(document, {
-    Map(_key, { flow, items }) {
-      for (const { key, value } of flow ? items : []) {
-        if (value === null) check(key, /：/, WIDE_COLON);
-        if (value === null) check(key, /:/, NO_SPACE);
-        if (!isVerbatim(key)) check(value, /，\s*[a-z][a-zA-Z]* *[:：]/, WIDE_COMMA);
-      }
-    },
-  });
+  function walk(node: unknown, path: Path): void {
+    if (isSeq(node)) for (const [index, item] of node.items.entries()) walk(item, [...path, index]);
+    if (!isMap(node)) return;
+    const holdsKey = (text: string): boolean =>
+      [...text.matchAll(/，\s*([a-z][a-zA-Z]*) *[:：]/g)].some(
+        ([, key = ""]) => typesAt([...path, key], root).length > 0,
+      );
+    for (const { key, value } of node.items.filter(({ key }) => !isVerbatim(key))) {
+      if (node.flow && value === null) check(key, (text) => text.includes("："), WIDE_COLON);
+      if (node.flow && value === null) check(key, (text) => text.includes(":"), NO_SPACE);
+      if (node.flow) check(value, holdsKey, WIDE_COMMA);
+      walk(value, [...path, String(key)]);
+    }
+  }
+  walk(document.contents, []);
   return problems;
 }
 
-export function syntaxProblems(text: string, document: Document, lines: LineCounter): Problem[] {
+export function syntaxProblems(text: string, document: Document, lines: LineCounter, root?: Outline): Problem[] {
   const errors = [...document.errors, ...document.warnings];
-  if (errors.length === 0) return swallowedKeys(document, lines);
+  if (errors.length === 0) return swallowedKeys(document, lines, root);
   // Around a slip, the parser's errors are only its echoes.
   const slips = typingSlips(text, document, lines);
   if (slips.length > 0) return slips;

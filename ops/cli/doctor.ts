@@ -9,7 +9,7 @@ import { type Home, homeFolder, openHome } from "../home.js";
 import { print, textOfError } from "../language.js";
 import { confirm } from "./asking.js";
 import { column } from "./columns.js";
-import { napCatSteps, noModel } from "./printing.js";
+import { napCatSteps, noEmbeddings, noModel } from "./printing.js";
 import { bridgeStatus } from "./status.js";
 import { costOf, planTrials, type Trial } from "./trials.js";
 
@@ -56,6 +56,7 @@ export async function doctor({ yes = false }: { yes?: boolean } = {}): Promise<v
   await checkQueue(config);
   if (home) {
     await check(PARTS.model, () => checkModels(home, yes));
+    if (config.model.noEmbeddingsAt) note(PARTS.model, noEmbeddings(config.model.noEmbeddingsAt));
     noteUntried(config);
     await checkConnectors(home);
     await home.store.close();

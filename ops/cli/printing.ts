@@ -45,3 +45,10 @@ export function napCatSteps({ connectors }: Config): Text[] {
       ];
     });
 }
+
+export function noEmbeddings(provider: string): Text {
+  return t(
+    `${provider} 不提供向量模型，所以没有启用按语义回忆。请给 model.embeddings 单独设置 provider 和 apiKey，或删掉它。`,
+    `Embeddings are off, as ${provider} offers none. Give model.embeddings its own provider and apiKey, or remove it.`,
+  );
+}

@@ -11,7 +11,7 @@ import { print, textOfError } from "../language.js";
 import { createLog } from "../logger.js";
 import { ROLES, type Role } from "../roles.js";
 import { loginSteps } from "./console.js";
-import { modelFix } from "./printing.js";
+import { modelFix, noEmbeddings } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
 const FIRST_STEPS = t("在那里选模型、起名字、连接 QQ。", "There you choose a model, name the persona and connect QQ.");
@@ -94,6 +94,7 @@ async function runOnce(
 
 function warnOfGaps(config: Config, log: Log): void {
   if (!config.model.main) log.warn({}, `No model is set, so messages are stored but not answered. ${modelFix(config)}`);
+  if (config.model.noEmbeddingsAt) log.warn({}, noEmbeddings(config.model.noEmbeddingsAt).en);
   if (config.connectors.length === 0)
     log.warn({}, "No connector is set, so nothing will be heard. Add one on the console's Set-up page.");
 }

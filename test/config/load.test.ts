@@ -101,7 +101,10 @@ describe("a file typed on a Chinese keyboard", () => {
   it.each([
     ["name: “茶茶”", { name: "茶茶" }],
     ["name: ‘茶茶’\u3000# 名字", { name: "茶茶" }],
-    ["name: 茶茶 ＃名字", { name: "茶茶" }],
+    ["name: 小满 ＃1", { name: "小满 ＃1" }],
+    ["{ name: 小满，ver：2 }", { name: "小满，ver：2" }],
+    ["language: en ＃语言", { language: "en" }],
+    ["aliases: 【阿茶】 ＃别名", { aliases: ["阿茶"] }],
     ["name: \u3000", { name: defaultCharacter.name }],
     ["aliases: [阿茶，小茶、 茶总，]", { aliases: ["阿茶", "小茶", "茶总"] }],
     ["aliases: 【“喂，茶”，“小茶”】", { aliases: ["喂，茶", "小茶"] }],
@@ -141,6 +144,25 @@ mcp: { say: { command: echo, args: [你好，世界] } }`);
       aliases: ["喂，茶", "“茶”"],
     });
     expect(config.mcp.say.args).toEqual(["你好，世界"]);
+  });
+
+  it.each([
+    ["{ content: 告警，detail：见控制台 }", { content: "告警，detail：见控制台" }],
+    ["{ card: { title: “告警”，url：无 } }", { card: { title: "“告警”，url：无" } }],
+    ["\n      content: 告警 ＃1 {{text}}", { content: "告警 ＃1 {{text}}" }],
+    ["{ content: “告警” }", { content: "“告警”" }],
+  ])("passes on as typed what is for another program: %s", (yaml, typed) => {
+    const config = load(`alerts:
+  webhook:
+    url: http://127.0.0.1:1/x
+    body: ${yaml}
+model:
+  provider: ollama
+  name: m
+  extraBody: ${yaml}
+mcp: { say: { command: echo, env: { A: “甲”, B: 甲，b：乙 } } }`);
+    expect([config.alerts.webhook.body, config.model.main.extraBody]).toMatchObject([typed, typed]);
+    expect(config.mcp.say.env).toEqual({ A: "“甲”", B: "甲，b：乙" });
   });
 
   it.each(["[1，2，3]", "【1，2，3】 # 主人"])("loses no owner of %s to an edit", (owners) => {

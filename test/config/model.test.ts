@@ -17,6 +17,11 @@ describe("no model", () => {
   });
 });
 
+it("loads with embeddings off where the provider offers none", () => {
+  const model = modelOf({ ...main, embeddings: { name: "e" } });
+  expect([model.main.name, model.embeddings, model.noEmbeddingsAt]).toEqual(["small", undefined, "deepseek"]);
+});
+
 describe("presets", () => {
   it.each([
     ["deepseek", "deepseek-flash", { thinking: { type: "disabled" } }],
@@ -105,7 +110,6 @@ it.each([
   [{ ...main, baseUrl: "api.deepseek.com" }, "model.baseUrl: write a whole address"],
   [{ ...main, proxy: "localhost:7890" }, "model.proxy: write a whole address"],
   [{ ...main, extraBody: { max_completion_tokens: 9 } }, "model.extraBody: may not hold"],
-  [{ ...main, embeddings: { name: "e" } }, "model.embeddings: deepseek offers no embeddings"],
   [{ ...main, embeddings: { name: "e", baseUrl: "nowhere" } }, "model.embeddings.baseUrl: write a whole address"],
 ])("refuses %j", (model, explanation) => {
   expect(refusal({ model })).toContain(explanation);

@@ -92,7 +92,7 @@ it.each([
   ['owners: ["1"，"2"]', "line 1: has a full-width comma"],
   ["connectors:\n  - groups: { chattiness: { 610：0 } }", "line 2: has a full-width colon"],
   ["connectors:\n  - groups: { chattiness: { 610:0 } }", "line 2: has no plain space"],
-  ["model:\n  extraBody: { enable_thinking：false }", "line 2: has a full-width colon"],
+  ["connectors:\n  - { type: onebot, id: qq，token：x }", "line 2: has a full-width comma"],
   ["turn: ｛settleMs: 5｝", "line 1: has a full-width bracket"],
   ["owners: [41001】\npacing: true", "line 1: has a full-width bracket"],
   ["owners:\n  -\u300041001", "line 2: has a full-width dash or space"],

@@ -121,6 +121,16 @@ it("doctor tries each distinct endpoint once, after saying what that costs", asy
   expect([bridge.model.calls.length, (await bridge.status()).usage.calls]).toEqual([3, 4]);
 });
 
+it("doctor says why embeddings are off", async () => {
+  const bridge = await prepareBridge();
+  const main = Object(bridge.config.model);
+  // The proxy keeps a call on this machine, should one be made after all.
+  const embeddings = { provider: "deepseek", name: "e", apiKey: "k", proxy: new URL(main.baseUrl).origin };
+  bridge.configure({ model: { ...main, embeddings } });
+  bridge.model.next(say("嗯"));
+  expect((await bridge.run("doctor")).stdout).toMatch(/^note +model +Embeddings are off, as deepseek offers none/m);
+});
+
 it("outbox and turns show what went wrong, and put it right beside the running bridge", async () => {
   const bridge = await prepareBridge();
   const { qq, model } = bridge;
