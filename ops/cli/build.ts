@@ -2,7 +2,7 @@ import { findBuild, pauseBuild, startBuild } from "../../src/portrait/builds.js"
 import { estimateBuild } from "../../src/portrait/plan.js";
 import { readBuild, readTotals } from "../../src/portrait/snapshot.js";
 import { RAW } from "../../src/portrait/view.js";
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, readText, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { print } from "../language.js";
 import { confirm } from "./asking.js";

@@ -1,7 +1,7 @@
 import { acceptImported, estimateImported } from "../../src/consolidation/imported.js";
 import { isConsolidating, listRuns, openRuns } from "../../src/consolidation/runs.js";
 import type { Endpoint } from "../../src/model/port.js";
-import { sentences, t } from "../../src/text.js";
+import { readFault, sentences, t } from "../../src/text.js";
 import { type Home, syncVault } from "../home.js";
 import { print, printError } from "../language.js";
 import { confirm } from "./asking.js";

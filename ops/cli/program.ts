@@ -38,13 +38,13 @@ export class Program extends Command {
   }
 
   override createCommand(name?: string): Command {
-    this.helpCommand("help [command]", HELP);
     return new Program(name);
   }
 
   override createHelp(): Help {
     return Object.assign(new Help(), {
       displayWidth: widthOf,
+      subcommandDescription: (command: Command) => (command.name() === "help" ? HELP : command.description()),
       styleTitle: withLabels,
       styleDescriptionText: withLabels,
     });
