@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { beginAction, doubtRunning, endAction } from "../../src/operator/actions.js";
-import { t } from "../../src/text.js";
+import { t, worded } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { API } from "./api/index.js";
 import type { Context } from "./context.js";
@@ -13,7 +13,14 @@ const NOT_IN_DEMO = ["setup/begin-scan", "setup/restart"];
 
 const keySchema = z
   .string()
-  .regex(/^[\w-]{1,64}$/, { error: "Idempotency-Key takes up to 64 letters, digits, - and _" })
+  .regex(/^[\w-]{1,64}$/, {
+    error: worded(
+      t(
+        "Idempotency-Key 最多 64 个字符，只能用字母、数字、- 和 _",
+        "Idempotency-Key takes up to 64 letters, digits, - and _",
+      ),
+    ),
+  })
   .default(randomUUID);
 
 async function underReceipt(

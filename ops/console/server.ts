@@ -8,7 +8,7 @@ import { serveMetrics } from "./metrics.js";
 import { serveQueueBoard } from "./queue-board.js";
 import { serveApi } from "./serve-api.js";
 import { servePages } from "./serve-pages.js";
-import { LANGUAGE_HEADER, worded } from "./wording.js";
+import { forPage, LANGUAGE_HEADER } from "./wording.js";
 
 /** Room for the longest character, three times over. */
 const MAX_BODY_BYTES = 256 * 1024;
@@ -23,7 +23,7 @@ export async function createConsole(
   // Without the header, JSON gives each text's English.
   app.addHook("preSerialization", async ({ headers }, _, body) => {
     const language = LANGUAGES.find((each) => each === headers[LANGUAGE_HEADER]);
-    return language ? worded(body, language) : body;
+    return language ? forPage(body, language) : body;
   });
   app.setErrorHandler((error: FastifyError, request, reply) => {
     if (error instanceof UserError)

@@ -8,19 +8,19 @@ type Codes<Value> = {
 };
 
 /** A response as the page gets it: each text in one language, and beside a coded `problem` its `problemCode`. */
-export type Worded<Value> = Value extends Text
+export type ForPage<Value> = Value extends Text
   ? string
   : Value extends readonly unknown[]
-    ? { [Index in keyof Value]: Worded<Value[Index]> }
+    ? { [Index in keyof Value]: ForPage<Value[Index]> }
     : Value extends object
-      ? { [Key in keyof Value]: Worded<Value[Key]> } & Codes<Value>
+      ? { [Key in keyof Value]: ForPage<Value[Key]> } & Codes<Value>
       : Value;
 
-export function worded(value: unknown, language: Language): unknown {
+export function forPage(value: unknown, language: Language): unknown {
   if (value instanceof Text) return value[language];
-  if (Array.isArray(value)) return value.map((item) => worded(item, language));
+  if (Array.isArray(value)) return value.map((item) => forPage(item, language));
   if (typeof value !== "object" || value === null) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, worded(item, language)]);
+  const entries = Object.entries(value).map(([key, item]) => [key, forPage(item, language)]);
   const codes = Object.entries(value).flatMap(([key, item]) =>
     item instanceof CodedText ? [[`${key}Code`, item.code]] : [],
   );

@@ -3,7 +3,7 @@ import { toUsage } from "../../../adapters/model/usage.js";
 import { type Position, readChronicle } from "../../../src/inbox/chronicle.js";
 import { findConversation } from "../../../src/inbox/conversations.js";
 import { listConversations } from "../../../src/inbox/directory.js";
-import { t } from "../../../src/text.js";
+import { t, worded } from "../../../src/text.js";
 import { explainTurn } from "../../../src/turn/explain.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { findTurn } from "../../../src/turn/turns.js";
@@ -13,7 +13,9 @@ import { forgetEverywhere } from "./memory.js";
 
 const positionSchema = z
   .string()
-  .regex(/^-?\d{1,16}\.\d\.\d{1,16}$/, { error: "give the `next` of the page before" })
+  .regex(/^-?\d{1,16}\.\d\.\d{1,16}$/, {
+    error: worded(t("请填上一页的 `next`", "give the `next` of the page before")),
+  })
   .transform((cursor) => cursor.split(".").map(Number) as Position);
 
 export const conversationsApi = {

@@ -1,14 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
 import type { z } from "zod";
 import type { Api } from "../api/index.js";
-import { LANGUAGE_HEADER, type Worded } from "../wording.js";
+import { type ForPage, LANGUAGE_HEADER } from "../wording.js";
 import { LANGUAGE, t } from "./language.js";
 
 type Named<Method> = { [Name in keyof Api]: Api[Name]["method"] extends Method ? Name : never }[keyof Api];
 export type ReadName = Named<"GET">;
 export type ActionName = Named<"POST">;
 export type Input<Name extends keyof Api> = z.input<Api[Name]["schema"]>;
-export type Result<Name extends keyof Api> = Worded<Awaited<ReturnType<Api[Name]["run"]>>>;
+export type Result<Name extends keyof Api> = ForPage<Awaited<ReturnType<Api[Name]["run"]>>>;
 
 const REFRESH_MS = 2000;
 const changes = new EventTarget();

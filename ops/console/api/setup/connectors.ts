@@ -8,7 +8,7 @@ import type { Config } from "../../../../config/load.js";
 import { onebotUrl } from "../../../../config/values.js";
 import { standingAlerts } from "../../../../src/alerts/alerts.js";
 import { listConnectors, offlineCause } from "../../../../src/connector/connectors.js";
-import { t } from "../../../../src/text.js";
+import { type Fault, isText, lastFault, t, worded } from "../../../../src/text.js";
 import { UserError } from "../../../../src/user-error.js";
 import { needRestart, RESTART_FAILED } from "../../../live-config.js";
 import type { Context } from "../../context.js";
@@ -41,7 +41,7 @@ export const connectorsApi = {
   "setup/connectors": read(nothing, async ({ home, config, clock }) => {
     const rows = await listConnectors(home.store);
     const alerts = await standingAlerts(home.store, clock.now());
-    const faultsUnder = (isMeant: (cause: string) => boolean): { problem: string; fix: string; raisedAt: number }[] =>
+    const faultsUnder = (isMeant: (cause: string) => boolean): (Fault & { raisedAt: number })[] =>
       alerts.filter(({ cause }) => isMeant(cause)).map(({ problem, fix, raisedAt }) => ({ problem, fix, raisedAt }));
     const connectors = config().connectors.map((each) => {
       const row = rows.find(({ id, leaseUntil }) => id === each.id && leaseUntil > clock.now());
@@ -49,7 +49,7 @@ export const connectorsApi = {
       const raised = faultsUnder(
         (cause) => cause.startsWith(`connector:${each.id}:`) && cause !== offlineCause(each.id),
       );
-      const isRaised = raised.some(({ problem }) => problem === row?.problem);
+      const fault = row?.problem ? lastFault(row) : null;
       return {
         id: each.id,
         type: each.type,
@@ -59,7 +59,7 @@ export const connectorsApi = {
         acceptsRisk: each.type === "bilibili" && each.acceptRisk,
         state: row?.state ?? ("stopped" as const),
         account: row?.account ? { id: row.account, name: row.accountName } : null,
-        fault: row?.problem && !isRaised ? { problem: row.problem, fix: row.fix ?? "" } : null,
+        fault: raised.some(({ problem }) => fault && isText(problem, fault.problem)) ? null : fault,
         alerts: raised,
       };
     });
@@ -95,7 +95,14 @@ export const connectorsApi = {
   "setup/add-bilibili": action(
     z.strictObject({
       id: id.default("bilibili"),
-      acceptRisk: z.literal(true, { error: "Bilibili may mute, freeze or ban the account. Accept that risk first." }),
+      acceptRisk: z.literal(true, {
+        error: worded(
+          t(
+            "B 站可能禁言、冻结或封禁这个账号。请先接受这个风险。",
+            "Bilibili may mute, freeze or ban the account. Accept that risk first.",
+          ),
+        ),
+      }),
     }),
     (context, { id, acceptRisk }) =>
       save(context, ({ config }) => connectorEdits(config, { type: "bilibili", id }, { acceptRisk })),

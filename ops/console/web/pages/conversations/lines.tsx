@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ToldBubble, ToldMessage } from "../../../../../src/inbox/retelling.js";
+import type { ForPage } from "../../../wording.js";
 import { act } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
@@ -91,7 +92,7 @@ export function MessageLine({ conversation, message }: { conversation: string; m
   );
 }
 
-export function BubbleLine({ bubble: { state, text, why } }: { bubble: ToldBubble }): JSX.Element {
+export function BubbleLine({ bubble: { state, text, why } }: { bubble: ForPage<ToldBubble> }): JSX.Element {
   const [label, tone] = BUBBLES[state];
   return (
     <li class="talk-line talk-own" data-state={state}>

@@ -1,4 +1,5 @@
 import type { Outline } from "../../../../../src/turn/explain.js";
+import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 
 /** Plans are stored as the model wrote them, so any value may have any shape. */
@@ -36,7 +37,7 @@ function feelingIn(feeling: unknown): string {
 }
 
 /** What a decision asked for besides words, as labels and texts. */
-export function plansOf({ kind, decision }: Outline): [string, string][] {
+export function plansOf({ kind, decision }: ForPage<Outline>): [string, string][] {
   if (!decision) return [];
   const { replyPlan, nextCheckAt, sleepPlan, attention, feelings, consolidationPlan } = decision;
   const cleared = t("取消", "Cleared");

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Outline } from "../../../../../src/turn/explain.js";
+import type { ForPage } from "../../../wording.js";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { Badge, Empty, Loaded } from "../../parts/layout.js";
@@ -71,7 +72,7 @@ export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Elem
 
 interface MarkerProps {
   conversation: string;
-  turn: Outline;
+  turn: ForPage<Outline>;
   isCurrent: boolean;
 }
 

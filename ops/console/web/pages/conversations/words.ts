@@ -4,6 +4,7 @@ import type { MediaKind } from "../../../../../src/inbox/segment.js";
 import type { BubbleState } from "../../../../../src/outbox/bubbles.js";
 import type { Cue } from "../../../../../src/plans/agenda.js";
 import type { Outline } from "../../../../../src/turn/explain.js";
+import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 import type { Tone } from "../../parts/layout.js";
 
@@ -96,7 +97,7 @@ export const BUBBLES: Record<BubbleState, [string, Tone]> = {
   cancelled: [t("已取消，没有发", "Cancelled, never sent"), "plain"],
 };
 
-export function verdictOf({ kind, state, decision, problem }: Outline): [string, Tone] {
+export function verdictOf({ kind, state, decision, problem }: ForPage<Outline>): [string, Tone] {
   if (state === "failed") return [t("失败了", "Failed"), "bad"];
   if (state === "closed" && problem) return [t("失败后结束了", "Ended after a failure"), "plain"];
   if (state === "closed") return [t("没做决定就结束了", "Ended without a decision"), "plain"];

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
+import { PAUSED } from "../../../../../adapters/bilibili/problems.js";
 import { act, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
 import { Badge, Notice } from "../../parts/layout.js";
-import { Health, type Link, type LinksProps } from "./link.js";
+import { Health, isAnyOf, type Link, type LinksProps } from "./link.js";
 import { Step } from "./step.js";
 
 export function BilibiliStep({ links }: LinksProps): JSX.Element {
@@ -70,7 +71,7 @@ function Login({ link: { id, state, fault, alerts } }: { link: Link }): JSX.Elem
       "Sending resumes shortly. If Bilibili still refuses, it pauses again.",
     );
   }
-  const isPaused = [fault, ...alerts].some((each) => each?.fix.includes("resume bilibili"));
+  const isPaused = [fault, ...alerts].some((each) => each && isAnyOf([PAUSED.restricted, PAUSED.captcha], each));
   return (
     <>
       {scan?.kind === "code" && (

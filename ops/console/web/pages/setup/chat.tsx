@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Standing } from "../../../../../src/turn/glance.js";
 import type { Obstacle } from "../../../../../src/work/rows.js";
+import type { ForPage } from "../../../wording.js";
 import { act, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
@@ -30,7 +31,13 @@ async function say({ text = "" }: Record<string, string>, form: HTMLFormElement)
   form.reset();
 }
 
-function Outcome({ standing, conversation }: { standing: Standing; conversation: string }): JSX.Element | null {
+function Outcome({
+  standing,
+  conversation,
+}: {
+  standing: ForPage<Standing>;
+  conversation: string;
+}): JSX.Element | null {
   const why = "turn" in standing && (
     <a href={linkTo("conversations", { id: conversation, turn: standing.turn })}>{t("查看详情", "See why")}</a>
   );

@@ -1,4 +1,7 @@
 import type { JSX } from "preact";
+import { EXPIRED, NOT_LOGGED_IN, PAUSED } from "../../../../../adapters/bilibili/problems.js";
+import { nobodyConnected, WRONG_TOKEN } from "../../../../../adapters/onebot/problems.js";
+import type { Fault as Known } from "../../../../../src/text.js";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
@@ -18,9 +21,9 @@ const STATES: Record<Link["state"], [Tone, string]> = {
 };
 
 /** The faults of a first set-up, whose fix is here a button and not a command. Any other is shown as it was reported. */
-const REWORDED: [reported: RegExp, problem: string, fix: string][] = [
+const REWORDED: [reported: Known[], problem: string, fix: string][] = [
   [
-    /^No OneBot implementation is connected/,
+    [nobodyConnected("")],
     t("NapCat 还没有连上来。", "NapCat has not connected yet."),
     t(
       "确认它在运行，并按上面三步设置。连上后这里会自动更新。",
@@ -28,7 +31,7 @@ const REWORDED: [reported: RegExp, problem: string, fix: string][] = [
     ),
   ],
   [
-    /have different tokens/,
+    [WRONG_TOKEN],
     t("NapCat 的 token 和这里的不一致。", "NapCat's token is not this connector's."),
     t(
       "把新 token 填进 NapCat；刚生成的要重启后才生效。",
@@ -36,20 +39,25 @@ const REWORDED: [reported: RegExp, problem: string, fix: string][] = [
     ),
   ],
   [
-    /^No Bilibili account is logged in|^The Bilibili login has expired/,
+    [NOT_LOGGED_IN, EXPIRED],
     t("B 站账号还没登录，或登录已过期。", "No Bilibili account is logged in, or its login has expired."),
     t("请扫码登录。", "Log in by QR code."),
   ],
   [
-    /^Bilibili wants a captcha/,
+    [PAUSED.captcha],
     t("B 站要求验证码，评论已暂停发送。", "Bilibili wants a captcha, so no comments are sent."),
     t("先在 App 里完成验证，再在这里恢复发送。", "Deal with it in the Bilibili app, then resume here."),
   ],
 ];
 
-export function Fault({ tone = "warn", ...fault }: { problem: string; fix: string; tone?: Tone }): JSX.Element {
-  const [, problem = fault.problem, fix = fault.fix] =
-    REWORDED.find(([reported]) => reported.test(fault.problem)) ?? [];
+type Reported = NonNullable<Link["fault"]>;
+
+export function isAnyOf(known: Known[], { problemCode }: Reported): boolean {
+  return known.some(({ problem }) => problem.code === problemCode);
+}
+
+export function Fault({ tone = "warn", ...fault }: Reported & { tone?: Tone }): JSX.Element {
+  const [, problem = fault.problem, fix = fault.fix] = REWORDED.find(([reported]) => isAnyOf(reported, fault)) ?? [];
   return (
     <Notice tone={tone}>
       <p>{problem}</p>
