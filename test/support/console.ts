@@ -10,6 +10,8 @@ import { scratchFolder } from "./folder.js";
 import type { World } from "./world.js";
 
 export const CONSOLE_TOKEN = "console-token-3e9a71";
+/** The headers of the Chinese page. */
+export const IN_CHINESE = { "console-language": "zh" };
 
 /** The console of a test's world, in this process. `read` and `act` call its API with the token. */
 export async function consoleOf(world: World, more = {}) {
@@ -32,8 +34,11 @@ export async function consoleOf(world: World, more = {}) {
   const routes = [];
   const app = await createConsole(context, (route) => routes.push(route));
   onTestFinished(() => app.close());
-  const call = async (options) => {
-    const response = await app.inject({ ...options, headers: { authorization: `Bearer ${CONSOLE_TOKEN}` } });
+  const call = async (options, headers) => {
+    const response = await app.inject({
+      ...options,
+      headers: { authorization: `Bearer ${CONSOLE_TOKEN}`, ...headers },
+    });
     await world.settle();
     if (response.statusCode !== 200) throw new Error(`${response.statusCode} ${response.json().error}`);
     return response.json();
@@ -42,8 +47,8 @@ export async function consoleOf(world: World, more = {}) {
     app,
     context,
     routes,
-    read: (name, query = {}) => call({ url: `/api/${name}?${new URLSearchParams(query)}` }),
-    act: (name, payload = {}) => call({ method: "POST", url: `/api/${name}`, payload }),
+    read: (name, query = {}, headers = {}) => call({ url: `/api/${name}?${new URLSearchParams(query)}` }, headers),
+    act: (name, payload = {}, headers = {}) => call({ method: "POST", url: `/api/${name}`, payload }, headers),
     /** Listens, and resolves to a tab that is logged in and shows `place`, as in `outbox?state=unknown`. */
     async visit(place, options = {}) {
       const origin = await app.listen({ host: "127.0.0.1", port: 0 });

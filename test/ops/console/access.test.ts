@@ -8,6 +8,7 @@ import { Passes } from "../../../ops/console/passes.js";
 import { action, nothing } from "../../../ops/console/route.js";
 import { createConsole } from "../../../ops/console/server.js";
 import { DAY, MINUTE } from "../../../src/clock.js";
+import { t } from "../../../src/text.js";
 import { UserError } from "../../../src/user-error.js";
 import { CONSOLE_TOKEN, consoleOf } from "../../support/console.js";
 import { later } from "../../support/stand-ins.js";
@@ -121,7 +122,7 @@ describe("the console", () => {
 });
 
 it("an action has its receipt before it runs, runs once, and is unknown after a crash", async ({ onTestFinished }) => {
-  const outcomes = [() => ({}), () => Promise.reject(new UserError("No.")), later];
+  const outcomes = [() => ({}), () => Promise.reject(new UserError(t("不行。", "No."))), later];
   let runs = 0;
   Object.assign(API, { trial: action(nothing, async () => outcomes[runs++]()) });
   onTestFinished(() => void Reflect.deleteProperty(API, "trial"));

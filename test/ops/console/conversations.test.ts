@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY } from "../../../src/clock.js";
+import { verbatim } from "../../../src/text.js";
 import { listen, say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { failing, later, withUsage } from "../../support/stand-ins.js";
@@ -44,7 +45,7 @@ describe("the list", () => {
 describe("a transcript", () => {
   it("pages back through messages, turns and bubbles that share a time, each once", async () => {
     const { world, read } = await open({ budget: { turnsPerPersonPerHour: null }, owners: [1] });
-    world.qq.fate = () => ({ kind: "refused", reason: "no" });
+    world.qq.fate = () => ({ kind: "refused", reason: verbatim("no") });
     for (let n = 0; n < 22; n++) {
       await world.private(1, `第 ${n} 句`);
       if (n % 9 === 0) await world.pass(2000);
@@ -71,7 +72,7 @@ describe("a transcript", () => {
     world.model.next(listen(), say("也许到了"));
     await world.group(500, 2, [{ kind: "mention", speaker: "qq:1" }], { mention: true, quotes: first.platformId });
     await world.pass(1000);
-    world.qq.fate = () => ({ kind: "unknown", reason: "timed out" });
+    world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timed out") });
     await world.group(500, 2, "小满");
     expect(await rowsOf("qq:group:500")).toMatchObject([
       { message: { unsettled: "not_addressed" } },

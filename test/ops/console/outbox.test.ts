@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { LOGGED_OUT } from "../../../adapters/onebot/problems.js";
 import { FOREVER, MINUTE } from "../../../src/clock.js";
 import { takeConnector } from "../../../src/connector/connectors.js";
 import { BUBBLE_STATES } from "../../../src/outbox/bubbles.js";
+import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { later } from "../../support/stand-ins.js";
@@ -11,7 +11,7 @@ import { startWorld } from "../../support/world.js";
 /** A world whose first bubble is in doubt. */
 async function start(text = "晚安") {
   const world = await startWorld();
-  world.qq.fate = () => ({ kind: "unknown", reason: "no answer in time" });
+  world.qq.fate = () => ({ kind: "unknown", reason: verbatim("no answer in time") });
   world.model.next(say(text));
   await world.private(20001, "睡了");
   world.qq.fate = () => undefined;
@@ -22,7 +22,7 @@ describe("the console's outbox", () => {
   it("counts and lists each state as the store has it, with the evidence", async () => {
     const { world, read } = await start();
     for (let user = 1; user <= 31; user++) await world.private(user, "你好");
-    for (const fate of [{ kind: "refused", reason: "blocked" }, later()]) {
+    for (const fate of [{ kind: "refused", reason: verbatim("blocked") }, later()]) {
       world.qq.fate = () => fate;
       world.model.next(say("一", "二"));
       await world.private(40001, "你好");
@@ -72,7 +72,7 @@ describe("the console's outbox", () => {
 });
 
 describe.skipIf(lacksChromium)("the outbox in a browser", () => {
-  it("leads from the overview to an unknown send, sends it again only after a warning, and shows a fault in Chinese", async () => {
+  it("leads from the overview to an unknown send, and sends it again only after a warning", async () => {
     const text = "<b>晚安</b>";
     const { world, visit } = await start(text);
     const tab = await visit("overview");
@@ -89,10 +89,5 @@ describe.skipIf(lacksChromium)("the outbox in a browser", () => {
     await tab.getByText("No send is in doubt.").waitFor();
     await world.settle();
     expect(world.qq.texts).toEqual([text, text]);
-
-    await world.qq.host.report({ state: "offline", ...LOGGED_OUT });
-    await tab.getByRole("link", { name: "Overview" }).click();
-    await tab.getByRole("button", { name: "中文" }).click();
-    await tab.getByText("账号被 QQ 下线了。", { exact: true }).waitFor();
   });
 });

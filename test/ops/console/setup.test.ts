@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { encode } from "uqr";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../../config/load.js";
-import { toChinese } from "../../../ops/faults/index.js";
 import { Bilibili } from "../../simulators/bilibili.js";
 import { apiError, listen, ModelSimulator, refusing, say } from "../../simulators/model.js";
 import { freePort, NapCat } from "../../simulators/napcat.js";
 import { API_KEY, Bridge, prepareBridge, TOKEN, until } from "../../support/bridge.js";
-import { CONSOLE_TOKEN, consoleOf, lacksChromium, openTab } from "../../support/console.js";
+import { CONSOLE_TOKEN, consoleOf, IN_CHINESE, lacksChromium, openTab } from "../../support/console.js";
 import { startWorld } from "../../support/world.js";
 
 const configText = (folder) => readFileSync(join(folder, "config.yaml"), "utf8");
@@ -64,7 +63,7 @@ describe("settings", () => {
     expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [] });
   });
 
-  it("that are wrong are refused in words that the Chinese page has", async () => {
+  it("that are wrong are refused in Chinese for the Chinese page", async () => {
     const { read, act } = await startEditing("model: { provider: ollama, name: a }\n");
     const { persona, budget } = await read("setup/settings");
     const model = { baseUrl: "http://127.0.0.1:9/v1", name: "a" };
@@ -75,8 +74,11 @@ describe("settings", () => {
       ["model", { ...model, apiKey: "密钥" }],
       ["model", { ...model, baseUrl: "127.0.0.1" }],
     ]) {
-      const refusal = await act(`setup/save-${form}`, values).then(expect.unreachable, ({ message }) => message);
-      expect(toChinese(refusal.slice("409 ".length))).toMatch(/^没有保存。(\n[\w.[\]]+：\p{Script=Han}.*)+$/u);
+      const refusal = await act(`setup/save-${form}`, values, IN_CHINESE).then(
+        expect.unreachable,
+        ({ message }) => message,
+      );
+      expect(refusal.slice("409 ".length)).toMatch(/^没有保存。(\n[\w.[\]]+：\p{Script=Han}.*)+$/u);
     }
   });
 
