@@ -6,7 +6,8 @@ import { type ConfigListener, needRestart } from "./live-config.js";
 import type { Parts } from "./parts.js";
 
 const TEXTS = defineTexts("reload", {
-  refused: (why: Text) => t(`仍在使用旧的设置，原因：${why.zh}`, `The old settings stay, because ${why}`),
+  refused: (why: Text) =>
+    t(`仍在使用旧的设置，原因：${why.zh.replace(/[^。？]$/, "$&。")}`, `The old settings stay, because ${why}`),
   correct: t("请改正文件后重新保存。", "Correct the file and save it again."),
 });
 

@@ -65,8 +65,8 @@ it("shows a bridge's status and errors in Chinese, with its log and JSON in Engl
   bridge.configure({ logLevel: "loud" });
   await until(async () => (await bridge.status()).alerts.length > 0);
   const { stdout } = await bridge.run("status");
-  expect(stdout).toMatch(/^桥接程序 {2}运行中\nqq {8}在线.*\n角色 {6}醒着/);
-  expect(stdout).toMatch(/^告警 {6}仍在使用旧的设置.*\n.*logLevel：请填写其中之一/m);
+  expect(stdout).toMatch(/^桥接程序 {2}运行中\n.*^qq {8}在线.*^角色 {6}醒着/ms);
+  expect(stdout).toMatch(/^告警 {6}仍在使用旧的设置.*\n.*logLevel：请填写其中之一.*。请改正/m);
   expect(bridge.output).toContain("The old settings stay");
   expect(bridge.output.split("\n").filter((line) => /^\{.*\p{Script=Han}/u.test(line))).toEqual([]);
 

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createWebhook } from "../../adapters/webhook/webhook.js";
 import { alertsSchema } from "../../config/alerts.js";
+import { storeText } from "../../src/text.js";
 import { hang, say } from "../simulators/model.js";
 import { prepareBridge, until } from "../support/bridge.js";
 
@@ -58,8 +59,8 @@ describe("a webhook", () => {
   ])("that refuses under HTTP %i has failed, and its key is not shown", async (status, why) => {
     const { url } = await listenForPosts({ code: 40001, message: "bad key SECRET" }, status);
     const failure = await post({ preset: "serverchan", key: "SECRET", url });
-    expect(failure).toMatch(why);
-    expect(failure).not.toContain("SECRET");
+    expect(failure.en).toMatch(why);
+    expect(storeText(failure)).not.toContain("SECRET");
   });
 });
 
