@@ -151,7 +151,7 @@ it("outbox and turns show what went wrong, and put it right beside the running b
     stderr: expect.stringContaining("no bubble 7"),
   });
   await bridge.run("outbox resolve 1 resend");
-  await qq.sees("private:20001", "也许到了\u001b[2J");
+  await qq.sees("private:20001", "也许到了[2J");
 });
 
 it("chat talks through the same pipeline, beside the running bridge", async () => {

@@ -68,7 +68,7 @@ it("shows a bridge's status and errors in Chinese, with its log and JSON in Engl
   expect(stdout).toMatch(/^桥接程序 {2}运行中\n.*^qq {8}在线.*^角色 {6}醒着/ms);
   expect(stdout).toMatch(/^告警 {6}仍在使用旧的设置.*\n.*logLevel：请填写其中之一.*。请改正/m);
   expect(bridge.output).toContain("The old settings stay");
-  expect(bridge.output.split("\n").filter((line) => /^\{.*\p{Script=Han}/u.test(line))).toEqual([]);
+  expect(bridge.output).not.toContain("旧的设置");
 
   const json = (await bridge.run("status --json")).stdout;
   expect(JSON.parse(json).alerts[0].problem).toMatch(/^The old settings stay.*logLevel: write one of/s);

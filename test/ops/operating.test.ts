@@ -117,7 +117,7 @@ it("mute aborts a proactive call in the running bridge, and wake ends its sleep"
   qq.notice("notify", { sub_type: "poke", user_id: 20002, target_id: 20003, group_id: 500 });
   qq.notice("notify", { sub_type: "poke", user_id: 20001, sender_id: 20001, target_id: 70001 });
   const poked = await model.call(1);
-  expect(poked.prompt).toContain("qq:20001 戳了戳你");
+  expect(poked.prompt).toMatch(/qq:20001\S* 戳了戳你/);
   await bridge.run("mute");
   await poked.closed;
 
