@@ -1,4 +1,4 @@
-import type { Cast, Layer } from "../src/character/character.js";
+import type { Cast, Layer } from "../src/character/definition.js";
 import { stampOf } from "../src/local-time.js";
 import type { Choice } from "./bindings.js";
 import type { Config } from "./schema.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { traitsSchema } from "../src/character/definition.js";
-import { settingsSchema } from "../src/settings.js";
+import { settingsSchema } from "../src/features/index.js";
 import { t, worded } from "../src/text.js";
 import { alertsSchema } from "./alerts.js";
 import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SenseSettings } from "../src/senses/port.js";
+import type { SenseSettings } from "../src/senses/tables.js";
 import { t, worded } from "../src/text.js";
 import { addProblem, stock, textOf } from "./issues.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SpeechSettings } from "../src/speech/port.js";
+import type { SpeechSettings } from "../src/speech/lines.js";
 import { type Text, t, worded } from "../src/text.js";
 import { addProblem } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";

@@ -7,12 +7,15 @@ import { type Config, ConfigError, loadConfig, settingsOf } from "../config/load
 import { configSchema } from "../config/schema.js";
 import { type Clock, systemClock } from "../src/clock.js";
 import type { Log } from "../src/log.js";
+import { forgetMirrors } from "../src/memory/mirror.js";
 import { lacksIndex, reindex } from "../src/memory/reindex.js";
+import { createEngine, type EngineOptions, type Persona } from "../src/persona.js";
 import type { Settings } from "../src/settings.js";
 import type { Store } from "../src/store/store.js";
-import { Transactions } from "../src/store/transaction.js";
+import type { Transactions } from "../src/store/transaction.js";
 import { t } from "../src/text.js";
 import { UserError } from "../src/user-error.js";
+import { LocalQueue } from "../workers/local-queue.js";
 import { journalIn } from "./journal.js";
 import { printError } from "./language.js";
 import { type OpenedStore, openStore, storeFile } from "./stores.js";
@@ -38,7 +41,7 @@ export async function openHome(folder: string, config: Config = loadConfig(folde
   const store = await openStore({ folder, databaseUrl: config.databaseUrl });
   const home = { folder, config, store, settings: settingsOf(config) };
   try {
-    if (await lacksIndex(store)) await transactionsOf(home).run(reindex);
+    if (await lacksIndex(store)) await engineOf(home).run(reindex);
     return home;
   } catch (error) {
     await store.close();
@@ -73,24 +76,16 @@ export function clockOf({ now }: Store): Clock {
   return { ...systemClock, now };
 }
 
-/** For a command, which reports for itself. It rings nothing: a running bridge finds its writes within a second. */
-export function transactionsOf({ folder, store, settings }: Home): Transactions {
-  return new Transactions({
-    store,
-    clock: clockOf(store),
-    log: SILENT,
-    holder: "command",
-    journal: journalIn(folder),
-    settings: () => settings,
-    ring() {},
-  });
+/** A home's engine, not yet open. By default it logs nothing, as for a command, which reports for itself. */
+export function engineOf({ folder, store, settings }: Home, options: Partial<EngineOptions> = {}): Persona {
+  const ports = { clock: clockOf(store), queue: new LocalQueue(), log: SILENT, journal: journalIn(folder) };
+  return createEngine({ store, settings, ...ports, ...options });
 }
 
 /** Takes in the operator's edits and rewrites what is stale. Files that were left alone are named. */
 export async function syncVault(home: Home): Promise<void> {
   if (!home.settings.memory.vault) return;
-  for (const problem of await new Vault(join(home.folder, "vault"), transactionsOf(home)).syncAll())
-    printError(problem);
+  for (const problem of await new Vault(join(home.folder, "vault"), engineOf(home)).syncAll()) printError(problem);
 }
 
 export function clearVault(folder: string): void {
@@ -100,7 +95,7 @@ export function clearVault(folder: string): void {
 
 /** A vault that has been turned off is no longer kept in step, and would go on holding what is forgotten. */
 export async function dropVault(folder: string, transactions: Pick<Transactions, "run">): Promise<void> {
-  await transactions.run((tx) => tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute());
+  await transactions.run(forgetMirrors);
   clearVault(folder);
 }
 

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { JournalEntry } from "../src/memory/restore.js";
 import { parseJson } from "../src/model/answer.js";
 import { t } from "../src/text.js";
+import type { JournalEntry } from "../src/store/transaction.js";
 import { UserError } from "../src/user-error.js";
 
 const FILE = "journal.jsonl";

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { TerminalConnector } from "../adapters/terminal/connector.js";
 import { createWebhook } from "../adapters/webhook/webhook.js";
 import type { Config } from "../config/load.js";
@@ -6,7 +5,7 @@ import type { Alert } from "../src/alerts/alert.js";
 import { clear, raise } from "../src/alerts/alerts.js";
 import type { Clock } from "../src/clock.js";
 import type { Log } from "../src/log.js";
-import { Persona } from "../src/persona.js";
+import type { Persona } from "../src/persona.js";
 import type { Senses } from "../src/senses/port.js";
 import type { Voices } from "../src/speech/port.js";
 import { storeId } from "../src/store/migrate.js";
@@ -14,8 +13,7 @@ import { type CodedText, defineTexts, t } from "../src/text.js";
 import type { Queue } from "../src/work/queue.js";
 import { LocalQueue } from "../workers/local-queue.js";
 import { createConnectors } from "./connectors.js";
-import { clockOf, type Home } from "./home.js";
-import { journalIn } from "./journal.js";
+import { clockOf, engineOf, type Home } from "./home.js";
 import { LiveModel } from "./live-model.js";
 import { openToolbox, type Toolbox } from "./mcp.js";
 import type { Role } from "./roles.js";
@@ -49,7 +47,7 @@ export interface Parts {
 
 /** Makes what a home's config asks for, as far as these roles need it. */
 export async function assemble(home: Home, roles: readonly Role[], log: Log): Promise<Parts> {
-  const { folder, config, settings, store } = home;
+  const { folder, config, store } = home;
   const clock = clockOf(store);
   const isConnector = roles.includes("connector");
   const isWorker = roles.includes("worker");
@@ -68,23 +66,17 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     setAlert("redis", fix && { problem: TEXTS.redisDown, fix }).catch(() => {});
   });
   const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
-  const persona: Persona = new Persona({
-    store,
+  const persona: Persona = engineOf(home, {
     queue,
     model,
-    settings,
-    clock,
     log,
-    alone,
-    connectors: [...connectors, page],
-    share: { connectors: [...(isConnector ? connectors : []), ...(isConsole ? [page] : [])], isWorker },
     senses,
     voices,
-    random: Math.random,
-    holder: alone ? SOLE : randomUUID(),
+    connectors: [...connectors, page],
+    role: { kind: "shared", connectors: [...(isConnector ? connectors : []), ...(isConsole ? [page] : [])], isWorker },
+    soleName: alone ? SOLE : undefined,
     concurrency: config.model.concurrency,
-    journal: journalIn(folder),
-    tools: () => toolbox.tools(),
+    features: [{ tools: () => toolbox.tools() }],
     webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
   });
   const toolbox: Toolbox = await openToolbox(isWorker ? config : { ...config, mcp: {} }, setAlert);

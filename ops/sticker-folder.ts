@@ -5,7 +5,6 @@ import { type Clock, SECOND } from "../src/clock.js";
 import type { Log } from "../src/log.js";
 import type { Persona } from "../src/persona.js";
 import type { Media } from "../src/senses/port.js";
-import { stickerMedia } from "../src/stickers/choose.js";
 import {
   addSticker,
   captionSticker,
@@ -14,6 +13,7 @@ import {
   MAX_STICKER_BYTES,
   NAME_LENGTH,
   removeSticker,
+  stickerMedia,
 } from "../src/stickers/stickers.js";
 import { prefixOf } from "../src/turn/quoting.js";
 

@@ -3,15 +3,15 @@ import { mayBeTheForm } from "../adapters/model/failures.js";
 import { type Form, inForm, otherForms } from "../config/forms.js";
 import type { EndpointConfig } from "../config/model.js";
 import type { Clock } from "../src/clock.js";
+import { decisionSchema } from "../src/features/index.js";
 import { checkCaps, closeCall, openCall } from "../src/model/calls.js";
 import type { Embedder, Endpoint, Failure, Model } from "../src/model/port.js";
 import { probe } from "../src/model/probe.js";
 import { estimateTokens } from "../src/model/tokens.js";
 import { defineTexts, sentences, t } from "../src/text.js";
-import { decisionSchema } from "../src/turn/decision.js";
 import { UserError } from "../src/user-error.js";
 import { promptFor } from "./eval/staging.js";
-import { type Home, transactionsOf } from "./home.js";
+import { engineOf, type Home } from "./home.js";
 
 export function trialPrompt({ settings }: Home, endpoint: Endpoint): ReturnType<typeof promptFor> {
   return promptFor({ place: "private", lines: ["→甲: 在吗"] }, settings, endpoint);
@@ -19,7 +19,7 @@ export function trialPrompt({ settings }: Home, endpoint: Endpoint): ReturnType<
 
 /** Makes one paid, recorded call with a real turn's prompt. Null if the answer is one that a turn could use. */
 export async function tryEndpoint(home: Home, model: Model, endpoint: Endpoint): Promise<Failure | null> {
-  const result = await probe(transactionsOf(home), model, {
+  const result = await probe(engineOf(home), model, {
     purpose: "doctor",
     endpoint,
     prompt: trialPrompt(home, endpoint),
@@ -64,7 +64,7 @@ export const EMBEDDING_TRIAL_TOKENS = estimateTokens(TRIAL_TEXT);
 
 /** Makes one paid, recorded call, even if the endpoint is paused. Null if it gave a vector. */
 export async function tryEmbedder(home: Home, { endpoint, embed }: Embedder): Promise<Failure | null> {
-  const transactions = transactionsOf(home);
+  const transactions = engineOf(home);
   const call = await transactions.run(async (tx) => {
     const inputTokens = EMBEDDING_TRIAL_TOKENS;
     const wanted = { purpose: "doctor", endpoint, conversation: null, standing: "owner", inputTokens } as const;

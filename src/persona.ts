@@ -1,143 +1,119 @@
-import { accountJob } from "./account/job.js";
-import { accountTools } from "./account/tools.js";
-import type { Webhook } from "./alerts/alert.js";
+import { randomUUID } from "node:crypto";
 import { alertJob } from "./alerts/tell.js";
 import { type Clock, SECOND } from "./clock.js";
 import { clearAlertsOfOthers, dropConnectors } from "./connector/connectors.js";
 import { hostFor } from "./connector/host.js";
 import { Keeper } from "./connector/keeper.js";
 import type { Connector } from "./connector/port.js";
-import { consolidateJob, type TraceReader } from "./consolidation/job.js";
-import { announceJob, type Observer, offerAgain } from "./host/announcements.js";
+import { consolidateJob } from "./consolidation/job.js";
+import { FEATURES } from "./features/index.js";
+import { emit, type Feature, type JobKind, type Ports } from "./hooks/feature.js";
 import { adoptSettings } from "./life/environment.js";
 import type { Log } from "./log.js";
 import { choresJob } from "./memory/chores.js";
 import { embedJob } from "./memory/embeddings.js";
 import { indexJob } from "./memory/indexing.js";
-import type { JournalEntry } from "./memory/restore.js";
 import type { Model } from "./model/port.js";
 import { proofJob } from "./outbox/proof.js";
 import { sendJob } from "./outbox/send.js";
-import { phaseJob } from "./phases/job.js";
-import { buildJob } from "./portrait/job.js";
-import { senseJob } from "./senses/job.js";
-import type { Senses } from "./senses/port.js";
 import type { Settings } from "./settings.js";
-import type { Voices } from "./speech/port.js";
-import { learnSticker } from "./stickers/learn.js";
-import type { Store } from "./store/store.js";
-import { type Change, Transactions } from "./store/transaction.js";
+import type { Store, WorkKind } from "./store/store.js";
+import { type Change, type JournalEntry, Transactions } from "./store/transaction.js";
 import type { Text } from "./text.js";
-import { BUILT_IN } from "./tools/built-in.js";
 import type { Tool } from "./tools/tool.js";
 import { decideJob } from "./turn/decide.js";
 import { askAgain } from "./turn/retry.js";
 import type { Queue, Serving } from "./work/queue.js";
-import { dropLeases, HOME_LANE, type WorkKind } from "./work/rows.js";
-import { type Job, Scheduler } from "./work/scheduler.js";
+import { dropLeases, HOME_LANE } from "./work/rows.js";
+import { Scheduler } from "./work/scheduler.js";
 
-export interface PersonaOptions {
+/** What part of the work a process does, where it is not the whole. */
+export type EngineRole =
+  /** One of a bridge's processes: the connectors that it may hold, and whether it does the work that needs none. */
+  | { kind: "shared"; connectors: readonly Connector[]; isWorker: boolean }
+  /** A command beside the bridge. It does only these kinds of work, and of turns only its own connectors'. */
+  | { kind: "helper"; jobs: readonly WorkKind[] }
+  /** The whole, but it sets no timer: work that falls due later waits for `handleDue`. */
+  | { kind: "manual" };
+
+export interface EngineOptions extends Partial<Omit<Ports, "transactions">> {
   store: Store;
   queue: Queue;
-  model: Model;
-  connectors: readonly Connector[];
   settings: Settings;
   clock: Clock;
   log: Log;
-  /** From 0 to 1. */
-  random(): number;
-  /** Names this process in leases. */
-  holder: string;
-  /** The caller vouches that no other process runs these connectors, and that none else uses this `holder`. */
-  alone: boolean;
-  /** The most turns at once. */
-  concurrency: number;
-  /** For a process beside the bridge: it does only these kinds of work, and of turns only its own connectors'. */
-  only?: readonly WorkKind[];
-  /** For one of a bridge's processes: the connectors that it may hold, and whether it does the work that needs none. */
-  share?: { connectors: readonly Connector[]; isWorker: boolean };
+  role?: EngineRole;
+  /**
+   * A name for its leases that no other live process has. The caller thereby vouches that none runs these connectors, so
+   * their leases need no renewing, and those of an earlier run are taken over at once.
+   */
+  soleName?: string;
+  /** The most turns at once. By default one. */
+  concurrency?: number;
+  /** Besides the built-in ones. */
+  features?: readonly Feature[];
   journal?(entry: JournalEntry): void;
-  readTrace?: TraceReader;
-  /** Those from outside, such as an MCP server's. */
-  tools?(): readonly Tool[];
-  /** Sets no timer: work that falls due later waits for `handleDue`. */
-  isManual?: boolean;
-  webhook?(): Webhook | undefined;
-  observer?: Observer;
-  senses?: Senses;
-  voices?: Voices;
 }
+
+const UNSET_MODEL: Model = { route: () => [], complete: () => Promise.reject(new Error("No model is set")) };
 
 /** How long `close` waits for calls and then for sends, leaving room to exit within ten seconds. */
 const DRAIN_CALLS_MS = 6 * SECOND;
 const DRAIN_SENDS_MS = 2 * SECOND;
-const SENDS_AT_ONCE = 64;
-const SENSED_AT_ONCE = 4;
 
-/** The running persona, under the bridge and the library alike: it joins ports to jobs, and starts and stops them. */
+const JOBS: readonly JobKind[] = [
+  { kind: "consolidate", create: consolidateJob },
+  { kind: "alert", create: alertJob },
+  { kind: "index", create: ({ transactions }) => indexJob(transactions) },
+  { kind: "embed", create: ({ transactions, model }) => embedJob(transactions, () => model.embedder?.()) },
+  { kind: "chores", create: ({ transactions, store }) => choresJob(transactions, store) },
+];
+
+const CONNECTOR_JOBS: readonly JobKind<[Connector]>[] = [
+  { kind: "outbox", atOnce: 64, create: (ports, connector) => sendJob({ ...ports, connector }) },
+  { kind: "proof", create: ({ transactions }, connector) => proofJob(transactions, connector) },
+];
+
+/**
+ * The one way to a running persona, under the bridge, the library and each command. Until it is opened it only runs
+ * changes, which a running bridge finds within a second.
+ */
+export function createEngine(options: EngineOptions): Persona {
+  return new Persona(options);
+}
+
+/** Joins ports to jobs, and starts and stops them. */
 export class Persona {
-  readonly #options: PersonaOptions;
+  readonly #options: EngineOptions;
+  readonly #features: readonly Feature[];
+  readonly #ports: Ports;
   readonly #transactions: Transactions;
   readonly #scheduler: Scheduler;
-  readonly #keepers: Keeper[];
   readonly #closing = new AbortController();
   #settings: Settings;
+  #keepers: Keeper[] = [];
   #serving: Serving[] = [];
 
-  constructor(options: PersonaOptions) {
-    const {
-      store,
-      queue,
-      connectors,
-      clock,
-      log,
-      random,
-      holder,
-      alone,
-      only,
-      journal,
-      senses,
-      voices,
-      isManual = false,
-    } = options;
+  constructor(options: EngineOptions) {
+    const { store, queue, clock, log, journal, role, model = UNSET_MODEL, connectors = [] } = options;
+    const features = [...FEATURES, ...(options.features ?? [])];
     const transactions = new Transactions({
       store,
       clock,
       log,
-      holder,
       journal,
-      isObserved: options.observer !== undefined,
+      features,
+      holder: options.soleName ?? randomUUID(),
       settings: () => this.#settings,
       ring: (work, at) => this.#scheduler.ring(work, at),
       abortOf: (kind, key) => this.#scheduler.abortOf(kind, key),
     });
-    const lanes = [...connectors.map(({ id }) => id), ...(only?.includes("decide") ? [] : [HOME_LANE])];
     this.#options = options;
+    this.#features = features;
+    this.#ports = { random: Math.random, ...options, model, connectors, transactions };
     this.#settings = options.settings;
     this.#transactions = transactions;
-    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, lanes, isManual });
-    this.#keepers = (options.share?.connectors ?? connectors).map((connector) => {
-      const jobs: [WorkKind, number, Job][] = [
-        ["outbox", SENDS_AT_ONCE, sendJob({ transactions, connector, random, voices })],
-        ["account", 1, accountJob(transactions, connector.account)],
-        ["sense", SENSED_AT_ONCE, senseJob({ transactions, connector, senses: () => senses, onSeen: learnSticker })],
-        ["proof", 1, proofJob(transactions, connector)],
-      ];
-      const serveOutbox = (): Serving => {
-        const serving = jobs.map(([kind, atOnce, job]) =>
-          this.#scheduler.serve({ kind, lane: connector.id }, atOnce, job),
-        );
-        return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
-      };
-      return new Keeper(connector, {
-        transactions,
-        clock,
-        log,
-        alone,
-        serveOutbox,
-        host: hostFor(connector.id, transactions, this.#closing.signal),
-      });
-    });
+    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, isManual: role?.kind === "manual" });
   }
 
   /** Why messages are not being accepted, or null if they are. */
@@ -154,60 +130,60 @@ export class Persona {
     return this.#transactions.run(change);
   }
 
+  /** As `run`, for a result that cannot be had again: waits for a store that is away. */
+  insist<T>(change: Change<T>, signal: AbortSignal): Promise<T> {
+    return this.#transactions.insist(change, signal);
+  }
+
   /** Resumes whatever the store says is owed. Call `close` afterwards, even if this rejects. */
   async open(): Promise<void> {
-    const {
-      model,
-      random,
-      holder,
-      alone,
-      concurrency,
-      observer,
-      only,
-      share,
-      store,
-      readTrace,
-      webhook = () => undefined,
-    } = this.#options;
-    const transactions = this.#transactions;
+    const { role, soleName, concurrency } = this.#options;
+    const ports = this.#ports;
+    const connectorJobs = [...CONNECTOR_JOBS, ...this.#features.flatMap((it) => it.connectorJobs ?? [])];
+    const takesOwnTurns = role?.kind === "helper" && role.jobs.includes("decide");
+    this.#scheduler.follow(
+      [...ports.connectors.map(({ id }) => id), ...(takesOwnTurns ? [] : [HOME_LANE])],
+      connectorJobs.map(({ kind }) => kind),
+    );
     await this.run(async (tx) => {
-      if (alone) await dropLeases(tx, holder);
-      if (alone) await dropConnectors(tx, holder);
-      if (observer) await offerAgain(tx);
-      if (only) return;
+      if (soleName) await dropLeases(tx, soleName);
+      if (soleName) await dropConnectors(tx, soleName);
+      if (role?.kind === "helper") return;
+      await emit(tx, "opened", null);
       await clearAlertsOfOthers(tx, Object.keys(tx.settings.chatRules));
       await askAgain(tx);
-      await adoptSettings(tx, model);
+      await adoptSettings(tx, ports.model);
     });
+    this.#keepers = (role?.kind === "shared" ? role : ports).connectors.map((it) => this.#keeperOf(it, connectorJobs));
     for (const keeper of this.#keepers) await keeper.start();
-    const ours = [...BUILT_IN, ...accountTools(this.#options.connectors)];
-    const jobs: [WorkKind, Job | undefined][] = [
-      [
-        "decide",
-        decideJob({ transactions, model, random, tools: () => [...ours, ...(this.#options.tools?.() ?? [])] }),
-      ],
-      ["consolidate", consolidateJob({ transactions, model, random, readTrace })],
-      ["build", buildJob({ transactions, model, random })],
-      ["alert", alertJob(transactions, webhook)],
-      ["announce", observer && announceJob(transactions, observer)],
-      ["phase", phaseJob(transactions)],
-      ["index", indexJob(transactions)],
-      ["embed", embedJob(transactions, () => model.embedder?.())],
-      ["chores", choresJob(transactions, store)],
-    ];
-    const isWorker = share?.isWorker ?? true;
-    this.#serving = jobs.flatMap(([kind, job]) =>
-      job && isWorker && (only?.includes(kind) ?? true)
-        ? this.#scheduler.serve({ kind, lane: HOME_LANE }, kind === "decide" ? concurrency : 1, job)
-        : [],
-    );
+
+    const tools = (): Tool[] => this.#features.flatMap((feature) => feature.tools?.(ports) ?? []);
+    const decide: JobKind = { kind: "decide", atOnce: concurrency, create: () => decideJob({ ...ports, tools }) };
+    this.#serving = [decide, ...JOBS, ...this.#features.flatMap(({ jobs = [] }) => jobs)]
+      .filter(({ kind }) =>
+        role?.kind === "helper" ? role.jobs.includes(kind) : role?.kind !== "shared" || role.isWorker,
+      )
+      .map(({ kind, atOnce = 1, create }) => this.#scheduler.serve({ kind, lane: HOME_LANE }, atOnce, create(ports)));
     this.#scheduler.start();
+  }
+
+  #keeperOf(connector: Connector, jobs: readonly JobKind<[Connector]>[]): Keeper {
+    const { clock, log, soleName } = this.#options;
+    const transactions = this.#transactions;
+    const serveOutbox = (): Serving => {
+      const serving = jobs.map(({ kind, atOnce = 1, create }) =>
+        this.#scheduler.serve({ kind, lane: connector.id }, atOnce, create(this.#ports, connector)),
+      );
+      return { stop: () => Promise.all(serving.map((each) => each.stop())).then(() => {}) };
+    };
+    const host = hostFor(connector.id, transactions, this.#closing.signal);
+    return new Keeper(connector, { transactions, clock, log, host, serveOutbox, alone: soleName !== undefined });
   }
 
   /** Takes effect from the next transaction. Turns in flight finish with the prompt that they have. */
   async updateSettings(settings: Settings): Promise<void> {
     this.#settings = settings;
-    await this.run((tx) => adoptSettings(tx, this.#options.model));
+    await this.run((tx) => adoptSettings(tx, this.#ports.model));
   }
 
   /** Runs all that is due by now, and what that leads to. */

@@ -1,9 +1,6 @@
 import { z } from "zod";
-import type { Cast } from "./character/character.js";
+import type { Cast } from "./character/definition.js";
 import { minuteOf } from "./local-time.js";
-import type { SenseSettings } from "./senses/port.js";
-import type { SpeechSettings } from "./speech/port.js";
-import type { StageSettings } from "./stage/lines.js";
 import { t, worded } from "./text.js";
 
 /** An account or group number, as people type it: with or without quotes. */
@@ -79,7 +76,7 @@ export const chatRulesSchema = z.strictObject({
 });
 
 /** The bounds that the operator sets on the persona. docs/configuration.md describes each. */
-export const settingsSchema = z.strictObject({
+export const coreSettingsSchema = z.strictObject({
   persona: z.strictObject({
     name: z.string().trim().min(1).max(32),
     aliases: z.array(z.string().trim().min(1).max(32)).default([]),
@@ -142,7 +139,6 @@ export const settingsSchema = z.strictObject({
       personal: grant.default(["memory.*", "diary.read", "state", "mcp.*"]),
     })
     .prefault({}),
-  stickers: z.strictObject({ perGroup: z.int().min(0).max(40).default(12) }).optional(),
   pacing: z.boolean().default(true),
   outbox: z
     .strictObject({
@@ -163,14 +159,17 @@ export const settingsSchema = z.strictObject({
 
 export type ChatRules = z.output<typeof chatRulesSchema>;
 
-export interface Settings extends z.output<typeof settingsSchema> {
+/** The top-level config keys that features bring. Each adds the schema of its own with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is open to be added to
+export interface FeatureSettings {}
+
+export type FeatureShape = Pick<FeatureSettings, keyof FeatureSettings>;
+
+export interface Settings extends z.output<z.ZodObject<typeof coreSettingsSchema.shape & FeatureShape>> {
   /** How often one turn may repeat a call that may have been billed. */
   paidRetries: number;
   /** By connector id. */
   chatRules: Readonly<Record<string, ChatRules>>;
-  /** Each of these is absent unless it is configured. */
+  /** Absent unless characters are configured. */
   cast?: Cast;
-  senses?: SenseSettings;
-  speech?: SpeechSettings;
-  stage?: StageSettings;
 }

@@ -1,17 +1,17 @@
-import { countRequests, type RequestState } from "./account/requests.js";
 import type { Alert } from "./alerts/alert.js";
 import { standingAlerts } from "./alerts/alerts.js";
 import { type ConnectorRow, type GapRow, latestGaps, listConnectors } from "./connector/connectors.js";
+import type { BubbleState } from "./connector/port.js";
+import type { FeatureStatus } from "./hooks/feature.js";
 import { countMessages } from "./inbox/messages.js";
 import { type Attention, attentionOf } from "./life/attention.js";
 import { getLife, type WakeCondition } from "./life/life.js";
 import { type Spend, spentOn } from "./model/budget.js";
 import { countCalls, today } from "./model/calls.js";
-import type { BubbleState } from "./outbox/bubbles.js";
 import { countByState } from "./outbox/listing.js";
-import { openTasks } from "./phases/tasks.js";
 import type { Settings } from "./settings.js";
 import type { Session } from "./store/store.js";
+import type { Tx } from "./store/transaction.js";
 import { readFault, type WithFault } from "./text.js";
 import { failedTurns } from "./turn/turns.js";
 import { countWaiting, type Obstacle } from "./work/rows.js";
@@ -34,13 +34,9 @@ export interface Present {
 }
 
 /** What the store says of the persona. It holds no message text. */
-export interface Status extends Omit<Present, "spent"> {
+export interface Status extends Omit<Present, "spent">, FeatureStatus {
   messages: { accepted: number; pending: number };
   turns: { failed: number };
-  friendRequests: Record<RequestState, number>;
-  groupInvitations: Record<RequestState, number>;
-  /** Open tasks, and turns of personal time that are left. */
-  work: { tasks: number; personalTurns: number };
   usage: { calls: number; unobserved: number; today: Spend };
   /** Conversations that something other than time holds up. */
   waiting: Partial<Record<Obstacle, number>>;
@@ -70,13 +66,14 @@ export async function readPresent(session: Session, now: number, settings: Setti
 }
 
 /** Counts every message and call, so it is for a command and not for polling. */
-export async function readStatus(session: Session, now: number, settings: Settings): Promise<Status> {
+export async function readStatus(session: Pick<Tx, "db" | "now" | "settings" | "features">): Promise<Status> {
+  const { now, settings, features } = session;
+  const added = {} as FeatureStatus;
+  for (const { status } of features) Object.assign(added, await status?.(session));
   const { spent, ...present } = await readPresent(session, now, settings);
   return {
     ...present,
-    friendRequests: await countRequests(session, "friend"),
-    groupInvitations: await countRequests(session, "group"),
-    work: { tasks: (await openTasks(session)).length, personalTurns: (await getLife(session)).personalLeft },
+    ...added,
     messages: await countMessages(session),
     turns: { failed: (await failedTurns(session)).length },
     usage: { ...(await countCalls(session)), today: spent },

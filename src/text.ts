@@ -34,6 +34,11 @@ export function worded(text: Text): (issue: object) => string {
   return (issue) => Object.assign(issue, { text }).text.en;
 }
 
+/** Lines one under another. A string is the same in both languages. */
+export function inLines(lines: readonly (Text | string)[]): Text {
+  return t(inLanguage(lines, "zh").join("\n"), inLanguage(lines, "en").join("\n"));
+}
+
 /** A text that may be stored. Its code says which it is, however it is worded. */
 export class CodedText extends Text {
   constructor(

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { z } from "zod";
-import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { BubbleState, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
 import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, toDelivery } from "../../src/host/deliveries.js";
-import { type BubbleState, listBubbles } from "../../src/outbox/bubbles.js";
+import { listBubbles } from "../../src/outbox/bubbles.js";
 import { defineTexts, t } from "../../src/text.js";
 import { attempt, type Link } from "./link.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TraceReader } from "../../src/consolidation/job.js";
+import type { TraceReader } from "../../src/model/port.js";
 import { attempt, type Link } from "./link.js";
 
 const PAGE_CHARS = 8000;

@@ -4,13 +4,12 @@ import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { systemClock as clock, DAY } from "../../src/clock.js";
 import { saveFigures } from "../../src/figures/tally.js";
 import { catchUpIndex } from "../../src/memory/indexing.js";
-import { Persona } from "../../src/persona.js";
 import type { Tx } from "../../src/store/transaction.js";
 import { NOTHING_SHOWN } from "../../src/turn/turns.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { API } from "../console/api/index.js";
 import { createConsole } from "../console/server.js";
-import { type Home, SILENT } from "../home.js";
+import { engineOf, type Home, SILENT } from "../home.js";
 import { percentile } from "./rig.js";
 
 const REPLIES = 200_000;
@@ -93,15 +92,7 @@ export async function timeReads(filled: Home, conversations: number): Promise<ob
   const home = { ...filled, config: { ...filled.config, console: { ...filled.config.console, token: TOKEN } } };
   const model = { route: () => [], complete: () => Promise.reject(new Error("Viewing must not call the model")) };
   const ports = { model, clock, log: SILENT, queue: new LocalQueue() };
-  const persona = new Persona({
-    ...home,
-    ...ports,
-    connectors: [],
-    random: Math.random,
-    holder: TOKEN,
-    alone: true,
-    concurrency: 1,
-  });
+  const persona = engineOf(home, ports);
   for (let from = 0; from < REPLIES; from += AT_ONCE) await persona.run((tx) => addReplies(tx, from, conversations));
   // As a running bridge would have.
   while (await persona.run(saveFigures));

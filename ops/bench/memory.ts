@@ -8,7 +8,7 @@ import { getConversation } from "../../src/inbox/conversations.js";
 import { addRecord } from "../../src/memory/changes.js";
 import { catchUpIndex } from "../../src/memory/indexing.js";
 import { importFile } from "../cli/import.js";
-import { type Home, openHome, transactionsOf } from "../home.js";
+import { engineOf, type Home, openHome } from "../home.js";
 import { timeReads } from "./console.js";
 import { percentile } from "./rig.js";
 
@@ -43,7 +43,7 @@ function writeHistory(file: string, conversations: number): void {
 }
 
 async function timeCompose(home: Home, conversations: number): Promise<number[]> {
-  const transactions = transactionsOf(home);
+  const transactions = engineOf(home);
   const times: number[] = [];
   for (let n = 0; n < SAMPLES; n++) {
     const group = n % conversations;
@@ -89,7 +89,7 @@ export async function benchMemory(parent: string): Promise<object[]> {
     const began = performance.now();
     const { imported } = await importFile(home, join(folder, "history"), false);
     const stored = performance.now();
-    await catchUpIndex(transactionsOf(home));
+    await catchUpIndex(engineOf(home));
     const rate = (ms: number): number => Math.round((1000 * imported) / ms);
     const rates = { "imported a second": rate(stored - began), "indexed a second": rate(performance.now() - stored) };
     const peak = Math.round(process.resourceUsage().maxRSS / 1024);

@@ -8,7 +8,7 @@ import { isAnyRunning } from "../../src/connector/connectors.js";
 import { adoptRestored } from "../../src/memory/restore.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import { clearVault, homeFolder, inHome, syncVault, transactionsOf, userPath, whileStopped } from "../home.js";
+import { clearVault, engineOf, homeFolder, inHome, syncVault, userPath, whileStopped } from "../home.js";
 import { readJournal } from "../journal.js";
 import { print } from "../language.js";
 import { backUp, loadInto, removeStore, SIDE_FILES, storeFile } from "../stores.js";
@@ -67,7 +67,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
       const journal = readJournal(folder);
       const store = await openSqliteStore(copy);
       try {
-        const transactions = transactionsOf({ folder, config, store, settings: settingsOf(config) });
+        const transactions = engineOf({ folder, config, store, settings: settingsOf(config) });
         await transactions.run((tx) => adoptRestored({ ...tx, journal() {} }, journal));
         if (config.databaseUrl) await loadInto(config.databaseUrl, store);
       } finally {

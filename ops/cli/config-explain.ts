@@ -1,7 +1,8 @@
 import { connectorOf, referencesOf } from "../../config/bindings.js";
 import { loadConfig, parseSource, readSource, settingsOf } from "../../config/load.js";
 import { both } from "../../config/wording.js";
-import { type Character, characterIn, layersIn } from "../../src/character/character.js";
+import { characterIn, layersIn } from "../../src/character/character.js";
+import type { Character } from "../../src/character/definition.js";
 import { systemClock } from "../../src/clock.js";
 import { type Text, t } from "../../src/text.js";
 import { quoteShort } from "../../src/turn/quoting.js";

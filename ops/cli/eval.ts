@@ -1,6 +1,7 @@
 import { createModel } from "../../adapters/model/client.js";
 import { both, COMMA, joined } from "../../config/wording.js";
 import { systemClock } from "../../src/clock.js";
+import { decisionSchema } from "../../src/features/index.js";
 import { QUALITIES, type Quality } from "../../src/model/answer.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
@@ -8,12 +9,11 @@ import { probe } from "../../src/model/probe.js";
 import { sentences, type Text, t, verbatim } from "../../src/text.js";
 import { cleaned, namesIn } from "../../src/turn/clean.js";
 import type { Prompt } from "../../src/turn/compose.js";
-import { decisionSchema } from "../../src/turn/decision.js";
 import { UserError } from "../../src/user-error.js";
 import { type EvalScene, SCENES } from "../eval/scenes.js";
 import { CHECKS, type Check, score, type Take } from "../eval/score.js";
 import { promptFor } from "../eval/staging.js";
-import { type Home, inHome, transactionsOf } from "../home.js";
+import { engineOf, type Home, inHome } from "../home.js";
 import { print } from "../language.js";
 import { confirm } from "./asking.js";
 import { column } from "./columns.js";
@@ -65,7 +65,7 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
   const names = namesIn({ settings: home.settings, now: systemClock.now() }, null);
   for (const { scene, prompt } of staged) {
     const call = { purpose: "eval", endpoint, prompt, schema: cleaned(schema, names) } as const;
-    const result = await probe(transactionsOf(home), model, call).catch((error) => {
+    const result = await probe(engineOf(home), model, call).catch((error) => {
       if (!(error instanceof UserError)) throw error;
       return { failure: { kind: "locked_out", problem: error.text, fix: verbatim("") } as const, quality: null };
     });

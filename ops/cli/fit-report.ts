@@ -1,8 +1,7 @@
 import type { Config } from "../../config/load.js";
 import { both } from "../../config/wording.js";
 import { budgetFor, costOf, fitWithin } from "../../src/character/budget.js";
-import type { Character } from "../../src/character/character.js";
-import { isConstant, type Lore } from "../../src/character/definition.js";
+import { type Character, isConstant, type Lore } from "../../src/character/definition.js";
 import { type Text, t } from "../../src/text.js";
 import { quoteShort } from "../../src/turn/quoting.js";
 

@@ -4,7 +4,7 @@ import { importMessages, inBatches } from "../../src/memory/import.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { readHistory } from "../history-file.js";
-import { type Home, inHome, transactionsOf, userPath } from "../home.js";
+import { engineOf, type Home, inHome, userPath } from "../home.js";
 import { local, print, printError } from "../language.js";
 
 const PROBLEMS_SHOWN = 50;
@@ -22,7 +22,7 @@ export async function importFile(home: Home, file: string, isDryRun: boolean): P
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new UserError(t(`没有 ${file} 这个文件。`, `There is no file ${file}.`));
   const connectors = new Set<string>();
-  const transactions = transactionsOf(home);
+  const transactions = engineOf(home);
   const progress = { imported: 0, skipped: 0, bad: 0 };
   const redraw = (text: string): unknown => process.stderr.isTTY && process.stderr.write(`\r\u001b[K${text}`);
   for await (const lines of readHistory(file, home.settings.persona.timezone)) {

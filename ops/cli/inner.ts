@@ -5,7 +5,7 @@ import { privateChatsOf } from "../../src/people/people.js";
 import { type LifeEvent, post } from "../../src/phases/mailbox.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import { inHome, transactionsOf } from "../home.js";
+import { engineOf, inHome } from "../home.js";
 import { print } from "../language.js";
 import { printable, stamp } from "./printing.js";
 
@@ -20,7 +20,7 @@ export function showDiary({ limit }: { limit: number }): Promise<void> {
 
 export function verify(): Promise<void> {
   return inHome(async (home) => {
-    const { entries, brokenAt } = await transactionsOf(home).run(verifyDiary);
+    const { entries, brokenAt } = await engineOf(home).run(verifyDiary);
     if (brokenAt !== null)
       throw new UserError(
         t(
@@ -34,7 +34,7 @@ export function verify(): Promise<void> {
 
 export function send(event: LifeEvent): Promise<void> {
   return inHome(async (home) => {
-    await transactionsOf(home).run((tx) => post(tx, event));
+    await engineOf(home).run((tx) => post(tx, event));
     print(
       t(
         "已放进信箱，运行中的桥接程序会在一秒内读到。",

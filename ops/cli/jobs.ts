@@ -1,17 +1,13 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { createModel } from "../../adapters/model/client.js";
 import { systemClock } from "../../src/clock.js";
 import { spendOf } from "../../src/model/budget.js";
 import type { Endpoint, Model } from "../../src/model/port.js";
-import { Persona } from "../../src/persona.js";
-import type { Session } from "../../src/store/store.js";
+import type { Session, WorkKind } from "../../src/store/store.js";
 import type { Change } from "../../src/store/transaction.js";
 import { type Text, t, verbatim } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import type { WorkKind } from "../../src/work/rows.js";
-import { LocalQueue } from "../../workers/local-queue.js";
-import { clockOf, type Home, inHome, SILENT, syncVault } from "../home.js";
+import { engineOf, type Home, inHome, syncVault } from "../home.js";
 import { noModel } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
@@ -50,18 +46,8 @@ export interface Jobs {
 }
 
 /** Runs the jobs here, under leases, so it works whether or not a bridge is running them too. */
-export async function runJobs({ store, settings }: Home, model: Model, jobs: Jobs): Promise<void> {
-  const ports = {
-    store,
-    settings,
-    model,
-    clock: clockOf(store),
-    queue: new LocalQueue(),
-    log: SILENT,
-    random: Math.random,
-  };
-  const alongside = { connectors: [], holder: randomUUID(), alone: false, concurrency: 1, only: jobs.kinds };
-  const persona = new Persona({ ...ports, ...alongside });
+export async function runJobs(home: Home, model: Model, jobs: Jobs): Promise<void> {
+  const persona = engineOf(home, { model, role: { kind: "helper", jobs: jobs.kinds } });
   let isStopped = false;
   void stopRequested().then(() => {
     isStopped = true;
@@ -69,7 +55,7 @@ export async function runJobs({ store, settings }: Home, model: Model, jobs: Job
   try {
     await persona.open();
     await persona.run(jobs.start);
-    while (!isStopped && (await jobs.isUnderWay(store))) await pause(50);
+    while (!isStopped && (await jobs.isUnderWay(home.store))) await pause(50);
     if (!isStopped) await persona.idle();
     else if (jobs.interrupt) await persona.run(jobs.interrupt);
   } finally {

@@ -4,7 +4,7 @@ import { tellOwners } from "../../src/alerts/tell.js";
 import { setMuted } from "../../src/life/proactive.js";
 import { wakeExplicitly } from "../../src/life/sleep.js";
 import { t } from "../../src/text.js";
-import { inHome, isRunning, transactionsOf } from "../home.js";
+import { engineOf, inHome, isRunning } from "../home.js";
 import { print } from "../language.js";
 
 // A running bridge reads these from the store before each turn and each send, so they hold once they are written.
@@ -13,9 +13,7 @@ export function wake(): Promise<void> {
   return inHome(
     async (home) => {
       print(
-        (await transactionsOf(home).run(wakeExplicitly))
-          ? t("已叫醒。", "Woken.")
-          : t("它本来就醒着。", "Already awake."),
+        (await engineOf(home).run(wakeExplicitly)) ? t("已叫醒。", "Woken.") : t("它本来就醒着。", "Already awake."),
       );
     },
     { evenIfInvalid: true },
@@ -25,7 +23,7 @@ export function wake(): Promise<void> {
 export function mute(isMuted: boolean): Promise<void> {
   return inHome(
     async (home) => {
-      await transactionsOf(home).run((tx) => setMuted(tx, isMuted));
+      await engineOf(home).run((tx) => setMuted(tx, isMuted));
       print(
         isMuted
           ? t(
@@ -45,7 +43,7 @@ export function testAlerts(): Promise<void> {
     const text = "这是一条测试告警 / This is a test alert.";
     const failure = await (alerts.webhook &&
       createWebhook(alerts.webhook).post({ title: `persona-bridge: ${persona.name}`, text }));
-    const told = isRunning(home.folder) ? await transactionsOf(home).run((tx) => tellOwners(tx, text)) : 0;
+    const told = isRunning(home.folder) ? await engineOf(home).run((tx) => tellOwners(tx, text)) : 0;
     print(
       both`${t("Webhook：", "Webhook: ")}${alerts.webhook ? (failure ?? t("已发送。", "sent.")) : t("没有设置，账号掉线时就通知不到你。见 alerts.webhook。", "none is set, so a logged-out account cannot reach you. See alerts.webhook.")}`,
     );

@@ -14,7 +14,7 @@ import { readInstant } from "../../src/plans/time.js";
 import type { Change } from "../../src/store/transaction.js";
 import { type Text, t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import { dropVault, inHome, syncVault, transactionsOf } from "../home.js";
+import { dropVault, engineOf, inHome, syncVault } from "../home.js";
 import { print, printJson } from "../language.js";
 import { storeFile } from "../stores.js";
 import { confirm } from "./asking.js";
@@ -42,7 +42,7 @@ export function search(
       );
     await syncVault(home);
     const model = createModel(home.config.model, { clock: systemClock });
-    const hits = await recallIn(transactionsOf(home), model.embedder?.(), conversation, {
+    const hits = await recallIn(engineOf(home), model.embedder?.(), conversation, {
       text: words.join(" "),
       limit: Math.min(limit, 200),
       past,
@@ -74,7 +74,7 @@ export function search(
 function changing(change: Change<Text>): Promise<void> {
   return inHome(async (home) => {
     await syncVault(home);
-    print(await transactionsOf(home).run(change));
+    print(await engineOf(home).run(change));
     await syncVault(home);
   });
 }
@@ -167,9 +167,9 @@ export function forget(options: ForgetOptions): Promise<void> {
         t("没有遗忘任何内容。加上 --yes 即可继续。", "Nothing was forgotten. Add --yes to go ahead."),
       );
     await syncVault(home);
-    const { messages, records } = await transactionsOf(home).run((tx) => forgetTarget(tx, target));
+    const { messages, records } = await engineOf(home).run((tx) => forgetTarget(tx, target));
     await syncVault(home);
-    if (!home.settings.memory.vault) await dropVault(home.folder, transactionsOf(home));
+    if (!home.settings.memory.vault) await dropVault(home.folder, engineOf(home));
     const isClean = home.config.databaseUrl !== undefined || (await rewriteStore(storeFile(home.folder)));
     print(
       t(

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { BUBBLE_STATES } from "../../src/outbox/bubbles.js";
+import { BUBBLE_STATES } from "../../src/connector/port.js";
 import { VERDICTS } from "../../src/outbox/resolve.js";
 import { t } from "../../src/text.js";
 import { local } from "../language.js";

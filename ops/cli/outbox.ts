@@ -1,8 +1,9 @@
 import { both } from "../../config/wording.js";
-import { BUBBLE_STATES, type BubbleState, listBubbles, readableOf, trailOf } from "../../src/outbox/bubbles.js";
+import { BUBBLE_STATES, type BubbleState } from "../../src/connector/port.js";
+import { listBubbles, readableOf, trailOf } from "../../src/outbox/bubbles.js";
 import { resolveBubble, type Verdict } from "../../src/outbox/resolve.js";
 import { type Text, t } from "../../src/text.js";
-import { inHome, transactionsOf } from "../home.js";
+import { engineOf, inHome } from "../home.js";
 import { print, printJson } from "../language.js";
 import { printable, stamp } from "./printing.js";
 import { wordFor } from "./words.js";
@@ -49,7 +50,7 @@ const DONE: Record<Verdict, Text> = {
 
 export function resolve(id: number, verdict: Verdict): Promise<void> {
   return inHome(async (home) => {
-    await transactionsOf(home).run((tx) => resolveBubble(tx, id, verdict));
+    await engineOf(home).run((tx) => resolveBubble(tx, id, verdict));
     print(t(`消息 ${id} ${DONE[verdict].zh}。`, `Bubble ${id} ${DONE[verdict]}.`));
   });
 }

@@ -4,7 +4,7 @@ import { link as linkSpeakers, listPeople, unlink as unlinkSpeaker } from "../..
 import { speakerSchema } from "../../src/settings.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import { inHome, transactionsOf } from "../home.js";
+import { engineOf, inHome } from "../home.js";
 import { print, printJson } from "../language.js";
 import { printable, stamp } from "./printing.js";
 
@@ -19,7 +19,7 @@ export function toSpeaker(text: string): string {
 
 export function list({ limit, json }: { limit: number; json?: boolean }): Promise<void> {
   return inHome(async (home) => {
-    await catchUpIndex(transactionsOf(home));
+    await catchUpIndex(engineOf(home));
     const people = await listPeople(home.store, limit);
     if (json) return printJson(people);
     if (people.length === 0) print(t("还没有人说过话。", "Nobody has spoken yet."));
@@ -37,7 +37,7 @@ export function list({ limit, json }: { limit: number; json?: boolean }): Promis
 export function link(one: string, other: string): Promise<void> {
   return inHome(async (home) => {
     const [first, second] = [toSpeaker(one), toSpeaker(other)];
-    await transactionsOf(home).run((tx) => linkSpeakers(tx, first, second));
+    await engineOf(home).run((tx) => linkSpeakers(tx, first, second));
     print(
       t(
         `${first} 和 ${second} 现在是同一个人：在其中一个私聊里说过的话，在另一个里也能想起。`,
@@ -50,7 +50,7 @@ export function link(one: string, other: string): Promise<void> {
 export function unlink(speaker: string): Promise<void> {
   return inHome(async (home) => {
     print(
-      (await transactionsOf(home).run((tx) => unlinkSpeaker(tx, toSpeaker(speaker))))
+      (await engineOf(home).run((tx) => unlinkSpeaker(tx, toSpeaker(speaker))))
         ? t("已取消关联。", "Unlinked.")
         : t("这个账号没有和别的账号关联。", "They were not linked to anyone."),
     );

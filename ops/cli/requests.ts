@@ -1,7 +1,7 @@
 import { both } from "../../config/wording.js";
 import { decideRequest, latestRequests } from "../../src/account/requests.js";
 import { t } from "../../src/text.js";
-import { inHome, transactionsOf } from "../home.js";
+import { engineOf, inHome } from "../home.js";
 import { print } from "../language.js";
 import { printable, stamp } from "./printing.js";
 import { wordFor } from "./words.js";
@@ -22,7 +22,7 @@ export function list(): Promise<void> {
 
 export function answer(id: number, approve: boolean, remark: string | undefined): Promise<void> {
   return inHome(async (home) => {
-    await transactionsOf(home).run((tx) => decideRequest(tx, id, approve, remark ?? null));
+    await engineOf(home).run((tx) => decideRequest(tx, id, approve, remark ?? null));
     print(
       t(
         '账号在线时就会发出答复。结果可用 "requests" 查看。',

@@ -1,8 +1,9 @@
 import type { Config } from "../../config/load.js";
 import { both, COMMA, joined } from "../../config/wording.js";
 import { isAnyRunning } from "../../src/connector/connectors.js";
+import type { BubbleState } from "../../src/connector/port.js";
+import { FEATURES } from "../../src/features/index.js";
 import { conversationsWithPending } from "../../src/inbox/messages.js";
-import type { BubbleState } from "../../src/outbox/bubbles.js";
 import { connectorNamed, readStatus, type Status, summaryOf } from "../../src/status.js";
 import { sentences, type Text, t, verbatim } from "../../src/text.js";
 import type { Obstacle } from "../../src/work/rows.js";
@@ -21,7 +22,7 @@ export interface BridgeStatus extends Status {
 /** The store's status, with a line for each configured connector and no other. */
 export async function bridgeStatus({ folder, config, settings, store }: Home): Promise<BridgeStatus> {
   const running = isRunning(folder) || (config.databaseUrl !== undefined && (await isAnyRunning(store, store.now())));
-  const stored = await readStatus(store, store.now(), settings);
+  const stored = await readStatus({ db: store.db, now: store.now(), settings, features: FEATURES });
   const ids =
     config.connectors.length > 0 || !running
       ? config.connectors

@@ -1,10 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { both, joined } from "../../config/wording.js";
-import { stickerMedia } from "../../src/stickers/choose.js";
-import { judgeSticker, listStickers } from "../../src/stickers/stickers.js";
+import { judgeSticker, listStickers, stickerMedia } from "../../src/stickers/stickers.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
-import { inHome, transactionsOf, userPath } from "../home.js";
+import { engineOf, inHome, userPath } from "../home.js";
 import { print } from "../language.js";
 import { printable } from "./printing.js";
 
@@ -42,7 +41,7 @@ export function save(id: number, file: string): Promise<void> {
 
 export function judge(id: number, state: "approved" | "rejected"): Promise<void> {
   return inHome(async (home) => {
-    await transactionsOf(home).run((tx) => judgeSticker(tx, id, state));
+    await engineOf(home).run((tx) => judgeSticker(tx, id, state));
     print(t(`表情包 ${id} 已${state === "approved" ? "通过" : "丢弃"}。`, `Sticker ${id} is ${state}.`));
   });
 }

@@ -6,11 +6,8 @@ import { MINUTE } from "../../src/clock.js";
 import type { Chat } from "../../src/connector/port.js";
 import { conversationId } from "../../src/inbox/conversations.js";
 import type { Model } from "../../src/model/port.js";
-import { Persona } from "../../src/persona.js";
 import { isBusy } from "../../src/work/rows.js";
-import { LocalQueue } from "../../workers/local-queue.js";
-import { clockOf, type Home } from "../home.js";
-import { journalIn } from "../journal.js";
+import { clockOf, engineOf, type Home } from "../home.js";
 import { print } from "../language.js";
 import { createLog } from "../logger.js";
 import { printable } from "./printing.js";
@@ -24,7 +21,8 @@ export interface Terminal extends Pick<TerminalConnector, "type"> {
 }
 
 /** Runs the whole pipeline for the terminal's conversations alone, so that it can run beside the bridge. */
-export async function openTerminal({ folder, store, settings }: Home, model: Model): Promise<Terminal> {
+export async function openTerminal(home: Home, model: Model): Promise<Terminal> {
+  const { store, settings } = home;
   const clock = clockOf(store);
   const nameIn = (chat: Chat): string =>
     characterIn({ settings, now: clock.now() }, { id: conversationId(connector.id, chat), connector: connector.id })
@@ -32,20 +30,12 @@ export async function openTerminal({ folder, store, settings }: Home, model: Mod
   const connector: TerminalConnector = new TerminalConnector(clock, ({ chat, text }) =>
     print(printable(both`${nameIn(chat)}: ${text}`)),
   );
-  const persona = new Persona({
-    store,
+  const persona = engineOf(home, {
     model,
-    settings,
-    clock,
-    queue: new LocalQueue(),
     connectors: [connector],
     log: await createLog("warn", true),
-    random: Math.random,
-    holder: connector.id,
-    alone: true,
-    concurrency: 1,
-    only: ["decide"],
-    journal: journalIn(folder),
+    soleName: connector.id,
+    role: { kind: "helper", jobs: ["decide"] },
   });
   await persona.open();
   return {

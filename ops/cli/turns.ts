@@ -2,7 +2,7 @@ import { both } from "../../config/wording.js";
 import { sentences, t } from "../../src/text.js";
 import { retryTurns } from "../../src/turn/retry.js";
 import { failedTurns } from "../../src/turn/turns.js";
-import { inHome, transactionsOf } from "../home.js";
+import { engineOf, inHome } from "../home.js";
 import { print } from "../language.js";
 import { stamp } from "./printing.js";
 
@@ -18,7 +18,7 @@ export function list(): Promise<void> {
 
 export function retry(id: number | undefined): Promise<void> {
   return inHome(async (home) => {
-    const count = await transactionsOf(home).run((tx) => retryTurns(tx, id));
+    const count = await engineOf(home).run((tx) => retryTurns(tx, id));
     print(
       t(
         `有 ${count} 个失败的回合会在连接运行后重试。暂停的模型也会再试一次。`,

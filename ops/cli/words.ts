@@ -1,7 +1,7 @@
 import type { RequestState } from "../../src/account/requests.js";
+import type { BubbleState } from "../../src/connector/port.js";
 import type { Document, MemoryRecord } from "../../src/memory/records.js";
 import type { Quality } from "../../src/model/answer.js";
-import type { BubbleState } from "../../src/outbox/bubbles.js";
 import type { Status } from "../../src/status.js";
 import { type Text, t } from "../../src/text.js";
 

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { t } from "../../src/text.js";
-import { queueName } from "../../src/work/scheduler.js";
+import { connectorQueue } from "../../src/work/scheduler.js";
 import type { BullMqQueue } from "../../workers/bullmq-queue.js";
 import type { Context } from "./context.js";
 
@@ -19,7 +19,7 @@ export async function serveQueueBoard(app: FastifyInstance, { home: { config }, 
   const { createBullBoard } = await import("@bull-board/api");
   const { BullMQAdapter } = await import("@bull-board/api/bullMQAdapter");
   const { FastifyAdapter } = await import("@bull-board/fastify");
-  const outboxes = [...config.connectors, page].map(({ id }) => queueName({ kind: "outbox", lane: id }));
+  const outboxes = [...config.connectors, page].map(({ id }) => connectorQueue("outbox", id));
   const serverAdapter = new FastifyAdapter();
   const uiConfig = { boardTitle: "persona-bridge", hideDocsLink: true };
   const board = createBullBoard({ queues: [], serverAdapter, options: { uiConfig } });

@@ -6,10 +6,9 @@ import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { settingsOf } from "../../config/load.js";
 import { raise } from "../../src/alerts/alerts.js";
 import type { Log } from "../../src/log.js";
-import { Persona } from "../../src/persona.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Context } from "../console/context.js";
-import { openHome } from "../home.js";
+import { engineOf, openHome } from "../home.js";
 import { watchConfig } from "../live-config.js";
 import { LINES, liveWeek, weekStart } from "./live.js";
 import { PRICES, ScriptedModel } from "./model.js";
@@ -47,16 +46,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   const platforms = { qq: new ScriptedPlatform("qq", clock), bilibili: new ScriptedPlatform("bilibili", clock) };
   const page = new TerminalConnector(clock, () => {}, "console");
   const ports = { clock, log, model: new ScriptedModel(LINES, clock), queue: new LocalQueue() };
-  const persona = new Persona({
-    ...ports,
-    store,
-    settings,
-    connectors: [...Object.values(platforms), page],
-    random: Math.random,
-    holder: "demo",
-    alone: true,
-    concurrency: 1,
-  });
+  const persona = engineOf(home, { ...ports, connectors: [...Object.values(platforms), page], soleName: "demo" });
   await persona.open();
   await liveWeek(persona, clock, platforms);
   await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix: TEXTS.forReal }));

@@ -1,5 +1,7 @@
 import { characterIn } from "../../src/character/character.js";
 import { MINUTE } from "../../src/clock.js";
+import { FEATURES } from "../../src/features/index.js";
+import { fieldsOf } from "../../src/hooks/feature.js";
 import type { Endpoint } from "../../src/model/port.js";
 import type { Settings } from "../../src/settings.js";
 import { NO_ROOM } from "../../src/turn/begin.js";
@@ -45,7 +47,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
   }
   const scene = {
     now: NOW,
-    situation: USUAL,
+    situation: { ...USUAL, fields: Object.values(fieldsOf({ features: FEATURES })) },
     place: { kind: place, title: null, selfName: null, limits: "{}" },
     self: SELF,
     history,

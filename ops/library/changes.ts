@@ -31,7 +31,11 @@ export function decideOnce(
   const id = operationId ? `id ${operationId}` : controlId && `control ${controlId} ${fingerprintOf(answer)}`;
   return once(tx, id, async () => {
     const { turn, bubbles, refused } = await decideForHost(tx, { answer, target, executeReply, maxTokens });
-    return { decisionId: String(turn.id), deliveryIds: bubbles.map(deliveryIdOf), refused };
+    return {
+      decisionId: String(turn.id),
+      deliveryIds: bubbles.map(deliveryIdOf),
+      refused: refused as Decided["refused"],
+    };
   });
 }
 

@@ -13,7 +13,7 @@ export interface Decided {
   decisionId: string;
   deliveryIds: string[];
   /** The parts that were not carried out. The rest stands. */
-  refused: Refused[];
+  refused: { field: RefusedField; why: Refused["why"] }[];
 }
 
 export interface Composed {
@@ -23,3 +23,7 @@ export interface Composed {
   tokens: number;
   tokenAccounting: "utf8_bytes_estimate";
 }
+
+type RefusedField =
+  | ("replyPlan" | "say" | "sticker" | "nextCheckAt" | "sleepPlan" | "attention" | "visit" | "tools")
+  | ("retrievePlan" | "identityPlan" | "consolidationPlan" | "observe" | "feelings" | "tend");

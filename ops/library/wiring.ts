@@ -9,8 +9,9 @@ import { hostTraces } from "../../adapters/host/traces.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { type Clock, systemClock } from "../../src/clock.js";
+import { hostFeature } from "../../src/host/announcements.js";
 import type { Log } from "../../src/log.js";
-import { Persona } from "../../src/persona.js";
+import { createEngine, type Persona } from "../../src/persona.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { LocalQueue } from "../../workers/local-queue.js";
@@ -66,21 +67,19 @@ export async function wire({
     error: ({ err }, message) => report(link, err ?? message),
   };
   const connector = new HostConnector(link);
-  const persona: Persona = new Persona({
+  const persona: Persona = createEngine({
     store,
     log,
     queue: new LocalQueue(),
     model: hostModel(link, model),
     connectors: [connector],
     readTrace: host.readTrace && hostTraces(link),
-    observer: hostObserver(link),
+    features: [hostFeature(hostObserver(link))],
     settings: await loadSettings(store, config),
     clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,
-    random: Math.random,
-    holder: "sole",
-    alone: true,
+    soleName: "sole",
     concurrency: TURNS_AT_ONCE,
-    isManual: !autoSchedule,
+    role: autoSchedule ? undefined : { kind: "manual" },
   });
   return { persona, connector, release: () => store.close().finally(() => lock.release()) };
 }

@@ -4,7 +4,6 @@ import type { Settings } from "../../src/settings.js";
 import type { Voices } from "../../src/speech/port.js";
 import { speak } from "../../src/speech/speak.js";
 import { Director } from "../../src/stage/director.js";
-import { Transactions } from "../../src/store/transaction.js";
 import { t } from "../../src/text.js";
 import { UserError } from "../../src/user-error.js";
 import { Passes } from "../console/passes.js";
@@ -31,8 +30,6 @@ export async function runStage(
   const cast = listCast(files, folder, config);
   const audience = new Audience();
   const settings = (): Settings => persona.settings;
-  // It rings nothing, as the sweep finds any work that a call's record leads to.
-  const transactions = new Transactions({ store, clock, log, settings, holder: "stage", ring() {} });
   const director = new Director({
     store,
     stage,
@@ -40,7 +37,7 @@ export async function runStage(
     clock,
     log,
     audience,
-    speak: async (utterance, signal) => (voices ? speak(transactions, voices, utterance, signal) : null),
+    speak: async (utterance, signal) => (voices ? speak(persona, voices, utterance, signal) : null),
   });
   const app = createStageServer(config, {
     files,

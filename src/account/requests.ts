@@ -1,16 +1,30 @@
 import { clear, raise } from "../alerts/alerts.js";
 import { HOUR, MINUTE } from "../clock.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "../inbox/conversations.js";
-import type { Words } from "../outbox/fit.js";
 import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, isText, readText, type StoredText, storeText, t } from "../text.js";
+import type { Words } from "../turn/decision.js";
 import { prefixOf } from "../turn/quoting.js";
 import { UserError } from "../user-error.js";
 import { request as requestWork } from "../work/rows.js";
 import type { IncomingRequest, RequestKind } from "./port.js";
+
+declare module "../plans/agenda.js" {
+  interface Triggers {
+    request: { id: number };
+  }
+}
+
+declare module "../store/store.js" {
+  interface WorkKinds {
+    account: true;
+  }
+  interface Tables {
+    requests: Numbered<Request>;
+  }
+}
 
 const TEXTS = defineTexts("request", {
   replaced: t("已被较新的请求取代", "a newer request replaced it"),

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { findConnector } from "../connector/connectors.js";
-import type { Connector } from "../connector/port.js";
+import type { Ports } from "../hooks/feature.js";
 import { cueOf } from "../plans/agenda.js";
-import { ANSWER_REQUEST } from "../tools/grants.js";
 import { type OutsideTool, storeTool, type Tool } from "../tools/tool.js";
 import { prefixOf } from "../turn/quoting.js";
 import { cuesOf } from "../turn/turns.js";
@@ -10,7 +9,11 @@ import type { Account, RequestKind } from "./port.js";
 import { decideRequest, findRequest, isUndecided, latestRequests } from "./requests.js";
 
 const answerRequest = storeTool(
-  { name: ANSWER_REQUEST, usage: "{approve:true|false, remark?}: answer this request" },
+  {
+    name: "account.answer_friend_request",
+    onlyWith: "request",
+    usage: "{approve:true|false, remark?}: answer this request",
+  },
   z.object({ approve: z.boolean(), remark: z.string().nullish() }),
   async ({ tx, turn }, { approve, remark }) => {
     const request = await findRequest(tx, cueOf(cuesOf(turn), "request")?.id ?? 0);
@@ -53,7 +56,7 @@ const argumentsSchema = z.object({
 const PAGE = 60;
 
 /** The persona's own accounts, as tools. */
-export function accountTools(connectors: readonly Connector[]): Tool[] {
+export function accountTools({ connectors }: Ports): Tool[] {
   const outside = (
     name: string,
     usage: string,

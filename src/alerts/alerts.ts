@@ -1,10 +1,15 @@
 import { FOREVER } from "../clock.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { readFault, type StoredText, storeFault, type WithFault } from "../text.js";
 import { HOME_LANE, request } from "../work/rows.js";
 import type { Alert } from "./alert.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    alerts: AlertRow;
+  }
+}
 
 export interface AlertRow {
   cause: string;

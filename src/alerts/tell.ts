@@ -1,15 +1,16 @@
 import { HOUR, MINUTE } from "../clock.js";
 import { isOnline, listConnectors } from "../connector/connectors.js";
+import type { Ports } from "../hooks/feature.js";
 import { type ChatConversation, conversationId, findConversation, openConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { getLife, updateLife } from "../life/life.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
 import { canCarry } from "../outbox/windows.js";
-import type { Transactions, Tx } from "../store/transaction.js";
+import type { Tx } from "../store/transaction.js";
 import { sentences, t } from "../text.js";
 import { claim, earliest, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
-import type { Alert, Webhook } from "./alert.js";
+import type { Alert } from "./alert.js";
 import { standingAlerts, updateAlert } from "./alerts.js";
 import { watch } from "./watch.js";
 
@@ -31,9 +32,9 @@ function titleOf({ settings: { persona } }: Tx, { problem }: Alert): string {
 }
 
 /** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
-export function alertJob(transactions: Transactions, webhook: () => Webhook | undefined): Job {
+export function alertJob({ transactions, webhook }: Ports): Job {
   return async (key, signal) => {
-    const hook = webhook();
+    const hook = webhook?.();
     const batch = await transactions.run(async (tx) => {
       if (!(await claim(tx, "alert", key))) return null;
       const { posting, looks } = await tell(tx, hook !== undefined);

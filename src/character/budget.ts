@@ -1,7 +1,6 @@
 import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
 import { prefixOf } from "../turn/quoting.js";
-import type { Character } from "./character.js";
-import { type Background, isConstant, type Lore } from "./definition.js";
+import { type Background, type Character, isConstant, type Lore } from "./definition.js";
 
 /** About what the rules and one short message take. The background shares only what is beyond that. */
 const RESERVED_TOKENS = 2500;

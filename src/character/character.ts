@@ -1,41 +1,6 @@
 import type { Conversation } from "../inbox/conversations.js";
 import type { Settings } from "../settings.js";
-import type { Background } from "./definition.js";
-
-export interface SpeechPolicy {
-  enabled: boolean;
-  /** Between two voice messages in one conversation. */
-  minIntervalSeconds: number;
-  maxCharacters: number;
-}
-
-/** Who the persona is in one conversation, with every layer applied. It is data, and grants nothing. */
-export interface Character {
-  /** That of its definition. Null for the one that the `persona` section describes. */
-  id: string | null;
-  name: string;
-  aliases: string[];
-  /** What it calls people. */
-  address: string | null;
-  instructions: string;
-  background: Background | null;
-  /** The ids of a voice preset and of an avatar. */
-  voice: string | null;
-  avatar: string | null;
-  speech: SpeechPolicy;
-}
-
-export interface Layer {
-  /** Where it was written, for the operator. */
-  source: string;
-  /** A connector's id or a conversation's. Without one, it holds everywhere. */
-  where?: string;
-  until?: number;
-  values: Partial<Omit<Character, "speech">> & { speech?: Partial<SpeechPolicy> };
-}
-
-/** The layers over the `persona` section's name and instructions, lowest first. */
-export type Cast = readonly Layer[];
+import type { Character, Layer } from "./definition.js";
 
 export interface Moment {
   settings: Pick<Settings, "persona" | "cast">;

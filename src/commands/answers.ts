@@ -1,7 +1,7 @@
 import { stampOf } from "../local-time.js";
 import type { Settings } from "../settings.js";
 import type { Status } from "../status.js";
-import { type InLanguage, inLanguage, type Language, t } from "../text.js";
+import { inLanguage, type Language, t } from "../text.js";
 
 function until({ sleep }: Status, { persona }: Settings): string {
   return sleep.wakeAt === null ? "" : ` → ${stampOf(sleep.wakeAt, persona.timezone)}`;
@@ -12,7 +12,7 @@ function troubles({ connectors, alerts }: Status, language: Language): string[] 
   return [...running, ...inLanguage(alerts.slice(0, 5), language).map(({ problem, fix }) => `⚠ ${problem} ${fix}`)];
 }
 
-const TEXTS = {
+export const ANSWERS = {
   optout: t(
     "好，以后不会主动找你。想恢复就发 /可以找我",
     "All right, I won't write to you first. Send /optin to undo that.",
@@ -28,28 +28,6 @@ const TEXTS = {
   unmute: t("已取消静音。", "Unmuted."),
   woken: t("醒了。", "Awake."),
   wasAwake: t("本来就醒着。", "Already awake."),
-  ownersHelp: t(
-    "/status 状态\n/wake 叫醒\n/mute 不主动发消息\n/unmute 取消静音\n/correct 更正记忆\n/requests 好友请求\n/task 交给它一件事\n/personal 给它自己的时间\n/bye 结束这次聊天",
-    "/status\n/wake\n/mute: no writing first, to anyone\n/unmute\n/correct: put a memory right\n/requests\n/task\n/personal: time of its own\n/bye: end this visit",
-  ),
-  noRequests: t("没有等待处理的请求。", "No request is waiting."),
-  howToApprove: t(
-    "/approve 编号 [备注]，或 /decline 编号。编号见 /requests。",
-    "/approve NUMBER [remark], or /decline NUMBER. /requests shows the numbers.",
-  ),
-  howToTask: t("/task 要做的事（最多 2000 字）", "/task and what to do, in up to 2,000 characters"),
-  noted: t("收到。", "Noted."),
-  taskEnded: (id: number, isDone: boolean) =>
-    t(
-      `任务 ${id} ${isDone ? "已完成" : "没做完就停了"}。`,
-      `Task ${id} ${isDone ? "is done" : "stopped before it was done"}.`,
-    ),
-  episode: (from: string, to: string, turns: number) =>
-    t(`${from} 到 ${to} 在这里聊过，共 ${turns} 轮。`, `Talked here from ${from} to ${to}. Turns: ${turns}.`),
-  help: t(
-    "/别找我 不再主动找你\n/可以找我 恢复\n/记忆 看我记得你什么\n/忘记 让我忘掉\n/关联 关联你的另一个账号\n/取消关联",
-    "/optout: I won't write first\n/optin\n/memory: what I remember of you\n/forget\n/link: join another account of yours\n/unlink",
-  ),
   remembersNothing: t(
     "还没有整理出关于你的记忆，只存着聊天记录。想让我全部忘掉，发 /忘记 全部",
     "I have no memories of you yet, only our messages. To have me forget those, send /forget all",
@@ -107,7 +85,3 @@ const TEXTS = {
       ].join("\n"),
     ),
 };
-
-export type Answers = InLanguage<typeof TEXTS>;
-
-export const ANSWERS = { zh: inLanguage(TEXTS, "zh"), en: inLanguage(TEXTS, "en") };

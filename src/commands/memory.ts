@@ -8,8 +8,9 @@ import { enqueueNotice } from "../outbox/enqueue.js";
 import { claimCode, confirmLink, issueCode } from "../people/link-codes.js";
 import { unlink } from "../people/people.js";
 import type { Tx } from "../store/transaction.js";
+import { inLines, type Text } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
-import type { Answers } from "./answers.js";
+import { ANSWERS } from "./answers.js";
 
 const LISTED = 15;
 
@@ -18,40 +19,35 @@ async function ownShelf(tx: Tx, conversation: ChatConversation): Promise<Shelf> 
   return Shelf.open(tx, { ...(await audienceOf(tx, conversation)), seesPromoted: false, isOpen: false });
 }
 
-export async function listOwn(tx: Tx, conversation: ChatConversation, answers: Answers): Promise<string> {
+export async function listOwn(tx: Tx, conversation: ChatConversation): Promise<Text> {
   const records = await (await ownShelf(tx, conversation)).page(Number.MAX_SAFE_INTEGER, LISTED + 1);
-  if (records.length === 0) return answers.remembersNothing;
+  if (records.length === 0) return ANSWERS.remembersNothing;
   const lines = records.slice(0, LISTED).map(({ id, text }) => `r${id} ${prefixOf(text.replace(/\s+/g, " "), 70)}`);
-  return [...lines, ...(records.length > LISTED ? ["…"] : []), answers.howToForget].join("\n");
+  return inLines([...lines, ...(records.length > LISTED ? ["…"] : []), ANSWERS.howToForget]);
 }
 
-export async function forgetOwn(
-  tx: Tx,
-  conversation: ChatConversation,
-  typed: string,
-  answers: Answers,
-): Promise<string> {
+export async function forgetOwn(tx: Tx, conversation: ChatConversation, typed: string): Promise<Text> {
   const argument = typed.normalize("NFKC").toLowerCase();
   if (conversation.speaker && (argument === "all" || argument === "全部")) {
     await forget(tx, { person: conversation.speaker });
-    return answers.forgotAll;
+    return ANSWERS.forgotAll;
   }
   const record = await (await ownShelf(tx, conversation)).record(recordIdOf(argument) ?? 0);
-  if (!record) return answers.howToForget;
+  if (!record) return ANSWERS.howToForget;
   await forget(tx, { record: record.id });
-  return answers.forgotOne;
+  return ANSWERS.forgotOne;
 }
 
 /** The answer names records by id only, since they may come from other people's chats. */
-export async function correctBelief(tx: Tx, argument: string, answers: Answers): Promise<string> {
+export async function correctBelief(tx: Tx, _: ChatConversation, argument: string): Promise<Text> {
   const [, which, text] =
     /^(r\d+)\s+(?:[=＝][>＞]\s*)?(.+)$/is.exec(argument) ??
     /^(.+?)[=＝][>＞](.+)$/s.exec(argument.slice(0, 2 * MAX_RECORD_LENGTH)) ??
     [];
-  if (!which?.trim() || !text?.trim() || text.length > MAX_RECORD_LENGTH) return answers.howToCorrect;
+  if (!which?.trim() || !text?.trim() || text.length > MAX_RECORD_LENGTH) return ANSWERS.howToCorrect;
   const records = await recordsNamed(tx, which.trim());
-  if (records.length !== 1) return answers.notOneRecord(records.map(({ id }) => `r${id}`));
-  return answers.corrected(`r${(await correct(tx, records[0] as MemoryRecord, text.trim())).id}`);
+  if (records.length !== 1) return ANSWERS.notOneRecord(records.map(({ id }) => `r${id}`));
+  return ANSWERS.corrected(`r${(await correct(tx, records[0] as MemoryRecord, text.trim())).id}`);
 }
 
 export async function linkStep(
@@ -59,15 +55,15 @@ export async function linkStep(
   conversation: ChatConversation,
   step: "link" | "confirm" | "unlink",
   code: string,
-  answers: Answers,
-): Promise<string> {
+): Promise<Text> {
   const { speaker } = conversation;
-  if (step === "unlink") return speaker && (await unlink(tx, speaker)) ? answers.unlinked : answers.wasNotLinked;
-  if (step === "link" && !code) return answers.linkCode(await issueCode(tx, conversation));
+  if (step === "unlink") return speaker && (await unlink(tx, speaker)) ? ANSWERS.unlinked : ANSWERS.wasNotLinked;
+  if (step === "link" && !code) return ANSWERS.linkCode(await issueCode(tx, conversation));
   const other = await (step === "link"
     ? claimCode(tx, conversation, code.normalize("NFKC"))
     : confirmLink(tx, conversation));
-  if (!other) return answers.noSuchCode;
-  await enqueueNotice(tx, other, step === "link" ? answers.confirmLink(speaker ?? "") : answers.linked(speaker ?? ""));
-  return step === "link" ? answers.confirmThere : answers.linked(other.speaker ?? "");
+  if (!other) return ANSWERS.noSuchCode;
+  const notice = ANSWERS[step === "link" ? "confirmLink" : "linked"](speaker ?? "");
+  await enqueueNotice(tx, other, notice[tx.settings.persona.language]);
+  return step === "link" ? ANSWERS.confirmThere : ANSWERS.linked(other.speaker ?? "");
 }

@@ -3,12 +3,19 @@ import { FOREVER, MINUTE } from "../clock.js";
 import type { Conversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { StoredText } from "../text.js";
 import { release } from "../work/rows.js";
 import type { Connector, ConnectorStatus } from "./port.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    connectors: ConnectorRow;
+    connectorNotes: NoteRow;
+    gaps: GapRow;
+  }
+}
 
 /** How long an account may be away before the operator is told: longer than its client takes to restart. */
 export const DISCONNECTED_MS = 2 * MINUTE;

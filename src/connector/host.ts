@@ -1,5 +1,5 @@
-import { acceptRequest, recheck } from "../account/requests.js";
 import { clear, raise, requestAlerts } from "../alerts/alerts.js";
+import { emit } from "../hooks/feature.js";
 import { accept } from "../inbox/accept.js";
 import { conversationId, hears, openConversation, updateConversation } from "../inbox/conversations.js";
 import { recall } from "../inbox/recall.js";
@@ -39,8 +39,8 @@ export function hostFor(id: string, transactions: Transactions, closing: AbortSi
     accept: (message) => transactions.run((tx) => accept(tx, id, message)),
     echo: (message) => transactions.run((tx) => acceptEcho(tx, id, message)),
     recall: (chat, platformId, sign) => insist((tx) => recall(tx, id, chat, platformId, sign)),
-    request: (request) => insist((tx) => acceptRequest(tx, id, request)),
-    contactAdded: (peer) => transactions.run((tx) => recheck(tx, id, peer)),
+    request: (request) => insist((tx) => emit(tx, "requested", { connector: id, request })),
+    contactAdded: (peer) => transactions.run((tx) => emit(tx, "contactsChanged", { connector: id, peer })),
     poke: (chat, speaker, name = "") => transactions.run((tx) => acceptPoke(tx, id, chat, speaker, cleanName(name))),
     typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
     lateOutcome: ({ bubble }, outcome) => insist((tx) => acceptLateOutcome(tx, bubble, outcome)),
@@ -107,7 +107,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
   });
   await clear(tx, offlineCause(id));
   await release(tx, "offline", id);
-  if (row.state !== "online") await recheck(tx, id);
+  if (row.state !== "online") await emit(tx, "contactsChanged", { connector: id });
   await requestAlerts(tx);
   if (row.state !== "online" && id !== PAGE) tx.log("info", { connector: id, account: status.account.id }, "Online");
 }

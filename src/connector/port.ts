@@ -187,3 +187,7 @@ export interface Connector {
   /** Resolves once all that was heard has been handed to the host. */
   stop(): Promise<void>;
 }
+
+export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
+
+export type BubbleState = (typeof BUBBLE_STATES)[number];

@@ -4,7 +4,7 @@ import { answerOf, type Reading } from "../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, NO_ATTEMPTS, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../model/calls.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
-import type { Failure, Model, PromptMessage } from "../model/port.js";
+import type { Failure, Model, PromptMessage, TraceReader } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../text.js";
@@ -33,9 +33,6 @@ const TEXTS = defineTexts("consolidation", {
   rejectedFix: t("请重试，或让更强的模型来整理记忆。", "Try again, or route consolidation to a stronger model."),
   unoffered: t("它索要了并未提供的上下文。", "It asked for context that it was not offered."),
 });
-
-/** Reads the whole of a host's original. Null if the host no longer has it; undefined if reading failed. */
-export type TraceReader = (locator: string, message: number, signal: AbortSignal) => Promise<string | null | undefined>;
 
 export interface ConsolidatePorts {
   transactions: Transactions;

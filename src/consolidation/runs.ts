@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { clear, raise } from "../alerts/alerts.js";
+import type { Erased } from "../hooks/tables.js";
 import { getConversation, requestJob, SELF } from "../inbox/conversations.js";
 import { getLife } from "../life/life.js";
 import type { Source } from "../memory/records.js";
@@ -19,6 +20,12 @@ import {
 } from "../text.js";
 import { HOME_LANE, request, revoke } from "../work/rows.js";
 import { backlogs } from "./backlog.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    runs: Run;
+  }
+}
 
 const TEXTS = defineTexts("consolidation", {
   aside: t("有一页消息整理不了，已先搁置。", "A page that could not be consolidated has been set aside."),
@@ -188,14 +195,11 @@ async function noteEnd(tx: Tx): Promise<void> {
 }
 
 /** Discards the page in hand, and any patch on its way, of each run that was shown something now forgotten. */
-export async function invalidateRuns(
-  tx: Tx,
-  wasShown: (messages: number[], records: number[]) => boolean,
-): Promise<void> {
+export async function invalidateRuns(tx: Tx, erased: Erased): Promise<void> {
   for (const run of await listRuns(tx)) {
     const { from, sources = [], records = [] } = pageOf(run);
     const messages = sources.map(({ message }) => message);
-    if (!wasShown(messages, records)) continue;
+    if (!erased.includes(messages, records)) continue;
     await updateRun(tx, run, { page: JSON.stringify({ from }) });
     await revoke(tx, "consolidate", run.conversation);
   }

@@ -5,6 +5,12 @@ import type { Tx } from "../store/transaction.js";
 import { type Figures, noFigures } from "./figures.js";
 import { type Marks, NO_MARKS, newsSince } from "./news.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    figures: FiguresRow;
+  }
+}
+
 export interface FiguresRow {
   /** An hour, a day or `ever`, with its `Figures` as JSON; or `marks`, with how far those have counted. */
   period: string;

@@ -1,7 +1,18 @@
-import type { PendingGroup } from "../life/summary.js";
+import type { Feature } from "../hooks/feature.js";
+import { type Erased, IMPERSONAL } from "../hooks/tables.js";
+import { type PendingGroup, pendingByPerson } from "../life/summary.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, HOME_LANE, request } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
+
+declare module "../store/store.js" {
+  interface WorkKinds {
+    announce: true;
+  }
+  interface Tables {
+    announcements: Numbered<AnnouncementRow>;
+  }
+}
 
 /** Something that happened, for a host that embeds the runtime. */
 export type Announcement =
@@ -21,8 +32,7 @@ export type Observer = (id: number, announcement: Announcement, signal: AbortSig
 
 const WORK = { kind: "announce", key: "all", lane: HOME_LANE } as const;
 
-export async function announce(tx: Tx, announcement: Announcement): Promise<void> {
-  if (!tx.isObserved) return;
+async function announce(tx: Tx, announcement: Announcement): Promise<void> {
   await tx.db
     .insertInto("announcements")
     .values({ announcement: JSON.stringify(announcement), offered: 0 })
@@ -30,7 +40,7 @@ export async function announce(tx: Tx, announcement: Announcement): Promise<void
   await request(tx, WORK, tx.now);
 }
 
-export async function offerAgain(tx: Tx): Promise<void> {
+async function offerAgain(tx: Tx): Promise<void> {
   await tx.db.updateTable("announcements").set({ offered: 0 }).execute();
   await request(tx, WORK, tx.now);
 }
@@ -41,7 +51,7 @@ export async function takeAnnouncement({ db }: Tx, id: number): Promise<boolean>
 }
 
 /** Offers announcements one at a time, in order. */
-export function announceJob(transactions: Transactions, observer: Observer): Job {
+function announceJob(transactions: Transactions, observer: Observer): Job {
   return async (key, signal) => {
     const row = await transactions.run(async (tx) => {
       if (!(await claim(tx, WORK.kind, key))) return undefined;
@@ -62,5 +72,31 @@ export function announceJob(transactions: Transactions, observer: Observer): Job
       else await tx.db.updateTable("announcements").set({ offered: 1 }).where("id", "=", row.id).execute();
       await finish(tx, WORK.kind, key, { at: tx.now });
     }, signal);
+  };
+}
+
+/** One that waits for the host names those who had written. */
+async function eraseNames({ db }: Tx, { people, conversations }: Erased): Promise<void> {
+  for (const row of await db.selectFrom("announcements").selectAll().execute()) {
+    const waiting: Announcement = JSON.parse(row.announcement);
+    if (waiting.kind !== "wake") continue;
+    const groups = waiting.groups.filter((it) => !people.has(it.speaker) && !conversations.has(it.conversation));
+    const announcement = JSON.stringify({ ...waiting, groups });
+    await db.updateTable("announcements").set({ announcement }).where("id", "=", row.id).execute();
+  }
+}
+
+/** What the library adds to the engine: its two tables, and the telling of its host. */
+export function hostFeature(observer: Observer): Feature {
+  return {
+    tables: { announcements: { forget: eraseNames, restore: "kept" }, operations: IMPERSONAL },
+    jobs: [{ kind: "announce", create: ({ transactions }) => announceJob(transactions, observer) }],
+    on: {
+      opened: offerAgain,
+      identified: (tx, { id }) => announce(tx, { kind: "identity", turn: id }),
+      decided: (tx, { turn }) => announce(tx, { kind: "decision", turn: turn.id }),
+      failed: (tx, { id }) => announce(tx, { kind: "failure", turn: id }),
+      woke: async (tx) => announce(tx, { kind: "wake", groups: await pendingByPerson(tx) }),
+    },
   };
 }

@@ -1,3 +1,4 @@
+import { decisionSchema } from "../features/index.js";
 import { type Conversation, findConversation, getConversation, isChat, requestJob } from "../inbox/conversations.js";
 import { pendingSpeakers } from "../inbox/messages.js";
 import { getLife } from "../life/life.js";
@@ -7,11 +8,10 @@ import { cancelUnsaid } from "../outbox/cancel.js";
 import { type Cue, holdForHost, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
-import { NO_ROOM, openTurn } from "../turn/begin.js";
+import { NO_ROOM, openTurn, schemaFor } from "../turn/begin.js";
 import { cleaned, namesIn } from "../turn/clean.js";
 import { type Committed, commitDecision } from "../turn/commit.js";
-import { schemaFor } from "../turn/decide.js";
-import { type Decision, decisionSchema } from "../turn/decision.js";
+import type { Decision } from "../turn/decision.js";
 import type { Occasion } from "../turn/occasion.js";
 import { type Staged, stage, turnKindOf } from "../turn/stage.js";
 import { abandonTurn, currentTurn, findTurn, insertTurn, shownOf, type Turn, updateTurn } from "../turn/turns.js";
@@ -75,7 +75,7 @@ export async function decideForHost(
     : openForHost(tx, target.conversation, answer, maxTokens));
   const hasPending = shownOf(turn).page.length > 0;
   const conversation = await getConversation(tx, turn.conversation);
-  const decision = cleaned(schemaFor(turn), namesIn(tx, conversation)).safeParse(answer).data;
+  const decision = cleaned(schemaFor(tx, turn), namesIn(tx, conversation)).safeParse(answer).data;
   if (!decision)
     throw new UserError(
       t("这不是一个决定。", "That is not a decision."),

@@ -1,15 +1,8 @@
 import { sql } from "kysely";
+import type { BubbleState } from "../connector/port.js";
 import { getChat, isChat, requestJob } from "../inbox/conversations.js";
 import { findMessage, settleMessage } from "../inbox/messages.js";
-import {
-  type Answered,
-  type Bubble,
-  type BubbleState,
-  findBubble,
-  move,
-  STATE_NAMES,
-  updateBubble,
-} from "../outbox/bubbles.js";
+import { type Answered, type Bubble, findBubble, move, STATE_NAMES, updateBubble } from "../outbox/bubbles.js";
 import { enqueue } from "../outbox/enqueue.js";
 import { acceptLateOutcome } from "../outbox/receipts.js";
 import type { Tx } from "../store/transaction.js";

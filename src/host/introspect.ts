@@ -37,7 +37,7 @@ export interface Introspection {
 export async function introspect(tx: Tx, id: string, limit: number): Promise<Introspection> {
   const shelf = await Shelf.open(tx, await audienceOf(tx, await knownConversation(tx, id)));
   return {
-    status: inLanguage(await readStatus(tx, tx.now, tx.settings), "en"),
+    status: inLanguage(await readStatus(tx), "en"),
     axes: JSON.parse((await getLife(tx)).axes),
     runs: await unfinishedRuns(tx),
     waiting: (await backlogs(tx, "new", [id]))[0]?.messages ?? 0,

@@ -2,6 +2,12 @@ import { hash } from "node:crypto";
 import { DAY } from "../clock.js";
 import type { Tx } from "../store/transaction.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    operations: OperationRow;
+  }
+}
+
 /** The result of something that a host asked for under an id of its own. */
 export interface OperationRow {
   id: string;

@@ -1,6 +1,7 @@
 import { requestAlerts } from "../alerts/alerts.js";
 import { obey } from "../commands/commands.js";
 import type { Incoming } from "../connector/port.js";
+import { emit } from "../hooks/feature.js";
 import { attends } from "../life/attention.js";
 import { getLife } from "../life/life.js";
 import { requestIndexing } from "../memory/indexing.js";
@@ -8,7 +9,6 @@ import { isForgotten } from "../memory/tombstones.js";
 import { interruptTyping } from "../outbox/cancel.js";
 import { cleanName, latestName } from "../people/names.js";
 import { agendaOf, holdForHost, unhold } from "../plans/agenda.js";
-import { noteAttachments } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
 import {
   type ChatConversation,
@@ -78,7 +78,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh) await overhear(tx, conversation, message);
   if (isTalk && isFresh)
-    await noteAttachments(tx, conversation, message, { id, shift: quote.length, isPending: state === "pending" });
+    await emit(tx, "heard", { conversation, message, id, shift: quote.length, isPending: state === "pending" });
   // An owner's new window may be the first way to reach them with an alert.
   if (message.window && isOwners(settings, conversation)) await requestAlerts(tx);
   await requestIndexing(tx);

@@ -1,11 +1,16 @@
 import type { Chat, ChatLimits } from "../connector/port.js";
 import type { Settings } from "../settings.js";
 import { only, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session, WorkKind } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { request, type WorkKind } from "../work/rows.js";
+import { request } from "../work/rows.js";
 import type { SpeakerId } from "./segment.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    conversations: Conversation;
+  }
+}
 
 /** The row that self turns keep their plans in. It has no connector and no messages. */
 export const SELF = "self";

@@ -1,11 +1,16 @@
 import { sql } from "kysely";
 import type { ReplyWindow } from "../connector/port.js";
 import { batchInsert, conditional, insertion, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Addressed } from "./addressing.js";
 import type { Segment, SpeakerId } from "./segment.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    messages: Numbered<Message>;
+  }
+}
 
 export interface Message {
   id: number;

@@ -8,6 +8,12 @@ import { hears, openConversation } from "./conversations.js";
 import { findMessage, messagesWithPlatformId, segmentsOf, updateMessage } from "./messages.js";
 import { textOf } from "./segment.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    recalls: RecallRow;
+  }
+}
+
 /** A recall that overtook its message. */
 export interface RecallRow {
   conversation: string;

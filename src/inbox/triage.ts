@@ -1,6 +1,6 @@
 import { characterIn } from "../character/character.js";
 import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
-import { type Command, commandIn } from "../commands/parse.js";
+import { commandIn, type Order } from "../commands/parse.js";
 import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
 import type { Incoming } from "../connector/port.js";
 import type { Life } from "../life/life.js";
@@ -17,7 +17,7 @@ export interface Triage {
   /** `pending`: a turn will deal with it. `context`: stored, and shown to turns that others open. */
   state: "pending" | "context" | "recalled" | "command";
   addressed: Addressed | null;
-  command: Command | null;
+  command: Order | null;
   /** Someone else said it, lately enough for it to be acted on. */
   isFresh: boolean;
 }
@@ -37,7 +37,7 @@ export async function triage(
   const addressed = isIgnored ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
   const isFresh =
     !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
-  const command = addressed && commandIn(message.segments, conversation, tx.settings);
+  const command = addressed && commandIn(tx, conversation, message.segments);
   const as = (state: Triage["state"]): Triage => ({
     state,
     addressed: command ? "command" : addressed,

@@ -4,6 +4,19 @@ import { type Audience, maySee } from "../memory/audience.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
+declare module "../life/life.js" {
+  interface Life {
+    /** The hash of the diary's last entry. */
+    diaryHead: string;
+  }
+}
+
+declare module "../store/store.js" {
+  interface Tables {
+    diary: Numbered<DiaryEntry>;
+  }
+}
+
 /** The chain covers a salted hash of the text, so forgetting can drop both text and salt and leave it whole. */
 export interface DiaryEntry {
   id: number;

@@ -1,16 +1,22 @@
 import { z } from "zod";
+import type { Ending, Field } from "../hooks/feature.js";
 import { type Conversation, isChat } from "../inbox/conversations.js";
-import { endRecord } from "../memory/changes.js";
+import { endRecord, setTended } from "../memory/changes.js";
 import { findRecord, recordIdOf } from "../memory/records.js";
 import { conform } from "../model/shape.js";
 import { hasSpoken } from "../people/names.js";
 import { agendaOf, type Refused, updateAgenda } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision } from "../turn/decision.js";
+import { t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
-import type { Shown, Turn } from "../turn/turns.js";
-import { writeDiary } from "./diary.js";
 import { type Election, elect, TENDINGS } from "./feelings.js";
+
+declare module "../turn/decision.js" {
+  interface Decision {
+    feelings?: unknown;
+    tend?: unknown;
+  }
+}
 
 const reason = z
   .string()
@@ -28,67 +34,55 @@ const feelingSchema = z.object({
 const tendingSchema = z.object({ action: z.enum(TENDINGS), target, reason });
 const MAX_EACH = 3;
 
-export function diaryIn({ diary }: Decision): string {
-  return typeof diary === "string" ? prefixOf(diary.trim(), 2000) : "";
-}
-
-/** Carries out a decision's diary, feelings and tending. Each touches only what belongs to its own conversation. */
-export async function applyElections(
-  tx: Tx,
-  conversation: Conversation,
-  turn: Turn,
-  shown: Shown,
-  decision: Decision,
-): Promise<Refused[]> {
-  const refused: Refused[] = [];
-  if (diaryIn(decision)) await writeDiary(tx, conversation.id, turn.id, diaryIn(decision));
-  const { inMind } = agendaOf(conversation);
-  if (inMind?.revisit)
-    await updateAgenda(tx, conversation, { inMind: inMind.focus ? { focus: inMind.focus } : undefined });
-  // The usage trail, which is the only thing that strengthens a memory.
-  if (shown.used?.length)
-    await tx.db
-      .updateTable("records")
-      .set((eb) => ({ uses: eb("uses", "+", 1) }))
-      .where("id", "in", shown.used)
-      .execute();
-
-  const isAtHand = async (target: string): Promise<boolean> => {
-    const id = recordIdOf(target);
-    if (id) return (await findRecord(tx, id))?.conversation === conversation.id;
-    return isChat(conversation)
-      ? target === conversation.speaker || shown.page.some(({ speaker }) => speaker === target)
-      : hasSpoken(tx, target);
-  };
-  const each = async <T extends { target: string }>(
-    field: "feelings" | "tend",
-    schema: z.ZodType<T>,
-    apply: (item: T) => Promise<boolean>,
-  ): Promise<void> => {
-    for (const given of [decision[field] ?? []].flat().slice(0, MAX_EACH)) {
-      const item = schema.safeParse(conform(given, schema)).data;
-      if (!item || !(await isAtHand(item.target)) || !(await apply(item)))
-        refused.push({ field, why: item ? "not_allowed" : "malformed" });
+/** Applies a field's first few items. Each may touch only what belongs to the turn's own conversation. */
+function eachOf<Item extends { target: string }>(
+  schema: z.ZodType<Item>,
+  apply: (tx: Tx, item: Item, ending: Ending) => Promise<boolean>,
+): Field["apply"] {
+  return async (tx, given, ending) => {
+    const rejected: Refused["why"][] = [];
+    for (const each of [given].flat().slice(0, MAX_EACH)) {
+      const item = schema.safeParse(conform(each, schema)).data;
+      if (!item || !(await isAtHand(tx, ending, item.target)) || !(await apply(tx, item, ending)))
+        rejected.push(item ? "not_allowed" : "malformed");
     }
+    return rejected;
   };
-  const by = { conversation: conversation.id, turn: turn.id };
-
-  await each("feelings", feelingSchema, async ({ lasting, ...feeling }) => {
-    await elect(tx, {
-      ...by,
-      ...feeling,
-      action: "feel",
-      mark: lasting ? (feeling.value > 0 ? "bond" : "scar") : null,
-    });
-    return true;
-  });
-  await each("tend", tendingSchema, async (tending) => {
-    const isDone = await tend(tx, conversation, tending);
-    if (isDone) await elect(tx, { ...by, ...tending, value: 0, mark: null });
-    return isDone;
-  });
-  return refused;
 }
+
+async function isAtHand(tx: Tx, { conversation, shown }: Ending, target: string): Promise<boolean> {
+  const id = recordIdOf(target);
+  if (id) return (await findRecord(tx, id))?.conversation === conversation.id;
+  return isChat(conversation)
+    ? target === conversation.speaker || shown.page.some(({ speaker }) => speaker === target)
+    : hasSpoken(tx, target);
+}
+
+export const feelingsField: Field = {
+  usage: t(
+    `真被触动时才加 "feelings":[{"target":"账号或 r7","value":-3到3,"reason":"…"}]；`,
+    `Only when moved, add "feelings":[{"target":"an account or r7","value":-3 to 3,"reason":"…"}].`,
+  ),
+  apply: eachOf(feelingSchema, async (tx, { lasting, ...feeling }, { turn }) => {
+    const mark = lasting ? (feeling.value > 0 ? "bond" : "scar") : null;
+    await elect(tx, turn, { ...feeling, action: "feel", mark });
+    return true;
+  }),
+};
+
+export const tendField: Field = {
+  ownersUsage: t(
+    `- 刻骨铭心的 feeling 加 "lasting":true，成为羁绊或伤痕。
+- 打理在这里记下的事："tend":[{"action":"pin","target":"r7","reason":"…"}]。action 还可以是 silence（不再自己想起）、refocus（放在心上）、revisit（下次再看一眼）、dispose（放下），或对账号用 heal_scar、break_bond。`,
+    `- A feeling with "lasting":true becomes a bond or a scar.
+- Tend what you learned here: "tend":[{"action":"pin","target":"r7","reason":"…"}]. Other actions are silence (stop it coming to mind), refocus (keep it in mind), revisit (see it once more) and dispose, and for an account heal_scar and break_bond.`,
+  ),
+  apply: eachOf(tendingSchema, async (tx, tending, { conversation, turn }) => {
+    const isDone = await tend(tx, conversation, tending);
+    if (isDone) await elect(tx, turn, { ...tending, value: 0, mark: null });
+    return isDone;
+  }),
+};
 
 async function tend(
   tx: Tx,
@@ -109,7 +103,7 @@ async function tend(
   if (action === "dispose") await endRecord(tx, record, null);
   else if (action === "revisit")
     await updateAgenda(tx, conversation, { inMind: { ...agendaOf(conversation).inMind, revisit: record.id } });
-  else await tx.db.updateTable("records").set({ tended }).where("id", "=", record.id).execute();
+  else await setTended(tx, record, tended);
   if (action === "refocus")
     await updateAgenda(tx, conversation, { inMind: { ...agendaOf(conversation).inMind, focus: record.id } });
   return true;

@@ -1,10 +1,24 @@
 import { sql } from "kysely";
 import { HOUR } from "../clock.js";
+import type { View } from "../hooks/view.js";
 import { getLife, type Life, updateLife } from "../life/life.js";
-import { type Audience, maySee } from "../memory/audience.js";
-import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+import type { Turn } from "../turn/turns.js";
+
+declare module "../life/life.js" {
+  interface Life {
+    /** As it was at `moodAt`. See `moodOf`. */
+    mood: number;
+    moodAt: number;
+  }
+}
+
+declare module "../store/store.js" {
+  interface Tables {
+    elections: Numbered<Election>;
+  }
+}
 
 export const TENDINGS = ["pin", "silence", "refocus", "heal_scar", "break_bond", "revisit", "dispose"] as const;
 
@@ -32,10 +46,14 @@ export function moodOf({ mood, moodAt }: Life, now: number): number {
   return Math.round(100 * mood * 0.5 ** (Math.max(now - moodAt, 0) / MOOD_HALF_LIFE)) / 100;
 }
 
-export async function elect(tx: Tx, election: Omit<Election, "id" | "at">): Promise<void> {
+export async function elect(
+  tx: Tx,
+  { id: turn, conversation }: Turn,
+  election: Omit<Election, "id" | "at" | "turn" | "conversation">,
+): Promise<void> {
   await tx.db
     .insertInto("elections")
-    .values({ ...election, at: tx.now })
+    .values({ ...election, conversation, turn, at: tx.now })
     .execute();
   if (election.value === 0) return;
   // Each step covers part of the way that is left, so no flood of feelings leaves the range.
@@ -46,17 +64,6 @@ export async function elect(tx: Tx, election: Omit<Election, "id" | "at">): Prom
   });
 }
 
-const toward = statement((db, args: { conversation: string; target: string }) =>
-  db
-    .selectFrom("elections")
-    .selectAll()
-    .where((eb) => eb.and(args))
-    .where("action", "=", sql.lit("feel"))
-    .orderBy(sql`"mark" is null`)
-    .orderBy("id", "desc")
-    .limit(sql.lit(20)),
-);
-
 export interface Feeling {
   /** From -3 to 3. */
   value: number;
@@ -65,18 +72,19 @@ export interface Feeling {
 }
 
 /** What is felt toward a speaker or a record, from what was felt in this audience alone. */
-export async function feelingToward(
-  session: Session,
-  audience: Audience,
-  target: string,
-  now: number,
-): Promise<Feeling | null> {
-  const felt: Election[] = [];
-  for (const conversation of audience.conversations) felt.push(...(await toward(session, { conversation, target })));
-  const visible = felt.filter(({ conversation }) => maySee(audience, { conversation }));
+export async function feelingToward(view: View, target: string): Promise<Feeling | null> {
+  const visible: Election[] = [];
+  for (const conversation of view.audience.conversations) {
+    const felt = view
+      .from("elections")
+      .selectAll()
+      .where((eb) => eb.and({ conversation, target }))
+      .where("action", "=", sql.lit("feel"));
+    visible.push(...(await felt.orderBy(sql`"mark" is null`).orderBy("id", "desc").limit(20).execute()));
+  }
   if (visible.length === 0) return null;
   const sum = visible.reduce(
-    (total, { value, mark, at }) => total + value * (mark ? 1 : 0.5 ** ((now - at) / FEELING_HALF_LIFE)),
+    (total, { value, mark, at }) => total + value * (mark ? 1 : 0.5 ** ((view.now - at) / FEELING_HALF_LIFE)),
     0,
   );
   const reasons = [

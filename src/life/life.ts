@@ -1,12 +1,17 @@
 import { only, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    life: Life;
+  }
+}
 
 export const WAKE_CONDITIONS = ["at_time", "consolidation_complete", "explicit_wake"] as const;
 export type WakeCondition = (typeof WAKE_CONDITIONS)[number];
 
-/** What is true of the persona everywhere. There is one row. */
+/** What is true of the persona everywhere. There is one row, to which features add columns. */
 export interface Life {
   id: 1;
   /** Null while it is awake. */
@@ -43,13 +48,6 @@ export interface Life {
   restoredAt: number;
   /** Erased text may still be in the store's log. */
   unscrubbed: Flag;
-  /** As it was at `moodAt`. See `moodOf`. */
-  mood: number;
-  moodAt: number;
-  /** The hash of the diary's last entry. */
-  diaryHead: string;
-  /** Turns of personal time that have been granted and not yet taken. */
-  personalLeft: number;
 }
 
 const read = statement((db, _: object) => db.selectFrom("life").selectAll());

@@ -1,4 +1,5 @@
 import { FOREVER } from "../clock.js";
+import { isAskedBy } from "../hooks/feature.js";
 import {
   type ChatConversation,
   type Conversation,
@@ -8,7 +9,7 @@ import {
   updateConversation,
 } from "../inbox/conversations.js";
 import { move, pendingProactiveBubbles } from "../outbox/bubbles.js";
-import { addCue, cueOf, isAsked } from "../plans/agenda.js";
+import { addCue, cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, t } from "../text.js";
 import { abandonTurn, cuesOf, shownOf, turnsUnderWay } from "../turn/turns.js";
@@ -54,7 +55,7 @@ async function stopProactive(tx: Tx, only: string | null, why: CodedText): Promi
   const isMeant = ({ conversation }: { conversation: string }): boolean => only === null || conversation === only;
   for (const bubble of (await pendingProactiveBubbles(tx)).filter(isMeant)) await move(tx, bubble, "cancelled", why);
   for (const turn of (await turnsUnderWay(tx)).filter(isMeant)) {
-    if (turn.kind === "self" || shownOf(turn).page.length > 0 || cuesOf(turn).some(isAsked)) continue;
+    if (turn.kind === "self" || shownOf(turn).page.length > 0 || isAskedBy(tx, "anyone", cuesOf(turn))) continue;
     await abandonTurn(tx, turn);
     // A timer that was only waiting to try again has not had its turn.
     const check = turn.state === "waiting" && cueOf(cuesOf(turn), "check");

@@ -1,15 +1,13 @@
 import { SECOND } from "../clock.js";
 import { openRuns } from "../consolidation/runs.js";
-import { announce } from "../host/announcements.js";
+import { emit } from "../hooks/feature.js";
 import { type Conversation, getConversation, requestJob, SELF } from "../inbox/conversations.js";
-import { requestPhase } from "../phases/mailbox.js";
 import { addCue, agendaOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Sleep } from "../plans/read.js";
 import { signalAll } from "../plans/signals.js";
 import type { Tx } from "../store/transaction.js";
 import { releaseInSlots } from "../work/rows.js";
 import { getLife, updateLife } from "./life.js";
-import { pendingByPerson } from "./summary.js";
 
 /** `decidedIn` is the conversation that the caller holds, which may be the self one. */
 export async function fallAsleep(tx: Tx, decidedIn: Conversation, { wakeCondition, wakeAt }: Sleep): Promise<void> {
@@ -31,7 +29,7 @@ export async function wake(tx: Tx, { byTimer }: { byTimer: boolean }): Promise<b
   const awake = { sleptAt: null, wakeCondition: null, wakeAt: null };
   await updateLife(tx, { ...awake, wokeAt: tx.now, waking: 1, bedtimeAfter: Math.max(bedtimeAfter ?? 0, tx.now) });
   await addCue(tx, await getConversation(tx, SELF), { kind: "wake", at: tx.now, sleptAt, byTimer });
-  if (tx.isObserved) await announce(tx, { kind: "wake", groups: await pendingByPerson(tx) });
+  await emit(tx, "woke", null);
   tx.log("info", {}, "Awake");
   return true;
 }
@@ -46,7 +44,7 @@ export async function wakeExplicitly(tx: Tx): Promise<boolean> {
 export async function getUp(tx: Tx): Promise<number> {
   if (!(await getLife(tx)).waking) return 0;
   await updateLife(tx, { waking: 0 });
-  await requestPhase(tx);
+  await emit(tx, "gotUp", null);
   return releaseInSlots(tx, "sleep", (slot) => slotAt(tx, slot));
 }
 

@@ -1,5 +1,5 @@
 import { statement } from "../store/statement.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { requestEmbedding } from "./embeddings.js";
 import { indexRecord, recordKey } from "./indexing.js";
@@ -96,4 +96,8 @@ async function noteChange(tx: Tx, { id, conversation }: MemoryRecord, action: Lo
     .values({ conversation, stale: 1, files: "{}" })
     .onConflict((conflict) => conflict.column("conversation").doUpdateSet({ stale: 1 }))
     .execute();
+}
+
+export async function setTended({ db }: Tx, { id }: MemoryRecord, tended: MemoryRecord["tended"]): Promise<void> {
+  await db.updateTable("records").set({ tended }).where("id", "=", id).execute();
 }

@@ -1,16 +1,13 @@
 import { DAY } from "../clock.js";
+import type { Erased } from "../hooks/tables.js";
 import type { Conversation } from "../inbox/conversations.js";
-import { eraseInner, reflectiveTurns } from "../inner/erase.js";
 import { agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { blankRuns, runsOf } from "../tools/runs.js";
 import type { ToolShown } from "../tools/tool.js";
 import type { Decision } from "../turn/decision.js";
-import { cuesOf, failedTurns, findTurn, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
+import { cuesOf, failedTurns, shownOf, turnsUnderWay, updateTurn } from "../turn/turns.js";
 import { revoke } from "../work/rows.js";
-
-/** Whether any of these is being forgotten. */
-export type WasShown = (messages: readonly number[], records: readonly number[]) => boolean;
 
 /**
  * Drops the decisions of the turns that answered these messages, or with null of all since a time. A decision holds the
@@ -61,16 +58,12 @@ export async function eraseTurns(
 }
 
 /** Stops each turn under way that was shown any of it, so that its answer is discarded. */
-export async function stopTurns(
-  tx: Tx,
-  wasShown: WasShown,
-  { isWithdrawal }: { isWithdrawal: boolean },
-): Promise<void> {
+export async function stopTurns(tx: Tx, erased: Erased, { isWithdrawal }: { isWithdrawal: boolean }): Promise<void> {
   for (const turn of await turnsUnderWay(tx)) {
     const { page, history, recalled = [], records = [] } = shownOf(turn);
     // A withdrawal from its history does not cost the people that it is answering their reply.
     const earlier = isWithdrawal && page.length > 0 ? [] : history;
-    if (!wasShown([...page.map(({ message }) => message), ...earlier, ...recalled], records)) continue;
+    if (!erased.includes([...page.map(({ message }) => message), ...earlier, ...recalled], records)) continue;
     await updateTurn(tx, turn.id, { decision: null, ...(turn.state === "asked" && { state: "closed" }) });
     if (turn.state === "asked")
       await tx.db.updateTable("conversations").set({ turn: null }).where("id", "=", turn.conversation).execute();
@@ -79,22 +72,11 @@ export async function stopTurns(
 }
 
 /** A turn keeps what its tools gave while it is under way, and after failing, for a retry. */
-export async function eraseToolResults(tx: Tx, wasShown: WasShown): Promise<void> {
+export async function eraseToolResults(tx: Tx, erased: Erased): Promise<void> {
   for (const turn of [...(await turnsUnderWay(tx)), ...(await failedTurns(tx))].filter(({ rounds }) => rounds > 0)) {
     const { history, recalled = [], records = [] } = shownOf(turn);
     const seen: ToolShown[] = (await runsOf(tx, turn.id)).map((run) => JSON.parse(run.shown));
     seen.push({ messages: [...history, ...recalled], records });
-    if (seen.some((it) => wasShown(it.messages ?? [], it.records ?? []))) await blankRuns(tx, turn.id);
-  }
-}
-
-/** What a turn wrote to itself after recalling something may repeat it. */
-export async function eraseReflections(tx: Tx, conversation: string, wasShown: WasShown): Promise<void> {
-  for (const id of await reflectiveTurns(tx, conversation)) {
-    const turn = await findTurn(tx, id);
-    const { recalled = [], used = [] } = turn ? shownOf(turn) : {};
-    if (!wasShown(recalled, used)) continue;
-    await eraseInner(tx, conversation, new Set([id]));
-    await updateTurn(tx, id, { decision: null });
+    if (seen.some((it) => erased.includes(it.messages ?? [], it.records ?? []))) await blankRuns(tx, turn.id);
   }
 }

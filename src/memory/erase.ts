@@ -1,21 +1,17 @@
 import { DAY, FOREVER } from "../clock.js";
-import { invalidateRuns } from "../consolidation/runs.js";
+import { tableRules } from "../forget/tables.js";
+import type { Erased } from "../hooks/tables.js";
 import { getConversation, requestJob } from "../inbox/conversations.js";
 import { type Message, updateMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { eraseFeelingsToward, eraseInner } from "../inner/erase.js";
 import { answersOf, type Bubble, move } from "../outbox/bubbles.js";
 import { dropRecording } from "../outbox/recordings.js";
 import { privateChatsOf, speakersOf } from "../people/people.js";
-import { eraseBusiness } from "../phases/erase.js";
-import { eraseDerived } from "../portrait/erase.js";
-import { eraseSensed } from "../senses/erase.js";
-import { eraseStickers } from "../stickers/learn.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
-import { dropPromptsSince } from "../turn/prompts.js";
+import { findTurn, shownOf, updateTurn } from "../turn/turns.js";
 import { deleteRecord } from "./changes.js";
-import { eraseReflections, eraseToolResults, eraseTurns, stopTurns, type WasShown } from "./erase-turns.js";
+import { eraseTurns, stopTurns } from "./erase-turns.js";
 import { messageKey } from "./indexing.js";
 import { derivedFrom, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
 
@@ -27,17 +23,22 @@ export type Erasable = Pick<Message, (typeof ERASABLE)[number]>;
 export const ERASABLE = ["id", "conversation", "speaker", "sentAt", "storedAt", "platformId", "own"] as const;
 
 /** One act of forgetting. It gathers what goes, so that the jobs that were shown any of it can be stopped at the end. */
-export class Erasure {
+export class Erasure implements Erased {
+  readonly at: number;
+  since: number = FOREVER;
+  readonly people = new Set<SpeakerId>();
+  readonly conversations = new Set<string>();
+  readonly places = new Set<string>();
+  readonly turns = new Map<number, string>();
   readonly messages = new Map<number, Erasable>();
   readonly records = new Map<number, MemoryRecord>();
 
   readonly #tx: Tx;
   /** A sender's withdrawal is anyone's to make, so it spares what would cost other people their replies. */
   readonly #isWithdrawal: boolean;
-  /** When the oldest of what goes was stored. */
-  #since = FOREVER;
 
-  constructor(tx: Tx, { isWithdrawal = false } = {}) {
+  constructor(tx: Tx, { isWithdrawal = false, at = tx.now } = {}) {
+    this.at = at;
     this.#tx = tx;
     this.#isWithdrawal = isWithdrawal;
   }
@@ -53,8 +54,9 @@ export class Erasure {
     for (const message of messages) await this.#blank(message);
 
     const turns = await eraseTurns(tx, conversation, since, isWhole ? null : this.messages);
-    await eraseInner(tx, id, isWhole ? null : turns);
-    await eraseBusiness(tx, conversation, isWhole ? null : messages);
+    for (const turn of turns) this.turns.set(turn, id);
+    this.places.add(id);
+    if (isWhole) this.conversations.add(id);
     const bubbles = await tx.db
       .selectFrom("bubbles")
       .selectAll()
@@ -82,7 +84,6 @@ export class Erasure {
     this.reachBackTo(record.createdAt);
     const sources = reconsolidate ? await sourcesOf(tx, { record: id }) : [];
     await deleteRecord(tx, record);
-    await eraseFeelingsToward(tx, [record.conversation], `r${id}`);
     for (const { message } of sources)
       if (!this.messages.has(message))
         await tx.db
@@ -103,25 +104,30 @@ export class Erasure {
 
   /** Notes that a prompt from this time on may hold some of what goes. */
   reachBackTo(time: number): void {
-    this.#since = Math.min(this.#since, time);
+    this.since = Math.min(this.since, time);
   }
 
-  /** Drops the stored prompts that may hold any of it, and stops each turn and run that was shown it, so that its answer is discarded. */
+  includes(messages: readonly number[], records: readonly number[]): boolean {
+    return messages.some((id) => this.messages.has(id)) || records.some((id) => this.records.has(id));
+  }
+
+  async taints(id: number): Promise<boolean> {
+    if (this.turns.has(id)) return true;
+    const turn = await findTurn(this.#tx, id);
+    if (!turn || !this.includes(shownOf(turn).recalled ?? [], shownOf(turn).used ?? [])) return false;
+    this.turns.set(id, turn.conversation);
+    await updateTurn(this.#tx, id, { decision: null });
+    return true;
+  }
+
+  /** Stops each turn that was shown any of it, so that its answer is discarded, and has every table follow its rule. */
   async finish(): Promise<void> {
     const tx = this.#tx;
-    await dropPromptsSince(tx, this.#since);
-    const wasShown: WasShown = (messages, records) =>
-      messages.some((id) => this.messages.has(id)) || records.some((id) => this.records.has(id));
-    await stopTurns(tx, wasShown, { isWithdrawal: this.#isWithdrawal });
-    await eraseToolResults(tx, wasShown);
-    await invalidateRuns(tx, wasShown);
-    await eraseSensed(tx, [...this.messages.keys()]);
-    await eraseStickers(tx, (id) => this.messages.has(id));
-    await eraseDerived(tx, [...this.records.keys()]);
     const chats = await this.#privateChats();
     await this.#eraseListings(chats);
-    const places = [...this.messages.values(), ...this.records.values()].map(({ conversation }) => conversation);
-    for (const id of new Set([...chats, ...places])) await eraseReflections(tx, id, wasShown);
+    for (const id of [...chats, ...[...this.records.values()].map((it) => it.conversation)]) this.places.add(id);
+    await stopTurns(tx, this, { isWithdrawal: this.#isWithdrawal });
+    for (const { forget } of tableRules(tx)) if (typeof forget === "function") await forget(tx, this);
   }
 
   async #blank(message: Erasable): Promise<void> {

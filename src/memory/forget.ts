@@ -1,16 +1,15 @@
-import { findConversation, SELF, updateConversation } from "../inbox/conversations.js";
+import { findConversation, updateConversation } from "../inbox/conversations.js";
 import { findMessage } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { eraseFeelingsToward } from "../inner/erase.js";
 import { privateChatsOf, speakersOf, unlink } from "../people/people.js";
-import type { Tx } from "../store/transaction.js";
+import type { Forgettable, Tx } from "../store/transaction.js";
 import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { requestScrub } from "./chores.js";
 import { ERASABLE, type Erasable, Erasure } from "./erase.js";
 import { indexMessages } from "./indexing.js";
 import { findRecord, type MemoryRecord, sourcesOf } from "./records.js";
-import { addTombstone, type Forgettable } from "./tombstones.js";
+import { addTombstone } from "./tombstones.js";
 
 export interface Forgotten {
   messages: number;
@@ -40,7 +39,7 @@ export async function forgetWithdrawn(tx: Tx, message: number): Promise<void> {
 
 /** Does again, to a restored store, what the journal says was done at `at`. */
 export async function forgetAgain(tx: Tx, what: Forgettable, at: number): Promise<void> {
-  const erasure = new Erasure(tx);
+  const erasure = new Erasure(tx, { at });
   await erase(tx, erasure, what, at);
   await erasure.finish();
 }
@@ -178,6 +177,7 @@ async function eraseConversation(tx: Tx, erasure: Erasure, id: string, at: numbe
 
 async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: number): Promise<void> {
   const { db } = tx;
+  erasure.people.add(speaker);
   // Once the index is up to date, their names say where they have spoken, so nothing need scan the whole store.
   while (await indexMessages(tx, 1000));
   for (const id of await privateChatsOf(tx, [speaker])) await eraseConversation(tx, erasure, id, at);
@@ -191,7 +191,6 @@ async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: num
       conversation,
       await storedBy(tx, at).where("conversation", "=", conversation).where("speaker", "=", speaker).execute(),
     );
-    await eraseFeelingsToward(tx, [conversation, SELF], speaker);
     // These rest on messages that have expired.
     const sourced = db
       .selectFrom("records")
@@ -209,12 +208,6 @@ async function erasePerson(tx: Tx, erasure: Erasure, speaker: SpeakerId, at: num
     .where("createdAt", "<=", at)
     .execute();
   for (const { id } of about) await erasure.eraseRecord(id, true);
-  await db
-    .updateTable("requests")
-    .set({ comment: "", remark: null, words: null })
-    .where("speaker", "=", speaker)
-    .where("at", "<=", at)
-    .execute();
   await db.deleteFrom("names").where("speaker", "=", speaker).where("lastAt", "<=", at).execute();
   await db
     .deleteFrom("linkSuggestions")

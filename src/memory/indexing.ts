@@ -8,8 +8,7 @@ import { statement } from "../store/statement.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claim, finish, HOME_LANE, request } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
-import { type Facet, facetsOf } from "./audience.js";
-import type { MemoryRecord } from "./records.js";
+import { type Facet, facetsOf, type MemoryRecord } from "./records.js";
 import { termsOf } from "./terms.js";
 
 // Messages and records share one index: even keys are messages, and odd ones records.

@@ -1,11 +1,10 @@
-import type { Conversation } from "../inbox/conversations.js";
+import type { Item, View } from "../hooks/view.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { feelingToward, moodOf } from "../inner/feelings.js";
 import type { Life } from "../life/life.js";
 import { estimateTokens } from "../model/tokens.js";
 import { formerNames } from "../people/names.js";
 import type { Tx } from "../store/transaction.js";
-import { quote, quoteShort } from "../turn/quoting.js";
+import { quoteShort } from "../turn/quoting.js";
 import { NAME_LENGTH } from "../turn/transcript.js";
 import type { Axes, Axis } from "./axes.js";
 import { textOfMessage } from "./lexical.js";
@@ -14,13 +13,6 @@ import type { Document, MemoryRecord } from "./records.js";
 import { type Hit, holdsAt } from "./search.js";
 import type { Shelf } from "./shelf.js";
 import { type MemoryWording, memoryWordingFor } from "./wording.js";
-
-/** One line that a snapshot may take, with what it shows. */
-export interface Item {
-  line: string;
-  records: number[];
-  message?: number;
-}
 
 const WORTH_MENTIONING = 30;
 const MAX_PEOPLE = 4;
@@ -40,7 +32,7 @@ const IN_GENERAL: [Document, number][] = [
 ];
 
 function plain(line: string | false): Item[] {
-  return line ? [{ line, records: [] }] : [];
+  return line ? [{ line }] : [];
 }
 
 /** Words what is on a shelf for each part of a snapshot, the most wanted first. */
@@ -55,13 +47,9 @@ export class Items {
     this.#wording = memoryWordingFor(tx.settings.persona);
   }
 
-  /** The messages that await consolidation, and the mood. */
-  ofMoment(life: Life, waiting: number): Item[] {
-    const mood = moodOf(life, this.#tx.now);
-    return [
-      ...plain(waiting >= WORTH_MENTIONING && this.#wording.waiting(waiting)),
-      ...plain(Math.abs(mood) >= 0.05 && this.#wording.mood(mood)),
-    ];
+  /** The messages that await consolidation. */
+  ofBacklog(waiting: number): Item[] {
+    return plain(waiting >= WORTH_MENTIONING && this.#wording.waiting(waiting));
   }
 
   async ofSelf(life: Life): Promise<Item[]> {
@@ -94,28 +82,20 @@ export class Items {
   }
 
   /** A list for each thing that is known of the people here, and then of the place. */
-  async ofKnown({ id, kind }: Conversation, speakers: SpeakerId[]): Promise<Item[][]> {
+  async ofKnown(view: View, speakers: SpeakerId[]): Promise<Item[][]> {
+    const { id, kind } = view.conversation;
     const lists = kind === "self" ? [this.#ofRecords(await this.#newest("memory", 6))] : [];
     for (const speaker of (kind === "private" ? this.#shelf.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
       const names = (await formerNames(this.#tx, speaker, id)).map((name) => quoteShort(name, NAME_LENGTH));
-      lists.push(await this.ofFeeling(speaker), plain(names.length > 0 && this.#wording.formerly(speaker, names)));
+      lists.push(
+        await view.fill("subject", speaker),
+        plain(names.length > 0 && this.#wording.formerly(speaker, names)),
+      );
       for (const [document, limit] of OF_PERSON)
         lists.push(this.#ofRecords(await this.#newest(document, limit, speaker)));
     }
     for (const [document, limit] of IN_GENERAL) lists.push(this.#ofRecords(await this.#newest(document, limit)));
     return lists;
-  }
-
-  async ofFeeling(target: string): Promise<Item[]> {
-    const feeling = await feelingToward(this.#tx, this.#shelf.audience, target, this.#tx.now);
-    if (!feeling) return [];
-    return plain(
-      this.#wording.feeling(
-        target,
-        feeling.value,
-        feeling.reasons.map(({ mark, reason }) => [mark, quote(reason)]),
-      ),
-    );
   }
 
   ofHit(hit: Hit): Item {
@@ -126,7 +106,7 @@ export class Items {
     const who = message.own ? wording.you : `${message.speaker} ${quoteShort(message.name, NAME_LENGTH)}`;
     const corrected = correction ? ` ${wording.corrected(quoteShort(correction.text, 200))}` : "";
     const line = `[${wording.said}, ${day}] ${who}: ${quoteShort(textOfMessage(message), 200)}${corrected}`;
-    return { line, message: message.id, records: correction ? [correction.id] : [] };
+    return { line, messages: [message.id], records: correction ? [correction.id] : [] };
   }
 
   #ofRecord(record: MemoryRecord, length?: number): Item {

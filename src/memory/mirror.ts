@@ -77,3 +77,8 @@ export async function markMirrored({ db }: Tx, conversation: string, files: Reco
     .where("conversation", "=", conversation)
     .execute();
 }
+
+/** For when the copies outside the store are gone, or are not those that it wrote. */
+export async function forgetMirrors({ db }: Tx): Promise<void> {
+  await db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute();
+}

@@ -1,20 +1,15 @@
 import { z } from "zod";
 import { findRun, openRuns } from "../consolidation/runs.js";
-import { announce } from "../host/announcements.js";
+import { type Ending, emit } from "../hooks/feature.js";
 import { type Conversation, isChat } from "../inbox/conversations.js";
 import { conform } from "../model/shape.js";
 import { privateChatsOf, suggestLink } from "../people/people.js";
-import { type Refused, updateAgenda } from "../plans/agenda.js";
+import { agendaOf, type Refused, updateAgenda } from "../plans/agenda.js";
 import { readInstant } from "../plans/time.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision } from "../turn/decision.js";
 import { prefixOf } from "../turn/quoting.js";
-import type { Shown, Turn } from "../turn/turns.js";
+import type { Shown } from "../turn/turns.js";
 import { jot } from "./jotting.js";
-import type { Query } from "./search.js";
-
-/** A search that each turn repeats until it is cleared. */
-export type Retrieve = Pick<Query, "text" | "asOf" | "past">;
 
 const short = (length: number): z.ZodType<string> =>
   z
@@ -39,13 +34,7 @@ const SCHEMAS = {
 };
 
 /** Carries out what a decision says of memory. It can touch only its own conversation's, unless its kind allows more. */
-export async function applyMemoryPlans(
-  tx: Tx,
-  conversation: Conversation,
-  turn: Turn,
-  shown: Shown,
-  decision: Decision,
-): Promise<Refused[]> {
+export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, decision }: Ending): Promise<Refused[]> {
   const refused: Refused[] = [];
   const read = <Field extends keyof typeof SCHEMAS>(field: Field): z.output<(typeof SCHEMAS)[Field]> | undefined => {
     const given = decision[field];
@@ -85,7 +74,7 @@ export async function applyMemoryPlans(
           sources.filter((it) => it.speaker === who),
         );
       if (identity.sameAs) await suggestLink(tx, who, identity.sameAs);
-      await announce(tx, { kind: "identity", turn: turn.id });
+      await emit(tx, "identified", turn);
     }
   }
 
@@ -107,5 +96,19 @@ export async function applyMemoryPlans(
   ) {
     await openRuns(tx, [conversation.id], "unprompted");
   }
+  await noteRecalled(tx, conversation, shown);
   return refused;
+}
+
+/** Use is the only thing that strengthens a memory. A record that was to be shown once has now been. */
+async function noteRecalled(tx: Tx, conversation: Conversation, { used = [] }: Shown): Promise<void> {
+  const { inMind } = agendaOf(conversation);
+  if (inMind?.revisit)
+    await updateAgenda(tx, conversation, { inMind: inMind.focus ? { focus: inMind.focus } : undefined });
+  if (used.length > 0)
+    await tx.db
+      .updateTable("records")
+      .set((eb) => ({ uses: eb("uses", "+", 1) }))
+      .where("id", "in", used)
+      .execute();
 }

@@ -1,7 +1,16 @@
 import type { SpeakerId } from "../inbox/segment.js";
 import { only, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
+import type { Audience } from "./audience.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    records: Numbered<RecordRow>;
+    recordSources: SourceRow;
+    memoryLog: Numbered<LogRow>;
+    mirrors: MirrorRow;
+  }
+}
 
 /** What consolidation may write. */
 export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
@@ -151,4 +160,26 @@ export function findTwin(
 /** Reads `r7`, as prompts and commands write it. */
 export function recordIdOf(text: string): number | null {
   return /^r[1-9]\d{0,14}$/i.test(text) ? Number(text.slice(1)) : null;
+}
+
+/** A way to look records up. Facets only narrow the search: what they find must still pass `maySee`. */
+export type Facet = { by: "conversation" | "subject"; key: string } | { by: "promoted" | "all"; key: "" };
+
+export function facetsFor({ conversations, speakers, seesPromoted, isOpen }: Audience): Facet[] {
+  if (isOpen) return [{ by: "all", key: "" }];
+  return [
+    ...conversations.map((key) => ({ by: "conversation", key }) as const),
+    ...speakers.map((key) => ({ by: "subject", key }) as const),
+    ...(seesPromoted ? [{ by: "promoted", key: "" } as const] : []),
+  ];
+}
+
+export function facetsOf({ conversation, subject, promoted }: MemoryRecord): Facet[] {
+  const own = facetsFor({
+    conversations: [conversation],
+    speakers: subject ? [subject] : [],
+    seesPromoted: promoted === 1,
+    isOpen: false,
+  });
+  return [...own, { by: "all", key: "" }];
 }

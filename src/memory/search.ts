@@ -1,10 +1,9 @@
 import type { Message } from "../inbox/messages.js";
 import type { Tx } from "../store/transaction.js";
-import { facetsFor } from "./audience.js";
 import { type Meaning, nearest } from "./embeddings.js";
 import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
-import { derivedFrom, type MemoryRecord, sourcesOf } from "./records.js";
+import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
 import type { Shelf } from "./shelf.js";
 import { queryTermsOf } from "./terms.js";
 

@@ -1,10 +1,9 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { findMessage, type Message } from "../inbox/messages.js";
 import { statement } from "../store/statement.js";
-import type { Db, Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
-import { type Audience, type Facet, facetsFor, maySee } from "./audience.js";
-import { type Document, findRecord, type MemoryRecord, RECORD_COLUMNS } from "./records.js";
+import type { Db, Session, Tables } from "../store/store.js";
+import { type Audience, maySee } from "./audience.js";
+import { type Document, type Facet, facetsFor, findRecord, type MemoryRecord, RECORD_COLUMNS } from "./records.js";
 
 type Active = SelectQueryBuilder<Tables, "records", object>;
 

@@ -1,14 +1,11 @@
 import { countNew } from "../consolidation/backlog.js";
-import type { Conversation } from "../inbox/conversations.js";
+import type { Item, View } from "../hooks/view.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import type { Life } from "../life/life.js";
 import { estimateTokens } from "../model/tokens.js";
-import { agendaOf } from "../plans/agenda.js";
+import { agendaOf, type Retrieve } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import { audienceOf } from "./audience.js";
 import type { Meaning } from "./embeddings.js";
-import { type Item, Items } from "./items.js";
-import type { Retrieve } from "./plans.js";
+import { Items } from "./items.js";
 import { type Hit, search } from "./search.js";
 import { Shelf } from "./shelf.js";
 
@@ -42,32 +39,27 @@ export interface Focus {
 }
 
 /** Fills the snapshot part by part, each within its share of `tokens`. */
-export async function takeSnapshot(
-  tx: Tx,
-  conversation: Conversation,
-  life: Life,
-  focus: Focus,
-  tokens: number,
-): Promise<Snapshot> {
-  const shelf = await Shelf.open(tx, await audienceOf(tx, conversation));
+export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: number): Promise<Snapshot> {
+  const { conversation, audience, life } = view;
+  const shelf = await Shelf.open(tx, audience);
   const waiting = await countNew(tx, conversation.id, tx.settings.memory.backlog ?? 200);
   const { retrieve, inMind = {} } = agendaOf(conversation);
   const share = (part: keyof typeof SHARES): number => Math.floor((SHARES[part] * tokens) / SNAPSHOT_TOKENS);
   const items = new Items(tx, shelf);
   const sheet = new Sheet(tokens);
 
-  sheet.fill(items.ofMoment(life, waiting));
+  sheet.fill([...items.ofBacklog(waiting), ...(await view.fill("self"))]);
   sheet.fill(await items.ofSelf(life), share("self"));
   sheet.fill(await items.ofDeep(share("deep")), share("deep"));
   const chosen = await items.ofChosen(Object.values(inMind));
-  sheet.fill(inTurns([chosen, ...(await items.ofKnown(conversation, focus.speakers))]), share("relationship"));
+  sheet.fill(inTurns([chosen, ...(await items.ofKnown(view, focus.speakers))]), share("relationship"));
 
   const hits = await recall(tx, shelf, focus, retrieve);
   sheet.fill(hits.map((hit) => items.ofHit(hit)));
   const { lines, records, messages } = sheet;
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
   const used = [...recalled].filter((id) => records.includes(id));
-  for (const id of used.slice(0, 3)) sheet.fill(await items.ofFeeling(`r${id}`));
+  for (const id of used.slice(0, 3)) sheet.fill(await view.fill("subject", `r${id}`));
   return { lines, records, messages, used, waiting };
 }
 
@@ -95,16 +87,18 @@ class Sheet {
   /** Takes each item that fits whole within `budget`, and is not shown already. */
   fill(items: Item[], budget = this.#left): void {
     let room = Math.min(budget, this.#left);
-    for (const { line, records, message } of items) {
+    for (const { line, records = [], messages = [] } of items) {
       const cost = estimateTokens(`${line}\n`);
       const isShown =
-        message === undefined ? records.some((id) => this.records.includes(id)) : this.messages.includes(message);
+        messages.length > 0
+          ? messages.some((id) => this.messages.includes(id))
+          : records.some((id) => this.records.includes(id));
       if (cost > room || isShown) continue;
       room -= cost;
       this.#left -= cost;
       this.lines.push(line);
       this.records.push(...records);
-      if (message !== undefined) this.messages.push(message);
+      this.messages.push(...messages);
     }
   }
 }

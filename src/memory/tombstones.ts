@@ -2,21 +2,19 @@ import { MINUTE } from "../clock.js";
 import type { Echo } from "../connector/port.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { statement } from "../store/statement.js";
-import type { Tx } from "../store/transaction.js";
+import type { Forgettable, Tx } from "../store/transaction.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    tombstones: TombstoneRow;
+  }
+}
 
 /** Says that something was forgotten up to a time, and holds nothing of what it was. */
 export interface TombstoneRow {
   key: string;
   at: number;
 }
-
-export type Forgettable =
-  | { person: SpeakerId }
-  | { conversation: string }
-  /** By the platform's id, which outlives a restore. */
-  | { conversation: string; message: string; sentAt: number }
-  /** Ids are used again after a restore, so its time of making tells it from a later one. */
-  | { record: number; createdAt: number; conversation: string; sources: string[] };
 
 function keyOf(what: { person: SpeakerId } | { conversation: string; message?: string }): string {
   return "person" in what ? what.person : `${what.conversation} ${what.message ?? ""}`;

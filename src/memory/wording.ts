@@ -94,12 +94,6 @@ const WORDING = {
   you: t("你", "you"),
   partial: (length: number) => t(`[只是一部分，全文 ${length} 字]`, `[partial, of ${length} characters]`),
   corrected: (text: string) => t(`[后来更正为 ${text}]`, `[since corrected to ${text}]`),
-  mood: (value: number) => t(`你现在的心情（-1 到 1）：${value}`, `Your mood, from -1 to 1: ${value}`),
-  feeling: (target: string, value: number, reasons: [mark: "bond" | "scar" | null, reason: string][]) =>
-    t(
-      `你对 ${target} 的感受（-3 到 3）：${value}。${reasons.map(([mark, reason]) => `${mark ? { bond: "羁绊", scar: "伤痕" }[mark] : "最近"} ${reason}`).join("；")}`,
-      `Toward ${target} you feel ${value}, from -3 to 3. ${reasons.map(([mark, reason]) => `${mark ?? "lately"}: ${reason}`).join("; ")}`,
-    ),
   traits: (axes: string[]) =>
     t(`你近来的性格（-1 到 1）：${axes.join("，")}`, `How you have been lately, from -1 to 1: ${axes.join(", ")}`),
   formerly: (speaker: string, names: string[]) =>

@@ -7,6 +7,12 @@ import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
 import type { Endpoint, Usage } from "./port.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    spending: SpendingRow;
+  }
+}
+
 const TEXTS = defineTexts("cap", {
   day: (key: string, cap: number) =>
     t(

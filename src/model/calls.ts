@@ -9,6 +9,12 @@ import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedB
 import { isPaused, pause, resume } from "./pauses.js";
 import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    calls: Numbered<CallRow>;
+  }
+}
+
 /** One request to a model. It is stored before it goes out, so a row without an end was cut off. */
 export interface CallRow {
   id: number;

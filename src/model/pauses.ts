@@ -8,6 +8,12 @@ import { defineTexts, type Text, t } from "../text.js";
 import { release } from "../work/rows.js";
 import type { Endpoint, Failure } from "./port.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    pauses: PauseRow;
+  }
+}
+
 const TEXTS = defineTexts("pause", {
   paused: (name: string, problem: Text) =>
     t(`模型 ${name} 已暂停使用。${problem.zh}`, `The model ${name} is paused. ${problem}`),

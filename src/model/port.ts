@@ -101,3 +101,6 @@ export interface Model {
   /** Sends exactly one request and never rejects. Retries, fallbacks and budgets are the caller's. */
   complete(request: ModelRequest): Promise<Completion>;
 }
+
+/** Reads the whole of a host's original. Null if the host no longer has it; undefined if reading failed. */
+export type TraceReader = (locator: string, message: number, signal: AbortSignal) => Promise<string | null | undefined>;

@@ -14,7 +14,7 @@ export interface Probe<Answer> {
 
 /** One call that the operator asked for, shaped like a turn's. It is recorded and capped like any, and never repeated. */
 export async function probe<Answer>(
-  transactions: Transactions,
+  transactions: Pick<Transactions, "run">,
   model: Model,
   { purpose, endpoint, prompt, schema }: Probe<Answer>,
 ): Promise<Reading<Answer>> {

@@ -2,6 +2,12 @@ import { DAY } from "../clock.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    actions: ActionRow;
+  }
+}
+
 /** The receipt for something that the operator asked for. It holds none of what they typed. */
 export interface ActionRow {
   /** Chosen by whoever asks, so that a request which arrives twice runs once. */

@@ -1,17 +1,20 @@
 import { sql } from "kysely";
 import { requestAlerts } from "../alerts/alerts.js";
 import { SECOND } from "../clock.js";
+import type { BubbleState } from "../connector/port.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { insertion, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Flag } from "../store/tables.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, readText, type StoredText, storeText, type Text, t } from "../text.js";
 import { request } from "../work/rows.js";
-import { dropRecording, keepsForStage } from "./recordings.js";
+import { dropRecording, isReplayed } from "./recordings.js";
 
-export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;
-export type BubbleState = (typeof BUBBLE_STATES)[number];
+declare module "../store/store.js" {
+  interface Tables {
+    bubbles: Numbered<Bubble>;
+  }
+}
 
 export const STATE_NAMES: Record<BubbleState, Text> = {
   pending: t("待发", "pending"),
@@ -162,7 +165,7 @@ export async function move(
 
 function needsRecording(tx: Tx, { voice, state, conversation }: Bubble): boolean {
   if (!voice) return false;
-  return state === "delivered" ? keepsForStage(tx, conversation) : state === "pending" || state === "submitted";
+  return state === "delivered" ? isReplayed(tx, conversation) : state === "pending" || state === "submitted";
 }
 
 const close = statement((db, { id, state }: Pick<Bubble, "id" | "state">) =>

@@ -6,8 +6,9 @@ import type { SpeakerId } from "../inbox/segment.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, t } from "../text.js";
+import type { Words } from "../turn/decision.js";
 import { type Answered, type Bubble, findBubble, insertBubble, move } from "./bubbles.js";
-import { fitWords, type Words } from "./fit.js";
+import { fitWords } from "./fit.js";
 import { chooseOpening, type Opening } from "./windows.js";
 
 const TEXTS = defineTexts("bubble", {

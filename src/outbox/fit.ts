@@ -1,16 +1,5 @@
-import type { SpeakerId } from "../inbox/segment.js";
+import type { Words } from "../turn/decision.js";
 import { splitText } from "./split.js";
-
-export interface Words {
-  text: string;
-  quotes: string | null;
-  mentions: SpeakerId[];
-  /** With this, `text` is the sticker's name. */
-  sticker?: number;
-  voice?: boolean;
-  emotion?: string;
-  gesture?: string;
-}
 
 export interface Frame {
   maxTextLength: number;

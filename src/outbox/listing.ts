@@ -1,7 +1,7 @@
 import { type SelectQueryBuilder, sql } from "kysely";
-import type { Db, Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
-import { BUBBLE_STATES, type Bubble, type BubbleState } from "./bubbles.js";
+import { BUBBLE_STATES, type BubbleState } from "../connector/port.js";
+import type { Db, Session, Tables } from "../store/store.js";
+import type { Bubble } from "./bubbles.js";
 
 // No index covers `state`, since each reply would pay for it three times. Every state but `delivered` is rare, and has
 // a partial index; `delivered` is what remains.

@@ -5,7 +5,6 @@ import type { Conversation } from "../inbox/conversations.js";
 import type { Media } from "../senses/port.js";
 import { barOnSpeech } from "../speech/policy.js";
 import type { Utterance, Voices } from "../speech/port.js";
-import { stickerMedia } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, isText, type Text, t } from "../text.js";
 import { finish, renew } from "../work/rows.js";
@@ -43,7 +42,8 @@ export async function prepare(
 ): Promise<Pick<Outgoing, "media"> | ToRecord | null> {
   if (bubble.voice) return prepareVoice(tx, conversation, bubble, voices);
   if (bubble.sticker === null) return {};
-  const picture = (await takes(tx, conversation, "sticker")) && (await stickerMedia(tx, bubble.sticker));
+  const pictures = tx.features.find((feature) => feature.pictures)?.pictures;
+  const picture = (await takes(tx, conversation, "sticker")) && (await pictures?.read(tx, bubble.sticker));
   if (picture) return { media: { ...picture, kind: "sticker" } };
   await move(tx, bubble, "cancelled", TEXTS.noSticker);
   return null;

@@ -8,7 +8,7 @@ import { type Bubble, findBubble, move, pendingBubbles, updateBubble } from "./b
 import { cancelRest } from "./cancel.js";
 import { goAsText } from "./media.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
-import { keepsForStage } from "./recordings.js";
+import { isReplayed } from "./recordings.js";
 import { noteUnsent } from "./refusals.js";
 
 const TEXTS = defineTexts("bubble", {
@@ -33,7 +33,7 @@ export async function recordOutcome(tx: Tx, key: string, id: number, outcome: Se
   // After a hold, a reply's bubbles are all overdue, and must still not arrive in one lump.
   if (next && next.id !== id && next.part > 0 && next.typingMs > 0)
     await updateBubble(tx, next.id, { readyAt: tx.now + next.typingMs });
-  await finish(tx, "outbox", key, { at: next || keepsForStage(tx, key) ? tx.now : null });
+  await finish(tx, "outbox", key, { at: next || isReplayed(tx, key) ? tx.now : null });
 }
 
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {

@@ -3,7 +3,13 @@ import type { Media } from "../senses/port.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-/** A voice bubble's audio. It is kept only while it may still be sent or staged, so that it is paid for once. */
+declare module "../store/store.js" {
+  interface Tables {
+    recordings: RecordingRow;
+  }
+}
+
+/** A voice bubble's audio. It is kept only while it may still be sent or replayed, so that it is paid for once. */
 export interface RecordingRow {
   bubble: number;
   type: string;
@@ -26,14 +32,14 @@ export async function dropRecording(tx: Tx, bubble: number): Promise<void> {
   await tx.db.deleteFrom("recordings").where("bubble", "=", bubble).execute();
 }
 
-/** How long after it was sent the stage may still want one. */
-const STAGED_MS = MINUTE;
+/** How long after it was sent a feature may still want one. */
+const REPLAY_MS = MINUTE;
 
-export function keepsForStage({ settings }: Tx, conversation: string): boolean {
-  return settings.speech !== undefined && settings.stage?.conversations.includes(conversation) === true;
+export function isReplayed({ features, settings }: Tx, conversation: string): boolean {
+  return features.some(({ replaysAudio }) => replaysAudio?.(settings, conversation));
 }
 
-/** Drops those that were kept for the stage and have had their time. Returns when the next has. */
+/** Drops those that were kept for a replay and have had their time. Returns when the next has. */
 export async function expireRecordings(tx: Tx, conversation: string): Promise<number | null> {
   const kept = await tx.db
     .selectFrom("bubbles")
@@ -43,7 +49,7 @@ export async function expireRecordings(tx: Tx, conversation: string): Promise<nu
     .orderBy("id")
     .execute();
   for (const { id, submittedAt } of kept) {
-    const until = (submittedAt ?? 0) + STAGED_MS;
+    const until = (submittedAt ?? 0) + REPLAY_MS;
     if (until > tx.now) return until;
     await dropRecording(tx, id);
   }

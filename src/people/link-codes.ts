@@ -4,6 +4,12 @@ import { type ChatConversation, getChat } from "../inbox/conversations.js";
 import type { Tx } from "../store/transaction.js";
 import { link } from "./people.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    linkCodes: LinkCodeRow;
+  }
+}
+
 /** A link under way: issued in one private chat, claimed in another, then confirmed in the first. */
 export interface LinkCodeRow {
   conversation: string;

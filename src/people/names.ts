@@ -5,6 +5,12 @@ import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    names: NameRow;
+  }
+}
+
 /** What a speaker has been called in one conversation. A name from one is never shown in another. */
 export interface NameRow {
   speaker: SpeakerId;

@@ -3,10 +3,16 @@ import { type ExpressionBuilder, sql } from "kysely";
 import type { SpeakerId } from "../inbox/segment.js";
 import { holds } from "../memory/matching.js";
 import { statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
+import type { Session, Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { hasSpoken, namesAnywhere } from "./names.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    links: LinkRow;
+    linkSuggestions: SuggestionRow;
+  }
+}
 
 /** Speakers with the same `person` are one. A speaker without a row is a person alone. */
 export interface LinkRow {

@@ -2,9 +2,9 @@ import { MINUTE } from "../clock.js";
 import { type Conversation, getConversation, isOwners, SELF } from "../inbox/conversations.js";
 import { getLife, updateLife } from "../life/life.js";
 import { fallAsleep } from "../life/sleep.js";
-import { addCue, agendaOf, cueOf, updateAgenda, without } from "../plans/agenda.js";
+import { addCue, agendaOf, cueOf } from "../plans/agenda.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { abandonTurn, closeTurn, cuesOf, currentTurn } from "../turn/turns.js";
+import { closeTurn, cuesOf, currentTurn, dropCues } from "../turn/turns.js";
 import { claim, earliest, finish, type Next } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { type LifeEvent, MAX_PERSONAL_TURNS } from "./mailbox.js";
@@ -121,13 +121,7 @@ async function stop(tx: Tx, visits: Conversation[], tasks: TaskRow[]): Promise<v
   for (const conversation of visits) await closeVisit(tx, conversation);
   for (const task of tasks) await endTask(tx, task, "unfinished");
   await updateLife(tx, { personalLeft: 0 });
-  for (const id of new Set([SELF, ...tasks.map(({ conversation }) => conversation)])) {
-    const conversation = await getConversation(tx, id);
-    const turn = await currentTurn(tx, conversation);
-    await updateAgenda(tx, conversation, {
-      cues: without(agendaOf(conversation).cues, [{ kind: "task" }, { kind: "personal" }]),
-    });
-    if (turn && cuesOf(turn).some(({ kind }) => kind === "task" || kind === "personal")) await abandonTurn(tx, turn);
-  }
+  for (const id of new Set([SELF, ...tasks.map(({ conversation }) => conversation)]))
+    await dropCues(tx, id, "task", "personal");
   await fallAsleep(tx, await getConversation(tx, SELF), { wakeCondition: "explicit_wake", wakeAt: null });
 }

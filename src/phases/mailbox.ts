@@ -4,6 +4,15 @@ import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 import { HOME_LANE, request } from "../work/rows.js";
 
+declare module "../store/store.js" {
+  interface WorkKinds {
+    phase: true;
+  }
+  interface Tables {
+    mailbox: Numbered<MailRow>;
+  }
+}
+
 /** What steers the persona's life from outside. A message is a visit too, and needs no event. */
 export type LifeEvent =
   | { kind: "visit" | "goodbye"; conversation: string }

@@ -1,16 +1,41 @@
 import { z } from "zod";
-import { ANSWERS } from "../commands/answers.js";
-import { type Conversation, getConversation } from "../inbox/conversations.js";
+import type { Events } from "../hooks/feature.js";
+import { getConversation } from "../inbox/conversations.js";
 import { updateLife } from "../life/life.js";
 import { conform } from "../model/shape.js";
 import { enqueueNotice } from "../outbox/enqueue.js";
 import { cueOf } from "../plans/agenda.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision } from "../turn/decision.js";
+import { t } from "../text.js";
 import { prefixOf } from "../turn/quoting.js";
-import { cuesOf, type Turn } from "../turn/turns.js";
 import { requestPhase } from "./mailbox.js";
+
+declare module "../life/life.js" {
+  interface Life {
+    /** Turns of personal time that have been granted and not yet taken. */
+    personalLeft: number;
+  }
+}
+
+declare module "../turn/decision.js" {
+  interface Decision {
+    work?: unknown;
+  }
+}
+
+declare module "../plans/agenda.js" {
+  interface Triggers {
+    task: { id: number };
+    personal: { left: number };
+  }
+}
+
+declare module "../store/store.js" {
+  interface Tables {
+    tasks: Numbered<TaskRow>;
+  }
+}
 
 /** An owner's task. Its turns run in the owner's private chat, and so in that audience. */
 export interface TaskRow {
@@ -24,7 +49,15 @@ export interface TaskRow {
   at: number;
 }
 
-export function findTask({ db }: Session, id: number): Promise<TaskRow | undefined> {
+const TEXTS = {
+  taskEnded: (id: number, isDone: boolean) =>
+    t(
+      `任务 ${id} ${isDone ? "已完成" : "没做完就停了"}。`,
+      `Task ${id} ${isDone ? "is done" : "stopped before it was done"}.`,
+    ),
+};
+
+function findTask({ db }: Session, id: number): Promise<TaskRow | undefined> {
   return db.selectFrom("tasks").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
@@ -44,7 +77,7 @@ export async function endTask(
     await enqueueNotice(
       tx,
       await getConversation(tx, conversation),
-      ANSWERS[tx.settings.persona.language].taskEnded(id, state === "done"),
+      TEXTS.taskEnded(id, state === "done")[tx.settings.persona.language],
     );
 }
 
@@ -55,12 +88,9 @@ const reportSchema = z
 /** Takes in what a turn of work or of personal time says of its progress. */
 export async function noteProgress(
   tx: Tx,
-  conversation: Conversation,
-  turn: Turn,
-  decision: Decision,
-  hasSpoken: boolean,
+  { conversation, cues, decision, hasWords }: Events["decided"],
 ): Promise<void> {
-  const [cue, isPersonal] = [cueOf(cuesOf(turn), "task"), cueOf(cuesOf(turn), "personal")];
+  const [cue, isPersonal] = [cueOf(cues, "task"), cueOf(cues, "personal")];
   if (!cue && !isPersonal) return;
   const { done, progress } = reportSchema.parse(conform(decision.work, reportSchema));
   const task = cue && (await findTask(tx, cue.id));
@@ -71,7 +101,7 @@ export async function noteProgress(
         .set({ progress: prefixOf(progress, 1000) })
         .where("id", "=", task.id)
         .execute();
-    if (done) await endTask(tx, task, "done", hasSpoken);
+    if (done) await endTask(tx, task, "done", hasWords);
   }
   if (isPersonal && done) await updateLife(tx, { personalLeft: 0 });
   await requestPhase(tx);

@@ -1,22 +1,26 @@
 import { MINUTE } from "../clock.js";
-import { ANSWERS } from "../commands/answers.js";
+import type { Ending } from "../hooks/feature.js";
 import { type Conversation, updateConversation } from "../inbox/conversations.js";
 import { writeDiary } from "../inner/diary.js";
 import { stampOf } from "../local-time.js";
 import { addRecord } from "../memory/changes.js";
 import type { Tx } from "../store/transaction.js";
+import { t } from "../text.js";
 import { requestPhase } from "./mailbox.js";
 
 export const VISIT_SILENCE_MS = 30 * MINUTE;
 
-/** The changes by which a turn that dealt with messages opens a visit, or adds to one. */
-export async function visitChanges(
-  tx: Tx,
-  { visitFrom, visitTurns }: Conversation,
-  from: number,
-): Promise<Partial<Conversation>> {
+const TEXTS = {
+  episode: (from: string, to: string, turns: number) =>
+    t(`${from} 到 ${to} 在这里聊过，共 ${turns} 轮。`, `Talked here from ${from} to ${to}. Turns: ${turns}.`),
+};
+
+/** A turn that dealt with messages opens a visit, or adds to one. */
+export async function noteVisit(tx: Tx, { conversation, shown, answers }: Ending): Promise<void> {
+  const { visitFrom, visitTurns } = conversation;
+  if (answers.length === 0) return;
   if (visitFrom === null) await requestPhase(tx, tx.now + VISIT_SILENCE_MS);
-  return { visitFrom: visitFrom ?? from, visitTurns: visitTurns + 1 };
+  await updateConversation(tx, conversation, { visitFrom: visitFrom ?? shown.at, visitTurns: visitTurns + 1 });
 }
 
 export function openVisits({ db }: Tx): Promise<Conversation[]> {
@@ -28,11 +32,11 @@ export async function closeVisit(tx: Tx, conversation: Conversation): Promise<vo
   const { id, visitFrom, visitTurns, quietAt, speaker } = conversation;
   if (visitFrom === null) return;
   const { timezone, language } = tx.settings.persona;
-  const text = ANSWERS[language].episode(
+  const text = TEXTS.episode(
     stampOf(visitFrom, timezone),
     stampOf(Math.max(visitFrom, Math.min(quietAt, tx.now)), timezone),
     visitTurns,
-  );
+  )[language];
   await addRecord(tx, { conversation: id, document: "episode", epistemic: "observed", subject: speaker, text }, []);
   await writeDiary(tx, id, null, text);
   await updateConversation(tx, conversation, { visitFrom: null, visitTurns: 0 });

@@ -1,8 +1,7 @@
-import { HOUR, MINUTE } from "../clock.js";
+import { FOREVER, HOUR, MINUTE } from "../clock.js";
 import { type Conversation, requestJob, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Attention } from "../life/attention.js";
-import type { Retrieve } from "../memory/plans.js";
 import type { Settings } from "../settings.js";
 import type { Tx } from "../store/transaction.js";
 import type { Rally } from "../turn/rally.js";
@@ -10,20 +9,22 @@ import type { Rally } from "../turn/rally.js";
 export const SIGNALS = ["new_message", "environment_change", "explicit_wake"] as const;
 export type Signal = (typeof SIGNALS)[number];
 
-/** A reason for a turn, other than a pending message. It is due at `at`, and moves to the turn that takes it. */
-export type Cue = { at: number } & (
-  | { kind: "check"; note: string | null }
+/** What each kind of trigger carries. A feature adds its own with `declare module`. */
+export interface Triggers {
+  check: { note: string | null };
   /** A `wait` has run its time. */
-  | { kind: "waited" }
-  | { kind: "visit" | "chatter" | "bedtime" }
-  /** A friend request or an invitation, or a turn of an owner's task. */
-  | { kind: "request" | "task"; id: number }
-  | { kind: "personal"; left: number }
-  | { kind: "poke"; speaker: SpeakerId; name?: string }
-  | { kind: "wake"; sleptAt: number; byTimer: boolean }
+  waited: object;
+  visit: object;
+  chatter: object;
+  bedtime: object;
+  poke: { speaker: SpeakerId; name?: string };
+  wake: { sleptAt: number; byTimer: boolean };
   /** What visitors' turns asked for. It holds no text, so nothing that a stranger wrote reaches a self turn. */
-  | { kind: "wish"; sleep: number; attention: Attention | null }
-);
+  wish: { sleep: number; attention: Attention | null };
+}
+
+/** A reason for a turn, other than a pending message. It is due at `at`, and moves to the turn that takes it. */
+export type Cue = { [Kind in keyof Triggers]: { kind: Kind; at: number } & Triggers[Kind] }[keyof Triggers];
 
 /** Holds the pending messages of these speakers. */
 export interface Wait {
@@ -34,22 +35,15 @@ export interface Wait {
 
 /** Part of a decision that was not carried out. It repeats none of the model's words. */
 export interface Refused {
-  field:
-    | "replyPlan"
-    | "say"
-    | "sticker"
-    | "nextCheckAt"
-    | "sleepPlan"
-    | "attention"
-    | "visit"
-    | "retrievePlan"
-    | "identityPlan"
-    | "consolidationPlan"
-    | "observe"
-    | "tools"
-    | "feelings"
-    | "tend";
+  field: string;
   why: "bad_time" | "malformed" | "unknown_conversation" | "not_allowed" | "too_soon" | "repeated";
+}
+
+/** A search that each turn repeats until it is cleared. */
+export interface Retrieve {
+  text: string;
+  asOf?: number;
+  past?: boolean;
 }
 
 /** What lies ahead in one conversation. Absent fields take no room in the store. */
@@ -103,16 +97,17 @@ export async function addCue(tx: Tx, conversation: Conversation, cue: Cue): Prom
   await requestJob(tx, "decide", conversation, cue.at);
 }
 
-/** The persona's own timers never lapse. Other cues do, if something holds them up until the moment has passed. */
-export function hasLapsed({ kind, at }: Cue, now: number, { turn }: Settings): boolean {
-  if (["check", "waited", "request", "task", "personal"].includes(kind)) return false;
-  if (kind === "visit") return now > at + turn.maxAgeHours * HOUR;
-  return now > at + (kind === "chatter" || kind === "poke" ? 2 * MINUTE : 4 * HOUR);
-}
+const LAPSES_MS: Partial<Record<Cue["kind"], number>> = {
+  chatter: 2 * MINUTE,
+  poke: 2 * MINUTE,
+  bedtime: 4 * HOUR,
+  wake: 4 * HOUR,
+  wish: 4 * HOUR,
+};
 
-/** Somebody asked for this turn, so the bars on writing first do not stop it. */
-export function isAsked({ kind }: Cue): boolean {
-  return kind === "request" || kind === "task";
+/** Some triggers lapse, if something holds them up until the moment has passed. The persona's own timers never do. */
+export function hasLapsed({ kind, at }: Cue, now: number, { turn }: Settings): boolean {
+  return now > at + (kind === "visit" ? turn.maxAgeHours * HOUR : (LAPSES_MS[kind] ?? FOREVER));
 }
 
 export function isTimer(cue: Cue): boolean {

@@ -1,8 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import { z } from "zod";
 import type { SpeakerId } from "../inbox/segment.js";
-import type { Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
+import type { Session, Tables } from "../store/store.js";
 import type { Level, PatternRow, Reading } from "./tables.js";
 
 /** What a reading is shown: a record, or a pattern of a lower level. */

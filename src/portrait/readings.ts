@@ -1,16 +1,15 @@
 import { NO_ATTEMPTS } from "../model/attempts.js";
 import { batchInsert, statement } from "../store/statement.js";
+import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Scope } from "./items.js";
 import { refOf, selectPatterns } from "./patterns.js";
 import type { Batch } from "./plan.js";
-import type { PortraitTables, Reading } from "./tables.js";
+import type { Reading } from "./tables.js";
 
 const UNTRIED = { state: "due", attempts: JSON.stringify(NO_ATTEMPTS) } as const;
 
-const addInputs = batchInsert<PortraitTables["readingInputs"]>((db, rows) =>
-  db.insertInto("readingInputs").values(rows),
-);
+const addInputs = batchInsert<Tables["readingInputs"]>((db, rows) => db.insertInto("readingInputs").values(rows));
 
 export async function updateReading({ db }: Tx, id: number, changes: Partial<Reading>): Promise<void> {
   await db.updateTable("readings").set(changes).where("id", "=", id).execute();

@@ -1,5 +1,18 @@
-import type { Flag, Numbered } from "../store/tables.js";
+import type { Flag, Numbered } from "../store/store.js";
 import type { StoredText } from "../text.js";
+
+declare module "../store/store.js" {
+  interface WorkKinds {
+    build: true;
+  }
+  interface Tables {
+    builds: Numbered<Build>;
+    readings: Numbered<Reading>;
+    /** All that a reading is shown, cited or not, as `r7` or `f3`. */
+    readingInputs: { reading: number; ref: string };
+    patterns: Numbered<PatternRow>;
+  }
+}
 
 export const LEVELS = ["face", "volume", "root"] as const;
 export type Level = (typeof LEVELS)[number];
@@ -48,12 +61,4 @@ export interface PatternRow {
   /** JSON: a `Support`. */
   support: string;
   createdAt: number;
-}
-
-export interface PortraitTables {
-  builds: Numbered<Build>;
-  readings: Numbered<Reading>;
-  /** All that a reading is shown, cited or not, as `r7` or `f3`. */
-  readingInputs: { reading: number; ref: string };
-  patterns: Numbered<PatternRow>;
 }

@@ -2,8 +2,8 @@ import { today } from "../model/calls.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
 import { closeAttachment, dropUnusedCaptions } from "./erase.js";
-import type { SenseSettings, Unread } from "./port.js";
-import type { AttachmentRow } from "./tables.js";
+import type { Unread } from "./port.js";
+import type { AttachmentRow, SenseSettings } from "./tables.js";
 
 const TEXTS = defineTexts("senses", {
   capped: (cap: string) => t(`已达到今天的上限（senses.${cap}）。`, `Today's cap is reached (senses.${cap}).`),

@@ -1,14 +1,14 @@
 import type { Connector } from "../connector/port.js";
+import { emit, type Ports } from "../hooks/feature.js";
 import { getConversation, requestJob } from "../inbox/conversations.js";
 import { findMessage, segmentsOf, updateMessage } from "../inbox/messages.js";
 import { reindexMessage } from "../memory/indexing.js";
-import type { Transactions, Tx } from "../store/transaction.js";
+import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
 import { claim, finish } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { beginBatch, logUnread, nextDue } from "./batch.js";
 import { closeAttachment, dropUnusedCaptions } from "./erase.js";
-import type { OnSeen, Senses } from "./port.js";
 import { type Read, read } from "./read.js";
 import type { AttachmentRow } from "./tables.js";
 
@@ -19,17 +19,10 @@ const TEXTS = defineTexts("senses", {
   ),
 });
 
-export interface SensePorts {
-  transactions: Transactions;
-  connector: Connector;
-  senses(): Senses | undefined;
-  onSeen: OnSeen;
-}
-
 const NOT_LOADED = { problem: TEXTS.notLoaded };
 
 /** The sense job: reads the next few attachments of one conversation, side by side. Each gets one attempt. */
-export function senseJob({ transactions, connector, senses: current, onSeen }: SensePorts): Job {
+export function senseJob({ transactions, senses }: Ports, connector: Connector): Job {
   return async (key, signal) => {
     const batch = await transactions.run(async (tx) => {
       if (!(await claim(tx, "sense", key))) return null;
@@ -37,11 +30,10 @@ export function senseJob({ transactions, connector, senses: current, onSeen }: S
     });
     if (!batch) return;
     const { rows, maxMegabytes } = batch;
-    const senses = current();
     await Promise.all(
       rows.map(async (row) => {
         const result = senses ? await read({ transactions, connector, senses, maxMegabytes, signal }, row) : NOT_LOADED;
-        await transactions.insist((tx) => commit(tx, row, result, onSeen), signal);
+        await transactions.insist((tx) => commit(tx, row, result), signal);
       }),
     );
     await transactions.run(async (tx) => {
@@ -53,7 +45,7 @@ export function senseJob({ transactions, connector, senses: current, onSeen }: S
 }
 
 /** Needs no lease: whoever began an attachment is the only one with words for it. */
-async function commit(tx: Tx, row: AttachmentRow, result: Read, onSeen: OnSeen): Promise<void> {
+async function commit(tx: Tx, row: AttachmentRow, result: Read): Promise<void> {
   const { conversation, speaker, kind } = row;
   const { picture } = result;
   await closeAttachment(tx, row.id);
@@ -67,5 +59,5 @@ async function commit(tx: Tx, row: AttachmentRow, result: Read, onSeen: OnSeen):
   await reindexMessage(tx, { ...message, segments });
   const isSticker = kind === "sticker";
   if (picture)
-    await onSeen(tx, { ...picture, conversation, message: message.id, speaker, isSticker, caption: result.text });
+    await emit(tx, "seen", { ...picture, conversation, message: message.id, speaker, isSticker, caption: result.text });
 }

@@ -1,5 +1,4 @@
 import type { Endpoint, Failure, Usage } from "../model/port.js";
-import type { Tx } from "../store/transaction.js";
 import type { CodedText } from "../text.js";
 
 export interface Media {
@@ -18,8 +17,6 @@ export interface Seen extends Media {
   hash: string;
   caption: string;
 }
-
-export type OnSeen = (tx: Tx, seen: Seen) => Promise<void>;
 
 /** Why media stays a placeholder. It is logged, so it holds neither a URL nor anything that was said. */
 export interface Unread {
@@ -40,15 +37,4 @@ export interface Senses {
   download(url: string, signal: AbortSignal): Promise<{ bytes: Uint8Array } | Unread>;
   vision?: Interpreter;
   transcription?: Interpreter;
-}
-
-export interface SenseSettings {
-  /** A vision model is set. */
-  sees: boolean;
-  waitSeconds: number;
-  maxMegabytes: number;
-  perMessage: number;
-  perSpeakerPerDay: number;
-  perDay: number;
-  stickersPerDay: number;
 }

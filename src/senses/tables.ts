@@ -1,6 +1,22 @@
 import type { MediaKind, SpeakerId } from "../inbox/segment.js";
 import type { Standing } from "../model/budget.js";
-import type { Flag, Numbered } from "../store/tables.js";
+import type { Flag, Numbered } from "../store/store.js";
+
+declare module "../settings.js" {
+  interface Settings {
+    senses?: SenseSettings;
+  }
+}
+
+declare module "../store/store.js" {
+  interface WorkKinds {
+    sense: true;
+  }
+  interface Tables {
+    attachments: Numbered<AttachmentRow>;
+    captions: CaptionRow;
+  }
+}
 
 /** One media segment that can be put into words. Once it is done, the row only counts toward caps and repeats. */
 export interface AttachmentRow {
@@ -34,7 +50,13 @@ export interface CaptionRow {
   pinned: Flag;
 }
 
-export interface SenseTables {
-  attachments: Numbered<AttachmentRow>;
-  captions: CaptionRow;
+export interface SenseSettings {
+  /** A vision model is set. */
+  sees: boolean;
+  waitSeconds: number;
+  maxMegabytes: number;
+  perMessage: number;
+  perSpeakerPerDay: number;
+  perDay: number;
+  stickersPerDay: number;
 }

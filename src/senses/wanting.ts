@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { HOUR, MINUTE, SECOND } from "../clock.js";
-import type { Incoming } from "../connector/port.js";
+import type { Events } from "../hooks/feature.js";
 import { type Conversation, isOwners, requestJob } from "../inbox/conversations.js";
 import type { MediaKind } from "../inbox/segment.js";
 import type { Cue } from "../plans/agenda.js";
@@ -15,16 +15,12 @@ export function isPicture(kind: MediaKind): boolean {
   return kind === "image" || kind === "sticker";
 }
 
-/**
- * Notes where a new message's media can be had, and has it read at once if a turn is owed. `shift` is the number of
- * segments that were stored ahead of the message's own.
- */
+/** Notes where a new message's media can be had, and has it read at once if a turn is owed. */
 export async function noteAttachments(
   tx: Tx,
-  conversation: Conversation,
-  { attachments = [], segments, speaker }: Incoming,
-  { id, shift, isPending }: { id: number; shift: number; isPending: boolean },
+  { conversation, message, id, shift, isPending }: Events["heard"],
 ): Promise<void> {
+  const { attachments = [], segments, speaker } = message;
   const { senses } = tx.settings;
   if (!senses) return;
   const rows = attachments.flatMap(({ segment, url, handle }) => {

@@ -1,4 +1,4 @@
-import type { SpeechPolicy } from "../character/character.js";
+import type { SpeechPolicy } from "../character/definition.js";
 import { DAY, SECOND } from "../clock.js";
 import type { Tx } from "../store/transaction.js";
 import { type CodedText, defineTexts, t } from "../text.js";

@@ -1,6 +1,5 @@
 import type { Endpoint, Failure } from "../model/port.js";
 import type { Media } from "../senses/port.js";
-import type { Transactions } from "../store/transaction.js";
 
 /** `audio` is a WAV file that is not silent. */
 export type Synthesis = { status: number | null } & ({ audio: Media } | { failure: Failure });
@@ -20,11 +19,6 @@ export interface Voices {
   presets: ReadonlyMap<string, Voice>;
 }
 
-export interface SpeechSettings {
-  /** The emotions of each preset, by its id. */
-  emotions: Record<string, string[]>;
-}
-
 export interface Utterance {
   conversation: string;
   text: string;
@@ -32,10 +26,3 @@ export interface Utterance {
   voice: string;
   emotion?: string;
 }
-
-export type Speak = (
-  transactions: Pick<Transactions, "run" | "insist">,
-  voices: Voices,
-  utterance: Utterance,
-  signal: AbortSignal,
-) => Promise<Media | null>;

@@ -1,10 +1,11 @@
 import { raise } from "../alerts/alerts.js";
 import { DAY } from "../clock.js";
 import { closeCall, type OpenCall, openIfAllowed } from "../model/calls.js";
+import type { Media } from "../senses/port.js";
 import { StoreUnavailable } from "../store/store.js";
-import type { Tx } from "../store/transaction.js";
+import type { Transactions, Tx } from "../store/transaction.js";
 import { defineTexts, type Fault, type Text, t } from "../text.js";
-import type { Speak, Utterance, Voice } from "./port.js";
+import type { Utterance, Voice, Voices } from "./port.js";
 
 const TEXTS = defineTexts("speech", {
   failed: (voice: string, problem: Text) =>
@@ -14,7 +15,12 @@ const TEXTS = defineTexts("speech", {
 });
 
 /** Null if synthesis failed, was silent or is over a cap, or the store cannot record it. */
-export const speak: Speak = async (transactions, { presets }, utterance, signal) => {
+export async function speak(
+  transactions: Pick<Transactions, "run" | "insist">,
+  { presets }: Voices,
+  utterance: Utterance,
+  signal: AbortSignal,
+): Promise<Media | null> {
   const voice = presets.get(utterance.voice);
   try {
     const call = await transactions.run((tx) => openSpeech(tx, voice, utterance));
@@ -31,7 +37,7 @@ export const speak: Speak = async (transactions, { presets }, utterance, signal)
     if (error instanceof StoreUnavailable) return null;
     throw error;
   }
-};
+}
 
 /** Text will do, so speech is among the first things to stop as the day's budget runs low. */
 async function openSpeech(tx: Tx, voice: Voice | undefined, utterance: Utterance): Promise<OpenCall | null> {

@@ -1,4 +1,5 @@
-import { type Character, characterIn, type Place } from "../character/character.js";
+import { characterIn, type Place } from "../character/character.js";
+import type { Character } from "../character/definition.js";
 import { type Clock, MINUTE, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
 import type { Bubble } from "../outbox/bubbles.js";

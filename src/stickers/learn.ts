@@ -1,10 +1,17 @@
 import { DAY } from "../clock.js";
+import type { Erased } from "../hooks/tables.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import { isForgotten } from "../memory/tombstones.js";
 import type { Seen } from "../senses/port.js";
 import type { Tx } from "../store/transaction.js";
 import { prefixOf } from "../turn/quoting.js";
 import { addSticker, FOLDER, MAX_STICKER_BYTES, NAME_LENGTH } from "./stickers.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    sightings: SightingRow;
+  }
+}
 
 /** One use of a sticker in a group. Those that it was learned from are kept, so that forgetting can reach it. */
 export interface SightingRow {
@@ -47,7 +54,7 @@ export async function learnSticker(tx: Tx, seen: Seen): Promise<void> {
 }
 
 /** A sticker goes with a message that it was learned from, unless the operator has approved it. */
-export async function eraseStickers(tx: Tx, isErased: (message: number) => boolean): Promise<void> {
+export async function eraseStickers(tx: Tx, { messages }: Erased): Promise<void> {
   const { db } = tx;
   const sightings = await db
     .selectFrom("sightings")
@@ -58,7 +65,7 @@ export async function eraseStickers(tx: Tx, isErased: (message: number) => boole
   for (const { message, hash, conversation, speaker, at, stored } of sightings) {
     // No erasure finds a message that has expired, but its speaker's or its group's tombstone covers it.
     const expired = { platformId: "", sentAt: at, fromHistory: true };
-    if (!(stored === null ? await isForgotten(tx, conversation, speaker, expired) : isErased(message))) continue;
+    if (!(stored === null ? await isForgotten(tx, conversation, speaker, expired) : messages.has(message))) continue;
     await db.deleteFrom("sightings").where("message", "=", message).execute();
     await db
       .deleteFrom("stickers")

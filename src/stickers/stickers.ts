@@ -4,6 +4,12 @@ import type { Tx } from "../store/transaction.js";
 import { t } from "../text.js";
 import { UserError } from "../user-error.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    stickers: Numbered<StickerRow>;
+  }
+}
+
 export interface Sticker {
   id: number;
   /** SHA-256 of its bytes. */
@@ -72,4 +78,10 @@ export async function judgeSticker(tx: Tx, id: number, state: "approved" | "reje
     .set({ state, ...blank })
     .where("id", "=", id)
     .execute();
+}
+
+/** Null if it has been removed since. */
+export async function stickerMedia({ db }: Session, id: number): Promise<Media | null> {
+  const row = await db.selectFrom("stickers").select(["type", "content"]).where("id", "=", id).executeTakeFirst();
+  return row?.content ? { type: row.type, bytes: Buffer.from(row.content, "base64") } : null;
 }

@@ -21,7 +21,7 @@ export interface Ledger {
 
 /** Those that the migrations made. The search index and the record of commits are each database's own. */
 export async function tablesOf(db: Db): Promise<TableMetadata[]> {
-  return (await db.introspection.getTables()).filter(({ name }) => !/^(search|commits$)/.test(name));
+  return (await db.introspection.getTables()).filter(({ name }) => !/^(search(_\w+)?|commits)$/.test(name));
 }
 
 /** The same for the same rows in any order. */

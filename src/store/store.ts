@@ -1,7 +1,6 @@
-import type { Kysely } from "kysely";
+import type { Generated, Kysely } from "kysely";
 import { UserError } from "../user-error.js";
 import type { SearchIndex } from "./search-index.js";
-import type { Tables } from "./tables.js";
 
 export type Db = Kysely<Tables>;
 
@@ -26,3 +25,34 @@ export interface Store extends Session {
 
 /** The store could not write, as on a full disk. Nothing was changed, and the same write may work later. */
 export class StoreUnavailable extends UserError {}
+
+/** SQLite has no booleans. */
+export type Flag = 0 | 1;
+
+export type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
+
+/** Every table. The module that owns one adds it here with `declare module`. Times are epoch milliseconds. */
+export interface Tables {
+  meta: { key: "version" | "id" | "unindexed"; value: string };
+}
+
+/** Every kind of work. A feature adds its own with `declare module`. */
+export interface WorkKinds {
+  decide: true;
+  consolidate: true;
+  outbox: true;
+  proof: true;
+  alert: true;
+  index: true;
+  embed: true;
+  chores: true;
+}
+
+export type WorkKind = keyof WorkKinds;
+
+/** Something owed. `lane` is the connector that it concerns. */
+export interface Work {
+  kind: WorkKind;
+  key: string;
+  lane: string;
+}

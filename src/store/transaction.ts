@@ -1,11 +1,10 @@
 import { type Clock, MINUTE, SECOND } from "../clock.js";
+import type { SpeakerId } from "../inbox/segment.js";
 import type { Log } from "../log.js";
-import type { JournalEntry } from "../memory/restore.js";
 import type { Settings } from "../settings.js";
 import type { Text } from "../text.js";
-import type { Work, WorkKind } from "../work/rows.js";
 import type { SearchIndex } from "./search-index.js";
-import { type Session, type Store, StoreUnavailable } from "./store.js";
+import { type Session, type Store, StoreUnavailable, type Work, type WorkKind } from "./store.js";
 
 /** One atomic change, with one time and one set of settings. */
 export interface Tx extends Session {
@@ -16,8 +15,6 @@ export interface Tx extends Session {
   readonly index: SearchIndex;
   /** Writes an entry outside the store at once, so that it is there before the change commits. */
   journal(entry: JournalEntry): void;
-  /** Whether a host is to be told of what happens. */
-  readonly isObserved: boolean;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
   abort(kind: WorkKind, key: string): void;
   /** Rings the queue as the change ends. A job begins with a write, which may then share its commit. */
@@ -33,7 +30,7 @@ export interface TransactionPorts {
   clock: Clock;
   log: Log;
   holder: string;
-  isObserved?: boolean;
+  features: Tx["features"];
   journal?(entry: JournalEntry): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
@@ -56,7 +53,7 @@ export class Transactions {
   }
 
   async run<T>(change: Change<T>): Promise<T> {
-    const { store, clock, log, holder, settings, ring, abortOf, isObserved = false, journal = () => {} } = this.#ports;
+    const { store, clock, log, holder, settings, ring, abortOf, features, journal = () => {} } = this.#ports;
     let effects: (() => void)[] = [];
     try {
       const result = await store.write(async (db) => {
@@ -65,7 +62,7 @@ export class Transactions {
         const changed = await change({
           db,
           holder,
-          isObserved,
+          features,
           journal,
           index: store.index,
           abort(kind, key) {
@@ -105,3 +102,19 @@ export class Transactions {
     }
   }
 }
+
+/** A wish that must outlive the store, so it is also written to a journal beside it. It holds no text. */
+export type JournalEntry = { at: number } & (
+  | { forget: Forgettable }
+  | { muted: boolean }
+  | { optedOut: boolean; connector: string; peer: string }
+  | { unlinked: SpeakerId }
+);
+
+export type Forgettable =
+  | { person: SpeakerId }
+  | { conversation: string }
+  /** By the platform's id, which outlives a restore. */
+  | { conversation: string; message: string; sentAt: number }
+  /** Ids are used again after a restore, so its time of making tells it from a later one. */
+  | { record: number; createdAt: number; conversation: string; sources: string[] };

@@ -1,9 +1,6 @@
 import { z } from "zod";
-import { countNew } from "../consolidation/backlog.js";
+import type { Feature } from "../hooks/feature.js";
 import { isChat } from "../inbox/conversations.js";
-import { readDiary } from "../inner/diary.js";
-import { moodOf } from "../inner/feelings.js";
-import { getLife } from "../life/life.js";
 import { stampOf } from "../local-time.js";
 import { audienceOf } from "../memory/audience.js";
 import { forget } from "../memory/forget.js";
@@ -13,11 +10,9 @@ import { textOfMessage } from "../memory/lexical.js";
 import { recordIdOf, sourcesOf } from "../memory/records.js";
 import { search } from "../memory/search.js";
 import { Shelf } from "../memory/shelf.js";
-import { spentOn } from "../model/budget.js";
-import { today } from "../model/calls.js";
 import { prefixOf } from "../turn/quoting.js";
 import { shownOf } from "../turn/turns.js";
-import { type Caller, type StoreTool, storeTool } from "./tool.js";
+import { type Caller, storeTool } from "./tool.js";
 
 const NOT_THERE = { text: "refused: there is nothing with that id here" };
 const idSchema = z.object({ id: z.string() });
@@ -101,42 +96,5 @@ const memoryForget = storeTool(
   },
 );
 
-const diaryRead = storeTool(
-  { name: "diary.read", usage: "{before?:entry number}: read your diary" },
-  z.object({ before: z.int().optional() }),
-  async ({ tx, conversation }, { before }) => {
-    const entries = await readDiary(tx, await audienceOf(tx, conversation), before ?? Number.MAX_SAFE_INTEGER, 5);
-    return {
-      text: JSON.stringify(
-        entries.map(({ id, at, text }) => ({ entry: id, at: stampOf(at, tx.settings.persona.timezone), text })),
-      ),
-    };
-  },
-);
-
-const state = storeTool(
-  { name: "state", usage: "{}: your mood, and how much of today's budget is used" },
-  z.unknown(),
-  async ({ tx, conversation }) => {
-    const life = await getLife(tx);
-    const { day } = await spentOn(tx, today(tx), null);
-    const waiting = await countNew(tx, conversation.id, 1000);
-    const resources = {
-      tokensToday: day.tokens,
-      tokensPerDay: tx.settings.budget.tokensPerDay,
-      messagesAwaitingConsolidationHere: waiting,
-    };
-    return {
-      text: JSON.stringify({
-        asleep: life.sleptAt !== null,
-        muted: life.muted === 1,
-        mood: moodOf(life, tx.now),
-        axes: JSON.parse(life.axes),
-        ...resources,
-      }),
-    };
-  },
-);
-
-/** Each reads through the caller's audience, and changes only its own conversation. */
-export const BUILT_IN: readonly StoreTool[] = [memorySearch, memoryRead, memoryObserve, memoryForget, diaryRead, state];
+/** Tools for its own memory. Each reads through the caller's audience, and changes only its own conversation. */
+export const memoryTools: Feature = { tools: () => [memorySearch, memoryRead, memoryObserve, memoryForget] };

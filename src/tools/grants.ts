@@ -1,9 +1,9 @@
+import { rulesOf } from "../hooks/feature.js";
 import type { TurnKind } from "../model/port.js";
 import { type Cue, cueOf } from "../plans/agenda.js";
 import type { Settings } from "../settings.js";
+import type { Tx } from "../store/transaction.js";
 import type { Tool } from "./tool.js";
-
-export const ANSWER_REQUEST = "account.answer_friend_request";
 
 export interface Grantee {
   kind: TurnKind;
@@ -11,19 +11,21 @@ export interface Grantee {
   hasPending: boolean;
 }
 
-function grantNameOf({ kind, cues, hasPending }: Grantee): keyof Settings["tools"] {
-  if (kind === "self") return cueOf(cues, "personal") ? "personal" : "self";
-  if (kind === "visitor" || (cueOf(cues, "visit") && !hasPending)) return "visitor";
-  return cueOf(cues, "task") ? "work" : "owner";
+function grantNameOf(tx: Tx, { kind, cues, hasPending }: Grantee): keyof Settings["tools"] {
+  if (kind === "visitor" || (kind === "owner" && cueOf(cues, "visit") && !hasPending)) return "visitor";
+  return rulesOf(tx, cues).find(({ grant }) => grant)?.grant ?? kind;
 }
 
 /** The one authority on what a turn may run. It is asked for the prompt, and again when each tool is about to run. */
-export function grantedTo(grantee: Grantee, { tools: grants }: Settings, tools: readonly Tool[]): Tool[] {
-  const name = grantNameOf(grantee);
+export function grantedTo(tx: Tx, grantee: Grantee, tools: readonly Tool[]): Tool[] {
+  const name = grantNameOf(tx, grantee);
   const covers = (pattern: string, tool: string): boolean =>
     pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
   return tools.filter((tool) => {
-    if (tool.name === ANSWER_REQUEST) return cueOf(grantee.cues, "request") !== undefined;
-    return !(tool.isPrivileged && name === "visitor") && grants[name].some((pattern) => covers(pattern, tool.name));
+    if (tool.onlyWith) return cueOf(grantee.cues, tool.onlyWith) !== undefined;
+    return (
+      !(tool.isPrivileged && name === "visitor") &&
+      tx.settings.tools[name].some((pattern) => covers(pattern, tool.name))
+    );
   });
 }

@@ -60,7 +60,7 @@ export async function runTools(
   for (const { id, name, state, arguments: json } of turn.rounds > 0 ? await runsOf(tx, turn.id) : []) {
     if (state !== "asked" && state !== "started") continue;
     const grantee = { kind: turn.kind, cues: cuesOf(turn), hasPending: shownOf(turn).page.length > 0 };
-    const tool = grantedTo(grantee, tx.settings, tools).find((it) => it.name === name);
+    const tool = grantedTo(tx, grantee, tools).find((it) => it.name === name);
     if (state === "started" && !(tool && "isReadOnly" in tool && tool.isReadOnly)) {
       await updateToolRun(tx, id, {
         state: "unknown",

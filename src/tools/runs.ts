@@ -1,6 +1,12 @@
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    toolRuns: Numbered<ToolRun>;
+  }
+}
+
 /** One use of a tool. Its name and state are the record of what ran; its text is kept only while its turn lasts. */
 export interface ToolRun {
   id: number;

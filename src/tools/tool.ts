@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Conversation } from "../inbox/conversations.js";
+import type { Cue } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import type { Turn } from "../turn/turns.js";
 
@@ -19,6 +20,8 @@ interface Described {
   usage: string;
   /** No grant can give it to a visitor's turn. */
   isPrivileged?: boolean;
+  /** Whatever the grants, a turn has it just when it has this trigger. */
+  onlyWith?: Cue["kind"];
 }
 
 export interface Caller {

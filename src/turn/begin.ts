@@ -1,4 +1,6 @@
+import type { z } from "zod";
 import { MINUTE } from "../clock.js";
+import { fieldsOf, isAskedBy } from "../hooks/feature.js";
 import { type Conversation, getConversation, isChat, updateConversation } from "../inbox/conversations.js";
 import { pendingFrom } from "../inbox/messages.js";
 import { getUp } from "../life/sleep.js";
@@ -10,20 +12,21 @@ import { withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
 import type { Embedder, Failure, Model, PromptMessage } from "../model/port.js";
 import { supersede } from "../outbox/cancel.js";
-import { agendaOf, cueOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
+import { agendaOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, storeFault, t } from "../text.js";
 import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { claim, finish, type Next, renew } from "../work/rows.js";
 import { namesIn } from "./clean.js";
+import { callSchema, type Decision, wordsSchema } from "./decision.js";
 import { type Admission, admit } from "./gate.js";
 import { noteLiveCall } from "./live-cap.js";
 import type { Occasion } from "./occasion.js";
 import { charge } from "./person-cap.js";
 import { keepPrompt } from "./prompts.js";
 import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
-import { cuesOf, insertTurn, type Turn, updateTurn } from "./turns.js";
+import { cuesOf, insertTurn, shownOf, type Turn, updateTurn } from "./turns.js";
 import type { Task } from "./wording.js";
 
 const TEXTS = defineTexts("turn", {
@@ -41,6 +44,7 @@ export interface Begun {
   messages: PromptMessage[];
   /** What the persona is called here. */
   names: string[];
+  schema: z.ZodType<Decision>;
 }
 
 /** Calls in flight give back most of what they reserved, so a cap can lift well before midnight. */
@@ -127,7 +131,7 @@ async function prepare(
   }
 
   const standing =
-    speakers.length === 0 && !cueOf(admission.cues, "task")
+    speakers.length === 0 && !isAskedBy(tx, "owner", admission.cues)
       ? "unprompted"
       : turnKindOf(tx, conversation, admission) === "owner"
         ? "owner"
@@ -145,8 +149,20 @@ async function prepare(
   const pokers = admission.cues.flatMap((cue) => (cue.kind === "poke" ? cue.speaker : []));
   for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
   const opened = await openCall(tx, call, turn.id);
-  await keepPrompt(tx, opened.id, staged);
-  return { turn, messages: staged.prompt.messages, names: namesIn(tx, conversation), call: { ...opened, purpose } };
+  const {
+    prompt,
+    shown: { history, recalled = [] },
+  } = staged;
+  const quoted = [...prompt.history, ...prompt.page].flatMap(({ said }) => said.quoted?.id ?? []);
+  await keepPrompt(tx, opened.id, prompt.messages, [...history, ...quoted, ...recalled]);
+  const schema = turn.decision ? wordsSchema(JSON.parse(turn.decision)) : schemaFor(tx, turn);
+  return {
+    turn,
+    schema,
+    messages: staged.prompt.messages,
+    names: namesIn(tx, conversation),
+    call: { ...opened, purpose },
+  };
 }
 
 /** Stores a turn, new or continued. Its cues leave the agenda in the same transaction, which is why a timer fires once. */
@@ -182,4 +198,15 @@ export async function openTurn(
     ...staged?.historyStart,
   });
   return turn;
+}
+
+/** What the next answer of a turn must amount to. */
+export function schemaFor(tx: Tx, turn: Turn): z.ZodType<Decision> {
+  const { page, offersTools = false } = shownOf(turn);
+  return callSchema(Object.keys(fieldsOf(tx)), {
+    hasPending: page.length > 0,
+    offersTools,
+    isLast: turn.rounds >= MAX_ROUNDS,
+    carried: JSON.parse(turn.carried ?? "null"),
+  });
 }

@@ -1,17 +1,13 @@
-import { keepWords } from "../account/requests.js";
-import { announce } from "../host/announcements.js";
+import { type Ending, emit, fieldsOf, isAskedBy } from "../hooks/feature.js";
 import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
 import { hasPending, markRead, pendingSpeakers, settleMessage } from "../inbox/messages.js";
 import { settledAt } from "../inbox/settling.js";
-import { applyElections } from "../inner/elections.js";
 import { applyMemoryPlans } from "../memory/plans.js";
 import { type Attempts, withFailure } from "../model/attempts.js";
 import type { Endpoint, Failure } from "../model/port.js";
 import { type Answered, markTold } from "../outbox/bubbles.js";
 import { enqueue } from "../outbox/enqueue.js";
-import { noteProgress } from "../phases/tasks.js";
-import { visitChanges } from "../phases/visits.js";
-import { agendaOf, type Cue, cueOf, type Refused } from "../plans/agenda.js";
+import { agendaOf, cueOf, type Refused } from "../plans/agenda.js";
 import { applyPlans } from "../plans/apply.js";
 import { readPlans } from "../plans/read.js";
 import type { Tx } from "../store/transaction.js";
@@ -22,8 +18,9 @@ import { earliest, type Next } from "../work/rows.js";
 import { asksForTools, type Decision, MAX_BUBBLES } from "./decision.js";
 import { cleared, withholdSuspects } from "./moderation.js";
 import { toReply } from "./reply.js";
+import { failTurn } from "./retry.js";
 import { noteRallies } from "./speakers.js";
-import { cuesOf, failTurn, leaveRequest, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
+import { cuesOf, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
 
 const TEXTS = defineTexts("bubble", {
   stillReading: t("要回复的长消息还没读完", "the message that it answers has not been read to its end"),
@@ -34,20 +31,6 @@ export interface Committed {
   next: Next;
   bubbles: number[];
   refused: Refused[];
-}
-
-/** A turn that is ending with a decision. */
-interface Ending {
-  turn: Turn;
-  decision: Decision;
-  shown: Shown;
-  cues: Cue[];
-  /** The messages that it has settled. */
-  answers: Answered[];
-  /** Every message that it answers was withdrawn during the call. */
-  isWithdrawn: boolean;
-  /** The friend request that it is about, if it answers no message. */
-  request: number | undefined;
 }
 
 /** Stores a decision with its bubbles, its timers and the messages that it settles. */
@@ -64,27 +47,14 @@ export async function commitDecision(
 
   const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
-  const cues = cuesOf(turn);
-  const ending: Ending = {
-    turn,
-    decision,
-    shown,
-    cues,
-    answers,
-    isWithdrawn: action !== "wait" && shown.page.length > 0 && answers.length === 0,
-    request: answers.length === 0 ? cueOf(cues, "request")?.id : undefined,
-  };
-  const { bubbles, hasWords, refused: unsaid } = await say(tx, conversation, ending);
-  await leaveRequest(tx, turn);
-  const refused = await carryOut(tx, conversation, ending, unsaid);
-  await noteProgress(tx, conversation, turn, decision, hasWords);
-
+  const ending: Ending = { conversation, turn, decision, shown, cues: cuesOf(turn), answers };
+  const { bubbles, hasWords, refused: unsaid } = await say(tx, ending);
+  const refused = await carryOut(tx, ending, unsaid);
   if (turn.rounds > 0) await blankRuns(tx, turn.id);
-  const visit = answers.length > 0 ? await visitChanges(tx, conversation, shown.at) : {};
   await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
   if (conversation.turn === turn.id)
-    await updateConversation(tx, conversation, { turn: null, ...visit, ...cleared(conversation, shown) });
-  await announce(tx, { kind: "decision", turn: turn.id });
+    await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, shown) });
+  await emit(tx, "decided", { ...ending, hasWords });
   tx.log(
     "info",
     { conversation: conversation.id, turn: turn.id, action, messages: answers.length, bubbles: bubbles.length },
@@ -93,19 +63,22 @@ export async function commitDecision(
   return { bubbles, refused, next: await nextLook(tx, conversation) };
 }
 
-/** Puts the decision's words in the outbox. Those for someone who has only asked to be a friend are kept for later. */
-async function say(
-  tx: Tx,
-  conversation: Conversation,
-  { turn, decision, shown, cues, answers, isWithdrawn, request }: Ending,
-): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
-  if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn)
+/** Whether every message that it answers was withdrawn during the call. */
+function isWithdrawn({ decision, shown, answers }: Ending): boolean {
+  return decision.replyPlan.action !== "wait" && shown.page.length > 0 && answers.length === 0;
+}
+
+/** Puts the decision's words in the outbox, unless a feature keeps them for later. */
+async function say(tx: Tx, ending: Ending): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
+  const { conversation, turn, decision, shown, cues, answers } = ending;
+  if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn(ending))
     return { bubbles: [], hasWords: false, refused: [] };
   const { words, refused } = await toReply(tx, conversation, shown, decision);
   const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
   if (!withheld) await noteRallies(tx, conversation, shown.page);
-  const kind = answers.length > 0 || cueOf(cues, "task") ? "reply" : "proactive";
-  const isKept = request !== undefined && (await keepWords(tx, request, words));
+  const kind = answers.length > 0 || isAskedBy(tx, "owner", cues) ? "reply" : "proactive";
+  let isKept = false;
+  for (const { holdReply } of tx.features) if (holdReply) isKept ||= await holdReply(tx, ending, words);
   const bubbles = isKept
     ? []
     : await enqueue(tx, conversation, {
@@ -127,10 +100,11 @@ function isStillReading({ page }: Shown): boolean {
 }
 
 /** Applies the decision's plans. Returns all of it that was refused, of which the next turn is told. */
-async function carryOut(tx: Tx, conversation: Conversation, ending: Ending, unsaid: Refused[]): Promise<Refused[]> {
-  const { turn, decision, shown, cues, isWithdrawn, request } = ending;
-  // Someone who has only asked to be a friend cannot buy further turns with that.
-  const plans = readPlans(request === undefined ? decision : { replyPlan: { action: "listen" }, say: [] }, {
+async function carryOut(tx: Tx, ending: Ending, unsaid: Refused[]): Promise<Refused[]> {
+  const { conversation, turn, decision, shown, cues, answers } = ending;
+  // A stranger who has only asked for something cannot buy further turns with that.
+  const mayPlan = answers.length > 0 || !isAskedBy(tx, "stranger", cues);
+  const plans = readPlans(mayPlan ? decision : { replyPlan: { action: "listen" }, say: [] }, {
     now: tx.now,
     settings: tx.settings,
     kind: turn.kind,
@@ -139,9 +113,13 @@ async function carryOut(tx: Tx, conversation: Conversation, ending: Ending, unsa
     hasPending: shown.page.length > 0,
   });
   plans.refused.push(...unsaid);
-  if (!isWithdrawn) {
-    plans.refused.push(...(await applyMemoryPlans(tx, conversation, turn, shown, decision)));
-    plans.refused.push(...(await applyElections(tx, conversation, turn, shown, decision)));
+  if (!isWithdrawn(ending)) {
+    plans.refused.push(...(await applyMemoryPlans(tx, ending)));
+    for (const [field, { apply }] of Object.entries(fieldsOf(tx))) {
+      const given = decision[field as keyof Decision];
+      if (!apply || given === undefined || given === null) continue;
+      plans.refused.push(...(await apply(tx, given, ending)).map((why) => ({ field, why })));
+    }
   }
   if (asksForTools(decision)) plans.refused.push({ field: "tools", why: "not_allowed" });
 

@@ -39,7 +39,7 @@ export function composeSelf(
   const wording = wordingFor(persona);
   const { headings } = wording;
   const system = joinSections(
-    wording.selfRules(character.name),
+    wording.selfRules(character.name, situation.fields),
     characterSection(character, wording, maxTokens),
     toolsSection(situation.tools, wording),
   );

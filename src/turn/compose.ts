@@ -1,5 +1,6 @@
 import { budgetFor } from "../character/budget.js";
-import { type Character, characterIn } from "../character/character.js";
+import { characterIn } from "../character/character.js";
+import type { Character } from "../character/definition.js";
 import { loreFor, loreRoom } from "../character/lore.js";
 import { type Conversation, limitsOf } from "../inbox/conversations.js";
 import { type SpeakerId, textOf, wordsOf } from "../inbox/segment.js";
@@ -80,7 +81,7 @@ export function compose(
   const { headings } = wording;
   const reader = { wording, timezone: persona.timezone, self: scene.self };
   const system = joinSections(
-    wording.rules(character.name, situation.kind === "owner", situation.task),
+    wording.rules(character.name, situation.kind === "owner", situation.task, situation.fields),
     characterSection(character, wording, maxTokens),
     toolsSection(situation.tools, wording),
   );

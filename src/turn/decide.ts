@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { getConversation } from "../inbox/conversations.js";
 import { embed } from "../memory/embeddings.js";
 import { answerOf, type Reading } from "../model/answer.js";
@@ -6,16 +5,16 @@ import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
 import type { Completion, Model } from "../model/port.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { type Errand, finishErrand, MAX_ROUNDS } from "../tools/rounds.js";
+import { type Errand, finishErrand } from "../tools/rounds.js";
 import type { Tool } from "../tools/tool.js";
 import { finish, type Next, renew } from "../work/rows.js";
 import type { Job } from "../work/scheduler.js";
 import { type Begun, beginTurn } from "./begin.js";
 import { cleaned } from "./clean.js";
 import { commitDecision, commitFailure } from "./commit.js";
-import { callSchema, type Decision, wordsSchema } from "./decision.js";
+import type { Decision } from "./decision.js";
 import { keepAnswer } from "./prompts.js";
-import { shownOf, type Turn, updateTurn } from "./turns.js";
+import { updateTurn } from "./turns.js";
 
 export interface DecidePorts {
   transactions: Transactions;
@@ -67,21 +66,9 @@ async function runErrand(transactions: Transactions, key: string, errand: Errand
   }, signal);
 }
 
-function resultOf({ turn, names }: Begun, completion: Completion): Result {
+function resultOf({ turn, names, schema }: Begun, completion: Completion): Result {
   if ("deferred" in completion) return { deferred: true, quality: null };
-  const schema = turn.decision ? wordsSchema(JSON.parse(turn.decision)) : schemaFor(turn);
   return answerOf(completion, cleaned(schema, names));
-}
-
-/** What the next answer of a turn must amount to. */
-export function schemaFor(turn: Turn): z.ZodType<Decision> {
-  const { page, offersTools = false } = shownOf(turn);
-  return callSchema({
-    hasPending: page.length > 0,
-    offersTools,
-    isLast: turn.rounds >= MAX_ROUNDS,
-    carried: JSON.parse(turn.carried ?? "null"),
-  });
 }
 
 async function commit(tx: Tx, { turn, call }: Begun, result: Result, jitter: number): Promise<Next> {

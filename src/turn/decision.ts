@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { SpeakerId } from "../inbox/segment.js";
 import { prefixOf } from "./quoting.js";
 
 /** More bubbles than this in one breath is spam, to readers and to the platform's risk control. */
@@ -67,12 +68,9 @@ const plansSchema = z.object({
   identityPlan: later,
   consolidationPlan: later,
   observe: later,
-  diary: later,
-  feelings: later,
-  tend: later,
-  work: later,
 });
 
+/** A feature adds its fields with `declare module`. */
 export interface Decision extends z.output<typeof plansSchema> {
   replyPlan: { action: "reply" | "wait" | "listen"; reason?: string; replyAt?: unknown; recheckOn?: unknown };
   /** Empty for a `reply` whose words a second call is to write. */
@@ -95,7 +93,7 @@ function toBubbles(said: Saying[]): Saying[] {
 const saySchema = z.union([z.array(sayingSchema), sayingSchema.transform((one) => [one])]).transform(toBubbles);
 const reasonSchema = z.string().transform((text) => prefixOf(text, 200));
 
-const answerSchema = plansSchema.extend({
+const replySchema = z.object({
   replyPlan: z
     .object({
       action: z.enum(["reply", "wait", "listen"]),
@@ -112,7 +110,11 @@ const answerSchema = plansSchema.extend({
 });
 
 /** Where an answer contradicts itself, silence wins. Fields that we do not know are ignored. */
-function toDecision({ replyPlan, say, ...plans }: z.output<typeof answerSchema>): Decision {
+function toDecision({
+  replyPlan,
+  say,
+  ...plans
+}: z.output<typeof plansSchema> & z.output<typeof replySchema>): Decision {
   const bubbles = replyPlan?.action === "listen" ? [] : (say ?? []);
   return {
     ...plans,
@@ -122,22 +124,31 @@ function toDecision({ replyPlan, say, ...plans }: z.output<typeof answerSchema>)
   };
 }
 
-/** The answer of a turn with pending messages, which must say what becomes of them. */
-export const decisionSchema: z.ZodType<Decision> = answerSchema
-  .refine(({ replyPlan, say }) => replyPlan || say)
-  .transform(toDecision);
-const freeSchema: z.ZodType<Decision> = answerSchema.transform(toDecision);
+function schemasWith(fields: readonly string[]): Record<"free" | "deciding" | "opening", z.ZodType<Decision>> {
+  const added = Object.fromEntries(fields.map((field) => [field, later])) as Record<never, never>;
+  const answer = plansSchema.extend(added).extend(replySchema.shape);
+  const free = answer.transform(toDecision);
+  return {
+    free,
+    /** With messages pending, an answer must say what becomes of them. */
+    deciding: answer.refine(({ replyPlan, say }) => replyPlan || say).transform(toDecision),
+    opening: free.refine((it) => asksForTools(it) || !it.isUndecided),
+  };
+}
+
+/** Building a schema costs far more than using one. */
+const built = new Map<string, ReturnType<typeof schemasWith>>();
 
 /** What one call of a turn must amount to, together with what its earlier answers `carried`. */
-export function callSchema(call: {
-  hasPending: boolean;
-  offersTools: boolean;
-  isLast: boolean;
-  carried: Decision | null;
-}): z.ZodType<Decision> {
+export function callSchema(
+  fields: readonly string[],
+  call: { hasPending: boolean; offersTools?: boolean; isLast?: boolean; carried?: Decision | null },
+): z.ZodType<Decision> {
   const { hasPending, offersTools, isLast, carried } = call;
-  if (!carried && !isLast) return !hasPending ? freeSchema : offersTools ? openingSchema : decisionSchema;
-  return freeSchema
+  const schemas = built.get(fields.join()) ?? schemasWith(fields);
+  built.set(fields.join(), schemas);
+  if (!carried && !isLast) return schemas[!hasPending ? "free" : offersTools ? "opening" : "deciding"];
+  return schemas.free
     .transform(({ isUndecided, ...later }): Decision => {
       const { isUndecided: wasUndecided, ...earlier } = carried ?? { isUndecided: true };
       const reply = isUndecided && carried ? { replyPlan: carried.replyPlan, say: carried.say } : {};
@@ -146,8 +157,6 @@ export function callSchema(call: {
     .refine((it) => (offersTools && asksForTools(it)) || !(hasPending && it.isUndecided))
     .refine(({ replyPlan, say }) => !isLast || replyPlan.action !== "reply" || say.length > 0);
 }
-
-const openingSchema = freeSchema.refine((it) => asksForTools(it) || !it.isUndecided);
 
 export function asksForTools({ tools = [] }: Decision): boolean {
   return tools.length > 0;
@@ -158,4 +167,15 @@ export function wordsSchema(draft: Decision): z.ZodType<Decision> {
   return z.object({ say: saySchema }).transform(({ say }): Decision => {
     return { ...draft, say, replyPlan: { ...draft.replyPlan, action: say.length > 0 ? "reply" : "listen" } };
   });
+}
+
+export interface Words {
+  text: string;
+  quotes: string | null;
+  mentions: SpeakerId[];
+  /** With this, `text` is the sticker's name. */
+  sticker?: number;
+  voice?: boolean;
+  emotion?: string;
+  gesture?: string;
 }

@@ -9,14 +9,14 @@ import { type Attempts, chooseEndpoint, NO_ATTEMPTS } from "../model/attempts.js
 import { listPauses, NO_MODEL } from "../model/pauses.js";
 import type { Endpoint, Model } from "../model/port.js";
 import { agendaOf, cueOf } from "../plans/agenda.js";
-import { awaitMedia } from "../senses/wanting.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, lastFault, storeFault, t } from "../text.js";
 import type { Next } from "../work/rows.js";
 import { liveCapUntil } from "./live-cap.js";
 import { chatOccasion, type Occasion } from "./occasion.js";
+import { failTurn } from "./retry.js";
 import { selfOccasion } from "./self-occasion.js";
-import { closeTurn, cuesOf, currentTurn, failTurn, shownOf, type Turn, updateTurn } from "./turns.js";
+import { closeTurn, cuesOf, currentTurn, shownOf, type Turn, updateTurn } from "./turns.js";
 
 const TEXTS = defineTexts("turn", {
   cutOff: t(
@@ -86,8 +86,10 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
     const silencedUntil = Math.max(conversation.silencedUntil, agendaOf(conversation).unsent?.until ?? 0);
     if (silencedUntil > now) return { at: silencedUntil, waitingFor: "silenced" };
     if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
-    const readBy = turn ? null : await awaitMedia(tx, conversation, occasion);
-    if (readBy !== null) return { at: readBy };
+    for (const { holdTurn } of turn ? [] : tx.features) {
+      const until = holdTurn ? await holdTurn(tx, conversation, occasion) : null;
+      if (until !== null) return { at: until };
+    }
   }
   return { ...occasion, life, purpose, endpoint: choice.endpoint, attempts: choice.attempts };
 }

@@ -1,10 +1,11 @@
 import { FOREVER } from "../clock.js";
+import { isAskedBy } from "../hooks/feature.js";
 import { type ChatConversation, type Conversation, isOwners, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { Life } from "../life/life.js";
 import { barredUntil } from "../life/proactive.js";
 import { canCarry } from "../outbox/windows.js";
-import { agendaOf, type Cue, hasLapsed, isAsked, updateAgenda, type Wait, without } from "../plans/agenda.js";
+import { agendaOf, type Cue, cueOf, hasLapsed, updateAgenda, type Wait, without } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { earliest, type Next } from "../work/rows.js";
 import { sortSpeakers } from "./speakers.js";
@@ -82,13 +83,14 @@ export async function chatOccasion(
   if (isWaiting) holds.push({ at: wait.until, waitingFor: "plan" });
 
   // A visit or a poke that is nearly due comes along, so that nobody is written to twice over.
-  // One request is in hand at a time, since its turn is granted the answer to that one alone.
-  const isNext = ({ kind }: Cue): boolean => kind === "request" && taken.some((cue) => cue.kind === kind);
+  // A stranger's next request waits, since this turn is granted the answer to the one in hand alone.
+  const isNext = (cue: Cue): boolean => isAskedBy(tx, "stranger", [cue]) && cueOf(taken, cue.kind) !== undefined;
   const due = isAsleep ? [] : ahead.filter((cue) => (cue.at <= now || cue.kind !== "check") && !isNext(cue));
   const openers = isAsleep
     ? []
     : [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");
-  const bar = openers.length > 0 && !openers.some(isAsked) ? await barOn(tx, conversation, life, heard, holds) : null;
+  const bar =
+    openers.length > 0 && !isAskedBy(tx, "anyone", openers) ? await barOn(tx, conversation, life, heard, holds) : null;
   if ((heard.length > 0 && !isWaiting && !isBlocked) || (openers.length > 0 && !bar)) {
     const waited: Cue[] = wait && wait.until <= now ? [{ kind: "waited", at: wait.until }] : [];
     return occasionOf(tx, conversation, current, heard, taken, [...due, ...waited]);

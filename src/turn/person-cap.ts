@@ -5,6 +5,12 @@ import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { defineTexts, t } from "../text.js";
 
+declare module "../store/store.js" {
+  interface Tables {
+    turnCharges: ChargeRow;
+  }
+}
+
 const TEXTS = defineTexts("cap", {
   person: (speaker: string, cap: number | null) =>
     t(

@@ -1,11 +1,18 @@
 import { hash } from "node:crypto";
 import { DAY, HOUR } from "../clock.js";
+import type { PromptMessage } from "../model/port.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../work/rows.js";
 import { prefixOf } from "./quoting.js";
-import type { Staged } from "./stage.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    prompts: PromptRow;
+    promptSystems: SystemRow;
+  }
+}
 
 /** What one call of a turn was sent and what it answered. It is kept for the operator, and no turn reads it. */
 export interface PromptRow {
@@ -49,12 +56,11 @@ const insert = statement((db, { slot, ...row }: PromptRow) =>
     ),
 );
 
-export async function keepPrompt(tx: Tx, call: number, { prompt, shown }: Staged): Promise<void> {
+export async function keepPrompt(tx: Tx, call: number, prompt: PromptMessage[], shown: number[]): Promise<void> {
   if (tx.settings.memory.promptDays === 0) return;
-  const [rules = "", text = ""] = prompt.messages.map(({ content }) => content);
+  const [rules = "", text = ""] = prompt.map(({ content }) => content);
   const system = hash("sha256", rules, "base64url");
-  const quoted = [...prompt.history, ...prompt.page].flatMap(({ said }) => said.quoted?.id ?? []);
-  const messages = JSON.stringify([...shown.history, ...quoted, ...(shown.recalled ?? [])]);
+  const messages = JSON.stringify(shown);
   if ((await findSystem(tx, { system })).length === 0) await insertSystem(tx, { hash: system, text: rules });
   await insert(tx, { slot: call % PROMPT_SLOTS, call, at: tx.now, system, messages, text, answer: null });
 }

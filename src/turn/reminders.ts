@@ -1,4 +1,5 @@
 import { DAY, HOUR, MINUTE } from "../clock.js";
+import type { Field } from "../hooks/feature.js";
 import { stampOf } from "../local-time.js";
 import type { TurnKind } from "../model/port.js";
 import type { Cue, Refused } from "../plans/agenda.js";
@@ -13,7 +14,9 @@ export interface Situation {
   cues: Cue[];
   /** A line for each tool that it is offered. */
   tools: string[];
-  /** Lines on the request or task in hand, and what its tools gave. */
+  /** Those that features add to its answer. */
+  fields: Field[];
+  /** Lines on what it has in hand, and what its tools gave. */
   business: string[];
   /** A timer that is still to come. */
   check: (Cue & { kind: "check" }) | null;
@@ -31,6 +34,7 @@ export const USUAL: Situation = {
   task: "decide",
   cues: [],
   tools: [],
+  fields: [],
   business: [],
   check: null,
   refused: [],
@@ -75,18 +79,18 @@ function cueLine(cue: Cue, now: number, wording: Wording): string {
   switch (cue.kind) {
     case "check":
       return remind.check(cue.note && quote(cue.note), now - cue.at > LATE_MS ? spanOf(now - cue.at, wording) : null);
-    case "request":
-    case "task":
-      return "";
-    case "personal":
-      return remind.personal(cue.left);
     case "poke":
       return remind.poke(withName(cue.speaker, cue.name));
     case "wake":
       return remind.wake(spanOf(cue.at - cue.sleptAt, wording));
     case "wish":
       return remind.wish(cue.sleep, cue.attention && JSON.stringify(cue.attention));
-    default:
+    case "waited":
+    case "visit":
+    case "chatter":
+    case "bedtime":
       return remind[cue.kind];
+    default:
+      return ""; // its feature has a prompt section for it
   }
 }

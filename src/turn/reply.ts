@@ -1,14 +1,12 @@
-import { takes } from "../connector/connectors.js";
+import { View } from "../hooks/view.js";
 import type { Conversation } from "../inbox/conversations.js";
 import { findMessage, type Message } from "../inbox/messages.js";
 import type { SpeakerId } from "../inbox/segment.js";
-import { givesAway } from "../inner/diary.js";
-import { diaryIn } from "../inner/elections.js";
-import type { Words } from "../outbox/fit.js";
+import { getLife } from "../life/life.js";
+import { audienceOf } from "../memory/audience.js";
 import type { Refused } from "../plans/agenda.js";
-import { stickerNamed } from "../stickers/choose.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision, Saying } from "./decision.js";
+import type { Decision, Saying, Words } from "./decision.js";
 import { mayNameAccount, takeMentions } from "./mentions.js";
 import { recentWords, withoutRepeats } from "./repeats.js";
 import type { Shown } from "./turns.js";
@@ -20,7 +18,9 @@ export async function toReply(
   shown: Shown,
   decision: Decision,
 ): Promise<{ words: Words[]; refused: Refused[] }> {
-  const sayings = decision.say.filter(({ text }) => !givesAway(text, diaryIn(decision)));
+  const sayings = decision.say.filter(({ text }) =>
+    tx.features.every(({ allows }) => allows?.(text, decision) ?? true),
+  );
   const messages = await messagesFor(tx, shown, sayings);
   const drafts = sayings.map((saying) => toWords(conversation, messages, saying));
   const drafted = drafts.map(({ text }) => text);
@@ -35,7 +35,7 @@ export async function toReply(
     mentions = [...new Set([...mentions, ...draft.mentions])];
     if (text !== "") words.push({ ...draft, text, mentions: mentions.splice(0), voice, emotion, gesture });
     if (name === undefined) continue;
-    const sticker = (await takes(tx, conversation, "sticker")) ? await stickerNamed(tx, conversation, name) : null;
+    const sticker = await pictureNamed(tx, conversation, name);
     if (sticker === null) lacksSticker = true;
     else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
   }
@@ -44,6 +44,11 @@ export async function toReply(
   if (wasStale) refused.push({ field: "say", why: "repeated" });
   if (lacksSticker) refused.push({ field: "sticker", why: "not_allowed" });
   return { words, refused };
+}
+
+async function pictureNamed(tx: Tx, conversation: Conversation, name: string): Promise<number | null> {
+  const view = new View(tx, conversation, await audienceOf(tx, conversation), await getLife(tx));
+  return (await tx.features.find(({ pictures }) => pictures)?.pictures?.idOf(view, name)) ?? null;
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */

@@ -1,12 +1,14 @@
-import { clear } from "../alerts/alerts.js";
+import { clear, raise } from "../alerts/alerts.js";
+import { HOUR } from "../clock.js";
+import { emit } from "../hooks/feature.js";
 import { getConversation, requestJob } from "../inbox/conversations.js";
 import { type Attempts, NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
 import type { Endpoint } from "../model/port.js";
 import type { Tx } from "../store/transaction.js";
-import { t } from "../text.js";
+import { defineTexts, type Fault, storeFault, type Text, t } from "../text.js";
 import { UserError } from "../user-error.js";
-import { FAILING, failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
+import { failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
 /** The operator's word that one failed turn, or all, may be paid for again. Returns how many there were. */
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
@@ -47,4 +49,42 @@ export async function askAgain(tx: Tx): Promise<number> {
 async function resume(tx: Tx, turn: Pick<Turn, "id" | "conversation">): Promise<void> {
   await updateTurn(tx, turn.id, { state: "waiting", endedAt: null, attempts: JSON.stringify(NO_ATTEMPTS) });
   await requestJob(tx, "decide", await getConversation(tx, turn.conversation));
+}
+
+const TEXTS = defineTexts("turn", {
+  failing: (problem: Text) =>
+    t(`一小时内有多个回合失败。${problem.zh}`, `Several turns have failed within an hour. ${problem}`),
+});
+
+export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Fault): Promise<void> {
+  await updateTurn(tx, turn.id, {
+    state: "failed",
+    endedAt: tx.now,
+    failedAt: tx.now,
+    ...storeFault({ problem, fix }),
+  });
+  await alertIfFailing(tx, { problem, fix });
+  await emit(tx, "failed", turn);
+  tx.log(
+    "warn",
+    { conversation: turn.conversation, turn: turn.id },
+    `A turn failed; any messages that it had are still pending. ${problem} ${fix}`,
+  );
+}
+
+export const FAILING = "turns:failing";
+
+const FAILURES_TO_ALERT = 3;
+
+/** One failed turn is mended by the next message. Several have a cause that only the operator can mend. */
+async function alertIfFailing(tx: Tx, { problem, fix }: Fault): Promise<void> {
+  const recent = await tx.db
+    .selectFrom("turns")
+    .select("id")
+    .where("failedAt", ">", tx.now - HOUR)
+    .limit(FAILURES_TO_ALERT)
+    .execute();
+  if (recent.length < FAILURES_TO_ALERT) return;
+  const alert = { cause: FAILING, problem: TEXTS.failing(problem), fix };
+  await raise(tx, alert, tx.now + 6 * HOUR);
 }

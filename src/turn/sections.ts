@@ -1,5 +1,5 @@
 import { budgetFor, fitWithin, marked, shownOf } from "../character/budget.js";
-import type { Character } from "../character/character.js";
+import type { Character } from "../character/definition.js";
 import { dateOf, localTime, timeOf, weekdayOf } from "../local-time.js";
 import type { PromptMessage } from "../model/port.js";
 import { estimateTokens } from "../model/tokens.js";

@@ -1,28 +1,32 @@
 import { characterIn } from "../character/character.js";
+import { fieldsOf, isAskedBy } from "../hooks/feature.js";
+import { type Item, View } from "../hooks/view.js";
 import { type Conversation, isChat, isOwners } from "../inbox/conversations.js";
 import { wordsOf } from "../inbox/segment.js";
 import { attentionOf } from "../life/attention.js";
 import type { Life } from "../life/life.js";
 import { glimpses } from "../life/summary.js";
+import { audienceOf } from "../memory/audience.js";
 import type { Meaning } from "../memory/embeddings.js";
 import { type Focus, NO_SNAPSHOT, SNAPSHOT_TOKENS, type Snapshot, takeSnapshot } from "../memory/snapshot.js";
 import type { TurnKind } from "../model/port.js";
-import { estimateTokens } from "../model/tokens.js";
+import { BYTES_PER_TOKEN, estimateTokens } from "../model/tokens.js";
 import { agendaOf, cueOf } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
 import { grantedTo } from "../tools/grants.js";
 import { MAX_ROUNDS } from "../tools/rounds.js";
+import { runsOf } from "../tools/runs.js";
 import type { Tool } from "../tools/tool.js";
-import { abilitiesIn } from "./abilities.js";
-import { businessOf } from "./business.js";
 import { compose, type Draft, type Prompt, type Scene } from "./compose.js";
 import { composeSelf } from "./compose-self.js";
 import type { Decision } from "./decision.js";
 import { needsCleanSlate } from "./moderation.js";
 import type { Occasion } from "./occasion.js";
+import { prefixWithin, quote } from "./quoting.js";
 import type { Situation } from "./reminders.js";
 import { readScene } from "./scene.js";
-import { NOTHING_SHOWN, type Shown } from "./turns.js";
+import { wordingFor } from "./sections.js";
+import { NOTHING_SHOWN, type Shown, type Turn } from "./turns.js";
 import type { Task } from "./wording.js";
 
 /** A prompt, and what to remember of it. */
@@ -35,13 +39,13 @@ export interface Staged {
 
 /** Only an owner's private chat has an owner's authority, and only while nobody else speaks in it. */
 export function turnKindOf(
-  { settings }: Tx,
+  tx: Tx,
   conversation: Conversation,
   { speakers, cues }: Pick<Occasion, "speakers" | "cues">,
 ): TurnKind {
   if (!isChat(conversation)) return "self";
-  if (cueOf(cues, "request")) return "visitor";
-  return isOwners(settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker)
+  if (isAskedBy(tx, "stranger", cues)) return "visitor";
+  return isOwners(tx.settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker)
     ? "owner"
     : "visitor";
 }
@@ -70,20 +74,25 @@ export async function stage(
   const hasPending = occasion.speakers.length > 0;
   const isOffered = task !== "write" && (occasion.turn?.rounds ?? 0) < MAX_ROUNDS;
   const offered = isOffered
-    ? within(grantedTo({ kind, hasPending, cues: occasion.cues }, tx.settings, tools), maxTokens / 8)
+    ? within(grantedTo(tx, { kind, hasPending, cues: occasion.cues }, tools), maxTokens / 8)
     : [];
-  const business = await businessOf(tx, occasion, maxTokens);
+  const view = new View(tx, conversation, await audienceOf(tx, conversation), life, occasion.cues);
+  const inHand = await taskContext(tx, view, occasion.turn, maxTokens);
+  const abilities = task === "choose" || !isChat(conversation) ? [] : await view.fill("ability");
+  const shownBeside = (ids: "records" | "messages"): number[] =>
+    [...inHand, ...abilities].flatMap((it) => it[ids] ?? []);
   const beyond = (snapshot: Snapshot): Partial<Shown> => ({
-    records: [...snapshot.records, ...business.records],
-    recalled: [...snapshot.messages, ...business.messages],
-    used: [...new Set([...snapshot.used, ...business.records])],
+    records: [...snapshot.records, ...shownBeside("records")],
+    recalled: [...snapshot.messages, ...shownBeside("messages")],
+    used: [...new Set([...snapshot.used, ...shownBeside("records")])],
     waiting: snapshot.waiting,
     offersTools: isOffered,
   });
   const situation: Situation = {
     kind: kind === "owner" && !hasPending && cueOf(occasion.cues, "visit") ? "visitor" : kind,
     tools: offered,
-    business: needsCleanSlate(conversation) ? [] : business.lines,
+    fields: Object.values(fieldsOf(tx)),
+    business: needsCleanSlate(conversation) ? [] : inHand.map(({ line }) => line),
     task,
     cues: occasion.cues,
     check: check && check.at > tx.now ? check : null,
@@ -96,7 +105,7 @@ export async function stage(
   const note = cueOf(occasion.cues, "check")?.note ?? "";
   if (!isChat(conversation)) {
     const focus = { text: note, speakers: [], inSight: new Set<number>(), seesAll: true, meaning: null };
-    const snapshot = await takeSnapshot(tx, conversation, life, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 5));
+    const snapshot = await takeSnapshot(tx, view, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 5));
     const scene = {
       now: tx.now,
       situation,
@@ -107,21 +116,38 @@ export async function stage(
     const prompt = composeSelf(scene, tx.settings, maxTokens);
     return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, ...beyond(snapshot) }, historyStart: {} };
   }
-  const abilities = task === "choose" ? [] : await abilitiesIn(tx, conversation);
   const character = characterIn(tx, conversation);
-  const scene = { ...(await readScene(tx, conversation, occasion.speakers, situation)), character, abilities };
+  const scene = {
+    ...(await readScene(tx, conversation, occasion.speakers, situation)),
+    character,
+    abilities: abilities.map(({ line }) => line),
+  };
   const composed = compose(scene, tx.settings, maxTokens);
   if (!composed) return null;
   const focus = focusOf(conversation, scene, composed, note, meaning);
   const snapshot = needsCleanSlate(conversation)
     ? NO_SNAPSHOT
-    : await takeSnapshot(tx, conversation, life, focus, composed.snapshotTokens);
+    : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
   const prompt = composed.finish(snapshot.lines);
   return {
     prompt,
     shown: { ...shownBy(prompt, scene), ...beyond(snapshot) },
     historyStart: historyStart(conversation, scene, prompt),
   };
+}
+
+/** What a turn has in hand besides messages: what features give it, and what its tools gave, all as quoted data. */
+async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens: number): Promise<Item[]> {
+  const items = await view.fill("task");
+  const runs = turn && turn.rounds > 0 ? await runsOf(tx, turn.id) : [];
+  const room = Math.max(maxTokens / 4 - estimateTokens(items.map(({ line }) => line).join()), 100);
+  const bytesEach = Math.floor((BYTES_PER_TOKEN * room) / runs.length);
+  const { toolResult } = wordingFor(tx.settings.persona).remind;
+  for (const { name, arguments: given, result, state, shown } of runs) {
+    const [args, part] = [prefixWithin(given, bytesEach / 5), prefixWithin(result || state, (4 * bytesEach) / 5)];
+    items.push({ ...JSON.parse(shown), line: toolResult(name, quote(args), quote(part), part.length < result.length) });
+  }
+  return items;
 }
 
 /** Each tool's line for the prompt, for as many as fit. */

@@ -1,33 +1,21 @@
 import { sql } from "kysely";
-import { leaveToOperator } from "../account/requests.js";
-import { raise } from "../alerts/alerts.js";
-import { HOUR } from "../clock.js";
-import { announce } from "../host/announcements.js";
+import type { BubbleState } from "../connector/port.js";
 import { type Conversation, getConversation, updateConversation } from "../inbox/conversations.js";
 import type { SpeakerId } from "../inbox/segment.js";
 import type { TurnKind } from "../model/port.js";
-import type { Bubble } from "../outbox/bubbles.js";
-import { type Cue, cueOf } from "../plans/agenda.js";
+import { agendaOf, type Cue, updateAgenda } from "../plans/agenda.js";
 import { insertion, only, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import {
-  defineTexts,
-  type Fault,
-  readFault,
-  type StoredText,
-  storeFault,
-  type Text,
-  t,
-  type WithFault,
-} from "../text.js";
+import { readFault, type StoredText, type WithFault } from "../text.js";
 import { blankRuns } from "../tools/runs.js";
 import { revoke } from "../work/rows.js";
 
-const TEXTS = defineTexts("turn", {
-  failing: (problem: Text) =>
-    t(`一小时内有多个回合失败。${problem.zh}`, `Several turns have failed within an hour. ${problem}`),
-});
+declare module "../store/store.js" {
+  interface Tables {
+    turns: Numbered<Turn>;
+  }
+}
 
 export interface Turn {
   id: number;
@@ -66,7 +54,7 @@ export interface Shown {
   /** `rest` is where the unshown part of a long message begins. */
   page: { message: number; speaker: SpeakerId; at: number; from: number; rest: number | null }[];
   history: number[];
-  undelivered: Pick<Bubble, "id" | "state">[];
+  undelivered: { id: number; state: BubbleState }[];
   /** From the snapshot: records, and messages from before the history. */
   records?: number[];
   recalled?: number[];
@@ -123,45 +111,6 @@ export async function updateTurn(tx: Tx, id: number, changes: Partial<Turn>): Pr
   await update(tx, { id, ...changes });
 }
 
-export async function failTurn(tx: Tx, turn: Turn, { problem, fix }: Fault): Promise<void> {
-  await updateTurn(tx, turn.id, {
-    state: "failed",
-    endedAt: tx.now,
-    failedAt: tx.now,
-    ...storeFault({ problem, fix }),
-  });
-  await alertIfFailing(tx, { problem, fix });
-  await leaveRequest(tx, turn);
-  await announce(tx, { kind: "failure", turn: turn.id });
-  tx.log(
-    "warn",
-    { conversation: turn.conversation, turn: turn.id },
-    `A turn failed; any messages that it had are still pending. ${problem} ${fix}`,
-  );
-}
-
-export const FAILING = "turns:failing";
-const FAILURES_TO_ALERT = 3;
-
-/** One failed turn is mended by the next message. Several have a cause that only the operator can mend. */
-async function alertIfFailing(tx: Tx, { problem, fix }: Fault): Promise<void> {
-  const recent = await tx.db
-    .selectFrom("turns")
-    .select("id")
-    .where("failedAt", ">", tx.now - HOUR)
-    .limit(FAILURES_TO_ALERT)
-    .execute();
-  if (recent.length < FAILURES_TO_ALERT) return;
-  const alert = { cause: FAILING, problem: TEXTS.failing(problem), fix };
-  await raise(tx, alert, tx.now + 6 * HOUR);
-}
-
-/** A request that a turn has ended without answering is the operator's. */
-export async function leaveRequest(tx: Tx, turn: Turn): Promise<void> {
-  const cue = cueOf(cuesOf(turn), "request");
-  if (cue) await leaveToOperator(tx, cue.id);
-}
-
 /** Makes way for a new turn. */
 export async function closeTurn(tx: Tx, conversation: Conversation, turn: Turn): Promise<void> {
   await updateTurn(tx, turn.id, { state: "closed", endedAt: turn.endedAt ?? tx.now });
@@ -188,4 +137,13 @@ export function turnsUnderWay({ db }: Session): Promise<Turn[]> {
 export async function failedTurns({ db }: Session): Promise<WithFault<Turn>[]> {
   const rows = await db.selectFrom("turns").selectAll().where("state", "=", sql.lit("failed")).orderBy("id").execute();
   return rows.map(readFault);
+}
+
+/** Takes these kinds of trigger off a conversation's schedule, and abandons the turn that has one in hand. */
+export async function dropCues(tx: Tx, id: string, ...kinds: Cue["kind"][]): Promise<void> {
+  const conversation = await getConversation(tx, id);
+  const isMeant = ({ kind }: Cue): boolean => kinds.includes(kind);
+  await updateAgenda(tx, conversation, { cues: agendaOf(conversation).cues?.filter((cue) => !isMeant(cue)) });
+  const turn = await currentTurn(tx, conversation);
+  if (turn && cuesOf(turn).some(isMeant)) await abandonTurn(tx, turn);
 }

@@ -1,7 +1,8 @@
+import type { BubbleState } from "../connector/port.js";
+import type { Field } from "../hooks/feature.js";
 import type { MediaKind } from "../inbox/segment.js";
-import type { BubbleState } from "../outbox/bubbles.js";
 import type { Refused } from "../plans/agenda.js";
-import { type InLanguage, inLanguage, type Text, t } from "../text.js";
+import { type InLanguage, inLanguage, inLines, sentences, type Text, t } from "../text.js";
 
 /** What one call is for: to `decide` all, to `choose` while another model writes, or to `write` the words. */
 export type Task = "decide" | "choose" | "write";
@@ -97,18 +98,6 @@ const POWERS = t(
 - Look in on a conversation, and decide there whether to speak: "visit":[{"conversation":"conversation id"}]. You can carry no words into it.`,
 );
 
-const FEELING = t(
-  `真被触动时才加 "feelings":[{"target":"账号或 r7","value":-3到3,"reason":"…"}]；"diary":"…" 是只给自己看的日记。`,
-  `Only when moved, add "feelings":[{"target":"an account or r7","value":-3 to 3,"reason":"…"}]. "diary":"…" is for your eyes alone.`,
-);
-
-const TENDING = t(
-  `- 刻骨铭心的 feeling 加 "lasting":true，成为羁绊或伤痕。
-- 打理在这里记下的事："tend":[{"action":"pin","target":"r7","reason":"…"}]。action 还可以是 silence（不再自己想起）、refocus（放在心上）、revisit（下次再看一眼）、dispose（放下），或对账号用 heal_scar、break_bond。`,
-  `- A feeling with "lasting":true becomes a bond or a scar.
-- Tend what you learned here: "tend":[{"action":"pin","target":"r7","reason":"…"}]. Other actions are silence (stop it coming to mind), refocus (keep it in mind), revisit (see it once more) and dispose, and for an account heal_scar and break_bond.`,
-);
-
 const WISH = t(
   `确实困了可以加 "sleepPlan":{"action":"sleep"}，这只是个念头，独处时再定。`,
   `If you are truly sleepy, add "sleepPlan":{"action":"sleep"}. It is only a thought, to weigh when you are alone.`,
@@ -121,22 +110,27 @@ const HOW_TO_ANSWER = t(
 
 const OWNERS = t("# 对方是你的主人\n在这里你还可以加上：", "# This is your owner\nHere you may also add:");
 
-/** How to talk, how to read the transcript and how to answer. It must hold the word "json". */
-function rules(name: string, isOwner: boolean, task: Task): Text {
-  const powers = isOwner ? ["", OWNERS, POWERS, TENDING] : [WISH];
-  const lines = [manners(name), "", HOW_TO_ANSWER, ANSWER[task], ...(task === "write" ? [] : [FEELING, ...powers])];
-  return t(inLanguage(lines, "zh").join("\n"), inLanguage(lines, "en").join("\n"));
+/** What the features' fields add to the rules: one line for every turn, and lines for those with an owner's powers. */
+function usageOf(fields: readonly Field[]): { all: Text[]; owners: Text[] } {
+  const line = sentences(...fields.map(({ usage }) => usage));
+  return { all: line.en ? [line] : [], owners: fields.flatMap(({ ownersUsage }) => ownersUsage ?? []) };
 }
 
-const selfRules = (name: string) =>
-  t(
+/** How to talk, how to read the transcript and how to answer. It must hold the word "json". */
+function rules(name: string, isOwner: boolean, task: Task, fields: readonly Field[]): Text {
+  const { all, owners } = usageOf(fields);
+  const powers = isOwner ? ["", OWNERS, POWERS, ...owners] : [WISH];
+  return inLines([manners(name), "", HOW_TO_ANSWER, ANSWER[task], ...(task === "write" ? [] : [...all, ...powers])]);
+}
+
+function selfRules(name: string, fields: readonly Field[]): Text {
+  const { all, owners } = usageOf(fields);
+  return t(
     `你是${name}。现在是你独处的时候，没有人在听，你也看不到任何聊天内容。想想接下来怎么过。
 
 # 你可以
-${POWERS.zh}
-- ${FEELING.zh}
-- 记下想继续琢磨的事："observe":"一句话"。
-${TENDING.zh}
+${POWERS.zh}${all.map(({ zh }) => `\n- ${zh}`).join("")}
+- 记下想继续琢磨的事："observe":"一句话"。${owners.map(({ zh }) => `\n${zh}`).join("")}
 - 过一阵再想想："nextCheckAt":"+3h","note":"到时要想的事"。
 ${TIMES.zh}
 
@@ -150,10 +144,8 @@ ${TIMES.zh}
     `You are ${name}, and you are alone. Nobody is listening, and you cannot see what any chat says. Think about what comes next.
 
 # You may
-${POWERS.en}
-- ${FEELING.en}
-- Note an interest to come back to: "observe":"one sentence".
-${TENDING.en}
+${POWERS.en}${all.map(({ en }) => `\n- ${en}`).join("")}
+- Note an interest to come back to: "observe":"one sentence".${owners.map(({ en }) => `\n${en}`).join("")}
 - Think again later: "nextCheckAt":"+3h","note":"what to think about".
 ${TIMES.en}
 
@@ -165,6 +157,7 @@ ${TIMES.en}
 # How to answer
 Write one json object and nothing else. To change nothing, write {}.`,
   );
+}
 
 const WORDING = {
   rules,
@@ -280,21 +273,6 @@ const WORDING = {
       "没有人叫你。多数时候听着就好，真有想接的再开口。",
       "Nobody has called you. Mostly just listen, and speak only if you really want to join in.",
     ),
-    request: (speaker: string, group: string | null, comment: string) =>
-      t(
-        `${speaker} ${group ? `邀请你进群 ${group}` : "想加你好友"}，附言 ${comment}。用工具同意或拒绝；不答就留给主人。`,
-        `${speaker} ${group ? `invites you to group ${group}` : "wants to be friends"}, and wrote ${comment}. Approve or decline with the tool, or leave it to your owner.`,
-      ),
-    task: (text: string, progress: string, left: number) =>
-      t(
-        `主人交给你的事：${text}。${progress ? `你的进展：${progress}。` : ""}这之后还有 ${left} 轮。没做完就加 "work":{"progress":"写给下一轮的自己"}，先别说话；做完了就用 say 汇报，并加 "work":{"done":true}。`,
-        `Your owner's task: ${text}.${progress ? ` Your progress: ${progress}.` : ""} Turns left after this: ${left}. If it is not done, add "work":{"progress":"a note for your next turn"} and say nothing. If it is, report with say and add "work":{"done":true}.`,
-      ),
-    personal: (left: number) =>
-      t(
-        `这是你自己的时间，之后还有 ${left} 轮。从你惦记的事和没了结的约定里挑一件想想；够了就加 "work":{"done":true}。`,
-        `This time is your own; turns left after this: ${left}. Take up one of your open interests or promises. When you have had enough, add "work":{"done":true}.`,
-      ),
     toolResult: (name: string, given: string, result: string, isCut: boolean) =>
       t(
         `工具 ${name} ${given} 的结果：${result}${isCut ? "[后略]" : ""}`,

@@ -1,7 +1,6 @@
 import { type AliasableExpression, type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
-import type { Session } from "../store/store.js";
-import type { Tables } from "../store/tables.js";
-import type { Obstacle, WorkKind, WorkRow } from "./rows.js";
+import type { Session, Tables, WorkKind } from "../store/store.js";
+import type { Obstacle, WorkRow } from "./rows.js";
 
 /** `waiting` is for an obstacle and `timer` only for a time. `failed` threw, and is tried again at its due time. */
 export const WORK_STATES = ["due", "running", "waiting", "timer", "failed"] as const;

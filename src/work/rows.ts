@@ -1,32 +1,16 @@
 import { sql } from "kysely";
 import { conditional, only, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
+import type { Session, Work, WorkKind } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-export type WorkKind =
-  | "decide"
-  | "consolidate"
-  | "outbox"
-  | "alert"
-  | "announce"
-  | "index"
-  | "embed"
-  | "chores"
-  | "account"
-  | "phase"
-  | "proof"
-  | "sense"
-  | "build";
+declare module "../store/store.js" {
+  interface Tables {
+    work: WorkRow;
+  }
+}
 
 /** The lane of work that concerns no connector. */
 export const HOME_LANE = "";
-
-/** Something owed. `lane` is the connector that it concerns. */
-export interface Work {
-  kind: WorkKind;
-  key: string;
-  lane: string;
-}
 
 /** What keeps work from running, other than time. */
 export type Obstacle =

@@ -1,9 +1,9 @@
 import { type Clock, SECOND } from "../clock.js";
 import type { Log } from "../log.js";
-import { type Store, StoreUnavailable } from "../store/store.js";
+import { type Store, StoreUnavailable, type Work, type WorkKind } from "../store/store.js";
 import type { Transactions } from "../store/transaction.js";
 import type { Queue, Serving } from "./queue.js";
-import { claim, dueWork, finish, isBusy, renew, SWEPT_AT_ONCE, type Work, type WorkKind } from "./rows.js";
+import { claim, dueWork, finish, isBusy, renew, SWEPT_AT_ONCE } from "./rows.js";
 
 /** Reads the store and does what is owed for `key`. `signal` aborts at shutdown, or when the lease is lost. */
 export type Job = (key: string, signal: AbortSignal) => Promise<void>;
@@ -14,8 +14,6 @@ export interface SchedulerPorts {
   queue: Queue;
   clock: Clock;
   log: Log;
-  /** The connectors whose work this process rings. */
-  lanes: readonly string[];
   /** Sets no timer, so only what is due at once, or what a `sweep` finds, is rung. */
   isManual: boolean;
 }
@@ -35,8 +33,8 @@ const FLUSH_POLL_MS = 20;
 const AFTER_ERROR_MS = 30 * SECOND;
 
 /** Jobs that use an account have a queue per connector, since only the process that holds it can run them. */
-export function queueName({ kind, lane }: Pick<Work, "kind" | "lane">): string {
-  return ["outbox", "account", "proof", "sense"].includes(kind) ? `${kind}-${lane}` : kind;
+export function connectorQueue(kind: WorkKind, connector: string): string {
+  return `${kind}-${connector}`;
 }
 
 /** Rings the queue when work falls due, and keeps the leases of running jobs alive. */
@@ -46,9 +44,17 @@ export class Scheduler {
   readonly #running = new Map<string, Running>();
   #sweepTimer: unknown;
   #stopped = false;
+  #lanes: readonly string[] = [];
+  #connectorKinds: readonly WorkKind[] = [];
 
   constructor(ports: SchedulerPorts) {
     this.#ports = ports;
+  }
+
+  /** Until this it rings nothing. `lanes` are the connectors whose work it rings, and `connectorKinds` need their accounts. */
+  follow(lanes: readonly string[], connectorKinds: readonly WorkKind[]): void {
+    this.#lanes = lanes;
+    this.#connectorKinds = connectorKinds;
   }
 
   start(): void {
@@ -59,11 +65,11 @@ export class Scheduler {
   }
 
   ring(work: Work, at: number): void {
-    const { clock, queue, lanes } = this.#ports;
+    const { clock, queue } = this.#ports;
     const delay = at - clock.now();
-    if (this.#stopped || delay > HORIZON_MS || !lanes.includes(work.lane)) return;
+    if (this.#stopped || delay > HORIZON_MS || !this.#lanes.includes(work.lane)) return;
     if (delay <= 0) {
-      queue.ring(queueName(work), work.key);
+      queue.ring(this.#queueOf(work), work.key);
       return;
     }
     if (this.#ports.isManual) return;
@@ -80,9 +86,9 @@ export class Scheduler {
 
   /** Finds what no ring announced: far timers, lapsed leases, another process's writes, a flushed queue. */
   async sweep(): Promise<{ isWhole: boolean }> {
-    const { store, clock, lanes } = this.#ports;
+    const { store, clock } = this.#ports;
     let isWhole = true;
-    for (const lane of lanes) {
+    for (const lane of this.#lanes) {
       const now = clock.now();
       const rows = await dueWork(store, lane, now, now + HORIZON_MS);
       for (const { dueAt, ...work } of rows) this.ring(work, dueAt);
@@ -92,7 +98,7 @@ export class Scheduler {
   }
 
   serve(work: Pick<Work, "kind" | "lane">, concurrency: number, job: Job): Serving {
-    return this.#ports.queue.serve(queueName(work), concurrency, (key) => this.#run(work.kind, key, job));
+    return this.#ports.queue.serve(this.#queueOf(work), concurrency, (key) => this.#run(work.kind, key, job));
   }
 
   /** Tells running jobs to give up. */
@@ -114,8 +120,8 @@ export class Scheduler {
 
   /** Resolves once no bubble is going out or about to. */
   async flushOutbox(): Promise<void> {
-    const { store, clock, lanes } = this.#ports;
-    for (const lane of lanes) {
+    const { store, clock } = this.#ports;
+    for (const lane of this.#lanes) {
       while (!this.#stopped && (await isBusy(store, lane, ["outbox"], clock.now() + SECOND))) {
         await new Promise<void>((resume) => clock.setTimeout(resume, FLUSH_POLL_MS));
       }
@@ -126,6 +132,10 @@ export class Scheduler {
     this.#stopped = true;
     this.#ports.clock.clearTimeout(this.#sweepTimer);
     for (const { timer } of this.#timers.values()) this.#ports.clock.clearTimeout(timer);
+  }
+
+  #queueOf({ kind, lane }: Pick<Work, "kind" | "lane">): string {
+    return this.#connectorKinds.includes(kind) ? connectorQueue(kind, lane) : kind;
   }
 
   /** A lease names a process, so a process must never run one key twice at once, whatever its queue does. */

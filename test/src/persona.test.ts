@@ -57,12 +57,12 @@ describe("leases", () => {
   it("pass a dead process's work to the next within 5 s", async () => {
     const world = await startWorld();
     await world.crash();
-    await world.start({ alone: false, holder: "sole" });
+    await world.start({ soleName: undefined });
     world.model.next(later());
     await world.private(1, "在吗");
     await world.pass(MINUTE);
     await world.crash();
-    await world.start({ alone: false, holder: "next" });
+    await world.start({ soleName: undefined });
     await world.pass(5000);
     expect(world.qq.texts).toEqual(["嗯"]);
   });
@@ -70,7 +70,7 @@ describe("leases", () => {
   it("leave a reply to the account's new holder, even if the old one met it first", async () => {
     const world = await startWorld();
     await world.crash();
-    await world.start({ alone: false });
+    await world.start({ soleName: undefined });
     const answer = later();
     world.model.next(answer);
     await world.private(1, "在吗");

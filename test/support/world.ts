@@ -5,12 +5,12 @@ import { openPostgresStore } from "../../adapters/postgres/store.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import type { Webhook } from "../../src/alerts/alert.js";
 import { openRuns } from "../../src/consolidation/runs.js";
+import { FEATURES, settingsSchema } from "../../src/features/index.js";
 import { recallIn } from "../../src/memory/lookup.js";
-import { Persona } from "../../src/persona.js";
-import { chatRulesSchema, type Settings, settingsSchema } from "../../src/settings.js";
+import { createEngine, type Persona } from "../../src/persona.js";
+import { chatRulesSchema, type Settings } from "../../src/settings.js";
 import { readStatus } from "../../src/status.js";
 import type { Store } from "../../src/store/store.js";
-import { Transactions } from "../../src/store/transaction.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { FakeClock } from "./fake-clock.js";
 import { scratchFolder } from "./folder.js";
@@ -74,7 +74,7 @@ export class World {
       return this.store.write(change).finally(() => life.writes--);
     });
     const connector = this.qq.connector();
-    this.persona = new Persona({
+    this.persona = createEngine({
       store: { ...this.store, write },
       queue: new LocalQueue(),
       model: { route: this.model.route, embedder: () => this.model.embedder(), complete: mortal(this.model.complete) },
@@ -83,10 +83,9 @@ export class World {
       clock: { ...this.clock, setTimeout: (run, ms) => this.clock.setTimeout(() => life.isDead || run(), ms) },
       log: this.log,
       random: () => 0,
-      holder: "sole",
-      alone: true,
+      soleName: "sole",
       concurrency: 4,
-      tools: () => this.tools,
+      features: [{ tools: () => this.tools }],
       webhook: () => this.webhook,
       ...options,
     });
@@ -173,7 +172,7 @@ export class World {
   }
 
   status() {
-    return readStatus(this.store, this.clock.now(), this.settings);
+    return readStatus({ db: this.store.db, now: this.clock.now(), settings: this.settings, features: FEATURES });
   }
 
   /** Consolidates all that is new, as the operator does. */
@@ -223,14 +222,9 @@ export class World {
   /** Runs a change as a command in another process would, and lets the sweep find it. */
   async command(change) {
     const { store, clock, log } = this;
-    const result = await new Transactions({
-      store,
-      clock,
-      log,
-      holder: "command",
-      settings: () => this.settings,
-      ring() {},
-    }).run(change);
+    const result = await createEngine({ store, clock, log, settings: this.settings, queue: new LocalQueue() }).run(
+      change,
+    );
     await this.pass(1000);
     return result;
   }

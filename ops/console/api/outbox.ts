@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listConnectors } from "../../../src/connector/connectors.js";
-import { BUBBLE_STATES, findBubble, readableOf, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
+import { BUBBLE_STATES } from "../../../src/connector/port.js";
+import { findBubble, readableOf, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
 import { bubblesBefore, countByState } from "../../../src/outbox/listing.js";
 import { resolveBubble, VERDICTS } from "../../../src/outbox/resolve.js";
 import type { Session } from "../../../src/store/store.js";

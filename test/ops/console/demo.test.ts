@@ -6,6 +6,7 @@ import { LINES } from "../../../ops/demo/live.js";
 import { SILENT } from "../../../ops/home.js";
 import { decideRequest } from "../../../src/account/requests.js";
 import { openRuns } from "../../../src/consolidation/runs.js";
+import { FEATURES } from "../../../src/features/index.js";
 import { readStatus } from "../../../src/status.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { Bridge, until } from "../../support/bridge.js";
@@ -17,7 +18,7 @@ it("the week leaves the operator things to do, which work, even when it ends at 
   const { context, close } = await openDemo(scratchFolder(), { ...SILENT, error });
   onTestFinished(() => close().finally(vi.useRealTimers));
   const { home, persona, clock } = context;
-  const status = () => readStatus(home.store, clock.now(), home.settings);
+  const status = () => readStatus({ db: home.store.db, now: clock.now(), settings: home.settings, features: FEATURES });
   expect(await status()).toMatchObject({
     sleep: { asleep: false },
     messages: { accepted: LINES.length, pending: 1 },

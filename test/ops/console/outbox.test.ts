@@ -3,6 +3,7 @@ import { FOREVER, MINUTE } from "../../../src/clock.js";
 import { takeConnector } from "../../../src/connector/connectors.js";
 import { BUBBLE_STATES } from "../../../src/outbox/bubbles.js";
 import { verbatim } from "../../../src/text.js";
+import { BUBBLE_STATES } from "../../../src/connector/port.js";
 import { say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { later } from "../../support/stand-ins.js";

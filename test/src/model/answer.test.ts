@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { consolidationSchema } from "../../../src/consolidation/patch.js";
+import { decisionSchema } from "../../../src/features/index.js";
 import { readAnswer } from "../../../src/model/answer.js";
-import { decisionSchema } from "../../../src/turn/decision.js";
 
 const answer = (...say) => JSON.stringify({ replyPlan: { action: "reply" }, say });
 const [REAL, DRAFT] = [answer("定稿"), answer("草稿")];

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { createEngine } from "../../../src/persona.js";
 import { captionBytes } from "../../../src/senses/interpret.js";
 import { senseJob } from "../../../src/senses/job.js";
-import { Transactions } from "../../../src/store/transaction.js";
 import { verbatim } from "../../../src/text.js";
 import { startWorld } from "../../support/world.js";
 
@@ -162,7 +162,7 @@ describe("in a group", () => {
     await world.crash();
     world.clock.jump(2 * MINUTE);
     const { store, clock, log, settings } = world;
-    const transactions = new Transactions({ store, clock, log, holder: "sole", settings: () => settings, ring() {} });
+    const transactions = createEngine({ store, clock, log, settings });
     const seen = [];
     const onSeen = async (_, it) => void seen.push(it);
     const job = senseJob({ transactions, connector: world.qq.connector(), senses: () => senses, onSeen });

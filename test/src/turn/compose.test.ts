@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { defaultCharacter } from "../../../config/character.js";
 import { definitionSchema } from "../../../src/character/definition.js";
+import { FEATURES } from "../../../src/features/index.js";
+import { fieldsOf } from "../../../src/hooks/feature.js";
 import { compose } from "../../../src/turn/compose.js";
 import { overusedPhrases, usualLength } from "../../../src/turn/habits.js";
 import { USUAL } from "../../../src/turn/reminders.js";
@@ -28,7 +30,7 @@ function said(id, user, segments, more = {}) {
 
 const sceneOf = (more) => ({
   now: NOW,
-  situation: USUAL,
+  situation: { ...USUAL, fields: Object.values(fieldsOf({ features: FEATURES })) },
   self: "qq:self",
   place: { kind: "group", title: "阳台种菜", selfName: "小满满", limits: "{}" },
   history: [],

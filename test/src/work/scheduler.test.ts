@@ -29,11 +29,13 @@ async function schedule(makeJob) {
   const transactions = new Transactions({
     ...ports,
     holder: "sole",
+    features: [],
     settings: settingsWith,
     ring: (work, at) => scheduler.ring(work, at),
     abortOf: (kind, key) => scheduler.abortOf(kind, key),
   });
-  const scheduler = new Scheduler({ ...ports, transactions, queue: new LocalQueue(), lanes: [""], isManual: true });
+  const scheduler = new Scheduler({ ...ports, transactions, queue: new LocalQueue(), isManual: true });
+  scheduler.follow([""], []);
   scheduler.serve(WORK, 1, makeJob(transactions));
   return { transactions, scheduler, disk };
 }

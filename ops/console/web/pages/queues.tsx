@@ -1,8 +1,9 @@
 import "./queues/queues.css";
 import type { JSX } from "preact";
 import type { Cue } from "../../../../src/plans/agenda.js";
+import type { WorkKind } from "../../../../src/store/store.js";
 import type { WorkState } from "../../../../src/work/listing.js";
-import type { Obstacle, WorkKind } from "../../../../src/work/rows.js";
+import type { Obstacle } from "../../../../src/work/rows.js";
 import { type Result, useRead } from "../api.js";
 import { t } from "../language.js";
 import { Card, Loaded, Notice, Tabs } from "../parts/layout.js";

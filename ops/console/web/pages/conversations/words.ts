@@ -1,7 +1,7 @@
+import type { BubbleState } from "../../../../../src/connector/port.js";
 import type { Addressed } from "../../../../../src/inbox/addressing.js";
 import type { NamedSegment, Unsettled } from "../../../../../src/inbox/retelling.js";
 import type { MediaKind } from "../../../../../src/inbox/segment.js";
-import type { BubbleState } from "../../../../../src/outbox/bubbles.js";
 import type { Cue } from "../../../../../src/plans/agenda.js";
 import type { Outline } from "../../../../../src/turn/explain.js";
 import type { ForPage } from "../../../wording.js";

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import type { Feature } from "../../hooks/feature.js";
+import type { Erased } from "../../hooks/tables.js";
+import { givesAway, readDiary, writeDiary } from "../../inner/diary.js";
+import { stampOf } from "../../local-time.js";
+import { audienceOf } from "../../memory/audience.js";
+import type { Tx } from "../../store/transaction.js";
+import { t } from "../../text.js";
+import { storeTool } from "../../tools/tool.js";
+import { prefixOf } from "../../turn/quoting.js";
+
+declare module "../../turn/decision.js" {
+  interface Decision {
+    diary?: unknown;
+  }
+}
+
+const diaryRead = storeTool(
+  { name: "diary.read", usage: "{before?:entry number}: read your diary" },
+  z.object({ before: z.int().optional() }),
+  async ({ tx, conversation }, { before }) => {
+    const entries = await readDiary(tx, await audienceOf(tx, conversation), before ?? Number.MAX_SAFE_INTEGER, 5);
+    return {
+      text: JSON.stringify(
+        entries.map(({ id, at, text }) => ({ entry: id, at: stampOf(at, tx.settings.persona.timezone), text })),
+      ),
+    };
+  },
+);
+
+function entryIn(given: unknown): string {
+  return typeof given === "string" ? prefixOf(given.trim(), 2000) : "";
+}
+
+/** The rows stay, blank, so that the chain is still whole. */
+async function erase({ db }: Tx, erased: Erased): Promise<void> {
+  for (const place of erased.places) {
+    const blank = db.updateTable("diary").set({ text: null, salt: null }).where("conversation", "=", place);
+    const written = db
+      .selectFrom("diary")
+      .select("turn")
+      .where("conversation", "=", place)
+      .where("text", "is not", null);
+    for (const { turn } of await written.execute())
+      if (turn !== null && (await erased.taints(turn))) await blank.where("turn", "=", turn).execute();
+    if (erased.conversations.has(place)) await blank.execute();
+  }
+}
+
+/** What the persona writes for its own eyes. */
+export const diary: Feature = {
+  tables: { diary: { forget: erase, restore: "kept" } },
+  tools: () => [diaryRead],
+  fields: {
+    diary: {
+      usage: t('"diary":"…" 是只给自己看的日记。', '"diary":"…" is for your eyes alone.'),
+      async apply(tx, given, { conversation, turn }) {
+        if (entryIn(given)) await writeDiary(tx, conversation.id, turn.id, entryIn(given));
+        return [];
+      },
+    },
+  },
+  allows: (text, decision) => !givesAway(text, entryIn(decision.diary)),
+};

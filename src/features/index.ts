@@ -1,0 +1,40 @@
+import type { z } from "zod";
+import { type Feature, fieldsOf } from "../hooks/feature.js";
+import { coreSettingsSchema, type FeatureShape } from "../settings.js";
+import { speech } from "../speech/lines.js";
+import { memoryTools } from "../tools/built-in.js";
+import { callSchema, type Decision } from "../turn/decision.js";
+import { commands } from "./commands/index.js";
+import { diary } from "./diary/index.js";
+import { feelings } from "./feelings/index.js";
+import { personaModel } from "./persona-model/index.js";
+import { requests } from "./requests/index.js";
+import { senses } from "./senses/index.js";
+import { stage } from "./stage/index.js";
+import { stickers } from "./stickers/index.js";
+import { tasks } from "./tasks/index.js";
+
+/** Every built-in feature. Their prompt lines, tools and rules for forgetting come in this order. */
+export const FEATURES: readonly Feature[] = [
+  commands,
+  memoryTools,
+  feelings,
+  diary,
+  requests,
+  tasks, // after those that find more turns to forget, since a task's progress goes with any of them
+  personaModel,
+  senses,
+  stickers,
+  speech,
+  stage,
+];
+
+/** The bounds that the operator sets on the persona, with the keys that features add. */
+export const settingsSchema = coreSettingsSchema.extend(
+  Object.assign({}, ...FEATURES.map(({ settings }) => settings)) as FeatureShape,
+);
+
+/** What an answer to pending messages must be. */
+export const decisionSchema: z.ZodType<Decision> = callSchema(Object.keys(fieldsOf({ features: FEATURES })), {
+  hasPending: true,
+});

@@ -1,0 +1,127 @@
+import { accountJob } from "../../account/job.js";
+import {
+  acceptRequest,
+  countRequests,
+  decideRequest,
+  findRequest,
+  isUndecided,
+  keepWords,
+  leaveToOperator,
+  type RequestState,
+  recheck,
+  undecided,
+} from "../../account/requests.js";
+import { accountTools } from "../../account/tools.js";
+import { RESTORED } from "../../forget/tables.js";
+import type { Command, Feature } from "../../hooks/feature.js";
+import type { Erased } from "../../hooks/tables.js";
+import type { Item, View } from "../../hooks/view.js";
+import { getConversation } from "../../inbox/conversations.js";
+import { cueOf } from "../../plans/agenda.js";
+import type { Tx } from "../../store/transaction.js";
+import { inLines, storeText, type Text, t } from "../../text.js";
+import { quote, quoteShort } from "../../turn/quoting.js";
+import { cuesOf, dropCues, type Turn } from "../../turn/turns.js";
+
+declare module "../../hooks/feature.js" {
+  interface FeatureStatus {
+    friendRequests: Record<RequestState, number>;
+    groupInvitations: Record<RequestState, number>;
+  }
+}
+
+const TEXTS = {
+  request: (speaker: string, group: string | null, comment: string) =>
+    t(
+      `${speaker} ${group ? `邀请你进群 ${group}` : "想加你好友"}，附言 ${comment}。用工具同意或拒绝；不答就留给主人。`,
+      `${speaker} ${group ? `invites you to group ${group}` : "wants to be friends"}, and wrote ${comment}. Approve or decline with the tool, or leave it to your owner.`,
+    ),
+  noRequests: t("没有等待处理的请求。", "No request is waiting."),
+  howToApprove: t(
+    "/approve 编号 [备注]，或 /decline 编号。编号见 /requests。",
+    "/approve NUMBER [remark], or /decline NUMBER. /requests shows the numbers.",
+  ),
+  noted: t("收到。", "Noted."),
+};
+
+async function list(tx: Tx): Promise<Text> {
+  const lines = (await undecided(tx, 10)).map(
+    ({ id, kind, peer, speaker, comment }) =>
+      `#${id} ${speaker}${kind === "group" ? ` → ${peer}` : ""} ${quoteShort(comment, 60)}`,
+  );
+  return lines.length > 0 ? inLines([...lines, TEXTS.howToApprove]) : TEXTS.noRequests;
+}
+
+function answer(approve: boolean): Command["run"] {
+  return async (tx, _, argument) => {
+    const [, id = "0", remark = null] = /^#?(\d{1,15})(?:\s+(.+))?$/.exec(argument.normalize("NFKC")) ?? [];
+    const request = await findRequest(tx, Number(id));
+    if (!isUndecided(request)) return TEXTS.howToApprove;
+    await decideRequest(tx, request.id, approve, remark);
+    return TEXTS.noted;
+  };
+}
+
+async function inHand(view: View): Promise<Item[]> {
+  const id = cueOf(view.cues, "request")?.id;
+  const rows = id ? await view.from("requests").selectAll().where("id", "=", id).execute() : [];
+  return rows.map(({ speaker, kind, peer, comment }) => ({
+    line: TEXTS.request(speaker, kind === "group" ? peer : null, quote(comment))[view.language],
+  }));
+}
+
+/** A request that a turn has ended without answering is the operator's. */
+async function leaveRequest(tx: Tx, turn: Turn): Promise<void> {
+  const cue = cueOf(cuesOf(turn), "request");
+  if (cue) await leaveToOperator(tx, cue.id);
+}
+
+/** A request is no message, so the turn that has one in hand is ended here. */
+async function erase(tx: Tx, { people, conversations, at }: Erased): Promise<void> {
+  const blank = tx.db.updateTable("requests").set({ comment: "", remark: null, words: null });
+  for (const speaker of people) await blank.where("speaker", "=", speaker).where("at", "<=", at).execute();
+  for (const id of conversations) {
+    const { speaker } = await getConversation(tx, id);
+    if (speaker) await blank.where("speaker", "=", speaker).execute();
+    await dropCues(tx, id, "request");
+  }
+}
+
+/** Friend requests and group invitations. */
+export const requests: Feature = {
+  tables: {
+    requests: {
+      forget: erase,
+      restore: ({ db }) =>
+        db
+          .updateTable("requests")
+          .set({ state: "unknown", inFlight: 0, words: null, why: storeText(RESTORED) })
+          .where("state", "in", ["waiting", "submitted"])
+          .execute(),
+      shownTo: (eb, { speakers }) => eb.or(speakers.map((speaker) => eb("speaker", "=", speaker))),
+    },
+  },
+  connectorJobs: [{ kind: "account", create: ({ transactions }, { account }) => accountJob(transactions, account) }],
+  commands: [
+    { name: "requests", aliases: ["请求"], help: t("/requests 好友请求", "/requests"), isOwners: true, run: list },
+    { name: "approve", aliases: ["同意"], isOwners: true, takesArgument: true, run: answer(true) },
+    { name: "decline", aliases: ["拒绝"], isOwners: true, takesArgument: true, run: answer(false) },
+  ],
+  tools: accountTools,
+  prompt: [{ slot: "task", read: inHand }],
+  triggers: { request: { askedBy: "stranger" } },
+  on: {
+    requested: (tx, { connector, request }) => acceptRequest(tx, connector, request),
+    contactsChanged: (tx, { connector, peer }) => recheck(tx, connector, peer),
+    decided: (tx, { turn }) => leaveRequest(tx, turn),
+    failed: leaveRequest,
+  },
+  async holdReply(tx, { cues, answers }, words) {
+    const cue = answers.length === 0 && cueOf(cues, "request");
+    return cue ? keepWords(tx, cue.id, words) : false;
+  },
+  status: async (session) => ({
+    friendRequests: await countRequests(session, "friend"),
+    groupInvitations: await countRequests(session, "group"),
+  }),
+};

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Feature } from "../../hooks/feature.js";
+import type { Item, View } from "../../hooks/view.js";
+import { eraseStickers, learnSticker } from "../../stickers/learn.js";
+import { type Sticker, stickerMedia } from "../../stickers/stickers.js";
+import { t } from "../../text.js";
+import { quote, quoteShort } from "../../turn/quoting.js";
+
+declare module "../../settings.js" {
+  interface FeatureSettings {
+    stickers: typeof schema;
+  }
+}
+
+const schema = z.strictObject({ perGroup: z.int().min(0).max(40).default(12) }).optional();
+
+/** Each costs about twenty tokens in every prompt. */
+const MAX_OFFERED = 40;
+const CAPTION_LENGTH = 30;
+
+const HOW = t(
+  '偶尔可以发表情包，单发一个也行：把一条消息写成 {"sticker":"名字"}。你有：',
+  'Now and then you may send a sticker, even alone: write a message as {"sticker":"its name"}. You have:',
+);
+
+/** The group's own come first. */
+async function usable(view: View): Promise<Pick<Sticker, "id" | "name" | "caption">[]> {
+  if (!view.settings.stickers || !(await view.takes("sticker"))) return [];
+  const rows = view.from("stickers").select(["id", "name", "caption"]);
+  return rows.orderBy("state", "desc").orderBy("id").limit(MAX_OFFERED).execute();
+}
+
+async function offer(view: View): Promise<Item[]> {
+  const offered = (await usable(view)).map(({ name, caption }) =>
+    caption === "" || caption === name ? quote(name) : `${quote(name)} (${quoteShort(caption, CAPTION_LENGTH)})`,
+  );
+  return offered.length > 0 ? [{ line: `${HOW[view.language]} ${offered.join(", ")}` }] : [];
+}
+
+/** Stickers from the operator's folder, and those that it learns in groups. */
+export const stickers: Feature = {
+  settings: { stickers: schema },
+  tables: {
+    sightings: { forget: eraseStickers, restore: "kept" },
+    stickers: {
+      forget: { with: "sightings" },
+      restore: "kept",
+      shownTo: (eb, { conversations }) =>
+        eb("state", "=", "approved").or(eb("state", "=", "local").and("conversation", "in", conversations)),
+    },
+  },
+  prompt: [{ slot: "ability", read: offer }],
+  on: { seen: learnSticker },
+  pictures: {
+    idOf: async (view, name) => (await usable(view)).find((sticker) => sticker.name === name)?.id ?? null,
+    read: stickerMedia,
+  },
+};

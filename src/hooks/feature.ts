@@ -1,0 +1,168 @@
+import type { IncomingRequest } from "../account/port.js";
+import type { Webhook } from "../alerts/alert.js";
+import type { Connector, Incoming } from "../connector/port.js";
+import type { ChatConversation, Conversation } from "../inbox/conversations.js";
+import type { SpeakerId } from "../inbox/segment.js";
+import type { Model, TraceReader } from "../model/port.js";
+import type { Cue, Refused, Triggers } from "../plans/agenda.js";
+import type { Media, Seen, Senses } from "../senses/port.js";
+import type { FeatureSettings, Settings } from "../settings.js";
+import type { Voices } from "../speech/port.js";
+import type { Session, Store, WorkKind } from "../store/store.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import type { Text } from "../text.js";
+import type { Tool } from "../tools/tool.js";
+import type { Decision, Words } from "../turn/decision.js";
+import type { Shown, Turn } from "../turn/turns.js";
+import type { Job } from "../work/scheduler.js";
+import type { TableRules } from "./tables.js";
+import type { Section, View } from "./view.js";
+
+declare module "../store/transaction.js" {
+  interface Tx {
+    readonly features: readonly Feature[];
+  }
+}
+
+/**
+ * Something that the persona can do without. The core knows a feature only through this object, and takes features in
+ * the order of their list. A hook that is given a `tx` runs inside that transaction, so it must do no I/O.
+ */
+export interface Feature {
+  /** Top-level keys of the config. */
+  settings?: Partial<FeatureSettings>;
+  tables?: TableRules;
+  jobs?: readonly JobKind[];
+  /** Each runs in the process that holds its connector. */
+  connectorJobs?: readonly JobKind<[connector: Connector]>[];
+  commands?: readonly Command[];
+  /** Asked at each call of a turn. The grants in the settings choose among them. */
+  tools?(ports: Ports): readonly Tool[];
+  prompt?: readonly Section[];
+  fields?: { [Name in keyof Decision]?: Field };
+  triggers?: { [Kind in keyof Triggers]?: TriggerRule };
+  on?: { [Name in keyof Events]?: (tx: Tx, event: Events[Name]) => Promise<void> };
+  /** Until when a new turn in a chat should wait, or null if it may start. */
+  holdTurn?(tx: Tx, conversation: Conversation, input: { speakers: SpeakerId[]; cues: Cue[] }): Promise<number | null>;
+  /** False keeps one of a decision's bubbles from going out. */
+  allows?(text: string, decision: Decision): boolean;
+  /** True if the feature takes a reply over, so that it does not go to the outbox now. */
+  holdReply?(tx: Tx, ending: Ending, words: Words[]): Promise<boolean>;
+  /** Pictures that a bubble can be, in place of words. Either gives null for one that is not to be had. */
+  pictures?: {
+    idOf(view: View, name: string): Promise<number | null>;
+    read(session: Session, id: number): Promise<Media | null>;
+  };
+  /** Whether it wants a voice message's audio for a minute after that was sent in this conversation. */
+  replaysAudio?(settings: Settings, conversation: string): boolean;
+  status?(session: Session): Promise<Partial<FeatureStatus>>;
+}
+
+/** What features add to `status`, each with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is open to be added to
+export interface FeatureStatus {}
+
+/** What jobs and tools reach the outside through. */
+export interface Ports {
+  store: Store;
+  transactions: Transactions;
+  model: Model;
+  connectors: readonly Connector[];
+  /** From 0 to 1. */
+  random(): number;
+  webhook?(): Webhook | undefined;
+  senses?: Senses;
+  voices?: Voices;
+  readTrace?: TraceReader;
+}
+
+export interface JobKind<More extends unknown[] = []> {
+  kind: WorkKind;
+  /** How many keys run side by side. By default one. */
+  atOnce?: number;
+  create(ports: Ports, ...more: More): Job;
+}
+
+/** What a person can type in a private chat, as `/name`. It costs no call. */
+export interface Command {
+  name: string;
+  aliases: readonly string[];
+  /** Its line in `/help`. */
+  help?: Text;
+  isOwners?: boolean;
+  takesArgument?: boolean;
+  /** It lifts a guard, so it is ignored if history brings it after a command that was sent later. */
+  liftsGuard?: boolean;
+  /** Whether it is obeyed even when it comes too late, or too often, to be answered. */
+  stillCounts?(conversation: ChatConversation, isWithinLimit: boolean): boolean;
+  /** Returns the answer. */
+  run(tx: Tx, conversation: ChatConversation, argument: string): Promise<Text>;
+}
+
+/** A key of the model's answer. */
+export interface Field {
+  /** What the rules say of it in every turn, and what they add in an owner's turn and a self turn. */
+  usage?: Text;
+  ownersUsage?: Text;
+  /** Called if the answer has the field, unless all that it answers was withdrawn. Returns a reason for each part that it rejects. */
+  apply?(tx: Tx, given: unknown, ending: Ending): Promise<Refused["why"][]>;
+}
+
+/** How the core treats a turn with this kind of trigger. */
+export interface TriggerRule {
+  /**
+   * The bars on writing first do not stop a turn that somebody asked for. What it says to an owner counts as a reply. A
+   * stranger's is a visitor's turn, takes one such trigger at a time, and sets no plans unless it answers a message.
+   */
+  askedBy?: "owner" | "stranger";
+  /** The grant of tools that an owner's turn or a self turn has in place of its usual one. */
+  grant?: keyof Settings["tools"];
+}
+
+/** A turn that is ending with a decision. */
+export interface Ending {
+  conversation: Conversation;
+  turn: Turn;
+  decision: Decision;
+  shown: Shown;
+  cues: Cue[];
+  /** The messages that it has settled. */
+  answers: { message: number; speaker: SpeakerId }[];
+}
+
+export interface Events {
+  /** The engine is starting, and no job runs yet. */
+  opened: null;
+  /** A fresh message has been stored as `id`. `shift` segments were stored ahead of its own. */
+  heard: { conversation: Conversation; message: Incoming; id: number; shift: number; isPending: boolean };
+  /** A picture has been fetched and captioned. */
+  seen: Seen;
+  requested: { connector: string; request: IncomingRequest };
+  /** The account may have gained this friend or group, or without `peer` any. */
+  contactsChanged: { connector: string; peer?: string };
+  /** A turn has named someone, or suggested a link. */
+  identified: Turn;
+  decided: Ending & { hasWords: boolean };
+  failed: Turn;
+  /** A sleep has ended, and then the self turn of waking has. */
+  woke: null;
+  gotUp: null;
+}
+
+type Plugged = Pick<Tx, "features">;
+
+export async function emit<Name extends keyof Events>(tx: Tx, name: Name, event: Events[Name]): Promise<void> {
+  for (const { on } of tx.features) if (on?.[name]) await on[name](tx, event);
+}
+
+export function fieldsOf({ features }: Plugged): Record<string, Field> {
+  return Object.assign({}, ...features.map(({ fields }) => fields));
+}
+
+export function rulesOf({ features }: Plugged, cues: readonly Cue[]): TriggerRule[] {
+  return cues.flatMap(({ kind }) => features.flatMap(({ triggers }) => triggers?.[kind] ?? []));
+}
+
+export function isAskedBy(tx: Plugged, who: "owner" | "stranger" | "anyone", cues: readonly Cue[]): boolean {
+  return rulesOf(tx, cues).some(({ askedBy }) => askedBy && (who === "anyone" || askedBy === who));
+}
