@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { t, worded } from "../src/text.js";
+import { t, worded } from "../src/base/index.js";
 import { addProblem } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 

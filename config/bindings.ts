@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { characterIdSchema, type Definition, traitsSchema } from "../src/character/definition.js";
-import { CHAT_KINDS } from "../src/connector/port.js";
-import { DEFAULT_AVATAR } from "../src/stage/avatar.js";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
+import { DEFAULT_AVATAR } from "../src/features/stage/index.js";
+import { CHAT_KINDS, characterIdSchema, type Definition, traitsSchema } from "../src/ports/index.js";
 import type { ConnectorConfig } from "./connectors.js";
 import { addProblem } from "./issues.js";
 import type { SpeechConfig } from "./speech.js";

@@ -1,5 +1,5 @@
-import type { Cast, Layer } from "../src/character/definition.js";
-import { stampOf } from "../src/local-time.js";
+import { stampOf } from "../src/base/index.js";
+import type { Cast, Layer } from "../src/ports/index.js";
 import type { Choice } from "./bindings.js";
 import type { Config } from "./schema.js";
 

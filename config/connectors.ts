@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { chatRulesSchema, peerSchema } from "../src/settings.js";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
+import { chatRulesSchema, peerSchema } from "../src/ports/index.js";
 import { addProblem } from "./issues.js";
 import { type Address, listenSchema, secretSchema, tokenSchema, urlSchema } from "./values.js";
 

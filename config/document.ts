@@ -1,5 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Scalar } from "yaml";
-import { type Text, t } from "../src/text.js";
+import { type Text, t } from "../src/base/index.js";
 import { choicesAt, typesAt } from "./outline.js";
 import type { Path } from "./path.js";
 import type { Problem } from "./problem.js";

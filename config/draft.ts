@@ -13,8 +13,7 @@ import {
   YAMLMap,
   YAMLSeq,
 } from "yaml";
-import { t } from "../src/text.js";
-import { UserError } from "../src/user-error.js";
+import { t, UserError } from "../src/base/index.js";
 import { mendPunctuation } from "./keyboard.js";
 import { escapeVariables } from "./variables.js";
 

@@ -1,7 +1,6 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { PURPOSES } from "../src/model/port.js";
-import { t } from "../src/text.js";
-import { UserError } from "../src/user-error.js";
+import { t, UserError } from "../src/base/index.js";
+import { PURPOSES } from "../src/ports/index.js";
 import { Draft, type Key, type Value } from "./draft.js";
 import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
 import { ConfigError, showProblems } from "./problem.js";

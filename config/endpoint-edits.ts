@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { t } from "../src/text.js";
-import { UserError } from "../src/user-error.js";
+import { t, UserError } from "../src/base/index.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Parsed } from "./load.js";

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
 import { stock, textOf } from "./issues.js";
 import { keysAt, sectionsWith } from "./outline.js";
 import type { Path } from "./path.js";

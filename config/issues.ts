@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { en, zhCN } from "zod/locales";
-import { Text, t, verbatim, worded } from "../src/text.js";
+import { Text, t, verbatim, worded } from "../src/base/index.js";
 
 /** For a refinement, what `worded` is for a schema. */
 export function addProblem(context: z.RefinementCtx, path: PropertyKey[], text: Text): void {

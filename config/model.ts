@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Prices, PURPOSES, type Purpose } from "../src/model/port.js";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
+import { type Prices, PURPOSES, type Purpose } from "../src/ports/index.js";
 import { addProblem } from "./issues.js";
 import {
   JSON_MODES,

@@ -1,5 +1,4 @@
-import { type Text, t } from "../src/text.js";
-import { UserError } from "../src/user-error.js";
+import { type Text, t, UserError } from "../src/base/index.js";
 import type { Path } from "./path.js";
 import { COMMA, joined } from "./wording.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { traitsSchema } from "../src/character/definition.js";
+import { t, worded } from "../src/base/index.js";
 import { settingsSchema } from "../src/features/index.js";
-import { t, worded } from "../src/text.js";
+import { traitsSchema } from "../src/ports/index.js";
 import { alertsSchema } from "./alerts.js";
 import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";
 import { defaultCharacter } from "./character.js";

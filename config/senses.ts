@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { SenseSettings } from "../src/senses/tables.js";
-import { t, worded } from "../src/text.js";
+import { t, worded } from "../src/base/index.js";
+import type { SenseSettings } from "../src/features/senses/index.js";
 import { addProblem, stock, textOf } from "./issues.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
 

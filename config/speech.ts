@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { SpeechSettings } from "../src/speech/lines.js";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
+import type { SpeechSettings } from "../src/features/speech/index.js";
 import { addProblem } from "./issues.js";
 import { secretSchema, urlSchema } from "./values.js";
 

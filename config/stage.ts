@@ -1,7 +1,15 @@
 import { z } from "zod";
-import { type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "../src/stage/avatar.js";
-import { PUBLIC_KINDS, type StageSettings } from "../src/stage/lines.js";
-import { type Text, t, worded } from "../src/text.js";
+import { type Text, t, worded } from "../src/base/index.js";
+import {
+  type Bindings,
+  BUILT_IN_FACE,
+  DEFAULT_AVATAR,
+  MOVES,
+  PLAIN_GESTURES,
+  PUBLIC_KINDS,
+  STATES,
+  type StageSettings,
+} from "../src/features/stage/index.js";
 import { addProblem } from "./issues.js";
 import { listenSchema } from "./values.js";
 

@@ -1,5 +1,5 @@
 import { type Document, type ErrorCode, isMap, isScalar, isSeq, type LineCounter, Scalar, visit } from "yaml";
-import { type Text, t } from "../src/text.js";
+import { type Text, t } from "../src/base/index.js";
 import { isVerbatim } from "./keyboard.js";
 import { type Outline, typesAt } from "./outline.js";
 import type { Path } from "./path.js";

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { t } from "../src/text.js";
+import { t } from "../src/base/index.js";
 import { ConfigError } from "./problem.js";
 
 export const MAX_FILE_KIB = 256;

@@ -1,6 +1,6 @@
 import { isIPv6 } from "node:net";
 import { z } from "zod";
-import { t, worded } from "../src/text.js";
+import { t, worded } from "../src/base/index.js";
 import { addProblem } from "./issues.js";
 
 export interface Address {

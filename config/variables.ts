@@ -1,4 +1,4 @@
-import { type Text, t } from "../src/text.js";
+import { type Text, t } from "../src/base/index.js";
 
 export type Variables = (name: string) => string | undefined;
 

@@ -1,4 +1,4 @@
-import { inLanguage, type Language, type Text, t } from "../src/text.js";
+import { inLanguage, type Language, type Text, t } from "../src/base/index.js";
 
 /** For a template that has no words of its own: each text in it is taken in the language of the whole. */
 export function both(layout: TemplateStringsArray, ...values: (Text | string | number)[]): Text {

@@ -1,21 +1,19 @@
 import type { Config } from "../config/load.js";
-import { clear, standingAlerts } from "../src/alerts/alerts.js";
-import { dropConnectors } from "../src/connector/connectors.js";
-import type { Log } from "../src/log.js";
-import { captionBytes } from "../src/senses/interpret.js";
-import type { Media } from "../src/senses/port.js";
-import type { Tx } from "../src/store/transaction.js";
-import { defineTexts, type Text, t } from "../src/text.js";
-import { dropLeases } from "../src/work/rows.js";
+import { defineTexts, type Text, t } from "../src/base/index.js";
+import { dropConnectors } from "../src/chat/index.js";
+import { captionBytes } from "../src/features/senses/index.js";
+import type { Log, Media } from "../src/ports/index.js";
+import type { Tx } from "../src/store/index.js";
+import { activeAlerts, clearAlert, dropLeases } from "../src/store/index.js";
 import { serveConsole } from "./console/server.js";
-import type { Home } from "./home.js";
-import { RESTART_FAILED, watchConfig } from "./live-config.js";
-import { assemble, SOLE } from "./parts.js";
-import { reloaderOf } from "./reloading.js";
-import type { Role } from "./roles.js";
+import type { Home } from "./home/home.js";
+import { RESTART_FAILED, watchConfig } from "./parts/live-config.js";
+import { assemble, SOLE } from "./parts/parts.js";
+import { reloaderOf } from "./parts/reloading.js";
+import type { Role } from "./parts/roles.js";
+import { keepStickers } from "./parts/sticker-folder.js";
+import { keepVault } from "./parts/vault.js";
 import { openStage } from "./stage/open.js";
-import { keepStickers } from "./sticker-folder.js";
-import { keepVault } from "./vault-keeper.js";
 
 const TEXTS = defineTexts("bridge", {
   restartFailed: (why: Text) =>
@@ -41,14 +39,14 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   const { folder, config } = home;
   const isConsole = roles.includes("console");
   const parts = await assemble(home, roles, log);
-  const { persona, model, queue, clock, page } = parts;
+  const { engine, model, queue, clock, page } = parts;
   const reloader = reloaderOf(home, parts, log);
   const watch = watchConfig(folder, clock, reloader);
-  const stopMirroring = isConsole ? keepVault(folder, persona, clock, log) : undefined;
+  const stopMirroring = isConsole ? keepVault(folder, engine, clock, log) : undefined;
   const closing = new AbortController();
 
   async function caption({ bytes }: Media): Promise<string | null> {
-    const seen = await captionBytes(persona, parts.senses, bytes, closing.signal);
+    const seen = await captionBytes(engine, parts.senses, bytes, closing.signal);
     return "caption" in seen ? seen.caption : null;
   }
 
@@ -59,7 +57,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     if (isConsole)
       server = await serveConsole({
         home,
-        persona,
+        engine,
         model,
         queue,
         clock,
@@ -73,7 +71,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
         if (!config.redisUrl || !roles.includes("worker")) throw error;
         return void log.warn({}, error.message); // most likely another process of this home serves it
       });
-    await persona.run((tx) => clearLeftovers(tx, config));
+    await engine.run((tx) => clearLeftovers(tx, config));
     if (unstarted) {
       await reloader.changed(unstarted.config);
       await parts.setAlert(RESTART_FAILED, {
@@ -81,9 +79,9 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
         fix: TEXTS.restartAgain,
       });
     }
-    await persona.open();
-    if (isConsole) stage = await openStage({ home, persona, clock, log }, parts.voices);
-    if (isConsole) stopStickers = keepStickers(folder, clock, { persona, log, caption });
+    await engine.open();
+    if (isConsole) stage = await openStage({ home, engine, clock, log }, parts.voices);
+    if (isConsole) stopStickers = keepStickers(folder, clock, { engine, log, caption });
     log.info({ home: folder, roles }, "Started");
     await started();
     await stopped;
@@ -92,7 +90,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     home.store.hurry?.();
     closing.abort();
     watch.stop();
-    await persona.close();
+    await engine.close();
     await Promise.all([stopMirroring?.(), stopStickers?.(), stage?.close()]);
     await Promise.all([server?.close(), parts.close()]);
   }
@@ -103,9 +101,9 @@ async function clearLeftovers(tx: Tx, config: Config): Promise<void> {
   // Our lock on the home proves that no bridge without Redis is alive, and such a one's leases never lapse.
   await dropLeases(tx, SOLE);
   await dropConnectors(tx, SOLE);
-  for (const { cause } of await standingAlerts(tx, tx.now))
-    if (cause.startsWith("mcp:") && !(cause.slice(4) in config.mcp)) await clear(tx, cause);
-  await clear(tx, "config");
-  await clear(tx, RESTART_FAILED);
-  if (!config.redisUrl) await clear(tx, "redis");
+  for (const { cause } of await activeAlerts(tx, tx.now))
+    if (cause.startsWith("mcp:") && !(cause.slice(4) in config.mcp)) await clearAlert(tx, cause);
+  await clearAlert(tx, "config");
+  await clearAlert(tx, RESTART_FAILED);
+  if (!config.redisUrl) await clearAlert(tx, "redis");
 }

@@ -1,9 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import { Redis } from "ioredis";
-import type { Log } from "../src/log.js";
-import type { CodedText } from "../src/text.js";
-import type { Queue, Serving } from "../src/work/queue.js";
+import type { CodedText } from "../src/base/index.js";
+import type { Log, Queue, Serving } from "../src/ports/index.js";
 import { RedisWatch } from "./redis-health.js";
 
 export { checkRedis } from "./redis-health.js";

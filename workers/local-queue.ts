@@ -1,4 +1,4 @@
-import type { Queue, Serving } from "../src/work/queue.js";
+import type { Queue, Serving } from "../src/ports/index.js";
 
 interface Server {
   concurrency: number;

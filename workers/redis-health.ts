@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Redis } from "ioredis";
-import { type CodedText, defineTexts, t } from "../src/text.js";
+import { type CodedText, defineTexts, t } from "../src/base/index.js";
 
 /** The oldest that BullMQ takes. */
 const OLDEST_MAJOR = 5;

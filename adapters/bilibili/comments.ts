@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import type { Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { Outgoing, SendOutcome } from "../../src/ports/index.js";
 import {
   addresseeOf,
   decodeNotice,
@@ -88,7 +88,7 @@ export class Comments implements Surface {
   }
 
   async seekProof(outgoing: Outgoing, submittedAt: number): Promise<void> {
-    const { host, site } = this.#hearing;
+    const { events, site } = this.#hearing;
     const place = placeOf(outgoing.chat, outgoing.window?.handle);
     if (!place) return;
     const { parent, ...thread } = place;
@@ -106,14 +106,14 @@ export class Comments implements Surface {
       const page = await readAs(this.#hearing, { host: "api", path: "/x/v2/reply/reply", query }, threadPage);
       if (!page) return;
       const proof = page.replies.flatMap((row) => reply.safeParse(row).data ?? []).find(isProof);
-      if (proof) return host.lateOutcome(outgoing, commentSent(proof.rpid_str));
+      if (proof) return events.lateOutcome(outgoing, commentSent(proof.rpid_str));
       const last = number === 1 ? Math.ceil(page.page.count / THREAD_PAGE) : 0;
       for (let next = last; next > Math.max(1, last - THREAD_PAGES_READ); next--) numbers.push(next);
     }
   }
 
   async #poll(feed: Feed): Promise<void> {
-    const { host, site, since, clock } = this.#hearing;
+    const { events, site, since, clock } = this.#hearing;
     const mark = this.#mark(feed);
     const reading = await this.#read(feed, mark.at);
     if (!reading) return;
@@ -121,14 +121,14 @@ export class Comments implements Surface {
     const seen = new Set(FEEDS.flatMap((name) => this.#mark(name).seen));
     const gapped = new Set<string>();
 
-    for (const digest of bad) if (!seen.has(digest)) await host.badInput();
+    for (const digest of bad) if (!seen.has(digest)) await events.badInput();
     for (const { message, hidesOthers, writer } of notices.toReversed()) {
       const { chat, platformId, sentAt, speaker } = message;
       if (seen.has(platformId) || sentAt < since || speaker.id === speakerOf(site.uid)) continue;
       seen.add(platformId);
       if (writer.nickname) this.#names.learn(writer.mid, writer.nickname);
       await this.#hearing.accept(message);
-      if (hidesOthers || (isCut && !gapped.has(chat.peer))) await host.gap(chat, Math.min(mark.at, sentAt), sentAt);
+      if (hidesOthers || (isCut && !gapped.has(chat.peer))) await events.gap(chat, Math.min(mark.at, sentAt), sentAt);
       gapped.add(chat.peer);
     }
     // A notice dated in the future must not hide the pages before it.

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Connector } from "../../src/connector/port.js";
+import type { Connector } from "../../src/ports/index.js";
 import { filesOf, writeJson } from "./files.js";
 import type { BilibiliOptions, Ports } from "./options.js";
 import { MAX_PRIVATE } from "./private-messages.js";
@@ -16,10 +16,10 @@ export function createConnector(options: BilibiliOptions, ports: Ports): Connect
   return {
     id: options.id,
     maxTextLength: MAX_PRIVATE,
-    start: (host) =>
+    start: (events) =>
       inTurn(() => {
         if (run) throw new Error(`Connector "${options.id}" is already started.`);
-        run = new Run(options, ports, host);
+        run = new Run(options, ports, events);
         run.start();
       }),
     takeSlot: (chat) => run?.restraint.takeSlot(chat) ?? null,

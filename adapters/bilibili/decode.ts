@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DAY } from "../../src/clock.js";
-import type { Attachment, Chat, Incoming } from "../../src/connector/port.js";
-import type { Segment } from "../../src/inbox/segment.js";
+import type { Segment } from "../../src/base/index.js";
+import { DAY } from "../../src/base/index.js";
+import type { Attachment, Chat, Incoming } from "../../src/ports/index.js";
 import { count, digits, speakerOf, time } from "./fields.js";
 import { parseExact } from "./json.js";
 

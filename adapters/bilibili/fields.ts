@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
+import { SECOND } from "../../src/base/index.js";
 
 /** An id or a position, as its decimal text. */
 export const digits = z.string().regex(/^\d{1,20}$/);

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Incoming } from "../../src/connector/port.js";
+import type { Incoming } from "../../src/ports/index.js";
 import type { Call, Context, Site } from "./surface.js";
 
 /** What the polled surfaces share for the length of one login. */
@@ -9,13 +9,13 @@ export interface Hearing extends Context {
   since: number;
   /** The connector's notes, as stored. */
   notes: Map<string, string>;
-  /** In place of the host's own, so that a chat where nothing can be sent is silenced first. */
+  /** In place of the engine's own, so that a chat where nothing can be sent is silenced first. */
   accept(message: Incoming): Promise<void>;
 }
 
-export async function note({ host, notes }: Hearing, key: string, value: string): Promise<void> {
+export async function note({ events, notes }: Hearing, key: string, value: string): Promise<void> {
   if (notes.get(key) === value) return;
-  await host.saveNotes(new Map([[key, value]]));
+  await events.saveNotes(new Map([[key, value]]));
   notes.set(key, value);
 }
 

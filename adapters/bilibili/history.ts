@@ -40,7 +40,7 @@ export async function listActivity(hearing: Hearing, from: bigint): Promise<Acti
     for (const raw of page.session_list) {
       const row = session.safeParse(raw).data;
       if (!row) {
-        await hearing.host.badInput();
+        await hearing.events.badInput();
         continue;
       }
       if (row.session_ts > activity.latest) activity.latest = row.session_ts;
@@ -76,7 +76,7 @@ export function walk(hearing: Hearing, talker: string, above: bigint, reader: Re
     const inRange = placed
       .flatMap(({ msg_seqno: at, ...row }) => (at && at > low && (!high || at < high) ? [{ ...row, at }] : []))
       .sort((one, other) => Number(one.at - other.at));
-    for (const { msg_seqno } of placed) if (msg_seqno === undefined) await hearing.host.badInput();
+    for (const { msg_seqno } of placed) if (msg_seqno === undefined) await hearing.events.badInput();
     const [first, last] = [inRange[0], inRange.at(-1)];
     if (!first || !last) return true;
 

@@ -1,8 +1,6 @@
 import { renderUnicodeCompact } from "uqr";
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { SECOND, t, UserError } from "../../src/base/index.js";
 import { type Cookies, cookiesOf, loginCookies, saveCredentials } from "./credentials.js";
 import { filesOf } from "./files.js";
 import { causeOf, dataIn, HOSTS, Http, type Reply, type Request } from "./http.js";

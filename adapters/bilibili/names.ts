@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DAY } from "../../src/clock.js";
+import { DAY } from "../../src/base/index.js";
 import { digits } from "./fields.js";
 import { type Hearing, readAs } from "./hearing.js";
 import { WEB } from "./history.js";

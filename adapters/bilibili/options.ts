@@ -1,5 +1,5 @@
-import { type Clock, SECOND } from "../../src/clock.js";
-import type { Log } from "../../src/log.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
+import type { Log } from "../../src/ports/index.js";
 
 export interface BilibiliOptions {
   id: string;

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { z } from "zod";
-import { DAY, FOREVER, HOUR, MINUTE } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { DAY, FOREVER, HOUR, MINUTE } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { type Files, readJson, writeJson } from "./files.js";
 import type { Ports } from "./options.js";
 

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { SECOND } from "../../src/clock.js";
-import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import { textOf } from "../../src/inbox/segment.js";
+import { SECOND, textOf } from "../../src/base/index.js";
+import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
 import { decodePrivate } from "./decode.js";
 import { SKEW_MS, speakerOf } from "./fields.js";
 import { type Hearing, note } from "./hearing.js";
@@ -76,7 +75,7 @@ export class PrivateMessages implements Surface {
 
   /** Reads from before the send, not from the cursor: a message can show in history late, below newer ones. */
   async seekProof({ bubble, chat, text }: Outgoing, submittedAt: number): Promise<void> {
-    const { host, site } = this.#hearing;
+    const { events, site } = this.#hearing;
     const before = this.#sends(chat.peer).find(([id]) => id === bubble)?.[1];
     await walk(this.#hearing, chat.peer, BigInt(before ?? 0), {
       async page(rows) {
@@ -84,14 +83,14 @@ export class PrivateMessages implements Surface {
           if (typeof event === "string" || event.kind !== "message" || event.sender !== site.uid) continue;
           const { platformId, sentAt, segments } = event;
           if (sentAt >= submittedAt - SKEW_MS && textOf(segments).trim() === text.trim())
-            await host.echo({ chat, platformId, sentAt, segments });
+            await events.echo({ chat, platformId, sentAt, segments });
         }
       },
     });
   }
 
   async #poll(): Promise<void> {
-    const { notes, since, host } = this.#hearing;
+    const { notes, since, events } = this.#hearing;
     const mark = BigInt(notes.get("sessions") ?? since * 1000);
     const { talkers, latest, isWhole } = await listActivity(this.#hearing, mark - OVERLAP_MICROS);
     let isDone = isWhole;
@@ -103,7 +102,7 @@ export class PrivateMessages implements Surface {
           for (const row of rows) await this.#hear(chat, row);
           await note(this.#hearing, `cursor:${peer}`, `${reached}`);
         },
-        gaveUp: (before) => host.gap(chat, Math.min(Number(mark / 1000n), before), before),
+        gaveUp: (before) => events.gap(chat, Math.min(Number(mark / 1000n), before), before),
       });
       isDone &&= isRead;
     }
@@ -111,13 +110,13 @@ export class PrivateMessages implements Surface {
   }
 
   async #hear(chat: Chat, row: unknown): Promise<void> {
-    const { host, site, since } = this.#hearing;
+    const { events, site, since } = this.#hearing;
     const event = decodePrivate(row);
-    if (event === "bad") return host.badInput();
+    if (event === "bad") return events.badInput();
     if (event === "ignored" || event.sentAt < since) return;
-    if (event.kind === "withdrawal") return host.recall(chat, event.platformId);
+    if (event.kind === "withdrawal") return events.withdraw(chat, event.platformId);
     const { sender, platformId, sentAt, segments, attachments } = event;
-    if (sender === site.uid) return host.echo({ chat, platformId, sentAt, segments });
+    if (sender === site.uid) return events.echo({ chat, platformId, sentAt, segments });
     if (sender !== chat.peer) return;
     const speaker = { id: speakerOf(sender), name: (await this.#names.of(sender)) || sender };
     // First, since the answer can be on its way before `accept` has resolved.

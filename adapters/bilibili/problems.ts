@@ -1,5 +1,4 @@
-import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type CodedText, defineTexts, sentences, type Text, t, UserError } from "../../src/base/index.js";
 
 /** Everything that the operator may be told about the website, each with its fix. */
 export interface Problem {

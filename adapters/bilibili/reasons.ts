@@ -1,4 +1,4 @@
-import { defineTexts, type Text, t } from "../../src/text.js";
+import { defineTexts, type Text, t } from "../../src/base/index.js";
 
 /** Why a request came to nothing. */
 export const CAUSES = defineTexts("bilibili.cause", {

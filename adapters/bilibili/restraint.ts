@@ -1,5 +1,5 @@
-import { FOREVER, SECOND } from "../../src/clock.js";
-import { CHAT_KINDS, type Chat } from "../../src/connector/port.js";
+import { FOREVER, SECOND } from "../../src/base/index.js";
+import { CHAT_KINDS, type Chat } from "../../src/ports/index.js";
 import { kindsStopping, type PauseKind, type Pauses } from "./pauses.js";
 import { PAUSED } from "./problems.js";
 import type { Reporter } from "./reporter.js";
@@ -11,7 +11,7 @@ const ASK_AGAIN_MS = 10 * SECOND;
 /** The surfaces that can be paused while the account stays online. */
 const PAUSED_ALONE = ["private", "comments"] as const;
 
-/** Decides when each surface may send, and keeps the host from thinking where it may not. */
+/** Decides when each surface may send, and keeps the engine from thinking where it may not. */
 export class Restraint {
   readonly #context: Context;
   readonly #pauses: Pauses;
@@ -52,7 +52,7 @@ export class Restraint {
     if (!pause) return;
     const peers = this.#pauses.silenced(pause);
     if (!peers.includes(chat.peer)) this.#pauses.setSilenced(pause, [...peers, chat.peer]);
-    await this.#context.host.silence(chat, this.#pauses.until(pause));
+    await this.#context.events.silence(chat, this.#pauses.until(pause));
   }
 
   /** Alerts the operator to each surface's pause, and frees the chats of those that have ended. */
@@ -72,7 +72,7 @@ export class Restraint {
   async #free(kind: Chat["kind"], pause: PauseKind): Promise<void> {
     const peers = this.#pauses.silenced(pause);
     if (this.#pauses.stopping(kind) || peers.length === 0) return;
-    for (const peer of peers) await this.#context.host.silence({ kind, peer }, null);
+    for (const peer of peers) await this.#context.events.silence({ kind, peer }, null);
     if (!this.#pauses.stopping(kind)) this.#pauses.setSilenced(pause, []);
   }
 }

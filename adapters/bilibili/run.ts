@@ -1,5 +1,5 @@
-import { DISCONNECTED_MS } from "../../src/connector/connectors.js";
-import type { ConnectorHost, ConnectorStatus, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import { DISCONNECTED_MS } from "../../src/chat/index.js";
+import type { ConnectorEvents, ConnectorStatus, Outgoing, SendOutcome } from "../../src/ports/index.js";
 import { isSameLogin, loadCredentials } from "./credentials.js";
 import { type Files, filesOf } from "./files.js";
 import { createOpenLive } from "./live/open.js";
@@ -13,7 +13,7 @@ import { Restraint } from "./restraint.js";
 import { Session } from "./session.js";
 import type { Context } from "./surface.js";
 
-/** The connector between a start and a stop. One loop compares how things stand with what the host was told. */
+/** The connector between a start and a stop. One loop compares how things stand with what the engine was told. */
 export class Run {
   readonly restraint: Restraint;
   readonly #options: BilibiliOptions;
@@ -27,13 +27,13 @@ export class Run {
   #openDownSince: number | undefined;
   #session: Session | undefined;
 
-  constructor(options: BilibiliOptions, ports: Ports, host: ConnectorHost) {
+  constructor(options: BilibiliOptions, ports: Ports, events: ConnectorEvents) {
     const { id, origin, openLive } = options;
     this.#options = options;
-    this.#context = { id, host, clock: ports.clock, log: ports.log, origin };
+    this.#context = { id, events, clock: ports.clock, log: ports.log, origin };
     this.#files = filesOf(ports.folder, id);
     this.#pauses = new Pauses(this.#files, ports);
-    this.#reporter = new Reporter(host);
+    this.#reporter = new Reporter(events);
     this.restraint = new Restraint(this.#context, this.#pauses);
     this.#watch = new Poller(
       this.#context,
@@ -90,7 +90,7 @@ export class Run {
     const session = await this.#currentSession();
     if (session) {
       await session.site.checkIfDue();
-      // The host sends as soon as it hears `online`, so a known account's surfaces open first, and a new one's after.
+      // The engine sends as soon as it hears `online`, so a known account's surfaces open first, and a new one's after.
       await session.open();
       await this.#reporter.report(session.status());
       await session.open();

@@ -1,5 +1,5 @@
-import { DAY, HOUR, SECOND } from "../../src/clock.js";
-import type { Chat, ConnectorStatus } from "../../src/connector/port.js";
+import { DAY, HOUR, SECOND } from "../../src/base/index.js";
+import type { Chat, ConnectorStatus } from "../../src/ports/index.js";
 import { Comments } from "./comments.js";
 import type { Credentials } from "./credentials.js";
 import { speakerOf } from "./fields.js";
@@ -16,7 +16,7 @@ import { Website, type WebsitePorts } from "./website.js";
 /** One login: its standing, its upkeep, and the surfaces that run on it. */
 export class Session {
   readonly site: Website;
-  /** Undefined until the host has taken this account for the connector's. */
+  /** Undefined until the engine has taken this account for the connector's. */
   surfaces: Map<Chat["kind"], Surface> | undefined;
   refreshFailed = false;
   readonly #ports: WebsitePorts;
@@ -45,16 +45,16 @@ export class Session {
   async open(): Promise<void> {
     if (this.surfaces || !this.site.identity || this.site.isExpired) return;
     const { context, options, pauses } = this.#ports;
-    const bound = await context.host.account();
+    const bound = await context.events.account();
     if (bound?.id !== speakerOf(this.site.uid)) return;
     const hearing: Hearing = {
       ...context,
       site: this.site,
       since: Math.floor(bound.firstConnectedAt / SECOND) * SECOND,
-      notes: await context.host.loadNotes(),
+      notes: await context.events.loadNotes(),
       accept: async (message) => {
         await this.#restraint.silenceIfPaused(message.chat);
-        await context.host.accept(message);
+        await context.events.accept(message);
       },
     };
     const pace = (kind: "private" | "comments") => () => pollMs(options, kind) * (1 + pauses.strikes("frequent"));

@@ -1,6 +1,5 @@
-import type { Clock } from "../../src/clock.js";
-import type { ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import type { Log } from "../../src/log.js";
+import type { Clock } from "../../src/base/index.js";
+import type { ConnectorEvents, Log, Outgoing, SendOutcome } from "../../src/ports/index.js";
 
 export interface Call {
   host: "passport" | "www" | "api" | "vc" | "live";
@@ -32,7 +31,7 @@ export interface Site {
 export interface Context {
   /** The connector's. */
   id: string;
-  host: ConnectorHost;
+  events: ConnectorEvents;
   clock: Clock;
   log: Log;
   /** Replaces every host, and lifts the floors on polls and spacing. */
@@ -44,6 +43,6 @@ export interface Surface {
   start(): void;
   send(outgoing: Outgoing): Promise<SendOutcome>;
   seekProof(outgoing: Outgoing, submittedAt: number): Promise<void>;
-  /** Resolves once all that was heard has been handed to the host. */
+  /** Resolves once all that was heard has been handed to the engine. */
   stop(): Promise<void>;
 }

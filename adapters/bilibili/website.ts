@@ -1,6 +1,6 @@
-import { HOUR, MINUTE, SECOND } from "../../src/clock.js";
-import type { SendOutcome } from "../../src/connector/port.js";
-import type { Text } from "../../src/text.js";
+import type { Text } from "../../src/base/index.js";
+import { HOUR, MINUTE, SECOND } from "../../src/base/index.js";
+import type { SendOutcome } from "../../src/ports/index.js";
 import type { Cookies, Credentials } from "./credentials.js";
 import type { Files } from "./files.js";
 import { causeOf, Http, type Reply, type Request } from "./http.js";

@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
+import { MAX_LORE_ENTRIES } from "../../src/ports/index.js";
 import { cardInZip, zipIn } from "./charx.js";
 import { toSpecFields } from "./dialects.js";
 import { entrySchema } from "./entry.js";

@@ -1,6 +1,5 @@
 import { type UnzipFileInfo, unzipSync } from "fflate";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
 const ZIP = Buffer.from("504b0304", "hex");

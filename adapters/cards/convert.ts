@@ -1,7 +1,5 @@
-import { type Definition, MAX_NAME_LENGTH } from "../../src/character/definition.js";
-import { type Text, t } from "../../src/text.js";
-import { prefixOf } from "../../src/turn/quoting.js";
-import { UserError } from "../../src/user-error.js";
+import { prefixOf, type Text, t, UserError } from "../../src/base/index.js";
+import { type Definition, MAX_NAME_LENGTH } from "../../src/ports/index.js";
 import type { Card } from "./card.js";
 import { loreOf, type Read } from "./lorebook.js";
 import { expand } from "./macros.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MAX_LORE_ENTRIES } from "../../src/character/definition.js";
-import { type Text, t } from "../../src/text.js";
+import { type Text, t } from "../../src/base/index.js";
+import { MAX_LORE_ENTRIES } from "../../src/ports/index.js";
 
 export type Fields = Record<string, unknown>;
 

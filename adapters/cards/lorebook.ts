@@ -1,5 +1,5 @@
-import type { Condition, Lore } from "../../src/character/definition.js";
-import { t } from "../../src/text.js";
+import { t } from "../../src/base/index.js";
+import type { Condition, Lore } from "../../src/ports/index.js";
 import type { Book } from "./card.js";
 import { type Entry, PATTERN } from "./entry.js";
 import type { Notes } from "./notes.js";

@@ -1,5 +1,4 @@
-import { type Text, t } from "../../src/text.js";
-import { quoteShort } from "../../src/turn/quoting.js";
+import { quoteShort, type Text, t } from "../../src/base/index.js";
 
 const SHOWN = 8;
 

@@ -1,6 +1,5 @@
 import { crc32, inflateSync } from "node:zlib";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
 import { MAX_JSON_MIB, MIB } from "./limits.js";
 
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");

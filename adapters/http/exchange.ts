@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import type { Clock } from "../../src/clock.js";
+import type { Clock } from "../../src/base/index.js";
 
 export interface HttpRequest {
   origin: string;

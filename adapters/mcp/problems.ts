@@ -1,5 +1,5 @@
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
-import { type CodedText, defineTexts, t } from "../../src/text.js";
+import { type CodedText, defineTexts, t } from "../../src/base/index.js";
 
 export const PROBLEMS = defineTexts("mcp.server", {
   timedOut: t("它没有及时答复。", "It did not answer in time."),

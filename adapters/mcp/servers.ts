@@ -9,9 +9,9 @@ import {
   type Tool as McpTool,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { type Clock, MINUTE, SECOND } from "../../src/clock.js";
-import type { CodedText } from "../../src/text.js";
-import type { OutsideTool } from "../../src/tools/tool.js";
+import type { CodedText } from "../../src/base/index.js";
+import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
+import type { OutsideTool } from "../../src/hooks/index.js";
 import { PROBLEMS, problemOf } from "./problems.js";
 import { type Address, transportTo } from "./transports.js";
 import { usageOf } from "./usage.js";

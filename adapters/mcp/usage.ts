@@ -1,4 +1,4 @@
-import { prefixOf, quoteShort } from "../../src/turn/quoting.js";
+import { prefixOf, quoteShort } from "../../src/base/index.js";
 
 const MAX_USAGE = 700;
 const MAX_DESCRIPTION = 250;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson } from "../../src/model/answer.js";
+import { parseJson } from "../../src/model/index.js";
 
 const partsSchema = z.array(z.object({ type: z.string().optional(), text: z.unknown().optional() }));
 

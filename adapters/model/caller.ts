@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Dispatcher } from "undici";
-import { type Clock, SECOND } from "../../src/clock.js";
-import type { Endpoint, Failure } from "../../src/model/port.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
+import type { Endpoint, Failure } from "../../src/ports/index.js";
 import { openConnections } from "../http/connections.js";
 import { exchange, type Unanswered } from "../http/exchange.js";
 import { type Reason, toFailure } from "./failures.js";

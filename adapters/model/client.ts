@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import type { Clock } from "../../src/clock.js";
+import type { Clock } from "../../src/base/index.js";
 import {
   type Completion,
   type Embedder,
@@ -8,7 +8,7 @@ import {
   type Model,
   type ModelRequest,
   PURPOSES,
-} from "../../src/model/port.js";
+} from "../../src/ports/index.js";
 import { type Caller, createCaller } from "./caller.js";
 import { embeddingsUrl, toEmbedded } from "./embeddings.js";
 import { type Reason, toFailure } from "./failures.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseJson } from "../../src/model/answer.js";
-import type { Embedded } from "../../src/model/port.js";
+import { parseJson } from "../../src/model/index.js";
+import type { Embedded } from "../../src/ports/index.js";
 import type { HttpResponse } from "./caller.js";
 import { toFailure } from "./failures.js";
 import { completionsUrl } from "./request.js";

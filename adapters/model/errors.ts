@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../src/clock.js";
-import type { Failure } from "../../src/model/port.js";
+import { MINUTE, SECOND } from "../../src/base/index.js";
+import type { Failure } from "../../src/ports/index.js";
 import { type Reason, toFailure } from "./failures.js";
 
 const MAX_RETRY_AFTER_MS = 5 * MINUTE;

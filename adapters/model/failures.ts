@@ -1,5 +1,5 @@
-import type { Failure, FailureKind } from "../../src/model/port.js";
-import { defineTexts, sentences, type Text, t } from "../../src/text.js";
+import { defineTexts, sentences, type Text, t } from "../../src/base/index.js";
+import type { Failure, FailureKind } from "../../src/ports/index.js";
 
 const TRY_AGAIN = t(
   "请重试。如果经常这样，请添加 model.fallbacks，或换一家服务商。",

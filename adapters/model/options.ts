@@ -1,4 +1,4 @@
-import type { Prices, Purpose } from "../../src/model/port.js";
+import type { Prices, Purpose } from "../../src/ports/index.js";
 
 /** One model at one address, and the dialect that it speaks. */
 export interface EndpointOptions {

@@ -1,5 +1,5 @@
 /// <reference lib="es2024.string" />
-import type { PromptMessage } from "../../src/model/port.js";
+import type { PromptMessage } from "../../src/ports/index.js";
 import type { EndpointOptions } from "./options.js";
 
 const RESPONSE_FORMATS = {

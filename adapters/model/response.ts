@@ -1,5 +1,5 @@
-import { parseJson } from "../../src/model/answer.js";
-import type { Completion, Failure } from "../../src/model/port.js";
+import { parseJson } from "../../src/model/index.js";
+import type { Completion, Failure } from "../../src/ports/index.js";
 import { type Body, readBody } from "./body.js";
 import type { HttpResponse } from "./caller.js";
 import { classify, toRetryAfterMs } from "./errors.js";

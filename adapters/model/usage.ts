@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Usage } from "../../src/model/port.js";
+import type { Usage } from "../../src/ports/index.js";
 
 const count = z.int().nonnegative().nullish().catch(null);
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Account } from "../../src/account/port.js";
+import type { Account } from "../../src/ports/index.js";
 import { displayName, lenient, qqNumber } from "./fields.js";
 import { dataOf, isUnsupported, type Link } from "./link.js";
 import { REASONS } from "./reasons.js";

@@ -1,4 +1,4 @@
-import type { Clock } from "../../src/clock.js";
+import type { Clock } from "../../src/base/index.js";
 
 /** One timer at most: setting it again replaces the last. */
 export class Alarm {

@@ -3,7 +3,7 @@ const FULL_BYTES = 4 * 1024 * 1024;
 /** What even the smallest frame costs to keep. */
 const MIN_BYTES = 256;
 
-/** Weighs what has been handed to the host and is not durable yet, by the size of its frames. */
+/** Weighs what has been handed to the engine and is not durable yet, by the size of its frames. */
 export class Backlog {
   #bytes = 0;
   #waiters: { atMost: number; wake(): void }[] = [];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DAY, MINUTE } from "../../src/clock.js";
+import { DAY, MINUTE } from "../../src/base/index.js";
 import type { GroupNotice } from "./decode.js";
 import type { Role } from "./fields.js";
 import { parseJson } from "./json.js";

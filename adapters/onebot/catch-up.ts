@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { MINUTE, SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { MINUTE, SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import { listChats } from "./chat-list.js";
 import type { Context } from "./context.js";
@@ -165,9 +165,9 @@ export class CatchUp {
     else log.debug(fields, "Caught up");
   }
 
-  /** Only after `online` has been reported are the host's account and notes certainly this account's. */
+  /** Only after `online` has been reported are the engine's account and notes certainly this account's. */
   async #load({ self }: Remote): Promise<number> {
-    const account = await this.#context.host.account();
+    const account = await this.#context.events.account();
     if (account?.id !== toSpeaker(self)) throw new Error("The account has not been stored yet");
     await this.#cursors.load();
     // QQ's times are whole seconds.
@@ -179,7 +179,7 @@ export class CatchUp {
   async #cover(remote: Remote, chat: Chat, firstConnectedAt: number): Promise<boolean> {
     const refused = this.#refused.get(chatKey(chat));
     const hasHistory = chat.kind !== "private" || remote.dialect.hasPrivateHistory;
-    if (refused && !hasHistory) await this.#context.host.gap(chat, refused.from, refused.to);
+    if (refused && !hasHistory) await this.#context.events.gap(chat, refused.from, refused.to);
     if (this.#refused.get(chatKey(chat)) === refused) this.#refused.delete(chatKey(chat));
     if (!hasHistory) return true;
     const span = spanToCover(this.#cursors.of(chat), firstConnectedAt, this.#context.clock.now());
@@ -192,21 +192,21 @@ export class CatchUp {
     if (reading.end === "failed") return false;
     const gap = findGap(span, reading);
     const hole = chat.kind === "group" && remote.dialect.listsEveryRow ? findHole(span, reading.rows) : undefined;
-    for (const missing of [gap, hole]) if (missing) await this.#context.host.gap(chat, missing.from, missing.to);
+    for (const missing of [gap, hole]) if (missing) await this.#context.events.gap(chat, missing.from, missing.to);
     const coveredTo = Math.max(reading.rows.at(-1)?.sentAt ?? 0, gap?.to ?? 0);
     if (coveredTo > 0) this.#cursors.stored(chat, coveredTo);
     return true;
   }
 
   async #handOver({ self, dialect }: Remote, chat: Chat, row: Row): Promise<void> {
-    const { host } = this.#context;
+    const { events } = this.#context;
     if (row.segments.length === 0) {
       // It was withdrawn while we were away, or NapCat failed to fetch its content, as it can for a forward.
-      if (dialect.listsEveryRow) await host.recall(chat, row.platformId, "blank");
+      if (dialect.listsEveryRow) await events.withdraw(chat, row.platformId, "blank");
     } else if (!isOwn(row, self)) {
-      await host.accept({ ...toIncoming(this.#members.named(chat, row), chat), fromHistory: true });
+      await events.accept({ ...toIncoming(this.#members.named(chat, row), chat), fromHistory: true });
     } else if (dialect.historyIsProof) {
-      await host.echo({ ...toEcho(row, chat), fromHistory: true });
+      await events.echo({ ...toEcho(row, chat), fromHistory: true });
     }
   }
 }

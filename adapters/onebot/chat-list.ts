@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { chatKey } from "./cursors.js";
 import { lenient, numeric, qqNumber, timestamp } from "./fields.js";
 import { dataOf, isUnsupported, type Link } from "./link.js";

@@ -1,4 +1,4 @@
-import type { Chat } from "../../src/connector/port.js";
+import type { Chat } from "../../src/ports/index.js";
 import { chatKey } from "./cursors.js";
 
 /** Keeps each chat's events in order while one of them waits. Other chats go on. */

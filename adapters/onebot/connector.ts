@@ -1,10 +1,15 @@
 import pLimit from "p-limit";
-import type { Account } from "../../src/account/port.js";
-import type { Clock } from "../../src/clock.js";
-import type { Chat, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import type { MediaKind } from "../../src/inbox/segment.js";
-import type { Log } from "../../src/log.js";
-import type { Media } from "../../src/senses/port.js";
+import type { Clock, MediaKind } from "../../src/base/index.js";
+import type {
+  Account,
+  Chat,
+  Connector,
+  ConnectorEvents,
+  Log,
+  Media,
+  Outgoing,
+  SendOutcome,
+} from "../../src/ports/index.js";
 import { accountOver } from "./account.js";
 import { storeFailureLogger } from "./context.js";
 import { Dialer } from "./dialer.js";
@@ -69,15 +74,15 @@ class OneBotConnector implements Connector {
     this.#ports = ports;
   }
 
-  start(host: ConnectorHost): Promise<void> {
+  start(events: ConnectorEvents): Promise<void> {
     return this.#inTurn(async () => {
       const { id, token, account } = this.#options;
       const { clock, log } = this.#ports;
       if (this.#run) throw new Error(`Connector "${id}" is already started.`);
       const hears = (chat: Chat): boolean => this.#options.hears?.(chat) ?? true;
       const sees = (): boolean => this.#options.sees?.() ?? false;
-      const context = { id, host, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };
-      const bound = account ?? numberOf((await host.account())?.id ?? "");
+      const context = { id, events, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };
+      const bound = account ?? numberOf((await events.account())?.id ?? "");
       const run = new Run(context, this.#transport, { token, account: bound });
       await run.start();
       this.#run = run;

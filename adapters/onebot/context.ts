@@ -1,17 +1,16 @@
-import { type Clock, MINUTE } from "../../src/clock.js";
-import type { Chat, ConnectorHost } from "../../src/connector/port.js";
-import type { Log } from "../../src/log.js";
+import { type Clock, MINUTE } from "../../src/base/index.js";
+import type { Chat, ConnectorEvents, Log } from "../../src/ports/index.js";
 
 /** What every part of one running connector is given. */
 export interface Context {
   id: string;
-  host: ConnectorHost;
+  events: ConnectorEvents;
   clock: Clock;
   log: Log;
   hears(chat: Chat): boolean;
   /** Whether pictures are looked at, so that their URLs are worth asking for. */
   sees(): boolean;
-  /** Where every rejection from the host ends. */
+  /** Where every rejection from the engine ends. */
   storeFailed(error: unknown): void;
 }
 

@@ -1,5 +1,5 @@
-import { MINUTE, SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { MINUTE, SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import type { Context } from "./context.js";
 
 /** How long after a message an older one may still arrive, or a dead link go unnoticed. */
@@ -25,7 +25,7 @@ export class Cursors {
   }
 
   async load(): Promise<void> {
-    for (const [key, value] of await this.#context.host.loadNotes()) {
+    for (const [key, value] of await this.#context.events.loadNotes()) {
       const [, kind, peer] = NOTE.exec(key) ?? [];
       if (!peer || !Number.isFinite(Number(value))) continue;
       const chat: Chat = { kind: kind === "group" ? "group" : "private", peer };
@@ -52,7 +52,7 @@ export class Cursors {
 
   /** Advances, in one write, the chats that are known to have no hole. */
   async flush(isCaughtUp: (chat: Chat) => boolean): Promise<void> {
-    const { clock, host, storeFailed } = this.#context;
+    const { clock, events, storeFailed } = this.#context;
     const notes = new Map<string, string>();
     for (const [key, { chat, sentAt, storedAt }] of this.#ahead) {
       if (!isCaughtUp(chat)) continue;
@@ -64,6 +64,6 @@ export class Cursors {
       notes.set(`cursor:${key}`, String(at));
     }
     // A write that fails leaves older cursors, which only costs the next catch-up some repeats.
-    if (notes.size > 0) await host.saveNotes(notes).catch(storeFailed);
+    if (notes.size > 0) await events.saveNotes(notes).catch(storeFailed);
   }
 }

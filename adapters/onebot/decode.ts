@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { IncomingRequest } from "../../src/account/port.js";
-import { SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Chat, IncomingRequest } from "../../src/ports/index.js";
 import { displayName, lenient, messageId, numeric, qqNumber, timestamp, toSpeaker } from "./fields.js";
 import { parseJson } from "./json.js";
 import { decodeRow, type Row } from "./row.js";
@@ -128,9 +127,9 @@ function decodeNotice(wire: Notice, now: number): Frame {
     case "bot_online":
       return { kind: "login", online: true };
     case "friend_recall":
-      return decodeRecall("private", wire.user_id, wire.message_id);
+      return decodeWithdrawal("private", wire.user_id, wire.message_id);
     case "group_recall":
-      return decodeRecall("group", wire.group_id, wire.message_id);
+      return decodeWithdrawal("group", wire.group_id, wire.message_id);
     case "notify":
       return decodeGesture(wire) ?? decodeGroupNotice(wire, now);
     default:
@@ -182,7 +181,7 @@ function decodeRequest(json: object, now: number): Frame {
   };
 }
 
-function decodeRecall(kind: Chat["kind"], peer: string | undefined, platformId: string | undefined): Frame {
+function decodeWithdrawal(kind: Chat["kind"], peer: string | undefined, platformId: string | undefined): Frame {
   return peer && platformId ? { kind: "recall", chat: { kind, peer }, platformId } : BAD;
 }
 

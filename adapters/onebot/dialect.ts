@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import type { CodedText } from "../../src/text.js";
+import type { CodedText } from "../../src/base/index.js";
+import { SECOND } from "../../src/base/index.js";
 import { lenient } from "./fields.js";
 import { SELF_ECHO_OFF } from "./problems.js";
 import type { Row } from "./row.js";

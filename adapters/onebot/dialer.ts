@@ -1,5 +1,5 @@
 import { WebSocket } from "ws";
-import { type Clock, SECOND } from "../../src/clock.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
 import { Alarm } from "./alarm.js";
 import { noAnswer, ONE_WAY_URL, type Problem, toError, unreachable, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type Transport } from "./transport.js";

@@ -1,5 +1,5 @@
-import { MINUTE } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { MINUTE } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import type { Context } from "./context.js";
 import { chatKey } from "./cursors.js";
 import type { Groups } from "./groups.js";
@@ -36,6 +36,6 @@ export class Doubts {
   #rest(chat: Chat, until: number | null): void {
     // A group may be silenced for other reasons too.
     if (chat.kind === "group") this.#groups.rest(chat, until);
-    else this.#context.host.silence(chat, until).catch(this.#context.storeFailed);
+    else this.#context.events.silence(chat, until).catch(this.#context.storeFailed);
   }
 }

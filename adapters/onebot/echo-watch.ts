@@ -1,5 +1,5 @@
-import { SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import type { Context } from "./context.js";
 import type { Dialect } from "./dialect.js";
@@ -21,10 +21,10 @@ export class EchoWatch {
 
   sent(chat: Chat, dialect: Dialect): void {
     if (this.#state !== "untried" || (chat.kind === "private" && !dialect.echoesPrivateSends)) return;
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     this.#state = "expected";
     this.#alarm.set(PATIENCE_MS, () =>
-      host.raise({ cause: CAUSE, problem: SELF_ECHO_OFF.problem, fix: dialect.echoFix }).catch(storeFailed),
+      events.raise({ cause: CAUSE, problem: SELF_ECHO_OFF.problem, fix: dialect.echoFix }).catch(storeFailed),
     );
   }
 
@@ -32,7 +32,7 @@ export class EchoWatch {
     if (this.#state === "on") return;
     this.#state = "on";
     this.#alarm.clear();
-    this.#context.host.clear(CAUSE).catch(this.#context.storeFailed);
+    this.#context.events.clear(CAUSE).catch(this.#context.storeFailed);
   }
 
   stop(): void {

@@ -1,15 +1,11 @@
-import { MINUTE } from "../../src/clock.js";
-import type { Outgoing } from "../../src/connector/port.js";
+import { MINUTE } from "../../src/base/index.js";
+import type { Outgoing } from "../../src/ports/index.js";
 import { numberOf } from "./fields.js";
+import type { Action } from "./link.js";
 import type { Remote } from "./remote.js";
 
 /** NapCat keeps 5,000 ids, which even a very busy account takes longer than this to use up. */
 const ID_LASTS_MS = 10 * MINUTE;
-
-export interface Action {
-  action: string;
-  params: Record<string, unknown>;
-}
 
 /**
  * Always a segment array, since a string would be searched for CQ codes. Never `send_msg` and never a `group_id` on a

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import type { SpeakerId } from "../../src/inbox/segment.js";
-import { cleanName } from "../../src/people/names.js";
+import type { SpeakerId } from "../../src/base/index.js";
+import { SECOND } from "../../src/base/index.js";
+import { cleanName } from "../../src/chat/index.js";
 
 const MAX_NAME = 64;
 /** QQ draws these as a colour or a small picture. The payload is a few raw bytes, so a typed `<$100>` is not one. */

@@ -1,4 +1,4 @@
-import { DAY } from "../../src/clock.js";
+import { DAY } from "../../src/base/index.js";
 import { MARGIN_MS } from "./cursors.js";
 import type { Row } from "./row.js";
 

@@ -41,14 +41,14 @@ export class Gate implements Door {
     return this.#account;
   }
 
-  awaiting(obstacle?: Problem): void {
-    const { host, storeFailed } = this.#context;
-    if (this.#shut || (obstacle && isDeepStrictEqual(obstacle, this.#obstacle))) return;
-    this.#obstacle = obstacle;
+  awaiting(reason?: Problem): void {
+    const { events, storeFailed } = this.#context;
+    if (this.#shut || (reason && isDeepStrictEqual(reason, this.#obstacle))) return;
+    this.#obstacle = reason;
     // An earlier run may have left one, about another address.
-    host.clear(OBSTRUCTED).catch(storeFailed);
-    if (obstacle) host.raise({ cause: OBSTRUCTED, ...obstacle }).catch(storeFailed);
-    this.#observer.waiting(obstacle);
+    events.clear(OBSTRUCTED).catch(storeFailed);
+    if (reason) events.raise({ cause: OBSTRUCTED, ...reason }).catch(storeFailed);
+    this.#observer.waiting(reason);
   }
 
   enter(socket: WebSocket, role: SocketRole): void {
@@ -68,10 +68,10 @@ export class Gate implements Door {
   }
 
   refusedAccount(number: string): Problem {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     const problem = wrongAccount(number, this.#account);
     if (!isDeepStrictEqual(problem, this.#lastProblem))
-      host.raise({ cause: WRONG_ACCOUNT, ...problem }).catch(storeFailed);
+      events.raise({ cause: WRONG_ACCOUNT, ...problem }).catch(storeFailed);
     this.failed(problem);
     return problem;
   }
@@ -96,7 +96,7 @@ export class Gate implements Door {
   }
 
   #admit(login: Login, identity: Identity): void {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     this.#account ??= identity.number;
     if (identity.number !== this.#account) {
       login.link.close(this.refusedAccount(identity.number));
@@ -109,7 +109,7 @@ export class Gate implements Door {
     replaced?.close();
     if (replaced) this.#observer.lost();
     this.#observer.admitted(login, identity);
-    host.clear(WRONG_ACCOUNT).catch(storeFailed);
+    events.clear(WRONG_ACCOUNT).catch(storeFailed);
   }
 
   #closed(login: Login, problem: Problem | undefined): void {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
+import { SECOND } from "../../src/base/index.js";
 import type { Findings } from "./bars.js";
 import { displayName, lenient, numeric, qqNumber, type Role, role, timestamp } from "./fields.js";
 import { dataOf } from "./link.js";

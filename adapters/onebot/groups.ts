@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { MINUTE } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { MINUTE } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import { afterLookup, afterMessage, afterNotice, afterRefusal, type Bars, parseBars, silentUntil } from "./bars.js";
 import type { Context } from "./context.js";
@@ -23,7 +23,7 @@ interface Group {
   /** Counts notices, so that a lookup which was overtaken by one cannot undo it. */
   notices: number;
   lookedUpAt?: number;
-  /** What the host has been told. Absent if that is not known. */
+  /** What the engine has been told. Absent if that is not known. */
   told?: { note: string; until: number | null };
 }
 
@@ -133,9 +133,9 @@ export class Groups {
     }
   }
 
-  /** The host keeps a silence across a restart, so its reasons must be kept too, or nothing would lift it. */
+  /** The engine keeps a silence across a restart, so its reasons must be kept too, or nothing would lift it. */
   async #restore(): Promise<void> {
-    for (const [key, note] of await this.#context.host.loadNotes()) {
+    for (const [key, note] of await this.#context.events.loadNotes()) {
       const group = key.startsWith(NOTE_PREFIX) && note !== "{}" && this.#find(key.slice(NOTE_PREFIX.length));
       if (!group) continue;
       if (group.notices === 0) group.bars = parseBars(note);
@@ -167,14 +167,14 @@ export class Groups {
   #describe(group: Group, { title = group.title, selfName = group.selfName }: GroupFacts): void {
     if (title === group.title && selfName === group.selfName) return;
     Object.assign(group, { title, selfName });
-    this.#context.host.describe(group.chat, { title, selfName }).catch((error) => {
+    this.#context.events.describe(group.chat, { title, selfName }).catch((error) => {
       Object.assign(group, { title: undefined, selfName: undefined });
       this.#context.storeFailed(error);
     });
   }
 
   #setBars(group: Group, bars: Bars): void {
-    const { clock, host, storeFailed } = this.#context;
+    const { clock, events, storeFailed } = this.#context;
     const now = clock.now();
     group.bars = Object.fromEntries(Object.entries(bars).filter(([, bar]) => bar && bar.until > now));
     const before = group.told;
@@ -184,8 +184,9 @@ export class Groups {
       storeFailed(error);
     };
     group.told = told;
-    if (told.note !== before?.note) host.saveNotes(new Map([[NOTE_PREFIX + group.chat.peer, told.note]])).catch(forget);
-    if (told.until !== before?.until) host.silence(group.chat, told.until).catch(forget);
+    if (told.note !== before?.note)
+      events.saveNotes(new Map([[NOTE_PREFIX + group.chat.peer, told.note]])).catch(forget);
+    if (told.until !== before?.until) events.silence(group.chat, told.until).catch(forget);
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Clock, SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import { chatKey } from "./cursors.js";
 import { dataOf, type Link } from "./link.js";

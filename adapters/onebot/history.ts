@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import type { Context } from "./context.js";
 import { chatKey } from "./cursors.js";
 import type { Dialect } from "./dialect.js";
@@ -90,12 +90,12 @@ export class History {
 
   /** Oldest first, whichever way it came. A bad row costs only itself. */
   #decodePage(answer: Answer): Row[] | undefined {
-    const { clock, host, storeFailed } = this.#context;
+    const { clock, events, storeFailed } = this.#context;
     const wire = page.safeParse(dataOf(answer)).data;
     if (!wire) return undefined;
     const decoded = (wire.messages ?? []).map((json) => decodeRow(json, clock.now()));
     const rows = decoded.filter((row) => row !== undefined);
-    if (rows.length < decoded.length) host.badInput().catch(storeFailed);
+    if (rows.length < decoded.length) events.badInput().catch(storeFailed);
     const [first, last] = [rows[0], rows.at(-1)];
     return first && last && inChatOrder(first, last) > 0 ? rows.reverse() : rows;
   }

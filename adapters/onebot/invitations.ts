@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { IncomingRequest } from "../../src/account/port.js";
+import type { IncomingRequest } from "../../src/ports/index.js";
 import { lenient, messageId, qqNumber, toSpeaker } from "./fields.js";
 import { MAX_AGE_MS } from "./gap.js";
 import { dataOf, type Link } from "./link.js";

@@ -1,8 +1,7 @@
 import type { WebSocket } from "ws";
-import { type Clock, MINUTE, SECOND } from "../../src/clock.js";
+import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
 import { Alarm } from "./alarm.js";
 import { decodeFrame, type Event, type Response } from "./decode.js";
-import type { Action } from "./encode.js";
 import { type Problem, WRONG_TOKEN } from "./problems.js";
 import type { SocketRole } from "./transport.js";
 
@@ -159,4 +158,9 @@ export class Link {
   #settleAll(answer: Answer): void {
     for (const echo of this.#calls.keys()) this.#settle(echo, answer);
   }
+}
+
+export interface Action {
+  action: string;
+  params: Record<string, unknown>;
 }

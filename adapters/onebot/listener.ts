@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "n
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
 import { WebSocketServer } from "ws";
-import { type Clock, SECOND } from "../../src/clock.js";
-import type { Log } from "../../src/log.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
+import type { Log } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import { cannotListen, nobodyConnected, type Problem, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type SocketRole, type Transport } from "./transport.js";

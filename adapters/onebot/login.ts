@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Clock, SECOND } from "../../src/clock.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
 import { Alarm } from "./alarm.js";
 import type { Event } from "./decode.js";
 import { type Dialect, recogniseDialect } from "./dialect.js";

@@ -1,13 +1,12 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { HOUR, MINUTE, SECOND } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { HOUR, MINUTE, Recent, SECOND } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import type { Context } from "./context.js";
 import { chatKey } from "./cursors.js";
 import { displayName, lenient, numberOf } from "./fields.js";
 import { dataOf } from "./link.js";
-import { Recent } from "./recent.js";
 import type { Remote } from "./remote.js";
 import type { Row } from "./row.js";
 

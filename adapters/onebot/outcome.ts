@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { SendOutcome } from "../../src/connector/port.js";
-import type { CodedText } from "../../src/text.js";
+import type { CodedText } from "../../src/base/index.js";
+import type { SendOutcome } from "../../src/ports/index.js";
 import type { Response } from "./decode.js";
 import type { Dialect } from "./dialect.js";
 import { messageId } from "./fields.js";

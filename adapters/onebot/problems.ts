@@ -1,5 +1,4 @@
-import { type CodedText, defineTexts, t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type CodedText, defineTexts, t, UserError } from "../../src/base/index.js";
 
 /** Everything that the operator may be told about a connection, each with its fix. */
 export interface Problem {

@@ -1,4 +1,4 @@
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/index.js";
 
 /** Why a send or an answer to a request failed. The words are ours, as the implementation's may quote the message. */
 export const REASONS = defineTexts("onebot.reason", {

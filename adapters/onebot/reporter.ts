@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { SECOND } from "../../src/clock.js";
-import type { ConnectorStatus } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { ConnectorStatus } from "../../src/ports/index.js";
 import { Alarm } from "./alarm.js";
 import type { Context } from "./context.js";
 
 const RETRY_MS = 5 * SECOND;
 
-/** Tells the host of each change of status, and insists: a lost `online` would leave the persona silent for good. */
+/** Tells the engine of each change of status, and retries: a lost `online` would leave the persona silent for good. */
 export class Reporter {
   readonly #context: Context;
   readonly #alarm: Alarm;
@@ -27,12 +27,12 @@ export class Reporter {
   async finish(status: ConnectorStatus): Promise<void> {
     this.#latest = undefined;
     this.#alarm.clear();
-    await this.#context.host.report(status).catch(this.#context.storeFailed);
+    await this.#context.events.report(status).catch(this.#context.storeFailed);
   }
 
   #deliver(status: ConnectorStatus): void {
     this.#alarm.clear();
-    this.#context.host.report(status).catch((error) => {
+    this.#context.events.report(status).catch((error) => {
       this.#context.storeFailed(error);
       if (status === this.#latest) this.#alarm.set(RETRY_MS, () => this.#deliver(status));
     });

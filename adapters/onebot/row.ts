@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Chat, Echo, Incoming } from "../../src/connector/port.js";
+import type { Chat, Echo, Incoming } from "../../src/ports/index.js";
 import { displayName, lenient, messageId, qqNumber, type Role, role, timestamp, toSpeaker } from "./fields.js";
 import { type Content, decodeContent, wireMessage } from "./segments.js";
 

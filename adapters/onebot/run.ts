@@ -1,3 +1,4 @@
+import { Recent } from "../../src/base/index.js";
 import { Backlog } from "./backlog.js";
 import { CatchUp } from "./catch-up.js";
 import { ChatOrder } from "./chat-order.js";
@@ -7,7 +8,6 @@ import { Gate } from "./gate.js";
 import { Groups } from "./groups.js";
 import { Members } from "./members.js";
 import { STOPPED } from "./problems.js";
-import { Recent } from "./recent.js";
 import { Reporter } from "./reporter.js";
 import { type Lasting, Session } from "./session.js";
 import type { Transport } from "./transport.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Attachment } from "../../src/connector/port.js";
-import type { MediaKind, Segment } from "../../src/inbox/segment.js";
+import type { MediaKind, Segment } from "../../src/base/index.js";
+import type { Attachment } from "../../src/ports/index.js";
 import { readJsonCard, readXmlCard } from "./cards.js";
 import { parseCq } from "./cq.js";
 import { FACES } from "./faces.js";

@@ -1,5 +1,6 @@
-import { SECOND } from "../../src/clock.js";
-import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import type { Recent } from "../../src/base/index.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
 import type { Backlog } from "./backlog.js";
 import type { CatchUp } from "./catch-up.js";
 import type { ChatOrder } from "./chat-order.js";
@@ -18,7 +19,6 @@ import type { Identity } from "./login.js";
 import { type Members, namelessIn } from "./members.js";
 import { judgeSend } from "./outcome.js";
 import { REASONS } from "./reasons.js";
-import type { Recent } from "./recent.js";
 import type { Remote } from "./remote.js";
 import type { Reporter } from "./reporter.js";
 import { chatOf, isOwn, type Row, toEcho, toIncoming } from "./row.js";
@@ -39,7 +39,7 @@ export interface Lasting {
   ownChats: Recent<Chat>;
 }
 
-/** One logged-in link at work: its events go to the host, and sends go out through it. */
+/** One logged-in link at work: its events go to the engine, and sends go out through it. */
 export class Session {
   readonly #context: Context;
   readonly #lasting: Lasting;
@@ -61,7 +61,7 @@ export class Session {
     void identity.dialect.then((dialect) => this.#recognised(dialect));
   }
 
-  /** Calls the host before it returns, unless the event's chat is waiting for a name. Events never wait for the store. */
+  /** Calls the engine before it returns, unless the event's chat is waiting for a name. Events never wait for the store. */
   hear(event: Event, bytes: number): void {
     const { backlog } = this.#lasting;
     const work = this.#route(event);
@@ -71,7 +71,7 @@ export class Session {
   }
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {
-    const { host, clock, storeFailed } = this.#context;
+    const { events, clock, storeFailed } = this.#context;
     if (this.#health.problem) return { kind: "not_sent", reason: REASONS.offline };
     if (this.#lasting.groups.isSilenced(outgoing.chat)) {
       return { kind: "not_sent", reason: REASONS.silenced };
@@ -80,7 +80,7 @@ export class Session {
       timeoutMs: SEND_TIMEOUT_MS,
       onLate: (response) => {
         const late = this.#judge(outgoing.chat, response);
-        if (late.kind !== "unknown") host.lateOutcome(outgoing, late).catch(storeFailed);
+        if (late.kind !== "unknown") events.lateOutcome(outgoing, late).catch(storeFailed);
       },
     });
     const outcome = this.#judge(outgoing.chat, answer);
@@ -140,9 +140,9 @@ export class Session {
     this.#publish();
   }
 
-  /** Returns the work that the host still has to make durable, if any. */
+  /** Returns the work that the engine still has to make durable, if any. */
   #route(event: Event): Promise<unknown> | undefined {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     switch (event.kind) {
       case "message":
         return this.#message(event.row);
@@ -152,19 +152,19 @@ export class Session {
         if (event.to !== this.#remote.self || event.from === event.to) return undefined;
         return this.#poke(event.chat, event.from);
       case "request":
-        return host.request(event.request).catch(storeFailed);
+        return events.request(event.request).catch(storeFailed);
       case "friend":
-        return host.contactAdded(event.peer).catch(storeFailed);
+        return events.contactAdded(event.peer).catch(storeFailed);
       case "typing":
-        return host.typing(event.chat).catch(storeFailed);
+        return events.typing(event.chat).catch(storeFailed);
       case "bad":
-        return host.badInput().catch(storeFailed);
+        return events.badInput().catch(storeFailed);
       case "group":
         this.#lasting.groups.noticed(event, this.#remote);
         if (event.change === "card")
           this.#lasting.members.note({ kind: "group", peer: event.groupId }, event.userId, event.card);
         if (event.change !== "joined" || event.userId !== this.#remote.self) return undefined;
-        return host.contactAdded(event.groupId).catch(storeFailed);
+        return events.contactAdded(event.groupId).catch(storeFailed);
       case "heartbeat":
         this.#heartbeat(event.online);
         return undefined;
@@ -175,18 +175,18 @@ export class Session {
   }
 
   #recall(named: Chat, platformId: string): Promise<void> | undefined {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     const { order, ownChats } = this.#lasting;
     // A private recall names the message's author, which for one of the account's own is not the chat.
     const chat = named.kind === "private" && named.peer === this.#remote.self ? ownChats.get(platformId) : named;
-    return chat && order.run(chat, undefined, () => host.recall(chat, platformId)).catch(storeFailed);
+    return chat && order.run(chat, undefined, () => events.withdraw(chat, platformId)).catch(storeFailed);
   }
 
   async #poke(chat: Chat, from: string): Promise<void> {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     const { members } = this.#lasting;
     await members.learn(this.#remote, chat, [from]);
-    await host.poke(chat, toSpeaker(from), members.nameOf(chat, from)).catch(storeFailed);
+    await events.poke(chat, toSpeaker(from), members.nameOf(chat, from)).catch(storeFailed);
   }
 
   #heartbeat(online: boolean): void {
@@ -194,7 +194,7 @@ export class Session {
   }
 
   #message(row: Row): Promise<unknown> | undefined {
-    const { host, storeFailed } = this.#context;
+    const { events, storeFailed } = this.#context;
     const { catchUp, groups, members, order } = this.#lasting;
     const { self, dialect } = this.#remote;
     if (row.selfId !== undefined && row.selfId !== self) return this.#route({ kind: "bad" });
@@ -211,7 +211,7 @@ export class Session {
     if (!own) members.note(chat, row.userId, row.name);
     const names = own ? undefined : members.learn(this.#remote, chat, namelessIn(row));
     const hand = (): Promise<unknown> =>
-      own ? host.echo(toEcho(row, chat)) : host.accept(toIncoming(members.named(chat, row), chat));
+      own ? events.echo(toEcho(row, chat)) : events.accept(toIncoming(members.named(chat, row), chat));
     return order.run(chat, names, hand).then(
       () => catchUp.stored(chat, row.sentAt),
       (error) => {

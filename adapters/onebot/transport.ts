@@ -17,8 +17,8 @@ export interface Door {
   readonly token: string;
   /** The only QQ number allowed in. Undefined while any is. */
   readonly account: string | undefined;
-  /** The transport has begun to wait for a socket, or with an `obstacle`, cannot yet. Safe to repeat. */
-  awaiting(obstacle?: Problem): void;
+  /** The transport has begun to wait for a socket, or with an `reason`, cannot yet. Safe to repeat. */
+  awaiting(reason?: Problem): void;
   /** The socket is open and its token was good. The door now owns it. */
   enter(socket: WebSocket, role: SocketRole): void;
   /** A connection could not be made, or was turned away. */

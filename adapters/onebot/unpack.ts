@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { MediaKind } from "../../src/inbox/segment.js";
-import type { Media } from "../../src/senses/port.js";
+import type { MediaKind } from "../../src/base/index.js";
+import type { Media } from "../../src/ports/index.js";
 import { lenient, toLine } from "./fields.js";
 import { dataOf, isUnsupported, type Link } from "./link.js";
 import { expandForward } from "./segments.js";

@@ -1,13 +1,12 @@
 import { sql } from "kysely";
 import pg from "pg";
-import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
-import type { Db } from "../../src/store/store.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
+import type { Db } from "../../src/store/index.js";
+import { ROWS_AT_ONCE, type StoreCopy, tablesOf } from "../../src/store/index.js";
 import { connect, IN_USE, kyselyOver, LONG_QUERY_MS, runLong } from "./driver.js";
 
 /** `db` must be within one transaction. */
-export function ledgerOf(db: Db): Ledger {
+export function copyOf(db: Db): StoreCopy {
   const sequenceOf = (table: string) => sql`pg_get_serial_sequence(${`"${table}"`}, 'id')`;
   return {
     db,
@@ -58,11 +57,11 @@ async function keepOthersOut(db: Db): Promise<void> {
  * Runs `use` on a connection of its own that sees one moment of the store, whatever is being written meanwhile, and
  * commits all that it wrote or nothing.
  */
-export async function inSnapshot<T>(url: string, use: (ledger: Ledger) => Promise<T>): Promise<T> {
+export async function inSnapshot<T>(url: string, use: (copy: StoreCopy) => Promise<T>): Promise<T> {
   const client = await connect(url);
   try {
     await runLong(client, "begin isolation level repeatable read");
-    const result = await use(ledgerOf(kyselyOver(client, LONG_QUERY_MS)));
+    const result = await use(copyOf(kyselyOver(client, LONG_QUERY_MS)));
     await runLong(client, "commit");
     return result;
   } finally {

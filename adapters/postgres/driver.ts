@@ -7,10 +7,8 @@ import {
   replaceWithNoncontingentExpression,
 } from "kysely";
 import pg from "pg";
-import { HOUR } from "../../src/clock.js";
-import { driverOver } from "../../src/store/driver.js";
-import { type Db, StoreUnavailable } from "../../src/store/store.js";
-import { type Text, t, verbatim } from "../../src/text.js";
+import { HOUR, type Text, t, verbatim } from "../../src/base/index.js";
+import { type Db, driverOver, StoreUnavailable } from "../../src/store/index.js";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
-import type { SearchIndex } from "../../src/store/search-index.js";
-import type { Db } from "../../src/store/store.js";
+import type { Db, SearchIndex } from "../../src/store/index.js";
 
 /** A row for each token of each document. Under the C collation, the tokens with one prefix lie together. */
 export async function createSearchIndex(db: Db): Promise<void> {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import type pg from "pg";
-import type { Db } from "../../src/store/store.js";
+import type { Db } from "../../src/store/index.js";
 import { connect, kyselyOver, reaching, Unreachable } from "./driver.js";
 
 /** Bounds how long one commit keeps the lock from other processes. */

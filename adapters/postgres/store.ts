@@ -1,5 +1,5 @@
-import { type BeforeUpgrade, FORMAT, knownVersion, migrate } from "../../src/store/migrate.js";
-import type { Store } from "../../src/store/store.js";
+import type { Store } from "../../src/store/index.js";
+import { type BeforeUpgrade, FORMAT, knownVersion, migrate } from "../../src/store/index.js";
 import { connect, kyselyOver, LONG_QUERY_MS, readersOf, runLong } from "./driver.js";
 import { createSearchIndex, searchIndex } from "./search-index.js";
 import { BEGIN, SharedCommits } from "./shared-commits.js";

@@ -1,6 +1,6 @@
 import type { Dispatcher } from "undici";
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
+import { SECOND } from "../../src/base/index.js";
 import type { Context } from "./context.js";
 import { type Answer, call, detailsOf } from "./http.js";
 import { ADDRESS_NOT_ALLOWED, BAD_CREDENTIALS, callFailed, type Problem } from "./problems.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SECOND } from "../../src/clock.js";
-import { parseJson } from "../../src/model/answer.js";
+import { SECOND } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
 import type { Context } from "./context.js";
 
 const RETRY_MS = 5 * SECOND;
@@ -12,11 +12,11 @@ const cursor = z.object({ sessionId: z.string(), seq: z.int(), name: z.string() 
 /** A place in a gateway session. It keeps the bot's name, which a resumed session is not told again. */
 export type Cursor = z.infer<typeof cursor>;
 
-/** One call to the host. It may be made again if it, or one before it, is rejected. */
+/** One call to the engine. It may be made again if it, or one before it, is rejected. */
 export type Write = () => Promise<unknown>;
 
 /**
- * Hands writes to the host in order, and insists until they are stored. The cursor moves only past what is stored,
+ * Hands writes to the engine in order, and retries until they are stored. The cursor moves only past what is stored,
  * so whatever a crash or a stop leaves here is replayed by QQ.
  */
 export class Backlog {
@@ -59,7 +59,7 @@ export class Backlog {
   }
 
   /** From now on a rejection is final, so that `empty` resolves even on a full disk. */
-  stopInsisting(): void {
+  stopRetrying(): void {
     this.#isStopping = true;
     this.#retryNow?.();
   }
@@ -91,7 +91,7 @@ export class Backlog {
     this.#writes.splice(0, rejected ? results.indexOf(rejected) : results.length);
     if (rejected) throw rejected.reason;
     if (reached === this.#stored) return;
-    await this.#context.host.saveNotes(new Map([[NOTE, JSON.stringify(reached)]]));
+    await this.#context.events.saveNotes(new Map([[NOTE, JSON.stringify(reached)]]));
     this.#stored = reached;
   }
 }

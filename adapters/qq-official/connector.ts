@@ -1,17 +1,16 @@
 import pLimit from "p-limit";
-import type { Clock } from "../../src/clock.js";
-import type { Connector } from "../../src/connector/port.js";
-import type { Log } from "../../src/log.js";
+import type { Clock } from "../../src/base/index.js";
+import type { Connector, Log } from "../../src/ports/index.js";
 import { Api } from "./api.js";
 import { Backlog } from "./backlog.js";
 import type { Context, QqOfficialOptions } from "./context.js";
 import { Gateway } from "./gateway.js";
 import { Hearing } from "./hearing.js";
 import { accountOf } from "./ids.js";
+import { Permissions } from "./permissions.js";
 import { Quotes } from "./quotes.js";
 import { REASONS } from "./reasons.js";
 import { Sender } from "./sender.js";
-import { Standings } from "./standings.js";
 
 export type { QqOfficialOptions };
 
@@ -29,10 +28,10 @@ export function createConnector(options: QqOfficialOptions, { clock, log }: { cl
     // QQ publishes no limit.
     maxTextLength: 1500,
     takes: ["voice", "sticker"],
-    start: (host) =>
+    start: (events) =>
       inTurn(async () => {
         if (run) throw new Error(`The QQ bot "${options.id}" is already started.`);
-        run = await startRun({ options, host, clock, log });
+        run = await startRun({ options, events, clock, log });
       }),
     send: async (outgoing) => run?.sender.send(outgoing) ?? { kind: "not_sent", reason: REASONS.stopped },
     takeSlot: (chat) => run?.sender.takeSlot(chat) ?? null,
@@ -46,10 +45,10 @@ export function createConnector(options: QqOfficialOptions, { clock, log }: { cl
 }
 
 async function startRun(context: Context): Promise<Run> {
-  const { host, options } = context;
+  const { events, options } = context;
   // Another app's notes are only dropped once this one is online.
-  const isSameApp = (await host.account())?.id === accountOf(options.appId);
-  const notes = isSameApp ? await host.loadNotes() : new Map<string, string>();
+  const isSameApp = (await events.account())?.id === accountOf(options.appId);
+  const notes = isSameApp ? await events.loadNotes() : new Map<string, string>();
   // Loaded late for its size. No proxy is used, as QQ checks the caller's address against the allow-list.
   const { Agent } = await import("undici");
 
@@ -58,7 +57,7 @@ async function startRun(context: Context): Promise<Run> {
   const parts = {
     backlog,
     quotes: new Quotes(context, backlog, notes),
-    standings: new Standings(context, backlog, notes),
+    permissions: new Permissions(context, backlog, notes),
   };
   const sender = new Sender(context, api, parts);
   const hearing = new Hearing(context, parts, sender);
@@ -67,7 +66,7 @@ async function startRun(context: Context): Promise<Run> {
   return {
     sender,
     async stop() {
-      backlog.stopInsisting();
+      backlog.stopRetrying();
       hearing.flush();
       await Promise.all([gateway.stop(), api.close()]);
       await backlog.empty();

@@ -1,6 +1,5 @@
-import type { Clock } from "../../src/clock.js";
-import type { ConnectorHost } from "../../src/connector/port.js";
-import type { Log } from "../../src/log.js";
+import type { Clock } from "../../src/base/index.js";
+import type { ConnectorEvents, Log } from "../../src/ports/index.js";
 
 export interface QqOfficialOptions {
   id: string;
@@ -17,7 +16,7 @@ export interface QqOfficialOptions {
 /** What every part of a started connector is given. */
 export interface Context {
   options: QqOfficialOptions;
-  host: ConnectorHost;
+  events: ConnectorEvents;
   clock: Clock;
   log: Log;
 }

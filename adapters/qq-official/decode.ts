@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../src/clock.js";
-import type { Chat, Incoming, SendOutcome } from "../../src/connector/port.js";
-import { type Segment, type SpeakerId, wordsOf } from "../../src/inbox/segment.js";
+import { MINUTE, SECOND, type Segment, type SpeakerId, wordsOf } from "../../src/base/index.js";
+import type { Chat, Incoming, SendOutcome } from "../../src/ports/index.js";
 import { line, maybe, opaqueId, openid } from "./fields.js";
 import { accountOf, privateChat, toSpeaker } from "./ids.js";
 import { REASONS } from "./reasons.js";

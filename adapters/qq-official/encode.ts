@@ -1,4 +1,4 @@
-import type { Chat, Outgoing } from "../../src/connector/port.js";
+import type { Chat, Outgoing } from "../../src/ports/index.js";
 
 const PLAIN_TEXT = 0;
 const MEDIA = 7;

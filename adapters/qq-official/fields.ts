@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { prefixOf } from "../../src/turn/quoting.js";
+import { prefixOf } from "../../src/base/index.js";
 
 /** Much of this API is known only from field reports, so a field that is not essential may be absent or malformed. */
 export const maybe = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../src/clock.js";
-import type { ConnectorStatus } from "../../src/connector/port.js";
-import type { Text } from "../../src/text.js";
+import type { Text } from "../../src/base/index.js";
+import { MINUTE, SECOND } from "../../src/base/index.js";
+import type { ConnectorStatus } from "../../src/ports/index.js";
 import type { Api } from "./api.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
@@ -147,6 +147,6 @@ export class Gateway {
   }
 
   #report(status: ConnectorStatus): void {
-    this.#backlog.add(() => this.#context.host.report(status));
+    this.#backlog.add(() => this.#context.events.report(status));
   }
 }

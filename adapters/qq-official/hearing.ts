@@ -1,5 +1,5 @@
-import { SECOND } from "../../src/clock.js";
-import type { Incoming } from "../../src/connector/port.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Incoming } from "../../src/ports/index.js";
 import type { Context } from "./context.js";
 import { decodeEvent, type MessageEvent } from "./decode.js";
 import type { Parts, Sender } from "./sender.js";
@@ -23,16 +23,16 @@ export class Hearing {
     const { options, clock } = this.#context;
     const event = decodeEvent(type, data, options.appId, clock.now());
     if (event.kind === "message") this.#accept(event);
-    else if (event.kind === "change") this.#parts.standings.changed(event.chat, event.change, event.at);
+    else if (event.kind === "change") this.#parts.permissions.changed(event.chat, event.change, event.at);
     else if (event.kind === "audit") this.#sender.audited(event.auditId, event.outcome);
     else if (event.kind === "bad") this.badInput(type);
   }
 
   badInput(what: string): void {
-    const { host, log, options } = this.#context;
+    const { events, log, options } = this.#context;
     log.warn({ connector: options.id, what }, "Skipped something from QQ that could not be decoded");
     // Only a count, so it is not worth insisting on.
-    host.badInput().catch(() => {});
+    events.badInput().catch(() => {});
   }
 
   /** Ends every wait for a twin. */
@@ -41,22 +41,22 @@ export class Hearing {
   }
 
   #accept({ message: heard, index, quotedIndex, mayBeAddressed }: MessageEvent): void {
-    const { backlog, quotes, standings } = this.#parts;
+    const { backlog, quotes, permissions } = this.#parts;
     const { chat, platformId } = heard;
-    const message = { ...heard, quotes: quotes.idOf(quotedIndex), limits: standings.limitsOf(chat) };
+    const message = { ...heard, quotes: quotes.idOf(quotedIndex), limits: permissions.limitsOf(chat) };
     if (index) quotes.heard(platformId, index);
-    standings.heard(chat, message.sentAt);
+    permissions.heard(chat, message.sentAt);
 
     if (message.isAddressed) this.#awaitingTwin.get(platformId)?.(message);
     if (!mayBeAddressed) {
-      backlog.add(() => this.#context.host.accept(message));
+      backlog.add(() => this.#context.events.accept(message));
     } else if (!this.#awaitingTwin.has(platformId)) {
       const twin = this.#twinOf(platformId);
-      backlog.add(async () => this.#context.host.accept((await twin) ?? message));
+      backlog.add(async () => this.#context.events.accept((await twin) ?? message));
     }
   }
 
-  /** The host keeps the first copy of a message, so one that may be for the bot waits for the at-event that says so. */
+  /** The engine keeps the first copy of a message, so one that may be for the bot waits for the at-event that says so. */
   #twinOf(platformId: string): Promise<Incoming | undefined> {
     const { clock } = this.#context;
     return new Promise((resolve) => {

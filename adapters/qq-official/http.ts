@@ -1,8 +1,7 @@
 import type { Dispatcher } from "undici";
 import { z } from "zod";
-import { type Clock, SECOND } from "../../src/clock.js";
-import { parseJson } from "../../src/model/answer.js";
-import { type Text, verbatim } from "../../src/text.js";
+import { type Clock, SECOND, type Text, verbatim } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
 import { exchange } from "../http/exchange.js";
 import { maybe } from "./fields.js";
 import { CAUSES } from "./reasons.js";

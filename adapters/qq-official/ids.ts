@@ -1,5 +1,5 @@
-import type { Chat } from "../../src/connector/port.js";
-import type { SpeakerId } from "../../src/inbox/segment.js";
+import type { SpeakerId } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 
 const PLATFORM = "qq-official";
 

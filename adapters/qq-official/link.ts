@@ -1,8 +1,7 @@
 import { WebSocket } from "ws";
 import { z } from "zod";
-import { type Clock, DAY, SECOND } from "../../src/clock.js";
-import { parseJson } from "../../src/model/answer.js";
-import { type Text, verbatim } from "../../src/text.js";
+import { type Clock, DAY, SECOND, type Text, verbatim } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
 import { maybe } from "./fields.js";
 import { CAUSES } from "./reasons.js";
 

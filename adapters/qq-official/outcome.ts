@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { SendOutcome } from "../../src/connector/port.js";
-import type { CodedText, Text } from "../../src/text.js";
+import type { CodedText, Text } from "../../src/base/index.js";
+import type { SendOutcome } from "../../src/ports/index.js";
 import { refusesAddress, refusesToken } from "./api.js";
 import { maybe, opaqueId } from "./fields.js";
 import { type Answer, detailsOf } from "./http.js";

@@ -1,5 +1,5 @@
-import { MINUTE } from "../../src/clock.js";
-import type { Chat } from "../../src/connector/port.js";
+import { MINUTE } from "../../src/base/index.js";
+import type { Chat } from "../../src/ports/index.js";
 import { keyOf } from "./ids.js";
 
 /** Each minute. The bot's is the rate for an unverified developer. */

@@ -1,4 +1,4 @@
-import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/text.js";
+import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/base/index.js";
 
 /** Everything that the operator may be told about the connection, each with its fix. */
 export interface Problem {

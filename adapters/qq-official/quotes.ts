@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { parseJson } from "../../src/model/answer.js";
+import { Recent } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
-import { Recent } from "./recent.js";
 
 const MAX_KNOWN = 5000;
 /** The bot's own latest messages are also kept in this many notes, each overwritten in turn. */
@@ -15,8 +15,8 @@ const slot = z.object({ count: z.int(), id: z.string(), index: z.string() });
 export class Quotes {
   readonly #context: Context;
   readonly #backlog: Backlog;
-  readonly #ids = new Recent<string, string>(MAX_KNOWN);
-  readonly #indexes = new Recent<string, string>(MAX_KNOWN);
+  readonly #ids = new Recent<string>(MAX_KNOWN);
+  readonly #indexes = new Recent<string>(MAX_KNOWN);
   #count = 0;
 
   constructor(context: Context, backlog: Backlog, notes: ReadonlyMap<string, string>) {
@@ -48,6 +48,6 @@ export class Quotes {
     this.heard(id, index);
     const count = ++this.#count;
     const note = new Map([[`${PREFIX}${count % SLOTS}`, JSON.stringify({ count, id, index })]]);
-    this.#backlog.add(() => this.#context.host.saveNotes(note));
+    this.#backlog.add(() => this.#context.events.saveNotes(note));
   }
 }

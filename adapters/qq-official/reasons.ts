@@ -1,4 +1,4 @@
-import { defineTexts, sentences, type Text, t } from "../../src/text.js";
+import { defineTexts, sentences, type Text, t } from "../../src/base/index.js";
 import { ADDRESS_NOT_ALLOWED } from "./problems.js";
 
 /** Why a call or a connection came to nothing. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { MediaKind, Segment, SpeakerId } from "../../src/inbox/segment.js";
-import { parseJson } from "../../src/model/answer.js";
+import type { MediaKind, Segment, SpeakerId } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
 import { line, maybe } from "./fields.js";
 
 const MENTION = /^<@!?([\w-]+)>$/;

@@ -1,4 +1,5 @@
-import type { Chat, Outgoing, SendOutcome } from "../../src/connector/port.js";
+import { Recent } from "../../src/base/index.js";
+import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
 import type { Api } from "./api.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
@@ -6,10 +7,9 @@ import { encodeSend, encodeUpload } from "./encode.js";
 import { openidOf } from "./ids.js";
 import { judgeSend, judgeUpload } from "./outcome.js";
 import { Pace } from "./pace.js";
+import type { Permissions } from "./permissions.js";
 import type { Quotes } from "./quotes.js";
 import { REASONS } from "./reasons.js";
-import { Recent } from "./recent.js";
-import type { Standings } from "./standings.js";
 
 const REMEMBERED = 5000;
 
@@ -17,7 +17,7 @@ const REMEMBERED = 5000;
 export interface Parts {
   backlog: Backlog;
   quotes: Quotes;
-  standings: Standings;
+  permissions: Permissions;
 }
 
 /** Sends bubbles, one attempt each, and acts on what QQ's answers show. */
@@ -27,10 +27,10 @@ export class Sender {
   readonly #parts: Parts;
   readonly #pace = new Pace();
   /** Bubbles that may have arrived. Should one be offered again, a refusal says nothing about its first try. */
-  readonly #inDoubt = new Recent<number, true>(REMEMBERED);
-  readonly #underReview = new Recent<string, Outgoing>(REMEMBERED);
+  readonly #inDoubt = new Recent<true, number>(REMEMBERED);
+  readonly #underReview = new Recent<Outgoing>(REMEMBERED);
   /** A review's result can overtake the answer that names the review. */
-  readonly #reviewed = new Recent<string, SendOutcome>(REMEMBERED);
+  readonly #reviewed = new Recent<SendOutcome>(REMEMBERED);
 
   constructor(context: Context, api: Api, parts: Parts) {
     this.#context = context;
@@ -48,23 +48,23 @@ export class Sender {
 
   /** Only a send without a window is counted, and only a chat that allows one can be made to wait. */
   takeSlot(chat: Chat): number | null {
-    if (this.#parts.standings.limitsOf(chat).needsWindow) return null;
+    if (this.#parts.permissions.limitsOf(chat).needsWindow) return null;
     return this.#pace.fullUntil(chat, this.#context.clock.now());
   }
 
   audited(auditId: string, outcome: SendOutcome): void {
     const outgoing = this.#underReview.get(auditId);
     this.#underReview.delete(auditId);
-    if (outgoing) this.#parts.backlog.add(() => this.#context.host.lateOutcome(outgoing, outcome));
+    if (outgoing) this.#parts.backlog.add(() => this.#context.events.lateOutcome(outgoing, outcome));
     else this.#reviewed.set(auditId, outcome);
   }
 
   async #attempt(outgoing: Outgoing): Promise<SendOutcome> {
-    const { quotes, standings } = this.#parts;
+    const { quotes, permissions } = this.#parts;
     const { chat, window, media } = outgoing;
     const openid = openidOf(this.#context.options.appId, chat);
     if (!openid) return { kind: "refused", reason: REASONS.otherBot };
-    if (!window && standings.limitsOf(chat).needsWindow) return { kind: "refused", reason: REASONS.noWindow };
+    if (!window && permissions.limitsOf(chat).needsWindow) return { kind: "refused", reason: REASONS.noWindow };
     if (!window) this.#pace.count(chat, this.#context.clock.now());
 
     const token = await this.#api.token();
@@ -75,7 +75,7 @@ export class Sender {
     const { path, body } = encodeSend(outgoing, openid, quotes.indexOf(outgoing.quotes), file);
     const { outcome, bar, index, auditId } = judgeSend(await this.#api.call(token, path, body));
 
-    if (bar) standings.refused(chat, bar);
+    if (bar) permissions.refused(chat, bar);
     if (index && outcome.kind === "sent" && outcome.platformId) quotes.sent(outcome.platformId, index);
     if (!auditId) return outcome;
     const reviewed = this.#reviewed.get(auditId);

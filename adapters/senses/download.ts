@@ -1,10 +1,9 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { Agent, type Dispatcher, request } from "undici";
-import { type Clock, SECOND } from "../../src/clock.js";
-import { MEGABYTE, tooLarge } from "../../src/senses/formats.js";
-import type { Senses, Unread } from "../../src/senses/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import { type Clock, defineTexts, SECOND, t } from "../../src/base/index.js";
+import { MEGABYTE, tooLarge } from "../../src/features/senses/index.js";
+import type { Senses, Unread } from "../../src/ports/index.js";
 import { isPublic } from "./addresses.js";
 
 const MAX_REDIRECTS = 3;

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Clock } from "../../src/clock.js";
-import { parseJson } from "../../src/model/answer.js";
-import type { Interpretation, Interpreter, Media } from "../../src/senses/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import type { Clock } from "../../src/base/index.js";
+import { defineTexts, t } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
+import type { Interpretation, Interpreter, Media } from "../../src/ports/index.js";
 import { createCaller, type Outcome } from "../model/caller.js";
 import { toFailure } from "../model/failures.js";
 import type { EndpointOptions } from "../model/options.js";

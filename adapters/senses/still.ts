@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
 import { crc32, deflate } from "node:zlib";
 import { GifReader } from "omggif";
-import type { Media } from "../../src/senses/port.js";
+import type { Media } from "../../src/ports/index.js";
 
 /** A few bytes of GIF can claim gigabytes of pixels. */
 const MAX_PIXELS = 2048 * 2048;

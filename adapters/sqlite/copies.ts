@@ -1,11 +1,11 @@
 import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
-import { type Ledger, ROWS_AT_ONCE, tablesOf } from "../../src/store/copy.js";
-import type { Db } from "../../src/store/store.js";
-import { type Text, t, verbatim } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type Text, t, UserError, verbatim } from "../../src/base/index.js";
+import type { Db } from "../../src/store/index.js";
+import { ROWS_AT_ONCE, type StoreCopy, tablesOf } from "../../src/store/index.js";
 import { renamePatiently } from "../files/rename.js";
-import { type Connection, connect, firstValue } from "./connection.js";
+import type { Connection } from "./binding.js";
+import { connect, firstValue } from "./connection.js";
 
 const WAIT_MS = 60_000;
 
@@ -66,7 +66,7 @@ export async function rewriteStore(file: string): Promise<boolean> {
 }
 
 /** `db` must be within one write. */
-export function ledgerOf(db: Db): Ledger {
+export function copyOf(db: Db): StoreCopy {
   return {
     db,
     async *rows(table) {

@@ -1,8 +1,7 @@
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
-import { driverOver } from "../../src/store/driver.js";
-import { DIRECT, type Prepared } from "../../src/store/statement.js";
-import type { Db } from "../../src/store/store.js";
-import type { Connection, RunResult } from "./connection.js";
+import type { Db } from "../../src/store/index.js";
+import { DIRECT, driverOver, type Prepared } from "../../src/store/index.js";
+import type { Connection, RunResult } from "./binding.js";
 
 /** The endings of an `insertion` and a `conditional`. SQLite knows both without the temporary table that RETURNING builds. */
 const KNOWN_ANYWAY: [ending: string, toRows: (result: RunResult) => object[]][] = [

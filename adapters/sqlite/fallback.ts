@@ -4,7 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import type { DatabaseSync, StatementSyncInstance } from "@photostructure/sqlite";
 import Sqlite from "better-sqlite3";
-import type { Connection, Options, RunResult, Statement } from "./connection.js";
+import type { Connection, Options, RunResult, Statement } from "./binding.js";
 
 /** An error from a statement that returns rows has SQLite's words, but not its code. */
 const CODES = new Map([

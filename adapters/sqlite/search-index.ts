@@ -1,5 +1,6 @@
-import type { SearchIndex } from "../../src/store/search-index.js";
-import { type Connection, firstValue } from "./connection.js";
+import type { SearchIndex } from "../../src/store/index.js";
+import type { Connection } from "./binding.js";
+import { firstValue } from "./connection.js";
 
 export function hasSearchIndex(database: Connection): boolean {
   return firstValue(database, "select 1 from sqlite_schema where name = 'search'") !== undefined;

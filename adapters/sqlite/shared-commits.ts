@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
-import { StoreUnavailable } from "../../src/store/store.js";
-import { t } from "../../src/text.js";
-import { type Connection, failedWith, type Statement } from "./connection.js";
+import { t } from "../../src/base/index.js";
+import { StoreUnavailable } from "../../src/store/index.js";
+import type { Connection, Statement } from "./binding.js";
+import { failedWith } from "./connection.js";
 
 /** Bounds how long one commit keeps the event loop and the write lock. */
 const MAX_BATCH = 256;

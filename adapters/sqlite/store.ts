@@ -1,8 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type BeforeUpgrade, knownVersion, migrate } from "../../src/store/migrate.js";
-import { type Store, StoreUnavailable } from "../../src/store/store.js";
-import { t } from "../../src/text.js";
+import { t } from "../../src/base/index.js";
+import { type BeforeUpgrade, knownVersion, migrate, type Store, StoreUnavailable } from "../../src/store/index.js";
 import { connect, failedWith, firstValue } from "./connection.js";
 import { kyselyOver } from "./driver.js";
 import { createSearchIndex, hasSearchIndex, searchIndexIn } from "./search-index.js";

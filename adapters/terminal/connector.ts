@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Clock } from "../../src/clock.js";
-import type { Chat, Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import type { Segment } from "../../src/inbox/segment.js";
+import type { Clock, Segment } from "../../src/base/index.js";
+import type { Chat, Connector, ConnectorEvents, Outgoing, SendOutcome } from "../../src/ports/index.js";
 
 export interface Typed {
   chat: Chat;
@@ -15,7 +14,7 @@ export class TerminalConnector implements Connector {
   readonly maxTextLength = 4000;
   readonly #clock: Clock;
   readonly #show: (outgoing: Outgoing) => void;
-  #host: ConnectorHost | undefined;
+  #events: ConnectorEvents | undefined;
 
   constructor(clock: Clock, show: (outgoing: Outgoing) => void, id = "terminal") {
     this.id = id;
@@ -23,16 +22,16 @@ export class TerminalConnector implements Connector {
     this.#show = show;
   }
 
-  async start(host: ConnectorHost): Promise<void> {
-    this.#host = host;
-    await host.report({ state: "online", account: { id: `${this.id}:persona`, name: "" }, since: this.#clock.now() });
+  async start(events: ConnectorEvents): Promise<void> {
+    this.#events = events;
+    await events.report({ state: "online", account: { id: `${this.id}:persona`, name: "" }, since: this.#clock.now() });
   }
 
   /** Resolves once the line is stored. */
   async type({ chat, speaker, text }: Typed): Promise<void> {
     const segments: Segment[] = [{ kind: "text", text }];
     const message = { chat, segments, platformId: randomUUID(), sentAt: this.#clock.now() };
-    await this.#host?.accept({ ...message, speaker: { id: `${this.id}:${speaker}`, name: speaker } });
+    await this.#events?.accept({ ...message, speaker: { id: `${this.id}:${speaker}`, name: speaker } });
   }
 
   async send(outgoing: Outgoing): Promise<SendOutcome> {
@@ -41,6 +40,6 @@ export class TerminalConnector implements Connector {
   }
 
   async stop(): Promise<void> {
-    this.#host = undefined;
+    this.#events = undefined;
   }
 }

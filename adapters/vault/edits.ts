@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Edit } from "../../src/memory/mirror.js";
-import type { CodedText } from "../../src/text.js";
+import type { CodedText } from "../../src/base/index.js";
+import type { Edit } from "../../src/memory/index.js";
 import { EDITABLE, isGenerated, recordIn } from "./layout.js";
 import { BrokenFile, entriesOf, type List, markOf, readList } from "./markdown.js";
 import { FLAWS } from "./texts.js";

@@ -1,8 +1,7 @@
-import { SELF } from "../../src/inbox/conversations.js";
-import { stampOf } from "../../src/local-time.js";
-import { dayOf } from "../../src/memory/lines.js";
-import type { Contents } from "../../src/memory/mirror.js";
-import { DOCUMENTS, type MemoryRecord, type NewRecord } from "../../src/memory/records.js";
+import { stampOf } from "../../src/base/index.js";
+import { SELF } from "../../src/chat/index.js";
+import type { Contents } from "../../src/memory/index.js";
+import { DOCUMENTS, dayOf, type MemoryRecord, type NewRecord } from "../../src/memory/index.js";
 import { hasOwnLines, type List, readList, renderList, toMarkdown } from "./markdown.js";
 
 /** An id as a file name that is valid everywhere, and distinct even where case is not. Names never become paths. */

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { type Document, parseDocument } from "yaml";
 import { z } from "zod";
-import { MAX_RECORD_LENGTH } from "../../src/memory/records.js";
-import type { CodedText } from "../../src/text.js";
+import type { CodedText } from "../../src/base/index.js";
+import { MAX_RECORD_LENGTH } from "../../src/memory/index.js";
 import { FLAWS } from "./texts.js";
 
 /** The operator's mistake. */

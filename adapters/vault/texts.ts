@@ -1,4 +1,4 @@
-import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/text.js";
+import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/base/index.js";
 
 /** Why a file is left alone. None holds any of the file's text. */
 export const FLAWS = defineTexts("vault.flaw", {

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { clear, raise } from "../../src/alerts/alerts.js";
-import { getConversation, SELF } from "../../src/inbox/conversations.js";
-import { applyEdits, contentsOf, getMirror, listMirrors, markMirrored } from "../../src/memory/mirror.js";
-import type { Transactions, Tx } from "../../src/store/transaction.js";
-import type { CodedText, Text } from "../../src/text.js";
+import type { CodedText, Text } from "../../src/base/index.js";
+import { getConversation, SELF } from "../../src/chat/index.js";
+import { applyEdits, contentsOf, getMirror, listMirrors, markMirrored } from "../../src/memory/index.js";
+import type { Transactions, Tx } from "../../src/store/index.js";
+import { clearAlert, raiseAlert } from "../../src/store/index.js";
 import { editableIn, editsIn, type Reading, readFolder } from "./edits.js";
 import { folderOf, GENERATED, isGenerated, renderFolder } from "./layout.js";
 import { entriesOf, hasOwnLines, markOf, renderList } from "./markdown.js";
@@ -79,8 +79,8 @@ export class Vault {
       ]);
       const cause = `vault:${conversation}`;
       await (broken.length > 0
-        ? raise(tx, { cause, problem: ALERT.broken(broken), fix: ALERT.correct })
-        : clear(tx, cause));
+        ? raiseAlert(tx, { cause, problem: ALERT.broken(broken), fix: ALERT.correct })
+        : clearAlert(tx, cause));
       return broken.map((each) => leftAlone(...each));
     });
   }

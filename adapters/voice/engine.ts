@@ -1,8 +1,5 @@
-import type { Clock } from "../../src/clock.js";
-import type { Log } from "../../src/log.js";
-import type { Failure, FailureKind } from "../../src/model/port.js";
-import type { Synthesis } from "../../src/speech/port.js";
-import type { CodedText } from "../../src/text.js";
+import type { Clock, CodedText } from "../../src/base/index.js";
+import type { Failure, FailureKind, Log, Synthesis } from "../../src/ports/index.js";
 
 export interface Reference {
   audio?: string;

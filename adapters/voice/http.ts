@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/index.js";
 import { openConnections } from "../http/connections.js";
 import { exchange } from "../http/exchange.js";
 import { type Failed, failed } from "./engine.js";

@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { resolve } from "node:path";
-import { SECOND } from "../../src/clock.js";
-import { type CodedText, defineTexts, t } from "../../src/text.js";
+import { type CodedText, defineTexts, SECOND, t } from "../../src/base/index.js";
 import { type Failed, failed, type Ports } from "./engine.js";
 
 export interface ProcessOptions {

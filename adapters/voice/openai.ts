@@ -1,4 +1,4 @@
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/index.js";
 import { toCompletion } from "../model/response.js";
 import { type Engine, failed, type Ports } from "./engine.js";
 import { Http } from "./http.js";

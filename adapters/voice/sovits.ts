@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
-import type { Synthesis } from "../../src/speech/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/index.js";
+import type { Synthesis } from "../../src/ports/index.js";
 import { type Engine, type Failed, failed, type Ports, type Preset, type Reference } from "./engine.js";
 import { type Answer, Http } from "./http.js";
 import { Managed, type ProcessOptions } from "./managed.js";
@@ -74,12 +74,12 @@ export class Sovits implements Engine {
 
   async #say(text: string, preset: Preset, reference: Reference, signal: AbortSignal): Promise<Synthesis> {
     const { audio = "", transcript, language = preset.language } = reference;
-    const obstacle =
+    const reason =
       (this.#folder && missingFile(this.#folder, [audio, preset.gptWeights, preset.sovitsWeights])) ||
       (await this.#managed?.ready(signal)) ||
       (await this.#load("/set_gpt_weights", preset.gptWeights, signal)) ||
       (await this.#load("/set_sovits_weights", preset.sovitsWeights, signal));
-    if (obstacle) return obstacle;
+    if (reason) return reason;
     const answer = await this.#http.call("/tts", signal, {
       text: text.toWellFormed().replace(PICTURES, " ").trim(),
       text_lang: preset.language,

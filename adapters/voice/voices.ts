@@ -1,10 +1,7 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
-import { SECOND } from "../../src/clock.js";
-import type { Endpoint } from "../../src/model/port.js";
-import type { Voice, Voices } from "../../src/speech/port.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { SECOND, t, UserError } from "../../src/base/index.js";
+import type { Endpoint, Voice, Voices } from "../../src/ports/index.js";
 import type { Engine, Ports, Preset } from "./engine.js";
 import { type OpenAiOptions, openAiEngine } from "./openai.js";
 import { missingFile, Sovits, type SovitsOptions } from "./sovits.js";

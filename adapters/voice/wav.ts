@@ -1,5 +1,5 @@
-import type { Synthesis } from "../../src/speech/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/index.js";
+import type { Synthesis } from "../../src/ports/index.js";
 import { failed } from "./engine.js";
 import type { Answer } from "./http.js";
 

@@ -1,7 +1,6 @@
-import type { Webhook } from "../../src/alerts/alert.js";
-import { parseJson } from "../../src/model/answer.js";
-import { defineTexts, t } from "../../src/text.js";
-import { prefixOf } from "../../src/turn/quoting.js";
+import { defineTexts, prefixOf, t } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
+import type { Webhook } from "../../src/ports/index.js";
 
 /** `{{title}}` and `{{text}}` are filled in, in the URL and in any string of the body. */
 export interface WebhookOptions {

@@ -1,15 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
-import { systemClock as clock, DAY } from "../../src/clock.js";
-import { saveFigures } from "../../src/figures/tally.js";
-import { catchUpIndex } from "../../src/memory/indexing.js";
-import type { Tx } from "../../src/store/transaction.js";
-import { NOTHING_SHOWN } from "../../src/turn/turns.js";
+import { systemClock as clock, DAY } from "../../src/base/index.js";
+import { NOTHING_SHOWN } from "../../src/chat/index.js";
+import { catchUpIndex } from "../../src/memory/index.js";
+import { saveStats } from "../../src/reports/index.js";
+import type { Tx } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { API } from "../console/api/index.js";
 import { createConsole } from "../console/server.js";
-import { engineOf, type Home, SILENT } from "../home.js";
+import { engineOf, type Home, SILENT } from "../home/home.js";
 import { percentile } from "./rig.js";
 
 const REPLIES = 200_000;
@@ -92,16 +92,16 @@ export async function timeReads(filled: Home, conversations: number): Promise<ob
   const home = { ...filled, config: { ...filled.config, console: { ...filled.config.console, token: TOKEN } } };
   const model = { route: () => [], complete: () => Promise.reject(new Error("Viewing must not call the model")) };
   const ports = { model, clock, log: SILENT, queue: new LocalQueue() };
-  const persona = engineOf(home, ports);
-  for (let from = 0; from < REPLIES; from += AT_ONCE) await persona.run((tx) => addReplies(tx, from, conversations));
+  const engine = engineOf(home, ports);
+  for (let from = 0; from < REPLIES; from += AT_ONCE) await engine.run((tx) => addReplies(tx, from, conversations));
   // As a running bridge would have.
-  while (await persona.run(saveFigures));
-  await catchUpIndex(persona);
+  while (await engine.run(saveStats));
+  await catchUpIndex(engine);
   writeFileSync(join(home.folder, "config.yaml"), "{}");
   const app = await createConsole({
     ...ports,
     home,
-    persona,
+    engine,
     page: new TerminalConnector(clock, () => {}, "console"),
     closing: new AbortController().signal,
     config: () => home.config,

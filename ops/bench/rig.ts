@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { built } from "../built.js";
-import type { Role } from "../roles.js";
+import { built } from "../home/built.js";
+import type { Role } from "../parts/roles.js";
 
 const CLI = built("bin/main.js");
 const TOKEN = "benchmark";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { built } from "../built.js";
+import { built } from "../home/built.js";
 import { percentile, Rig, residentMb } from "./rig.js";
 import { POSTGRES, withDatabase, withRedis } from "./servers.js";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { MINUTE } from "../../src/clock.js";
+import { MINUTE } from "../../src/base/index.js";
 import { Rig } from "./rig.js";
 import { POSTGRES, withDatabase, withRedis } from "./servers.js";
 

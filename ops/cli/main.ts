@@ -1,17 +1,16 @@
 #!/usr/bin/env node
 import { Option } from "commander";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
-import { local, printError, textOfError } from "../language.js";
-import { ROLES } from "../roles.js";
-import { addCharacterCommands } from "./character-commands.js";
-import { addLifeCommands } from "./life-commands.js";
-import { addMemoryCommands } from "./memory-commands.js";
-import { addOutboxCommands } from "./outbox-commands.js";
-import { addPortraitCommands } from "./portrait-commands.js";
+import { t, UserError } from "../../src/base/index.js";
+import { local, printError, textOfError } from "../home/language.js";
+import { ROLES } from "../parts/roles.js";
+import { addCharacterCommands } from "./characters/commands.js";
+import { addLifeCommands } from "./life/commands.js";
+import { addMemoryCommands } from "./memory/commands.js";
+import { addOutboxCommands } from "./outbox/commands.js";
+import { addModelCommands } from "./persona-model/commands.js";
 import { Program } from "./program.js";
-import { addStickerCommands } from "./sticker-commands.js";
-import { addStoreCommands } from "./store-commands.js";
+import { addStickerCommands } from "./stickers/commands.js";
+import { addStoreCommands } from "./store/commands.js";
 
 // Each command is loaded when it runs, so that the bridge holds no other in memory.
 const program = new Program("persona-bridge")
@@ -36,18 +35,18 @@ program
       local(t("只运行这些部分；需要 redisUrl", "run only these parts; needs redisUrl")),
     ).choices(ROLES),
   )
-  .action(async (options) => (await import("./start.js")).start(options));
+  .action(async (options) => (await import("./run/start.js")).start(options));
 
 program
   .command("console")
   .description(local(t("打印一个新的控制台登录链接", "print a new login link for the web console")))
-  .action(async () => (await import("./console.js")).printLink());
+  .action(async () => (await import("./run/console.js")).printLink());
 
 program
   .command("status")
   .description(local(t("显示存了什么、在等什么、哪里有问题", "show what is stored, waiting and wrong")))
   .option("--json", local(t("输出 JSON", "print JSON")))
-  .action(async (options) => (await import("./status.js")).status(options));
+  .action(async (options) => (await import("./check/status.js")).status(options));
 
 program
   .command("doctor")
@@ -68,12 +67,12 @@ program
       ),
     ),
   )
-  .action(async (options) => (await import("./doctor.js")).doctor(options));
+  .action(async (options) => (await import("./check/doctor.js")).doctor(options));
 
 program
   .command("login <connector>")
   .description(local(t("扫码登录一个 B 站连接", "log a Bilibili connector in, by a QR code")))
-  .action(async (name) => (await import("./login.js")).login(name));
+  .action(async (name) => (await import("./run/login.js")).login(name));
 program
   .command("resume <connector>")
   .description(
@@ -84,27 +83,27 @@ program
       ),
     ),
   )
-  .action(async (name) => (await import("./login.js")).resume(name));
+  .action(async (name) => (await import("./run/login.js")).resume(name));
 
 program
   .command("wake")
   .description(local(t("叫醒角色", "end the persona's sleep")))
-  .action(async () => (await import("./life.js")).wake());
+  .action(async () => (await import("./life/life.js")).wake());
 program
   .command("mute")
   .description(local(t("不让角色主动发消息；回复照常", "stop the persona from writing first; it still replies")))
-  .action(async () => (await import("./life.js")).mute(true));
+  .action(async () => (await import("./life/life.js")).mute(true));
 program
   .command("unmute")
   .description(local(t("重新允许角色主动发消息", "let the persona write first again")))
-  .action(async () => (await import("./life.js")).mute(false));
+  .action(async () => (await import("./life/life.js")).mute(false));
 
 program
   .command("alerts")
   .description(local(t("检查告警能否通知到你", "check how alerts reach you")))
   .command("test")
   .description(local(t("向 webhook 和主人发一条测试告警", "send a test alert to the webhook and the owners")))
-  .action(async () => (await import("./life.js")).testAlerts());
+  .action(async () => (await import("./life/life.js")).testAlerts());
 
 addMemoryCommands(program);
 addStoreCommands(program);
@@ -114,7 +113,7 @@ addOutboxCommands(program);
 program
   .command("chat")
   .description(local(t("在这个终端里和角色聊天", "talk to the persona in this terminal")))
-  .action(async () => (await import("./chat.js")).chat());
+  .action(async () => (await import("./run/chat.js")).chat());
 
 program
   .command("eval")
@@ -127,7 +126,7 @@ program
     ),
   )
   .option("--yes", local(t("不询问，直接接受费用", "accept the cost without being asked")))
-  .action(async (options) => (await import("./eval.js")).evaluate(options));
+  .action(async (options) => (await import("./check/eval.js")).evaluate(options));
 
 program
   .command("demo")
@@ -136,11 +135,11 @@ program
       t("用编排好的一周演示控制台；不需要账号或密钥", "open the console on a scripted week; needs no account or key"),
     ),
   )
-  .action(async () => (await import("./demo.js")).demo());
+  .action(async () => (await import("./run/demo.js")).demo());
 
 addCharacterCommands(program);
 addStickerCommands(program);
-addPortraitCommands(program);
+addModelCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,7 +1,7 @@
 import { Command, type ErrorOptions, Help } from "commander";
-import { t } from "../../src/text.js";
-import { local } from "../language.js";
-import { widthOf } from "./columns.js";
+import { t } from "../../src/base/index.js";
+import { local } from "../home/language.js";
+import { widthOf } from "./terminal/columns.js";
 
 const HELP = local(t("显示命令的帮助", "display help for command"));
 

@@ -2,13 +2,12 @@ import { isIP } from "node:net";
 import { fastifyCookie } from "@fastify/cookie";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../src/clock.js";
-import { beginAction, hasAction } from "../../src/operator/actions.js";
-import { type Text, t } from "../../src/text.js";
+import { MINUTE, SECOND, type Text, t } from "../../src/base/index.js";
+import { beginAction, hasAction } from "../../src/reports/index.js";
+import { LIFETIME_MS, Passes } from "../home/passes.js";
 import type { Context } from "./context.js";
 import { parse } from "./input.js";
 import { LOGIN_PAGE, LOGIN_POLICY } from "./login-page.js";
-import { LIFETIME_MS, Passes } from "./passes.js";
 
 const HEADERS = {
   "content-security-policy":
@@ -49,7 +48,7 @@ function isOurOrigin({ method, headers: { origin = "", host } }: FastifyRequest)
 }
 
 /** Closes every route but `/healthz` and `/login`, whoever adds it and whenever. */
-export async function guard(app: FastifyInstance, { home, persona, clock }: Context): Promise<void> {
+export async function guard(app: FastifyInstance, { home, engine, clock }: Context): Promise<void> {
   const { hosts, listen } = home.config.console;
   const passes = await Passes.of(home);
   const guesses = new Guesses();
@@ -114,7 +113,7 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
     const code = passes.check("code", secret, clock.now());
     if (!admits(reply, code !== null || passes.isToken(secret))) return reply;
     // A code's receipt is what makes it good only once.
-    if (code !== null && !(await persona.run((tx) => beginAction(tx, code, "login", "done"))))
+    if (code !== null && !(await engine.run((tx) => beginAction(tx, code, "login", "done"))))
       return refuse(reply, 401, WRONG);
     const secure = request.headers.origin?.startsWith("https:");
     const options = {
@@ -129,7 +128,7 @@ export async function guard(app: FastifyInstance, { home, persona, clock }: Cont
 
   app.post("/logout", async (request, reply) => {
     const session = await sessionOf(request);
-    if (session) await persona.run((tx) => beginAction(tx, session, "logout", "done"));
+    if (session) await engine.run((tx) => beginAction(tx, session, "logout", "done"));
     return reply.clearCookie(cookie).send({});
   });
 }

@@ -1,11 +1,9 @@
 import type { TerminalConnector } from "../../adapters/terminal/connector.js";
 import type { Config } from "../../config/load.js";
-import type { Clock } from "../../src/clock.js";
-import type { Log } from "../../src/log.js";
-import type { Model } from "../../src/model/port.js";
-import type { Persona } from "../../src/persona.js";
-import type { Queue } from "../../src/work/queue.js";
-import type { Home } from "../home.js";
+import type { Clock } from "../../src/base/index.js";
+import type { Engine } from "../../src/engine/index.js";
+import type { Log, Model, Queue } from "../../src/ports/index.js";
+import type { Home } from "../home/home.js";
 
 /** The running bridge, as the console sees it. */
 export interface Context {
@@ -13,7 +11,7 @@ export interface Context {
   home: Home;
   /** As last reloaded. */
   config(): Config;
-  persona: Persona;
+  engine: Engine;
   model: Model;
   queue: Queue;
   clock: Clock;

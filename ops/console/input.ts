@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { stock, textOf } from "../../config/issues.js";
-import { type Language, t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type Language, t, UserError } from "../../src/base/index.js";
 
 /** A request that does not fit its route's schema. */
 export class BadInput extends UserError {}

@@ -1,11 +1,18 @@
 import type { FastifyInstance } from "fastify";
-import { standingAlerts } from "../../src/alerts/alerts.js";
-import { SECOND } from "../../src/clock.js";
-import { BOUNDS, type Histogram, noFigures, type Use } from "../../src/figures/figures.js";
-import { keepFigures } from "../../src/figures/keep.js";
-import { EVER, readFigures } from "../../src/figures/tally.js";
-import { countOwed } from "../../src/operator/owed.js";
-import { WORK_STATES, workDepths } from "../../src/work/listing.js";
+import { SECOND } from "../../src/base/index.js";
+import {
+  BOUNDS,
+  countOwed,
+  EVER,
+  type Histogram,
+  keepStats,
+  noStats,
+  readStats,
+  type Use,
+  WORK_STATES,
+  workDepths,
+} from "../../src/reports/index.js";
+import { activeAlerts } from "../../src/store/index.js";
 import { presentOf } from "./api/overview.js";
 import type { Context } from "./context.js";
 
@@ -44,32 +51,32 @@ function histogram(name: string, help: string, { counts, seconds }: Histogram): 
 
 /** A label holds a fixed word, or a connector's id or a model's name from the config. Never anything from a chat. */
 async function collect(context: Context): Promise<object[]> {
-  const { home, persona, clock } = context;
+  const { home, engine, clock } = context;
   const now = clock.now();
   const { outbox, connectors, sleep, muted, spent } = await presentOf(context);
   const owed = await countOwed(home.store);
   const depths = await workDepths(home.store, now);
-  const figures = (await readFigures(home.store, now, [EVER])).periods[0]?.figures ?? noFigures();
-  const { tokensPerDay, costPerDay } = persona.settings.budget;
+  const stats = (await readStats(home.store, now, [EVER])).periods[0]?.figures ?? noStats();
+  const { tokensPerDay, costPerDay } = engine.settings.budget;
 
   const by = (label: string, values: Record<string, number | null>): Sample[] =>
     Object.entries(values).flatMap(([key, value]) => (value === null ? [] : { labels: { [label]: key }, value }));
   const byUse = (field: Exclude<keyof Use, "purpose" | "model" | "answers">): Sample[] =>
-    figures.uses.map((use) => ({ labels: { purpose: use.purpose, model: use.model }, value: use[field] }));
+    stats.uses.map((use) => ({ labels: { purpose: use.purpose, model: use.model }, value: use[field] }));
   const work = depths.flatMap((depth) =>
     WORK_STATES.map((state) => ({ labels: { kind: depth.kind, state }, value: depth[state] })),
   );
   const ages = depths.map(({ kind, dueSince }) => ({ labels: { kind }, value: (now - (dueSince ?? now)) / SECOND }));
   const online = connectors.map(({ id, state }) => ({ labels: { connector: id }, value: Number(state === "online") }));
   const badInputs = connectors.map(({ id, badInputs }) => ({ labels: { connector: id }, value: badInputs }));
-  const messages = by("direction", { in: figures.heard, out: figures.said });
+  const messages = by("direction", { in: stats.heard, out: stats.said });
   const caps = by("unit", { tokens: tokensPerDay, cost: costPerDay });
 
   return [
-    gauge("persona_store_writable", "0 if the store has lately refused a write.", Number(persona.fault === null)),
+    gauge("persona_store_writable", "0 if the store has lately refused a write.", Number(engine.fault === null)),
     gauge("persona_asleep", "1 while the persona sleeps.", Number(sleep.asleep)),
     gauge("persona_muted", "1 while it may not write first.", Number(muted)),
-    gauge("persona_alerts", "Standing alerts.", (await standingAlerts(home.store, now)).length),
+    gauge("persona_alerts", "Standing alerts.", (await activeAlerts(home.store, now)).length),
     gauge("persona_connector_online", "1 while the account can send.", online),
     counter("persona_connector_bad_inputs_total", "Input that could not be decoded.", badInputs),
     gauge("persona_work", "Work that is owed.", work),
@@ -78,8 +85,8 @@ async function collect(context: Context): Promise<object[]> {
     gauge("persona_messages_pending", "Messages that are owed a turn.", owed.pending),
     gauge("persona_turns_failed", "Failed turns that nothing has followed.", owed.failedTurns),
     counter("persona_messages_total", "Messages stored, imported ones included.", messages),
-    histogram("persona_reply_latency_seconds", "From a message to its reply's first bubble.", figures.replyLatency),
-    histogram("persona_call_latency_seconds", "How long answered model calls took.", figures.callLatency),
+    histogram("persona_reply_latency_seconds", "From a message to its reply's first bubble.", stats.replyLatency),
+    histogram("persona_call_latency_seconds", "How long answered model calls took.", stats.callLatency),
     counter("persona_calls_total", "Model calls that have ended.", byUse("calls")),
     counter("persona_calls_failed_total", "Those that brought no usable answer.", byUse("failed")),
     counter(
@@ -99,7 +106,7 @@ async function collect(context: Context): Promise<object[]> {
 export function serveMetrics(app: FastifyInstance, context: Context): void {
   let stopKeeping = (): void => {};
   app.addHook("onListen", async () => {
-    stopKeeping = keepFigures(context.persona, context.clock, context.log);
+    stopKeeping = keepStats(context.engine, context.clock, context.log);
   });
   app.addHook("onClose", async () => stopKeeping());
 

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
-import { t } from "../../src/text.js";
-import { connectorQueue } from "../../src/work/scheduler.js";
+import { t } from "../../src/base/index.js";
+import { connectorQueue } from "../../src/store/index.js";
 import type { BullMqQueue } from "../../workers/bullmq-queue.js";
 import type { Context } from "./context.js";
 

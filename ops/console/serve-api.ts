@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { beginAction, doubtRunning, endAction } from "../../src/operator/actions.js";
-import { t, worded } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError, worded } from "../../src/base/index.js";
+import { beginAction, doubtRunning, endAction } from "../../src/reports/index.js";
 import { API } from "./api/index.js";
 import type { Context } from "./context.js";
 import { parse } from "./input.js";
@@ -24,24 +23,24 @@ const keySchema = z
   .default(randomUUID);
 
 async function underReceipt(
-  { persona }: Context,
+  { engine }: Context,
   id: string,
   name: string,
   run: () => Promise<unknown>,
 ): Promise<unknown> {
-  if (!(await persona.run((tx) => beginAction(tx, id, name, "running"))))
+  if (!(await engine.run((tx) => beginAction(tx, id, name, "running"))))
     throw new UserError(
       t("这个请求已经收到过，不会再执行一次。", "This request has arrived before, and is not run again."),
     );
   const [outcome] = await Promise.allSettled([run()]);
   const state = outcome.status === "fulfilled" ? "done" : outcome.reason instanceof UserError ? "refused" : "unknown";
-  await persona.run((tx) => endAction(tx, id, state));
+  await engine.run((tx) => endAction(tx, id, state));
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;
 }
 
 export async function serveApi(app: FastifyInstance, context: Context): Promise<void> {
-  await context.persona.run(doubtRunning);
+  await context.engine.run(doubtRunning);
   for (const [name, { method, schema, run }] of Object.entries<Route>(API)) {
     app.route({
       method,

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import type { FastifyInstance } from "fastify";
-import { built } from "../built.js";
+import { built } from "../home/built.js";
 
 const BUILT = built("ops/console/public");
 const TYPES: Record<string, string> = {

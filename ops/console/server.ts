@@ -1,6 +1,5 @@
 import { type FastifyError, type FastifyInstance, fastify, type RouteOptions } from "fastify";
-import { LANGUAGES, t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { LANGUAGES, t, UserError } from "../../src/base/index.js";
 import { guard } from "./access.js";
 import type { Context } from "./context.js";
 import { BadInput } from "./input.js";
@@ -39,7 +38,7 @@ export async function createConsole(
 
   // Open to anyone, so it says only whether messages can be stored.
   app.get("/healthz", (_, reply) =>
-    context.persona.fault === null
+    context.engine.fault === null
       ? reply.send({ status: "ok" })
       : reply.code(503).send({ status: "store_unavailable" }),
   );

@@ -1,4 +1,4 @@
-import { CodedText, type Language, Text } from "../../src/text.js";
+import { CodedText, type Language, Text } from "../../src/base/index.js";
 
 /** The page's own header. A browser or a library sends `Accept-Language` unasked, which would change a script's answers. */
 export const LANGUAGE_HEADER = "console-language";

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { settingsOf } from "../../config/load.js";
-import { raise } from "../../src/alerts/alerts.js";
-import type { Log } from "../../src/log.js";
+import type { Log } from "../../src/ports/index.js";
+import { raiseAlert } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Context } from "../console/context.js";
-import { engineOf, openHome } from "../home.js";
-import { watchConfig } from "../live-config.js";
+import { engineOf, openHome } from "../home/home.js";
+import { watchConfig } from "../parts/live-config.js";
 import { LINES, liveWeek, weekStart } from "./live.js";
 import { PRICES, ScriptedModel } from "./model.js";
 import { ScriptedPlatform } from "./platform.js";
@@ -46,17 +46,17 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   const platforms = { qq: new ScriptedPlatform("qq", clock), bilibili: new ScriptedPlatform("bilibili", clock) };
   const page = new TerminalConnector(clock, () => {}, "console");
   const ports = { clock, log, model: new ScriptedModel(LINES, clock), queue: new LocalQueue() };
-  const persona = engineOf(home, { ...ports, connectors: [...Object.values(platforms), page], soleName: "demo" });
-  await persona.open();
-  await liveWeek(persona, clock, platforms);
-  await persona.run((tx) => raise(tx, { cause: "demo", problem: DISCLAIMER, fix: TEXTS.forReal }));
+  const engine = engineOf(home, { ...ports, connectors: [...Object.values(platforms), page], soleName: "demo" });
+  await engine.open();
+  await liveWeek(engine, clock, platforms);
+  await engine.run((tx) => raiseAlert(tx, { cause: "demo", problem: DISCLAIMER, fix: TEXTS.forReal }));
 
   let { config } = home;
   const closing = new AbortController();
   const { reload, stop } = watchConfig(folder, clock, {
     changed(edited) {
       config = edited;
-      return persona.updateSettings(settingsOf(edited));
+      return engine.updateSettings(settingsOf(edited));
     },
     refused: async (why) => log.error({}, why.en),
   });
@@ -65,7 +65,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
     context: {
       ...ports,
       home,
-      persona,
+      engine,
       page,
       reload,
       closing: closing.signal,
@@ -76,7 +76,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
     async close() {
       closing.abort();
       stop();
-      await persona.close();
+      await engine.close();
       await store.close();
     },
   };

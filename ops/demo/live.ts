@@ -1,7 +1,6 @@
-import { DAY, MINUTE, SECOND } from "../../src/clock.js";
-import { minuteOf, nextLocal } from "../../src/local-time.js";
-import { link } from "../../src/people/people.js";
-import type { Persona } from "../../src/persona.js";
+import { DAY, MINUTE, minuteOf, nextLocal, SECOND } from "../../src/base/index.js";
+import { link } from "../../src/chat/index.js";
+import type { Engine } from "../../src/engine/index.js";
 import type { ScriptedPlatform } from "./platform.js";
 import { type Line, PEOPLE, type Place, type Scene } from "./script.js";
 import type { Timeline } from "./timeline.js";
@@ -18,7 +17,7 @@ export function weekStart(now: number, timezone: string): number {
 
 /** Takes the persona through the script, going straight to each moment at which something is due, and on to now. */
 export async function liveWeek(
-  persona: Persona,
+  engine: Engine,
   timeline: Timeline,
   platforms: Record<Place["connector"], ScriptedPlatform>,
 ): Promise<void> {
@@ -27,15 +26,15 @@ export async function liveWeek(
 
   async function liveUntil(time: number): Promise<void> {
     do {
-      await persona.idle();
-      const { dueAt } = await persona.run(({ db }) =>
+      await engine.idle();
+      const { dueAt } = await engine.run(({ db }) =>
         db
           .selectFrom("work")
           .select(({ fn }) => fn.min("dueAt").as("dueAt"))
           .executeTakeFirstOrThrow(),
       );
       timeline.spend(Math.min(dueAt ?? time, time) - timeline.now());
-      await persona.handleDue();
+      await engine.handleDue();
     } while (timeline.now() < time);
   }
 
@@ -51,7 +50,7 @@ export async function liveWeek(
   for (const [day, scenes] of DAYS.entries())
     for (const [time, scene] of Object.entries(scenes))
       await play(start + day * DAY + (minuteOf(time) ?? 0) * MINUTE, scene);
-  await persona.run((tx) => link(tx, PEOPLE.shu.id, PEOPLE.shuOnBilibili.id));
+  await engine.run((tx) => link(tx, PEOPLE.shu.id, PEOPLE.shuOnBilibili.id));
   for (const [n, scene] of LATELY.entries()) await play(end - (LATELY.length - n) * LATELY_APART_MS, scene);
   await platforms.qq.askToBeFriends("20006", "毛豆介绍的，想问问月季怎么修");
   await liveUntil(end);

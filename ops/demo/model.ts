@@ -1,7 +1,6 @@
-import { HOUR } from "../../src/clock.js";
-import type { Completion, Endpoint, Model, ModelRequest, Usage } from "../../src/model/port.js";
-import { estimateTokens } from "../../src/model/tokens.js";
-import { zh } from "../../src/turn/wording.js";
+import { estimateTokens, HOUR } from "../../src/base/index.js";
+import type { Completion, Endpoint, Model, ModelRequest, Usage } from "../../src/ports/index.js";
+import { zh } from "../../src/prompt/index.js";
 import type { Line } from "./script.js";
 import type { Timeline } from "./timeline.js";
 import { DIARY, FOLLOW_UPS } from "./week.js";

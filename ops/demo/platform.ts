@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Account, Contact } from "../../src/account/port.js";
-import type { Clock } from "../../src/clock.js";
-import type { Connector, ConnectorHost, SendOutcome } from "../../src/connector/port.js";
-import type { Segment } from "../../src/inbox/segment.js";
+import type { Clock, Segment } from "../../src/base/index.js";
+import type { Account, Connector, ConnectorEvents, Contact, SendOutcome } from "../../src/ports/index.js";
 import { ACCOUNTS, type Line, type Place } from "./script.js";
 
 /** Stands in for a platform: the script's lines come in, and bubbles go nowhere. */
@@ -11,7 +9,7 @@ export class ScriptedPlatform implements Connector {
   readonly maxTextLength = 1000;
   readonly #clock: Clock;
   readonly #friends: Contact[] = [];
-  #host: ConnectorHost | undefined;
+  #host: ConnectorEvents | undefined;
   #previous: string | undefined;
   #fate: SendOutcome | undefined;
 
@@ -28,9 +26,9 @@ export class ScriptedPlatform implements Connector {
     this.#clock = clock;
   }
 
-  async start(host: ConnectorHost): Promise<void> {
-    this.#host = host;
-    await host.report({ state: "online", account: ACCOUNTS[this.id], since: this.#clock.now() });
+  async start(events: ConnectorEvents): Promise<void> {
+    this.#host = events;
+    await events.report({ state: "online", account: ACCOUNTS[this.id], since: this.#clock.now() });
   }
 
   async hear({ chat, title, limits }: Place, line: Line): Promise<void> {
@@ -49,7 +47,7 @@ export class ScriptedPlatform implements Connector {
       quotes: line.quotesPrevious ? this.#previous : undefined,
       isAddressed: this.id === "bilibili" && answers !== undefined,
     });
-    if (line.isWithdrawn) await this.#host?.recall(chat, platformId);
+    if (line.isWithdrawn) await this.#host?.withdraw(chat, platformId);
     this.#previous = platformId;
   }
 

@@ -1,7 +1,6 @@
-import type { Chat, ChatLimits, SendOutcome } from "../../src/connector/port.js";
-import type { Segment, SpeakerId } from "../../src/inbox/segment.js";
-import type { Failure } from "../../src/model/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import type { Segment, SpeakerId } from "../../src/base/index.js";
+import { defineTexts, t } from "../../src/base/index.js";
+import type { Chat, ChatLimits, Failure, SendOutcome } from "../../src/ports/index.js";
 
 export const TEXTS = defineTexts("demo", {
   disclaimer: t(

@@ -1,4 +1,4 @@
-import { type Clock, systemClock } from "../../src/clock.js";
+import { type Clock, systemClock } from "../../src/base/index.js";
 
 /** A clock that starts in the past and moves when told to, until it joins the real one. */
 export class Timeline implements Clock {

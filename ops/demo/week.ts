@@ -1,5 +1,5 @@
 import { toFailure } from "../../adapters/model/failures.js";
-import type { MediaKind, Segment } from "../../src/inbox/segment.js";
+import type { MediaKind, Segment } from "../../src/base/index.js";
 import {
   ACCOUNTS,
   COMMENTS,

@@ -1,4 +1,4 @@
-import type { Script } from "./staging.js";
+import type { Script } from "./prompt.js";
 
 export interface EvalScene extends Script {
   name: string;

@@ -1,5 +1,5 @@
-import { t } from "../../src/text.js";
-import { overusedPhrases } from "../../src/turn/habits.js";
+import { t } from "../../src/base/index.js";
+import { overusedPhrases } from "../../src/prompt/index.js";
 import type { EvalScene } from "./scenes.js";
 
 export const CHECKS = {

@@ -1,17 +1,16 @@
 // The transactions behind those methods of the runtime that are more than one call into the core.
 import type { z } from "zod";
-import type { Decision, Receipt } from "../../adapters/host/port.js";
-import type { Incoming } from "../../src/connector/port.js";
-import { decideForHost, knownConversation, preview } from "../../src/host/decide.js";
-import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, toDelivery } from "../../src/host/deliveries.js";
-import { fingerprintOf, once } from "../../src/host/operations.js";
-import { describePage } from "../../src/host/pages.js";
-import { accept } from "../../src/inbox/accept.js";
-import { conversationId, SELF } from "../../src/inbox/conversations.js";
-import { wakeExplicitly } from "../../src/life/sleep.js";
-import type { Signal } from "../../src/plans/agenda.js";
-import { signal, signalAll } from "../../src/plans/signals.js";
-import type { Tx } from "../../src/store/transaction.js";
+import type { Signal } from "../../src/chat/index.js";
+import { conversationId, SELF, signalAll, signalWait } from "../../src/chat/index.js";
+import { accept } from "../../src/inbox/index.js";
+import { wakeExplicitly } from "../../src/life/index.js";
+import type { Incoming } from "../../src/ports/index.js";
+import type { Tx } from "../../src/store/index.js";
+import { decideForHost, knownConversation, preview } from "./host/decide.js";
+import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, toDelivery } from "./host/deliveries.js";
+import { fingerprintOf, once } from "./host/operations.js";
+import { describePage } from "./host/pages.js";
+import type { Decision, Receipt } from "./host/port.js";
 import type { decideContextSchema } from "./inputs.js";
 import type { Accepted, Composed, Decided } from "./results.js";
 
@@ -52,7 +51,7 @@ export async function composeFrozen(tx: Tx, id: string, maxTokens: number): Prom
 }
 
 export async function sendSignal(tx: Tx, type: Signal, conversation: string | undefined): Promise<void> {
-  if (conversation) await signal(tx, await knownConversation(tx, conversation), type);
+  if (conversation) await signalWait(tx, await knownConversation(tx, conversation), type);
   else await (type === "explicit_wake" ? wakeExplicitly(tx) : signalAll(tx, type));
 }
 

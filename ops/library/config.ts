@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { personaSettingsSchema } from "../../config/schema.js";
-import { getLife, updateLife } from "../../src/life/life.js";
-import { chatRulesSchema, type Settings } from "../../src/settings.js";
-import type { Session } from "../../src/store/store.js";
-import type { Tx } from "../../src/store/transaction.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
+import { getLife, updateLife } from "../../src/chat/index.js";
+import { chatRulesSchema, type Settings } from "../../src/ports/index.js";
+import type { Session, Tx } from "../../src/store/index.js";
 import { check } from "./inputs.js";
 
 const { memory, budget } = personaSettingsSchema.shape;

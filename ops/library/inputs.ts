@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { ACCOUNT } from "../../adapters/host/connector.js";
-import type { Incoming } from "../../src/connector/port.js";
-import { SIGNALS } from "../../src/plans/agenda.js";
-import { t, verbatim } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError, verbatim } from "../../src/base/index.js";
+import { SIGNALS } from "../../src/chat/index.js";
+import type { Incoming } from "../../src/ports/index.js";
+import { ACCOUNT } from "./host/connector.js";
 
 /** Checks a caller's argument. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {

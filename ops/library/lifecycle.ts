@@ -1,7 +1,5 @@
 import pLimit from "p-limit";
-import { systemClock } from "../../src/clock.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { systemClock, t, UserError } from "../../src/base/index.js";
 import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
 
 /** Opens and closes one runtime's parts, any number of times, and never both at once. */
@@ -27,7 +25,7 @@ export class Lifecycle {
       this.#wired = wired;
       try {
         await wired.connector.reconcile(["submitted", "unknown"]);
-        await wired.persona.open();
+        await wired.engine.open();
       } catch (error) {
         await this.#shut();
         throw error;
@@ -36,11 +34,11 @@ export class Lifecycle {
   }
 
   async idle(): Promise<void> {
-    await this.#wired?.persona.idle();
+    await this.#wired?.engine.idle();
   }
 
   beginClose(): void {
-    this.#wired?.persona.beginClose();
+    this.#wired?.engine.beginClose();
     this.#wired?.connector.beginClose();
   }
 
@@ -51,9 +49,9 @@ export class Lifecycle {
 
   async #shut(): Promise<void> {
     const wired = this.#wired;
-    wired?.persona.beginClose();
+    wired?.engine.beginClose();
     // By the real clock, since a fake one may never move again.
-    await wired?.persona.close(systemClock);
+    await wired?.engine.close(systemClock);
     this.#wired = undefined;
     await wired?.release();
   }

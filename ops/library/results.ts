@@ -1,6 +1,6 @@
-import type { PendingEvent, PendingPage } from "../../src/host/pages.js";
-import type { PromptMessage } from "../../src/model/port.js";
-import type { Refused } from "../../src/plans/agenda.js";
+import type { RejectedPlan } from "../../src/chat/index.js";
+import type { PromptMessage } from "../../src/ports/index.js";
+import type { PendingEvent, PendingPage } from "./host/pages.js";
 
 export interface Accepted {
   status: "pending" | "context" | "command" | "recalled" | "duplicate" | "ignored";
@@ -13,7 +13,7 @@ export interface Decided {
   decisionId: string;
   deliveryIds: string[];
   /** The parts that were not carried out. The rest stands. */
-  refused: { field: RefusedField; why: Refused["why"] }[];
+  refused: { field: RefusedField; why: RejectedPlan["why"] }[];
 }
 
 export interface Composed {

@@ -1,22 +1,21 @@
 import type { z } from "zod";
-import { receiptSchema } from "../../adapters/host/connector.js";
-import { endpointOf } from "../../adapters/host/model.js";
-import type { Decision, Receipt } from "../../adapters/host/port.js";
-import { openRuns } from "../../src/consolidation/runs.js";
-import { takeAnnouncement } from "../../src/host/announcements.js";
-import { knownConversation } from "../../src/host/decide.js";
-import { type Delivery, deliverForHost, hurryDelivery, toDelivery } from "../../src/host/deliveries.js";
-import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "../../src/host/introspect.js";
-import { acknowledgePage, type PendingPage } from "../../src/host/pages.js";
-import { SELF } from "../../src/inbox/conversations.js";
-import { setMuted } from "../../src/life/proactive.js";
-import { type Forgotten, forget } from "../../src/memory/forget.js";
-import { type Recalled, recallIn } from "../../src/memory/lookup.js";
-import type { Signal } from "../../src/plans/agenda.js";
-import type { Change } from "../../src/store/transaction.js";
-import { askAgain, retryTurns } from "../../src/turn/retry.js";
+import type { Signal } from "../../src/chat/index.js";
+import { SELF } from "../../src/chat/index.js";
+import { type Forgotten, forget } from "../../src/forget/index.js";
+import { type Found, openRuns, searchIn } from "../../src/memory/index.js";
+import { setMuted } from "../../src/outbox/index.js";
+import type { Change } from "../../src/store/index.js";
+import { askAgain, retryTurns } from "../../src/turn/index.js";
 import { acceptMessage, composeFrozen, decideOnce, sendSignal, takeReceipt } from "./changes.js";
 import { type Config, storeChanges, toSettings } from "./config.js";
+import { takeAnnouncement } from "./host/announcements.js";
+import { receiptSchema } from "./host/connector.js";
+import { knownConversation } from "./host/decide.js";
+import { type Delivery, deliverForHost, hurryDelivery, toDelivery } from "./host/deliveries.js";
+import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "./host/introspect.js";
+import { endpointOf } from "./host/model.js";
+import { acknowledgePage, type PendingPage } from "./host/pages.js";
+import type { Decision, Receipt } from "./host/port.js";
 import * as inputs from "./inputs.js";
 import { Lifecycle } from "./lifecycle.js";
 import type { Accepted, Composed, Decided } from "./results.js";
@@ -77,7 +76,7 @@ export class PersonaRuntime {
   /** Runs what is due by the clock, and waits for it. Never call this, or `idle`, from one of the host's callbacks. */
   async handleDue(): Promise<void> {
     await this.#open.connector.reconcile(["unknown"]);
-    await this.#open.persona.handleDue();
+    await this.#open.engine.handleDue();
   }
 
   /** Ends the waits that listen for a signal, in one conversation or in all. `explicit_wake` for all also ends sleep. */
@@ -131,17 +130,17 @@ export class PersonaRuntime {
   /** Changes some settings. They are stored, and from then on outrank the constructor's. Invalid ones change nothing. */
   async updateConfig(changes: Config): Promise<void> {
     const settings = await this.#run((tx) => storeChanges(tx, this.#options.config, changes));
-    await this.#open.persona.updateSettings(settings);
+    await this.#open.engine.updateSettings(settings);
   }
 
   /** What a turn in a conversation could recall. Without one, a self turn. */
   async search(
     input: z.input<typeof inputs.searchSchema>,
     context: { conversation?: string | null } = {},
-  ): Promise<Recalled[]> {
+  ): Promise<Found[]> {
     const { query, ...filters } = check(inputs.searchSchema, input);
     return (
-      (await recallIn(this.#open.persona, undefined, context.conversation ?? SELF, { ...filters, text: query })) ?? []
+      (await searchIn(this.#open.engine, undefined, context.conversation ?? SELF, { ...filters, text: query })) ?? []
     );
   }
 
@@ -186,12 +185,12 @@ export class PersonaRuntime {
   }
 
   #run<T>(change: Change<T>): Promise<T> {
-    return this.#open.persona.run(change);
+    return this.#open.engine.run(change);
   }
 
   async #consolidate(conversations: Change<string[] | null>): Promise<UnfinishedRun[]> {
     await this.#run(async (tx) => openRuns(tx, await conversations(tx), "addressed"));
-    await this.#open.persona.handleDue();
+    await this.#open.engine.handleDue();
     return this.#run(unfinishedRuns);
   }
 }

@@ -1,21 +1,19 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { HostConnector } from "../../adapters/host/connector.js";
-import { type Link, report } from "../../adapters/host/link.js";
-import { hostModel } from "../../adapters/host/model.js";
-import { hostObserver } from "../../adapters/host/observer.js";
-import type { Host, ModelPort } from "../../adapters/host/port.js";
-import { hostTraces } from "../../adapters/host/traces.js";
 import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
-import { type Clock, systemClock } from "../../src/clock.js";
-import { hostFeature } from "../../src/host/announcements.js";
-import type { Log } from "../../src/log.js";
-import { createEngine, type Persona } from "../../src/persona.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type Clock, systemClock, t, UserError } from "../../src/base/index.js";
+import { createEngine, type Engine } from "../../src/engine/index.js";
+import type { Log } from "../../src/ports/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { type Config, loadSettings } from "./config.js";
+import { hostFeature } from "./host/announcements.js";
+import { HostConnector } from "./host/connector.js";
+import { type Link, report } from "./host/link.js";
+import { hostModel } from "./host/model.js";
+import { hostObserver } from "./host/observer.js";
+import type { Host, ModelPort } from "./host/port.js";
+import { hostTraces } from "./host/traces.js";
 
 export interface RuntimeOptions {
   /** The SQLite file that holds the persona. It is created if need be. */
@@ -31,7 +29,7 @@ export interface RuntimeOptions {
 }
 
 export interface Wired {
-  persona: Persona;
+  engine: Engine;
   connector: HostConnector;
   /** Closes the store and frees its lock. */
   release(): Promise<void>;
@@ -59,7 +57,7 @@ export async function wire({
     throw error;
   });
 
-  const link: Link = { host, run: (change) => persona.run(change) };
+  const link: Link = { host, run: (change) => engine.run(change) };
   const log: Log = {
     debug() {},
     info() {},
@@ -67,7 +65,7 @@ export async function wire({
     error: ({ err }, message) => report(link, err ?? message),
   };
   const connector = new HostConnector(link);
-  const persona: Persona = createEngine({
+  const engine: Engine = createEngine({
     store,
     log,
     queue: new LocalQueue(),
@@ -81,5 +79,5 @@ export async function wire({
     concurrency: TURNS_AT_ONCE,
     role: autoSchedule ? undefined : { kind: "manual" },
   });
-  return { persona, connector, release: () => store.close().finally(() => lock.release()) };
+  return { engine, connector, release: () => store.close().finally(() => lock.release()) };
 }

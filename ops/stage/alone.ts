@@ -1,8 +1,7 @@
-import { type Clock, MINUTE } from "../../src/clock.js";
-import type { Chat, ChatLimits, Connector, ConnectorHost, Incoming } from "../../src/connector/port.js";
-import { conversationId } from "../../src/inbox/conversations.js";
-import { isPaidFor } from "../../src/stage/read.js";
-import { defineTexts, t } from "../../src/text.js";
+import { type Clock, defineTexts, MINUTE, t } from "../../src/base/index.js";
+import { conversationId } from "../../src/chat/index.js";
+import { isPaidFor } from "../../src/features/stage/index.js";
+import type { Chat, ChatLimits, Connector, ConnectorEvents, Incoming } from "../../src/ports/index.js";
 import { LOOKOUT_MS, type Lookout } from "./lookout.js";
 
 /** As much as reads well in one subtitle. */
@@ -33,18 +32,18 @@ export function answeredOnStage(
     return { ...message, isAddressed: message.isAddressed || isPaid, limits: LIMITS, window };
   }
 
-  const hostOver = (host: ConnectorHost): ConnectorHost => ({
-    ...host,
-    accept: (message) => host.accept(isOurs(message.chat) ? restaged(message) : message),
-    describe: (chat, facts) => host.describe(chat, isOurs(chat) ? { ...facts, limits: LIMITS } : facts),
+  const eventsOver = (events: ConnectorEvents): ConnectorEvents => ({
+    ...events,
+    accept: (message) => events.accept(isOurs(message.chat) ? restaged(message) : message),
+    describe: (chat, facts) => events.describe(chat, isOurs(chat) ? { ...facts, limits: LIMITS } : facts),
     // A mute in the room does not reach the stage.
-    silence: (chat, until) => host.silence(chat, isOurs(chat) ? null : until),
+    silence: (chat, until) => events.silence(chat, isOurs(chat) ? null : until),
   });
 
   return {
     ...connector,
-    async start(host) {
-      await connector.start(hostOver(host));
+    async start(events) {
+      await connector.start(eventsOver(events));
       lookout.start();
     },
     takeSlot(chat) {

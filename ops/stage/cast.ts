@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { type StageConfig, stagingOf } from "../../config/stage.js";
-import type { Avatar, Bindings } from "../../src/stage/avatar.js";
-import type { StageEvent } from "../../src/stage/show.js";
+import type { Avatar, Bindings, StageEvent } from "../../src/features/stage/index.js";
 import { type FileList, TYPES } from "./files.js";
 import { listModel } from "./live2d-model.js";
 

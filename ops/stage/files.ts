@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { extname } from "node:path";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { t, UserError } from "../../src/base/index.js";
 
 export const TYPES = {
   image: {

@@ -1,10 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { z } from "zod";
-import { parseJson } from "../../src/model/answer.js";
-import type { Avatar } from "../../src/stage/avatar.js";
-import { type Text, t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
+import { type Text, t, UserError } from "../../src/base/index.js";
+import type { Avatar } from "../../src/features/stage/index.js";
+import { parseJson } from "../../src/model/index.js";
 import { type FileList, mustExist, TYPES } from "./files.js";
 
 /** Lists a model's files, and a copy of its `.model3.json` that names them by address. Returns that copy's. */

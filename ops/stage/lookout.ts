@@ -1,7 +1,7 @@
 import { get } from "node:http";
 import type { StageConfig } from "../../config/stage.js";
 import { reachedAt } from "../../config/values.js";
-import { type Clock, SECOND } from "../../src/clock.js";
+import { type Clock, SECOND } from "../../src/base/index.js";
 
 export const LOOKOUT_MS = SECOND;
 

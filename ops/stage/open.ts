@@ -1,7 +1,6 @@
 import type { Config } from "../../config/load.js";
-import { type Clock, systemClock } from "../../src/clock.js";
-import type { Connector } from "../../src/connector/port.js";
-import type { Voices } from "../../src/speech/port.js";
+import { type Clock, systemClock } from "../../src/base/index.js";
+import type { Connector, Voices } from "../../src/ports/index.js";
 import { answeredOnStage } from "./alone.js";
 import type { StageContext } from "./context.js";
 import { Lookout } from "./lookout.js";

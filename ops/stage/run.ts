@@ -1,21 +1,19 @@
 import { type StageConfig, stagingOf } from "../../config/stage.js";
 import { reachedAt } from "../../config/values.js";
-import type { Settings } from "../../src/settings.js";
-import type { Voices } from "../../src/speech/port.js";
-import { speak } from "../../src/speech/speak.js";
-import { Director } from "../../src/stage/director.js";
-import { t } from "../../src/text.js";
-import { UserError } from "../../src/user-error.js";
-import { Passes } from "../console/passes.js";
-import type { Home } from "../home.js";
-import { Audience } from "./audience.js";
+import { t, UserError } from "../../src/base/index.js";
+import { Director } from "../../src/features/stage/index.js";
+import { speak } from "../../src/outbox/index.js";
+import type { Settings, Voices } from "../../src/ports/index.js";
+import type { Home } from "../home/home.js";
+import { Passes } from "../home/passes.js";
 import { listCast } from "./cast.js";
 import type { StageContext } from "./context.js";
 import { FileList } from "./files.js";
 import { createStageServer } from "./server.js";
+import { Viewers } from "./viewers.js";
 
 export async function runStage(
-  { home, persona, clock, log }: StageContext,
+  { home, engine, clock, log }: StageContext,
   config: StageConfig,
   voices: Voices | undefined,
 ): Promise<{ close(): Promise<void> } | undefined> {
@@ -28,20 +26,20 @@ export async function runStage(
   }
   const files = new FileList();
   const cast = listCast(files, folder, config);
-  const audience = new Audience();
-  const settings = (): Settings => persona.settings;
+  const viewers = new Viewers();
+  const settings = (): Settings => engine.settings;
   const director = new Director({
     store,
     stage,
     settings,
     clock,
     log,
-    audience,
-    speak: async (utterance, signal) => (voices ? speak(persona, voices, utterance, signal) : null),
+    viewers,
+    speak: async (utterance, signal) => (voices ? speak(engine, voices, utterance, signal) : null),
   });
   const app = createStageServer(config, {
     files,
-    audience,
+    viewers,
     log,
     greeting: () => [cast, { kind: "rest", rest: director.rest }],
   });

@@ -4,11 +4,11 @@ import { readFile } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { type FastifyInstance, fastify } from "fastify";
 import type { StageConfig } from "../../config/stage.js";
-import type { Log } from "../../src/log.js";
-import type { StageEvent } from "../../src/stage/show.js";
-import { built } from "../built.js";
-import { type Audience, MAX_PAGES } from "./audience.js";
+import type { StageEvent } from "../../src/features/stage/index.js";
+import type { Log } from "../../src/ports/index.js";
+import { built } from "../home/built.js";
 import type { FileList, Listed } from "./files.js";
+import { MAX_PAGES, type Viewers } from "./viewers.js";
 
 const BUILT = built("ops/stage/public");
 const PAGE_TYPES: Record<string, string> = {
@@ -20,7 +20,7 @@ const PAGE_TYPES: Record<string, string> = {
 
 export interface ServerPorts {
   files: FileList;
-  audience: Audience;
+  viewers: Viewers;
   /** What a page is told first. */
   greeting(): StageEvent[];
   log: Log;
@@ -28,7 +28,7 @@ export interface ServerPorts {
 
 /** Everything is under `/<token>/`, and can only be read. No address is logged, since each holds the token. */
 export function createStageServer({ token, core }: StageConfig, ports: ServerPorts): FastifyInstance {
-  const { files, audience, greeting, log } = ports;
+  const { files, viewers, greeting, log } = ports;
   const app = fastify({ forceCloseConnections: true, exposeHeadRoutes: false, requestTimeout: 30_000 });
   const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   // Live2D's renderer compiles code as it runs, and decodes textures in workers.
@@ -61,10 +61,10 @@ export function createStageServer({ token, core }: StageConfig, ports: ServerPor
     });
   }
   app.get("/:token", (_, reply) => reply.redirect(`/${token}/`));
-  app.get("/:token/watched", (_, reply) => reply.code(audience.isPresent ? 204 : 404).send());
+  app.get("/:token/watched", (_, reply) => reply.code(viewers.isPresent ? 204 : 404).send());
   app.get("/:token/events", (_, reply) => {
-    if (audience.isFull) reply.code(503).send(`${MAX_PAGES} pages are open already.`);
-    else audience.admit(reply.hijack().raw, greeting());
+    if (viewers.isFull) reply.code(503).send(`${MAX_PAGES} pages are open already.`);
+    else viewers.admit(reply.hijack().raw, greeting());
   });
   return app;
 }

@@ -1,14 +1,14 @@
-import { invalidateRuns } from "../consolidation/runs.js";
+import { type CodedText, defineTexts, t } from "../base/text.js";
+import { getLife, updateLife } from "../chat/life.js";
+import { scheduleOf, updateSchedule } from "../chat/schedule.js";
+import { closeTurn, currentTurn } from "../chat/turns.js";
 import { IMPERSONAL, type TableRule, type TableRules } from "../hooks/tables.js";
-import { getLife, updateLife } from "../life/life.js";
-import { eraseToolResults } from "../memory/erase-turns.js";
+import { invalidateRuns } from "../memory/consolidation/runs.js";
 import { forgetMirrors } from "../memory/mirror.js";
-import { move } from "../outbox/bubbles.js";
-import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import { dropPromptsSince } from "../model/prompts.js";
+import { moveBubble } from "../outbox/bubbles.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, defineTexts, t } from "../text.js";
-import { dropPromptsSince } from "../turn/prompts.js";
-import { closeTurn, currentTurn } from "../turn/turns.js";
+import { eraseToolResults } from "./erase-turns.js";
 
 const TEXTS = defineTexts("restore", {
   maybeSent: t("备份之后它可能已经发出", "it may have been sent after the backup was made"),
@@ -80,8 +80,8 @@ export function tableRules({
 async function doubtUnsent(tx: Tx): Promise<void> {
   const unsent = tx.db.selectFrom("bubbles").selectAll().where("state", "in", ["pending", "submitted"]);
   for (const bubble of await unsent.execute()) {
-    await move(tx, bubble, "submitted", TEXTS.maybeSent, { submittedAt: bubble.submittedAt ?? bubble.readyAt });
-    await move(tx, bubble, "unknown", RESTORED);
+    await moveBubble(tx, bubble, "submitted", TEXTS.maybeSent, { submittedAt: bubble.submittedAt ?? bubble.readyAt });
+    await moveBubble(tx, bubble, "unknown", RESTORED);
   }
 }
 
@@ -89,8 +89,8 @@ async function dropOverdue(tx: Tx): Promise<void> {
   for (const conversation of await tx.db.selectFrom("conversations").selectAll().execute()) {
     const turn = await currentTurn(tx, conversation);
     if (turn) await closeTurn(tx, conversation, turn);
-    const cues = agendaOf(conversation).cues?.filter(({ at }) => at > tx.now);
-    await updateAgenda(tx, conversation, { wait: undefined, cues });
+    const triggers = scheduleOf(conversation).triggers?.filter(({ at }) => at > tx.now);
+    await updateSchedule(tx, conversation, { wait: undefined, triggers });
   }
 }
 

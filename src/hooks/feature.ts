@@ -1,21 +1,20 @@
-import type { IncomingRequest } from "../account/port.js";
-import type { Webhook } from "../alerts/alert.js";
-import type { Connector, Incoming } from "../connector/port.js";
-import type { ChatConversation, Conversation } from "../inbox/conversations.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Model, TraceReader } from "../model/port.js";
-import type { Cue, Refused, Triggers } from "../plans/agenda.js";
-import type { Media, Seen, Senses } from "../senses/port.js";
-import type { FeatureSettings, Settings } from "../settings.js";
-import type { Voices } from "../speech/port.js";
+import type { SpeakerId } from "../base/segment.js";
+import type { Text } from "../base/text.js";
+import type { ChatConversation, Conversation } from "../chat/conversations.js";
+import type { Decision, Words } from "../chat/decision.js";
+import type { RejectedPlan, Trigger, Triggers } from "../chat/schedule.js";
+import type { Shown, Turn } from "../chat/turns.js";
+import type { Connector, Incoming, IncomingRequest } from "../ports/connector.js";
+import type { Webhook } from "../ports/log.js";
+import type { Model, TraceReader } from "../ports/model.js";
+import type { Media, Seen, Senses } from "../ports/senses.js";
+import type { FeatureSettings, Settings } from "../ports/settings.js";
+import type { Voices } from "../ports/speech.js";
+import type { Job } from "../store/scheduler.js";
 import type { Session, Store, WorkKind } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import type { Text } from "../text.js";
-import type { Tool } from "../tools/tool.js";
-import type { Decision, Words } from "../turn/decision.js";
-import type { Shown, Turn } from "../turn/turns.js";
-import type { Job } from "../work/scheduler.js";
 import type { TableRules } from "./tables.js";
+import type { Tool } from "./tool.js";
 import type { Section, View } from "./view.js";
 
 declare module "../store/transaction.js" {
@@ -43,7 +42,11 @@ export interface Feature {
   triggers?: { [Kind in keyof Triggers]?: TriggerRule };
   on?: { [Name in keyof Events]?: (tx: Tx, event: Events[Name]) => Promise<void> };
   /** Until when a new turn in a chat should wait, or null if it may start. */
-  holdTurn?(tx: Tx, conversation: Conversation, input: { speakers: SpeakerId[]; cues: Cue[] }): Promise<number | null>;
+  holdTurn?(
+    tx: Tx,
+    conversation: Conversation,
+    input: { speakers: SpeakerId[]; triggers: Trigger[] },
+  ): Promise<number | null>;
   /** False keeps one of a decision's bubbles from going out. */
   allows?(text: string, decision: Decision): boolean;
   /** True if the feature takes a reply over, so that it does not go to the outbox now. */
@@ -105,7 +108,7 @@ export interface Field {
   usage?: Text;
   ownersUsage?: Text;
   /** Called if the answer has the field, unless all that it answers was withdrawn. Returns a reason for each part that it rejects. */
-  apply?(tx: Tx, given: unknown, ending: Ending): Promise<Refused["why"][]>;
+  apply?(tx: Tx, given: unknown, ending: Ending): Promise<RejectedPlan["why"][]>;
 }
 
 /** How the core treats a turn with this kind of trigger. */
@@ -125,7 +128,7 @@ export interface Ending {
   turn: Turn;
   decision: Decision;
   shown: Shown;
-  cues: Cue[];
+  triggers: Trigger[];
   /** The messages that it has settled. */
   answers: { message: number; speaker: SpeakerId }[];
 }
@@ -159,10 +162,10 @@ export function fieldsOf({ features }: Plugged): Record<string, Field> {
   return Object.assign({}, ...features.map(({ fields }) => fields));
 }
 
-export function rulesOf({ features }: Plugged, cues: readonly Cue[]): TriggerRule[] {
-  return cues.flatMap(({ kind }) => features.flatMap(({ triggers }) => triggers?.[kind] ?? []));
+export function rulesOf({ features }: Plugged, triggers: readonly Trigger[]): TriggerRule[] {
+  return triggers.flatMap(({ kind }) => features.flatMap(({ triggers }) => triggers?.[kind] ?? []));
 }
 
-export function isAskedBy(tx: Plugged, who: "owner" | "stranger" | "anyone", cues: readonly Cue[]): boolean {
-  return rulesOf(tx, cues).some(({ askedBy }) => askedBy && (who === "anyone" || askedBy === who));
+export function isAskedBy(tx: Plugged, who: "owner" | "stranger" | "anyone", triggers: readonly Trigger[]): boolean {
+  return rulesOf(tx, triggers).some(({ askedBy }) => askedBy && (who === "anyone" || askedBy === who));
 }

@@ -1,7 +1,7 @@
 import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
-import type { Message } from "../inbox/messages.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Audience } from "../memory/audience.js";
+import type { SpeakerId } from "../base/segment.js";
+import type { Audience } from "../chat/audience.js";
+import type { Message } from "../chat/messages.js";
 import type { Tables } from "../store/store.js";
 import type { Change, Tx } from "../store/transaction.js";
 

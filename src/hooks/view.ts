@@ -1,13 +1,13 @@
 import type { SelectQueryBuilder } from "kysely";
-import { takes } from "../connector/connectors.js";
-import type { Conversation } from "../inbox/conversations.js";
-import type { Life } from "../life/life.js";
-import type { Audience } from "../memory/audience.js";
-import type { Cue } from "../plans/agenda.js";
-import type { Settings } from "../settings.js";
+import type { Language } from "../base/text.js";
+import type { Audience } from "../chat/audience.js";
+import { takes } from "../chat/connectors.js";
+import type { Conversation } from "../chat/conversations.js";
+import type { Life } from "../chat/life.js";
+import type { Trigger } from "../chat/schedule.js";
+import type { Settings } from "../ports/settings.js";
 import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import type { Language } from "../text.js";
 
 /** One line of a prompt, with the records and old messages that it repeats, so that forgetting can find it. */
 export interface Item {
@@ -39,7 +39,7 @@ export class View {
     readonly conversation: Conversation,
     readonly audience: Audience,
     readonly life: Life,
-    readonly cues: readonly Cue[] = [],
+    readonly triggers: readonly Trigger[] = [],
   ) {
     this.#tx = tx;
     this.now = tx.now;

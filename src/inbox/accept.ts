@@ -1,15 +1,4 @@
-import { requestAlerts } from "../alerts/alerts.js";
-import { obey } from "../commands/commands.js";
-import type { Incoming } from "../connector/port.js";
-import { emit } from "../hooks/feature.js";
-import { attends } from "../life/attention.js";
-import { getLife } from "../life/life.js";
-import { requestIndexing } from "../memory/indexing.js";
-import { isForgotten } from "../memory/tombstones.js";
-import { interruptTyping } from "../outbox/cancel.js";
-import { cleanName, latestName } from "../people/names.js";
-import { agendaOf, holdForHost, unhold } from "../plans/agenda.js";
-import type { Tx } from "../store/transaction.js";
+import { isGift, type Segment } from "../base/segment.js";
 import {
   type ChatConversation,
   type Conversation,
@@ -17,11 +6,21 @@ import {
   isOwners,
   openConversation,
   updateConversation,
-} from "./conversations.js";
-import { fingerprintOf, isDuplicate, placeOf } from "./duplicates.js";
-import { hasPending, insertMessage, messagesWithPlatformId } from "./messages.js";
-import { isGift, type Segment } from "./segment.js";
-import { extendBurst } from "./settling.js";
+} from "../chat/conversations.js";
+import { fingerprintOf, isDuplicate, placeOf } from "../chat/duplicates.js";
+import { attends, getLife } from "../chat/life.js";
+import { hasPending, insertMessage, messagesWithPlatformId } from "../chat/messages.js";
+import { cleanName, latestName } from "../chat/names.js";
+import { holdForHost, scheduleOf, unhold } from "../chat/schedule.js";
+import { extendBurst } from "../chat/settling.js";
+import { isForgotten } from "../chat/tombstones.js";
+import { emit } from "../hooks/feature.js";
+import { requestIndexing } from "../memory/indexing.js";
+import { interruptTyping } from "../outbox/cancel.js";
+import type { Incoming } from "../ports/connector.js";
+import { requestAlerts } from "../store/alerts.js";
+import type { Tx } from "../store/transaction.js";
+import { obey } from "./commands.js";
 import { type Triage, triage } from "./triage.js";
 import { noteChatter } from "./unasked.js";
 
@@ -128,7 +127,7 @@ async function overhear(tx: Tx, conversation: ChatConversation, message: Incomin
   const speaker = message.speaker.id;
   // In a group, people often mention first and say the thing in their next message.
   const isAwaited =
-    conversation.burstStartedAt !== null || agendaOf(conversation).wait?.recheckOn.includes("new_message");
+    conversation.burstStartedAt !== null || scheduleOf(conversation).wait?.recheckOn.includes("new_message");
   if (isAwaited && (await hasPending(tx, { conversation: conversation.id, speaker })))
     await extendBurst(tx, conversation);
   else await noteChatter(tx, conversation, speaker);

@@ -1,16 +1,16 @@
-import { characterIn } from "../character/character.js";
-import { FOREVER, HOUR, MINUTE, SECOND } from "../clock.js";
-import { commandIn, type Order } from "../commands/parse.js";
-import { type ConnectorRow, listConnectors } from "../connector/connectors.js";
-import type { Incoming } from "../connector/port.js";
-import type { Life } from "../life/life.js";
+import { FOREVER, HOUR, MINUTE, SECOND } from "../base/clock.js";
+import { isGift } from "../base/segment.js";
+import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "../chat/addressing.js";
+import { characterIn } from "../chat/character.js";
+import { type ConnectorRow, listConnectors } from "../chat/connectors.js";
+import { type ChatConversation, type Conversation, limitsOf } from "../chat/conversations.js";
+import { placeOf } from "../chat/duplicates.js";
+import type { Life } from "../chat/life.js";
+import { hasPending, pendingFrom, segmentsOf } from "../chat/messages.js";
+import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
-import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "./addressing.js";
-import { type ChatConversation, type Conversation, limitsOf } from "./conversations.js";
-import { placeOf } from "./duplicates.js";
-import { hasPending, pendingFrom, segmentsOf } from "./messages.js";
-import { takeEarlyRecall } from "./recall.js";
-import { isGift } from "./segment.js";
+import { commandIn, type Order } from "./commands.js";
+import { takeEarlyWithdrawal } from "./withdraw.js";
 
 /** What a new message is to the persona. */
 export interface Triage {
@@ -45,7 +45,7 @@ export async function triage(
     isFresh,
   });
 
-  if (await takeEarlyRecall(tx, conversation.id, message)) return as("recalled");
+  if (await takeEarlyWithdrawal(tx, conversation.id, message)) return as("recalled");
   if (command) return as("command");
   return as(addressed && isFresh && !(await isThanked(tx, conversation, message)) ? "pending" : "context");
 }

@@ -1,16 +1,13 @@
-import { HOUR, SECOND } from "../clock.js";
-import type { Chat } from "../connector/port.js";
-import { attends } from "../life/attention.js";
-import { getLife } from "../life/life.js";
-import { barredUntil } from "../life/proactive.js";
-import { addCue, agendaOf, type Cue, cueOf, updateAgenda } from "../plans/agenda.js";
-import { signal } from "../plans/signals.js";
-import type { Settings } from "../settings.js";
+import { HOUR, SECOND } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type ChatConversation, hears, openConversation, updateConversation } from "../chat/conversations.js";
+import { attends, getLife } from "../chat/life.js";
+import { addTrigger, scheduleOf, signalWait, type Trigger, triggerOf, updateSchedule } from "../chat/schedule.js";
+import { cappedUntil, liveCallsPerHour } from "../chat/turn-caps.js";
+import { barredUntil } from "../outbox/proactive.js";
+import type { Chat } from "../ports/connector.js";
+import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
-import { liveCallsPerHour } from "../turn/live-cap.js";
-import { cappedUntil } from "../turn/person-cap.js";
-import { type ChatConversation, hears, openConversation, updateConversation } from "./conversations.js";
-import type { SpeakerId } from "./segment.js";
 
 /** How much talk among others earns a turn. Each time that the persona was ignored doubles it, up to 16 times. */
 function chatterNeeded({ chatRules }: Settings, { connector, peer, unanswered }: ChatConversation): number {
@@ -25,7 +22,7 @@ export async function noteChatter(tx: Tx, conversation: ChatConversation, speake
   if (!Number.isFinite(needed)) return;
   await updateConversation(tx, conversation, { chatter: Math.min(conversation.chatter + 1, needed) });
   if (conversation.chatter >= needed)
-    await cueUnasked(tx, conversation, speaker, { kind: "chatter", at: tx.now + tx.settings.turn.settleMs });
+    await triggerUnasked(tx, conversation, speaker, { kind: "chatter", at: tx.now + tx.settings.turn.settleMs });
 }
 
 /** A poke is no message. It counts as one for a `wait`, and otherwise may open a turn as chatter does. */
@@ -39,10 +36,10 @@ export async function acceptPoke(
   if (!hears(tx.settings, connector, chat) || tx.settings.blocked.includes(speaker)) return;
   const conversation = await openConversation(tx, connector, chat);
   if (chat.kind === "private") await updateConversation(tx, conversation, { speaker });
-  if (agendaOf(conversation).wait?.speakers.includes(speaker)) return signal(tx, conversation, "new_message");
+  if (scheduleOf(conversation).wait?.speakers.includes(speaker)) return signalWait(tx, conversation, "new_message");
   if ((await cappedUntil(tx, speaker, null)) > tx.now) return;
   // People poke twice, or poke and then type.
-  await cueUnasked(tx, conversation, speaker, {
+  await triggerUnasked(tx, conversation, speaker, {
     kind: "poke",
     speaker,
     name,
@@ -57,13 +54,18 @@ function isSpent({ now, settings }: Tx, conversation: ChatConversation, recent: 
 }
 
 /** The hourly cap is taken here, so that the cost is bounded however busy a group is. */
-async function cueUnasked(tx: Tx, conversation: ChatConversation, speaker: SpeakerId, cue: Cue): Promise<void> {
-  const { cues, wait, unaskedAt = [] } = agendaOf(conversation);
+async function triggerUnasked(
+  tx: Tx,
+  conversation: ChatConversation,
+  speaker: SpeakerId,
+  trigger: Trigger,
+): Promise<void> {
+  const { triggers, wait, unaskedAt = [] } = scheduleOf(conversation);
   const recent = unaskedAt.filter((at) => at > tx.now - HOUR);
-  if (wait || cueOf(cues, cue.kind) || isSpent(tx, conversation, recent)) return;
+  if (wait || triggerOf(triggers, trigger.kind) || isSpent(tx, conversation, recent)) return;
   const life = await getLife(tx);
   if (life.sleptAt !== null || barredUntil(tx, life, conversation) > 0 || !attends(tx, life, conversation.id, speaker))
     return;
-  await updateAgenda(tx, conversation, { unaskedAt: [...recent, tx.now] });
-  await addCue(tx, conversation, cue);
+  await updateSchedule(tx, conversation, { unaskedAt: [...recent, tx.now] });
+  await addTrigger(tx, conversation, trigger);
 }

@@ -1,20 +1,19 @@
-import { SECOND } from "../clock.js";
-import { openRuns } from "../consolidation/runs.js";
+import { SECOND } from "../base/clock.js";
+import { type Conversation, getConversation, requestJob, SELF } from "../chat/conversations.js";
+import { getLife, updateLife } from "../chat/life.js";
+import { addTrigger, scheduleOf, signalAll, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { emit } from "../hooks/feature.js";
-import { type Conversation, getConversation, requestJob, SELF } from "../inbox/conversations.js";
-import { addCue, agendaOf, updateAgenda, without } from "../plans/agenda.js";
-import type { Sleep } from "../plans/read.js";
-import { signalAll } from "../plans/signals.js";
+import { openRuns } from "../memory/consolidation/runs.js";
 import type { Tx } from "../store/transaction.js";
-import { releaseInSlots } from "../work/rows.js";
-import { getLife, updateLife } from "./life.js";
+import { releaseInSlots } from "../store/work.js";
+import type { Sleep } from "./read-plans.js";
 
 /** `decidedIn` is the conversation that the caller holds, which may be the self one. */
 export async function fallAsleep(tx: Tx, decidedIn: Conversation, { wakeCondition, wakeAt }: Sleep): Promise<void> {
   await updateLife(tx, { sleptAt: (await getLife(tx)).sleptAt ?? tx.now, wakeCondition, wakeAt, waking: 0 });
   const self = decidedIn.id === SELF ? decidedIn : await getConversation(tx, SELF);
-  await updateAgenda(tx, self, {
-    cues: without(agendaOf(self).cues, [{ kind: "wish" }, { kind: "bedtime" }, { kind: "wake" }]),
+  await updateSchedule(tx, self, {
+    triggers: withoutKinds(scheduleOf(self).triggers, [{ kind: "wish" }, { kind: "bedtime" }, { kind: "wake" }]),
   });
   await requestJob(tx, "decide", self);
   await openRuns(tx, null, "unprompted");
@@ -28,7 +27,7 @@ export async function wake(tx: Tx, { byTimer }: { byTimer: boolean }): Promise<b
   if (sleptAt === null) return false;
   const awake = { sleptAt: null, wakeCondition: null, wakeAt: null };
   await updateLife(tx, { ...awake, wokeAt: tx.now, waking: 1, bedtimeAfter: Math.max(bedtimeAfter ?? 0, tx.now) });
-  await addCue(tx, await getConversation(tx, SELF), { kind: "wake", at: tx.now, sleptAt, byTimer });
+  await addTrigger(tx, await getConversation(tx, SELF), { kind: "wake", at: tx.now, sleptAt, byTimer });
   await emit(tx, "woke", null);
   tx.log("info", {}, "Awake");
   return true;

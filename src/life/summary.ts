@@ -1,10 +1,10 @@
 import { sql } from "kysely";
-import { type ChatConversation, getConversation, isChat } from "../inbox/conversations.js";
-import type { SpeakerId } from "../inbox/segment.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type ChatConversation, getConversation, isChat } from "../chat/conversations.js";
+import { getLife } from "../chat/life.js";
+import { barredUntil } from "../outbox/proactive.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { getLife } from "./life.js";
-import { barredUntil } from "./proactive.js";
 
 export interface PendingGroup {
   conversation: string;

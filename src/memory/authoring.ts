@@ -1,9 +1,8 @@
-import { FOREVER } from "../clock.js";
+import { FOREVER } from "../base/clock.js";
+import { t, UserError } from "../base/text.js";
+import { containsWords } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { t } from "../text.js";
-import { UserError } from "../user-error.js";
 import { addRecord, endRecord } from "./changes.js";
-import { holds } from "./matching.js";
 import {
   findRecord,
   findTwin,
@@ -13,6 +12,7 @@ import {
   type NewRecord,
   RECORD_COLUMNS,
   recordIdOf,
+  type Source,
   sourcesOf,
 } from "./records.js";
 
@@ -48,14 +48,14 @@ export async function correct(tx: Tx, record: MemoryRecord, text: string): Promi
   return corrected;
 }
 
-export async function author(tx: Tx, record: NewRecord): Promise<MemoryRecord> {
+export async function authorRecord(tx: Tx, record: NewRecord): Promise<MemoryRecord> {
   checkText(record.text);
   const twin = await findTwin(tx, record);
   return twin?.state === "active" ? twin : addRecord(tx, { ...record, authored: 1 }, []);
 }
 
 /** Retires a record on the operator's word. It stays as history, so that consolidation does not learn it again. */
-export async function strike(tx: Tx, record: MemoryRecord): Promise<void> {
+export async function retireRecord(tx: Tx, record: MemoryRecord): Promise<void> {
   const latest = await latestOf(tx, record);
   if (latest.state === "active") await endRecord(tx, latest, null, 1);
 }
@@ -66,7 +66,30 @@ export function recordsNamed(tx: Tx, which: string): Promise<MemoryRecord[]> {
   return tx.db
     .selectFrom("records")
     .select(RECORD_COLUMNS)
-    .where((eb) => (id ? eb("id", "=", id) : eb.and([eb("state", "=", "active"), holds("text", which)])))
+    .where((eb) => (id ? eb("id", "=", id) : eb.and([eb("state", "=", "active"), containsWords("text", which)])))
     .limit(6)
     .execute();
+}
+
+const CAPS = { observation: 50, alias: 200 };
+
+/** Keeps an observation or an alias, once. Past its conversation's cap, the oldest that the operator did not write goes. */
+export async function addNote(
+  tx: Tx,
+  record: NewRecord & { document: keyof typeof CAPS },
+  sources: readonly Source[],
+): Promise<void> {
+  if (await findTwin(tx, record)) return;
+  await addRecord(tx, record, sources);
+  const excess = await tx.db
+    .selectFrom("records")
+    .select(RECORD_COLUMNS)
+    .where((eb) =>
+      eb.and({ conversation: record.conversation, state: "active", document: record.document, authored: 0 }),
+    )
+    .orderBy("id", "desc")
+    .limit(1)
+    .offset(CAPS[record.document])
+    .executeTakeFirst();
+  if (excess) await endRecord(tx, excess, null);
 }

@@ -1,4 +1,4 @@
-import { getLife, updateLife } from "../life/life.js";
+import { getLife, updateLife } from "../chat/life.js";
 import type { Tx } from "../store/transaction.js";
 
 /** A fixed list, because axes are shown in every conversation and a free name could carry a secret. */

@@ -1,12 +1,11 @@
-import { HOUR } from "../clock.js";
+import { HOUR } from "../base/clock.js";
+import { estimateTokens, prefixOf } from "../base/quoting.js";
 import { closeCall, type OpenCall, openIfAllowed } from "../model/calls.js";
-import type { Embedder } from "../model/port.js";
-import { estimateTokens } from "../model/tokens.js";
+import type { Embedder } from "../ports/model.js";
+import type { Job } from "../store/scheduler.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { prefixOf } from "../turn/quoting.js";
-import { claim, finish, HOME_LANE, request } from "../work/rows.js";
-import type { Job } from "../work/scheduler.js";
-import type { Shelf } from "./shelf.js";
+import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
+import type { VisibleMemory } from "./visible.js";
 
 /** A text's embedding, at unit length, and the model whose space it is in. */
 export interface Meaning {
@@ -26,10 +25,10 @@ function toVector(numbers: readonly number[]): Float32Array {
   return Float32Array.from(numbers, (it) => it / length);
 }
 
-/** The ids of the records on a shelf that are nearest in meaning. */
-export async function nearest(shelf: Shelf, { model, vector }: Meaning, limit: number): Promise<number[]> {
+/** The ids of the visible records that are nearest in meaning. */
+export async function nearest(visible: VisibleMemory, { model, vector }: Meaning, limit: number): Promise<number[]> {
   const similar: [id: number, similarity: number][] = [];
-  for (const [id, embedding] of await shelf.embeddings(model, COMPARED)) {
+  for (const [id, embedding] of await visible.embeddings(model, COMPARED)) {
     const other = new Float32Array(Uint8Array.from(Buffer.from(embedding, "base64")).buffer);
     const similarity =
       other.length === vector.length ? other.reduce((sum, it, at) => sum + it * (vector[at] as number), 0) : 0;
@@ -44,7 +43,7 @@ export async function nearest(shelf: Shelf, { model, vector }: Meaning, limit: n
 /** Null where a cap or a pause forbids it. Recall then goes by words alone. */
 export function openEmbedding(tx: Tx, { endpoint }: Embedder, texts: string[]): Promise<OpenCall | null> {
   const inputTokens = estimateTokens(texts.map((text) => prefixOf(text, MAX_INPUT)).join());
-  const call = { purpose: "embedding", conversation: null, standing: "unprompted", endpoint, inputTokens } as const;
+  const call = { purpose: "embedding", conversation: null, priority: "unprompted", endpoint, inputTokens } as const;
   return openIfAllowed(tx, call);
 }
 
@@ -80,7 +79,7 @@ export async function meaningOf(
 }
 
 export function requestEmbedding(tx: Tx): Promise<void> {
-  return request(tx, { kind: "embed", key: "all", lane: HOME_LANE }, tx.now);
+  return requestWork(tx, { kind: "embed", key: "all", lane: NO_CONNECTOR }, tx.now);
 }
 
 /** The embed job: gives a vector to active records that lack one. After a failure it waits for a new record or a start. */
@@ -88,12 +87,12 @@ export function embedJob(transactions: Transactions, current: () => Embedder | u
   return async (key, signal) => {
     const embedder = current();
     const batch = await transactions.run(async (tx) => {
-      if (!(await claim(tx, "embed", key))) return null;
+      if (!(await claimLease(tx, "embed", key))) return null;
       const records = embedder ? await lacking(tx, embedder.endpoint.name) : [];
       const texts = records.map(({ text }) => text);
       const call = embedder && texts.length > 0 && (await openEmbedding(tx, embedder, texts));
       if (call) return { records, texts, call };
-      await finish(tx, "embed", key, { at: records.length > 0 ? tx.now + HOUR : null });
+      await finishWork(tx, "embed", key, { at: records.length > 0 ? tx.now + HOUR : null });
       return null;
     });
     if (!batch || !embedder) return;
@@ -107,7 +106,7 @@ export function embedJob(transactions: Transactions, current: () => Embedder | u
           .where("id", "=", batch.records[at]?.id ?? 0)
           .execute();
       }
-      await finish(tx, "embed", key, { at: meanings.length > 0 ? tx.now : null });
+      await finishWork(tx, "embed", key, { at: meanings.length > 0 ? tx.now : null });
     });
   };
 }

@@ -1,14 +1,15 @@
 import { hash } from "node:crypto";
-import { SECOND } from "../clock.js";
-import { type Message, segmentsOf } from "../inbox/messages.js";
-import { wordsOf } from "../inbox/segment.js";
-import { getLife, updateLife } from "../life/life.js";
-import { noteNames } from "../people/names.js";
+import { SECOND } from "../base/clock.js";
+import { wordsOf } from "../base/segment.js";
+import { getLife, updateLife } from "../chat/life.js";
+import { type Message, segmentsOf } from "../chat/messages.js";
+import { noteNames } from "../chat/names.js";
+import type { Job } from "../store/scheduler.js";
 import { statement } from "../store/statement.js";
+import type { Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { claim, finish, HOME_LANE, request } from "../work/rows.js";
-import type { Job } from "../work/scheduler.js";
-import { type Facet, facetsOf, type MemoryRecord } from "./records.js";
+import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
+import { type Facet, facetsOf, findRecord, type MemoryRecord } from "./records.js";
 import { termsOf } from "./terms.js";
 
 // Messages and records share one index: even keys are messages, and odd ones records.
@@ -84,22 +85,41 @@ export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
 const BATCH = 100;
 /** Between batches, so that a reply, which takes several commits, meets one batch and not one at each. */
 const BREATH_MS = 25;
-const WORK = { kind: "index", key: "all", lane: HOME_LANE } as const;
+const WORK = { kind: "index", key: "all", lane: NO_CONNECTOR } as const;
 
 /** Indexing is done in short batches, off the reply path. A turn does not miss it, since its history holds the latest messages. */
 export function requestIndexing(tx: Tx): Promise<void> {
-  return request(tx, WORK, tx.now + SECOND / 2);
+  return requestWork(tx, WORK, tx.now + SECOND / 2);
 }
 
 export function indexJob(transactions: Transactions): Job {
   return (key) =>
     transactions.run(async (tx) => {
-      if (await claim(tx, WORK.kind, key))
-        await finish(tx, WORK.kind, key, { at: (await indexMessages(tx, BATCH)) ? tx.now + BREATH_MS : null });
+      if (await claimLease(tx, WORK.kind, key))
+        await finishWork(tx, WORK.kind, key, { at: (await indexMessages(tx, BATCH)) ? tx.now + BREATH_MS : null });
     });
 }
 
 /** For a search that must find what was said a moment ago. */
 export async function catchUpIndex(transactions: Pick<Transactions, "run">): Promise<void> {
   while (await transactions.run((tx) => indexMessages(tx, 10 * BATCH)));
+}
+
+/** Whether the store is a copy from another kind of database, which comes without a search index. */
+export async function lacksIndex({ db }: Session): Promise<boolean> {
+  return (await db.selectFrom("meta").select("key").where("key", "=", "unindexed").execute()).length > 0;
+}
+
+/** Indexes the records at once, and leaves the messages to the index job. */
+export async function reindex(tx: Tx): Promise<void> {
+  if (!(await lacksIndex(tx))) return; // another process has got there first
+  await tx.db.deleteFrom("meta").where("key", "=", "unindexed").execute();
+  for (const { id } of await tx.db.selectFrom("records").select("id").execute()) {
+    const record = await findRecord(tx, id);
+    await tx.index.remove(tx.db, [recordKey(id)]);
+    if (record) await indexRecord(tx, record);
+  }
+  await tx.db.updateTable("conversations").set({ indexed: 0 }).execute();
+  await updateLife(tx, { indexedThrough: 0 });
+  await requestIndexing(tx);
 }

@@ -1,18 +1,16 @@
+import { estimateTokens, quoteShort } from "../base/quoting.js";
+import type { SpeakerId } from "../base/segment.js";
+import type { Life } from "../chat/life.js";
+import { formerNames } from "../chat/names.js";
 import type { Item, View } from "../hooks/view.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Life } from "../life/life.js";
-import { estimateTokens } from "../model/tokens.js";
-import { formerNames } from "../people/names.js";
+import { NAME_LENGTH } from "../prompt/transcript.js";
 import type { Tx } from "../store/transaction.js";
-import { quoteShort } from "../turn/quoting.js";
-import { NAME_LENGTH } from "../turn/transcript.js";
 import type { Axes, Axis } from "./axes.js";
 import { textOfMessage } from "./lexical.js";
-import { dayOf, recordLine } from "./lines.js";
 import type { Document, MemoryRecord } from "./records.js";
 import { type Hit, holdsAt } from "./search.js";
-import type { Shelf } from "./shelf.js";
-import { type MemoryWording, memoryWordingFor } from "./wording.js";
+import type { VisibleMemory } from "./visible.js";
+import { dayOf, type MemoryWording, memoryWordingFor, recordLine } from "./wording.js";
 
 const WORTH_MENTIONING = 30;
 const MAX_PEOPLE = 4;
@@ -35,15 +33,15 @@ function plain(line: string | false): Item[] {
   return line ? [{ line }] : [];
 }
 
-/** Words what is on a shelf for each part of a snapshot, the most wanted first. */
+/** Words what is visible for each part of a snapshot, the most wanted first. */
 export class Items {
   readonly #tx: Tx;
-  readonly #shelf: Shelf;
+  readonly #visible: VisibleMemory;
   readonly #wording: MemoryWording;
 
-  constructor(tx: Tx, shelf: Shelf) {
+  constructor(tx: Tx, visible: VisibleMemory) {
     this.#tx = tx;
-    this.#shelf = shelf;
+    this.#visible = visible;
     this.#wording = memoryWordingFor(tx.settings.persona);
   }
 
@@ -73,9 +71,9 @@ export class Items {
 
   /** The records that the persona has in mind, and then those that it has pinned. */
   async ofChosen(inMind: number[]): Promise<Item[]> {
-    const chosen = await this.#shelf.pinned();
+    const chosen = await this.#visible.pinned();
     for (const id of inMind) {
-      const record = await this.#shelf.record(id);
+      const record = await this.#visible.record(id);
       if (record) chosen.unshift(record);
     }
     return this.#ofRecords(chosen);
@@ -85,7 +83,7 @@ export class Items {
   async ofKnown(view: View, speakers: SpeakerId[]): Promise<Item[][]> {
     const { id, kind } = view.conversation;
     const lists = kind === "self" ? [this.#ofRecords(await this.#newest("memory", 6))] : [];
-    for (const speaker of (kind === "private" ? this.#shelf.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
+    for (const speaker of (kind === "private" ? this.#visible.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
       const names = (await formerNames(this.#tx, speaker, id)).map((name) => quoteShort(name, NAME_LENGTH));
       lists.push(
         await view.fill("subject", speaker),
@@ -121,7 +119,7 @@ export class Items {
   }
 
   async #newest(document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> {
-    return (await this.#shelf.newest(document, limit, subject)).filter(
+    return (await this.#visible.newest(document, limit, subject)).filter(
       (record) => record.tended !== "silenced" && holdsAt({ ...record, validFrom: null }, this.#tx.now),
     );
   }

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
-import { getConversation } from "../inbox/conversations.js";
-import { type Message, segmentsOf } from "../inbox/messages.js";
-import { wordsOf } from "../inbox/segment.js";
+import { wordsOf } from "../base/segment.js";
+import { getConversation } from "../chat/conversations.js";
+import { type Message, segmentsOf } from "../chat/messages.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
-import { dayOf } from "./lines.js";
 import { type QueryTerm, termsOf } from "./terms.js";
+import { dayOf } from "./wording.js";
 
 /** The newest matches that are read for one term, which bounds a search however long a conversation is. */
 const POSTINGS = 400;

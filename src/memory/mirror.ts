@@ -1,7 +1,7 @@
-import { getConversation } from "../inbox/conversations.js";
+import { getConversation } from "../chat/conversations.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { author, correct, strike } from "./authoring.js";
+import { authorRecord, correct, retireRecord } from "./authoring.js";
 import {
   findRecord,
   type LogRow,
@@ -26,7 +26,7 @@ export async function applyEdits(tx: Tx, conversation: string, edits: readonly E
     }
     const record = await findRecord(tx, "change" in edit ? edit.change : edit.remove);
     if (record?.conversation === conversation)
-      await ("change" in edit ? correct(tx, record, edit.text) : strike(tx, record));
+      await ("change" in edit ? correct(tx, record, edit.text) : retireRecord(tx, record));
   }
 }
 
@@ -34,7 +34,7 @@ async function place(tx: Tx, entry: NewRecord, was: number | null): Promise<void
   const carried = was === null ? null : await findRecord(tx, was);
   if (carried === undefined) return;
   let record = carried?.conversation === entry.conversation ? await latestOf(tx, carried) : undefined;
-  if (record?.state !== "active") record = await author(tx, entry);
+  if (record?.state !== "active") record = await authorRecord(tx, entry);
   else if (carried?.text.replace(/\s+/g, " ") !== entry.text) record = await correct(tx, record, entry.text);
   await tx.db.updateTable("records").set({ vaultFile: entry.vaultFile }).where("id", "=", record.id).execute();
 }

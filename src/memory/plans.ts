@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { findRun, openRuns } from "../consolidation/runs.js";
+import { prefixOf } from "../base/quoting.js";
+import { readInstant } from "../base/read-time.js";
+import { type Conversation, isChat } from "../chat/conversations.js";
+import { privateChatsOf, suggestLink } from "../chat/people.js";
+import { type RejectedPlan, scheduleOf, updateSchedule } from "../chat/schedule.js";
+import type { Shown } from "../chat/turns.js";
 import { type Ending, emit } from "../hooks/feature.js";
-import { type Conversation, isChat } from "../inbox/conversations.js";
 import { conform } from "../model/shape.js";
-import { privateChatsOf, suggestLink } from "../people/people.js";
-import { agendaOf, type Refused, updateAgenda } from "../plans/agenda.js";
-import { readInstant } from "../plans/time.js";
 import type { Tx } from "../store/transaction.js";
-import { prefixOf } from "../turn/quoting.js";
-import type { Shown } from "../turn/turns.js";
-import { jot } from "./jotting.js";
+import { addNote } from "./authoring.js";
+import { findRun, openRuns } from "./consolidation/runs.js";
 
 const short = (length: number): z.ZodType<string> =>
   z
@@ -34,8 +34,11 @@ const SCHEMAS = {
 };
 
 /** Carries out what a decision says of memory. It can touch only its own conversation's, unless its kind allows more. */
-export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, decision }: Ending): Promise<Refused[]> {
-  const refused: Refused[] = [];
+export async function applyMemoryPlans(
+  tx: Tx,
+  { conversation, turn, shown, decision }: Ending,
+): Promise<RejectedPlan[]> {
+  const refused: RejectedPlan[] = [];
   const read = <Field extends keyof typeof SCHEMAS>(field: Field): z.output<(typeof SCHEMAS)[Field]> | undefined => {
     const given = decision[field];
     const plan =
@@ -51,7 +54,7 @@ export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, deci
   const asOf = retrieve?.asOf ? readInstant(retrieve.asOf, tx.now, tx.settings.persona.timezone) : undefined;
   if (asOf === null) refused.push({ field: "retrievePlan", why: "bad_time" });
   else if (retrieve || decision.retrievePlan === null) {
-    await updateAgenda(tx, conversation, {
+    await updateSchedule(tx, conversation, {
       retrieve: retrieve?.query ? { text: retrieve.query, asOf, past: retrieve.past ?? undefined } : undefined,
     });
   }
@@ -59,7 +62,11 @@ export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, deci
   // Without a message to cite, what a chat's turn jots down could never be traced and forgotten.
   for (const text of (read("observe") ?? []).slice(0, 3).filter(Boolean)) {
     if (sources.length > 0 || !isChat(conversation))
-      await jot(tx, { conversation: conversation.id, document: "observation", text, subject: sole ?? null }, sources);
+      await addNote(
+        tx,
+        { conversation: conversation.id, document: "observation", text, subject: sole ?? null },
+        sources,
+      );
   }
 
   const identity = read("identityPlan");
@@ -68,7 +75,7 @@ export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, deci
     if (!who || !speakers.includes(who)) refused.push({ field: "identityPlan", why: "not_allowed" });
     else {
       if (identity.name)
-        await jot(
+        await addNote(
           tx,
           { conversation: conversation.id, document: "alias", text: identity.name, subject: who },
           sources.filter((it) => it.speaker === who),
@@ -102,9 +109,9 @@ export async function applyMemoryPlans(tx: Tx, { conversation, turn, shown, deci
 
 /** Use is the only thing that strengthens a memory. A record that was to be shown once has now been. */
 async function noteRecalled(tx: Tx, conversation: Conversation, { used = [] }: Shown): Promise<void> {
-  const { inMind } = agendaOf(conversation);
+  const { inMind } = scheduleOf(conversation);
   if (inMind?.revisit)
-    await updateAgenda(tx, conversation, { inMind: inMind.focus ? { focus: inMind.focus } : undefined });
+    await updateSchedule(tx, conversation, { inMind: inMind.focus ? { focus: inMind.focus } : undefined });
   if (used.length > 0)
     await tx.db
       .updateTable("records")

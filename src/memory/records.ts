@@ -1,7 +1,7 @@
-import type { SpeakerId } from "../inbox/segment.js";
-import { only, statement } from "../store/statement.js";
+import type { SpeakerId } from "../base/segment.js";
+import type { Audience } from "../chat/audience.js";
+import { onlyRow, statement } from "../store/statement.js";
 import type { Flag, Session } from "../store/store.js";
-import type { Audience } from "./audience.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -121,7 +121,7 @@ const byId = statement((db, { id }: { id: number }) =>
   db.selectFrom("records").select(RECORD_COLUMNS).where("id", "=", id),
 );
 
-/** Whatever its audience. For the operator and for changes; a prompt gets its records from `shelf.ts`. */
+/** Whatever its audience. For the operator and for changes; a prompt gets its records from `visible.ts`. */
 export async function findRecord(session: Session, id: number): Promise<MemoryRecord | undefined> {
   return (await byId(session, { id }))[0];
 }
@@ -130,7 +130,7 @@ export async function findRecord(session: Session, id: number): Promise<MemoryRe
 export async function latestOf(session: Session, record: MemoryRecord): Promise<MemoryRecord> {
   return record.supersededBy === null
     ? record
-    : latestOf(session, only(await byId(session, { id: record.supersededBy })));
+    : latestOf(session, onlyRow(await byId(session, { id: record.supersededBy })));
 }
 
 export function recordsIn({ db }: Session, conversation: string): Promise<MemoryRecord[]> {

@@ -1,11 +1,11 @@
-import type { Message } from "../inbox/messages.js";
+import type { Message } from "../chat/messages.js";
 import type { Tx } from "../store/transaction.js";
 import { type Meaning, nearest } from "./embeddings.js";
 import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
 import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
-import type { Shelf } from "./shelf.js";
 import { queryTermsOf } from "./terms.js";
+import type { VisibleMemory } from "./visible.js";
 
 export interface Query {
   text: string;
@@ -36,18 +36,18 @@ export function holdsAt({ validFrom, validTo, endedAt }: MemoryRecord, at: numbe
 /** A record has been found worth keeping, and says its thing in few words. */
 const RECORD_BOOST = 1.5;
 
-/** The best records and messages on a shelf for a query, best first. */
-export async function search(tx: Tx, shelf: Shelf, query: Query): Promise<Hit[]> {
+/** The best visible records and messages for a query, best first. */
+export async function search(tx: Tx, visible: VisibleMemory, query: Query): Promise<Hit[]> {
   const { text, limit, asOf, past, messages = true, except, maxTerms = 32, meaning } = query;
-  const facets = past || asOf !== undefined ? facetsFor(shelf.audience) : shelf.facets;
-  const conversations = messages ? shelf.audience.conversations : [];
+  const facets = past || asOf !== undefined ? facetsFor(visible.audience) : visible.facets;
+  const conversations = messages ? visible.audience.conversations : [];
   if (facets.length + conversations.length === 0) return [];
   const terms = queryTermsOf(text, maxTerms);
   const matches = await matchScores(tx, terms, { records: facets.map(scopeOf), conversations });
   for (const id of except ?? []) matches.delete(messageKey(id));
 
   const readRecord = async (id: number): Promise<MemoryRecord | undefined> => {
-    const record = await shelf.record(id);
+    const record = await visible.record(id);
     if (!record || past) return record;
     // A plan for next week is worth recalling today, though it does not hold yet.
     if (asOf === undefined)
@@ -55,7 +55,7 @@ export async function search(tx: Tx, shelf: Shelf, query: Query): Promise<Hit[]>
     return holdsAt({ ...record, validFrom: record.validFrom ?? record.createdAt }, asOf) ? record : undefined;
   };
   const readMessage = async (id: number): Promise<Message | undefined> => {
-    const message = except?.has(id) ? undefined : await shelf.message(id);
+    const message = except?.has(id) ? undefined : await visible.message(id);
     // One that is pending has a turn of its own coming, or is held for a reason.
     if (except && message?.state === "pending") return undefined;
     return message && message.at <= (asOf ?? message.at) ? message : undefined;
@@ -73,10 +73,10 @@ export async function search(tx: Tx, shelf: Shelf, query: Query): Promise<Hit[]>
     limit,
     readMessage,
   )) {
-    hits.push({ message, score, correction: await correctionOf(tx, shelf, message) });
+    hits.push({ message, score, correction: await correctionOf(tx, visible, message) });
   }
   hits.sort((a, b) => b.score - a.score);
-  if (meaning) hits = await fuse(hits, await nearest(shelf, meaning, limit), readRecord);
+  if (meaning) hits = await fuse(hits, await nearest(visible, meaning, limit), readRecord);
   return [...hits, ...(await associations(tx, hits, limit, readRecord))].slice(0, limit);
 }
 
@@ -114,10 +114,10 @@ async function associations(tx: Tx, hits: Hit[], limit: number, read: ReadRecord
   return found;
 }
 
-async function correctionOf(tx: Tx, shelf: Shelf, { id, speaker }: Message): Promise<MemoryRecord | null> {
+async function correctionOf(tx: Tx, visible: VisibleMemory, { id, speaker }: Message): Promise<MemoryRecord | null> {
   // A correction takes over the sources of what it corrects.
   for (const { record } of await derivedFrom(tx, { message: id })) {
-    const derived = await shelf.record(record);
+    const derived = await visible.record(record);
     if (derived?.authored && derived.state === "active" && (derived.subject ?? speaker) === speaker) return derived;
   }
   return null;

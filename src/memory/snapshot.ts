@@ -1,13 +1,13 @@
-import { countNew } from "../consolidation/backlog.js";
+import { estimateTokens } from "../base/quoting.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type Retrieve, scheduleOf } from "../chat/schedule.js";
 import type { Item, View } from "../hooks/view.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import { estimateTokens } from "../model/tokens.js";
-import { agendaOf, type Retrieve } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
+import { countNew } from "./consolidation/backlog.js";
 import type { Meaning } from "./embeddings.js";
 import { Items } from "./items.js";
 import { type Hit, search } from "./search.js";
-import { Shelf } from "./shelf.js";
+import { VisibleMemory } from "./visible.js";
 
 /** What a turn is shown of memory, and which records and old messages that is. */
 export interface Snapshot {
@@ -41,11 +41,11 @@ export interface Focus {
 /** Fills the snapshot part by part, each within its share of `tokens`. */
 export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: number): Promise<Snapshot> {
   const { conversation, audience, life } = view;
-  const shelf = await Shelf.open(tx, audience);
+  const visible = await VisibleMemory.open(tx, audience);
   const waiting = await countNew(tx, conversation.id, tx.settings.memory.backlog ?? 200);
-  const { retrieve, inMind = {} } = agendaOf(conversation);
+  const { retrieve, inMind = {} } = scheduleOf(conversation);
   const share = (part: keyof typeof SHARES): number => Math.floor((SHARES[part] * tokens) / SNAPSHOT_TOKENS);
-  const items = new Items(tx, shelf);
+  const items = new Items(tx, visible);
   const sheet = new Sheet(tokens);
 
   sheet.fill([...items.ofBacklog(waiting), ...(await view.fill("self"))]);
@@ -54,7 +54,7 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const chosen = await items.ofChosen(Object.values(inMind));
   sheet.fill(inTurns([chosen, ...(await items.ofKnown(view, focus.speakers))]), share("relationship"));
 
-  const hits = await recall(tx, shelf, focus, retrieve);
+  const hits = await recall(tx, visible, focus, retrieve);
   sheet.fill(hits.map((hit) => items.ofHit(hit)));
   const { lines, records, messages } = sheet;
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
@@ -64,11 +64,11 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
 }
 
 /** What the talk calls up, in turns with what a standing `retrievePlan` does. */
-async function recall(tx: Tx, shelf: Shelf, focus: Focus, retrieve: Retrieve | undefined): Promise<Hit[]> {
+async function recall(tx: Tx, visible: VisibleMemory, focus: Focus, retrieve: Retrieve | undefined): Promise<Hit[]> {
   const { text, inSight, seesAll, meaning } = focus;
-  const reach = { ...PASSIVE, except: inSight, messages: !seesAll || shelf.audience.conversations.length > 1 };
-  const planned = retrieve ? await search(tx, shelf, { ...reach, ...retrieve }) : [];
-  return inTurns([await search(tx, shelf, { ...reach, text, meaning }), planned]).filter(
+  const reach = { ...PASSIVE, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
+  const planned = retrieve ? await search(tx, visible, { ...reach, ...retrieve }) : [];
+  return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter(
     (hit) => !("record" in hit) || hit.record.tended !== "silenced",
   );
 }

@@ -1,7 +1,9 @@
-import type { Settings } from "../settings.js";
-import { type InLanguage, inLanguage, type Text, t } from "../text.js";
+import { dateOf, localTime } from "../base/local-time.js";
+import { quote, quoteShort } from "../base/quoting.js";
+import { type InLanguage, inLanguage, type Text, t } from "../base/text.js";
+import type { Settings } from "../ports/settings.js";
 import type { Axis } from "./axes.js";
-import type { Document, EPISTEMICS } from "./records.js";
+import type { Document, EPISTEMICS, MemoryRecord } from "./records.js";
 
 const consolidationRules = (name: string) =>
   t(
@@ -132,4 +134,23 @@ const WORDINGS = { zh: inLanguage(WORDING, "zh"), en: inLanguage(WORDING, "en") 
 
 export function memoryWordingFor({ language }: Settings["persona"]): MemoryWording {
   return WORDINGS[language];
+}
+
+export function dayOf(at: number, timezone: string): string {
+  return dateOf(localTime(at, timezone));
+}
+
+/** A record as a prompt shows it. Its text came from people, so it is quoted like theirs. */
+export function recordLine(record: MemoryRecord, wording: MemoryWording, timezone: string, maxLength = 300): string {
+  const { id, document, text, title, subject, epistemic, validFrom, validTo, state, authored, createdAt } = record;
+  const [from, to] = [validFrom, validTo].map((at) => (at === null ? "" : dayOf(at, timezone)));
+  const notes = [
+    wording.documents[document],
+    subject,
+    authored ? wording.authored : epistemic && wording.epistemics[epistemic],
+    from || to ? `${from}→${to}` : dayOf(createdAt, timezone),
+    state !== "active" && wording.past,
+  ];
+  const partial = text.length > maxLength ? ` ${wording.partial(text.length)}` : "";
+  return `r${id} [${notes.filter(Boolean).join(", ")}] ${title ? `${quote(title)}: ` : ""}${quoteShort(text, maxLength)}${partial}`;
 }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { defineTexts, t } from "../text.js";
+import { defineTexts, t } from "../base/text.js";
+import type { Completion, Failure } from "../ports/model.js";
 import { withoutThinking, withoutToolCalls } from "./markup.js";
-import type { Completion, Failure } from "./port.js";
 import { conform, isObject } from "./shape.js";
 import { parseStrictly, valuesIn } from "./syntax.js";
 

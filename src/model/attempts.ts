@@ -1,6 +1,7 @@
-import { MINUTE, SECOND } from "../clock.js";
-import type { Next } from "../work/rows.js";
-import type { Completion, Endpoint, Failure } from "./port.js";
+import { MINUTE, SECOND } from "../base/clock.js";
+import { defineTexts, t } from "../base/text.js";
+import type { Completion, Endpoint, Failure } from "../ports/model.js";
+import type { Next } from "../store/work.js";
 
 /** What has been tried for one answer. It is stored, so that a restart does not buy more tries. */
 export interface Attempts {
@@ -86,3 +87,13 @@ export function withFailure(
 export function mayHaveBeenBilled({ tried, cutOffs }: Attempts): boolean {
   return cutOffs > 0 || Object.values(tried).some(({ spent }) => spent === "broken");
 }
+
+const TEXTS = defineTexts("turn", {
+  noRoom: t("人设太长，提示词里放不下消息了。", "The character leaves no room for messages in the prompt."),
+  noRoomFix: t(
+    "请缩短 persona.instructions，或调高 model.maxInputTokens。",
+    "Shorten persona.instructions, or raise model.maxInputTokens.",
+  ),
+});
+
+export const NO_ROOM: Failure = { kind: "bad_request", problem: TEXTS.noRoom, fix: TEXTS.noRoomFix };

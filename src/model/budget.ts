@@ -1,11 +1,11 @@
-import type { Alert } from "../alerts/alert.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Settings } from "../settings.js";
+import type { SpeakerId } from "../base/segment.js";
+import { defineTexts, t } from "../base/text.js";
+import type { Alert } from "../ports/log.js";
+import type { Endpoint, Usage } from "../ports/model.js";
+import type { Settings } from "../ports/settings.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, t } from "../text.js";
-import type { Endpoint, Usage } from "./port.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -69,16 +69,16 @@ export function usedBy(endpoint: Endpoint, estimatedInput: number, usage: Usage 
 }
 
 /** Who a call is for. As the day runs low, `unprompted` stops first; `owner` is not held to a conversation's share. */
-export type Standing = "owner" | "addressed" | "unprompted";
+export type Priority = "owner" | "addressed" | "unprompted";
 
 export interface Spent {
   day: Spend;
   conversation: Spend;
 }
 
-export interface Request {
+export interface WantedCall {
   conversation: string | null;
-  standing: Standing;
+  priority: Priority;
   estimate: Spend;
 }
 
@@ -88,7 +88,7 @@ const CAPS = { tokens: "tokensPerDay", cost: "costPerDay" } as const;
 export function capOn(
   budget: Settings["budget"],
   spent: Spent,
-  { conversation, standing, estimate }: Request,
+  { conversation, priority, estimate }: WantedCall,
 ): Alert | null {
   for (const unit of ["tokens", "cost"] as const) {
     const key = CAPS[unit];
@@ -96,10 +96,10 @@ export function capOn(
     if (cap === null) continue;
     const after = spent.day[unit] + estimate[unit];
     if (after > cap) return { cause: "cap:day", problem: TEXTS.day(key, cap), fix: TEXTS.dayFix(key) };
-    if (standing === "unprompted" && after > cap * (1 - budget.reserve))
+    if (priority === "unprompted" && after > cap * (1 - budget.reserve))
       return { cause: "cap:reserve", problem: TEXTS.reserve, fix: TEXTS.dayFix(key) };
     const used = spent.conversation[unit];
-    if (conversation && standing !== "owner" && used > 0 && used >= cap * budget.conversationShare)
+    if (conversation && priority !== "owner" && used > 0 && used >= cap * budget.conversationShare)
       return { cause: `cap:${conversation}`, problem: TEXTS.share(conversation), fix: TEXTS.shareFix(key) };
   }
   return null;

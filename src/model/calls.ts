@@ -1,13 +1,13 @@
-import type { Alert } from "../alerts/alert.js";
-import { raise } from "../alerts/alerts.js";
-import { dateOf, localTime, nextLocal } from "../local-time.js";
+import { dateOf, localTime, nextLocal } from "../base/local-time.js";
+import type { Alert } from "../ports/log.js";
+import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "../ports/model.js";
+import { raiseAlert } from "../store/alerts.js";
 import { insertion, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Quality } from "./answer.js";
-import { addSpending, capOn, NOTHING, type Payers, type Standing, spentOn, usedBy } from "./budget.js";
-import { isPaused, pause, resume } from "./pauses.js";
-import type { Completion, Endpoint, Failure, FailureKind, Purpose } from "./port.js";
+import { addSpending, capOn, NOTHING, type Payers, type Priority, spentOn, usedBy } from "./budget.js";
+import { isPaused, pauseEndpoint, resumeEndpoint } from "./pauses.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -38,7 +38,7 @@ export interface CallRow {
 
 export interface Call extends Pick<CallRow, "purpose">, Payers {
   endpoint: Endpoint;
-  standing: Standing;
+  priority: Priority;
   /** An estimate. */
   inputTokens: number;
 }
@@ -55,13 +55,13 @@ export function today({ now, settings }: Pick<Tx, "now" | "settings">): string {
 /** The cap that forbids a call, of which the operator is then told. Ask in the transaction that opens the call. */
 export async function checkCaps(
   tx: Tx,
-  { conversation, standing, endpoint, inputTokens }: Call,
+  { conversation, priority, endpoint, inputTokens }: Call,
 ): Promise<Alert | null> {
   const { budget, persona } = tx.settings;
   if (budget.tokensPerDay === null && budget.costPerDay === null) return null;
   const spent = await spentOn(tx, today(tx), conversation);
-  const cap = capOn(budget, spent, { conversation, standing, estimate: usedBy(endpoint, inputTokens, null) });
-  if (cap) await raise(tx, cap, nextLocal(0, tx.now, persona.timezone));
+  const cap = capOn(budget, spent, { conversation, priority, estimate: usedBy(endpoint, inputTokens, null) });
+  if (cap) await raiseAlert(tx, cap, nextLocal(0, tx.now, persona.timezone));
   return cap;
 }
 
@@ -120,8 +120,8 @@ export async function closeCall(
     tokens: used.tokens,
     cost: endpoint.prices ? used.cost : null,
   });
-  if (!failure) await resume(tx, endpoint);
-  else if (failure.kind === "locked_out") await pause(tx, endpoint, failure);
+  if (!failure) await resumeEndpoint(tx, endpoint);
+  else if (failure.kind === "locked_out") await pauseEndpoint(tx, endpoint, failure);
 }
 
 /** `unobserved` calls have no usage from the provider. */

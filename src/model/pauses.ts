@@ -1,12 +1,12 @@
-import type { Alert } from "../alerts/alert.js";
-import { clear, raise } from "../alerts/alerts.js";
-import { MINUTE } from "../clock.js";
+import { MINUTE } from "../base/clock.js";
+import { defineTexts, type Text, t } from "../base/text.js";
+import type { Alert } from "../ports/log.js";
+import type { Endpoint, Failure } from "../ports/model.js";
+import { clearAlert, raiseAlert } from "../store/alerts.js";
 import { conditional, statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, type Text, t } from "../text.js";
-import { release } from "../work/rows.js";
-import type { Endpoint, Failure } from "./port.js";
+import { releaseWork } from "../store/work.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -39,7 +39,7 @@ export async function listPauses(session: Session): Promise<Map<string, number>>
   return new Map((await all(session, {})).map(({ endpoint, until }) => [endpoint, until]));
 }
 
-export async function pause(
+export async function pauseEndpoint(
   tx: Tx,
   { id, name }: Endpoint,
   { problem, fix, retryAfterMs = 0 }: Failure,
@@ -50,7 +50,7 @@ export async function pause(
     .values({ endpoint: id, until })
     .onConflict((conflict) => conflict.column("endpoint").doUpdateSet({ until }))
     .execute();
-  await raise(tx, { cause: `model:${id}`, problem: TEXTS.paused(name, problem), fix });
+  await raiseAlert(tx, { cause: `model:${id}`, problem: TEXTS.paused(name, problem), fix });
 }
 
 export async function isPaused(tx: Tx, { id }: Endpoint): Promise<boolean> {
@@ -59,16 +59,16 @@ export async function isPaused(tx: Tx, { id }: Endpoint): Promise<boolean> {
 
 const remove = conditional((db, { id }: { id: string }) => db.deleteFrom("pauses").where("endpoint", "=", id));
 
-export async function resume(tx: Tx, { id }: Pick<Endpoint, "id">): Promise<void> {
+export async function resumeEndpoint(tx: Tx, { id }: Pick<Endpoint, "id">): Promise<void> {
   if (!(await remove(tx, { id }))) return;
-  await clear(tx, `model:${id}`);
-  await release(tx, "model");
+  await clearAlert(tx, `model:${id}`);
+  await releaseWork(tx, "model");
 }
 
 /** The operator may have put things right, so each paused endpoint gets another try. Its alert stands until one works. */
 export async function resumeAll(tx: Tx): Promise<void> {
   await tx.db.updateTable("pauses").set({ until: 0 }).execute();
-  await release(tx, "model");
+  await releaseWork(tx, "model");
 }
 
 export const NO_MODEL: Alert = {
@@ -79,7 +79,8 @@ export const NO_MODEL: Alert = {
 
 /** Forgets the troubles of endpoints that are no longer set, and tries the others again. */
 export async function reviewPauses(tx: Tx, endpoints: readonly Endpoint[]): Promise<void> {
-  if (endpoints.length > 0) await clear(tx, NO_MODEL.cause);
-  for (const id of (await listPauses(tx)).keys()) if (!endpoints.some((it) => it.id === id)) await resume(tx, { id });
+  if (endpoints.length > 0) await clearAlert(tx, NO_MODEL.cause);
+  for (const id of (await listPauses(tx)).keys())
+    if (!endpoints.some((it) => it.id === id)) await resumeEndpoint(tx, { id });
   await resumeAll(tx);
 }

@@ -1,9 +1,9 @@
 import type { z } from "zod";
+import { UserError } from "../base/text.js";
+import type { Endpoint, Model, PromptMessage } from "../ports/model.js";
 import type { Transactions } from "../store/transaction.js";
-import { UserError } from "../user-error.js";
 import { answerOf, type Reading } from "./answer.js";
 import { checkCaps, closeCall, openCall } from "./calls.js";
-import type { Endpoint, Model, PromptMessage } from "./port.js";
 
 export interface Probe<Answer> {
   purpose: "doctor" | "eval";
@@ -19,7 +19,7 @@ export async function probe<Answer>(
   { purpose, endpoint, prompt, schema }: Probe<Answer>,
 ): Promise<Reading<Answer>> {
   const call = await transactions.run(async (tx) => {
-    const wanted = { purpose, endpoint, conversation: null, standing: "owner", inputTokens: prompt.tokens } as const;
+    const wanted = { purpose, endpoint, conversation: null, priority: "owner", inputTokens: prompt.tokens } as const;
     const cap = await checkCaps(tx, wanted);
     if (cap) throw new UserError(cap.problem, cap.fix);
     return openCall(tx, wanted, null);

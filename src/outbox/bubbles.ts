@@ -1,13 +1,13 @@
 import { sql } from "kysely";
-import { requestAlerts } from "../alerts/alerts.js";
-import { SECOND } from "../clock.js";
-import type { BubbleState } from "../connector/port.js";
-import type { SpeakerId } from "../inbox/segment.js";
+import { SECOND } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type CodedText, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
+import type { BubbleState } from "../ports/connector.js";
+import { requestAlerts } from "../store/alerts.js";
 import { insertion, statement } from "../store/statement.js";
 import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, readText, type StoredText, storeText, type Text, t } from "../text.js";
-import { request } from "../work/rows.js";
+import { requestWork } from "../store/work.js";
 import { dropRecording, isReplayed } from "./recordings.js";
 
 declare module "../store/store.js" {
@@ -135,11 +135,15 @@ const ECHO_GRACE_MS = 15 * SECOND;
 export const FIRST_LOOK_MS = 5 * SECOND;
 
 export function requestProof(tx: Tx, { id, conversation }: Bubble, at: number = tx.now): Promise<void> {
-  return request(tx, { kind: "proof", key: String(id), lane: conversation.slice(0, conversation.indexOf(":")) }, at);
+  return requestWork(
+    tx,
+    { kind: "proof", key: String(id), lane: conversation.slice(0, conversation.indexOf(":")) },
+    at,
+  );
 }
 
 /** The one place where a bubble changes state. Staying in the same state only adds to the trail. */
-export async function move(
+export async function moveBubble(
   tx: Tx,
   bubble: Bubble,
   state: BubbleState,

@@ -1,12 +1,12 @@
-import { raise } from "../alerts/alerts.js";
-import { DAY } from "../clock.js";
-import { type Conversation, requestJob } from "../inbox/conversations.js";
-import { findMessage, updateMessage } from "../inbox/messages.js";
-import type { SpeakerId } from "../inbox/segment.js";
+import { DAY } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type CodedText, defineTexts, t } from "../base/text.js";
+import { type Conversation, requestJob } from "../chat/conversations.js";
+import { findMessage, updateMessage } from "../chat/messages.js";
+import { findTurn } from "../chat/turns.js";
+import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, defineTexts, t } from "../text.js";
-import { findTurn } from "../turn/turns.js";
-import { answersOf, type Bubble, move, pendingBubbles } from "./bubbles.js";
+import { answersOf, type Bubble, moveBubble, pendingBubbles } from "./bubbles.js";
 
 const TEXTS = defineTexts("bubble", {
   expired: t("过了时效", "its deadline passed"),
@@ -30,12 +30,12 @@ export async function cancelRest(tx: Tx, bubble: Bubble, why: CodedText): Promis
     // A reply's rows are consecutive in its conversation, so the next part 0 begins another.
     if (other.id < bubble.id) continue;
     if (other.id > bubble.id && other.part === 0) return;
-    await move(tx, other, "cancelled", why);
+    await moveBubble(tx, other, "cancelled", why);
   }
 }
 
 /** Cancels a stale reply. If none of it went out, what it answered is pending again, once. */
-export async function expire(tx: Tx, conversation: Conversation, bubble: Bubble): Promise<void> {
+export async function expireReply(tx: Tx, conversation: Conversation, bubble: Bubble): Promise<void> {
   await cancelRest(tx, bubble, TEXTS.expired);
   tx.log(
     "warn",
@@ -86,7 +86,7 @@ export async function cancelUnsaid(
   why: CodedText,
 ): Promise<void> {
   for (const bubble of bubbles) {
-    await move(tx, bubble, "cancelled", why);
+    await moveBubble(tx, bubble, "cancelled", why);
     await reopen(tx, conversation, bubble, "always");
   }
 }
@@ -95,13 +95,13 @@ export async function cancelUnsaid(
 export async function cancelAnswersTo(tx: Tx, conversation: Conversation, recalled: number): Promise<void> {
   for (const bubble of await pendingBubbles(tx, conversation.id)) {
     const ids = answersOf(bubble).map(({ message }) => message);
-    if (ids.includes(recalled) && (await allRecalled(tx, ids))) {
-      await move(tx, bubble, "cancelled", TEXTS.answerWithdrawn, { open: 0 });
+    if (ids.includes(recalled) && (await allWithdrawn(tx, ids))) {
+      await moveBubble(tx, bubble, "cancelled", TEXTS.answerWithdrawn, { open: 0 });
     }
   }
 }
 
-async function allRecalled(tx: Tx, ids: readonly number[]): Promise<boolean> {
+async function allWithdrawn(tx: Tx, ids: readonly number[]): Promise<boolean> {
   for (const id of ids) if ((await findMessage(tx, id))?.state !== "recalled") return false;
   return ids.length > 0;
 }
@@ -115,7 +115,7 @@ async function reopen(tx: Tx, conversation: Conversation, cancelled: Bubble, oft
     if (often === "once" && message.reopened) {
       const problem = TEXTS.expiredTwice(conversation.id);
       const fix = TEXTS.expiredTwiceFix;
-      await raise(tx, { cause: `outbox:expired:${conversation.id}`, problem, fix }, tx.now + DAY);
+      await raiseAlert(tx, { cause: `outbox:expired:${conversation.id}`, problem, fix }, tx.now + DAY);
       continue;
     }
     await updateMessage(tx, id, { state: "pending", turn: null, reopened: often === "once" ? 1 : message.reopened });

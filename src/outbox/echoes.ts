@@ -1,7 +1,7 @@
-import { MINUTE, SECOND } from "../clock.js";
-import { fingerprintOf } from "../inbox/duplicates.js";
-import { type Message, segmentsOf } from "../inbox/messages.js";
-import { type Segment, textOf } from "../inbox/segment.js";
+import { MINUTE, SECOND } from "../base/clock.js";
+import { type Segment, textOf } from "../base/segment.js";
+import { fingerprintOf } from "../chat/duplicates.js";
+import { type Message, segmentsOf } from "../chat/messages.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { type Bubble, mediaKindOf } from "./bubbles.js";

@@ -1,13 +1,13 @@
-import { MINUTE } from "../clock.js";
-import { findConnector } from "../connector/connectors.js";
-import { withAnswered } from "../inbox/addressing.js";
-import { type Conversation, limitsOf, requestJob, updateConversation } from "../inbox/conversations.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Settings } from "../settings.js";
+import { MINUTE } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
+import { type CodedText, defineTexts, t } from "../base/text.js";
+import { withAnswered } from "../chat/addressing.js";
+import { findConnector } from "../chat/connectors.js";
+import { type Conversation, limitsOf, requestJob, updateConversation } from "../chat/conversations.js";
+import type { Words } from "../chat/decision.js";
+import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, defineTexts, t } from "../text.js";
-import type { Words } from "../turn/decision.js";
-import { type Answered, type Bubble, findBubble, insertBubble, move } from "./bubbles.js";
+import { type Answered, type Bubble, findBubble, insertBubble, moveBubble } from "./bubbles.js";
 import { fitWords } from "./fit.js";
 import { chooseOpening, type Opening } from "./windows.js";
 
@@ -95,7 +95,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     });
     const why = reply.withheld ?? whyUnsayable(part);
     const unsayable = why && (await findBubble(tx, id));
-    if (unsayable) await move(tx, unsayable, "cancelled", why);
+    if (unsayable) await moveBubble(tx, unsayable, "cancelled", why);
     ids.push(id);
   }
   await noteAnswered(

@@ -1,15 +1,15 @@
-import { characterIn } from "../character/character.js";
-import { takes } from "../connector/connectors.js";
-import type { Outgoing } from "../connector/port.js";
-import type { Conversation } from "../inbox/conversations.js";
-import type { Media } from "../senses/port.js";
-import { barOnSpeech } from "../speech/policy.js";
-import type { Utterance, Voices } from "../speech/port.js";
+import { type CodedText, defineTexts, isText, type Text, t } from "../base/text.js";
+import { characterIn } from "../chat/character.js";
+import { takes } from "../chat/connectors.js";
+import type { Conversation } from "../chat/conversations.js";
+import type { Outgoing } from "../ports/connector.js";
+import type { Media } from "../ports/senses.js";
+import type { Utterance, Voices } from "../ports/speech.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, defineTexts, isText, type Text, t } from "../text.js";
-import { finish, renew } from "../work/rows.js";
-import { type Bubble, findBubble, move, trailOf } from "./bubbles.js";
+import { finishWork, renewLease } from "../store/work.js";
+import { type Bubble, findBubble, moveBubble, trailOf } from "./bubbles.js";
 import { findRecording, saveRecording } from "./recordings.js";
+import { barOnSpeech } from "./voice.js";
 
 const TEXTS = defineTexts("media", {
   asked: t("已请求合成语音，合成不了就改发文字", "speech was asked for; without it, it goes as text"),
@@ -34,7 +34,7 @@ export function wasSpeechAsked(bubble: Bubble): boolean {
 }
 
 /** What a pending bubble goes out as: no `media` means text. Null if it has been cancelled for want of its sticker. */
-export async function prepare(
+export async function prepareMedia(
   tx: Tx,
   conversation: Conversation,
   bubble: Bubble,
@@ -45,12 +45,12 @@ export async function prepare(
   const pictures = tx.features.find((feature) => feature.pictures)?.pictures;
   const picture = (await takes(tx, conversation, "sticker")) && (await pictures?.read(tx, bubble.sticker));
   if (picture) return { media: { ...picture, kind: "sticker" } };
-  await move(tx, bubble, "cancelled", TEXTS.noSticker);
+  await moveBubble(tx, bubble, "cancelled", TEXTS.noSticker);
   return null;
 }
 
 export function goAsText(tx: Tx, bubble: Bubble, why: CodedText): Promise<void> {
-  return move(tx, bubble, "pending", TEXTS.asText(why), { voice: 0 });
+  return moveBubble(tx, bubble, "pending", TEXTS.asText(why), { voice: 0 });
 }
 
 async function prepareVoice(
@@ -73,18 +73,18 @@ async function prepareVoice(
   if (recording) return { media: { ...recording, kind: "voice" } };
   if (deadline <= tx.now + (voices.presets.get(voice)?.timeoutMs ?? 0)) return asText(TEXTS.tooLate);
   // It is text until its audio is stored, so neither a failure nor a crash leads to a second call.
-  await move(tx, bubble, "pending", TEXTS.asked, { voice: 0 });
+  await moveBubble(tx, bubble, "pending", TEXTS.asked, { voice: 0 });
   const utterance = { conversation: conversation.id, text, voice, emotion: emotion ?? undefined };
   return { bubble: id, utterance, voices };
 }
 
 /** Ends the job that synthesised. The next one asks afresh whether the bubble may go, as time has passed. */
 export async function keepSpeech(tx: Tx, key: string, id: number, audio: Media | null): Promise<void> {
-  if (!(await renew(tx, "outbox", key))) return;
+  if (!(await renewLease(tx, "outbox", key))) return;
   const bubble = await findBubble(tx, id);
   if (audio && bubble?.state === "pending") {
     await saveRecording(tx, id, audio);
-    await move(tx, bubble, "pending", TEXTS.ready, { voice: 1 });
+    await moveBubble(tx, bubble, "pending", TEXTS.ready, { voice: 1 });
   }
-  await finish(tx, "outbox", key, { at: tx.now });
+  await finishWork(tx, "outbox", key, { at: tx.now });
 }

@@ -1,10 +1,10 @@
-import { SECOND } from "../clock.js";
-import type { SendOutcome } from "../connector/port.js";
-import { type Conversation, getChat } from "../inbox/conversations.js";
+import { SECOND } from "../base/clock.js";
+import { defineTexts, type Text, t } from "../base/text.js";
+import { type Conversation, getChat } from "../chat/conversations.js";
+import type { SendOutcome } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, type Text, t } from "../text.js";
-import { finish, renew } from "../work/rows.js";
-import { type Bubble, findBubble, move, pendingBubbles, updateBubble } from "./bubbles.js";
+import { finishWork, renewLease } from "../store/work.js";
+import { type Bubble, findBubble, moveBubble, pendingBubbles, updateBubble } from "./bubbles.js";
 import { cancelRest } from "./cancel.js";
 import { goAsText } from "./media.js";
 import { acceptLateOutcome, deliver, reconcile } from "./receipts.js";
@@ -23,7 +23,7 @@ const MEDIA_TRIES = 3;
 /** Ends the job that sent a bubble, with what the platform answered. */
 export async function recordOutcome(tx: Tx, key: string, id: number, outcome: SendOutcome): Promise<void> {
   // A receipt is true whoever holds the lease, but nothing else may be acted on without it.
-  if (!(await renew(tx, "outbox", key))) return acceptLateOutcome(tx, id, outcome);
+  if (!(await renewLease(tx, "outbox", key))) return acceptLateOutcome(tx, id, outcome);
   const conversation = await getChat(tx, key);
   const bubble = await findBubble(tx, id);
   if (bubble?.state === "submitted") await applyOutcome(tx, conversation, bubble, outcome);
@@ -33,13 +33,13 @@ export async function recordOutcome(tx: Tx, key: string, id: number, outcome: Se
   // After a hold, a reply's bubbles are all overdue, and must still not arrive in one lump.
   if (next && next.id !== id && next.part > 0 && next.typingMs > 0)
     await updateBubble(tx, next.id, { readyAt: tx.now + next.typingMs });
-  await finish(tx, "outbox", key, { at: next || isReplayed(tx, key) ? tx.now : null });
+  await finishWork(tx, "outbox", key, { at: next || isReplayed(tx, key) ? tx.now : null });
 }
 
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
   const isTurnedAway = outcome.kind === "refused" || (outcome.kind === "not_sent" && bubble.tries >= MEDIA_TRIES);
   if (isTurnedAway && bubble.voice) return goAsText(tx, bubble, outcome.reason);
-  if (isTurnedAway && bubble.sticker !== null) return move(tx, bubble, "failed", outcome.reason);
+  if (isTurnedAway && bubble.sticker !== null) return moveBubble(tx, bubble, "failed", outcome.reason);
   if (bubble.part === 0 && bubble.kind !== "notice" && (outcome.kind === "refused" || outcome.kind === "unknown"))
     await noteUnsent(tx, conversation, outcome);
   switch (outcome.kind) {
@@ -52,13 +52,13 @@ async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, 
         outcome.caveat ? TEXTS.answeredBut(outcome.caveat) : TEXTS.answered,
       );
     case "unknown":
-      return move(tx, bubble, "unknown", outcome.reason);
+      return moveBubble(tx, bubble, "unknown", outcome.reason);
     case "not_sent":
-      return move(tx, bubble, "pending", outcome.reason, {
+      return moveBubble(tx, bubble, "pending", outcome.reason, {
         readyAt: tx.now + Math.min(2 ** (bubble.tries - 1), 60) * SECOND,
       });
     case "refused":
-      await move(tx, bubble, "failed", outcome.reason);
+      await moveBubble(tx, bubble, "failed", outcome.reason);
       return cancelRest(tx, bubble, TEXTS.earlierRefused);
   }
 }

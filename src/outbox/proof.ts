@@ -1,11 +1,11 @@
-import { MINUTE, SECOND } from "../clock.js";
-import { findConnector, isOnline } from "../connector/connectors.js";
-import type { Chat, Connector, Outgoing } from "../connector/port.js";
-import { getChat } from "../inbox/conversations.js";
-import { messagesWithPlatformId } from "../inbox/messages.js";
+import { MINUTE, SECOND } from "../base/clock.js";
+import { findConnector, isOnline } from "../chat/connectors.js";
+import { getChat } from "../chat/conversations.js";
+import { messagesWithPlatformId } from "../chat/messages.js";
+import type { Chat, Connector, Outgoing } from "../ports/connector.js";
+import type { Job } from "../store/scheduler.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { claim, finish } from "../work/rows.js";
-import type { Job } from "../work/scheduler.js";
+import { claimLease, finishWork } from "../store/work.js";
 import { type Bubble, FIRST_LOOK_MS, findBubble } from "./bubbles.js";
 import { windowOf } from "./windows.js";
 
@@ -30,21 +30,21 @@ export async function outgoingOf(tx: Tx, { kind, peer }: Chat, bubble: Bubble): 
 export function proofJob(transactions: Transactions, connector: Connector): Job {
   return async (key) => {
     const doubt = await transactions.run(async (tx) => {
-      if (!(await claim(tx, "proof", key))) return null;
+      if (!(await claimLease(tx, "proof", key))) return null;
       const bubble = await findBubble(tx, Number(key));
-      if (bubble?.state !== "unknown" || !connector.seekProof) await finish(tx, "proof", key, { at: null });
+      if (bubble?.state !== "unknown" || !connector.seekProof) await finishWork(tx, "proof", key, { at: null });
       else if (isOnline(await findConnector(tx, connector.id), tx.now))
         return {
           outgoing: await outgoingOf(tx, await getChat(tx, bubble.conversation), bubble),
           submittedAt: bubble.submittedAt ?? 0,
           lookedAt: tx.now,
         };
-      else await finish(tx, "proof", key, { at: null, waitingFor: "offline" });
+      else await finishWork(tx, "proof", key, { at: null, waitingFor: "offline" });
       return null;
     });
     if (!doubt) return;
     await connector.seekProof?.(doubt.outgoing, doubt.submittedAt);
     const at = LOOKS_MS.map((ms) => doubt.submittedAt + ms).find((time) => time > doubt.lookedAt) ?? null;
-    await transactions.run((tx) => finish(tx, "proof", key, { at }));
+    await transactions.run((tx) => finishWork(tx, "proof", key, { at }));
   };
 }

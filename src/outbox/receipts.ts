@@ -1,15 +1,15 @@
-import { characterIn } from "../character/character.js";
-import { findConnector } from "../connector/connectors.js";
-import type { Echo, SendOutcome } from "../connector/port.js";
-import { type Conversation, conversationId, findConversation, getConversation } from "../inbox/conversations.js";
-import { fingerprintOf, placeOf } from "../inbox/duplicates.js";
-import { insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../inbox/messages.js";
-import type { Segment } from "../inbox/segment.js";
-import { isForgotten } from "../memory/tombstones.js";
+import type { Segment } from "../base/segment.js";
+import { type CodedText, defineTexts, type Text, t } from "../base/text.js";
+import { characterIn } from "../chat/character.js";
+import { findConnector } from "../chat/connectors.js";
+import { type Conversation, conversationId, findConversation, getConversation } from "../chat/conversations.js";
+import { fingerprintOf, placeOf } from "../chat/duplicates.js";
+import { insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
+import { isForgotten } from "../chat/tombstones.js";
+import type { Echo, SendOutcome } from "../ports/connector.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { type CodedText, defineTexts, type Text, t } from "../text.js";
-import { type Bubble, findBubble, mediaKindOf, move, openBubbles, unknownBubbles } from "./bubbles.js";
+import { type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf, PROOF_WINDOW_MS } from "./echoes.js";
 import { noteSent } from "./refusals.js";
 
@@ -29,7 +29,7 @@ export async function deliver(
   why: CodedText,
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
-  await move(tx, bubble, "delivered", why, { platformId, open: 0 });
+  await moveBubble(tx, bubble, "delivered", why, { platformId, open: 0 });
   await noteSent(tx, conversation);
   // A bubble without text was forgotten while it was in flight.
   const state = bubble.text === "" ? "recalled" : bubble.kind === "notice" ? "command" : "context";
@@ -62,7 +62,7 @@ export async function deliver(
   // One receipt settles one row, and the platform's answer outranks a match of words.
   const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
   if (mistaken?.state === "delivered") {
-    await move(tx, mistaken, "unknown", TEXTS.othersEcho(bubble.id), { platformId: null, open: 1 });
+    await moveBubble(tx, mistaken, "unknown", TEXTS.othersEcho(bubble.id), { platformId: null, open: 1 });
   }
 }
 
@@ -105,7 +105,7 @@ export async function acceptLateOutcome(tx: Tx, id: number, outcome: SendOutcome
   const conversation = await getConversation(tx, bubble.conversation);
   if (outcome.kind !== "sent") {
     const isDisproved = outcome.kind === "refused" && bubble.state === "unknown";
-    await move(tx, bubble, isDisproved ? "failed" : bubble.state, TEXTS.lateReason(outcome.reason));
+    await moveBubble(tx, bubble, isDisproved ? "failed" : bubble.state, TEXTS.lateReason(outcome.reason));
   } else if (bubble.state === "unknown" || bubble.state === "submitted") {
     await deliver(tx, conversation, bubble, outcome.platformId, TEXTS.answeredLate);
     await reconcile(tx, conversation);

@@ -1,5 +1,5 @@
-import { MINUTE } from "../clock.js";
-import type { Media } from "../senses/port.js";
+import { MINUTE } from "../base/clock.js";
+import type { Media } from "../ports/senses.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 

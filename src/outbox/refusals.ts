@@ -1,10 +1,10 @@
-import { clear, raise } from "../alerts/alerts.js";
-import { DAY, HOUR, MINUTE } from "../clock.js";
-import type { SendOutcome } from "../connector/port.js";
-import { type Conversation, requestJob } from "../inbox/conversations.js";
-import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import { DAY, HOUR, MINUTE } from "../base/clock.js";
+import { defineTexts, type Text, t } from "../base/text.js";
+import { type Conversation, requestJob } from "../chat/conversations.js";
+import { scheduleOf, updateSchedule } from "../chat/schedule.js";
+import type { SendOutcome } from "../ports/connector.js";
+import { clearAlert, raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, type Text, t } from "../text.js";
 
 const TEXTS = defineTexts("outbox", {
   failing: (conversation: string, reason: Text) =>
@@ -31,20 +31,20 @@ export async function noteUnsent(
   conversation: Conversation,
   { kind, reason }: Extract<SendOutcome, { kind: "refused" | "unknown" }>,
 ): Promise<void> {
-  const count = (agendaOf(conversation).unsent?.count ?? 0) + WEIGHTS[kind];
+  const count = (scheduleOf(conversation).unsent?.count ?? 0) + WEIGHTS[kind];
   const until = count < LIMIT ? 0 : tx.now + Math.min(Math.round(FIRST_PAUSE_MS * 2 ** (count - LIMIT)), HOUR);
-  await updateAgenda(tx, conversation, { unsent: { count, until } });
+  await updateSchedule(tx, conversation, { unsent: { count, until } });
   if (count < LIMIT) return;
   const problem = TEXTS.failing(conversation.id, reason);
   const fix = TEXTS.failingFix;
-  await raise(tx, { cause: causeOf(conversation), problem, fix }, tx.now + DAY);
+  await raiseAlert(tx, { cause: causeOf(conversation), problem, fix }, tx.now + DAY);
 }
 
 /** Anything that gets through ends the pause. */
 export async function noteSent(tx: Tx, conversation: Conversation): Promise<void> {
-  const { unsent } = agendaOf(conversation);
+  const { unsent } = scheduleOf(conversation);
   if (!unsent) return;
-  await updateAgenda(tx, conversation, { unsent: undefined });
-  await clear(tx, causeOf(conversation));
+  await updateSchedule(tx, conversation, { unsent: undefined });
+  await clearAlert(tx, causeOf(conversation));
   if (unsent.until > tx.now) await requestJob(tx, "decide", conversation);
 }

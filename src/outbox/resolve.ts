@@ -1,9 +1,8 @@
-import { getConversation, limitsOf } from "../inbox/conversations.js";
-import { findMessage } from "../inbox/messages.js";
+import { defineTexts, t, UserError } from "../base/text.js";
+import { getConversation, limitsOf } from "../chat/conversations.js";
+import { findMessage } from "../chat/messages.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, t } from "../text.js";
-import { UserError } from "../user-error.js";
-import { findBubble, move, STATE_NAMES } from "./bubbles.js";
+import { findBubble, moveBubble, STATE_NAMES } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
 import { openingOf } from "./windows.js";
@@ -36,7 +35,7 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     );
   const conversation = await getConversation(tx, bubble.conversation);
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, TEXTS.vouched);
-  if (verdict === "drop") return move(tx, bubble, "failed", TEXTS.dropped);
+  if (verdict === "drop") return moveBubble(tx, bubble, "failed", TEXTS.dropped);
   if (bubble.text === "")
     throw new UserError(
       t(`消息 ${id} 已被遗忘，无法重发。`, `Bubble ${id} has been forgotten, so it cannot be sent again.`),
@@ -69,5 +68,5 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     // The operator takes it that the first did not go out, and so used no room.
     opening: opening && { ...opening, room: 1 },
   });
-  await move(tx, bubble, "failed", TEXTS.resent(again), { open: 0 });
+  await moveBubble(tx, bubble, "failed", TEXTS.resent(again), { open: 0 });
 }

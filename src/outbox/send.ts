@@ -1,29 +1,23 @@
-import { type ConnectorRow, findConnector, isOnline, updateConnector } from "../connector/connectors.js";
-import type { Chat, Connector, Outgoing } from "../connector/port.js";
-import {
-  type ChatConversation,
-  type Conversation,
-  getChat,
-  hears,
-  updateConversation,
-} from "../inbox/conversations.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import { getLife } from "../life/life.js";
-import { barredUntil } from "../life/proactive.js";
-import type { Voices } from "../speech/port.js";
-import { speak } from "../speech/speak.js";
+import type { SpeakerId } from "../base/segment.js";
+import { defineTexts, t } from "../base/text.js";
+import { type ConnectorRow, findConnector, isOnline, updateConnector } from "../chat/connectors.js";
+import { type ChatConversation, type Conversation, getChat, hears, updateConversation } from "../chat/conversations.js";
+import { getLife } from "../chat/life.js";
+import type { Chat, Connector, Outgoing } from "../ports/connector.js";
+import type { Voices } from "../ports/speech.js";
+import type { Job } from "../store/scheduler.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { defineTexts, t } from "../text.js";
-import { claim, finish, type Next } from "../work/rows.js";
-import type { Job } from "../work/scheduler.js";
-import { answersOf, type Bubble, move, openBubbles } from "./bubbles.js";
-import { cancelRest, expire } from "./cancel.js";
+import { claimLease, finishWork, type Next } from "../store/work.js";
+import { answersOf, type Bubble, moveBubble, openBubbles } from "./bubbles.js";
+import { cancelRest, expireReply } from "./cancel.js";
 import { freshMs, noteAnswered } from "./enqueue.js";
-import { keepSpeech, prepare, type ToRecord } from "./media.js";
+import { keepSpeech, prepareMedia, type ToRecord } from "./media.js";
 import { recordOutcome } from "./outcome.js";
+import { barredUntil } from "./proactive.js";
 import { outgoingOf } from "./proof.js";
 import { reconcile } from "./receipts.js";
 import { expireRecordings } from "./recordings.js";
+import { speak } from "./voice.js";
 
 const TEXTS = defineTexts("bubble", {
   handedOver: t("已交给连接发送", "handed to the connector"),
@@ -48,18 +42,18 @@ export function sendJob(ports: SendPorts): Job {
   const { transactions, connector } = ports;
   return async (key, signal) => {
     const step = await transactions.run(async (tx) => {
-      if (!(await claim(tx, "outbox", key))) return null;
+      if (!(await claimLease(tx, "outbox", key))) return null;
       const next = await nextStep(tx, await getChat(tx, key), ports);
-      if ("at" in next) await finish(tx, "outbox", key, next);
+      if ("at" in next) await finishWork(tx, "outbox", key, next);
       return next;
     });
     if (!step) return;
     if ("outgoing" in step) {
       const outcome = await connector.send(step.outgoing);
-      await transactions.insist((tx) => recordOutcome(tx, key, step.outgoing.bubble, outcome), signal);
+      await transactions.runWithRetry((tx) => recordOutcome(tx, key, step.outgoing.bubble, outcome), signal);
     } else if ("utterance" in step) {
       const audio = await speak(transactions, step.voices, step.utterance, signal);
-      await transactions.insist((tx) => keepSpeech(tx, key, step.bubble, audio), signal);
+      await transactions.runWithRetry((tx) => keepSpeech(tx, key, step.bubble, audio), signal);
     } else if (step.typingIn) connector.typing?.(step.typingIn);
   };
 }
@@ -73,7 +67,7 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
   if (hold)
     return !hold.waitingFor && bubble.readyAt > tx.now && bubble.tries === 0 ? { typingIn: chat, ...hold } : hold;
 
-  const prepared = await prepare(tx, conversation, bubble, ports.voices);
+  const prepared = await prepareMedia(tx, conversation, bubble, ports.voices);
   if (!prepared) return { at: tx.now };
   if ("utterance" in prepared) return prepared;
 
@@ -86,7 +80,7 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
 
 /** From this commit on, the bubble counts as attempted, whether or not the process lives to send it. */
 async function submit(tx: Tx, conversation: Conversation, bubble: Bubble, { random }: SendPorts): Promise<void> {
-  await move(tx, bubble, "submitted", TEXTS.handedOver, {
+  await moveBubble(tx, bubble, "submitted", TEXTS.handedOver, {
     submittedAt: tx.now,
     tries: bubble.tries + 1,
     // However long it might have waited its turn, it is not pressed on a platform that turns it away.
@@ -109,16 +103,16 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
     const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
     if (!bubble) return undefined;
     if (bubble.state === "submitted") {
-      await move(tx, bubble, "unknown", TEXTS.cutOff);
+      await moveBubble(tx, bubble, "unknown", TEXTS.cutOff);
       await reconcile(tx, conversation);
     } else if (bubble.text === "") {
-      await move(tx, bubble, "cancelled", TEXTS.forgotten, { open: 0 });
+      await moveBubble(tx, bubble, "cancelled", TEXTS.forgotten, { open: 0 });
     } else if (!hears(tx.settings, conversation.connector, conversation)) {
       await cancelRest(tx, bubble, TEXTS.groupBarred);
     } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {
       await cancelRest(tx, bubble, TEXTS.mayNotWriteFirst);
     } else if (bubble.deadline <= tx.now) {
-      await expire(tx, conversation, bubble);
+      await expireReply(tx, conversation, bubble);
     } else {
       return bubble;
     }

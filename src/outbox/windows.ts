@@ -1,12 +1,12 @@
 import { sql } from "kysely";
-import { raise } from "../alerts/alerts.js";
-import { DAY } from "../clock.js";
-import type { Outgoing } from "../connector/port.js";
-import { type Conversation, limitsOf } from "../inbox/conversations.js";
-import { findMessage, type Message } from "../inbox/messages.js";
+import { DAY } from "../base/clock.js";
+import { defineTexts, t } from "../base/text.js";
+import { type Conversation, limitsOf } from "../chat/conversations.js";
+import { findMessage, type Message } from "../chat/messages.js";
+import type { Outgoing } from "../ports/connector.js";
+import { raiseAlert } from "../store/alerts.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, t } from "../text.js";
 import type { Answered, Bubble } from "./bubbles.js";
 
 const TEXTS = defineTexts("outbox", {
@@ -110,5 +110,5 @@ export async function lapseClosed(tx: Tx, conversation: Conversation): Promise<v
   tx.log("info", { conversation: conversation.id, messages: length }, "The time to answer has passed");
   const problem = TEXTS.windowClosed(conversation.id);
   const fix = TEXTS.windowClosedFix;
-  await raise(tx, { cause: `window:${conversation.id}`, problem, fix }, tx.now + DAY);
+  await raiseAlert(tx, { cause: `window:${conversation.id}`, problem, fix }, tx.now + DAY);
 }

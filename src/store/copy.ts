@@ -1,14 +1,13 @@
 import { hash } from "node:crypto";
 import type { Kysely, TableMetadata } from "kysely";
-import { t } from "../text.js";
-import { UserError } from "../user-error.js";
+import { t, UserError } from "../base/text.js";
 import type { Db } from "./store.js";
 
 /** Few enough that the widest table's values fit one statement, and that the largest rows fit in memory. */
 export const ROWS_AT_ONCE = 100;
 
 /** A whole store within one transaction, as a copy needs it. */
-export interface Ledger {
+export interface StoreCopy {
   db: Db;
   /** In any order. */
   rows(table: string): AsyncIterable<object[]>;
@@ -35,7 +34,7 @@ function digestOf(rows: readonly object[]): bigint {
  * Makes `to` hold what `from` holds, and reads it back to be sure. Both must have the same format. The search index is
  * left empty, for `reindex`. Returns the number of rows.
  */
-export async function copyLedger(from: Ledger, to: Ledger): Promise<number> {
+export async function copyRows(from: StoreCopy, to: StoreCopy): Promise<number> {
   const db = to.db as unknown as Kysely<Record<string, object>>;
   let count = 0;
   await to.clear();

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { t } from "../text.js";
-import { UserError } from "../user-error.js";
+import { t, UserError } from "../base/text.js";
 import { chat } from "./migrations/001-chat.js";
 import { life } from "./migrations/002-life.js";
 import { memory } from "./migrations/003-memory.js";

@@ -1,4 +1,5 @@
-import { type AliasedRawBuilder, type Compilable, sql } from "kysely";
+import type { AliasedRawBuilder, Compilable } from "kysely";
+import { type Expression, sql } from "kysely";
 import type { Db, Session } from "./store.js";
 
 class Slot {
@@ -67,7 +68,7 @@ export function insertion<Args extends object>(
   build: (db: Db, args: Args) => Write,
 ): (session: Session, args: Args) => Promise<number> {
   const run = statement((db, args: Args) => build(db, args).returning(sql<number>`id`.as("newId")));
-  return async (session, args) => (only(await run(session, args)) as { newId: number }).newId;
+  return async (session, args) => (onlyRow(await run(session, args)) as { newId: number }).newId;
 }
 
 /** As `statement`, for a write with a condition. Resolves to whether it changed a row. */
@@ -91,7 +92,12 @@ export function batchInsert<Row extends object>(
 }
 
 /** The one row that a query is known to return. */
-export function only<Row>(rows: Row[]): Row {
+export function onlyRow<Row>(rows: Row[]): Row {
   if (!rows[0]) throw new Error("The store lacks a row that it must have");
   return rows[0];
+}
+
+/** Whether a column holds these words, in either case. No character of theirs is a wildcard. */
+export function containsWords(column: string, words: string): Expression<boolean> {
+  return sql`lower(${sql.ref(column)}) like lower(${`%${words.replace(/[\\%_]/g, "\\$&")}%`}) escape '\\'`;
 }

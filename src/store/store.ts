@@ -1,6 +1,5 @@
-import type { Generated, Kysely } from "kysely";
-import { UserError } from "../user-error.js";
-import type { SearchIndex } from "./search-index.js";
+import type { DatabaseConnection, Driver, Generated, Kysely } from "kysely";
+import { UserError } from "../base/text.js";
 
 export type Db = Kysely<Tables>;
 
@@ -55,4 +54,42 @@ export interface Work {
   kind: WorkKind;
   key: string;
   lane: string;
+}
+
+export interface IndexedDocument {
+  id: number;
+  /** Letters and digits only. */
+  tokens: string[];
+}
+
+/** The one part of the store that has no portable SQL. It only finds ids: tokens and ranking are ours. */
+export interface SearchIndex {
+  add(db: Db, documents: readonly IndexedDocument[]): Promise<void>;
+  /** Leaves none of their tokens behind. Ids that it lacks are ignored. */
+  remove(db: Db, ids: readonly number[]): Promise<void>;
+  /** The highest ids among the documents that have any of these tokens, or with `isPrefix` one that begins so. */
+  find(db: Db, tokens: readonly string[], isPrefix: boolean, limit: number): Promise<number[]>;
+}
+
+function unsupported(): never {
+  throw new Error("Use Store.write for a transaction, and a limit in place of a stream");
+}
+
+/** Kysely's own drivers prepare every statement anew and queue callers for a connection. A store does both itself. */
+export function driverOver(run: (sql: string, parameters: readonly unknown[]) => object[] | Promise<object[]>): Driver {
+  const connection: DatabaseConnection = {
+    executeQuery: async <Row>({ sql, parameters }: { sql: string; parameters: readonly unknown[] }) => ({
+      rows: (await run(sql, parameters)) as Row[],
+    }),
+    streamQuery: unsupported,
+  };
+  return {
+    init: async () => {},
+    acquireConnection: async () => connection,
+    releaseConnection: async () => {},
+    destroy: async () => {},
+    beginTransaction: unsupported,
+    commitTransaction: unsupported,
+    rollbackTransaction: unsupported,
+  };
 }

@@ -1,9 +1,9 @@
-import { type Clock, MINUTE, SECOND } from "../clock.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import type { Log } from "../log.js";
-import type { Settings } from "../settings.js";
-import type { Text } from "../text.js";
-import type { SearchIndex } from "./search-index.js";
+import { type Clock, MINUTE, SECOND } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
+import type { Text } from "../base/text.js";
+import type { Log } from "../ports/log.js";
+import type { Settings } from "../ports/settings.js";
+import type { SearchIndex } from "./store.js";
 import { type Session, type Store, StoreUnavailable, type Work, type WorkKind } from "./store.js";
 
 /** One atomic change, with one time and one set of settings. */
@@ -91,7 +91,7 @@ export class Transactions {
   }
 
   /** For a result that cannot be had again, such as a paid answer or a receipt: waits for the store to come back. */
-  async insist<T>(change: Change<T>, signal: AbortSignal): Promise<T> {
+  async runWithRetry<T>(change: Change<T>, signal: AbortSignal): Promise<T> {
     for (;;) {
       try {
         return await this.run(change);

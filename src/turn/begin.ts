@@ -1,41 +1,32 @@
 import type { z } from "zod";
-import { MINUTE } from "../clock.js";
+import { MINUTE } from "../base/clock.js";
+import { storeFault } from "../base/text.js";
+import { audienceOf } from "../chat/audience.js";
+import { type Conversation, getConversation, isChat, updateConversation } from "../chat/conversations.js";
+import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
+import { pendingFrom } from "../chat/messages.js";
+import { isTimer, scheduleOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
+import { chargeTurn, noteLiveCall } from "../chat/turn-caps.js";
+import { insertTurn, shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
-import { type Conversation, getConversation, isChat, updateConversation } from "../inbox/conversations.js";
-import { pendingFrom } from "../inbox/messages.js";
+import type { Tool } from "../hooks/tool.js";
 import { getUp } from "../life/sleep.js";
-import { audienceOf } from "../memory/audience.js";
 import { type Meaning, openEmbedding } from "../memory/embeddings.js";
 import { textOfMessage } from "../memory/lexical.js";
-import { Shelf } from "../memory/shelf.js";
-import { withFailure } from "../model/attempts.js";
+import { VisibleMemory } from "../memory/visible.js";
+import { NO_ROOM, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
-import type { Embedder, Failure, Model, PromptMessage } from "../model/port.js";
+import { keepPrompt } from "../model/prompts.js";
 import { supersede } from "../outbox/cancel.js";
-import { agendaOf, isTimer, unhold, updateAgenda, without } from "../plans/agenda.js";
+import type { Embedder, Model, PromptMessage } from "../ports/model.js";
+import type { Task } from "../prompt/wording.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, storeFault, t } from "../text.js";
-import { type Errand, MAX_ROUNDS, runTools } from "../tools/rounds.js";
-import type { Tool } from "../tools/tool.js";
-import { claim, finish, type Next, renew } from "../work/rows.js";
+import { claimLease, finishWork, type Next, renewLease } from "../store/work.js";
+import { type BuiltPrompt, buildPrompt, type PromptOptions, turnKindOf } from "./build-prompt.js";
 import { namesIn } from "./clean.js";
-import { callSchema, type Decision, wordsSchema } from "./decision.js";
 import { type Admission, admit } from "./gate.js";
-import { noteLiveCall } from "./live-cap.js";
-import type { Occasion } from "./occasion.js";
-import { charge } from "./person-cap.js";
-import { keepPrompt } from "./prompts.js";
-import { type Staged, type Staging, stage, turnKindOf } from "./stage.js";
-import { cuesOf, insertTurn, shownOf, type Turn, updateTurn } from "./turns.js";
-import type { Task } from "./wording.js";
-
-const TEXTS = defineTexts("turn", {
-  noRoom: t("人设太长，提示词里放不下消息了。", "The character leaves no room for messages in the prompt."),
-  noRoomFix: t(
-    "请缩短 persona.instructions，或调高 model.maxInputTokens。",
-    "Shorten persona.instructions, or raise model.maxInputTokens.",
-  ),
-});
+import type { TurnInput } from "./input.js";
+import { type ExternalToolCall, MAX_ROUNDS, runTools } from "./tool-rounds.js";
 
 /** A turn whose call is stored and may now go out. */
 export interface Begun {
@@ -50,8 +41,6 @@ export interface Begun {
 /** Calls in flight give back most of what they reserved, so a cap can lift well before midnight. */
 const CAP_RECHECK_MS = MINUTE;
 
-export const NO_ROOM: Failure = { kind: "bad_request", problem: TEXTS.noRoom, fix: TEXTS.noRoomFix };
-
 /** Takes the conversation's lease and prepares one call. Without one to make, it gives the lease back. `meaning` is undefined until a lookup has been tried. */
 export async function beginTurn(
   tx: Tx,
@@ -59,14 +48,14 @@ export async function beginTurn(
   model: Model,
   tools: readonly Tool[],
   meaning: Meaning | null | undefined,
-): Promise<Begun | Lookup | Errand | null> {
-  if (!(await claim(tx, "decide", key))) return null;
+): Promise<Begun | Lookup | ExternalToolCall | null> {
+  if (!(await claimLease(tx, "decide", key))) return null;
   const conversation = await getConversation(tx, key);
   const admission = await admit(tx, conversation, model);
   if (!("at" in admission) && admission.turn && admission.turn.rounds > 0) {
-    const errand = await runTools(tx, conversation, admission.turn, tools);
-    if (errand) return errand;
-    if (!(await renew(tx, "decide", key))) return null;
+    const toolCall = await runTools(tx, conversation, admission.turn, tools);
+    if (toolCall) return toolCall;
+    if (!(await renewLease(tx, "decide", key))) return null;
   }
   const lookup = meaning === undefined && !("at" in admission) && (await lookupFor(tx, conversation, admission, model));
   if (lookup) return lookup;
@@ -78,7 +67,7 @@ export async function beginTurn(
   // People must not go unanswered because the self turn of waking failed, or cannot be had.
   const isUnderWay = step.at === tx.now || step.waitingFor === "retry" || step.waitingFor === "host";
   if (!isChat(conversation) && !isUnderWay) await getUp(tx);
-  await finish(tx, "decide", key, step);
+  await finishWork(tx, "decide", key, step);
   return null;
 }
 
@@ -96,7 +85,11 @@ async function lookupFor(
   model: Model,
 ): Promise<Lookup | null> {
   const embedder = model.embedder?.();
-  if (!embedder || !speakers[0] || (await Shelf.open(tx, await audienceOf(tx, conversation))).facets.length === 0)
+  if (
+    !embedder ||
+    !speakers[0] ||
+    (await VisibleMemory.open(tx, await audienceOf(tx, conversation))).facets.length === 0
+  )
     return null;
   const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
   const text = pending
@@ -119,83 +112,88 @@ async function prepare(
   tx: Tx,
   conversation: Conversation,
   admission: Admission,
-  staging: Omit<Staging, "maxTokens">,
+  options: Omit<PromptOptions, "maxTokens">,
 ): Promise<Begun | Next> {
   const { endpoint, attempts, purpose, speakers, life } = admission;
   if (speakers.length > 0 && tx.settings.pacing) await supersede(tx, conversation, speakers);
-  const staged = await stage(tx, conversation, life, admission, { ...staging, maxTokens: endpoint.maxInputTokens });
-  if (!staged) {
+  const built = await buildPrompt(tx, conversation, life, admission, {
+    ...options,
+    maxTokens: endpoint.maxInputTokens,
+  });
+  if (!built) {
     const tried = JSON.stringify(withFailure(attempts, endpoint, NO_ROOM, tx.now, 0));
     await openTurn(tx, conversation, admission, null, { state: "waiting", attempts: tried, ...storeFault(NO_ROOM) });
     return { at: tx.now };
   }
 
-  const standing =
-    speakers.length === 0 && !isAskedBy(tx, "owner", admission.cues)
+  const priority =
+    speakers.length === 0 && !isAskedBy(tx, "owner", admission.triggers)
       ? "unprompted"
       : turnKindOf(tx, conversation, admission) === "owner"
         ? "owner"
         : "addressed";
-  const shown = [...new Set(staged.shown.page.map(({ speaker }) => speaker))];
+  const shown = [...new Set(built.shown.page.map(({ speaker }) => speaker))];
   const payers = { conversation: conversation.id, speakers: conversation.kind === "private" ? [] : shown };
-  const call: Call = { ...payers, purpose, endpoint, standing, inputTokens: staged.prompt.tokens };
+  const call: Call = { ...payers, purpose, endpoint, priority, inputTokens: built.prompt.tokens };
   if (await checkCaps(tx, call)) return { at: tx.now + CAP_RECHECK_MS, waitingFor: "cap" };
 
-  const turn = await openTurn(tx, conversation, admission, staged, {
+  const turn = await openTurn(tx, conversation, admission, built, {
     state: "calling",
     attempts: JSON.stringify(attempts),
   });
   await noteLiveCall(tx, conversation);
-  const pokers = admission.cues.flatMap((cue) => (cue.kind === "poke" ? cue.speaker : []));
-  for (const speaker of new Set([...shown, ...pokers])) await charge(tx, speaker, turn.id);
+  const pokers = admission.triggers.flatMap((trigger) => (trigger.kind === "poke" ? trigger.speaker : []));
+  for (const speaker of new Set([...shown, ...pokers])) await chargeTurn(tx, speaker, turn.id);
   const opened = await openCall(tx, call, turn.id);
   const {
     prompt,
     shown: { history, recalled = [] },
-  } = staged;
+  } = built;
   const quoted = [...prompt.history, ...prompt.page].flatMap(({ said }) => said.quoted?.id ?? []);
   await keepPrompt(tx, opened.id, prompt.messages, [...history, ...quoted, ...recalled]);
   const schema = turn.decision ? wordsSchema(JSON.parse(turn.decision)) : schemaFor(tx, turn);
   return {
     turn,
     schema,
-    messages: staged.prompt.messages,
+    messages: built.prompt.messages,
     names: namesIn(tx, conversation),
     call: { ...opened, purpose },
   };
 }
 
-/** Stores a turn, new or continued. Its cues leave the agenda in the same transaction, which is why a timer fires once. */
+/** Stores a turn, new or continued. Its triggers leave the schedule in the same transaction, which is why a timer fires once. */
 export async function openTurn(
   tx: Tx,
   conversation: Conversation,
-  { turn: earlier, cues, speakers }: Occasion,
-  staged: Staged | null,
+  { turn: earlier, triggers, speakers }: TurnInput,
+  built: BuiltPrompt | null,
   fields: Pick<Turn, "state" | "attempts"> & Partial<Pick<Turn, "problem" | "fix">>,
 ): Promise<Turn> {
   const changes = {
     ...fields,
-    kind: turnKindOf(tx, conversation, { speakers, cues }),
+    kind: turnKindOf(tx, conversation, { speakers, triggers }),
     through: conversation.lastAddressed,
-    cues: JSON.stringify(cues),
-    shown: staged && JSON.stringify(staged.shown),
+    cues: JSON.stringify(triggers),
+    shown: built && JSON.stringify(built.shown),
   };
   const fresh = { ...changes, conversation: conversation.id, startedAt: tx.now };
   const turn = earlier ? { ...earlier, ...changes } : await insertTurn(tx, fresh);
   if (earlier) await updateTurn(tx, turn.id, changes);
 
-  const agenda = agendaOf(conversation);
-  const taken = cues.filter((cue) => agenda.cues?.some(({ kind, at }) => kind === cue.kind && at === cue.at));
-  await updateAgenda(tx, conversation, { cues: without(agenda.cues, taken), wait: undefined });
+  const schedule = scheduleOf(conversation);
+  const taken = triggers.filter((trigger) =>
+    schedule.triggers?.some(({ kind, at }) => kind === trigger.kind && at === trigger.at),
+  );
+  await updateSchedule(tx, conversation, { triggers: withoutKinds(schedule.triggers, taken), wait: undefined });
   await unhold(tx, conversation, speakers);
-  const isNewTimer = cues.some(isTimer) && !(earlier && cuesOf(earlier).some(isTimer));
+  const isNewTimer = triggers.some(isTimer) && !(earlier && triggersOf(earlier).some(isTimer));
   const timers = conversation.timers + Number(isNewTimer);
   await updateConversation(tx, conversation, {
     turn: turn.id,
     burstStartedAt: null,
     chatter: 0,
     timers,
-    ...staged?.historyStart,
+    ...built?.historyStart,
   });
   return turn;
 }

@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { characterIn } from "../character/character.js";
-import type { Conversation } from "../inbox/conversations.js";
+import { characterIn } from "../chat/character.js";
+import type { Conversation } from "../chat/conversations.js";
+import type { Decision, Saying } from "../chat/decision.js";
 import { withoutThinking, withoutToolCalls } from "../model/markup.js";
+import { en, zh } from "../prompt/wording.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision, Saying } from "./decision.js";
-import { en, zh } from "./wording.js";
 
 const WORDINGS = [zh, en];
 
@@ -107,7 +107,7 @@ export function namesIn(tx: Pick<Tx, "now" | "settings">, conversation: Conversa
 }
 
 /** Reads a decision and cleans its words. One that meant to speak, and has nothing but markup, is no answer. */
-export function cleaned(schema: z.ZodType<Decision>, names: readonly string[]): z.ZodType<Decision> {
+export function withCleanWords(schema: z.ZodType<Decision>, names: readonly string[]): z.ZodType<Decision> {
   return schema.transform((decision, { issues }) => {
     const clean = cleanDecision(decision, names);
     if (!clean) issues.push({ code: "custom", message: "no words", input: decision });

@@ -1,26 +1,26 @@
+import { defineTexts, storeFault, t } from "../base/text.js";
+import { type Conversation, isChat, updateConversation } from "../chat/conversations.js";
+import { asksForTools, type Decision, MAX_BUBBLES } from "../chat/decision.js";
+import { hasPending, markRead, pendingSpeakers, settleMessage } from "../chat/messages.js";
+import { type RejectedPlan, scheduleOf, triggerOf } from "../chat/schedule.js";
+import { settledAt } from "../chat/settling.js";
+import { blankRuns } from "../chat/tool-runs.js";
+import { type Shown, shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { type Ending, emit, fieldsOf, isAskedBy } from "../hooks/feature.js";
-import { type Conversation, isChat, updateConversation } from "../inbox/conversations.js";
-import { hasPending, markRead, pendingSpeakers, settleMessage } from "../inbox/messages.js";
-import { settledAt } from "../inbox/settling.js";
+import { applyPlans } from "../life/apply-plans.js";
+import { readPlans } from "../life/read-plans.js";
 import { applyMemoryPlans } from "../memory/plans.js";
 import { type Attempts, withFailure } from "../model/attempts.js";
-import type { Endpoint, Failure } from "../model/port.js";
 import { type Answered, markTold } from "../outbox/bubbles.js";
 import { enqueue } from "../outbox/enqueue.js";
-import { agendaOf, cueOf, type Refused } from "../plans/agenda.js";
-import { applyPlans } from "../plans/apply.js";
-import { readPlans } from "../plans/read.js";
+import type { Endpoint, Failure } from "../ports/model.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, storeFault, t } from "../text.js";
-import { askForTools } from "../tools/rounds.js";
-import { blankRuns } from "../tools/runs.js";
-import { earliest, type Next } from "../work/rows.js";
-import { asksForTools, type Decision, MAX_BUBBLES } from "./decision.js";
-import { cleared, withholdSuspects } from "./moderation.js";
+import { earliest, type Next } from "../store/work.js";
+import { afterPassing, withholdSuspects } from "./moderation.js";
 import { toReply } from "./reply.js";
 import { failTurn } from "./retry.js";
-import { noteRallies } from "./speakers.js";
-import { cuesOf, type Shown, shownOf, type Turn, updateTurn } from "./turns.js";
+import { updateLoopGuards } from "./speakers.js";
+import { askForTools } from "./tool-rounds.js";
 
 const TEXTS = defineTexts("bubble", {
   stillReading: t("要回复的长消息还没读完", "the message that it answers has not been read to its end"),
@@ -30,7 +30,7 @@ export interface Committed {
   /** When the conversation is next due. */
   next: Next;
   bubbles: number[];
-  refused: Refused[];
+  refused: RejectedPlan[];
 }
 
 /** Stores a decision with its bubbles, its timers and the messages that it settles. */
@@ -47,13 +47,13 @@ export async function commitDecision(
 
   const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
-  const ending: Ending = { conversation, turn, decision, shown, cues: cuesOf(turn), answers };
+  const ending: Ending = { conversation, turn, decision, shown, triggers: triggersOf(turn), answers };
   const { bubbles, hasWords, refused: unsaid } = await say(tx, ending);
   const refused = await carryOut(tx, ending, unsaid);
   if (turn.rounds > 0) await blankRuns(tx, turn.id);
   await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
   if (conversation.turn === turn.id)
-    await updateConversation(tx, conversation, { turn: null, ...cleared(conversation, shown) });
+    await updateConversation(tx, conversation, { turn: null, ...afterPassing(conversation, shown) });
   await emit(tx, "decided", { ...ending, hasWords });
   tx.log(
     "info",
@@ -70,13 +70,13 @@ function isWithdrawn({ decision, shown, answers }: Ending): boolean {
 
 /** Puts the decision's words in the outbox, unless a feature keeps them for later. */
 async function say(tx: Tx, ending: Ending): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
-  const { conversation, turn, decision, shown, cues, answers } = ending;
+  const { conversation, turn, decision, shown, triggers, answers } = ending;
   if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn(ending))
     return { bubbles: [], hasWords: false, refused: [] };
   const { words, refused } = await toReply(tx, conversation, shown, decision);
   const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
-  if (!withheld) await noteRallies(tx, conversation, shown.page);
-  const kind = answers.length > 0 || isAskedBy(tx, "owner", cues) ? "reply" : "proactive";
+  if (!withheld) await updateLoopGuards(tx, conversation, shown.page);
+  const kind = answers.length > 0 || isAskedBy(tx, "owner", triggers) ? "reply" : "proactive";
   let isKept = false;
   for (const { holdReply } of tx.features) if (holdReply) isKept ||= await holdReply(tx, ending, words);
   const bubbles = isKept
@@ -100,16 +100,16 @@ function isStillReading({ page }: Shown): boolean {
 }
 
 /** Applies the decision's plans. Returns all of it that was refused, of which the next turn is told. */
-async function carryOut(tx: Tx, ending: Ending, unsaid: Refused[]): Promise<Refused[]> {
-  const { conversation, turn, decision, shown, cues, answers } = ending;
+async function carryOut(tx: Tx, ending: Ending, unsaid: RejectedPlan[]): Promise<RejectedPlan[]> {
+  const { conversation, turn, decision, shown, triggers, answers } = ending;
   // A stranger who has only asked for something cannot buy further turns with that.
-  const mayPlan = answers.length > 0 || !isAskedBy(tx, "stranger", cues);
+  const mayPlan = answers.length > 0 || !isAskedBy(tx, "stranger", triggers);
   const plans = readPlans(mayPlan ? decision : { replyPlan: { action: "listen" }, say: [] }, {
     now: tx.now,
     settings: tx.settings,
     kind: turn.kind,
     timers: conversation.timers,
-    isVisit: Boolean(cueOf(cues, "visit")),
+    isVisit: Boolean(triggerOf(triggers, "visit")),
     hasPending: shown.page.length > 0,
   });
   plans.refused.push(...unsaid);
@@ -163,7 +163,7 @@ async function nextLook(tx: Tx, conversation: Conversation): Promise<Next> {
   if (!isChat(conversation)) return { at: tx.now };
   const isOwed = await hasPending(tx, { conversation: conversation.id });
   const at = isOwed ? Math.max(tx.now, settledAt(conversation, tx.settings)) : null;
-  return earliest([{ at }, ...(agendaOf(conversation).cues ?? [])]);
+  return earliest([{ at }, ...(scheduleOf(conversation).triggers ?? [])]);
 }
 
 /** Notes a call that gave no decision, and leaves what follows to the gate. `jitter` is from 0 to 1. */

@@ -1,11 +1,9 @@
-import { characterIn } from "../character/character.js";
-import type { Attention } from "../life/attention.js";
+import { estimateTokens, quoteShort } from "../base/quoting.js";
+import { characterIn } from "../chat/character.js";
+import type { Attention } from "../chat/life.js";
 import type { Glimpse } from "../life/summary.js";
-import { estimateTokens } from "../model/tokens.js";
-import type { Settings } from "../settings.js";
-import type { Prompt } from "./compose.js";
-import { quoteShort } from "./quoting.js";
-import { remindersOf, type Situation, spanOf } from "./reminders.js";
+import type { Settings } from "../ports/settings.js";
+import { remindersOf, spanOf, type TurnState } from "../prompt/reminders.js";
 import {
   characterSection,
   clockSection,
@@ -14,13 +12,14 @@ import {
   toMessages,
   toolsSection,
   wordingFor,
-} from "./sections.js";
-import { NAME_LENGTH } from "./transcript.js";
-import type { Wording } from "./wording.js";
+} from "../prompt/sections.js";
+import { NAME_LENGTH } from "../prompt/transcript.js";
+import type { Wording } from "../prompt/wording.js";
+import type { Prompt } from "./compose.js";
 
-export interface SelfScene {
+export interface SelfPromptData {
   now: number;
-  situation: Situation;
+  state: TurnState;
   glimpses: Glimpse[];
   attention: Attention | null;
   snapshot: readonly string[];
@@ -30,7 +29,7 @@ const MAX_PEOPLE = 5;
 
 /** A self turn's prompt: counts and names, and no conversation's text. Null if it cannot fit. */
 export function composeSelf(
-  { now, situation, glimpses, attention, snapshot }: SelfScene,
+  { now, state, glimpses, attention, snapshot }: SelfPromptData,
   settings: Pick<Settings, "persona" | "cast">,
   maxTokens: number,
 ): Prompt | null {
@@ -39,11 +38,11 @@ export function composeSelf(
   const wording = wordingFor(persona);
   const { headings } = wording;
   const system = joinSections(
-    wording.selfRules(character.name, situation.fields),
+    wording.selfRules(character.name, state.fields),
     characterSection(character, wording, maxTokens),
-    toolsSection(situation.tools, wording),
+    toolsSection(state.tools, wording),
   );
-  const reminders = remindersOf(situation, now, undefined, wording, persona.timezone);
+  const reminders = remindersOf(state, now, undefined, wording, persona.timezone);
   if (attention) reminders.push(wording.remind.attention(JSON.stringify(attention)));
   const rest = joinSections(
     section(headings.memory, snapshot),

@@ -1,18 +1,17 @@
-import { budgetFor } from "../character/budget.js";
-import { characterIn } from "../character/character.js";
-import type { Character } from "../character/definition.js";
-import { loreFor, loreRoom } from "../character/lore.js";
-import { type Conversation, limitsOf } from "../inbox/conversations.js";
-import { type SpeakerId, textOf, wordsOf } from "../inbox/segment.js";
+import { estimateTokens, quoteShort } from "../base/quoting.js";
+import { type SpeakerId, textOf, wordsOf } from "../base/segment.js";
+import { characterIn } from "../chat/character.js";
+import { type Conversation, limitsOf } from "../chat/conversations.js";
 import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
-import type { PromptMessage } from "../model/port.js";
-import { estimateTokens } from "../model/tokens.js";
 import { type Bubble, readableOf } from "../outbox/bubbles.js";
-import type { Settings } from "../settings.js";
-import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "./habits.js";
-import { choosePage, MIN_PAGE_TOKENS } from "./page.js";
-import { quoteShort } from "./quoting.js";
-import { remindersOf, type Situation } from "./reminders.js";
+import type { Character } from "../ports/character.js";
+import type { PromptMessage } from "../ports/model.js";
+import type { Settings } from "../ports/settings.js";
+import { budgetFor } from "../prompt/character-budget.js";
+import { MAX_PHRASE_LENGTH, overusedPhrases, usualLength } from "../prompt/habits.js";
+import { loreFor, loreRoom } from "../prompt/lore.js";
+import { choosePage, MIN_PAGE_TOKENS } from "../prompt/page.js";
+import { remindersOf, type TurnState } from "../prompt/reminders.js";
 import {
   characterSection,
   clockSection,
@@ -22,14 +21,14 @@ import {
   toMessages,
   toolsSection,
   wordingFor,
-} from "./sections.js";
-import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "./transcript.js";
-import type { Wording } from "./wording.js";
+} from "../prompt/sections.js";
+import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "../prompt/transcript.js";
+import type { Wording } from "../prompt/wording.js";
 
 /** All that a turn may be shown. */
-export interface Scene {
+export interface PromptData {
   now: number;
-  situation: Situation;
+  state: TurnState;
   place: Pick<Conversation, "kind" | "title" | "selfName" | "limits">;
   self: SpeakerId | null;
   /** By default, the one that holds everywhere. */
@@ -71,22 +70,22 @@ const UNDELIVERED_LENGTH = 80;
  * price. Null if the rules and the character leave no room for messages.
  */
 export function compose(
-  scene: Scene,
+  data: PromptData,
   settings: Pick<Settings, "persona" | "turn" | "cast">,
   maxTokens: number,
 ): Draft | null {
   const { persona, turn } = settings;
   const wording = wordingFor(persona);
-  const { now, situation, abilities = [], character = characterIn({ settings, now }, null) } = scene;
+  const { now, state, abilities = [], character = characterIn({ settings, now }, null) } = data;
   const { headings } = wording;
-  const reader = { wording, timezone: persona.timezone, self: scene.self };
+  const reader = { wording, timezone: persona.timezone, self: data.self };
   const system = joinSections(
-    wording.rules(character.name, situation.kind === "owner", situation.task, situation.fields),
+    wording.rules(character.name, state.kind === "owner", state.task, state.fields),
     characterSection(character, wording, maxTokens),
-    toolsSection(situation.tools, wording),
+    toolsSection(state.tools, wording),
   );
-  const oldest = scene.pending.length > 0 ? Math.min(...scene.pending.map(([first]) => first?.at ?? now)) : undefined;
-  const reminders = remindersOf(situation, now, oldest, wording, persona.timezone);
+  const oldest = data.pending.length > 0 ? Math.min(...data.pending.map(([first]) => first?.at ?? now)) : undefined;
+  const reminders = remindersOf(state, now, oldest, wording, persona.timezone);
   const loreTokens = loreRoom(character.background, budgetFor(character, maxTokens).lore);
   const fixed = estimateTokens(system) + estimateTokens([...reminders, ...abilities].join("\n")) + FRAME_TOKENS;
   const room = maxTokens - fixed - loreTokens;
@@ -95,9 +94,9 @@ export function compose(
   const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 3)));
   const snapshotTokens = Math.min(SNAPSHOT_TOKENS, Math.floor((room - pageRoom) / 2));
   const historyRoom = room - pageRoom - snapshotTokens;
-  const page = choosePage(scene.pending, reader, pageRoom);
-  const fates = fatesOf(scene, wording, historyRoom);
-  const lines = scene.history.map((said) => historyLine(said, reader));
+  const page = choosePage(data.pending, reader, pageRoom);
+  const fates = fatesOf(data, wording, historyRoom);
+  const lines = data.history.map((said) => historyLine(said, reader));
   const history = trimInBlocks(lines, turn.historyMessages, historyRoom - estimateTokens(fates.join("\n")));
 
   // What others said around the pending messages stays among them, so that the talk reads in order.
@@ -106,7 +105,7 @@ export function compose(
   const textsOf = (some: Line[]): string[] => some.map(({ text }) => text);
   const finish = (snapshot: readonly string[]): Prompt => {
     const user = joinSections(
-      section(headings.place, [placeOf(scene, wording), ...limitsIn(scene, wording), ...abilities]),
+      section(headings.place, [placeOf(data, wording), ...limitsIn(data, wording), ...abilities]),
       section(headings.history, textsOf(all)),
       section(headings.lore, [markedBlocks(loreIn(character, history, page, loreTokens))]),
       section(headings.memory, snapshot),
@@ -134,7 +133,7 @@ function loreIn({ background }: Character, history: Line[], page: Line[], tokens
   return loreFor(background, talk.join("\n"), tokens);
 }
 
-function placeOf({ place }: Scene, wording: Wording): string {
+function placeOf({ place }: PromptData, wording: Wording): string {
   if (place.kind === "private") return wording.privateChat;
   const label = (text: string | null, length = NAME_LENGTH): string | null => (text ? quoteShort(text, length) : null);
   if (place.kind === "comments") return wording.comments(label(place.title, TITLE_LENGTH));
@@ -142,7 +141,7 @@ function placeOf({ place }: Scene, wording: Wording): string {
   return wording.group(label(place.title), label(place.selfName));
 }
 
-function limitsIn({ place }: Scene, { limits }: Wording): string[] {
+function limitsIn({ place }: PromptData, { limits }: Wording): string[] {
   const { maxTextLength = SHORT_TEXT, needsWindow, barsLinks } = limitsOf(place);
   return [
     maxTextLength < SHORT_TEXT ? limits.length(maxTextLength) : "",
@@ -159,7 +158,7 @@ function habitsOf(lines: Line[], wording: Wording): string[] {
   return [length === null ? "" : wording.usualLength(length), phrases.length === 0 ? "" : wording.overused(phrases)];
 }
 
-function fatesOf({ undelivered }: Scene, wording: Wording, maxTokens: number): string[] {
+function fatesOf({ undelivered }: PromptData, wording: Wording, maxTokens: number): string[] {
   const fates = undelivered
     .filter(({ kind }) => kind !== "notice")
     .slice(-MAX_UNDELIVERED)

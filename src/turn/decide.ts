@@ -1,20 +1,20 @@
-import { getConversation } from "../inbox/conversations.js";
+import { getConversation } from "../chat/conversations.js";
+import type { Decision } from "../chat/decision.js";
+import { updateTurn } from "../chat/turns.js";
+import type { Tool } from "../hooks/tool.js";
 import { embed } from "../memory/embeddings.js";
 import { answerOf, type Reading } from "../model/answer.js";
 import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
-import type { Completion, Model } from "../model/port.js";
+import { keepAnswer } from "../model/prompts.js";
+import type { Completion, Model } from "../ports/model.js";
+import type { Job } from "../store/scheduler.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { type Errand, finishErrand } from "../tools/rounds.js";
-import type { Tool } from "../tools/tool.js";
-import { finish, type Next, renew } from "../work/rows.js";
-import type { Job } from "../work/scheduler.js";
+import { finishWork, type Next, renewLease } from "../store/work.js";
 import { type Begun, beginTurn } from "./begin.js";
-import { cleaned } from "./clean.js";
+import { withCleanWords } from "./clean.js";
 import { commitDecision, commitFailure } from "./commit.js";
-import type { Decision } from "./decision.js";
-import { keepAnswer } from "./prompts.js";
-import { updateTurn } from "./turns.js";
+import { type ExternalToolCall, finishExternalCall } from "./tool-rounds.js";
 
 export interface DecidePorts {
   transactions: Transactions;
@@ -34,7 +34,7 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
       begun = signal.aborted ? null : await transactions.run((tx) => beginTurn(tx, key, model, tools(), meaning));
     }
     if (!begun || "embedder" in begun) return;
-    if ("tool" in begun) return runErrand(transactions, key, begun, signal);
+    if ("tool" in begun) return runExternalCall(transactions, key, begun, signal);
     const { turn, call, messages } = begun;
     const request = {
       endpoint: call.endpoint,
@@ -48,27 +48,32 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
     const result = resultOf(begun, completion);
     const wasCutOff = isCutOff(completion, signal);
 
-    await transactions.insist(async (tx) => {
+    await transactions.runWithRetry(async (tx) => {
       // The call is on the bill, whoever holds the lease by now.
       await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
       if ("text" in completion) await keepAnswer(tx, call.id, completion.text);
-      if (!(await renew(tx, "decide", key))) return;
-      await finish(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
+      if (!(await renewLease(tx, "decide", key))) return;
+      await finishWork(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
     }, signal);
   };
 }
 
-async function runErrand(transactions: Transactions, key: string, errand: Errand, signal: AbortSignal): Promise<void> {
-  const result = await errand.tool.outside(errand.given, signal, errand.connector);
-  await transactions.insist(async (tx) => {
-    await finishErrand(tx, errand, result);
-    await finish(tx, "decide", key, { at: tx.now });
+async function runExternalCall(
+  transactions: Transactions,
+  key: string,
+  toolCall: ExternalToolCall,
+  signal: AbortSignal,
+): Promise<void> {
+  const result = await toolCall.tool.outside(toolCall.given, signal, toolCall.connector);
+  await transactions.runWithRetry(async (tx) => {
+    await finishExternalCall(tx, toolCall, result);
+    await finishWork(tx, "decide", key, { at: tx.now });
   }, signal);
 }
 
-function resultOf({ turn, names, schema }: Begun, completion: Completion): Result {
+function resultOf({ names, schema }: Begun, completion: Completion): Result {
   if ("deferred" in completion) return { deferred: true, quality: null };
-  return answerOf(completion, cleaned(schema, names));
+  return answerOf(completion, withCleanWords(schema, names));
 }
 
 async function commit(tx: Tx, { turn, call }: Begun, result: Result, jitter: number): Promise<Next> {

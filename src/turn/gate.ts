@@ -1,22 +1,22 @@
-import { raise } from "../alerts/alerts.js";
-import { HOUR } from "../clock.js";
-import { findConnector, isOnline } from "../connector/connectors.js";
-import { type Conversation, isChat } from "../inbox/conversations.js";
-import { pendingSpeakers } from "../inbox/messages.js";
-import { settledAt } from "../inbox/settling.js";
-import { getLife, type Life } from "../life/life.js";
+import { HOUR } from "../base/clock.js";
+import { defineTexts, lastFault, storeFault, t } from "../base/text.js";
+import { findConnector, isOnline } from "../chat/connectors.js";
+import { type Conversation, isChat } from "../chat/conversations.js";
+import { getLife, type Life } from "../chat/life.js";
+import { pendingSpeakers } from "../chat/messages.js";
+import { scheduleOf, triggerOf } from "../chat/schedule.js";
+import { settledAt } from "../chat/settling.js";
+import { liveCapUntil } from "../chat/turn-caps.js";
+import { closeTurn, currentTurn, shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { type Attempts, chooseEndpoint, NO_ATTEMPTS } from "../model/attempts.js";
 import { listPauses, NO_MODEL } from "../model/pauses.js";
-import type { Endpoint, Model } from "../model/port.js";
-import { agendaOf, cueOf } from "../plans/agenda.js";
+import type { Endpoint, Model } from "../ports/model.js";
+import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, lastFault, storeFault, t } from "../text.js";
-import type { Next } from "../work/rows.js";
-import { liveCapUntil } from "./live-cap.js";
-import { chatOccasion, type Occasion } from "./occasion.js";
+import type { Next } from "../store/work.js";
+import { chatInput, type TurnInput } from "./input.js";
 import { failTurn } from "./retry.js";
-import { selfOccasion } from "./self-occasion.js";
-import { closeTurn, cuesOf, currentTurn, shownOf, type Turn, updateTurn } from "./turns.js";
+import { selfInput } from "./self-input.js";
 
 const TEXTS = defineTexts("turn", {
   cutOff: t(
@@ -37,7 +37,7 @@ const TEXTS = defineTexts("turn", {
 });
 
 /** Leave to make one call. */
-export interface Admission extends Occasion {
+export interface Admission extends TurnInput {
   life: Life;
   /** `reply` once the turn has decided to speak and only lacks the words. */
   purpose: "control" | "reply";
@@ -59,18 +59,18 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
   if (stored?.state === "asked") return awaitHost(tx, conversation, life, stored);
   const cappedUntil = liveCapUntil(settings, conversation);
   if (cappedUntil > now) return { at: cappedUntil, waitingFor: "cap" };
-  const occasion = await (isChat(conversation)
-    ? chatOccasion(tx, conversation, life, stored)
-    : selfOccasion(tx, conversation, life, stored));
-  if ("at" in occasion) return occasion;
+  const input = await (isChat(conversation)
+    ? chatInput(tx, conversation, life, stored)
+    : selfInput(tx, conversation, life, stored));
+  if ("at" in input) return input;
 
-  const { turn } = occasion;
+  const { turn } = input;
   const purpose = turn?.decision ? "reply" : "control";
   const route = model.route(purpose);
   if (route.length === 0 && turn && model.route("control").length > 0)
     return failTurn(tx, turn, NO_WRITER).then(() => ({ at: now }));
   if (route.length === 0) {
-    await raise(tx, NO_MODEL);
+    await raiseAlert(tx, NO_MODEL);
     return { at: null, waitingFor: "model" };
   }
   const circumstances = { now, paidRetries: settings.paidRetries, pauses: await listPauses(tx) };
@@ -83,15 +83,15 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
 
   if (isChat(conversation)) {
     if (!isOnline(await findConnector(tx, conversation.connector), now)) return { at: null, waitingFor: "offline" };
-    const silencedUntil = Math.max(conversation.silencedUntil, agendaOf(conversation).unsent?.until ?? 0);
+    const silencedUntil = Math.max(conversation.silencedUntil, scheduleOf(conversation).unsent?.until ?? 0);
     if (silencedUntil > now) return { at: silencedUntil, waitingFor: "silenced" };
     if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
     for (const { holdTurn } of turn ? [] : tx.features) {
-      const until = holdTurn ? await holdTurn(tx, conversation, occasion) : null;
+      const until = holdTurn ? await holdTurn(tx, conversation, input) : null;
       if (until !== null) return { at: until };
     }
   }
-  return { ...occasion, life, purpose, endpoint: choice.endpoint, attempts: choice.attempts };
+  return { ...input, life, purpose, endpoint: choice.endpoint, attempts: choice.attempts };
 }
 
 /** A decision that a host has queued is waited for only while it still matters, and not for ever. */
@@ -100,7 +100,7 @@ async function awaitHost(tx: Tx, conversation: Conversation, life: Life, turn: T
   const isMoot = isChat(conversation)
     ? page.length > 0 &&
       !(await pendingSpeakers(tx, { conversation: conversation.id })).some(({ first }) => first <= turn.through)
-    : life.sleptAt !== null || (life.waking === 1 && !cueOf(cuesOf(turn), "wake"));
+    : life.sleptAt !== null || (life.waking === 1 && !triggerOf(triggersOf(turn), "wake"));
   const deadline = at + Math.round(tx.settings.turn.maxWaitHours * HOUR);
   if (!isMoot && deadline > tx.now) return { at: deadline, waitingFor: "host" };
   await (isMoot ? closeTurn(tx, conversation, turn) : failTurn(tx, turn, NEVER_CAME));

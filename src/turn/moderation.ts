@@ -1,7 +1,7 @@
-import { type Conversation, updateConversation } from "../inbox/conversations.js";
-import { updateMessage } from "../inbox/messages.js";
+import { type Conversation, updateConversation } from "../chat/conversations.js";
+import { updateMessage } from "../chat/messages.js";
+import type { Shown } from "../chat/turns.js";
 import type { Tx } from "../store/transaction.js";
-import type { Shown } from "./turns.js";
 
 /** A provider does not say what it objects to, so all that it had not passed before is kept from later prompts. */
 export async function withholdSuspects(tx: Tx, conversation: Conversation, { history, page }: Shown): Promise<void> {
@@ -16,6 +16,6 @@ export function needsCleanSlate({ moderated }: Conversation): boolean {
 }
 
 /** What changes once the provider has passed a prompt. */
-export function cleared({ clearedThrough }: Conversation, { history, page }: Shown): Partial<Conversation> {
+export function afterPassing({ clearedThrough }: Conversation, { history, page }: Shown): Partial<Conversation> {
   return { moderated: 0, clearedThrough: Math.max(clearedThrough, ...history, ...page.map(({ message }) => message)) };
 }

@@ -1,4 +1,4 @@
-import { HOUR } from "../clock.js";
+import { HOUR } from "../base/clock.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 

@@ -1,15 +1,14 @@
+import type { SpeakerId } from "../base/segment.js";
+import { audienceOf } from "../chat/audience.js";
+import type { Conversation } from "../chat/conversations.js";
+import type { Decision, Saying, Words } from "../chat/decision.js";
+import { getLife } from "../chat/life.js";
+import { findMessage, type Message } from "../chat/messages.js";
+import type { RejectedPlan } from "../chat/schedule.js";
+import type { Shown } from "../chat/turns.js";
 import { View } from "../hooks/view.js";
-import type { Conversation } from "../inbox/conversations.js";
-import { findMessage, type Message } from "../inbox/messages.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import { getLife } from "../life/life.js";
-import { audienceOf } from "../memory/audience.js";
-import type { Refused } from "../plans/agenda.js";
 import type { Tx } from "../store/transaction.js";
-import type { Decision, Saying, Words } from "./decision.js";
-import { mayNameAccount, takeMentions } from "./mentions.js";
 import { recentWords, withoutRepeats } from "./repeats.js";
-import type { Shown } from "./turns.js";
 
 /** What may go out of all that a decision says. A sticker that cannot be had costs only itself. */
 export async function toReply(
@@ -17,7 +16,7 @@ export async function toReply(
   conversation: Conversation,
   shown: Shown,
   decision: Decision,
-): Promise<{ words: Words[]; refused: Refused[] }> {
+): Promise<{ words: Words[]; refused: RejectedPlan[] }> {
   const sayings = decision.say.filter(({ text }) =>
     tx.features.every(({ allows }) => allows?.(text, decision) ?? true),
   );
@@ -39,7 +38,7 @@ export async function toReply(
     if (sticker === null) lacksSticker = true;
     else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
   }
-  const refused: Refused[] = [];
+  const refused: RejectedPlan[] = [];
   if (sayings.length < decision.say.length) refused.push({ field: "say", why: "not_allowed" });
   if (wasStale) refused.push({ field: "say", why: "repeated" });
   if (lacksSticker) refused.push({ field: "sticker", why: "not_allowed" });
@@ -72,4 +71,47 @@ function toWords(conversation: Conversation, messages: Message[], saying: Saying
     quotes: messages.find(({ id }) => `m${id}` === saying.quote)?.platformId ?? null,
     mentions: conversation.kind === "private" ? [] : [...saying.mention, ...mentions].filter((id) => present.has(id)),
   };
+}
+
+/** An account as the prompt writes it, with or without its sign and its name in brackets. */
+const ACCOUNT = /(@|(?<![\w.@]))([a-z][\w-]{0,31}:[\w-]{3,}(?::[\w-]+)?)(?:\("(?:[^"\\\n]|\\.){0,40}"\))?([ \u00a0]?)/g;
+
+export function mayNameAccount(text: string): boolean {
+  return text.search(ACCOUNT) >= 0;
+}
+
+/** A word may follow an account without a space, as in `@qq:20001hello`. */
+function speakerIn(written: string, present: ReadonlyMap<SpeakerId, string>): SpeakerId {
+  if (present.has(written)) return written;
+  const known = [...present.keys()].find((id) => written.startsWith(id) && /\D/.test(written.charAt(id.length)));
+  return known ?? /^[^:]+:\d+(?=[^:]*$)/.exec(written)?.[0] ?? written;
+}
+
+/**
+ * Takes accounts out of the words. `@qq:20001` becomes a mention, which platforms put first, so inside a sentence it
+ * also leaves the name. `present` holds the name of each speaker whom the turn was shown.
+ */
+export function takeMentions(
+  said: string,
+  present: ReadonlyMap<SpeakerId, string>,
+): { text: string; mentions: SpeakerId[] } {
+  const mentions: SpeakerId[] = [];
+  const platformOf = (speaker: string): string => speaker.slice(0, speaker.indexOf(":"));
+  const platforms = new Set([...present.keys()].map(platformOf));
+  let start = 0;
+  const text = said.replace(ACCOUNT, (whole: string, sign: string, written: string, space: string, at: number) => {
+    const speaker = sign ? speakerIn(written, present) : written;
+    const name = present.get(speaker);
+    if (name === undefined && !(sign && platforms.has(platformOf(speaker)))) return whole;
+    if (sign && name !== undefined) mentions.push(speaker);
+    if (sign && at === start) start += whole.length;
+    const word = written.slice(speaker.length);
+    const rest = word && word + space;
+    if (at < start) return rest;
+    // Chinese needs no space round a name, and English does.
+    const before = /\w/.test(said.charAt(at - 1)) ? " " : "";
+    const after = word ? " " : /\p{Script=Han}/u.test(said.charAt(at + whole.length)) ? "" : space;
+    return (name ? before + name + after : before && after) + rest;
+  });
+  return { text: (start > 0 ? text.replace(/^[，,：:]/, "") : text).trim(), mentions };
 }

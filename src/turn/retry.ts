@@ -1,14 +1,13 @@
-import { clear, raise } from "../alerts/alerts.js";
-import { HOUR } from "../clock.js";
+import { HOUR } from "../base/clock.js";
+import { defineTexts, type Fault, storeFault, type Text, t, UserError } from "../base/text.js";
+import { getConversation, requestJob } from "../chat/conversations.js";
+import { failedTurns, type Turn, turnsUnderWay, updateTurn } from "../chat/turns.js";
 import { emit } from "../hooks/feature.js";
-import { getConversation, requestJob } from "../inbox/conversations.js";
 import { type Attempts, NO_ATTEMPTS } from "../model/attempts.js";
 import { resumeAll } from "../model/pauses.js";
-import type { Endpoint } from "../model/port.js";
+import type { Endpoint } from "../ports/model.js";
+import { clearAlert, raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, type Fault, storeFault, type Text, t } from "../text.js";
-import { UserError } from "../user-error.js";
-import { failedTurns, type Turn, turnsUnderWay, updateTurn } from "./turns.js";
 
 /** The operator's word that one failed turn, or all, may be paid for again. Returns how many there were. */
 export async function retryTurns(tx: Tx, id?: number): Promise<number> {
@@ -21,7 +20,7 @@ export async function retryTurns(tx: Tx, id?: number): Promise<number> {
       ),
     );
   for (const turn of turns) await resume(tx, turn);
-  if (id === undefined) await clear(tx, FAILING);
+  if (id === undefined) await clearAlert(tx, FAILING);
   await resumeAll(tx);
   return turns.length;
 }
@@ -35,7 +34,7 @@ export async function retryCorrected(tx: Tx, endpoints: readonly Endpoint[]): Pr
     const { tried }: Attempts = JSON.parse(turn.attempts);
     if (!Object.entries(tried).some(isGone)) continue;
     await resume(tx, turn);
-    await clear(tx, FAILING);
+    await clearAlert(tx, FAILING);
   }
 }
 
@@ -86,5 +85,5 @@ async function alertIfFailing(tx: Tx, { problem, fix }: Fault): Promise<void> {
     .execute();
   if (recent.length < FAILURES_TO_ALERT) return;
   const alert = { cause: FAILING, problem: TEXTS.failing(problem), fix };
-  await raise(tx, alert, tx.now + 6 * HOUR);
+  await raiseAlert(tx, alert, tx.now + 6 * HOUR);
 }

@@ -1,22 +1,21 @@
-import { raise } from "../alerts/alerts.js";
-import { DAY } from "../clock.js";
-import { type ChatConversation, type Conversation, hears } from "../inbox/conversations.js";
-import { dismissPending, pendingSpeakers } from "../inbox/messages.js";
-import type { SpeakerId } from "../inbox/segment.js";
-import { attends } from "../life/attention.js";
-import type { Life } from "../life/life.js";
-import { nextLocal } from "../local-time.js";
+import { DAY } from "../base/clock.js";
+import { nextLocal } from "../base/local-time.js";
+import type { SpeakerId } from "../base/segment.js";
+import { defineTexts, t } from "../base/text.js";
+import { type ChatConversation, type Conversation, hears } from "../chat/conversations.js";
+import type { Life } from "../chat/life.js";
+import { attends } from "../chat/life.js";
+import { afterReply, isBroken, isInLoop, isStale, type LoopGuard, SILENCE_MS } from "../chat/loop-guard.js";
+import { dismissPending, pendingSpeakers } from "../chat/messages.js";
+import { scheduleOf, updateSchedule } from "../chat/schedule.js";
+import { cappedUntil, isCapped } from "../chat/turn-caps.js";
+import type { Shown } from "../chat/turns.js";
 import { hasUsedHalf } from "../model/budget.js";
 import { today } from "../model/calls.js";
 import { lapseClosed } from "../outbox/windows.js";
-import { agendaOf, updateAgenda } from "../plans/agenda.js";
+import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { defineTexts, t } from "../text.js";
-import type { Next } from "../work/rows.js";
-import { isInLoop } from "./loops.js";
-import { cappedUntil, isCapped } from "./person-cap.js";
-import { afterReply, isBroken, isStale, type Rally, SILENCE_MS } from "./rally.js";
-import type { Shown } from "./turns.js";
+import type { Next } from "../store/work.js";
 
 const TEXTS = defineTexts("cap", {
   half: (speaker: string, conversation: string) =>
@@ -77,28 +76,30 @@ async function holdOn(
   heardAt: number,
 ): Promise<Next | null> {
   if (!attends(tx, life, conversation.id, speaker)) return { at: life.attentionUntil, waitingFor: "attention" };
-  const { rallies, held } = agendaOf(conversation);
+  const { loopGuards, held } = scheduleOf(conversation);
   if (held?.speakers.includes(speaker) && held.until > tx.now) return { at: held.until, waitingFor: "host" };
   const isSharing = conversation.kind !== "private" && !tx.settings.owners.includes(speaker);
   if (isSharing && (await hasUsedHalf(tx, today(tx), conversation.id, speaker))) {
     const midnight = nextLocal(0, tx.now, tx.settings.persona.timezone);
     const problem = TEXTS.half(speaker, conversation.id);
-    await raise(tx, { cause: `cap:share:${speaker}`, problem, fix: TEXTS.halfFix }, midnight);
+    await raiseAlert(tx, { cause: `cap:share:${speaker}`, problem, fix: TEXTS.halfFix }, midnight);
     return { at: midnight, waitingFor: "cap" };
   }
   if (!isCapped(tx, speaker)) return null;
-  const rally = rallies?.[speaker];
-  if (rally && isBroken(rally, heardAt)) return breakOff(tx, conversation, speaker, rally);
+  const guard = loopGuards?.[speaker];
+  if (guard && isBroken(guard, heardAt)) return breakOff(tx, conversation, speaker, guard);
   const until = await cappedUntil(tx, speaker, conversation.turn);
   return until > tx.now ? { at: until, waitingFor: "cap" } : null;
 }
 
 /** Lets the rest of the other side's last reply arrive, and then leaves it all unanswered. */
-async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, rally: Rally): Promise<Next> {
-  const { [speaker]: _, ...others } = agendaOf(conversation).rallies ?? {};
-  const brokenAt = rally.brokenAt ?? tx.now;
+async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, guard: LoopGuard): Promise<Next> {
+  const { [speaker]: _, ...others } = scheduleOf(conversation).loopGuards ?? {};
+  const brokenAt = guard.brokenAt ?? tx.now;
   const isOver = tx.now >= brokenAt + SILENCE_MS;
-  await updateAgenda(tx, conversation, { rallies: isOver ? others : { ...others, [speaker]: { ...rally, brokenAt } } });
+  await updateSchedule(tx, conversation, {
+    loopGuards: isOver ? others : { ...others, [speaker]: { ...guard, brokenAt } },
+  });
   if (isOver) await dismissPending(tx, { conversation: conversation.id, speaker });
   await tellOfBot(tx, conversation, speaker);
   return isOver ? { at: tx.now } : { at: brokenAt + SILENCE_MS, waitingFor: "cap" };
@@ -106,15 +107,15 @@ async function breakOff(tx: Tx, conversation: Conversation, speaker: SpeakerId, 
 
 function tellOfBot(tx: Tx, conversation: Conversation, speaker: SpeakerId): Promise<void> {
   const problem = TEXTS.bot(speaker, conversation.id);
-  return raise(tx, { cause: `cap:rally:${speaker}`, problem, fix: TEXTS.botFix }, tx.now + DAY);
+  return raiseAlert(tx, { cause: `cap:rally:${speaker}`, problem, fix: TEXTS.botFix }, tx.now + DAY);
 }
 
-/** Counts a reply towards each answered speaker's rally. */
-export async function noteRallies(tx: Tx, conversation: Conversation, page: Shown["page"]): Promise<void> {
-  const { rallies = {} } = agendaOf(conversation);
-  const next = Object.fromEntries(Object.entries(rallies).filter(([, rally]) => !isStale(rally, tx.now)));
+/** Counts a reply towards each answered speaker's loop guard. */
+export async function updateLoopGuards(tx: Tx, conversation: Conversation, page: Shown["page"]): Promise<void> {
+  const { loopGuards = {} } = scheduleOf(conversation);
+  const next = Object.fromEntries(Object.entries(loopGuards).filter(([, guard]) => !isStale(guard, tx.now)));
   // The page is in order, so each speaker's first message counts.
   for (const { speaker, at } of page.toReversed())
-    if (isCapped(tx, speaker)) next[speaker] = afterReply(rallies[speaker], at, tx.now);
-  await updateAgenda(tx, conversation, { rallies: next });
+    if (isCapped(tx, speaker)) next[speaker] = afterReply(loopGuards[speaker], at, tx.now);
+  await updateSchedule(tx, conversation, { loopGuards: next });
 }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { MINUTE, SECOND } from "../../src/clock.js";
+import { MINUTE, SECOND } from "../../src/base/clock.js";
 import { say } from "../simulators/model.js";
 import { bilibili, Network, onebot, qqOfficial } from "../support/platforms.js";
 

@@ -11,7 +11,7 @@ import { connect as connectSqlite } from "../../adapters/sqlite/connection.js";
 import { flawIn } from "../../adapters/sqlite/copies.js";
 import { kyselyOver } from "../../adapters/sqlite/driver.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
-import { loadInto, openStore, storeFile } from "../../ops/stores.js";
+import { loadInto, openStore, storeFile } from "../../ops/home/stores.js";
 import { openBubbles } from "../../src/outbox/bubbles.js";
 import { FORMAT, knownVersion, storeId } from "../../src/store/migrate.js";
 import { StoreUnavailable } from "../../src/store/store.js";

@@ -34,7 +34,7 @@ it("an owner's turn uses real MCP servers over stdio and HTTP, within a timeout 
   await bridge.start();
   await until(async () => {
     const count = model.calls.length;
-    qq.private(30001, "天气");
+    qq.private(30001, `天气 ${count}`);
     return /mcp.near.today.*mcp.far.today/s.test((await model.call(count + 1)).prompt);
   });
   await qq.sees("private:30001", "查到了");

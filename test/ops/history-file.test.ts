@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { readHistory } from "../../ops/history-file.js";
+import { readHistory } from "../../ops/home/history-file.js";
 import { scratchFolder } from "../support/folder.js";
 
 const AT = Date.UTC(2025, 2, 4, 1, 5);

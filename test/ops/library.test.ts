@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { PersonaRuntime } from "../../ops/library/index.js";
-import { HOUR } from "../../src/clock.js";
+import { HOUR } from "../../src/base/clock.js";
 import { listen, say } from "../simulators/model.js";
 import { FakeClock } from "../support/fake-clock.js";
 import { scratchFolder } from "../support/folder.js";

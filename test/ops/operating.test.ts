@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createWebhook } from "../../adapters/webhook/webhook.js";
 import { alertsSchema } from "../../config/alerts.js";
-import { storeText } from "../../src/text.js";
+import { storeText } from "../../src/base/text.js";
 import { hang, say } from "../simulators/model.js";
 import { prepareBridge, until } from "../support/bridge.js";
 

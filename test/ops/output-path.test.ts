@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { overridesFile } from "../../config/character-files.js";
-import { outputPath } from "../../ops/cli/output-path.js";
+import { outputPath } from "../../ops/cli/terminal/output-path.js";
 import { scratchFolder } from "../support/folder.js";
 
 it("keeps an export from replacing the overrides, without which the config would not load", () => {

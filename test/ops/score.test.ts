@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { promptFor } from "../../ops/eval/prompt.js";
 import { SCENES } from "../../ops/eval/scenes.js";
 import { score } from "../../ops/eval/score.js";
-import { promptFor } from "../../ops/eval/staging.js";
 import { endpoint } from "../support/stand-ins.js";
 import { settingsWith } from "../support/world.js";
 

@@ -4,7 +4,7 @@ import { Command } from "commander";
 import { expect, it, vi } from "vitest";
 import { z } from "zod";
 import { configSchema } from "../../config/schema.js";
-import { built } from "../../ops/built.js";
+import { built } from "../../ops/home/built.js";
 import { FileList } from "../../ops/stage/files.js";
 import { createStageServer } from "../../ops/stage/server.js";
 import { consoleOf } from "../support/console.js";

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { connect } from "../../adapters/sqlite/connection.js";
-import { readJournal } from "../../ops/journal.js";
+import { readJournal } from "../../ops/home/journal.js";
 import { FORMAT } from "../../src/store/migrate.js";
 import { API_KEY, prepareBridge, TOKEN } from "../support/bridge.js";
 

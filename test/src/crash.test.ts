@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { MINUTE } from "../../src/clock.js";
+import { MINUTE } from "../../src/base/clock.js";
 import { listen, say } from "../simulators/model.js";
 import { failing } from "../support/stand-ins.js";
 import { startWorld } from "../support/world.js";
@@ -45,7 +45,7 @@ async function play({ messages, answers, fates, lives }: Story) {
     world.fuse = steps;
     if (life > 0) await world.restart();
     for (const message of incoming) {
-      void qq.host.accept({ ...message, fromHistory: life > 0 });
+      void qq.events.accept({ ...message, fromHistory: life > 0 });
       await world.settle();
     }
     await world.pass(life < lives.length ? 3000 : 2 * MINUTE);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { DAY, HOUR, MINUTE } from "../../src/clock.js";
-import { setMuted } from "../../src/life/proactive.js";
+import { DAY, HOUR, MINUTE } from "../../src/base/clock.js";
+import { setMuted } from "../../src/outbox/proactive.js";
 import { listen, say } from "../simulators/model.js";
 import { failing } from "../support/stand-ins.js";
 import { startWorld } from "../support/world.js";
@@ -69,7 +69,7 @@ it("lives 30 days with 50 people, restarts and random decisions, and keeps its w
   };
   const mute = async (value) => {
     isMuted &&= value;
-    await world.persona.run((tx) => setMuted(tx, value));
+    await world.engine.run((tx) => setMuted(tx, value));
     isMuted = value;
     await world.settle();
   };

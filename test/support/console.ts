@@ -16,12 +16,12 @@ export const IN_CHINESE = { "console-language": "zh" };
 /** The console of a test's world, in this process. `read` and `act` call its API with the token. */
 export async function consoleOf(world: World, more = {}) {
   const config = configSchema.parse({ console: { token: CONSOLE_TOKEN } });
-  const { store, settings, persona, model, clock, log } = world;
+  const { store, settings, engine, model, clock, log } = world;
   const home = { folder: scratchFolder(), config, settings, store };
   const page = new TerminalConnector(clock, () => {}, "console");
   const context = {
     home,
-    persona,
+    engine,
     model,
     clock,
     log,

@@ -1,6 +1,6 @@
-import type { Connector, ConnectorHost, Outgoing, SendOutcome } from "../../src/connector/port.js";
-import type { Completion, Embedder, Endpoint, FailureKind, ModelRequest } from "../../src/model/port.js";
-import { defineTexts, t } from "../../src/text.js";
+import { defineTexts, t } from "../../src/base/text.js";
+import type { Connector, ConnectorEvents, Outgoing, SendOutcome } from "../../src/ports/connector.js";
+import type { Completion, Embedder, Endpoint, FailureKind, ModelRequest } from "../../src/ports/model.js";
 import { say } from "../simulators/model.js";
 
 export const SELF = "qq:70001";
@@ -15,7 +15,7 @@ const TEXTS = defineTexts("stand-in", {
 
 /** A platform at the connector port. `fate` may return an outcome, a promise of one, or nothing for success. */
 export class Platform {
-  host: ConnectorHost;
+  events: ConnectorEvents;
   attempts: (Outgoing & { at: number; platformId: string })[] = [];
   typing: string[] = [];
   fate: (outgoing: Outgoing & { platformId: string }) => SendOutcome | Promise<SendOutcome> | undefined = () =>
@@ -33,16 +33,22 @@ export class Platform {
   }
 
   online() {
-    return this.host.report({ state: "online", account: { id: SELF, name: "阿澄" }, since: this.clock.now() });
+    return this.events.report({ state: "online", account: { id: SELF, name: "阿澄" }, since: this.clock.now() });
   }
 
   offline() {
-    return this.host.report({ state: "offline", problem: TEXTS.loggedOut, fix: TEXTS.logIn });
+    return this.events.report({ state: "offline", problem: TEXTS.loggedOut, fix: TEXTS.logIn });
   }
 
   /** Shows the account as having said something. */
   echo({ chat, text, platformId }, more = {}) {
-    return this.host.echo({ chat, platformId, sentAt: this.clock.now(), segments: [{ kind: "text", text }], ...more });
+    return this.events.echo({
+      chat,
+      platformId,
+      sentAt: this.clock.now(),
+      segments: [{ kind: "text", text }],
+      ...more,
+    });
   }
 
   connector(): Connector {
@@ -54,8 +60,8 @@ export class Platform {
       id: "qq",
       account: this.account,
       maxTextLength: this.maxTextLength,
-      start: (host) => {
-        this.host = host;
+      start: (events) => {
+        this.events = events;
         return this.online();
       },
       send: async (outgoing) => {

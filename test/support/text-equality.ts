@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { Text } from "../../src/text.js";
+import { Text } from "../../src/base/text.js";
 
 // A test may expect a text by its English. Two texts are still compared whole.
 expect.addEqualityTesters([

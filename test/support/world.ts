@@ -3,13 +3,13 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { openPostgresStore } from "../../adapters/postgres/store.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
-import type { Webhook } from "../../src/alerts/alert.js";
-import { openRuns } from "../../src/consolidation/runs.js";
+import { createEngine, type Engine } from "../../src/engine/engine.js";
 import { FEATURES, settingsSchema } from "../../src/features/index.js";
-import { recallIn } from "../../src/memory/lookup.js";
-import { createEngine, type Persona } from "../../src/persona.js";
-import { chatRulesSchema, type Settings } from "../../src/settings.js";
-import { readStatus } from "../../src/status.js";
+import { openRuns } from "../../src/memory/consolidation/runs.js";
+import { searchIn } from "../../src/memory/lookup.js";
+import type { Webhook } from "../../src/ports/log.js";
+import { chatRulesSchema, type Settings } from "../../src/ports/settings.js";
+import { readStatus } from "../../src/reports/status.js";
 import type { Store } from "../../src/store/store.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { FakeClock } from "./fake-clock.js";
@@ -43,7 +43,7 @@ export class World {
   webhook: Webhook | undefined;
   tools = [];
   store: Store;
-  persona: Persona;
+  engine: Engine;
   /** The process dies after this many more steps: a step is either side of a commit, a call or a send. */
   fuse = Number.POSITIVE_INFINITY;
   #life = { isDead: true, writes: 0 };
@@ -74,7 +74,7 @@ export class World {
       return this.store.write(change).finally(() => life.writes--);
     });
     const connector = this.qq.connector();
-    this.persona = createEngine({
+    this.engine = createEngine({
       store: { ...this.store, write },
       queue: new LocalQueue(),
       model: { route: this.model.route, embedder: () => this.model.embedder(), complete: mortal(this.model.complete) },
@@ -90,7 +90,7 @@ export class World {
       ...options,
     });
     // It may die while it opens, unless it has a test's own store, whose writes `settle` cannot see.
-    await ("store" in options ? this.persona.open() : Promise.race([this.persona.open(), this.settle()]));
+    await ("store" in options ? this.engine.open() : Promise.race([this.engine.open(), this.settle()]));
     await this.settle();
   }
 
@@ -153,7 +153,7 @@ export class World {
   }
 
   async hear(message) {
-    const acceptance = await this.qq.host.accept(message);
+    const acceptance = await this.qq.events.accept(message);
     await this.settle();
     return { ...message, ...Object(acceptance) };
   }
@@ -167,7 +167,7 @@ export class World {
   }
 
   async recall({ chat, platformId }) {
-    await this.qq.host.recall(chat, platformId);
+    await this.qq.events.withdraw(chat, platformId);
     await this.settle();
   }
 
@@ -177,7 +177,7 @@ export class World {
 
   /** Consolidates all that is new, as the operator does. */
   async consolidate() {
-    await this.persona.run((tx) => openRuns(tx, null, "owner"));
+    await this.engine.run((tx) => openRuns(tx, null, "owner"));
     await this.settle();
   }
 
@@ -193,7 +193,7 @@ export class World {
   }
 
   async search(conversation, text, more = {}) {
-    return (await recallIn(this.persona, this.model.embedder(), conversation, { text, limit: 10, ...more })).map(
+    return (await searchIn(this.engine, this.model.embedder(), conversation, { text, limit: 10, ...more })).map(
       (hit) => hit.text,
     );
   }

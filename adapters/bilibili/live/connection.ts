@@ -1,7 +1,6 @@
 import { WebSocket } from "ws";
 import { z } from "zod";
-import { type Clock, SECOND } from "../../../src/clock.js";
-import { type Text, verbatim } from "../../../src/text.js";
+import { type Clock, SECOND, type Text, verbatim } from "../../../src/base/index.js";
 import { parseExact } from "../json.js";
 import type { Handover } from "./handover.js";
 import { encodePacket, MAX_BYTES, OP, parseFrame } from "./packets.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { SECOND } from "../../../src/clock.js";
-import type { Segment } from "../../../src/inbox/segment.js";
+import type { Segment } from "../../../src/base/index.js";
+import { SECOND } from "../../../src/base/index.js";
 import { parseExact } from "../json.js";
 
 const MAX_COMMAND_BYTES = 256 * 1024;

@@ -1,5 +1,5 @@
-import { MINUTE, SECOND } from "../../../src/clock.js";
-import type { CodedText, Text } from "../../../src/text.js";
+import type { CodedText, Text } from "../../../src/base/index.js";
+import { MINUTE, SECOND } from "../../../src/base/index.js";
 import type { Context } from "../surface.js";
 import { Connection, type Ticket } from "./connection.js";
 import { type Commands, decodeCommand, type LiveEvent } from "./events.js";

@@ -1,5 +1,5 @@
-import { SECOND } from "../../../src/clock.js";
-import type { ConnectorHost } from "../../../src/connector/port.js";
+import { SECOND } from "../../../src/base/index.js";
+import type { ConnectorEvents } from "../../../src/ports/index.js";
 import type { Context } from "../surface.js";
 
 const MAX_OUTSTANDING = 256;
@@ -8,7 +8,7 @@ const RETRY_MS = 5 * SECOND;
 const MAX_STRIKES = 3;
 const MAX_BAD_INPUTS_PER_SECOND = 10;
 
-type Write = (host: ConnectorHost) => Promise<unknown>;
+type Write = (events: ConnectorEvents) => Promise<unknown>;
 
 interface Job {
   write: Write;
@@ -18,8 +18,8 @@ interface Job {
 }
 
 /**
- * Hands what is heard to the host without waiting for each write, so that they share commits. A room replays nothing,
- * so what the host rejects is kept and offered again. Memory stays flat as long as nothing is read while it `isFull`.
+ * Hands what is heard to the engine without waiting for each write, so that they share commits. A room replays nothing,
+ * so what the engine rejects is kept and offered again. Memory stays flat as long as nothing is read while it `isFull`.
  */
 export class Handover {
   readonly #context: Context;
@@ -58,7 +58,7 @@ export class Handover {
   badInput(): void {
     const second = Math.floor(this.#context.clock.now() / SECOND);
     if (second !== this.#badInputs.second) this.#badInputs = { second, count: 0 };
-    if (this.#badInputs.count++ < MAX_BAD_INPUTS_PER_SECOND) this.tell((host) => host.badInput());
+    if (this.#badInputs.count++ < MAX_BAD_INPUTS_PER_SECOND) this.tell((events) => events.badInput());
   }
 
   /** Gives whatever is kept a last try. */
@@ -74,7 +74,7 @@ export class Handover {
 
   #offer(job: Job): void {
     const settled: Promise<void> = job
-      .write(this.#context.host)
+      .write(this.#context.events)
       .then(
         () => this.#stored++,
         (error: unknown) => this.#keep(job, error),

@@ -1,5 +1,5 @@
-import { type Clock, HOUR } from "../../../src/clock.js";
-import type { Chat } from "../../../src/connector/port.js";
+import { type Clock, HOUR } from "../../../src/base/index.js";
+import type { Chat } from "../../../src/ports/index.js";
 import type { Handover } from "./handover.js";
 import { FIXES, PROBLEMS } from "./problems.js";
 
@@ -26,16 +26,16 @@ export class Mutes {
       problem: PROBLEMS.muted(chat.peer),
       fix: FIXES.askToUnmute,
     };
-    this.#handover.tell((host) => host.silence(chat, until));
-    this.#handover.tell((host) => host.raise(alert));
+    this.#handover.tell((events) => events.silence(chat, until));
+    this.#handover.tell((events) => events.raise(alert));
   }
 
   /** The account was heard in the room. */
   lift(chat: Chat): void {
     if (this.#knownFree.has(chat.peer)) return;
     this.#knownFree.add(chat.peer);
-    this.#handover.tell((host) => host.silence(chat, null));
-    this.#handover.tell((host) => host.clear(causeOf(chat)));
+    this.#handover.tell((events) => events.silence(chat, null));
+    this.#handover.tell((events) => events.clear(causeOf(chat)));
   }
 }
 

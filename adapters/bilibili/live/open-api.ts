@@ -2,7 +2,7 @@ import { createHmac, hash, randomUUID } from "node:crypto";
 import { stringify } from "lossless-json";
 import { Agent } from "undici";
 import { z } from "zod";
-import { SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/base/index.js";
 import { exchange } from "../../http/exchange.js";
 import { parseExact } from "../json.js";
 import type { Context } from "../surface.js";

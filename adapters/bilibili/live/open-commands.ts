@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Segment } from "../../../src/inbox/segment.js";
+import type { Segment } from "../../../src/base/index.js";
 import { digits } from "../fields.js";
 import {
   type Commands,

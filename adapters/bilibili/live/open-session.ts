@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../../src/clock.js";
+import { MINUTE, SECOND } from "../../../src/base/index.js";
 import { digits } from "../fields.js";
 import type { Context } from "../surface.js";
 import { label } from "./events.js";

@@ -1,4 +1,4 @@
-import type { Chat, ConnectorStatus } from "../../../src/connector/port.js";
+import type { Chat, ConnectorStatus } from "../../../src/ports/index.js";
 import type { Context } from "../surface.js";
 import { Feed } from "./feed.js";
 import { Handover } from "./handover.js";
@@ -40,13 +40,13 @@ export function createOpenLive(
       const [chat, now] = [chatNow(), clock.now()];
       wasAdmitted = true;
       onStatus({ state: "online", account: { id: openSpeakerOf(room.roomId), name: room.streamer }, since: now });
-      if (missedFrom !== undefined) handover.tell((host) => host.gap(chat, missedFrom, now));
+      if (missedFrom !== undefined) handover.tell((events) => events.gap(chat, missedFrom, now));
     },
 
     heard(event) {
       const chat = chatNow();
       if (event.kind === "session_ended") session.expire(event.session);
-      if (event.kind === "withdrawn") handover.tell((host) => host.recall(chat, event.platformId));
+      if (event.kind === "withdrawn") handover.tell((events) => events.withdraw(chat, event.platformId));
       if (event.kind !== "said") return;
       const { platformId, viewer, sentAt = clock.now() } = event;
       // The account is the streamer's, under the room's number.
@@ -57,7 +57,7 @@ export function createOpenLive(
       );
       const speaker = { id: openSpeakerOf(viewer.id), name: viewer.name };
       const message = { chat, platformId, sentAt, segments, speaker, limits: { needsWindow: true } };
-      handover.tell((host) => host.accept(message));
+      handover.tell((events) => events.accept(message));
     },
 
     down({ cause, fix }) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Echo, Outgoing, SendOutcome } from "../../../src/connector/port.js";
+import type { Echo, Outgoing, SendOutcome } from "../../../src/ports/index.js";
 import { digits } from "../fields.js";
 import { CAUSES, REASONS } from "../reasons.js";
 import type { Answer } from "../surface.js";
@@ -41,7 +41,7 @@ const row = z.object({ uid: digits, text: words, id_str: opaqueId, timeline: bei
 const rows = z.array(row.nullable().catch(null)).catch([]);
 const history = z.object({ room: rows, admin: rows });
 
-/** The account's danmaku with a bubble's words in a room's recent history. The host judges which, if any, is proof. */
+/** The account's danmaku with a bubble's words in a room's recent history. The engine judges which, if any, is proof. */
 export function echoesIn(data: unknown, uid: string, { chat, text }: Outgoing, since: number): Echo[] {
   const { room = [], admin = [] } = history.safeParse(data).data ?? {};
   return [...room, ...admin].flatMap((row): Echo[] => {

@@ -1,4 +1,4 @@
-import { defineTexts, type Text, t } from "../../../src/text.js";
+import { defineTexts, type Text, t } from "../../../src/base/index.js";
 
 export const PROBLEMS = defineTexts("bilibili.live", {
   roomDown: (room: string, cause: Text) =>

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import type { Segment } from "../../../src/inbox/segment.js";
+import type { Segment } from "../../../src/base/index.js";
 import { digits, speakerOf } from "../fields.js";
 import { parseExact } from "../json.js";
 import {

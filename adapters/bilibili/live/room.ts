@@ -1,6 +1,6 @@
-import { MINUTE } from "../../../src/clock.js";
-import type { Chat } from "../../../src/connector/port.js";
-import type { CodedText } from "../../../src/text.js";
+import type { CodedText } from "../../../src/base/index.js";
+import { MINUTE } from "../../../src/base/index.js";
+import type { Chat } from "../../../src/ports/index.js";
 import { speakerOf } from "../fields.js";
 import type { Context, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
@@ -69,7 +69,7 @@ export class Room implements Source {
     log.info({ connector: id, room: chat.peer }, "Listening to a live room");
     this.#downSince = undefined;
     this.#clear("down");
-    if (missedFrom !== undefined) this.#handover.tell((host) => host.gap(chat, missedFrom, now));
+    if (missedFrom !== undefined) this.#handover.tell((events) => events.gap(chat, missedFrom, now));
   }
 
   down({ cause, fix }: Trouble): void {
@@ -85,7 +85,7 @@ export class Room implements Source {
   heard(event: LiveEvent): void {
     const chat = this.#chat;
     if (event.kind === "said") this.#said(chat, event);
-    else if (event.kind === "withdrawn") this.#handover.tell((host) => host.recall(chat, event.platformId));
+    else if (event.kind === "withdrawn") this.#handover.tell((events) => events.withdraw(chat, event.platformId));
     else if (event.kind === "muted" && event.uid === this.#site.uid) this.#mutes.impose(chat);
     else if (event.kind === "masked") this.#masked();
   }
@@ -97,7 +97,7 @@ export class Room implements Source {
     if (viewer.id === NOBODY) return;
     if (viewer.id === this.#site.uid) {
       if (isPaid) return;
-      this.#handover.tell((host) => host.echo(message));
+      this.#handover.tell((events) => events.echo(message));
       this.#mutes.lift(chat);
       return;
     }
@@ -108,7 +108,7 @@ export class Room implements Source {
       window: windowFor(said, now),
       limits: { needsWindow: true, maxTextLength: this.#entrance.maxTextLength },
     };
-    this.#handover.tell((host) => host.accept(incoming));
+    this.#handover.tell((events) => events.accept(incoming));
     if (isPaid) return;
     this.#maskedSince = undefined;
     if (now - this.#lastMaskedAt >= PATIENCE_MS) this.#clear("masked");
@@ -131,12 +131,12 @@ export class Room implements Source {
   #raise(which: Problem, problem: CodedText, fix: CodedText): void {
     if (this.#alerts.get(which)) return;
     this.#alerts.set(which, true);
-    this.#handover.tell((host) => host.raise({ cause: `live-${which}:${this.#configuredId}`, problem, fix }));
+    this.#handover.tell((events) => events.raise({ cause: `live-${which}:${this.#configuredId}`, problem, fix }));
   }
 
   #clear(which: Problem): void {
     if (this.#alerts.get(which) === false) return;
     this.#alerts.set(which, false);
-    this.#handover.tell((host) => host.clear(`live-${which}:${this.#configuredId}`));
+    this.#handover.tell((events) => events.clear(`live-${which}:${this.#configuredId}`));
   }
 }

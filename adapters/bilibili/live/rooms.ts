@@ -1,4 +1,4 @@
-import { SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/base/index.js";
 import { SKEW_MS } from "../fields.js";
 import type { Call, Context, Site, Surface } from "../surface.js";
 import { Handover } from "./handover.js";
@@ -41,7 +41,7 @@ export function createRooms(context: Context, site: Site, rooms: readonly string
       const answer = await site.read({ host: "live", path: "/xlive/web-room/v1/dM/gethistory", query });
       const echoes = echoesIn(answer?.data, site.uid, outgoing, submittedAt - SKEW_MS);
       // Proof that cannot be stored now is sought again.
-      await Promise.allSettled(echoes.map((echo) => context.host.echo(echo)));
+      await Promise.allSettled(echoes.map((echo) => context.events.echo(echo)));
     },
 
     async stop() {

@@ -1,5 +1,5 @@
-import { MINUTE } from "../../../src/clock.js";
-import type { Outgoing, ReplyWindow } from "../../../src/connector/port.js";
+import { MINUTE } from "../../../src/base/index.js";
+import type { Outgoing, ReplyWindow } from "../../../src/ports/index.js";
 import type { Said } from "./events.js";
 
 /** The uid of a viewer whom the room does not name. */

@@ -1,13 +1,9 @@
 import { z } from "zod";
 import { toUsage } from "../../../adapters/model/usage.js";
-import { type Position, readChronicle } from "../../../src/inbox/chronicle.js";
-import { findConversation } from "../../../src/inbox/conversations.js";
-import { listConversations } from "../../../src/inbox/directory.js";
-import { t, worded } from "../../../src/text.js";
-import { explainTurn } from "../../../src/turn/explain.js";
-import { retryTurns } from "../../../src/turn/retry.js";
-import { findTurn } from "../../../src/turn/turns.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError, worded } from "../../../src/base/index.js";
+import { findConversation, findTurn } from "../../../src/chat/index.js";
+import { explainTurn, listConversations, type Position, readTimeline } from "../../../src/reports/index.js";
+import { retryTurns } from "../../../src/turn/index.js";
 import { action, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { forgetEverywhere } from "./memory.js";
 
@@ -28,24 +24,24 @@ export const conversationsApi = {
   /** Newest first. */
   "conversations/transcript": read(
     z.object({ id: z.string().max(500), cursor: positionSchema.optional() }),
-    async ({ home, persona }, { id, cursor }) => {
+    async ({ home, engine }, { id, cursor }) => {
       const conversation = await findConversation(home.store, id);
       if (!conversation) throw new UserError(t("没有这个对话。", "There is no such conversation."));
-      const { name } = persona.settings.persona;
-      const entries = await readChronicle(home.store, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
+      const { name } = engine.settings.persona;
+      const entries = await readTimeline(home.store, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
       return { title: conversation.title, ...pageOf(entries, ({ position }) => position.join(".")) };
     },
   ),
 
-  "conversations/turn": read(z.object({ id: whole }), async ({ home, persona, clock }, { id }) => {
+  "conversations/turn": read(z.object({ id: whole }), async ({ home, engine, clock }, { id }) => {
     const turn = await findTurn(home.store, id);
     if (!turn) throw new UserError(t("没有这个回合。", "There is no such turn."));
-    const { calls, ...rest } = await explainTurn(home.store, turn, { now: clock.now(), settings: persona.settings });
+    const { calls, ...rest } = await explainTurn(home.store, turn, { now: clock.now(), settings: engine.settings });
     return { ...rest, calls: calls.map((call) => ({ ...call, usage: toUsage(JSON.parse(call.usage ?? "null")) })) };
   }),
 
-  "conversations/retry": action(z.object({ turn: whole }), async ({ persona }, { turn }) => {
-    await persona.run((tx) => retryTurns(tx, turn));
+  "conversations/retry": action(z.object({ turn: whole }), async ({ engine }, { turn }) => {
+    await engine.run((tx) => retryTurns(tx, turn));
   }),
 
   "conversations/forget": action(z.object({ message: whole }), forgetEverywhere),

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { saidIn } from "../../../src/memory/browse.js";
-import { MAX_NODES, MAX_SOURCES, readGraph } from "../../../src/memory/graph.js";
-import { speakerSchema } from "../../../src/settings.js";
+import { speakerSchema } from "../../../src/ports/index.js";
+import { MAX_NODES, MAX_SOURCES, readGraph, saidIn } from "../../../src/reports/index.js";
 import { read, whole } from "../route.js";
 import { conversation } from "./memory.js";
 

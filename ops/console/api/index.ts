@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { characterIn } from "../../../src/character/character.js";
-import { listActions } from "../../../src/operator/actions.js";
+import { characterIn } from "../../../src/chat/index.js";
+import { listActions } from "../../../src/reports/index.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { conversationsApi } from "./conversations.js";
 import { graphApi } from "./graph.js";
@@ -14,8 +14,8 @@ import { setupApi } from "./setup.js";
 /** Every route under `/api/`. */
 export const API = {
   /** What every page needs. */
-  frame: read(nothing, async ({ persona, model, clock }) => {
-    const { settings } = persona;
+  frame: read(nothing, async ({ engine, model, clock }) => {
+    const { settings } = engine;
     const now = clock.now();
     const { name } = characterIn({ settings, now }, null);
     return { name, timezone: settings.persona.timezone, now, hasModel: model.route("control").length > 0 };

@@ -1,20 +1,35 @@
 import { z } from "zod";
-import { countNew } from "../../../src/consolidation/backlog.js";
-import { findRun, openRuns, someRuns } from "../../../src/consolidation/runs.js";
-import { readDiary } from "../../../src/inner/diary.js";
-import { OPERATOR } from "../../../src/memory/audience.js";
-import { correct } from "../../../src/memory/authoring.js";
-import { historyOf, listPlaces, listRecords, listSources, OFFERED, reachOf } from "../../../src/memory/browse.js";
-import { setPromoted } from "../../../src/memory/changes.js";
-import { type Forgotten, forget, type Target } from "../../../src/memory/forget.js";
-import { recallIn } from "../../../src/memory/lookup.js";
-import { ALL_DOCUMENTS, findRecord, type MemoryRecord, recordIdOf } from "../../../src/memory/records.js";
-import { labelled, latestNameOf, placeNameOf } from "../../../src/people/directory.js";
-import { speakerSchema } from "../../../src/settings.js";
-import type { Session } from "../../../src/store/store.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
-import { dropVault } from "../../home.js";
+import { t, UserError } from "../../../src/base/index.js";
+import { OPERATOR } from "../../../src/chat/index.js";
+import { readDiary } from "../../../src/features/diary/index.js";
+import { type Forgotten, forget, type Target } from "../../../src/forget/index.js";
+import {
+  ALL_DOCUMENTS,
+  correct,
+  countNew,
+  findRecord,
+  findRun,
+  type MemoryRecord,
+  openRuns,
+  recordIdOf,
+  searchIn,
+  setPromoted,
+  someRuns,
+} from "../../../src/memory/index.js";
+import { speakerSchema } from "../../../src/ports/index.js";
+import {
+  historyOf,
+  labelled,
+  latestNameOf,
+  listPlaces,
+  listRecords,
+  listSources,
+  OFFERED,
+  placeNameOf,
+  reachOf,
+} from "../../../src/reports/index.js";
+import type { Session } from "../../../src/store/index.js";
+import { dropVault } from "../../home/home.js";
 import type { Context } from "../context.js";
 import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
 
@@ -27,9 +42,9 @@ const flag = z.stringbool().optional();
 const MANY = 1000;
 
 /** As from a chat: the bridge's own jobs then rewrite the vault and empty the store's log. */
-export async function forgetEverywhere({ persona, home }: Context, target: Target): Promise<Forgotten> {
-  const forgotten = await persona.run((tx) => forget(tx, target));
-  if (!persona.settings.memory.vault) await dropVault(home.folder, persona);
+export async function forgetEverywhere({ engine, home }: Context, target: Target): Promise<Forgotten> {
+  const forgotten = await engine.run((tx) => forget(tx, target));
+  if (!engine.settings.memory.vault) await dropVault(home.folder, engine);
   return forgotten;
 }
 
@@ -64,15 +79,15 @@ async function pageOfRecords(session: Session, records: MemoryRecord[]): Promise
 export const memoryApi = {
   "memory/search": read(
     z.object({ conversation: z.string(), q: z.string().max(4000), limit: whole.min(1).max(100).default(10) }),
-    async ({ persona }, { conversation, q, limit }) => ({
-      hits: (await recallIn(persona, undefined, conversation, { text: q, limit })) ?? [],
+    async ({ engine }, { conversation, q, limit }) => ({
+      hits: (await searchIn(engine, undefined, conversation, { text: q, limit })) ?? [],
     }),
   ),
   /** The best page of hits: among all records, or among all that a turn in `conversation` could recall. */
   "memory/find": read(
     z.object({ q: words, conversation: conversation.optional(), past: flag }),
-    async ({ persona, home: { store } }, { q, conversation = null, past }) => {
-      const hits = (await recallIn(persona, undefined, conversation, { text: q, limit: PAGE_SIZE, past })) ?? [];
+    async ({ engine, home: { store } }, { q, conversation = null, past }) => {
+      const hits = (await searchIn(engine, undefined, conversation, { text: q, limit: PAGE_SIZE, past })) ?? [];
       const records: MemoryRecord[] = [];
       for (const hit of hits) {
         const record = "recordId" in hit && (await findRecord(store, recordIdOf(hit.recordId) ?? 0));
@@ -111,24 +126,24 @@ export const memoryApi = {
     title: await placeNameOf(home.store, conversation),
   })),
   /** Null for one that has been forgotten, so that a page which shows it lets go of it. */
-  "memory/show": read(z.object({ record: whole }), async ({ home: { store }, persona }, input) => {
+  "memory/show": read(z.object({ record: whole }), async ({ home: { store }, engine }, input) => {
     const record = await findRecord(store, input.record);
     if (!record) return { record: null };
     const [place, who] = [await placeNameOf(store, record.conversation), await latestNameOf(store, record.subject)];
     const history = await historyOf(store, record, PAGE_SIZE);
-    return { record: { ...record, ...history, place, who, reach: reachOf(record, persona.settings) } };
+    return { record: { ...record, ...history, place, who, reach: reachOf(record, engine.settings) } };
   }),
   "memory/sources": read(z.object({ record: whole, cursor: whole.default(0) }), async ({ home }, { record, cursor }) =>
     pageOf(await listSources(home.store, record, cursor, PAGE_SIZE + 1), ({ message }) => message),
   ),
-  "memory/edit": action(z.object({ record: whole, text: z.string().trim() }), ({ persona }, { record, text }) =>
-    persona.run(async (tx) => ({ record: (await correct(tx, await current(tx, record), text)).id })),
+  "memory/edit": action(z.object({ record: whole, text: z.string().trim() }), ({ engine }, { record, text }) =>
+    engine.run(async (tx) => ({ record: (await correct(tx, await current(tx, record), text)).id })),
   ),
-  "memory/promote": action(z.object({ record: whole }), ({ persona }, { record }) =>
-    persona.run(async (tx) => setPromoted(tx, await current(tx, record), 1)),
+  "memory/promote": action(z.object({ record: whole }), ({ engine }, { record }) =>
+    engine.run(async (tx) => setPromoted(tx, await current(tx, record), 1)),
   ),
-  "memory/demote": action(z.object({ record: whole }), ({ persona }, { record }) =>
-    persona.run(async (tx) => setPromoted(tx, await existing(tx, record), 0)),
+  "memory/demote": action(z.object({ record: whole }), ({ engine }, { record }) =>
+    engine.run(async (tx) => setPromoted(tx, await existing(tx, record), 0)),
   ),
   "memory/forget": action(
     z.object({ record: whole, withSources: z.boolean().default(false) }),
@@ -146,8 +161,8 @@ export const memoryApi = {
     }
     return pageOf(await labelled(store, rows), () => cursor + PAGE_SIZE);
   }),
-  "memory/resume": action(z.object({ conversation }), ({ persona }, { conversation }) =>
-    persona.run(async (tx) => {
+  "memory/resume": action(z.object({ conversation }), ({ engine }, { conversation }) =>
+    engine.run(async (tx) => {
       if ((await findRun(tx, conversation))?.state !== "paused")
         throw new UserError(t("那里没有暂停的整理。", "No consolidation is paused there."));
       await openRuns(tx, [conversation], "owner");

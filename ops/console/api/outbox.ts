@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { listConnectors } from "../../../src/connector/connectors.js";
-import { BUBBLE_STATES } from "../../../src/connector/port.js";
-import { findBubble, readableOf, requestProof, trailOf } from "../../../src/outbox/bubbles.js";
-import { bubblesBefore, countByState } from "../../../src/outbox/listing.js";
-import { resolveBubble, VERDICTS } from "../../../src/outbox/resolve.js";
-import type { Session } from "../../../src/store/store.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError } from "../../../src/base/index.js";
+import { listConnectors } from "../../../src/chat/index.js";
+import { findBubble, readableOf, requestProof, resolveBubble, trailOf, VERDICTS } from "../../../src/outbox/index.js";
+import { BUBBLE_STATES } from "../../../src/ports/index.js";
+import { bubblesBefore, countByState } from "../../../src/reports/index.js";
+import type { Session } from "../../../src/store/index.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 /** Tells of a conversation whether its connector, in whichever process, can look for a bubble. */
@@ -34,8 +32,8 @@ export const outboxApi = {
   ),
 
   /** Returns before the platform has answered. Proof, if there is any, settles the bubble. */
-  "outbox/check": action(z.object({ id: whole }), ({ persona }, { id }) =>
-    persona.run(async (tx) => {
+  "outbox/check": action(z.object({ id: whole }), ({ engine }, { id }) =>
+    engine.run(async (tx) => {
       const bubble = await findBubble(tx, id);
       if (bubble?.state !== "unknown")
         throw new UserError(t(`消息 ${id} 的状态已不是“不确定”。`, `Bubble ${id} is not in doubt.`));
@@ -50,7 +48,7 @@ export const outboxApi = {
     }),
   ),
 
-  "outbox/resolve": action(z.object({ id: whole, verdict: z.enum(VERDICTS) }), ({ persona }, { id, verdict }) =>
-    persona.run((tx) => resolveBubble(tx, id, verdict)),
+  "outbox/resolve": action(z.object({ id: whole, verdict: z.enum(VERDICTS) }), ({ engine }, { id, verdict }) =>
+    engine.run((tx) => resolveBubble(tx, id, verdict)),
   ),
 };

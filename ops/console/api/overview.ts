@@ -1,66 +1,76 @@
 import { z } from "zod";
-import { standingAlerts } from "../../../src/alerts/alerts.js";
-import { listRuns, openRuns } from "../../../src/consolidation/runs.js";
-import { type Figures, type Histogram, quantileOf } from "../../../src/figures/figures.js";
-import { lastDays, lastHours, readFigures } from "../../../src/figures/tally.js";
-import { setMuted } from "../../../src/life/proactive.js";
-import { wakeExplicitly } from "../../../src/life/sleep.js";
-import { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "../../../src/operator/owed.js";
-import { connectorNamed, type Present, readPresent } from "../../../src/status.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError } from "../../../src/base/index.js";
+import { wakeExplicitly } from "../../../src/life/index.js";
+import { listRuns, openRuns } from "../../../src/memory/index.js";
+import { setMuted } from "../../../src/outbox/index.js";
+import {
+  connectorNamed,
+  countOwed,
+  failedTurnsAfter,
+  type Histogram,
+  lastDays,
+  lastHours,
+  listGaps,
+  type Present,
+  pendingConversations,
+  quantileOf,
+  readPresent,
+  readStats,
+  type Stats,
+} from "../../../src/reports/index.js";
+import { activeAlerts } from "../../../src/store/index.js";
 import type { Context } from "../context.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 const paged = z.object({ cursor: whole.default(0) });
 
 /** Its connectors are those in the config and any other that runs, but for the console's own chat. */
-export async function presentOf({ home, clock, persona, config, page }: Context): Promise<Present> {
-  const present = await readPresent(home.store, clock.now(), persona.settings);
+export async function presentOf({ home, clock, engine, config, page }: Context): Promise<Present> {
+  const present = await readPresent(home.store, clock.now(), engine.settings);
   const running = present.connectors.filter(({ id, state }) => state !== "stopped" && id !== page.id);
   const ids = new Set([...config().connectors, ...running].map(({ id }) => id));
   return { ...present, connectors: [...ids].map((id) => connectorNamed(id, present.connectors)) };
 }
 
-function latenciesOf(figures: Figures[]): Record<"reply" | "call", Record<"median" | "p95", number | null>> {
+function latenciesOf(stats: Stats[]): Record<"reply" | "call", Record<"median" | "p95", number | null>> {
   const spread = (all: Histogram[]): Record<"median" | "p95", number | null> => ({
     median: quantileOf(all, 0.5),
     p95: quantileOf(all, 0.95),
   });
-  return { reply: spread(figures.map((it) => it.replyLatency)), call: spread(figures.map((it) => it.callLatency)) };
+  return { reply: spread(stats.map((it) => it.replyLatency)), call: spread(stats.map((it) => it.callLatency)) };
 }
 
 export const overviewApi = {
   "overview/now": read(nothing, async (context) => {
     const { store } = context.home;
-    const { budget, persona } = context.persona.settings;
+    const { budget, persona } = context.engine.settings;
     const now = context.clock.now();
-    const { periods } = await readFigures(store, now, lastDays(now, persona.timezone).slice(-1));
+    const { periods } = await readStats(store, now, lastDays(now, persona.timezone).slice(-1));
     return {
       ...(await presentOf(context)),
       ...(await countOwed(store)),
       caps: { tokens: budget.tokensPerDay, cost: budget.costPerDay },
-      today: periods.flatMap(({ figures }) => figures.uses),
+      today: periods.flatMap(({ figures: stats }) => stats.uses),
     };
   }),
 
   "overview/figures": read(
     z.object({ range: z.enum(["day", "week", "month"]) }),
-    async ({ home, clock, persona }, { range }) => {
+    async ({ home, clock, engine }, { range }) => {
       const now = clock.now();
-      const days = lastDays(now, persona.settings.persona.timezone);
+      const days = lastDays(now, engine.settings.persona.timezone);
       const shown = { day: lastHours(now), week: days.slice(-7), month: days }[range];
-      const { periods, isBehind } = await readFigures(home.store, now, shown);
-      const points = periods.map(({ from, figures }) => {
-        const { heard, said, uses } = figures;
-        return { from, heard, said, uses, ...latenciesOf([figures]) };
+      const { periods, isBehind } = await readStats(home.store, now, shown);
+      const points = periods.map(({ from, figures: stats }) => {
+        const { heard, said, uses } = stats;
+        return { from, heard, said, uses, ...latenciesOf([stats]) };
       });
-      return { range, points, whole: latenciesOf(periods.map(({ figures }) => figures)), isBehind };
+      return { range, points, whole: latenciesOf(periods.map(({ figures: stats }) => stats)), isBehind };
     },
   ),
 
   "overview/alerts": read(paged, async ({ home, clock }, { cursor }) => {
-    const alerts = (await standingAlerts(home.store, clock.now())).slice(cursor, cursor + PAGE_SIZE + 1);
+    const alerts = (await activeAlerts(home.store, clock.now())).slice(cursor, cursor + PAGE_SIZE + 1);
     const rows = alerts.map(({ cause, problem, fix, raisedAt }) => ({ cause, problem, fix, raisedAt }));
     return pageOf(rows, () => cursor + PAGE_SIZE);
   }),
@@ -74,12 +84,12 @@ export const overviewApi = {
     pageOf(await listGaps(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
   ),
 
-  "overview/wake": action(nothing, async ({ persona }) => ({ wasAsleep: await persona.run(wakeExplicitly) })),
-  "overview/mute": action(nothing, ({ persona }) => persona.run((tx) => setMuted(tx, true))),
-  "overview/unmute": action(nothing, ({ persona }) => persona.run((tx) => setMuted(tx, false))),
+  "overview/wake": action(nothing, async ({ engine }) => ({ wasAsleep: await engine.run(wakeExplicitly) })),
+  "overview/mute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, true))),
+  "overview/unmute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, false))),
   /** Returns once the runs are open, with their number. */
-  "overview/consolidate": action(nothing, ({ persona, model }) =>
-    persona.run(async (tx) => {
+  "overview/consolidate": action(nothing, ({ engine, model }) =>
+    engine.run(async (tx) => {
       if (model.route("consolidation").length === 0)
         throw new UserError(t("还没有设置模型。请先到“设置”里选一个。", "No model is set. Choose one in Set-up."));
       await openRuns(tx, null, "owner");

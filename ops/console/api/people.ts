@@ -1,18 +1,10 @@
 import { z } from "zod";
-import { decideRequest, latestRequests, REQUEST_STATES, undecided } from "../../../src/account/requests.js";
-import { listElections } from "../../../src/inner/feelings.js";
-import {
-  chatsOfPerson,
-  labelled,
-  latestNameOf,
-  listSuggestions,
-  namesOverTime,
-} from "../../../src/people/directory.js";
-import { hasSpoken } from "../../../src/people/names.js";
-import { dropSuggestion, link, listPeople, personOf, speakersOf, unlink } from "../../../src/people/people.js";
-import { speakerSchema as speaker } from "../../../src/settings.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError } from "../../../src/base/index.js";
+import { dropSuggestion, hasSpoken, link, listPeople, personOf, speakersOf, unlink } from "../../../src/chat/index.js";
+import { listChoices } from "../../../src/features/feelings/index.js";
+import { decideRequest, latestRequests, REQUEST_STATES, undecided } from "../../../src/features/requests/index.js";
+import { speakerSchema as speaker } from "../../../src/ports/index.js";
+import { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime } from "../../../src/reports/index.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { forgetEverywhere, newest, words } from "./memory.js";
 
@@ -34,11 +26,11 @@ export const peopleApi = {
     requests: (await undecided(store, PAGE_SIZE + 1)).length,
     suggestions: (await listSuggestions(store, "", PAGE_SIZE + 1)).length,
   })),
-  "people/show": read(z.object({ speaker }), async ({ home: { store }, persona }, input) => {
+  "people/show": read(z.object({ speaker }), async ({ home: { store }, engine }, input) => {
     const { speakers, ...person } = await personOf(store, input.speaker);
     const accounts = [];
     for (const id of speakers)
-      accounts.push({ id, name: await latestNameOf(store, id), isOwner: persona.settings.owners.includes(id) });
+      accounts.push({ id, name: await latestNameOf(store, id), isOwner: engine.settings.owners.includes(id) });
     return { ...person, accounts };
   }),
   "people/names": read(ofPerson, async ({ home: { store } }, { speaker, cursor }) =>
@@ -51,7 +43,7 @@ export const peopleApi = {
   "people/feelings": read(
     z.object({ speaker: speaker.optional(), cursor: newest }),
     async ({ home: { store } }, { speaker, cursor }) => {
-      const elections = await listElections(
+      const elections = await listChoices(
         store,
         speaker ? await speakersOf(store, speaker) : null,
         cursor,
@@ -73,8 +65,8 @@ export const peopleApi = {
       return pageOf(rows, (last) => last.speaker);
     },
   ),
-  "people/link": action(z.object({ speaker, other: speaker }), ({ persona }, { speaker, other }) =>
-    persona.run(async (tx) => {
+  "people/link": action(z.object({ speaker, other: speaker }), ({ engine }, { speaker, other }) =>
+    engine.run(async (tx) => {
       if (speaker === other) throw new UserError(t("请选两个不同的账号。", "Name two different speakers."));
       for (const each of [speaker, other])
         if (!(await hasSpoken(tx, each)))
@@ -82,12 +74,12 @@ export const peopleApi = {
       await link(tx, speaker, other);
     }),
   ),
-  "people/unlink": action(z.object({ speaker }), async ({ persona }, { speaker }) => {
-    if (!(await persona.run((tx) => unlink(tx, speaker))))
+  "people/unlink": action(z.object({ speaker }), async ({ engine }, { speaker }) => {
+    if (!(await engine.run((tx) => unlink(tx, speaker))))
       throw new UserError(t("这个账号没有和别的账号关联。", "They were not linked to anyone."));
   }),
-  "people/dismiss": action(z.object({ speaker }), ({ persona }, { speaker }) =>
-    persona.run((tx) => dropSuggestion(tx, speaker)),
+  "people/dismiss": action(z.object({ speaker }), ({ engine }, { speaker }) =>
+    engine.run((tx) => dropSuggestion(tx, speaker)),
   ),
   "people/forget": action(z.object({ speaker }), (context, { speaker }) =>
     forgetEverywhere(context, { person: speaker }),
@@ -108,6 +100,6 @@ export const peopleApi = {
   ),
   "requests/answer": action(
     z.object({ id: whole, approve: z.boolean(), remark: z.string().trim().max(32).default("") }),
-    ({ persona }, { id, approve, remark }) => persona.run((tx) => decideRequest(tx, id, approve, remark || null)),
+    ({ engine }, { id, approve, remark }) => engine.run((tx) => decideRequest(tx, id, approve, remark || null)),
   ),
 };

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { countOwed } from "../../../src/operator/owed.js";
-import type { Agenda } from "../../../src/plans/agenda.js";
-import { listWork, WORK_STATES, workDepths } from "../../../src/work/listing.js";
+import type { Schedule } from "../../../src/chat/index.js";
+import { countOwed, listWork, WORK_STATES, workDepths } from "../../../src/reports/index.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 export const queuesApi = {
@@ -15,10 +14,10 @@ export const queuesApi = {
     z.object({ state: z.enum(WORK_STATES), cursor: whole.default(0) }),
     async ({ home, clock }, { state, cursor }) => {
       const work = await listWork(home.store, clock.now(), state, cursor, PAGE_SIZE + 1);
-      const rows = work.map(({ agenda, ...row }) => {
-        const { cues = [] }: Agenda = JSON.parse(agenda ?? "{}");
-        const cue = cues.find(({ at }) => row.kind === "decide" && at === row.dueAt)?.kind ?? null;
-        return { ...row, cue, isConversation: agenda !== null };
+      const rows = work.map(({ agenda: schedule, ...row }) => {
+        const { triggers = [] }: Schedule = JSON.parse(schedule ?? "{}");
+        const trigger = triggers.find(({ at }) => row.kind === "decide" && at === row.dueAt)?.kind ?? null;
+        return { ...row, cue: trigger, isConversation: schedule !== null };
       });
       return pageOf(rows, () => cursor + PAGE_SIZE);
     },

@@ -1,4 +1,4 @@
-import { type Language, Text } from "../../../src/text.js";
+import { type Language, Text } from "../../../src/base/text.js";
 
 export const LANGUAGE: Language = (localStorage.getItem("language") ?? navigator.language).startsWith("zh")
   ? "zh"

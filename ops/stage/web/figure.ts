@@ -1,4 +1,4 @@
-import { type Avatar, lookOf, type Pose } from "../../../src/stage/avatar.js";
+import { type Avatar, lookOf, type Pose } from "../../../src/features/stage/avatar.js";
 
 /** One avatar, drawn. */
 export interface Figure {

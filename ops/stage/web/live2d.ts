@@ -5,9 +5,8 @@ import {
   Live2DPlugin,
   MotionPriority,
 } from "untitled-pixi-live2d-engine/cubism";
-import { type Avatar, bindingWith, lookOf } from "../../../src/stage/avatar.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError } from "../../../src/base/text.js";
+import { type Avatar, bindingWith, lookOf } from "../../../src/features/stage/avatar.js";
 import type { Figure } from "./figure.js";
 import { directMotions } from "./motions.js";
 

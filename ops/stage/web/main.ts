@@ -1,8 +1,7 @@
-import { DEFAULT_AVATAR, type Pose } from "../../../src/stage/avatar.js";
-import { mouthAfter } from "../../../src/stage/lip-sync.js";
-import { advance, NO_SHOW, offer, type Rest, type Show, type StageEvent } from "../../../src/stage/show.js";
-import { verbatim } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { UserError, verbatim } from "../../../src/base/text.js";
+import { DEFAULT_AVATAR, type Pose } from "../../../src/features/stage/avatar.js";
+import { mouthAfter } from "../../../src/features/stage/lip-sync.js";
+import { advance, NO_SHOW, offer, type Rest, type Show, type StageEvent } from "../../../src/features/stage/show.js";
 import { isOpen } from "./figure.js";
 import { Player } from "./player.js";
 import { Troupe } from "./troupe.js";

@@ -1,5 +1,5 @@
-import { mimedVolume, volumeOf } from "../../../src/stage/lip-sync.js";
-import { type Line, readingMs } from "../../../src/stage/show.js";
+import { mimedVolume, volumeOf } from "../../../src/features/stage/lip-sync.js";
+import { type Line, readingMs } from "../../../src/features/stage/show.js";
 
 /** The pause after a voiced line, in which its subtitle stays. */
 const BREATH_MS = 400;

@@ -1,6 +1,5 @@
-import { type Avatar, bindingWith, type Move, type Pose } from "../../../src/stage/avatar.js";
-import { t } from "../../../src/text.js";
-import { UserError } from "../../../src/user-error.js";
+import { t, UserError } from "../../../src/base/text.js";
+import { type Avatar, bindingWith, type Move, type Pose } from "../../../src/features/stage/avatar.js";
 import { type Figure, plainFigure } from "./figure.js";
 
 const MOVES: Record<Move, PropertyIndexedKeyframes> = {

@@ -1,13 +1,13 @@
-import { ANSWERS } from "../../commands/answers.js";
-import { correctBelief, forgetOwn, linkStep, listOwn } from "../../commands/memory.js";
-import { commandsFor } from "../../commands/parse.js";
+import { inLines, type Text, t } from "../../base/text.js";
+import type { ChatConversation } from "../../chat/conversations.js";
 import type { Command, Feature } from "../../hooks/feature.js";
-import type { ChatConversation } from "../../inbox/conversations.js";
-import { setMuted, setOptedOut } from "../../life/proactive.js";
+import { commandsFor } from "../../inbox/commands.js";
 import { wakeExplicitly } from "../../life/sleep.js";
-import { readStatus } from "../../status.js";
+import { setMuted, setOptedOut } from "../../outbox/proactive.js";
+import { readStatus } from "../../reports/status.js";
 import type { Tx } from "../../store/transaction.js";
-import { inLines, type Text, t } from "../../text.js";
+import { ANSWERS } from "./answers.js";
+import { correctBelief, forgetOwn, linkStep, listOwn } from "./memory.js";
 
 const OWNERS: Command[] = [
   {

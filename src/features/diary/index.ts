@@ -1,15 +1,17 @@
 import { z } from "zod";
+import { stampOf } from "../../base/local-time.js";
+import { prefixOf } from "../../base/quoting.js";
+import { t } from "../../base/text.js";
+import { audienceOf } from "../../chat/audience.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
-import { givesAway, readDiary, writeDiary } from "../../inner/diary.js";
-import { stampOf } from "../../local-time.js";
-import { audienceOf } from "../../memory/audience.js";
+import { storeTool } from "../../hooks/tool.js";
 import type { Tx } from "../../store/transaction.js";
-import { t } from "../../text.js";
-import { storeTool } from "../../tools/tool.js";
-import { prefixOf } from "../../turn/quoting.js";
+import { givesAway, readDiary, writeDiary } from "./diary.js";
 
-declare module "../../turn/decision.js" {
+export { readDiary, verifyDiary, writeDiary } from "./diary.js";
+
+declare module "../../chat/decision.js" {
   interface Decision {
     diary?: unknown;
   }

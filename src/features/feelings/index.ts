@@ -1,17 +1,19 @@
 import { z } from "zod";
-import { countNew } from "../../consolidation/backlog.js";
+import { quote } from "../../base/quoting.js";
+import { t } from "../../base/text.js";
+import { getLife } from "../../chat/life.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
+import { storeTool } from "../../hooks/tool.js";
 import type { Item, View } from "../../hooks/view.js";
-import { feelingsField, tendField } from "../../inner/elections.js";
-import { type Election, feelingToward, moodOf } from "../../inner/feelings.js";
-import { getLife } from "../../life/life.js";
+import { countNew } from "../../memory/consolidation/backlog.js";
 import { spentOn } from "../../model/budget.js";
 import { today } from "../../model/calls.js";
 import type { Tx } from "../../store/transaction.js";
-import { t } from "../../text.js";
-import { storeTool } from "../../tools/tool.js";
-import { quote } from "../../turn/quoting.js";
+import { type Choice, feelingToward, moodOf } from "./feelings.js";
+import { feelingsField, tendField } from "./tend.js";
+
+export { type Choice, listChoices } from "./feelings.js";
 
 const TEXTS = {
   mood: (value: number) => t(`你现在的心情（-1 到 1）：${value}`, `Your mood, from -1 to 1: ${value}`),
@@ -64,7 +66,7 @@ async function feeling(view: View, target: string): Promise<Item[]> {
 
 /** A feeling goes with its turn, and with the person or the record that it is toward. */
 async function erase({ db }: Tx, erased: Erased): Promise<void> {
-  const drop = (where: Partial<Pick<Election, "conversation" | "turn" | "target">>): Promise<unknown> =>
+  const drop = (where: Partial<Pick<Choice, "conversation" | "turn" | "target">>): Promise<unknown> =>
     db
       .deleteFrom("elections")
       .where((eb) => eb.and(where))

@@ -1,10 +1,19 @@
+import { defineTexts, t } from "../../base/text.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
-import { pauseBuild, replan } from "../../portrait/builds.js";
-import { buildJob } from "../../portrait/job.js";
-import { dropReadersOf } from "../../portrait/readings.js";
 import type { Tx } from "../../store/transaction.js";
-import { defineTexts, t } from "../../text.js";
+import { pauseBuild, replan } from "./builds.js";
+import { buildJob } from "./job.js";
+import { dropReadersOf } from "./readings.js";
+
+export { findBuild, pauseBuild, startBuild } from "./builds.js";
+export { evidenceFor, REF } from "./evidence.js";
+export { humanText } from "./human.js";
+export { estimateBuild } from "./plan.js";
+export { RAW, redactedView } from "./redact.js";
+export { type Point, SCHEMA_VERSION, type ShownPattern } from "./schema.js";
+export { CURSOR, readRoot, SECTIONS, type Sight, walk } from "./sections.js";
+export { readBuild, readTotals, snapshotText } from "./snapshot.js";
 
 const TEXTS = defineTexts("personaModel", { restored: t("数据已从备份恢复。", "The store was restored.") });
 

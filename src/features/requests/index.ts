@@ -1,4 +1,14 @@
-import { accountJob } from "../../account/job.js";
+import { quote, quoteShort } from "../../base/quoting.js";
+import { inLines, storeText, type Text, t } from "../../base/text.js";
+import { getConversation } from "../../chat/conversations.js";
+import { triggerOf } from "../../chat/schedule.js";
+import { dropTriggers, type Turn, triggersOf } from "../../chat/turns.js";
+import { RESTORED } from "../../forget/tables.js";
+import type { Command, Feature } from "../../hooks/feature.js";
+import type { Erased } from "../../hooks/tables.js";
+import type { Item, View } from "../../hooks/view.js";
+import type { Tx } from "../../store/transaction.js";
+import { accountJob } from "./job.js";
 import {
   acceptRequest,
   countRequests,
@@ -10,18 +20,10 @@ import {
   type RequestState,
   recheck,
   undecided,
-} from "../../account/requests.js";
-import { accountTools } from "../../account/tools.js";
-import { RESTORED } from "../../forget/tables.js";
-import type { Command, Feature } from "../../hooks/feature.js";
-import type { Erased } from "../../hooks/tables.js";
-import type { Item, View } from "../../hooks/view.js";
-import { getConversation } from "../../inbox/conversations.js";
-import { cueOf } from "../../plans/agenda.js";
-import type { Tx } from "../../store/transaction.js";
-import { inLines, storeText, type Text, t } from "../../text.js";
-import { quote, quoteShort } from "../../turn/quoting.js";
-import { cuesOf, dropCues, type Turn } from "../../turn/turns.js";
+} from "./requests.js";
+import { accountTools } from "./tools.js";
+
+export { decideRequest, latestRequests, REQUEST_STATES, type RequestState, undecided } from "./requests.js";
 
 declare module "../../hooks/feature.js" {
   interface FeatureStatus {
@@ -63,7 +65,7 @@ function answer(approve: boolean): Command["run"] {
 }
 
 async function inHand(view: View): Promise<Item[]> {
-  const id = cueOf(view.cues, "request")?.id;
+  const id = triggerOf(view.triggers, "request")?.id;
   const rows = id ? await view.from("requests").selectAll().where("id", "=", id).execute() : [];
   return rows.map(({ speaker, kind, peer, comment }) => ({
     line: TEXTS.request(speaker, kind === "group" ? peer : null, quote(comment))[view.language],
@@ -72,8 +74,8 @@ async function inHand(view: View): Promise<Item[]> {
 
 /** A request that a turn has ended without answering is the operator's. */
 async function leaveRequest(tx: Tx, turn: Turn): Promise<void> {
-  const cue = cueOf(cuesOf(turn), "request");
-  if (cue) await leaveToOperator(tx, cue.id);
+  const trigger = triggerOf(triggersOf(turn), "request");
+  if (trigger) await leaveToOperator(tx, trigger.id);
 }
 
 /** A request is no message, so the turn that has one in hand is ended here. */
@@ -83,7 +85,7 @@ async function erase(tx: Tx, { people, conversations, at }: Erased): Promise<voi
   for (const id of conversations) {
     const { speaker } = await getConversation(tx, id);
     if (speaker) await blank.where("speaker", "=", speaker).execute();
-    await dropCues(tx, id, "request");
+    await dropTriggers(tx, id, "request");
   }
 }
 
@@ -116,9 +118,9 @@ export const requests: Feature = {
     decided: (tx, { turn }) => leaveRequest(tx, turn),
     failed: leaveRequest,
   },
-  async holdReply(tx, { cues, answers }, words) {
-    const cue = answers.length === 0 && cueOf(cues, "request");
-    return cue ? keepWords(tx, cue.id, words) : false;
+  async holdReply(tx, { triggers, answers }, words) {
+    const trigger = answers.length === 0 && triggerOf(triggers, "request");
+    return trigger ? keepWords(tx, trigger.id, words) : false;
   },
   status: async (session) => ({
     friendRequests: await countRequests(session, "friend"),

@@ -1,7 +1,11 @@
 import type { Feature } from "../../hooks/feature.js";
-import { eraseSensed } from "../../senses/erase.js";
-import { senseJob } from "../../senses/job.js";
-import { awaitMedia, noteAttachments } from "../../senses/wanting.js";
+import { eraseSensed } from "./erase.js";
+import { senseJob } from "./job.js";
+import { awaitMedia, noteAttachments } from "./media-needs.js";
+
+export { MEGABYTE, tooLarge } from "./formats.js";
+export { captionBytes } from "./interpret.js";
+export type { SenseSettings } from "./tables.js";
 
 /** Puts pictures, voice messages and forwards into words. */
 export const senses: Feature = {

@@ -1,9 +1,14 @@
-import { characterIn } from "../../character/character.js";
+import { inLines, t } from "../../base/text.js";
+import { characterIn } from "../../chat/character.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Item, View } from "../../hooks/view.js";
-import { avatarId } from "../../stage/avatar.js";
-import { isStaged } from "../../stage/lines.js";
-import { inLines, t } from "../../text.js";
+import { avatarId } from "./avatar.js";
+import { isStaged } from "./show.js";
+
+export { type Avatar, type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "./avatar.js";
+export { Director } from "./director.js";
+export { isPaidFor } from "./read.js";
+export { PUBLIC_KINDS, type StageEvent, type StageSettings } from "./show.js";
 
 const TEXTS = {
   intro: t(

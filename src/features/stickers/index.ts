@@ -1,12 +1,24 @@
 import { z } from "zod";
+import { quote, quoteShort } from "../../base/quoting.js";
+import { t } from "../../base/text.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Item, View } from "../../hooks/view.js";
-import { eraseStickers, learnSticker } from "../../stickers/learn.js";
-import { type Sticker, stickerMedia } from "../../stickers/stickers.js";
-import { t } from "../../text.js";
-import { quote, quoteShort } from "../../turn/quoting.js";
+import { eraseStickers, learnSticker } from "./learn.js";
+import { type Sticker, stickerMedia } from "./stickers.js";
 
-declare module "../../settings.js" {
+export {
+  addSticker,
+  captionSticker,
+  FOLDER,
+  judgeSticker,
+  listStickers,
+  MAX_STICKER_BYTES,
+  NAME_LENGTH,
+  removeSticker,
+  stickerMedia,
+} from "./stickers.js";
+
+declare module "../../ports/settings.js" {
   interface FeatureSettings {
     stickers: typeof schema;
   }

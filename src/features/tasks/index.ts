@@ -1,16 +1,18 @@
+import { quote } from "../../base/quoting.js";
+import { t } from "../../base/text.js";
+import { getLife, updateLife } from "../../chat/life.js";
+import { triggerOf } from "../../chat/schedule.js";
+import { dropTriggers } from "../../chat/turns.js";
 import type { Command, Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
 import type { Item, View } from "../../hooks/view.js";
-import { getLife, updateLife } from "../../life/life.js";
-import { phaseJob } from "../../phases/job.js";
-import { type LifeEvent, MAX_TASK_LENGTH, post, requestPhase } from "../../phases/mailbox.js";
-import { noteProgress, openTasks } from "../../phases/tasks.js";
-import { noteVisit } from "../../phases/visits.js";
-import { cueOf } from "../../plans/agenda.js";
 import type { Tx } from "../../store/transaction.js";
-import { t } from "../../text.js";
-import { quote } from "../../turn/quoting.js";
-import { dropCues } from "../../turn/turns.js";
+import { tasksJob } from "./job.js";
+import { type LifeEvent, MAX_TASK_LENGTH, postEvent, requestTasks } from "./mailbox.js";
+import { noteProgress, openTasks } from "./tasks.js";
+import { noteVisit } from "./visits.js";
+
+export { type LifeEvent, postEvent } from "./mailbox.js";
 
 declare module "../../hooks/feature.js" {
   interface FeatureStatus {
@@ -44,7 +46,7 @@ const COMMANDS: Command[] = [
     takesArgument: true,
     async run(tx, { id }, text) {
       if (!text || text.length > MAX_TASK_LENGTH) return TEXTS.howToTask;
-      return post(tx, { kind: "task", conversation: id, text }).then(() => TEXTS.noted);
+      return postEvent(tx, { kind: "task", conversation: id, text }).then(() => TEXTS.noted);
     },
   },
   {
@@ -54,19 +56,19 @@ const COMMANDS: Command[] = [
     takesArgument: true,
     run(tx, _, argument) {
       const turns = /^\d{1,3}$/.test(argument) ? Number(argument) : USUAL_PERSONAL_TURNS;
-      return post(tx, { kind: "grant_personal", turns }).then(() => TEXTS.noted);
+      return postEvent(tx, { kind: "grant_personal", turns }).then(() => TEXTS.noted);
     },
   },
   {
     name: "bye",
     aliases: ["再见"],
     help: t("/bye 结束这次聊天", "/bye: end this visit"),
-    run: (tx, { id }) => post(tx, { kind: "goodbye", conversation: id }).then(() => TEXTS.noted),
+    run: (tx, { id }) => postEvent(tx, { kind: "goodbye", conversation: id }).then(() => TEXTS.noted),
   },
 ];
 
 async function inHand(view: View): Promise<Item[]> {
-  const [id, personal] = [cueOf(view.cues, "task")?.id, cueOf(view.cues, "personal")];
+  const [id, personal] = [triggerOf(view.triggers, "task")?.id, triggerOf(view.triggers, "personal")];
   const rows = id ? await view.from("tasks").selectAll().where("id", "=", id).execute() : [];
   const texts = rows.map(({ text, progress, turns }) =>
     TEXTS.task(quote(text), progress && quote(progress), view.settings.life.taskTurns - turns),
@@ -87,7 +89,7 @@ async function erase(tx: Tx, { conversations, messages, turns }: Erased): Promis
   }
   for (const task of (await db.selectFrom("tasks").select(["id", "conversation", "at"]).execute()).filter(isErased)) {
     await db.deleteFrom("tasks").where("id", "=", task.id).execute();
-    await dropCues(tx, task.conversation, "task");
+    await dropTriggers(tx, task.conversation, "task");
   }
   for (const id of new Set(turns.values()))
     await db.updateTable("tasks").set({ progress: "" }).where("conversation", "=", id).execute();
@@ -106,7 +108,7 @@ export const tasks: Feature = {
     },
     mailbox: { forget: { with: "tasks" }, restore: ({ db }) => db.deleteFrom("mailbox").execute() },
   },
-  jobs: [{ kind: "phase", create: ({ transactions }) => phaseJob(transactions) }],
+  jobs: [{ kind: "phase", create: ({ transactions }) => tasksJob(transactions) }],
   commands: COMMANDS.map((command) => ({ ...command, isOwners: true })),
   prompt: [{ slot: "task", read: inHand }],
   fields: { work: {} }, // read once the turn has ended, when it is known whether it spoke
@@ -116,7 +118,7 @@ export const tasks: Feature = {
       await noteProgress(tx, ending);
       await noteVisit(tx, ending);
     },
-    gotUp: (tx) => requestPhase(tx),
+    gotUp: (tx) => requestTasks(tx),
   },
   status: async (session) => ({
     work: { tasks: (await openTasks(session)).length, personalTurns: (await getLife(session)).personalLeft },

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DAY } from "../../../src/clock.js";
+import { DAY } from "../../../src/base/clock.js";
 import { ALICE, World } from "./world.js";
 
 const POST = { type: 17, oid: "1270000000000000037", title: "今天的晚霞" };
@@ -12,7 +12,7 @@ describe("hearing comments", () => {
     const id = world.site.comments.write(ALICE, "在哪拍的", { area: POST, feeds: ["reply", "at"] });
     await world.poll();
     await world.restart();
-    expect(world.host.accepted).toEqual([
+    expect(world.events.accepted).toEqual([
       {
         chat: { kind: "comments", peer: "17-1270000000000000037" },
         platformId: id,
@@ -34,8 +34,8 @@ describe("hearing comments", () => {
     const middle = comments.write(2, "二楼", { replyTo: root });
     comments.write(ALICE, " 回复 @用户2 :同意", { replyTo: middle, feeds: ["at"] });
     await world.poll();
-    expect(world.host.texts()).toEqual(["二楼", "同意"]);
-    expect(world.host.accepted).toMatchObject([
+    expect(world.events.texts()).toEqual(["二楼", "同意"]);
+    expect(world.events.accepted).toMatchObject([
       { quotes: root, quotedText: "楼主" },
       { quotes: middle, quotedText: "二楼" },
     ]);
@@ -50,7 +50,7 @@ describe("hearing comments", () => {
     await world.restart();
     numbered(5).forEach(write);
     await world.poll();
-    expect(world.host.texts()).toEqual(numbered(5));
+    expect(world.events.texts()).toEqual(numbered(5));
     expect(world.site.count(feed)).toBe(1 + 3);
   });
 
@@ -60,14 +60,14 @@ describe("hearing comments", () => {
     comments.pageSize = 1;
     for (const text of numbered(12)) comments.write(ALICE, text);
     await world.poll();
-    expect([world.host.accepted.length, world.host.gaps.length]).toEqual([10, 1]);
+    expect([world.events.accepted.length, world.events.gaps.length]).toEqual([10, 1]);
     comments.pageSize = 20;
     await world.poll();
     comments.write(ALICE, "被合并的", { aggregates: true });
     comments.write(7, "露出来的", { aggregates: true });
     await world.pass(120_000);
-    expect(world.host.texts().slice(12)).toEqual(["露出来的"]);
-    expect(world.host.gaps).toHaveLength(2);
+    expect(world.events.texts().slice(12)).toEqual(["露出来的"]);
+    expect(world.events.gaps).toHaveLength(2);
   });
 
   it("skips its own comments and notices without one, and counts a bad item once", async () => {
@@ -77,17 +77,17 @@ describe("hearing comments", () => {
     comments.feeds.reply.push({ id: 1, item: { source_id: 0 } }, { id: 2, user: null });
     comments.write(ALICE, "好的");
     await world.pass(120_000);
-    expect([world.host.texts(), world.host.badInputs]).toEqual([["好的"], 1]);
+    expect([world.events.texts(), world.events.badInputs]).toEqual([["好的"], 1]);
   });
 
   it("offers again what the store refused", async () => {
     const world = await World.start();
     world.site.comments.write(ALICE, "别丢了");
-    world.host.diskFull = true;
+    world.events.diskFull = true;
     await world.poll();
-    world.host.diskFull = false;
+    world.events.diskFull = false;
     await world.poll();
-    expect(world.host.texts()).toEqual(["别丢了"]);
+    expect(world.events.texts()).toEqual(["别丢了"]);
   });
 });
 
@@ -97,7 +97,7 @@ describe("answering a comment", () => {
     world.site.comments.hides = true;
     const root = world.site.comments.write(1, "楼主", { area: POST, feeds: [] });
     const outcome = await world.send(await world.hearComment("谢谢", { area: POST, replyTo: root }));
-    const parent = world.host.accepted[0].platformId;
+    const parent = world.events.accepted[0].platformId;
     expect(world.site.comments.posted).toEqual([
       { area: `17-${POST.oid}`, root, parent, text: "回复 @阿梨 :谢谢", id: outcome.platformId },
     ]);
@@ -113,7 +113,7 @@ describe("answering a comment", () => {
     const name = "长".repeat(40);
     comments.write({ uid: 7, name }, "在吗", { replyTo: root });
     await world.poll();
-    const { chat, window, limits } = world.host.accepted.at(-1);
+    const { chat, window, limits } = world.events.accepted.at(-1);
     const longest = "字".repeat(limits.maxTextLength);
     await world.send(world.bubble(longest, chat, window.handle));
     expect(comments.posted.map(({ text }) => text)).toEqual(["谢谢", "回复 @阿梨 :好", `回复 @${name} :${longest}`]);
@@ -123,7 +123,7 @@ describe("answering a comment", () => {
     const world = await World.start({ privateMessages: false });
     const root = world.site.comments.write(1, "楼主", { feeds: [] });
     const bubble = await world.hearComment("谢谢", { replyTo: root });
-    expect(JSON.stringify([bubble.window, [...(await world.host.loadNotes())]])).not.toContain(ALICE.name);
+    expect(JSON.stringify([bubble.window, [...(await world.events.loadNotes())]])).not.toContain(ALICE.name);
     world.site.messages.write({ ...ALICE, name: "改名了" }, "在吗");
     await world.restart();
     await world.send(bubble);
@@ -155,9 +155,9 @@ describe("answering a comment", () => {
     world.site.faultNextSend("store-late");
     expect((await world.send(bubble)).kind).toBe("unknown");
     await world.connector.seekProof(bubble, world.clock.now());
-    expect(world.host.lateOutcomes).toEqual([]);
+    expect(world.events.lateOutcomes).toEqual([]);
     world.site.catchUp();
     await world.connector.seekProof(bubble, world.clock.now());
-    expect(world.host.lateOutcomes).toMatchObject([{ outcome: { kind: "sent", platformId: comments.posted[1].id } }]);
+    expect(world.events.lateOutcomes).toMatchObject([{ outcome: { kind: "sent", platformId: comments.posted[1].id } }]);
   });
 });

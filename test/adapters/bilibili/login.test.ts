@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { mixinKey, sign } from "../../../adapters/bilibili/wbi.js";
-import { DAY } from "../../../src/clock.js";
-import { UserError } from "../../../src/user-error.js";
+import { DAY } from "../../../src/base/clock.js";
+import { UserError } from "../../../src/base/text.js";
 import { ALICE, World } from "./world.js";
 
 const fileOf = (world) => join(world.ports.folder, "bilibili", "bilibili.json");
@@ -37,8 +37,8 @@ describe("signing", () => {
     world.site.vouches = vouches;
     world.site.accounts.changeKeys();
     await world.hearMessage();
-    expect(world.host.texts()).toEqual(["在吗"]);
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.texts()).toEqual(["在吗"]);
+    expect(world.events.status.state).toBe("online");
   });
 
   it("does not sign a send with an old key", async () => {
@@ -51,10 +51,12 @@ describe("signing", () => {
 });
 
 describe("until the risk is accepted", () => {
-  it("warns, and touches no host", async () => {
+  it("warns, and touches no events", async () => {
     const world = await World.start({ acceptRisk: false });
     await world.poll();
-    expect(world.host.reports).toMatchObject([{ state: "offline", fix: expect.stringContaining("acceptRisk: true") }]);
+    expect(world.events.reports).toMatchObject([
+      { state: "offline", fix: expect.stringContaining("acceptRisk: true") },
+    ]);
     await expect(world.login()).rejects.toThrow(/frozen or banned/);
     expect((await world.send(world.bubble("你好"))).kind).toBe("refused");
     expect(world.site.requests).toEqual([]);
@@ -112,14 +114,14 @@ describe("logging in", () => {
   it("is taken up by a running connector, again after it expires, and on one device", async () => {
     const world = await World.start({ cookie: undefined });
     const asksForLogin = { state: "offline", fix: expect.stringContaining("login bilibili") };
-    expect(world.host.status).toMatchObject(asksForLogin);
+    expect(world.events.status).toMatchObject(asksForLogin);
     await world.login();
     await world.pass(2000);
-    expect(world.host.status).toMatchObject({ state: "online", account: { id: "bilibili:20001", name: "小满" } });
+    expect(world.events.status).toMatchObject({ state: "online", account: { id: "bilibili:20001", name: "小满" } });
 
     world.site.accounts.expire();
     await world.poll();
-    expect(world.host.status).toMatchObject(asksForLogin);
+    expect(world.events.status).toMatchObject(asksForLogin);
     const asked = world.site.requests.length;
     world.site.messages.write(ALICE, "还在吗");
     await world.poll();
@@ -127,18 +129,18 @@ describe("logging in", () => {
 
     await world.login();
     await world.pass(2000);
-    expect(world.host.texts()).toEqual(["还在吗"]);
+    expect(world.events.texts()).toEqual(["还在吗"]);
     expect(world.site.accounts.devicesIssued).toBe(1);
   });
 
   it("names a cookie that is not a login, and a damaged file, without quoting them", async () => {
     const world = await World.start({ cookie: "SESSDATA=secret" });
-    expect(world.host.status.problem.en).toMatch(/`cookie:`/);
+    expect(world.events.status.problem.en).toMatch(/`cookie:`/);
     await world.login();
     writeFileSync(fileOf(world), '{"cookies":{"SESSDATA":"secret');
     await world.pass(2000);
-    expect(world.host.status.problem.en).toMatch(/cannot be read/);
-    expect(JSON.stringify([world.host.reports, world.logs])).not.toContain("secret");
+    expect(world.events.status.problem.en).toMatch(/cannot be read/);
+    expect(JSON.stringify([world.events.reports, world.logs])).not.toContain("secret");
   });
 
   it("takes a csrf token that is refused twice for an expired login", async () => {
@@ -147,9 +149,9 @@ describe("logging in", () => {
     await world.restart();
     const bubble = await world.hearMessage();
     expect((await world.send(bubble)).kind).toBe("not_sent");
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.status.state).toBe("online");
     await world.send(bubble);
-    expect(world.host.status.problem.en).toMatch(/expired/);
+    expect(world.events.status.problem.en).toMatch(/expired/);
   });
 });
 
@@ -175,7 +177,7 @@ describe("refreshing", () => {
     expect(world.site.accounts.loginOf(old.cookies)).toBeUndefined();
     expect(world.site.accounts.loginOf(atConfirm.cookies).token).toBe(atConfirm.refresh.token);
     expect((await world.send(await world.hearMessage())).kind).toBe("sent");
-    expect(world.host.reports.map(({ state }) => state)).toEqual(["connecting", "online"]);
+    expect(world.events.reports.map(({ state }) => state)).toEqual(["connecting", "online"]);
   });
 
   it("asks for a new scan when it fails, and carries on meanwhile", async () => {
@@ -183,10 +185,10 @@ describe("refreshing", () => {
     world.site.accounts.wantsRefresh = true;
     world.site.faultNext("refresh", { code: 86095 });
     await world.skip(DAY);
-    expect(world.host.alerts.get("refresh").fix.en).toContain("login bilibili");
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.alerts.get("refresh").fix.en).toContain("login bilibili");
+    expect(world.events.status.state).toBe("online");
     await world.login();
     await world.pass(2000);
-    expect(world.host.alerts.size).toBe(0);
+    expect(world.events.alerts.size).toBe(0);
   });
 });

@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { judgeComment, judgePrivate, judgeWrite } from "../../../adapters/bilibili/outcome.js";
-import { storeText } from "../../../src/text.js";
+import { storeText } from "../../../src/base/text.js";
 import { World } from "./world.js";
 
 const answered = (code, data = null) => ({ kind: "answered", status: 200, answer: { code, message: "原话", data } });

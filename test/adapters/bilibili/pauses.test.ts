@@ -6,7 +6,7 @@ import { LOGIN_CHECK } from "../../../adapters/bilibili/identity.js";
 import { pollMs } from "../../../adapters/bilibili/options.js";
 import { Pauses } from "../../../adapters/bilibili/pauses.js";
 import { Restraint } from "../../../adapters/bilibili/restraint.js";
-import { DAY, FOREVER, HOUR, MINUTE } from "../../../src/clock.js";
+import { DAY, FOREVER, HOUR, MINUTE } from "../../../src/base/clock.js";
 import { ALICE, WITH_ALICE, World } from "./world.js";
 
 describe("politeness", () => {
@@ -61,10 +61,10 @@ describe("a pause of all calls", () => {
       const asked = world.site.requests.length;
       await world.restart();
       await world.skip(minutes * MINUTE - 5000);
-      expect(world.host.status).toMatchObject({ state: "offline", problem: expect.stringContaining("paused") });
+      expect(world.events.status).toMatchObject({ state: "offline", problem: expect.stringContaining("paused") });
       expect(world.site.requests).toHaveLength(asked);
       await world.pass(6000);
-      expect(world.host.status.state).toBe("online");
+      expect(world.events.status.state).toBe("online");
     }
   });
 
@@ -96,15 +96,15 @@ describe("a pause of sends", () => {
     await world.restart();
     world.site.messages.write(7, "你好");
     await world.poll();
-    expect(Object.fromEntries(world.host.silences)).toEqual({ [`private:${ALICE.uid}`]: until, "private:7": until });
-    expect(world.host.calls.lastIndexOf("silence")).toBeLessThan(world.host.calls.lastIndexOf("accept"));
-    expect([...world.host.alerts.keys()]).toEqual(["quota"]);
+    expect(Object.fromEntries(world.events.silences)).toEqual({ [`private:${ALICE.uid}`]: until, "private:7": until });
+    expect(world.events.calls.lastIndexOf("silence")).toBeLessThan(world.events.calls.lastIndexOf("accept"));
+    expect([...world.events.alerts.keys()]).toEqual(["quota"]);
     expect(world.connector.takeSlot(WITH_ALICE)).toBe(until);
     expect((await world.send(bubble)).kind).toBe("not_sent");
     expect((await world.send(comment)).kind).toBe("sent");
 
     await world.skip(DAY);
-    expect([world.host.silences.size, world.host.alerts.size]).toEqual([0, 0]);
+    expect([world.events.silences.size, world.events.alerts.size]).toEqual([0, 0]);
     expect((await world.send(bubble)).kind).toBe("sent");
   });
 
@@ -119,14 +119,14 @@ describe("a pause of sends", () => {
       await world.send(bubble);
       await world.restart();
       await world.skip(DAY);
-      expect([...world.host.silences.values()]).toEqual([FOREVER]);
-      expect(world.host.alerts.get("captcha").fix.en).toContain("resume bilibili");
+      expect([...world.events.silences.values()]).toEqual([FOREVER]);
+      expect(world.events.alerts.get("captcha").fix.en).toContain("resume bilibili");
       expect(world.connector.takeSlot(bubble.chat)).toBe(world.clock.now() + 10_000);
       expect(world.connector.takeSlot(WITH_ALICE)).toBeNull();
 
       await resume(world.options, world.ports);
       await world.pass(2000);
-      expect([world.host.silences.size, world.host.alerts.size]).toEqual([0, 0]);
+      expect([world.events.silences.size, world.events.alerts.size]).toEqual([0, 0]);
       expect((await world.send(bubble)).kind).toBe("sent");
     },
   );
@@ -138,11 +138,11 @@ describe("a pause of sends", () => {
     await world.send(bubble);
     await world.restart();
     const comment = await world.hearComment();
-    expect(world.host.status).toMatchObject({ state: "offline", fix: expect.stringContaining("resume bilibili") });
+    expect(world.events.status).toMatchObject({ state: "offline", fix: expect.stringContaining("resume bilibili") });
     expect((await world.send(comment)).kind).toBe("not_sent");
     await resume(world.options, world.ports);
     await world.pass(2000);
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.status.state).toBe("online");
   });
 
   it("silences a chat whose reply was already waiting when a pause began", async () => {
@@ -152,7 +152,7 @@ describe("a pause of sends", () => {
     await world.send(bubble);
     world.connector.takeSlot({ kind: "private", peer: "30002" });
     await world.pass(2000);
-    expect(world.host.silences.size).toBe(2);
+    expect(world.events.silences.size).toBe(2);
   });
 
   it("waits a minute after sending too fast", async () => {
@@ -171,10 +171,10 @@ describe("trouble in one chat", () => {
     world.site.messages.write(7, "读不到");
     world.site.messages.write(ALICE, "在吗");
     await world.poll();
-    expect([world.host.texts(), world.host.status.state]).toEqual([["在吗"], "online"]);
+    expect([world.events.texts(), world.events.status.state]).toEqual([["在吗"], "online"]);
     world.site.unreadable.clear();
     await world.poll();
-    expect(world.host.texts()).toEqual(["在吗", "读不到"]);
+    expect(world.events.texts()).toEqual(["在吗", "读不到"]);
   });
 
   it("that refuses a send, or loses its answer, holds back no other", async () => {
@@ -192,10 +192,10 @@ describe("trouble in one chat", () => {
         expect((await world.send(bubble)).kind).not.toBe("sent");
         await world.pass(2000);
         const slot = world.connector.takeSlot({ ...bubble.chat, peer: "7" });
-        expect([fault, slot, world.host.status.state]).toEqual([fault, null, "online"]);
+        expect([fault, slot, world.events.status.state]).toEqual([fault, null, "online"]);
       }
     }
-    expect([...world.host.silences.keys()]).toEqual(["live:880001"]);
+    expect([...world.events.silences.keys()]).toEqual(["live:880001"]);
   });
 });
 
@@ -205,10 +205,10 @@ describe("an outage", () => {
     await world.site.close();
     world.site.messages.write(ALICE, "断网时");
     await world.poll();
-    expect(world.host.status.state).toBe("connecting");
+    expect(world.events.status.state).toBe("connecting");
     await world.site.listen();
     await world.poll();
-    expect([world.host.status.state, world.host.texts()]).toEqual(["online", ["断网时"]]);
+    expect([world.events.status.state, world.events.texts()]).toEqual(["online", ["断网时"]]);
   });
 
   it("of one feed backs off alone", async () => {
@@ -217,6 +217,6 @@ describe("an outage", () => {
     await world.pass(40_000);
     const times = world.site.requests.filter(({ name }) => name === "at").map(({ at }) => at);
     expect(times.slice(1).map((at, index) => at - times[index])).toEqual([1000, 5000, 10_000, 20_000]);
-    expect([world.site.count("reply"), world.host.status.state]).toEqual([41, "online"]);
+    expect([world.site.count("reply"), world.events.status.state]).toEqual([41, "online"]);
   });
 });

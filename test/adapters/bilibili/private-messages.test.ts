@@ -12,7 +12,7 @@ describe("hearing private messages", () => {
     await world.poll();
     expect(Number(ids[0])).toBe(Number(ids[1]));
     const speaker = { id: `bilibili:${ALICE.uid}`, name: "阿梨" };
-    expect(world.host.accepted).toMatchObject(ids.map((platformId) => ({ chat: WITH_ALICE, platformId, speaker })));
+    expect(world.events.accepted).toMatchObject(ids.map((platformId) => ({ chat: WITH_ALICE, platformId, speaker })));
     expect(world.site.count("fetch_session_msgs")).toBe(1);
   });
 
@@ -21,8 +21,8 @@ describe("hearing private messages", () => {
     Object.assign(world.site.messages, { keeps, pageSize: 3 });
     for (const text of numbered(10)) world.site.messages.write(ALICE, text);
     await world.poll();
-    expect(world.host.texts()).toEqual(numbered(10));
-    expect(world.host.accepted).toHaveLength(10);
+    expect(world.events.texts()).toEqual(numbered(10));
+    expect(world.events.accepted).toHaveLength(10);
   });
 
   it("records a gap rather than page back without end", async () => {
@@ -30,8 +30,8 @@ describe("hearing private messages", () => {
     world.site.messages.pageSize = 1;
     for (const text of numbered(15)) world.site.messages.write(ALICE, text);
     await world.poll();
-    expect(world.host.texts()).toEqual(numbered(15).slice(4));
-    expect(world.host.gaps).toMatchObject([{ chat: `private:${ALICE.uid}` }]);
+    expect(world.events.texts()).toEqual(numbered(15).slice(4));
+    expect(world.events.gaps).toMatchObject([{ chat: `private:${ALICE.uid}` }]);
   });
 
   it("hears other chats while one cannot be read", async () => {
@@ -44,7 +44,7 @@ describe("hearing private messages", () => {
     messages.write(ALICE, "在吗");
     await world.poll();
     await world.poll();
-    expect(world.host.texts()).toEqual(["在吗"]);
+    expect(world.events.texts()).toEqual(["在吗"]);
   });
 
   it("pages through many chats, and loses none to a failed page", async () => {
@@ -56,7 +56,7 @@ describe("hearing private messages", () => {
     }
     world.site.faultNext("get_sessions", { code: -500 });
     await world.pass(130_000);
-    expect(world.host.texts().sort()).toEqual(numbered(5));
+    expect(world.events.texts().sort()).toEqual(numbered(5));
   });
 
   it("leaves what came before it was first enabled, but not what came while it was stopped", async () => {
@@ -69,20 +69,20 @@ describe("hearing private messages", () => {
     world.site.messages.write(ALICE, "新的");
     world.clock.jump(3_600_000);
     await world.restart();
-    expect(world.host.texts()).toEqual(["新的"]);
+    expect(world.events.texts()).toEqual(["新的"]);
     expect(world.site.count("fetch_session_msgs")).toBe(2);
   });
 
   it("moves no cursor past a message that the store refused", async () => {
     const world = await World.start();
     await world.hearMessage();
-    const { accept } = world.host;
-    world.host.accept = () => Promise.reject(new Error("disk full"));
+    const { accept } = world.events;
+    world.events.accept = () => Promise.reject(new Error("disk full"));
     world.site.messages.write(ALICE, "别丢了");
     await world.poll();
-    world.host.accept = accept;
+    world.events.accept = accept;
     await world.poll();
-    expect(world.host.texts()).toEqual(["在吗", "别丢了"]);
+    expect(world.events.texts()).toEqual(["在吗", "别丢了"]);
   });
 
   it("hears what a send has marked as read, and takes the account's own words for an echo", async () => {
@@ -91,8 +91,8 @@ describe("hearing private messages", () => {
     world.site.messages.write(ALICE, "还有一件事");
     const { platformId } = await world.send(bubble);
     await world.poll();
-    expect(world.host.texts()).toEqual(["在吗", "还有一件事"]);
-    expect(world.host.echoes).toMatchObject([{ chat: WITH_ALICE, platformId }]);
+    expect(world.events.texts()).toEqual(["在吗", "还有一件事"]);
+    expect(world.events.echoes).toMatchObject([{ chat: WITH_ALICE, platformId }]);
   });
 
   it("retracts what is withdrawn, before or after it was heard", async () => {
@@ -103,8 +103,8 @@ describe("hearing private messages", () => {
     messages.withdraw(ALICE.uid, heard);
     messages.withdraw(ALICE.uid, messages.write(ALICE, "密码是 1234"));
     await world.poll();
-    expect(world.host.texts()).toEqual(["说错了"]);
-    expect(world.host.recalls[0]).toEqual({ chat: `private:${ALICE.uid}`, platformId: heard });
+    expect(world.events.texts()).toEqual(["说错了"]);
+    expect(world.events.recalls[0]).toEqual({ chat: `private:${ALICE.uid}`, platformId: heard });
   });
 
   it("ignores machines, counts bad rows once, and keeps placeholders", async () => {
@@ -121,11 +121,11 @@ describe("hearing private messages", () => {
     messages.write(2, "粉丝团");
     messages.session(2).session_type = 2;
     await world.pass(120_000);
-    expect(world.host.accepted.flatMap(({ segments }) => segments)).toEqual([
+    expect(world.events.accepted.flatMap(({ segments }) => segments)).toEqual([
       { kind: "media", media: "image" },
       { kind: "media", media: "share", label: "猫" },
     ]);
-    expect(world.host.badInputs).toBe(2);
+    expect(world.events.badInputs).toBe(2);
   });
 });
 
@@ -165,11 +165,11 @@ describe("sending a private message", () => {
     expect((await world.send(bubble)).kind).toBe("unknown");
     await world.hearMessage();
     await world.restart();
-    world.host.echoes.length = 0;
+    world.events.echoes.length = 0;
     await world.connector.seekProof(bubble, submittedAt);
-    expect(world.host.echoes).toEqual([]);
+    expect(world.events.echoes).toEqual([]);
     world.site.catchUp();
     await world.connector.seekProof(bubble, submittedAt);
-    expect(world.host.echoes).toMatchObject([{ platformId: world.site.messages.posted[1].id }]);
+    expect(world.events.echoes).toMatchObject([{ platformId: world.site.messages.posted[1].id }]);
   });
 });

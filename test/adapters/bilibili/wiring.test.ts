@@ -11,7 +11,7 @@ describe("the live half", () => {
     const { live } = world.site;
     await soon(() => live.listeners).toBe(1);
     live.say(7, "晚上好");
-    await soon(() => world.host.texts()).toEqual(["晚上好"]);
+    await soon(() => world.events.texts()).toEqual(["晚上好"]);
     expect((await world.send(world.bubble("你好", ROOM))).kind).toBe("sent");
     world.site.accounts.expire();
     expect((await world.send(world.bubble("再见", ROOM))).kind).toBe("not_sent");
@@ -25,9 +25,9 @@ describe("the live half", () => {
     onTestFinished(() => platform.close());
     Object.assign(world.options, { origin: platform.origin, openLive: platform.options });
     await world.restart();
-    await soon(() => world.host.status?.state).toBe("online");
+    await soon(() => world.events.status?.state).toBe("online");
     platform.say("abc", "晚上好");
-    await soon(() => world.host.texts()).toEqual(["晚上好"]);
+    await soon(() => world.events.texts()).toEqual(["晚上好"]);
     expect((await world.send(world.bubble("你好", ROOM))).kind).toBe("refused");
     expect(platform.calls).toEqual(["start 0"]);
   });
@@ -35,6 +35,6 @@ describe("the live half", () => {
   it("raises an alert for the open platform, and stays online, while the website works", async () => {
     const world = await World.start({ openLive: { accessKeyId: "a", accessKeySecret: "b", appId: "1", code: "c" } });
     await world.pass(130_000);
-    expect([world.host.status.state, [...world.host.alerts.keys()]]).toEqual(["online", ["open-live"]]);
+    expect([world.events.status.state, [...world.events.alerts.keys()]]).toEqual(["online", ["open-live"]]);
   });
 });

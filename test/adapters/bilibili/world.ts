@@ -5,7 +5,7 @@ import { createConnector, login } from "../../../adapters/bilibili/connector.js"
 import { Bilibili } from "../../simulators/bilibili.js";
 import { FakeClock } from "../../support/fake-clock.js";
 import { scratchFolder } from "../../support/folder.js";
-import { RecordingHost } from "../../support/recording-host.js";
+import { RecordingEvents } from "../../support/recording-events.js";
 
 export const ALICE = { uid: "3546000000030012", name: "阿梨" };
 export const WITH_ALICE = { kind: "private", peer: ALICE.uid } as const;
@@ -22,7 +22,7 @@ async function settle() {
 /** A connector on a fake clock, talking to the simulator. It polls each minute unless told otherwise. */
 export class World {
   clock = new FakeClock();
-  host = new RecordingHost();
+  events = new RecordingEvents();
   site = new Bilibili({ now: this.clock.now });
   logs = [];
   log = Object.fromEntries(
@@ -56,7 +56,7 @@ export class World {
   async restart() {
     await this.connector?.stop();
     this.connector = createConnector(this.options, this.ports);
-    await this.connector.start(this.host);
+    await this.connector.start(this.events);
     await settle();
   }
 
@@ -109,7 +109,7 @@ export class World {
   async hearComment(answer = "谢谢", options = {}) {
     this.site.comments.write(ALICE, "拍得真好", options);
     await this.poll();
-    const { chat, window } = this.host.accepted.at(-1);
+    const { chat, window } = this.events.accepted.at(-1);
     return this.bubble(answer, chat, window.handle);
   }
 }

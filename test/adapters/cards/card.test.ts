@@ -5,8 +5,8 @@ import { readCard } from "../../../adapters/cards/card.js";
 import { toDefinition } from "../../../adapters/cards/convert.js";
 import { expand } from "../../../adapters/cards/macros.js";
 import { cardInPng } from "../../../adapters/cards/png.js";
-import { definitionSchema } from "../../../src/character/definition.js";
-import { loreFor } from "../../../src/character/lore.js";
+import { definitionSchema } from "../../../src/ports/character.js";
+import { loreFor } from "../../../src/prompt/lore.js";
 import { scratchFolder } from "../../support/folder.js";
 import { png, v1, v2, v3, zip } from "./cards.js";
 

@@ -2,8 +2,8 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { McpServer } from "../../../adapters/mcp/servers.js";
 import { usageOf } from "../../../adapters/mcp/usage.js";
 import { mcpSchema } from "../../../config/mcp.js";
-import { MINUTE } from "../../../src/clock.js";
-import { CodedText } from "../../../src/text.js";
+import { MINUTE } from "../../../src/base/clock.js";
+import { CodedText } from "../../../src/base/text.js";
 import { RemoteMcp } from "../../simulators/mcp-remote.js";
 import { FakeClock } from "../../support/fake-clock.js";
 

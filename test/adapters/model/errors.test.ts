@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { storeText } from "../../../src/text.js";
+import { storeText } from "../../../src/base/text.js";
 import { apiError, errorSaying, raw, USAGE } from "../../simulators/model.js";
 import { FakeClock } from "../../support/fake-clock.js";
 import { completionFor, startRig } from "./rig.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { completionsUrl } from "../../../adapters/model/client.js";
-import { PURPOSES } from "../../../src/model/port.js";
+import { PURPOSES } from "../../../src/ports/model.js";
 import { startRig } from "./rig.js";
 
 async function sent(keys, request = {}) {

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
 import { Failure, text } from "../../simulators/napcat.js";
 import { bubble, connected, eventually, FRIEND, never, World } from "./world.js";
 
 const lines = (count) => Array.from({ length: count }, (_, n) => `第${n}句`);
-const cursor = (world, chat = "private:81001") => world.host.notes.get(`cursor:${chat}`);
+const cursor = (world, chat = "private:81001") => world.events.notes.get(`cursor:${chat}`);
 
 /** A connector that has been connected once, and has now been cut off for an hour. */
 async function away(simulator = {}, connector = {}) {
@@ -20,9 +20,9 @@ describe.each(["napcat", "llonebot", "lagrange"])("catching up on %s", (dialect)
     for (const line of lines(250)) world.qq.group(9100, 81002, line);
     world.qq.restart();
     await world.connect();
-    expect(world.host.texts()).toEqual(lines(250));
-    expect(world.host.accepted.every((message) => message.fromHistory)).toBe(true);
-    expect(world.host.gaps).toEqual([]);
+    expect(world.events.texts()).toEqual(lines(250));
+    expect(world.events.accepted.every((message) => message.fromHistory)).toBe(true);
+    expect(world.events.gaps).toEqual([]);
   });
 
   it("finds many chats that began meanwhile, a few at a time", async () => {
@@ -36,7 +36,7 @@ describe.each(["napcat", "llonebot", "lagrange"])("catching up on %s", (dialect)
     };
     for (const [n, line] of lines(120).entries()) world.qq.private(82000 + n, line);
     await world.connect();
-    expect(world.host.texts().sort()).toEqual(lines(120).sort());
+    expect(world.events.texts().sort()).toEqual(lines(120).sort());
     expect(most).toBeLessThanOrEqual(4);
   });
 
@@ -48,7 +48,7 @@ describe.each(["napcat", "llonebot", "lagrange"])("catching up on %s", (dialect)
     world.qq.private(81001, "同一秒");
     world.clock.jump(500);
     await world.connect();
-    expect(world.host.texts()).toEqual(["同一秒"]);
+    expect(world.events.texts()).toEqual(["同一秒"]);
     expect(world.logs.at(-1)).toMatchObject({ message: "Caught up", failed: 0 });
   });
 });
@@ -66,8 +66,8 @@ describe("the account's own rows in history", () => {
     world.qq.fate = () => "hang-up-arrived";
     await world.afterPass(() => world.connector.send(bubble(FRIEND, "发出去了吗")));
     expect(world.qq.asked("history")).not.toEqual([]);
-    expect(world.host.echoes).toMatchObject(Array(proofs).fill({ chat: FRIEND, fromHistory: true }));
-    expect(world.host.accepted).toEqual([]);
+    expect(world.events.echoes).toMatchObject(Array(proofs).fill({ chat: FRIEND, fromHistory: true }));
+    expect(world.events.accepted).toEqual([]);
   });
 });
 
@@ -77,7 +77,7 @@ describe("what NapCat's history shows", () => {
     const url = "https://pictures.invalid/1";
     world.qq.private(81001, [{ type: "image", data: { url } }]);
     await world.connect();
-    expect(world.host.accepted[0].attachments).toEqual(sees ? [{ segment: 0, url }] : undefined);
+    expect(world.events.accepted[0].attachments).toEqual(sees ? [{ segment: 0, url }] : undefined);
   });
 
   it("tells of a message that was withdrawn meanwhile", async () => {
@@ -87,7 +87,7 @@ describe("what NapCat's history shows", () => {
     await world.disconnect();
     world.qq.recall(message);
     await world.connect();
-    expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId: String(message.id), sign: "blank" }]);
+    expect(world.events.recalls).toEqual([{ chat: "private:81001", platformId: String(message.id), sign: "blank" }]);
   });
 
   it("includes a group that is folded out of the recent list", async () => {
@@ -95,7 +95,7 @@ describe("what NapCat's history shows", () => {
     world.qq.account.folded.add(9100);
     world.qq.group(9100, 81002, "收在群助手里");
     await world.connect();
-    expect(world.host.texts()).toEqual(["收在群助手里"]);
+    expect(world.events.texts()).toEqual(["收在群助手里"]);
   });
 });
 
@@ -116,21 +116,21 @@ describe("an empty page from LLOneBot 8", () => {
     const { world, restore } = await blanked();
     restore();
     await world.afterPass(() => world.pass(5 * SECOND));
-    expect([world.host.texts(), world.host.gaps]).toEqual([["听到的", "漏掉的"], []]);
+    expect([world.events.texts(), world.events.gaps]).toEqual([["听到的", "漏掉的"], []]);
   });
 
   it("is a gap the third time", async () => {
     const { world } = await blanked();
     for (const seconds of [5, 10]) await world.afterPass(() => world.pass(seconds * SECOND));
     await world.pass(MINUTE);
-    expect([world.qq.asked("history").length, world.host.gaps.length]).toEqual([3, 1]);
+    expect([world.qq.asked("history").length, world.events.gaps.length]).toEqual([3, 1]);
   });
 });
 
 describe("gaps", () => {
   it("records one where a group's sequence skips, and none for an empty row or a failed send", async () => {
     const world = await connected();
-    const { qq, clock, host } = world;
+    const { qq, clock, events } = world;
     qq.group(9100, 81002, "听到的");
     qq.fate = () => "timeout-lost";
     await world.connector.send(bubble({ kind: "group", peer: "9100" }, "没发出去"));
@@ -143,7 +143,7 @@ describe("gaps", () => {
     clock.jump(HOUR);
     const after = qq.group(9100, 81002, "又开了");
     await world.connect();
-    expect(host.gaps).toEqual([{ chat: "group:9100", from: before.sentAt, to: after.sentAt }]);
+    expect(events.gaps).toEqual([{ chat: "group:9100", from: before.sentAt, to: after.sentAt }]);
   });
 
   it("records one where history no longer reaches what we have", async () => {
@@ -155,7 +155,7 @@ describe("gaps", () => {
     world.qq.account.chats.clear();
     const { sentAt: first } = world.qq.private(81001, "之后的");
     await world.connect();
-    expect(world.host.gaps).toEqual([{ chat: "private:81001", from: last + SECOND, to: first }]);
+    expect(world.events.gaps).toEqual([{ chat: "private:81001", from: last + SECOND, to: first }]);
   });
 
   it("records one, once, for what is older than seven days", async () => {
@@ -164,11 +164,11 @@ describe("gaps", () => {
     world.clock.jump(8 * DAY);
     world.qq.private(81001, "还来得及");
     await world.connect();
-    const gap = { from: world.host.bound.firstConnectedAt, to: world.clock.now() - 7 * DAY };
+    const gap = { from: world.events.bound.firstConnectedAt, to: world.clock.now() - 7 * DAY };
     await world.pass(30 * SECOND);
     await world.afterPass(() => world.qq.hangUp());
-    expect(world.host.texts()).toEqual(["还来得及"]);
-    expect(world.host.gaps).toMatchObject([gap]);
+    expect(world.events.texts()).toEqual(["还来得及"]);
+    expect(world.events.gaps).toMatchObject([gap]);
   });
 
   it("records one at the page limit", async () => {
@@ -176,8 +176,8 @@ describe("gaps", () => {
     for (const line of lines(5000)) world.qq.group(9100, 81002, line);
     await world.connect();
     expect(world.qq.asked("history")).toHaveLength(50);
-    expect(world.host.texts().at(-1)).toBe("第4999句");
-    expect(world.host.gaps).toMatchObject([{ chat: "group:9100" }]);
+    expect(world.events.texts().at(-1)).toBe("第4999句");
+    expect(world.events.gaps).toMatchObject([{ chat: "group:9100" }]);
   });
 
   it("records one when the implementation ignores the anchor", async () => {
@@ -185,7 +185,7 @@ describe("gaps", () => {
     world.qq.before = (_, params) => Object.assign(params, { reverse_order: false, reverseOrder: false });
     for (const line of lines(30)) world.qq.group(9100, 81002, line);
     await world.connect();
-    expect([world.host.texts().length, world.host.gaps.length]).toEqual([20, 1]);
+    expect([world.events.texts().length, world.events.gaps.length]).toEqual([20, 1]);
   });
 });
 
@@ -194,8 +194,8 @@ describe("a page that is too large", () => {
     const world = await away();
     for (const line of lines(12)) world.qq.private(81001, line.padEnd(400_000));
     await world.connect();
-    expect(world.host.texts().map((line) => line.trim())).toEqual(lines(12));
-    expect([world.host.gaps, world.qq.wire.opened]).toEqual([[], 2]);
+    expect(world.events.texts().map((line) => line.trim())).toEqual(lines(12));
+    expect([world.events.gaps, world.qq.wire.opened]).toEqual([[], 2]);
   });
 
   it("ends in a gap, not a loop, even if it closes the socket", async () => {
@@ -203,9 +203,9 @@ describe("a page that is too large", () => {
     const image = { type: "image", data: { summary: "x".repeat(33 * 1024 * 1024) } };
     world.qq.private(81001, [text("巨图"), image], { live: false });
     await world.connect();
-    expect(world.host.gaps[0]).toMatchObject({ chat: "private:81001" });
+    expect(world.events.gaps[0]).toMatchObject({ chat: "private:81001" });
     expect(world.qq.asked("history").map(({ count }) => count)).toEqual([20, 5, 2]);
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.status.state).toBe("online");
   });
 });
 
@@ -219,7 +219,7 @@ describe("cursors", () => {
     await world.pass(30 * SECOND);
     expect(cursor(world)).toBe(String(began - 2 * MINUTE));
     await world.pass(10 * MINUTE);
-    expect(world.host.calls.filter((call) => call === "saveNotes")).toHaveLength(2);
+    expect(world.events.calls.filter((call) => call === "saveNotes")).toHaveLength(2);
     await world.afterPass(() => world.qq.hangUp());
     expect(world.qq.asked("history")).toEqual([]);
   });
@@ -232,8 +232,8 @@ describe("cursors", () => {
     await world.settled();
     await world.connector.stop();
     expect(cursor(world)).toBeDefined();
-    await world.afterPass(() => world.connector.start(world.host));
-    expect(world.host.texts()).toEqual(["后发先到", "先发后到"]);
+    await world.afterPass(() => world.connector.start(world.events));
+    expect(world.events.texts()).toEqual(["后发先到", "先发后到"]);
   });
 
   it("stand still until the catch-up completes", async () => {
@@ -248,8 +248,8 @@ describe("cursors", () => {
     await world.connector.stop();
     expect(cursor(world)).toBeUndefined();
     world.qq.before = () => {};
-    await world.afterPass(() => world.connector.start(world.host));
-    expect(world.host.texts()).toEqual(["刚到的", "漏掉的"]);
+    await world.afterPass(() => world.connector.start(world.events));
+    expect(world.events.texts()).toEqual(["刚到的", "漏掉的"]);
   });
 
   it("are not carried off by a message from the future", async () => {
@@ -271,7 +271,7 @@ describe("when something fails", () => {
     expect([cursor(world), cursor(world, "private:81002")]).toEqual([undefined, expect.any(String)]);
     world.qq.before = () => {};
     await world.pass(2 * MINUTE);
-    expect(world.host.accepted.map(({ chat }) => chat.peer)).toEqual(["81002", "81001"]);
+    expect(world.events.accepted.map(({ chat }) => chat.peer)).toEqual(["81002", "81001"]);
   });
 
   it("falls back on the friend and group lists", async () => {
@@ -279,46 +279,46 @@ describe("when something fails", () => {
     world.qq.private(81001, "照样找得到");
     world.qq.before = (action) => action === "get_recent_contact" && Promise.reject(new Failure(1200));
     await world.connect();
-    expect(world.host.texts()).toEqual(["照样找得到"]);
+    expect(world.events.texts()).toEqual(["照样找得到"]);
   });
 
   it("recovers what a full disk refused, and logs that once", async () => {
     const world = await connected();
-    const { host, qq, clock, logs } = world;
-    host.diskFull = true;
+    const { events, qq, clock, logs } = world;
+    events.diskFull = true;
     for (const line of lines(5)) qq.private(81001, line);
     await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error", cause: "SQLITE_FULL" }));
     await world.afterPass(() => clock.advance(5 * SECOND));
-    host.diskFull = false;
+    events.diskFull = false;
     await world.afterPass(() => clock.advance(10 * SECOND));
-    expect(host.texts()).toEqual(lines(5));
+    expect(events.texts()).toEqual(lines(5));
     expect(logs.filter(({ level }) => level === "error")).toHaveLength(1);
     expect(JSON.stringify(logs)).not.toContain("句");
   });
 
   it("fetches what was refused as soon as the store takes a message again", async () => {
     const world = await connected();
-    const { host, qq, clock, logs } = world;
-    host.diskFull = true;
+    const { events, qq, clock, logs } = world;
+    events.diskFull = true;
     qq.private(81001, "没存上");
     await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error" }));
     for (const seconds of [5, 10, 20]) await world.afterPass(() => clock.advance(seconds * SECOND));
     await clock.advance(5 * SECOND);
-    host.diskFull = false;
+    events.diskFull = false;
     await world.afterPass(() => qq.private(81002, "存上了"));
-    expect(host.texts()).toEqual(["存上了", "没存上"]);
+    expect(events.texts()).toEqual(["存上了", "没存上"]);
   });
 
   it("records a gap for a refused private message where there is no history to fetch it from", async () => {
     const world = await connected({ version: { app_name: "go-cqhttp" } });
-    const { host, qq, clock, logs } = world;
-    host.diskFull = true;
+    const { events, qq, clock, logs } = world;
+    events.diskFull = true;
     qq.private(81001, "没存上");
     await eventually(() => expect(logs.at(-1)).toMatchObject({ level: "error" }));
     const sentAt = Math.floor(clock.now() / SECOND) * SECOND;
-    host.diskFull = false;
+    events.diskFull = false;
     await world.afterPass(() => clock.advance(5 * SECOND));
-    expect(host.gaps).toEqual([{ chat: "private:81001", from: sentAt, to: sentAt }]);
+    expect(events.gaps).toEqual([{ chat: "private:81001", from: sentAt, to: sentAt }]);
   });
 });
 
@@ -329,7 +329,7 @@ describe("what a catch-up costs", () => {
     world.qq.private(81001, "掉线时的", { live: false });
     for (let flap = 0; flap < 20; flap++) world.qq.setOnline(flap % 2 === 1);
     await world.afterPass(() => world.pass(20 * SECOND));
-    expect(world.host.texts()).toEqual(["掉线时的"]);
+    expect(world.events.texts()).toEqual(["掉线时的"]);
     expect(world.qq.asked("get_recent_contact")).toHaveLength(2);
   });
 
@@ -338,7 +338,7 @@ describe("what a catch-up costs", () => {
     world.qq.group(9100, 81002, "不听");
     world.qq.group(9200, 81002, "要听");
     await world.connect();
-    expect(world.host.texts()).toEqual(["要听"]);
+    expect(world.events.texts()).toEqual(["要听"]);
     expect(world.qq.actions.filter(({ params }) => params.group_id === 9100)).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/base/clock.js";
 import { freePort } from "../../simulators/napcat.js";
 import { bubble, eventually, FRIEND, World } from "./world.js";
 
@@ -19,7 +19,7 @@ describe("a dialling connector", () => {
     await world.start({ url: await world.qq.listen() });
     await world.becomes("online");
     world.qq.private(81001, "听得到吗");
-    await eventually(() => expect(world.host.texts()).toEqual(["听得到吗"]));
+    await eventually(() => expect(world.events.texts()).toEqual(["听得到吗"]));
     expect(await world.connector.send(bubble(FRIEND, "听得到"))).toMatchObject({ kind: "sent" });
   });
 
@@ -28,7 +28,7 @@ describe("a dialling connector", () => {
     const port = await freePort();
     await world.start({ url: `ws://127.0.0.1:${port}/?access_token=secret` });
     await eventually(() =>
-      expect(world.host.status.problem.en).toBe(`Cannot connect to 127.0.0.1:${port} (ECONNREFUSED).`),
+      expect(world.events.status.problem.en).toBe(`Cannot connect to 127.0.0.1:${port} (ECONNREFUSED).`),
     );
     await world.qq.listen(port);
     await untilOpened(world, 1);
@@ -37,14 +37,14 @@ describe("a dialling connector", () => {
     await world.becomes("connecting");
     await untilOpened(world, 2);
     await world.becomes("online");
-    expect(JSON.stringify([world.logs, world.host.reports])).not.toContain("secret");
+    expect(JSON.stringify([world.logs, world.events.reports])).not.toContain("secret");
   });
 
   it.each(["napcat", "llonebot", "lagrange"])("recognises how %s refuses a token", async (dialect) => {
     const world = new World({ dialect, token: "another" });
     await world.start({ url: await world.qq.listen() });
-    await eventually(() => expect(world.host.status.problem.en).toContain("different tokens"));
-    expect(world.host.reports.map(({ state }) => state)).not.toContain("online");
+    await eventually(() => expect(world.events.status.problem.en).toContain("different tokens"));
+    expect(world.events.reports.map(({ state }) => state)).not.toContain("online");
   });
 
   it("backs off from a socket that opens and is then refused", async () => {
@@ -59,7 +59,7 @@ describe("a dialling connector", () => {
     await world.start({ url: `${await world.qq.listen()}onebot` });
     await eventually(async () => {
       await world.clock.advance(SECOND);
-      expect(world.host.status.fix.en).toContain("path");
+      expect(world.events.status.fix.en).toContain("path");
     });
   });
 
@@ -70,8 +70,8 @@ describe("a dialling connector", () => {
   it("refuses another account", async () => {
     const world = new World();
     await world.start({ url: await world.qq.listen(), account: "70002" });
-    await eventually(() => expect(world.host.status.problem.en).toContain("belongs to 70002"));
-    expect(world.host.bound).toBeNull();
+    await eventually(() => expect(world.events.status.problem.en).toContain("belongs to 70002"));
+    expect(world.events.bound).toBeNull();
   });
 
   it("can be started again after a stop", async () => {
@@ -80,7 +80,7 @@ describe("a dialling connector", () => {
     await world.becomes("online");
     await world.connector.stop();
     await eventually(() => expect(world.qq.wire.isOpen).toBe(false));
-    await world.connector.start(world.host);
+    await world.connector.start(world.events);
     await world.becomes("online");
     expect(world.qq.wire.opened).toBe(2);
   });

@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
-import { DAY, MINUTE, SECOND } from "../../../src/clock.js";
+import { DAY, MINUTE, SECOND } from "../../../src/base/clock.js";
 import { Failure } from "../../simulators/napcat.js";
 import { bubble, eventually, GROUP, SELF, World } from "./world.js";
 
-const silence = (world) => world.host.silences.get("group:9100");
-const names = (world) => world.host.names.get("group:9100");
+const silence = (world) => world.events.silences.get("group:9100");
+const names = (world) => world.events.names.get("group:9100");
 
 async function inGroup(standing = {}, simulator = {}) {
   const world = await new World(simulator).start();
@@ -36,7 +36,7 @@ describe("names", () => {
     world.qq.account.group(9200).card = "新人";
     for (const words of ["欢迎", "欢迎欢迎"]) world.qq.group(9200, 81002, words);
     await eventually(() =>
-      expect(world.host.names.get("group:9200")).toEqual({ title: "第9200小组", selfName: "新人" }),
+      expect(world.events.names.get("group:9200")).toEqual({ title: "第9200小组", selfName: "新人" }),
     );
     expect(world.qq.asked("get_group_member_info").filter(({ group_id }) => group_id === 9200)).toHaveLength(1);
   });
@@ -150,7 +150,7 @@ describe("when the notice that lifts a mute goes missing", () => {
     await world.connector.stop();
     expect(silence(world)).toBeDefined();
     world.qq.account.group(9100).allMuted = false;
-    await world.connector.start(world.host);
+    await world.connector.start(world.events);
     await eventually(() => expect(silence(world)).toBeUndefined());
   });
 

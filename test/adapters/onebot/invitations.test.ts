@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DAY } from "../../../src/clock.js";
+import { DAY } from "../../../src/base/clock.js";
 import { connected, eventually, World } from "./world.js";
 
 describe.each(["napcat", "llonebot"])("invitations on %s", (dialect) => {
@@ -11,7 +11,7 @@ describe.each(["napcat", "llonebot"])("invitations on %s", (dialect) => {
     const id = String(world.qq.invite(9300, 81003).id);
     await world.connect();
     await eventually(() =>
-      expect(world.host.requests).toEqual([
+      expect(world.events.requests).toEqual([
         { kind: "group", peer: "9300", speaker: "qq:81003", comment: "", key: id, handle: id },
       ]),
     );
@@ -22,7 +22,7 @@ describe.each(["napcat", "llonebot"])("invitations on %s", (dialect) => {
     const id = String(world.qq.invite(9100, 81001).id);
     await world.settled();
     world.qq.hangUp();
-    await eventually(() => expect(world.host.requests.map(({ key }) => key)).toEqual([id, id]));
+    await eventually(() => expect(world.events.requests.map(({ key }) => key)).toEqual([id, id]));
   });
 
   it("are refused for good once QQ has forgotten them", async () => {

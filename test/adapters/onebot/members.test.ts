@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/base/clock.js";
 import { at, text } from "../../simulators/napcat.js";
 import { connected, eventually, never, SELF } from "./world.js";
 
-const mentioned = ({ host }) =>
-  host.accepted.flatMap(({ segments }) => segments.filter(({ kind }) => kind === "mention").map(({ name }) => name));
+const mentioned = ({ events }) =>
+  events.accepted.flatMap(({ segments }) => segments.filter(({ kind }) => kind === "mention").map(({ name }) => name));
 const lookedUp = ({ qq }) => qq.asked("member_info").flatMap(({ user_id }) => (user_id === SELF ? [] : user_id));
 
 it("names a mention from the frame, from what they last spoke as, or by one lookup", async () => {
@@ -32,9 +32,9 @@ it("holds only that chat, in order and for a second, when a lookup hangs", async
   world.qq.group(9100, 81002, "二");
   world.qq.private(81001, "别处");
   await world.settled();
-  expect(world.host.texts()).toEqual(["别处"]);
+  expect(world.events.texts()).toEqual(["别处"]);
   await world.clock.advance(SECOND);
-  await eventually(() => expect(world.host.texts()).toEqual(["别处", "一", "二"]));
+  await eventually(() => expect(world.events.texts()).toEqual(["别处", "一", "二"]));
 });
 
 it("hands over a message that is waiting for a name when it is stopped", async () => {
@@ -43,7 +43,7 @@ it("hands over a message that is waiting for a name when it is stopped", async (
   world.qq.group(9100, 81002, [at(81005), text("别丢")]);
   await world.settled();
   await world.connector.stop();
-  expect(world.host.texts()).toEqual(["别丢"]);
+  expect(world.events.texts()).toEqual(["别丢"]);
 });
 
 it("names mentions in what it catches up on", async () => {
@@ -60,7 +60,7 @@ it("names who pokes, and asks nothing about a denied group", async () => {
   for (const group_id of [9200, 9100, undefined])
     world.qq.notice("notify", { sub_type: "poke", group_id, user_id: 81005, target_id: SELF });
   await eventually(() =>
-    expect(world.host.gestures).toEqual([
+    expect(world.events.gestures).toEqual([
       "qq:81005 () pokes in group:9200",
       "qq:81005 (路人81005) pokes in group:9100",
       "qq:81005 (路人81005) pokes in private:81005",

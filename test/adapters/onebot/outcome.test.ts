@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { decodeFrame } from "../../../adapters/onebot/decode.js";
 import { judgeSend } from "../../../adapters/onebot/outcome.js";
-import { storeText } from "../../../src/text.js";
+import { storeText } from "../../../src/base/text.js";
 import { ntEvent } from "../../simulators/napcat-dialects.js";
 
 const judge = (dialect, body) => judgeSend(decodeFrame(Buffer.from(JSON.stringify(body)), 0), dialect).outcome;

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { MINUTE, SECOND } from "../../../src/clock.js";
+import { MINUTE, SECOND } from "../../../src/base/clock.js";
 import { at, text } from "../../simulators/napcat.js";
 import { bubble, connected, eventually, FRIEND, GROUP, never, SELF, World } from "./world.js";
 
@@ -12,7 +12,7 @@ describe("hearing", () => {
       const world = await connected({ dialect, format });
       const { id } = world.qq.group(9100, 81002, [at(SELF), text(" [附件] & 正文")], { name: "老周", quotes: -7 });
       await world.settled();
-      expect(world.host.accepted).toMatchObject([
+      expect(world.events.accepted).toMatchObject([
         {
           chat: GROUP,
           platformId: String(id),
@@ -34,13 +34,13 @@ describe("hearing", () => {
     world.qq.private(81002, "雨停了", { id: -5 });
     world.qq.private(81001, "记得浇花", { id: -5, sentAt: world.clock.now() + 9 * SECOND });
     await world.settled();
-    const keys = world.host.accepted.map(({ chat, platformId }) => `${chat.peer} ${platformId}`);
+    const keys = world.events.accepted.map(({ chat, platformId }) => `${chat.peer} ${platformId}`);
     expect(keys).toEqual(["81001 -5", "81002 -5", "81001 -5"]);
   });
 
   it("takes no empty message, notice or request for a message or for bad input", async () => {
     const world = await connected();
-    const { qq, host } = world;
+    const { qq, events } = world;
     qq.private(81001, []);
     qq.private(81001, "");
     qq.notice("notify", { sub_type: "input_status", user_id: 81001, group_id: 0, status_text: "输入中" });
@@ -50,14 +50,14 @@ describe("hearing", () => {
     qq.emit({ post_type: "request", request_type: "friend", user_id: 81009, flag: "1" });
     qq.private(81001, "只有这句");
     await world.settled();
-    expect([host.texts(), host.badInputs]).toEqual([["只有这句"], 0]);
+    expect([events.texts(), events.badInputs]).toEqual([["只有这句"], 0]);
   });
 
   it("treats a temporary chat as private, both ways", async () => {
     const world = await connected();
     world.qq.private(81001, "借一步说话", { viaGroup: 9100, name: "临时会话" });
     await world.settled();
-    expect(world.host.accepted).toMatchObject([{ chat: FRIEND, speaker: { name: "81001" } }]);
+    expect(world.events.accepted).toMatchObject([{ chat: FRIEND, speaker: { name: "81001" } }]);
     await world.connector.send(bubble(FRIEND, "你说"));
     expect(world.qq.sends[0].params).toEqual({ user_id: 81001, message: [text("你说")], timeout: 30_000 });
   });
@@ -66,8 +66,8 @@ describe("hearing", () => {
     const world = await connected({ dialect });
     const { id } = world.qq.group(9100, SELF, "手机上发的");
     await world.settled();
-    expect(world.host.accepted).toEqual([]);
-    expect(world.host.echoes).toMatchObject([{ chat: GROUP, platformId: String(id) }]);
+    expect(world.events.accepted).toEqual([]);
+    expect(world.events.echoes).toMatchObject([{ chat: GROUP, platformId: String(id) }]);
   });
 
   it("passes on recalls", async () => {
@@ -75,7 +75,7 @@ describe("hearing", () => {
     world.qq.recall(world.qq.private(81001, "发错了", { id: 11 }));
     world.qq.recall(world.qq.group(9100, 81001, "也发错了", { id: 12 }));
     await eventually(() =>
-      expect(world.host.recalls).toEqual([
+      expect(world.events.recalls).toEqual([
         { chat: "private:81001", platformId: "11" },
         { chat: "group:9100", platformId: "12" },
       ]),
@@ -87,32 +87,32 @@ describe("hearing", () => {
     const { platformId } = await world.connector.send(bubble(FRIEND, "说漏嘴了"));
     world.qq.notice("friend_recall", { user_id: SELF, message_id: 404 });
     world.qq.recall(world.qq.account.chats.get("private:81001")[0]);
-    await eventually(() => expect(world.host.recalls).toEqual([{ chat: "private:81001", platformId }]));
+    await eventually(() => expect(world.events.recalls).toEqual([{ chat: "private:81001", platformId }]));
   });
 
   it("counts bad frames and keeps the link", async () => {
     const world = await connected();
-    const { qq, host } = world;
+    const { qq, events } = world;
     const frames = ["{", "null", "[]", "[".repeat(50_000), Buffer.from([0xff, 0xfe]), '{"post_type":"message"}'];
     for (const frame of frames) qq.wire.broadcast(frame);
     qq.private(81001, "字".repeat(3 * 1024 * 1024), { listed: false });
     qq.emit({ ...qq.account.render(qq.private(81001, "别的号", { live: false }), true), self_id: 70002 });
     qq.private(81001, "还连着");
     await world.settled();
-    expect([host.texts(), host.badInputs, qq.wire.opened]).toEqual([["还连着"], frames.length + 2, 1]);
+    expect([events.texts(), events.badInputs, qq.wire.opened]).toEqual([["还连着"], frames.length + 2, 1]);
   });
 
   it("stops reading while the store is locked, and loses nothing", async () => {
     const world = await connected();
-    const release = world.host.lock();
+    const release = world.events.lock();
     const lines = Array.from({ length: 300 }, (_, n) => `${n} ${"x".repeat(20_000)}`);
     for (const line of lines) world.qq.private(81001, line, { listed: false });
-    await eventually(() => expect(world.host.waiting).toBeGreaterThan(100));
+    await eventually(() => expect(world.events.waiting).toBeGreaterThan(100));
     await world.clock.advance(3 * MINUTE);
-    expect(world.host.waiting).toBeLessThan(120);
+    expect(world.events.waiting).toBeLessThan(120);
     release();
-    await eventually(() => expect(world.host.accepted).toHaveLength(lines.length));
-    expect(world.host.texts()).toEqual(lines);
+    await eventually(() => expect(world.events.accepted).toHaveLength(lines.length));
+    expect(world.events.texts()).toEqual(lines);
     expect(world.qq.wire.opened).toBe(1);
   });
 });
@@ -182,7 +182,7 @@ describe("sending", () => {
     const [send] = world.qq.sends;
     send.answer();
     await world.settled();
-    expect(world.host.lateOutcomes).toEqual([{ outgoing, outcome: { kind: "sent", platformId: String(send.id) } }]);
+    expect(world.events.lateOutcomes).toEqual([{ outgoing, outcome: { kind: "sent", platformId: String(send.id) } }]);
   });
 
   it("resolves a send as unknown when it is stopped, and as not sent afterwards", async () => {
@@ -211,18 +211,18 @@ describe("self echo", () => {
     const world = await connected({ selfEcho: false });
     await world.connector.send(bubble(FRIEND, "一"));
     await world.pass(10 * SECOND);
-    expect(world.host.alerts.get("self-echo-off").fix.en).toContain("reportSelfMessage");
+    expect(world.events.alerts.get("self-echo-off").fix.en).toContain("reportSelfMessage");
     world.qq.options.selfEcho = true;
     await world.connector.send(bubble(FRIEND, "二"));
-    expect(world.host.alerts.size).toBe(0);
-    expect(world.host.echoes).toMatchObject([{ chat: FRIEND, segments: [{ kind: "text", text: "二" }] }]);
+    expect(world.events.alerts.size).toBe(0);
+    expect(world.events.echoes).toMatchObject([{ chat: FRIEND, segments: [{ kind: "text", text: "二" }] }]);
   });
 
   it.each(["napcat", "lagrange"])("raises nothing on %s when it is on", async (dialect) => {
     const world = await connected({ dialect });
     await world.connector.send(bubble(FRIEND, "一"));
     await world.pass(MINUTE);
-    expect(world.host.alerts.size).toBe(0);
+    expect(world.events.alerts.size).toBe(0);
   });
 });
 
@@ -232,9 +232,9 @@ describe("health", () => {
     world.qq.setOnline(false);
     world.qq.private(81001, "掉线前发的");
     await world.settled();
-    expect(world.host.status).toMatchObject({ state: "offline", fix: expect.stringContaining("log in") });
+    expect(world.events.status).toMatchObject({ state: "offline", fix: expect.stringContaining("log in") });
     expect(await world.connector.send(bubble(FRIEND, "等等"))).toMatchObject({ kind: "not_sent" });
-    expect([world.host.texts(), world.qq.sends]).toEqual([["掉线前发的"], []]);
+    expect([world.events.texts(), world.qq.sends]).toEqual([["掉线前发的"], []]);
     world.qq.setOnline(true);
     await world.becomes("online");
   });
@@ -243,7 +243,7 @@ describe("health", () => {
     const world = await connected({ dialect: "lagrange" });
     world.qq.setOnline(false);
     await world.pass(2 * MINUTE);
-    expect(world.host.status.state).toBe("offline");
+    expect(world.events.status.state).toBe("offline");
     world.qq.private(81001, "回来了");
     await world.becomes("online");
   });
@@ -266,11 +266,11 @@ describe("health", () => {
     world.qq.fate = (send) => (send.text === "通" ? "ok" : "timeout-arrived");
     for (const [n, words] of ["疑", "疑", "通", "疑", "疑"].entries())
       await world.connector.send(bubble({ kind: "private", peer: String(82000 + n) }, words));
-    expect(world.host.status.state).toBe("online");
+    expect(world.events.status.state).toBe("online");
     await world.connector.send(bubble(FRIEND, "疑"));
     world.qq.setOnline(true);
     await world.pass(20 * SECOND);
-    expect(world.host.status).toMatchObject({ state: "offline", problem: expect.stringContaining("in a row") });
+    expect(world.events.status).toMatchObject({ state: "offline", problem: expect.stringContaining("in a row") });
     await recover(world);
     await world.becomes("online");
   });
@@ -279,22 +279,22 @@ describe("health", () => {
     "rests only the $kind chat whose sends stay in doubt, and longer each time",
     async (chat) => {
       const world = await connected();
-      const { connector, qq, host, clock } = world;
+      const { connector, qq, events, clock } = world;
       const key = `${chat.kind}:${chat.peer}`;
       qq.account.group(9100);
       qq.fate = (send) => (send.chat === key ? "timeout-arrived" : "ok");
       for (const words of ["一", "二"]) await connector.send(bubble(chat, words));
-      expect(host.silences.size).toBe(0);
+      expect(events.silences.size).toBe(0);
       await connector.send(bubble(chat, "三"));
-      expect([...host.silences]).toEqual([[key, clock.now() + MINUTE]]);
+      expect([...events.silences]).toEqual([[key, clock.now() + MINUTE]]);
       expect(await connector.send(bubble({ kind: "private", peer: "82000" }, "别处"))).toMatchObject({ kind: "sent" });
       await world.pass(MINUTE);
       await connector.send(bubble(chat, "四"));
-      expect(host.silences.get(key)).toBe(clock.now() + 2 * MINUTE);
+      expect(events.silences.get(key)).toBe(clock.now() + 2 * MINUTE);
       qq.sends[0].echo();
       await world.settled();
-      expect(host.silences.size).toBe(0);
-      expect(host.reports.filter(({ state }) => state === "offline")).toEqual([]);
+      expect(events.silences.size).toBe(0);
+      expect(events.reports.filter(({ state }) => state === "offline")).toEqual([]);
     },
   );
 
@@ -305,6 +305,6 @@ describe("health", () => {
     world.qq.before = never;
     await world.clock.advance(MINUTE);
     expect(world.qq.asked("get_status").length).toBeGreaterThan(0);
-    expect(world.host.status.state).toBe("connecting");
+    expect(world.events.status.state).toBe("connecting");
   });
 });

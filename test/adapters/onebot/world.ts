@@ -2,7 +2,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { createOneBotConnectors } from "../../../adapters/onebot/connector.js";
 import { freePort, NapCat } from "../../simulators/napcat.js";
 import { FakeClock } from "../../support/fake-clock.js";
-import { RecordingHost } from "../../support/recording-host.js";
+import { RecordingEvents } from "../../support/recording-events.js";
 
 export const TOKEN = "a-token-made-up-for-tests";
 export const SELF = 70001;
@@ -16,7 +16,7 @@ export const never = () => new Promise(() => {});
 /** One connector and one simulated account on loopback, sharing a fake clock. All of it ends with the test. */
 export class World {
   clock = new FakeClock();
-  host = new RecordingHost();
+  events = new RecordingEvents();
   logs = [];
   log = Object.fromEntries(
     ["debug", "info", "warn", "error"].map((level) => [
@@ -54,7 +54,7 @@ export class World {
   /** Starts the connector: listening, unless it is given a `url`. */
   async start(options = {}) {
     [this.connector] = this.create("url" in options ? options : { listen: await this.address(), ...options });
-    await this.connector.start(this.host);
+    await this.connector.start(this.events);
     return this;
   }
 
@@ -80,15 +80,15 @@ export class World {
   }
 
   becomes(state) {
-    return eventually(() => expect(this.host.status?.state).toBe(state));
+    return eventually(() => expect(this.events.status?.state).toBe(state));
   }
 
   /** Resolves once all that the simulator has sent so far has been read, by sending one more frame behind it. */
   async settled() {
-    const before = this.host.recalls.length;
+    const before = this.events.recalls.length;
     this.qq.notice("friend_recall", { user_id: 1, message_id: 1 });
-    await eventually(() => expect(this.host.recalls.length).toBeGreaterThan(before));
-    this.host.recalls.pop();
+    await eventually(() => expect(this.events.recalls.length).toBeGreaterThan(before));
+    this.events.recalls.pop();
   }
 
   /** Moves the clock in short steps, with a frame in each, so that the link never looks dead. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { decodeEvent } from "../../../adapters/qq-official/decode.js";
 import { decodeFrame } from "../../../adapters/qq-official/link.js";
-import { textOf } from "../../../src/inbox/segment.js";
+import { textOf } from "../../../src/base/segment.js";
 
 const NOW = Date.UTC(2026, 2, 2, 4);
 const RUNS = { seed: Number(process.env.SEED ?? 6), numRuns: 500 };

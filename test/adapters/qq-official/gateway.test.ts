@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { MAX_WAITING } from "../../../adapters/qq-official/backlog.js";
 import { MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES } from "../../../adapters/qq-official/link.js";
-import { HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
 import { AUDITS, MESSAGES } from "../../simulators/qq-official-gateway.js";
 import { eventually, GROUP, SELF, World } from "./world.js";
 
@@ -9,8 +9,8 @@ const lostSession = (world) => world.logs.filter(({ text }) => text.includes("ca
 
 describe("connecting", () => {
   it("identifies, and reports the bot's account", async () => {
-    const { host, qq, clock } = await World.online();
-    expect(host.status).toEqual({ state: "online", account: { id: SELF, name: "小桥" }, since: clock.now() });
+    const { events, qq, clock } = await World.online();
+    expect(events.status).toEqual({ state: "online", account: { id: SELF, name: "小桥" }, since: clock.now() });
     expect(qq.gateway.identifies).toMatchObject([{ intents: MESSAGES | AUDITS }]);
   });
 
@@ -42,8 +42,8 @@ describe("connecting", () => {
     const world = await World.create();
     world.qq.gateway.refusesWith = 4900;
     const times = [];
-    const report = world.host.report;
-    world.host.report = (status) => report(status).then(() => times.push(world.clock.now()));
+    const report = world.events.report;
+    world.events.report = (status) => report(status).then(() => times.push(world.clock.now()));
     await world.restart();
     for (const [done, seconds] of [1, 2, 4, 8, 16, 32, 64, 120, 120].entries()) {
       await eventually(() => expect(times).toHaveLength(done + 2));
@@ -63,7 +63,7 @@ describe("connecting", () => {
     await world.restart();
     await world.connector.stop();
     await world.reaches("connecting", "stopped");
-    await world.connector.start(world.host);
+    await world.connector.start(world.events);
     await world.reaches("online");
   });
 });
@@ -80,8 +80,8 @@ describe("when the connection ends", () => {
     end(world.qq.gateway);
     world.qq.write("meanwhile");
     await world.reconnects();
-    expect(world.host.accepted).toHaveLength(2);
-    expect(world.host.texts()).toEqual(["before", "meanwhile"]);
+    expect(world.events.accepted).toHaveLength(2);
+    expect(world.events.texts()).toEqual(["before", "meanwhile"]);
     expect(world.qq.gateway.identifies).toHaveLength(1);
     expect(lostSession(world)).toEqual([]);
   });
@@ -106,7 +106,7 @@ describe("when the connection ends", () => {
     await world.reaches("offline", `close code ${code}`);
     world.qq.expireTokens();
     await world.clock.advance(3 * HOUR);
-    expect(world.host.status.problem.en).toContain(code);
+    expect(world.events.status.problem.en).toContain(code);
     expect(world.qq.tokenRequests).toBe(1);
   });
 
@@ -147,8 +147,8 @@ describe("the resume point", () => {
     world.qq.write("meanwhile");
     await world.restart();
     await world.reaches("online");
-    expect(world.host.status.account.name).toBe("小桥");
-    expect(world.host.texts()).toEqual(["before", "meanwhile"]);
+    expect(world.events.status.account.name).toBe("小桥");
+    expect(world.events.texts()).toEqual(["before", "meanwhile"]);
     expect(world.qq.gateway.resumes).toMatchObject([{ session_id: "session-1", seq: 2 }]);
   });
 
@@ -158,7 +158,7 @@ describe("the resume point", () => {
     await world.restart();
     await world.reconnects("refused the session");
     expect(lostSession(world)).toHaveLength(1);
-    world.host.bound.id = "qq-official:555";
+    world.events.bound.id = "qq-official:555";
     await world.restart();
     await world.reaches("online");
     expect(world.qq.gateway.resumes).toHaveLength(1);
@@ -166,41 +166,41 @@ describe("the resume point", () => {
 
   it("does not pass a rejected message, though a later one is stored, and moves once the store recovers", async () => {
     const world = await World.online();
-    const accept = world.host.accept;
-    world.host.accept = (message) => (message.segments[0].text === "one" ? Promise.reject("full") : accept(message));
+    const accept = world.events.accept;
+    world.events.accept = (message) => (message.segments[0].text === "one" ? Promise.reject("full") : accept(message));
     world.qq.write("one");
     world.qq.write("two");
     await eventually(async () => {
       await world.clock.advance(5 * SECOND);
-      expect(world.host.texts()).toEqual(["two"]);
+      expect(world.events.texts()).toEqual(["two"]);
     });
     expect(world.storedSeq).toBe(1);
-    world.host.accept = accept;
+    world.events.accept = accept;
     await world.clock.advance(5 * SECOND);
-    expect(world.host.texts()).toEqual(["two", "one"]);
+    expect(world.events.texts()).toEqual(["two", "one"]);
     expect(world.storedSeq).toBe(3);
   });
 
   it("has QQ replay what a full disk had refused when the bridge stopped", async () => {
     const world = await World.online();
-    world.host.diskFull = true;
+    world.events.diskFull = true;
     world.qq.write("refused");
     await eventually(() => expect(world.logs).toHaveLength(1));
     await world.connector.stop();
-    world.host.diskFull = false;
+    world.events.diskFull = false;
     await world.restart();
-    await eventually(() => expect(world.host.texts()).toEqual(["refused"]));
+    await eventually(() => expect(world.events.texts()).toEqual(["refused"]));
   });
 
   it("hangs up when the store is far behind, and loses nothing", async () => {
     const world = await World.online();
-    const unlock = world.host.lock();
+    const unlock = world.events.lock();
     for (let n = 0; n < MAX_WAITING + 20; n++) world.qq.write(`${n}`);
     await eventually(() => expect(world.qq.gateway.isConnected).toBe(false));
     expect(world.storedSeq).toBe(1);
     unlock();
     await world.reconnects("too far behind");
-    expect(world.host.accepted).toHaveLength(MAX_WAITING + 20);
+    expect(world.events.accepted).toHaveLength(MAX_WAITING + 20);
   });
 });
 
@@ -212,8 +212,8 @@ describe("hearing", () => {
     world.qq.write("from nobody", { fields: { author: {} } });
     world.qq.gateway.dispatch("SOMETHING_NEW", {});
     await world.hears("fine");
-    expect(world.host.texts()).toEqual(["fine"]);
-    expect(world.host.badInputs).toBe(5);
+    expect(world.events.texts()).toEqual(["fine"]);
+    expect(world.events.badInputs).toBe(5);
     await eventually(() => expect(world.storedSeq).toBe(5));
   });
 
@@ -231,7 +231,7 @@ describe("hearing", () => {
     world.qq.write("<@B0B> 在吗", { group: GROUP.peer, at: false, fields: { mentions: undefined } });
     await eventually(async () => {
       await world.clock.advance(SECOND);
-      expect(world.host.accepted).toMatchObject([{ isAddressed: false }]);
+      expect(world.events.accepted).toMatchObject([{ isAddressed: false }]);
     });
   });
 });

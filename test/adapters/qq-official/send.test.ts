@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { CALL_MS } from "../../../adapters/qq-official/http.js";
-import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
-import { storeText } from "../../../src/text.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
+import { storeText } from "../../../src/base/text.js";
 import { ACTIVE, eventually, FRIEND, GROUP, World } from "./world.js";
 
 const IN_GROUP = { group: GROUP.peer };
@@ -125,7 +125,7 @@ describe("outcomes", () => {
     world.qq.review(false);
     world.qq.gateway.dispatch("MESSAGE_AUDIT_PASS", { audit_id: "early", message_id: "m" });
     await world.hears("this follows the results");
-    expect(world.host.lateOutcomes).toMatchObject([
+    expect(world.events.lateOutcomes).toMatchObject([
       { outgoing: { text: "good" }, outcome: { kind: "sent", platformId: world.qq.posted[0].id } },
       { outgoing: { text: "bad" }, outcome: { kind: "refused" } },
     ]);
@@ -179,7 +179,7 @@ describe("without a window", () => {
     world.qq.allowsActive.group = false;
     await world.send(GROUP, "a");
     await world.restart(ACTIVE);
-    expect(world.host.names.get("group:C1A55").limits.needsWindow).toBe(true);
+    expect(world.events.names.get("group:C1A55").limits.needsWindow).toBe(true);
     expect((await world.send(GROUP, "b")).kind).toBe("refused");
     expect((await world.reply(await world.hears("hi", IN_GROUP), "c")).kind).toBe("sent");
     expect(world.qq.attempts).toHaveLength(2);
@@ -193,7 +193,7 @@ describe("without a window", () => {
     for (const [type, needsWindow] of Object.entries({ C2C_MSG_REJECT: true, C2C_MSG_RECEIVE: false })) {
       world.qq.notify(type, "A11CE0");
       expect((await world.hears("hi")).limits.needsWindow).toBe(needsWindow);
-      expect(world.host.names.get(`private:${FRIEND.peer}`).limits.needsWindow).toBe(needsWindow);
+      expect(world.events.names.get(`private:${FRIEND.peer}`).limits.needsWindow).toBe(needsWindow);
     }
   });
 
@@ -220,7 +220,7 @@ describe("pausing a chat", () => {
       expect([world.connector.takeSlot(FRIEND), (await world.send(FRIEND, "b")).kind]).toEqual([null, "sent"]);
     }
     await world.hears("hi");
-    expect([[...world.host.silences.keys()], world.host.status.state]).toEqual([[`group:${GROUP.peer}`], "online"]);
+    expect([[...world.events.silences.keys()], world.events.status.state]).toEqual([[`group:${GROUP.peer}`], "online"]);
   });
 
   it("lasts five minutes after a mute, whatever is said there", async () => {
@@ -230,7 +230,7 @@ describe("pausing a chat", () => {
     const until = world.clock.now() + 5 * MINUTE;
     await world.clock.advance(SECOND);
     await world.hears("still muted", IN_GROUP);
-    expect(world.host.silences.get("group:C1A55")).toBe(until);
+    expect(world.events.silences.get("group:C1A55")).toBe(until);
   });
 
   it("lasts after a removal until the bot is added or a newer message comes", async () => {
@@ -240,12 +240,12 @@ describe("pausing a chat", () => {
     await world.reply(old, "a");
     world.qq.notify("FRIEND_DEL", "A11CE0");
     world.qq.repeat({ id: old.platformId });
-    await eventually(() => expect(world.host.accepted).toHaveLength(2));
-    expect(world.host.silences.size).toBe(2);
+    await eventually(() => expect(world.events.accepted).toHaveLength(2));
+    expect(world.events.silences.size).toBe(2);
     await world.clock.advance(SECOND);
     await world.restart();
     world.qq.notify("FRIEND_ADD", "A11CE0");
     await world.hears("welcome back", IN_GROUP);
-    expect(world.host.silences.size).toBe(0);
+    expect(world.events.silences.size).toBe(0);
   });
 });

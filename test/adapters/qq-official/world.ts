@@ -2,7 +2,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { createConnector } from "../../../adapters/qq-official/connector.js";
 import { AUTH_TOKEN, QqOfficial } from "../../simulators/qq-official.js";
 import { FakeClock } from "../../support/fake-clock.js";
-import { RecordingHost } from "../../support/recording-host.js";
+import { RecordingEvents } from "../../support/recording-events.js";
 
 export const SELF = "qq-official:102000001";
 export const FRIEND = { kind: "private", peer: "102000001-A11CE0" } as const;
@@ -14,7 +14,7 @@ export const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interv
 /** One connector and one simulated platform, sharing a fake clock. It fails any test in which a secret gets out. */
 export class World {
   clock = new FakeClock();
-  host = new RecordingHost();
+  events = new RecordingEvents();
   logs = [];
   log = Object.fromEntries(
     ["debug", "info", "warn", "error"].map((level) => [level, (fields, text) => this.logs.push({ text, ...fields })]),
@@ -30,7 +30,7 @@ export class World {
     onTestFinished(async () => {
       await world.connector?.stop();
       await world.qq.close();
-      const { reports, accepted, notes } = world.host;
+      const { reports, accepted, notes } = world.events;
       expect(JSON.stringify([world.logs, world.#outcomes, reports, accepted, [...notes]])).not.toMatch(secrets);
     });
     return world;
@@ -46,13 +46,13 @@ export class World {
   async restart(options = {}) {
     await this.connector?.stop();
     this.connector = createConnector(this.qq.options(options), this);
-    await this.connector.start(this.host);
+    await this.connector.start(this.events);
   }
 
   reaches(state, problem = "") {
     return eventually(() => {
-      expect(this.host.status.state).toBe(state);
-      expect(this.host.status.problem?.en ?? "").toContain(problem);
+      expect(this.events.status.state).toBe(state);
+      expect(this.events.status.problem?.en ?? "").toContain(problem);
     });
   }
 
@@ -66,7 +66,7 @@ export class World {
   /** Someone writes, and this resolves to what the host was given. */
   async hears(text, writing = {}) {
     const { id } = this.qq.write(text, writing);
-    const find = () => this.host.accepted.find(({ platformId }) => platformId === id);
+    const find = () => this.events.accepted.find(({ platformId }) => platformId === id);
     await eventually(() => expect(find()).toBeDefined());
     return find();
   }
@@ -82,6 +82,6 @@ export class World {
   }
 
   get storedSeq() {
-    return JSON.parse(this.host.notes.get("cursor") ?? "null")?.seq;
+    return JSON.parse(this.events.notes.get("cursor") ?? "null")?.seq;
   }
 }

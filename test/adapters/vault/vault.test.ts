@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { Vault } from "../../../adapters/vault/vault.js";
-import { forget } from "../../../src/memory/forget.js";
+import { forget } from "../../../src/forget/forget.js";
 import { scratchFolder } from "../../support/folder.js";
 import { startWorld } from "../../support/world.js";
 
@@ -12,7 +12,7 @@ async function mirrored() {
   const world = await startWorld({ qq: { chattiness: 0 } });
   await world.learn(world.private(1, "一", { name: "../../名字" }), "住在北京", "养了猫", HOSTILE);
   const root = scratchFolder();
-  const vault = new Vault(root, world.persona);
+  const vault = new Vault(root, world.engine);
   await vault.syncAll();
   const path = (file = "sections/memory.md") => join(root, "people/qq-1", file);
   const read = (file?) => readFileSync(path(file), "utf8");
@@ -100,7 +100,7 @@ it("does not clobber a file that changes between being read and being written", 
   let runs = 0;
   const run = (change) => {
     if (++runs === 3) writeFileSync(path(), read().replace("北京", "南京"));
-    return world.persona.run(change);
+    return world.engine.run(change);
   };
   const vault = new Vault(root, { run } as never);
   await vault.syncAll();

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { DAY } from "../../../src/clock.js";
-import { verbatim } from "../../../src/text.js";
+import { DAY } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
+import { getConversation } from "../../../src/chat/conversations.js";
+import { noteSent } from "../../../src/outbox/refusals.js";
 import { listen, say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { failing, later, withUsage } from "../../support/stand-ins.js";
@@ -47,6 +49,8 @@ describe("a transcript", () => {
     const { world, read } = await open({ budget: { turnsPerPersonPerHour: null }, owners: [1] });
     world.qq.fate = () => ({ kind: "refused", reason: verbatim("no") });
     for (let n = 0; n < 22; n++) {
+      // Otherwise the refusals would pause the chat's turns.
+      await world.command(async (tx) => n > 0 && noteSent(tx, await getConversation(tx, "qq:private:1")));
       await world.private(1, `第 ${n} 句`);
       if (n % 9 === 0) await world.pass(2000);
     }

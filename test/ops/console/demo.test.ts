@@ -3,11 +3,11 @@ import { readdirSync } from "node:fs";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { openDemo } from "../../../ops/demo/demo.js";
 import { LINES } from "../../../ops/demo/live.js";
-import { SILENT } from "../../../ops/home.js";
-import { decideRequest } from "../../../src/account/requests.js";
-import { openRuns } from "../../../src/consolidation/runs.js";
+import { SILENT } from "../../../ops/home/home.js";
 import { FEATURES } from "../../../src/features/index.js";
-import { readStatus } from "../../../src/status.js";
+import { decideRequest } from "../../../src/features/requests/requests.js";
+import { openRuns } from "../../../src/memory/consolidation/runs.js";
+import { readStatus } from "../../../src/reports/status.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { Bridge, until } from "../../support/bridge.js";
 import { scratchFolder } from "../../support/folder.js";
@@ -17,7 +17,7 @@ it("the week leaves the operator things to do, which work, even when it ends at 
   const error = vi.fn();
   const { context, close } = await openDemo(scratchFolder(), { ...SILENT, error });
   onTestFinished(() => close().finally(vi.useRealTimers));
-  const { home, persona, clock } = context;
+  const { home, engine, clock } = context;
   const status = () => readStatus({ db: home.store.db, now: clock.now(), settings: home.settings, features: FEATURES });
   expect(await status()).toMatchObject({
     sleep: { asleep: false },
@@ -28,12 +28,12 @@ it("the week leaves the operator things to do, which work, even when it ends at 
     alerts: expect.arrayContaining([expect.objectContaining({ problem: expect.stringContaining("scripted") })]),
   });
 
-  await persona.run(async (tx) => {
+  await engine.run(async (tx) => {
     await retryTurns(tx);
     await openRuns(tx, null, "owner");
     await decideRequest(tx, 1, true, null);
   });
-  await persona.handleDue();
+  await engine.handleDue();
   expect(await status()).toMatchObject({ messages: { pending: 0 }, friendRequests: { confirmed: 1 } });
   const records = await home.store.db.selectFrom("records").select(["text", "state"]).execute();
   const lessons = LINES.flatMap((line) => line.lessons ?? []);

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { PAUSED } from "../../../adapters/bilibili/problems.js";
 import { LOGGED_OUT, WRONG_TOKEN } from "../../../adapters/onebot/problems.js";
 import { configSchema } from "../../../config/schema.js";
-import { raise } from "../../../src/alerts/alerts.js";
+import { raiseAlert } from "../../../src/store/alerts.js";
 import { consoleOf, IN_CHINESE, lacksChromium } from "../../support/console.js";
 import { failing } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -14,7 +14,7 @@ async function start() {
   const world = await startWorld();
   world.model.next(failing("broken"));
   await world.private(20001, "你好");
-  await world.qq.host.report({ state: "offline", ...LOGGED_OUT });
+  await world.qq.events.report({ state: "offline", ...LOGGED_OUT });
   return { world, ...(await consoleOf(world)) };
 }
 
@@ -76,12 +76,12 @@ describe.skipIf(lacksChromium)("the page", () => {
     const config = configSchema.parse({ connectors });
     const { context, visit } = await consoleOf(world, { config: () => config });
     writeFileSync(join(context.home.folder, "config.yaml"), "{}");
-    await world.qq.host.report({ state: "connecting", ...WRONG_TOKEN });
+    await world.qq.events.report({ state: "connecting", ...WRONG_TOKEN });
     const tab = await visit("setup", { locale: "zh-CN" });
     await tab.getByText("NapCat 的 token 和这里的不一致。").waitFor();
     const resume = tab.getByRole("button", { name: "恢复发送" });
     expect(await resume.count()).toBe(0);
-    await world.command((tx) => raise(tx, { cause: "connector:b:captcha", ...PAUSED.captcha }));
+    await world.command((tx) => raiseAlert(tx, { cause: "connector:b:captcha", ...PAUSED.captcha }));
     await tab.getByText("再在这里恢复发送").waitFor();
     await resume.waitFor();
   });

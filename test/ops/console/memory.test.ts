@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
-import { keepVault } from "../../../ops/vault-keeper.js";
+import { keepVault } from "../../../ops/parts/vault.js";
 import { addRecord } from "../../../src/memory/changes.js";
 import { listen } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
@@ -91,12 +91,12 @@ it.each([
       .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
       .filter((entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name)).includes(word))
       .map(({ name }) => name);
-  const stop = keepVault(context.home.folder, world.persona, world.clock, world.log);
+  const stop = keepVault(context.home.folder, world.engine, world.clock, world.log);
   await world.pass(3000);
   expect(holding("quince")).toEqual(
     expect.arrayContaining([expect.stringMatching(/\.md$/), expect.stringMatching(/^persona\.db/)]),
   );
-  await world.persona.updateSettings(settingsWith({ memory: { vault } }));
+  await world.engine.updateSettings(settingsWith({ memory: { vault } }));
 
   await act(name, target);
   await world.pass(7000);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parse } from "yaml";
 import { configSchema } from "../../../config/schema.js";
-import { SECOND } from "../../../src/clock.js";
+import { SECOND } from "../../../src/base/clock.js";
 import { BullMqQueue } from "../../../workers/bullmq-queue.js";
 import { CONSOLE_TOKEN, consoleOf } from "../../support/console.js";
 import { scratchFolder } from "../../support/folder.js";

@@ -1,9 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { FOREVER, MINUTE } from "../../../src/clock.js";
-import { takeConnector } from "../../../src/connector/connectors.js";
-import { BUBBLE_STATES } from "../../../src/outbox/bubbles.js";
-import { verbatim } from "../../../src/text.js";
-import { BUBBLE_STATES } from "../../../src/connector/port.js";
+import { FOREVER, MINUTE } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
+import { takeConnector } from "../../../src/chat/connectors.js";
+import { BUBBLE_STATES } from "../../../src/ports/connector.js";
 import { say } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { later } from "../../support/stand-ins.js";
@@ -47,7 +46,7 @@ describe("the console's outbox", () => {
     const { world, read, act } = await start();
     await world.live(3 * MINUTE);
     world.qq.sought = [];
-    const runWith = (connector) => world.persona.run((tx) => takeConnector(tx, connector, FOREVER));
+    const runWith = (connector) => world.engine.run((tx) => takeConnector(tx, connector, FOREVER));
     await runWith({ ...world.qq.connector(), seekProof: undefined });
     await expect(act("outbox/check", { id: 1 })).rejects.toThrow(/409 .*cannot be asked/);
     await expect(act("outbox/check", { id: 2 })).rejects.toThrow(/409 .*not in doubt/);

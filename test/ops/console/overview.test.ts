@@ -2,13 +2,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { configSchema } from "../../../config/schema.js";
-import { DAY, HOUR, MINUTE, SECOND } from "../../../src/clock.js";
-import { recordGap } from "../../../src/connector/connectors.js";
-import { keepFigures } from "../../../src/figures/keep.js";
-import { BATCH } from "../../../src/figures/news.js";
-import { saveFigures } from "../../../src/figures/tally.js";
-import { getConversation, SELF } from "../../../src/inbox/conversations.js";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
+import { recordGap } from "../../../src/chat/connectors.js";
+import { getConversation, SELF } from "../../../src/chat/conversations.js";
 import { fallAsleep } from "../../../src/life/sleep.js";
+import { BATCH } from "../../../src/reports/news.js";
+import { keepStats, saveStats } from "../../../src/reports/tally.js";
 import { say } from "../../simulators/model.js";
 import { consoleOf } from "../../support/console.js";
 import { endpoint, failing, later, withUsage } from "../../support/stand-ins.js";
@@ -141,11 +140,11 @@ describe("the charts", () => {
     world.qq.fate = () => receipt;
     await world.private(1, "慢一点");
     await world.pass(4 * SECOND);
-    await world.persona.run(saveFigures);
+    await world.engine.run(saveStats);
     expect((await points("day")).at(-1)).toMatchObject({ heard: 1, uses: [], reply: { median: null } });
     answer.give(say("一", "二"));
     await world.settle();
-    await world.persona.run(saveFigures);
+    await world.engine.run(saveStats);
     receipt.give();
     await world.settle();
 
@@ -153,7 +152,7 @@ describe("the charts", () => {
     // Four seconds is the middle of the bucket from three to five.
     const expected = { heard: 1, said: 2, uses: [{ calls: 1 }], reply: { median: 4 }, call: { median: 4 } };
     expect(unsaved).toMatchObject(expected);
-    await world.persona.run(saveFigures);
+    await world.engine.run(saveStats);
     expect((await points("day")).at(-1)).toEqual(unsaved);
   });
 
@@ -164,23 +163,23 @@ describe("the charts", () => {
     world.clock.jump(2 * MINUTE);
     await world.group(500, 1, "还没睡");
     await world.group(500, 2, "我也是");
-    await world.persona.run(saveFigures);
+    await world.engine.run(saveStats);
     await world.skip(2 * DAY);
     expect(await world.rows("messages")).toEqual([]);
     expect((await points("week")).map(({ heard }) => heard)).toEqual([0, 0, 0, 1, 2, 0, 0]);
 
     await world.skip(30 * DAY);
     await world.group(500, 1, "好久不见");
-    await world.persona.run(saveFigures);
+    await world.engine.run(saveStats);
     expect(await world.rows("figures")).toHaveLength(4); // this hour, this day, all time and the marks
   });
 
   it("say that they are behind a backlog, and catch up with it in batches", async () => {
     const { world, read } = await start({ qq: { chattiness: 0 }, memory: { backlog: null } });
     const talk = Array.from({ length: BATCH + 5 }, (_, n) => world.message("group", 500, 1, `第 ${n} 句`));
-    await Promise.all(talk.map((message) => world.qq.host.accept(message)));
+    await Promise.all(talk.map((message) => world.qq.events.accept(message)));
     expect((await read("overview/figures", { range: "month" })).isBehind).toBe(true);
-    const stop = keepFigures(world.persona, world.clock, world.log);
+    const stop = keepStats(world.engine, world.clock, world.log);
     await world.pass(2 * SECOND);
     stop();
     const { points, isBehind } = await read("overview/figures", { range: "month" });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { noteNames } from "../../../src/people/names.js";
+import { noteNames } from "../../../src/chat/names.js";
 import { listen } from "../../simulators/model.js";
 import { consoleOf, lacksChromium } from "../../support/console.js";
 import { startWorld } from "../../support/world.js";
@@ -98,7 +98,7 @@ async function asked(kind, peer, comment) {
       contacts: async () => answers.filter(({ approve }) => approve).map(({ peer }) => ({ peer, name: "" })),
     };
   });
-  await world.qq.host.request({ kind, peer, speaker: "qq:1", comment, key: "key", handle: "handle" });
+  await world.qq.events.request({ kind, peer, speaker: "qq:1", comment, key: "key", handle: "handle" });
   return { world, answers, ...(await consoleOf(world)) };
 }
 

@@ -8,7 +8,7 @@ import { expect, onTestFinished } from "vitest";
 import { configSchema } from "../../../config/schema.js";
 import { stagingOf } from "../../../config/stage.js";
 import { openStage } from "../../../ops/stage/open.js";
-import { LOOK_MS } from "../../../src/stage/director.js";
+import { LOOK_MS } from "../../../src/features/stage/director.js";
 import { say } from "../../simulators/model.js";
 import { scratchFolder } from "../../support/folder.js";
 import { endpoint } from "../../support/stand-ins.js";
@@ -65,10 +65,10 @@ export async function startStage({ stage = {}, files = {}, speech = null, settin
     },
   };
   const url = `http://127.0.0.1:${listen}/${TOKEN}/`;
-  const { store, persona, clock, log } = world;
+  const { store, engine, clock, log } = world;
   const home = { folder, config, store, settings: world.settings };
   const open = async () => {
-    const opened = await openStage({ home, persona, clock, log }, { presets: new Map([["soft", Object(voice)]]) });
+    const opened = await openStage({ home, engine, clock, log }, { presets: new Map([["soft", Object(voice)]]) });
     onTestFinished(() => opened.close());
   };
   const isWatched = async () => (await fetch(`${url}watched`)).status === 204;

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { describe, expect, it } from "vitest";
 import { configSchema } from "../../../config/schema.js";
 import { withStage } from "../../../ops/stage/open.js";
-import { getConversation } from "../../../src/inbox/conversations.js";
-import { updateLife } from "../../../src/life/life.js";
+import { verbatim } from "../../../src/base/text.js";
+import { getConversation } from "../../../src/chat/conversations.js";
+import { updateLife } from "../../../src/chat/life.js";
+import { LOOK_MS, VOICE_PATIENCE_MS } from "../../../src/features/stage/director.js";
+import { stagedConversations } from "../../../src/features/stage/read.js";
 import { enqueueNotice } from "../../../src/outbox/enqueue.js";
-import { LOOK_MS, VOICE_PATIENCE_MS } from "../../../src/stage/director.js";
-import { stagedConversations } from "../../../src/stage/read.js";
-import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { openedStage, paid, ROOM, SOON, startStage, TOKEN } from "./rig.js";
@@ -22,7 +22,7 @@ describe("the stage", () => {
     await world.private(20001, "秘密");
     await world.group(500, 20001, "在吗", { mention: true });
     await answer([{ text: "大家好", emotion: "happy", gesture: "nod" }]);
-    await world.persona.run(async (tx) => enqueueNotice(tx, await getConversation(tx, ROOM), "通知"));
+    await world.engine.run(async (tx) => enqueueNotice(tx, await getConversation(tx, ROOM), "通知"));
     await world.settle();
     world.qq.fate = ({ text }) => (text === "被拒" ? { kind: "refused", reason: verbatim("no") } : undefined);
     await answer(["被拒"]);
@@ -65,7 +65,7 @@ describe("the stage", () => {
 
     world.model.next(later());
     await answer([]);
-    await world.persona.run((tx) => updateLife(tx, { sleptAt: tx.now, wakeCondition: "explicit_wake" }));
+    await world.engine.run((tx) => updateLife(tx, { sleptAt: tx.now, wakeCondition: "explicit_wake" }));
     await world.pass(LOOK_MS);
     await expect.poll(states, SOON).toEqual(["idle", "thinking", "asleep"]);
   });
@@ -151,7 +151,7 @@ describe("a room that is answered on the stage alone", () => {
     await passUntil(() => page.lines().map(({ text }) => text)).toEqual([long]);
     expect(await states()).toEqual(["delivered"]);
 
-    await world.qq.host.silence({ kind: "live", peer: "1000" }, world.clock.now() + 600_000);
+    await world.qq.events.silence({ kind: "live", peer: "1000" }, world.clock.now() + 600_000);
     await hear("小满在吗", UNANSWERABLE);
     await passUntil(() => page.lines().length).toBe(2);
     expect(world.qq.texts).toEqual([]);

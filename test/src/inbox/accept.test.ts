@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE } from "../../../src/clock.js";
+import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { listen, say } from "../../simulators/model.js";
 import { later, SELF } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -76,7 +76,7 @@ describe("in a group", () => {
     ["a quote of a message that we lack", "对", { quotes: "gone" }, "context"],
   ])("judges %s", async (_, words, options, status) => {
     const world = await startWorld({ persona: { aliases: ["Ann"] } });
-    await world.qq.host.describe({ kind: "group", peer: "500" }, { selfName: "花匠" });
+    await world.qq.events.describe({ kind: "group", peer: "500" }, { selfName: "花匠" });
     expect(await world.group(500, 1, words, options)).toMatchObject({ status });
     expect(world.model.calls).toHaveLength(status === "pending" ? 1 : 0);
   });
@@ -186,9 +186,9 @@ it("a typing notice prolongs a burst, up to the ceiling", async () => {
   const began = world.clock.now();
   const [one, two] = [await world.private(1, "我跟你说"), await world.private(2, "我也说")];
   await world.pass(1000);
-  await Promise.all([one, two].map(({ chat }) => world.qq.host.typing(chat)));
+  await Promise.all([one, two].map(({ chat }) => world.qq.events.typing(chat)));
   await world.pass(4000);
-  await world.qq.host.typing(two.chat);
+  await world.qq.events.typing(two.chat);
   await world.pass(10_000);
   expect(world.model.calls.map(({ at }) => at - began)).toEqual([6000, 8000]);
 });

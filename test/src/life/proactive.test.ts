@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
-import { setMuted } from "../../../src/life/proactive.js";
+import { DAY, HOUR, MINUTE } from "../../../src/base/clock.js";
+import { setMuted } from "../../../src/outbox/proactive.js";
 import { listen, say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { settingsWith, startWorld } from "../../support/world.js";
@@ -57,7 +57,7 @@ describe("writing first", () => {
     const world = await followingUp({ pacing: true });
     world.model.next({ ...say("长".repeat(40)), nextCheckAt: "+1h" });
     await world.live(HOUR + 1000);
-    await world.persona.updateSettings(settingsWith(settings));
+    await world.engine.updateSettings(settingsWith(settings));
     await world.live(DAY);
     expect([world.qq.texts, world.model.calls.length]).toEqual([[], 2]);
   });
@@ -133,7 +133,7 @@ describe("joining in", () => {
 
 it("pokes are no messages, merge into one turn, and end a wait that listens", async () => {
   const world = await startWorld({ turn: { settleMs: 1000 } });
-  const poke = () => world.qq.host.poke({ kind: "private", peer: "1" }, "qq:1", "老\u202e周");
+  const poke = () => world.qq.events.poke({ kind: "private", peer: "1" }, "qq:1", "老\u202e周");
   world.model.next(say("干嘛"), { replyPlan: { action: "wait", recheckOn: ["new_message"] } });
   await Promise.all([poke(), poke(), poke()]);
   await world.pass(5000);
@@ -148,7 +148,7 @@ it("pokes are no messages, merge into one turn, and end a wait that listens", as
 
 describe("another bot", () => {
   /** Answers each reply after `delay`, until one does not come. */
-  async function rally(world, delay, most) {
+  async function guard(world, delay, most) {
     for (let heard = -1; heard < world.qq.texts.length && world.qq.texts.length < most; await world.live(delay)) {
       heard = world.qq.texts.length;
       await world.group(500, 7, `小满你说呢 ${heard}`);
@@ -162,7 +162,7 @@ describe("another bot", () => {
     [10 * MINUTE, 120],
   ])("that answers in %i ms is let go after %i replies, and a person need only write again", async (delay, replies) => {
     const world = await startWorld({ budget: roomy });
-    expect(await rally(world, delay, 200)).toBe(replies);
+    expect(await guard(world, delay, 200)).toBe(replies);
     expect(await world.alerts()).toEqual(["cap:rally:qq:7"]);
     await world.live(HOUR);
     expect([world.qq.texts.length, (await world.status()).messages.pending]).toEqual([replies, 0]);
@@ -171,6 +171,6 @@ describe("another bot", () => {
   });
 
   it("is not guarded against when the cap per person is lifted", async () => {
-    expect(await rally(await startWorld({ budget: { ...roomy, turnsPerPersonPerHour: null } }), 1000, 40)).toBe(40);
+    expect(await guard(await startWorld({ budget: { ...roomy, turnsPerPersonPerHour: null } }), 1000, 40)).toBe(40);
   });
 });

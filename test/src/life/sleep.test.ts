@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR, MINUTE } from "../../../src/clock.js";
+import { DAY, HOUR, MINUTE } from "../../../src/base/clock.js";
 import { wakeExplicitly } from "../../../src/life/sleep.js";
 import { say } from "../../simulators/model.js";
 import { failing } from "../../support/stand-ins.js";
@@ -22,7 +22,7 @@ describe("asleep", () => {
     const world = await asleep();
     await world.private(1, "睡了吗");
     for (let n = 0; n < 20; n++) await world.group(500, 2, n ? "闲聊" : "小满醒醒");
-    await world.qq.host.poke({ kind: "private", peer: "3" }, "qq:3");
+    await world.qq.events.poke({ kind: "private", peer: "3" }, "qq:3");
     await world.restart();
     await world.live(7 * HOUR);
     expect([world.qq.texts, world.model.calls.length]).toEqual([["晚安"], 1]);

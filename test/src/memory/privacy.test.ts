@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { HOUR } from "../../../src/clock.js";
-import { forget } from "../../../src/memory/forget.js";
-import { link, unlink } from "../../../src/people/people.js";
+import { HOUR } from "../../../src/base/clock.js";
+import { link, unlink } from "../../../src/chat/people.js";
+import { forget } from "../../../src/forget/forget.js";
 import { startWorld } from "../../support/world.js";
 
 const user = fc.integer({ min: 1, max: 4 });
@@ -109,13 +109,13 @@ it("no prompt of any purpose holds a secret outside its audience, or one that wa
       } else if (it.do === "link") {
         const [from, to] = [person[it.other], person[it.user]];
         for (const n of [1, 2, 3, 4]) if (person[n] === from) person[n] = to;
-        await world.persona.run((tx) => link(tx, `qq:${it.user}`, `qq:${it.other}`));
+        await world.engine.run((tx) => link(tx, `qq:${it.user}`, `qq:${it.other}`));
       } else if (it.do === "unlink") {
-        await world.persona.run((tx) => unlink(tx, `qq:${it.user}`));
+        await world.engine.run((tx) => unlink(tx, `qq:${it.user}`));
         person[it.user] = 10 + Math.max(...person);
       } else if (it.do === "forget") {
         const before = await storedMarks();
-        await world.persona.run((tx) => forget(tx, { person: `qq:${it.user}` }));
+        await world.engine.run((tx) => forget(tx, { person: `qq:${it.user}` }));
         const gone = [1, 2, 3, 4].filter((n) => person[n] === person[it.user]);
         for (const secret of secrets.values()) secret.isForgotten ||= gone.includes(secret.user);
         const isForgotten = (mark) => secrets.get(mark).isForgotten;

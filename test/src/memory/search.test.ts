@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR } from "../../../src/clock.js";
+import { DAY, HOUR } from "../../../src/base/clock.js";
+import { estimateTokens } from "../../../src/base/quoting.js";
+import { verbatim } from "../../../src/base/text.js";
 import { knownRecord } from "../../../src/memory/authoring.js";
 import { setPromoted } from "../../../src/memory/changes.js";
-import { estimateTokens } from "../../../src/model/tokens.js";
-import { verbatim } from "../../../src/text.js";
 import { listen } from "../../simulators/model.js";
 import { endpoint } from "../../support/stand-ins.js";
 import { settingsWith, startWorld } from "../../support/world.js";
@@ -164,6 +164,6 @@ it("a record is shown where it was learned and to whom it is about, until it is 
   expect(await where()).toEqual(["私群", "群话", "", "", ""]);
   await world.command(async (tx) => setPromoted(tx, await knownRecord(tx, "r1"), 1));
   expect(await where()).toEqual(["私群", "私群话", "私", "私", "私"]);
-  await world.persona.updateSettings(settingsWith({ memory: { privacy: "open" } }));
+  await world.engine.updateSettings(settingsWith({ memory: { privacy: "open" } }));
   expect(new Set(await where())).toEqual(new Set(["私群话"]));
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { consolidationSchema } from "../../../src/consolidation/patch.js";
 import { decisionSchema } from "../../../src/features/index.js";
+import { consolidationSchema } from "../../../src/memory/consolidation/patch.js";
 import { readAnswer } from "../../../src/model/answer.js";
 
 const answer = (...say) => JSON.stringify({ replyPlan: { action: "reply" }, say });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE } from "../../../src/clock.js";
+import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { capOn, NOTHING } from "../../../src/model/budget.js";
 import { say } from "../../simulators/model.js";
 import { endpoint, failing, later, withUsage } from "../../support/stand-ins.js";
@@ -52,7 +52,7 @@ describe("the day's cap", () => {
   it("keeps a reserve from calls that nobody asked for", () => {
     const { budget } = settingsWith({ budget: { tokensPerDay: 1000 } });
     const spent = { day: { tokens: 750, cost: 0 }, conversation: NOTHING };
-    const ask = (standing) => capOn(budget, spent, { conversation: "c", standing, estimate: { tokens: 100, cost: 0 } });
+    const ask = (priority) => capOn(budget, spent, { conversation: "c", priority, estimate: { tokens: 100, cost: 0 } });
     expect([ask("unprompted")?.cause, ask("addressed")]).toEqual(["cap:reserve", null]);
   });
 });

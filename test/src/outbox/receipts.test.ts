@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE } from "../../../src/clock.js";
+import { HOUR, MINUTE } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
-import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -32,7 +32,7 @@ describe("an unknown bubble", () => {
     const [first, second] = world.qq.attempts;
     await world.pass(MINUTE);
     await world.qq.echo(first);
-    await world.qq.host.lateOutcome(second, { kind: "sent", platformId: second.platformId });
+    await world.qq.events.lateOutcome(second, { kind: "sent", platformId: second.platformId });
     for (const attempt of [first, second]) await world.qq.echo(attempt, { fromHistory: true });
     expect([await states(world), await ownWords(world)]).toEqual([
       ["delivered", "delivered"],
@@ -58,7 +58,7 @@ describe("an unknown bubble", () => {
     await world.qq.echo(second);
     await world.qq.echo(second);
     expect(await states(world)).toEqual(["delivered", "unknown"]);
-    await world.qq.host.lateOutcome(second, { kind: "sent", platformId: second.platformId });
+    await world.qq.events.lateOutcome(second, { kind: "sent", platformId: second.platformId });
     expect(await states(world)).toEqual(["unknown", "delivered"]);
   });
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { MINUTE } from "../../../src/clock.js";
-import { splitText } from "../../../src/outbox/split.js";
-import { verbatim } from "../../../src/text.js";
+import { MINUTE } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
+import { splitText } from "../../../src/outbox/fit.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -128,10 +128,10 @@ describe("while the account cannot speak", () => {
   it("a mute holds only that group, until it is lifted", async () => {
     const world = await startWorld({ pacing: true });
     const { chat } = await world.group(500, 1, "小满");
-    await world.qq.host.silence(chat, world.clock.now() + 60 * MINUTE);
+    await world.qq.events.silence(chat, world.clock.now() + 60 * MINUTE);
     await world.private(1, "在吗");
     await world.pass(MINUTE);
-    await world.qq.host.silence(chat, null);
+    await world.qq.events.silence(chat, null);
     await world.settle();
     expect(world.qq.attempts.map((attempt) => attempt.chat.kind)).toEqual(["private", "group"]);
   });

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE, SECOND } from "../../../src/clock.js";
+import { HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
 import { fitWords } from "../../../src/outbox/fit.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
-import { verbatim } from "../../../src/text.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -216,7 +216,7 @@ describe("a connector", () => {
   it("has its alert say why it is offline now, and logs each reason once", async () => {
     const world = await startWorld();
     for (const problem of ["Off.", "Not logged in.", "Not logged in."])
-      await world.qq.host.report({ state: "offline", problem: verbatim(problem), fix: verbatim("Mend it.") });
+      await world.qq.events.report({ state: "offline", problem: verbatim(problem), fix: verbatim("Mend it.") });
     expect((await world.status()).alerts.map(({ problem }) => problem)).toEqual(["qq: Not logged in."]);
     expect(world.logs.filter(({ level }) => level === "warn")).toHaveLength(2);
   });

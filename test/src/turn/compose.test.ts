@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { defaultCharacter } from "../../../config/character.js";
-import { definitionSchema } from "../../../src/character/definition.js";
 import { FEATURES } from "../../../src/features/index.js";
 import { fieldsOf } from "../../../src/hooks/feature.js";
+import { definitionSchema } from "../../../src/ports/character.js";
+import { overusedPhrases, usualLength } from "../../../src/prompt/habits.js";
+import { USUAL } from "../../../src/prompt/reminders.js";
 import { compose } from "../../../src/turn/compose.js";
-import { overusedPhrases, usualLength } from "../../../src/turn/habits.js";
-import { USUAL } from "../../../src/turn/reminders.js";
 import { settingsWith } from "../../support/world.js";
 
 const NOW = Date.UTC(2026, 2, 2, 12, 30);
@@ -30,7 +30,7 @@ function said(id, user, segments, more = {}) {
 
 const sceneOf = (more) => ({
   now: NOW,
-  situation: { ...USUAL, fields: Object.values(fieldsOf({ features: FEATURES })) },
+  state: { ...USUAL, fields: Object.values(fieldsOf({ features: FEATURES })) },
   self: "qq:self",
   place: { kind: "group", title: "阳台种菜", selfName: "小满满", limits: "{}" },
   history: [],
@@ -94,13 +94,13 @@ describe("the prompt", () => {
         const segments = [text(words), { kind: "media", media: "file", label: words }];
         const line = (id, user = 1) => said(id, user, segments, { name: words, quoted: said(0, 2, segments) });
         const place = { kind: "group", title: words, selfName: words, limits: "{}" };
-        const scene = sceneOf({
+        const data = sceneOf({
           place,
           history: [line(1), line(2, "self"), line(3, "self"), line(4, "self")],
           pending: [[line(5), line(6)]],
           undelivered: [{ id: 1, state: "unknown", text: words }],
         });
-        const prompt = compose(scene, settingsWith({ persona: { language } }), limit).finish([]);
+        const prompt = compose(data, settingsWith({ persona: { language } }), limit).finish([]);
         const lines = prompt.messages[1].content.split(/[\n\r\u0085\u2028\u2029]/);
         expect(lines.filter((it) => /^(→ )?m\d/.test(it))).toHaveLength(prompt.history.length + prompt.page.length);
         expect(lines.filter((it) => it.startsWith("# 怎么回答"))).toEqual([]);
@@ -124,8 +124,8 @@ describe("the prompt", () => {
         },
       });
       const settings = { ...settingsWith(), cast: [{ source: "test", values: { id: "deng", background } }] };
-      const scene = sceneOf({ history, pending: [[said(9, 1, "海".repeat(9000))]] });
-      const prompt = compose(scene, settings, limit).finish([]);
+      const data = sceneOf({ history, pending: [[said(9, 1, "海".repeat(9000))]] });
+      const prompt = compose(data, settings, limit).finish([]);
       expect(prompt.tokens).toBeLessThanOrEqual(limit);
       expect(prompt.messages.flatMap(({ content }) => content.match(/^(# 怎么回答|→ m9)/gm))).toHaveLength(2);
     });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { MINUTE } from "../../../src/clock.js";
-import { estimateTokens } from "../../../src/model/tokens.js";
+import { MINUTE } from "../../../src/base/clock.js";
+import { estimateTokens } from "../../../src/base/quoting.js";
 import { listen, say } from "../../simulators/model.js";
 import { endpoint, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -61,7 +61,7 @@ describe("a turn", () => {
   it("does not start while the account is offline or muted there", async () => {
     const world = await startWorld();
     await world.qq.offline();
-    await world.qq.host.silence({ kind: "group", peer: "500" }, world.clock.now() + 5 * MINUTE);
+    await world.qq.events.silence({ kind: "group", peer: "500" }, world.clock.now() + 5 * MINUTE);
     await world.private(1, "在吗");
     await world.group(500, 1, "小满");
     await world.pass(MINUTE);

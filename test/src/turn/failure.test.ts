@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE } from "../../../src/clock.js";
+import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { retryTurns } from "../../../src/turn/retry.js";
 import { say } from "../../simulators/model.js";
 import { endpoint, failing, later } from "../../support/stand-ins.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE, SECOND } from "../../../src/clock.js";
-import { verbatim } from "../../../src/text.js";
+import { HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
 import { endpoint, failing } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
@@ -104,11 +104,11 @@ describe("failed turns", () => {
     );
     world.model.next(failing(kind));
     await world.private(1, "在吗");
-    await world.persona.updateSettings(world.settings);
+    await world.engine.updateSettings(world.settings);
     await world.restart();
     expect(world.model.calls).toHaveLength(1);
     world.model.endpoints = [corrected];
-    await world.persona.updateSettings(world.settings);
+    await world.engine.updateSettings(world.settings);
     await world.settle();
     expect(world.qq.texts).toEqual(["嗯"]);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR } from "../../../src/clock.js";
+import { HOUR } from "../../../src/base/clock.js";
 import { say } from "../../simulators/model.js";
 import { startWorld } from "../../support/world.js";
 

@@ -1,9 +1,8 @@
 import { encode } from "uqr";
 import { z } from "zod";
 import type { ConnectorOf } from "../../../../config/connectors.js";
-import { type Text, t } from "../../../../src/text.js";
-import { UserError } from "../../../../src/user-error.js";
-import { type ConnectorPorts, type LoginStep, loadBilibili } from "../../../connectors.js";
+import { type Text, t, UserError } from "../../../../src/base/index.js";
+import { type ConnectorPorts, type LoginStep, loadBilibili } from "../../../parts/connectors.js";
 import type { Context } from "../../context.js";
 import { action, read } from "../../route.js";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { getLife } from "../../../../src/life/life.js";
-import { t } from "../../../../src/text.js";
-import { glanceAt } from "../../../../src/turn/glance.js";
-import { UserError } from "../../../../src/user-error.js";
+import { t, UserError } from "../../../../src/base/index.js";
+import { getLife } from "../../../../src/chat/index.js";
+import { recentChat } from "../../../../src/reports/index.js";
 import type { Context } from "../../context.js";
 import { action, nothing, PAGE_SIZE, read } from "../../route.js";
 
@@ -18,12 +17,12 @@ export const chatApi = {
     const { store } = context.home;
     const conversation = conversationOf(context);
     const isAsleep = (await getLife(store)).sleptAt !== null;
-    return { conversation, isAsleep, ...(await glanceAt(store, conversation, PAGE_SIZE)) };
+    return { conversation, isAsleep, ...(await recentChat(store, conversation, PAGE_SIZE)) };
   }),
 
   "setup/say": action(z.strictObject({ text: z.string().trim().min(1).max(4000) }), async (context, { text }) => {
     const newest = async (): Promise<number | undefined> =>
-      (await glanceAt(context.home.store, conversationOf(context), 1)).lines[0]?.id;
+      (await recentChat(context.home.store, conversationOf(context), 1)).lines[0]?.id;
     const before = await newest();
     await context.page.type({ chat: { kind: "private", peer: OPERATOR }, speaker: OPERATOR, text });
     // A connector that is not running, as during a restart, takes a line without a word.

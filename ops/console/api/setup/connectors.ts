@@ -6,11 +6,10 @@ import type { Edit } from "../../../../config/edit.js";
 import { freshToken } from "../../../../config/example.js";
 import type { Config } from "../../../../config/load.js";
 import { onebotUrl } from "../../../../config/values.js";
-import { standingAlerts } from "../../../../src/alerts/alerts.js";
-import { listConnectors, offlineCause } from "../../../../src/connector/connectors.js";
-import { type Fault, isText, lastFault, t, worded } from "../../../../src/text.js";
-import { UserError } from "../../../../src/user-error.js";
-import { needRestart, RESTART_FAILED } from "../../../live-config.js";
+import { type Fault, isText, lastFault, t, UserError, worded } from "../../../../src/base/index.js";
+import { listConnectors, offlineCause } from "../../../../src/chat/index.js";
+import { activeAlerts } from "../../../../src/store/index.js";
+import { needRestart, RESTART_FAILED } from "../../../parts/live-config.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
 import { save } from "./save.js";
@@ -30,9 +29,9 @@ function connectorEdits(
 }
 
 /** The shell stores an action's receipt and then answers. Writes commit in order, so both precede this one's end. */
-async function restartAfterAnswer({ persona, restart }: Context): Promise<void> {
+async function restartAfterAnswer({ engine, restart }: Context): Promise<void> {
   await nextTurn();
-  await Promise.allSettled([persona.run(async () => {})]);
+  await Promise.allSettled([engine.run(async () => {})]);
   await nextTurn();
   restart();
 }
@@ -40,7 +39,7 @@ async function restartAfterAnswer({ persona, restart }: Context): Promise<void> 
 export const connectorsApi = {
   "setup/connectors": read(nothing, async ({ home, config, clock }) => {
     const rows = await listConnectors(home.store);
-    const alerts = await standingAlerts(home.store, clock.now());
+    const alerts = await activeAlerts(home.store, clock.now());
     const faultsUnder = (isMeant: (cause: string) => boolean): (Fault & { raisedAt: number })[] =>
       alerts.filter(({ cause }) => isMeant(cause)).map(({ problem, fix, raisedAt }) => ({ problem, fix, raisedAt }));
     const connectors = config().connectors.map((each) => {

@@ -11,11 +11,10 @@ import {
 import { formEdits, formSchema, showForm } from "../../../../config/forms.js";
 import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
 import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
-import { layersIn } from "../../../../src/character/character.js";
-import { speakerSchema } from "../../../../src/settings.js";
-import { t } from "../../../../src/text.js";
-import { UserError } from "../../../../src/user-error.js";
-import { type Finding, findForm, tryEndpoint } from "../../../try-endpoint.js";
+import { t, UserError } from "../../../../src/base/index.js";
+import { layersIn } from "../../../../src/chat/index.js";
+import { speakerSchema } from "../../../../src/ports/index.js";
+import { type Finding, findForm, tryEndpoint } from "../../../eval/try-endpoint.js";
 import { action, nothing, read } from "../../route.js";
 import { save } from "./save.js";
 
@@ -83,7 +82,7 @@ function tested(
 
 export const settingsApi = {
   /** From the file, since the loaded config forgets a model that still lacks its key. */
-  "setup/settings": read(nothing, async ({ home, persona: { settings }, clock }) => {
+  "setup/settings": read(nothing, async ({ home, engine: { settings }, clock }) => {
     const now = parseSource(readSource(home.folder));
     const { model = {} } = now.written;
     const { persona, owners, budget } = now.config;
@@ -106,8 +105,8 @@ export const settingsApi = {
   ),
 
   "setup/test-model": action(z.object({ which: whichSchema }), async (context, { which }) => {
-    const { persona, model, clock, isDemo } = context;
-    const home = { ...context.home, settings: persona.settings };
+    const { engine, model, clock, isDemo } = context;
+    const home = { ...context.home, settings: engine.settings };
     const [, options] = tested(context.config().model, which);
     const scripted = isDemo && model.route("control")[0];
     const { failure, form }: Finding = scripted

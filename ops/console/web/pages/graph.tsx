@@ -1,7 +1,7 @@
 import "./graph/graph.css";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { GraphNode } from "../../../../src/memory/graph.js";
+import type { GraphNode } from "../../../../src/reports/index.js";
 import { type Result, useRead } from "../api.js";
 import { LOCALE, t } from "../language.js";
 import { Card, Empty, Loaded, Notice } from "../parts/layout.js";

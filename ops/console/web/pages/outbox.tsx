@@ -1,6 +1,6 @@
 import "./outbox.css";
 import type { JSX } from "preact";
-import type { BubbleState } from "../../../../src/connector/port.js";
+import type { BubbleState } from "../../../../src/ports/index.js";
 import { act, useRead } from "../api.js";
 import { t } from "../language.js";
 import { ActionButton } from "../parts/acting.js";

@@ -1,9 +1,8 @@
 import "./queues/queues.css";
 import type { JSX } from "preact";
-import type { Cue } from "../../../../src/plans/agenda.js";
-import type { WorkKind } from "../../../../src/store/store.js";
-import type { WorkState } from "../../../../src/work/listing.js";
-import type { Obstacle } from "../../../../src/work/rows.js";
+import type { Trigger } from "../../../../src/chat/index.js";
+import type { WorkState } from "../../../../src/reports/index.js";
+import type { WaitReason, WorkKind } from "../../../../src/store/index.js";
 import { type Result, useRead } from "../api.js";
 import { t } from "../language.js";
 import { Card, Loaded, Notice, Tabs } from "../parts/layout.js";
@@ -13,7 +12,7 @@ import { Time } from "../parts/time.js";
 import { linkTo, type Place } from "../place.js";
 import { WAITING_FOR } from "./queues/words.js";
 
-const KINDS: Record<WorkKind, string> = {
+const KINDS: Record<WorkKind | "announce", string> = {
   decide: t("决策", "Decide"),
   consolidate: t("整理记忆", "Consolidate"),
   outbox: t("发送", "Send"),
@@ -21,7 +20,7 @@ const KINDS: Record<WorkKind, string> = {
   announce: t("通知宿主", "Tell the host"),
   index: t("建索引", "Index"),
   embed: t("计算向量", "Embed"),
-  chores: t("日常维护", "Chores"),
+  chores: t("日常维护", "Maintenance"),
   account: t("账号操作", "Account action"),
   phase: t("来访与任务", "Visits and tasks"),
   proof: t("查证发送", "Check a send"),
@@ -44,7 +43,7 @@ const STATES: Record<WorkState, [string, string]> = {
   ],
 };
 
-const CUES: Record<Cue["kind"], string> = {
+const TRIGGERS: Record<Trigger["kind"], string> = {
   check: t("它自己定的提醒", "its own reminder"),
   waited: t("等待结束", "the end of a wait"),
   visit: t("主动来访", "a visit"),
@@ -97,7 +96,7 @@ function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): J
         <small key={kind + obstacle}>
           {KINDS[kind]}
           {t(`：${count} 项在`, `: ${count} waiting `)}
-          {WAITING_FOR[obstacle as Obstacle]}
+          {WAITING_FOR[obstacle as WaitReason]}
         </small>
       ))}
       {failedTurns > 0 && (
@@ -120,8 +119,8 @@ function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): J
 }
 
 function WorkItem({ work }: { work: RowOf<"queues/work"> }): JSX.Element {
-  const { kind, key, title, isConversation, cue, waitingFor, dueAt } = work;
-  const why = waitingFor ? t("", "waits ") + WAITING_FOR[waitingFor] : cue && CUES[cue];
+  const { kind, key, title, isConversation, cue: trigger, waitingFor, dueAt } = work;
+  const why = waitingFor ? t("", "waits ") + WAITING_FOR[waitingFor] : trigger && TRIGGERS[trigger];
   return (
     <li>
       <div class="row between">

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createOpenLive } from "../../../../adapters/bilibili/live/open.js";
-import { MINUTE, SECOND } from "../../../../src/clock.js";
+import { MINUTE, SECOND } from "../../../../src/base/clock.js";
 import { OpenPlatform } from "../../../simulators/bilibili-live-open.js";
 import { FakeClock } from "../../../support/fake-clock.js";
 import { contextFor, until } from "./stage.js";
@@ -23,12 +23,12 @@ async function stage(options = {}, isFull = false) {
     await clock.advance(3 * SECOND);
     await until(() => statuses.at(-1).state === "online");
   };
-  return { clock, platform, host: context.host, statuses, source, comesBack };
+  return { clock, platform, events: context.events, statuses, source, comesBack };
 }
 
 describe("the open platform", () => {
   it("hears chat, super chats, paid gifts and memberships, none of which can be answered", async () => {
-    const { platform, host, statuses, clock } = await stage();
+    const { platform, events, statuses, clock } = await stage();
     const account = { id: "bilibili-open:880001", name: "主播" };
     expect(statuses).toEqual([{ state: "online", account, since: clock.now() }]);
     const user = { open_id: "u1", uname: "阿一" };
@@ -40,9 +40,9 @@ describe("the open platform", () => {
     platform.emit("GUARD", { user_info: user, guard_level: 3, guard_num: 1, guard_unit: "*3天" });
     platform.emit("LIKE", user);
     platform.emit("SUPER_CHAT_DEL", { message_ids: [7] });
-    await until(() => host.recalls.length > 0);
+    await until(() => events.recalls.length > 0);
 
-    expect(host.accepted[0]).toEqual({
+    expect(events.accepted[0]).toEqual({
       chat: { kind: "live", peer: "open-880001" },
       platformId: expect.stringMatching(/^msg-/),
       sentAt: clock.now(),
@@ -50,18 +50,18 @@ describe("the open platform", () => {
       segments: [{ kind: "text", text: "晚上好" }],
       limits: { needsWindow: true },
     });
-    const shown = host.accepted.map(({ segments }) => segments.map(({ label, text }) => label ?? text).join(" "));
+    const shown = events.accepted.map(({ segments }) => segments.map(({ label, text }) => label ?? text).join(" "));
     expect(shown).toEqual(["晚上好", "¥50 加油", "小花花 ×2", "提督 ×1", "舰长 ×3天"]);
-    expect(host.recalls).toEqual([{ chat: "live:open-880001", platformId: host.accepted[1].platformId }]);
-    expect(host.badInputs).toBe(0);
+    expect(events.recalls).toEqual([{ chat: "live:open-880001", platformId: events.accepted[1].platformId }]);
+    expect(events.badInputs).toBe(0);
   });
 
   it("says whom a viewer answers, and takes the streamer for the account", async () => {
-    const { platform, host, statuses } = await stage();
+    const { platform, events, statuses } = await stage();
     platform.say("u2", "你说得对", "u1");
-    platform.say("u2", "唱一首", "host");
-    await until(() => host.accepted.length === 2);
-    expect(host.accepted.map(({ segments }) => segments[0])).toEqual([
+    platform.say("u2", "唱一首", "events");
+    await until(() => events.accepted.length === 2);
+    expect(events.accepted.map(({ segments }) => segments[0])).toEqual([
       { kind: "mention", speaker: "bilibili-open:u1" },
       { kind: "mention", speaker: statuses[0].account.id },
     ]);
@@ -78,14 +78,14 @@ describe("the open platform", () => {
   });
 
   it("keeps its session across a dropped socket, renews it, and ends it on stopping", async () => {
-    const { platform, host, clock, source, comesBack } = await stage();
+    const { platform, events, clock, source, comesBack } = await stage();
     platform.dropSockets();
     await comesBack();
     await clock.advance(17 * SECOND);
     await until(() => platform.calls.length === 2);
     await source.stop();
     expect(platform.calls).toEqual(["start 0", "heartbeat 0", "end 0"]);
-    expect(host.gaps).toMatchObject([{ chat: "live:open-880001" }]);
+    expect(events.gaps).toMatchObject([{ chat: "live:open-880001" }]);
   });
 
   it("starts again when a heartbeat finds the session expired", async () => {
@@ -97,10 +97,10 @@ describe("the open platform", () => {
   });
 
   it("starts again when told that its own session is over", async () => {
-    const { platform, host, statuses, comesBack } = await stage();
+    const { platform, events, statuses, comesBack } = await stage();
     platform.emit("INTERACTION_END", { game_id: "another" });
     platform.say("u1", "还在");
-    await until(() => host.accepted.length > 0);
+    await until(() => events.accepted.length > 0);
     expect(statuses).toHaveLength(1);
     platform.emit("INTERACTION_END", { game_id: platform.session });
     platform.session = undefined;

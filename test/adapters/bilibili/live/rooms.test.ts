@@ -1,15 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE, SECOND } from "../../../../src/clock.js";
+import { HOUR, MINUTE, SECOND } from "../../../../src/base/clock.js";
 import { command, packet } from "../../../simulators/bilibili-live-wire.js";
 import { passUntil, ROOM, stage, until } from "./stage.js";
 
 describe("hearing a room", () => {
   it("names the chat by the real id, and gives each message the room's length and a short window", async () => {
-    const { live, host, clock, settle } = await stage({ prepare: (live) => Object.assign(live, { maxLength: 30 }) });
+    const { live, events, clock, settle } = await stage({ prepare: (live) => Object.assign(live, { maxLength: 30 }) });
     const viewer = { uid: 9007199254740993n, name: "河\n边" };
     const id = live.say(viewer, "在吗", { replyTo: 20001, cmd: "DANMU_MSG:4:0:2:2:2:0" });
     await settle();
-    expect(host.accepted).toEqual([
+    expect(events.accepted).toEqual([
       {
         chat: ROOM,
         platformId: id,
@@ -27,25 +27,25 @@ describe("hearing a room", () => {
   });
 
   it("reads every framing, and gives a repeated command the same id", async () => {
-    const { live, host, settle } = await stage();
+    const { live, events, settle } = await stage();
     const framings = ["plain", "zlib", "brotli", "nested", "split"];
     live.duplicates = true;
     for (const framing of framings) Object.assign(live, { framing }).say(31, framing);
     await settle();
-    expect(host.accepted).toHaveLength(10);
-    expect(host.texts()).toEqual(framings);
-    expect(host.badInputs).toBe(0);
+    expect(events.accepted).toHaveLength(10);
+    expect(events.texts()).toEqual(framings);
+    expect(events.badInputs).toBe(0);
   });
 
   it("keeps two rooms apart", async () => {
-    const { live, host } = await stage({ rooms: ["88", "7"], prepare: (live) => live.rooms.set("7", 7) });
+    const { live, events } = await stage({ rooms: ["88", "7"], prepare: (live) => live.rooms.set("7", 7) });
     live.say(31, "这边", { room: 7 });
-    await until(() => host.accepted.length > 0);
-    expect(host.accepted.map(({ chat }) => chat.peer)).toEqual(["7"]);
+    await until(() => events.accepted.length > 0);
+    expect(events.accepted.map(({ chat }) => chat.peer)).toEqual(["7"]);
   });
 
   it("addresses super chats, paid gifts and memberships to the persona, once each", async () => {
-    const { live, host, clock, settle } = await stage();
+    const { live, events, clock, settle } = await stage();
     const id = live.superChat(31, "唱首歌", 30);
     live.gift(32, "小花花", 3);
     live.gift(33, "牛哇", 200, { isPacked: true });
@@ -57,7 +57,7 @@ describe("hearing a room", () => {
     live.deleteSuperChat(id);
     await settle();
     const gift = (label) => [{ kind: "media", media: "gift", label }];
-    expect(host.accepted.map(({ speaker, segments }) => [speaker.id, segments])).toEqual([
+    expect(events.accepted.map(({ speaker, segments }) => [speaker.id, segments])).toEqual([
       [
         "bilibili:31",
         [
@@ -69,63 +69,63 @@ describe("hearing a room", () => {
       ["bilibili:33", gift("牛哇 ×200")],
       ["bilibili:35", gift("舰长 ×1")],
     ]);
-    for (const message of host.accepted) {
+    for (const message of events.accepted) {
       expect(message).toMatchObject({ isAddressed: true, window: { closesAt: clock.now() + 10 * MINUTE } });
     }
-    expect(host.recalls[0]).toEqual({ chat: "live:880001", platformId: host.accepted[0].platformId });
-    expect(host.badInputs).toBe(0);
+    expect(events.recalls[0]).toEqual({ chat: "live:880001", platformId: events.accepted[0].platformId });
+    expect(events.badInputs).toBe(0);
   });
 
   it("loses only the bad packet or command, and counts no more than ten a second", async () => {
-    const { live, host, settle } = await stage();
+    const { live, events, settle } = await stage();
     const good = (text) => command(live.danmaku(31, text).command);
     live.sendRaw(Buffer.concat([command("{oops"), good("一"), packet(5, 3, "not brotli"), good("二")]));
     await settle();
-    expect([host.texts(), host.badInputs]).toEqual([["一", "二"], 2]);
+    expect([events.texts(), events.badInputs]).toEqual([["一", "二"], 2]);
     live.push(Array(100).fill({ cmd: "DANMU_MSG", info: null }));
     await settle();
-    expect([host.badInputs, live.joins]).toEqual([10, 1]);
+    expect([events.badInputs, live.joins]).toEqual([10, 1]);
   });
 
   it("drops masked chat, has the login checked once, and joins afresh if masking lasts", async () => {
-    const { live, host, site, clock, settle } = await stage();
+    const { live, events, site, clock, settle } = await stage();
     live.masks = true;
     live.say(31, "我是谁");
     live.say(32, "我又是谁");
     await settle();
-    expect(host.accepted).toEqual([]);
+    expect(events.accepted).toEqual([]);
     expect(site.doubtLogin).toHaveBeenCalledOnce();
-    expect(host.alerts.get("live-masked:88").fix.en).toContain("login bilibili");
+    expect(events.alerts.get("live-masked:88").fix.en).toContain("login bilibili");
 
     clock.jump(5 * MINUTE);
     live.say(31, "还是不知道");
-    await passUntil(clock, () => host.gaps.length === 1);
+    await passUntil(clock, () => events.gaps.length === 1);
     live.masks = false;
     clock.jump(5 * MINUTE);
     live.say(31, "是我");
     await settle();
-    expect([host.texts(), host.alerts.size]).toEqual([["是我"], 0]);
+    expect([events.texts(), events.alerts.size]).toEqual([["是我"], 0]);
   });
 });
 
 describe("staying in a room", () => {
   it("keeps a socket whose heartbeats are answered", async () => {
-    const { live, clock, host, settle } = await stage();
+    const { live, clock, events, settle } = await stage();
     for (const beats of [2, 3, 4]) {
       await settle();
       await clock.advance(30 * SECOND);
       await until(() => live.heartbeats === beats);
     }
-    expect([live.joins, host.badInputs]).toEqual([1, 0]);
+    expect([live.joins, events.badInputs]).toEqual([1, 0]);
   });
 
   it("leaves a silent socket, records the gap, and does not announce itself again", async () => {
-    const { live, clock, host, settle } = await stage();
+    const { live, clock, events, settle } = await stage();
     await settle();
     const from = clock.now();
     live.fallSilent();
-    await passUntil(clock, () => host.gaps.length > 0);
-    expect(host.gaps).toEqual([{ chat: "live:880001", from, to: expect.toSatisfy((to) => to >= from + MINUTE) }]);
+    await passUntil(clock, () => events.gaps.length > 0);
+    expect(events.gaps).toEqual([{ chat: "live:880001", from, to: expect.toSatisfy((to) => to >= from + MINUTE) }]);
     expect(live.calls.slice(0, 4)).toEqual(["get_info", "getInfoByUser", "getDanmuInfo", "getDanmuInfo"]);
   });
 
@@ -137,22 +137,22 @@ describe("staying in a room", () => {
   });
 
   it("backs off from a room that stays down, and alerts until it is back", async () => {
-    const { live, clock, host } = await stage();
+    const { live, clock, events } = await stage();
     const from = clock.now();
     live.isDown = true;
     live.dropSockets();
-    await passUntil(clock, () => host.alerts.has("live-down:88"));
+    await passUntil(clock, () => events.alerts.has("live-down:88"));
     expect(clock.now() - from).toBeGreaterThanOrEqual(5 * MINUTE);
     expect(live.calls.filter((call) => call === "getDanmuInfo").length).toBeLessThanOrEqual(9);
     live.isDown = false;
-    await passUntil(clock, () => host.alerts.size === 0);
+    await passUntil(clock, () => events.alerts.size === 0);
     expect(live.joins).toBe(2);
   });
 
   it("says at once that a room does not exist, leaves it alone, and takes the alert away on stopping", async () => {
-    const { live, clock, host, surface } = await stage({ rooms: ["404"], joins: false });
-    await until(() => host.alerts.size > 0);
-    expect(host.alerts.get("live-down:404").problem).toMatchObject({
+    const { live, clock, events, surface } = await stage({ rooms: ["404"], joins: false });
+    await until(() => events.alerts.size > 0);
+    expect(events.alerts.get("live-down:404").problem).toMatchObject({
       code: "bilibili.live.roomDown",
       zh: "收不到直播间 404 的消息：这个直播间不存在。",
       en: "Live room 404 cannot be heard: there is no such room.",
@@ -160,43 +160,43 @@ describe("staying in a room", () => {
     await clock.advance(20 * MINUTE);
     await surface.stop();
     await clock.advance(HOUR);
-    expect([live.calls, host.alerts.size]).toEqual([["get_info"], 0]);
+    expect([live.calls, events.alerts.size]).toEqual([["get_info"], 0]);
   });
 });
 
 describe("when the store cannot keep up", () => {
   it("stops reading, is not taken for a silent socket, and stores all in order afterwards", async () => {
-    const { live, host, clock, settle } = await stage();
-    const release = host.lock();
+    const { live, events, clock, settle } = await stage();
+    const release = events.lock();
     const texts = Array.from({ length: 1500 }, (_, index) => `第${index}条`);
     live.framing = "plain";
     for (const text of texts) live.say(31, text);
-    await until(() => host.waiting >= 256);
+    await until(() => events.waiting >= 256);
     await clock.advance(2 * MINUTE);
     await until(() => live.heartbeats === 5);
-    expect(host.waiting).toBe(256);
+    expect(events.waiting).toBe(256);
     release();
     await settle();
-    expect(host.texts()).toEqual(texts);
+    expect(events.texts()).toEqual(texts);
     expect(live.joins).toBe(1);
   });
 
   it("keeps what a full disk rejects, and stores it in order once there is room", async () => {
-    const { live, host, clock, logged } = await stage();
-    host.diskFull = true;
+    const { live, events, clock, logged } = await stage();
+    events.diskFull = true;
     live.superChat(31, "别丢");
     await until(() => logged.some(({ cause }) => cause === "SQLITE_FULL"));
     live.say(32, "后来的");
     await clock.advance(25 * SECOND);
-    host.diskFull = false;
-    await passUntil(clock, () => host.accepted.length === 2);
-    expect(host.texts()).toEqual(["别丢", "后来的"]);
+    events.diskFull = false;
+    await passUntil(clock, () => events.accepted.length === 2);
+    expect(events.texts()).toEqual(["别丢", "后来的"]);
   });
 
   it("gives up on one message that alone is always rejected", async () => {
-    const { live, host, clock, logged, settle } = await stage();
-    const accept = host.accept;
-    host.accept = (message) => (message.speaker.id === "bilibili:13" ? Promise.reject(new Error()) : accept(message));
+    const { live, events, clock, logged, settle } = await stage();
+    const accept = events.accept;
+    events.accept = (message) => (message.speaker.id === "bilibili:13" ? Promise.reject(new Error()) : accept(message));
     live.say(13, "存不下");
     await passUntil(clock, () => {
       live.say(31, "别的");
@@ -204,16 +204,16 @@ describe("when the store cannot keep up", () => {
     });
     live.say(31, "不用等");
     await settle();
-    expect(host.texts().at(-1)).toBe("不用等");
+    expect(events.texts().at(-1)).toBe("不用等");
   });
 
   it("hands over all that it has received before it stops", async () => {
-    const { live, host, surface } = await stage();
-    const release = host.lock();
+    const { live, events, surface } = await stage();
+    const release = events.lock();
     live.push(Array(256).fill(live.danmaku(32, "刷屏").command));
     live.say(31, "最后一句");
-    await until(() => host.waiting > 0);
-    const stored = surface.stop().then(() => host.texts());
+    await until(() => events.waiting > 0);
+    const stored = surface.stop().then(() => events.texts());
     await until(() => live.listeners === 0);
     release();
     expect(await stored).toEqual(["刷屏", "最后一句"]);
@@ -222,25 +222,25 @@ describe("when the store cannot keep up", () => {
 
 describe("sending a danmaku", () => {
   it("has the same id in its receipt and its echo, which is never input", async () => {
-    const { live, host, send, settle } = await stage();
+    const { live, events, send, settle } = await stage();
     live.echoesFirst = true;
     const outcome = await send("a&b=c\n晚上好");
     await settle();
     expect(live.posted).toMatchObject([{ room: "880001", text: "a&b=c 晚上好", replyTo: null }]);
     expect(outcome).toEqual({ kind: "sent", platformId: live.posted[0].id });
-    expect(host.echoes).toMatchObject([{ chat: ROOM, platformId: live.posted[0].id }]);
-    expect(host.accepted).toEqual([]);
+    expect(events.echoes).toMatchObject([{ chat: ROOM, platformId: live.posted[0].id }]);
+    expect(events.accepted).toEqual([]);
   });
 
   it("replies to a viewer only when the bubble quotes or mentions one", async () => {
-    const { live, host, send, settle } = await stage();
+    const { live, events, send, settle } = await stage();
     const id = live.say(31, "问个事");
     live.superChat(32, "加油");
     await settle();
-    const [chat, paid] = host.accepted.map(({ window }) => ({ handle: window.handle, number: 1 }));
+    const [chat, paid] = events.accepted.map(({ window }) => ({ handle: window.handle, number: 1 }));
     await send("一", { window: chat });
     await send("二", { window: chat, quotes: id });
-    await send("三", { window: paid, quotes: host.accepted[1].platformId });
+    await send("三", { window: paid, quotes: events.accepted[1].platformId });
     await send("四", { window: chat, mentions: ["qq:5", "bilibili:33"] });
     await send("五", { window: paid, quotes: id });
     expect(live.posted.map(({ replyTo, replyToId }) => [replyTo, replyToId])).toEqual([
@@ -277,15 +277,15 @@ describe("sending a danmaku", () => {
   });
 
   it("is proved by its echo when the answer is lost", async () => {
-    const { live, host, send } = await stage();
+    const { live, events, send } = await stage();
     live.faultNextSend("store-then-drop");
     expect((await send("到了吗")).kind).toBe("unknown");
-    await until(() => host.echoes.length > 0);
-    expect(host.echoes).toMatchObject([{ platformId: live.posted[0].id, segments: [{ text: "到了吗" }] }]);
+    await until(() => events.echoes.length > 0);
+    expect(events.echoes).toMatchObject([{ platformId: live.posted[0].id, segments: [{ text: "到了吗" }] }]);
   });
 
   it("is proved by the history, but not by a viewer's words, other words or an old danmaku", async () => {
-    const { live, host, clock, surface, send } = await stage();
+    const { live, events, clock, surface, send } = await stage();
     live.danmaku(20001, "到了吗");
     clock.jump(2 * MINUTE);
     live.danmaku(31, "到了吗");
@@ -293,25 +293,25 @@ describe("sending a danmaku", () => {
     live.faultNextSend("store-quietly");
     await send("到了吗");
     await surface.seekProof({ bubble: 1, chat: ROOM, text: "到了吗", mentions: [] }, clock.now());
-    expect(host.echoes).toMatchObject([{ platformId: live.posted[0].id, sentAt: clock.now(), fromHistory: true }]);
+    expect(events.echoes).toMatchObject([{ platformId: live.posted[0].id, sentAt: clock.now(), fromHistory: true }]);
   });
 
   it("keeps quiet for an hour when muted, for another if still refused, and no longer once it is heard", async () => {
-    const { live, host, clock, send, settle } = await stage();
+    const { live, events, clock, send, settle } = await stage();
     live.mute(31);
     await settle();
-    expect(host.silences.size).toBe(0);
+    expect(events.silences.size).toBe(0);
     live.mute();
     await settle();
-    expect(host.silences.get("live:880001")).toBe(clock.now() + HOUR);
-    expect([...host.alerts.keys()]).toEqual(["live-muted:880001"]);
+    expect(events.silences.get("live:880001")).toBe(clock.now() + HOUR);
+    expect([...events.alerts.keys()]).toEqual(["live-muted:880001"]);
 
     clock.jump(HOUR);
     expect((await send("能说了吗")).kind).toBe("refused");
-    expect(host.silences.get("live:880001")).toBe(clock.now() + HOUR);
+    expect(events.silences.get("live:880001")).toBe(clock.now() + HOUR);
 
     live.say(20001, "我用手机发的");
     await settle();
-    expect([host.silences.size, host.alerts.size]).toEqual([0, 0]);
+    expect([events.silences.size, events.alerts.size]).toEqual([0, 0]);
   });
 });

@@ -5,10 +5,10 @@ import { stringify } from "lossless-json";
 import { onTestFinished, vi } from "vitest";
 import { parseExact } from "../../../../adapters/bilibili/json.js";
 import { createRooms } from "../../../../adapters/bilibili/live/rooms.js";
-import { verbatim } from "../../../../src/text.js";
+import { verbatim } from "../../../../src/base/text.js";
 import { LiveRooms } from "../../../simulators/bilibili-live.js";
 import { FakeClock } from "../../../support/fake-clock.js";
-import { RecordingHost } from "../../../support/recording-host.js";
+import { RecordingEvents } from "../../../support/recording-events.js";
 
 export const ROOM = { kind: "live", peer: "880001" };
 
@@ -18,7 +18,7 @@ export function contextFor(origin, clock) {
   const logged = [];
   const write = (fields, message) => logged.push({ ...fields, message });
   const log = { debug: write, info: write, warn: write, error: write };
-  return { id: "bilibili", host: new RecordingHost(), clock, log, origin, logged };
+  return { id: "bilibili", events: new RecordingEvents(), clock, log, origin, logged };
 }
 
 /** Moves the clock a second at a time, with turns of the event loop in between for the sockets. */
@@ -53,7 +53,7 @@ export async function stage({ rooms = ["88"], prepare = (_live) => {}, joins = t
     doubtLogin: vi.fn(),
   };
   const context = contextFor(`http://127.0.0.1:${server.address().port}`, clock);
-  const { host, logged } = context;
+  const { events, logged } = context;
   const surface = createRooms(context, site, rooms);
   onTestFinished(async () => {
     await surface.stop();
@@ -68,8 +68,8 @@ export async function stage({ rooms = ["88"], prepare = (_live) => {}, joins = t
   const settle = async () => {
     const id = 1e9 + marks++;
     live.deleteSuperChat(id);
-    await until(() => host.recalls.at(-1)?.platformId === `paid-${id}`);
+    await until(() => events.recalls.at(-1)?.platformId === `paid-${id}`);
   };
   const send = (text, more = {}) => surface.send({ bubble: 1, chat: ROOM, text, mentions: [], ...more });
-  return { clock, live, site, host, logged, surface, settle, send };
+  return { clock, live, site, events, logged, surface, settle, send };
 }

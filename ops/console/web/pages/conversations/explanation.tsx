@@ -8,7 +8,7 @@ import { linkTo } from "../../place.js";
 import { CallItem, JsonFold } from "./calls.js";
 import { BubbleLine, Words } from "./lines.js";
 import { plansOf } from "./plans.js";
-import { ADDRESSED, CUES, verdictOf } from "./words.js";
+import { ADDRESSED, TRIGGERS, verdictOf } from "./words.js";
 
 type Turn = Result<"conversations/turn">;
 
@@ -122,13 +122,13 @@ function Outcome({ turn }: { turn: Turn }): JSX.Element {
   );
 }
 
-function Opening({ turn: { cues, pending, earlier } }: { turn: Turn }): JSX.Element {
+function Opening({ turn: { cues: triggers, pending, earlier } }: { turn: Turn }): JSX.Element {
   return (
     <Part title={t("起因", "What opened it")}>
-      {cues.map((cue) => (
-        <p key={cue.kind}>
-          {CUES[cue.kind]}
-          {cue.kind === "check" && cue.note && <bdi class="muted"> · {cue.note}</bdi>}
+      {triggers.map((trigger) => (
+        <p key={trigger.kind}>
+          {TRIGGERS[trigger.kind]}
+          {trigger.kind === "check" && trigger.note && <bdi class="muted"> · {trigger.note}</bdi>}
         </p>
       ))}
       {pending.map((message) => (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ToldBubble, ToldMessage } from "../../../../../src/inbox/retelling.js";
+import type { ToldBubble, ToldMessage } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { act } from "../../api.js";
 import { t } from "../../language.js";

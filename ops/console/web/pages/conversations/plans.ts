@@ -1,4 +1,4 @@
-import type { Outline } from "../../../../../src/turn/explain.js";
+import type { Outline } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 

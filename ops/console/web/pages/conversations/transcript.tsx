@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Outline } from "../../../../../src/turn/explain.js";
+import type { Outline } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
@@ -9,7 +9,7 @@ import { kindOf } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 import { BubbleLine, MessageLine } from "./lines.js";
-import { CUES, titleOf, verdictOf } from "./words.js";
+import { TRIGGERS, titleOf, verdictOf } from "./words.js";
 
 /** `turn` is the one being explained, if any. */
 export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Element {
@@ -78,7 +78,7 @@ interface MarkerProps {
 
 function Marker({ conversation, turn, isCurrent }: MarkerProps): JSX.Element {
   const [verdict, tone] = verdictOf(turn);
-  const notes = [...turn.cues.map(({ kind }) => CUES[kind]), turn.decision?.replyPlan.reason].filter(Boolean);
+  const notes = [...turn.cues.map(({ kind }) => TRIGGERS[kind]), turn.decision?.replyPlan.reason].filter(Boolean);
   return (
     <li class="talk-marker">
       <a href={linkTo("conversations", { id: conversation, turn: turn.id })} aria-current={isCurrent || undefined}>

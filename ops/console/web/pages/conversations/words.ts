@@ -1,9 +1,7 @@
-import type { BubbleState } from "../../../../../src/connector/port.js";
-import type { Addressed } from "../../../../../src/inbox/addressing.js";
-import type { NamedSegment, Unsettled } from "../../../../../src/inbox/retelling.js";
-import type { MediaKind } from "../../../../../src/inbox/segment.js";
-import type { Cue } from "../../../../../src/plans/agenda.js";
-import type { Outline } from "../../../../../src/turn/explain.js";
+import type { MediaKind } from "../../../../../src/base/index.js";
+import type { Addressed, Trigger } from "../../../../../src/chat/index.js";
+import type { BubbleState } from "../../../../../src/ports/index.js";
+import type { NamedSegment, Outline, Unsettled } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 import type { Tone } from "../../parts/layout.js";
@@ -74,7 +72,7 @@ export const UNSETTLED: Record<Unsettled, string> = {
   ),
 };
 
-export const CUES: Record<Cue["kind"], string> = {
+export const TRIGGERS: Record<Trigger["kind"], string> = {
   check: t("它自己定的时间到了", "A timer of its own"),
   waited: t("等的时间到了", "Its wait ran out"),
   visit: t("它想过来看看", "It chose to look in"),

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { GraphNode } from "../../../../../src/memory/graph.js";
+import type { GraphNode } from "../../../../../src/reports/index.js";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { Card, Loaded } from "../../parts/layout.js";

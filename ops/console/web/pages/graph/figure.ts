@@ -11,7 +11,7 @@ import {
   MeshLambertMaterial,
   SphereGeometry,
 } from "three";
-import type { GraphEdge, GraphNode } from "../../../../../src/memory/graph.js";
+import type { GraphEdge, GraphNode } from "../../../../../src/reports/index.js";
 import { EDGES, isThere, lookOf, type Moment } from "./looks.js";
 
 /** The layout moves it. */

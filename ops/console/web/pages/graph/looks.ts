@@ -1,4 +1,4 @@
-import type { GraphEdge, GraphNode } from "../../../../../src/memory/graph.js";
+import type { GraphEdge, GraphNode } from "../../../../../src/reports/index.js";
 import { t } from "../../language.js";
 
 interface Look {

@@ -1,6 +1,6 @@
 import ForceGraph3D, { type ForceGraph3DInstance } from "3d-force-graph";
 import type { Mesh } from "three";
-import type { Graph, GraphNode } from "../../../../../src/memory/graph.js";
+import type { Graph, GraphNode } from "../../../../../src/reports/index.js";
 import { type Dot, Figure } from "./figure.js";
 import { type Moment, nameOf } from "./looks.js";
 import { paletteOf } from "./palette.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Graph, GraphNode } from "../../../../../src/memory/graph.js";
+import type { Graph, GraphNode } from "../../../../../src/reports/index.js";
 import { t } from "../../language.js";
 import { Empty } from "../../parts/layout.js";
 import type { Moment } from "./looks.js";

@@ -1,5 +1,5 @@
 import type { ForceGraph3DInstance } from "3d-force-graph";
-import type { GraphEdge, GraphNode } from "../../../../../src/memory/graph.js";
+import type { GraphEdge, GraphNode } from "../../../../../src/reports/index.js";
 import type { Dot } from "./figure.js";
 import { isThere, type Moment, nameOf } from "./looks.js";
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Document } from "../../../../../src/memory/records.js";
+import type { Document } from "../../../../../src/memory/index.js";
 import { type Input, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { Card, Empty, Loaded } from "../../parts/layout.js";

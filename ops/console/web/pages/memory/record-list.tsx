@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { MemoryRecord } from "../../../../../src/memory/records.js";
+import type { MemoryRecord } from "../../../../../src/memory/index.js";
 import { t } from "../../language.js";
 import { Badge } from "../../parts/layout.js";
 import { ConversationLink, kindOf, SpeakerLink } from "../../parts/names.js";

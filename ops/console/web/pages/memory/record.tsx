@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { MemoryRecord } from "../../../../../src/memory/records.js";
+import type { MemoryRecord } from "../../../../../src/memory/index.js";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";

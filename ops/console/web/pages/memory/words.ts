@@ -1,7 +1,7 @@
-import type { Election } from "../../../../../src/inner/feelings.js";
-import type { Reach } from "../../../../../src/memory/browse.js";
-import type { Forgotten } from "../../../../../src/memory/forget.js";
-import type { Document, LogRow, MemoryRecord } from "../../../../../src/memory/records.js";
+import type { Choice } from "../../../../../src/features/feelings/index.js";
+import type { Forgotten } from "../../../../../src/forget/index.js";
+import type { Document, LogRow, MemoryRecord } from "../../../../../src/memory/index.js";
+import type { Reach } from "../../../../../src/reports/index.js";
 import { t } from "../../language.js";
 
 type WordsFor<Field extends keyof MemoryRecord> = Record<Extract<MemoryRecord[Field], string>, string>;
@@ -58,7 +58,7 @@ export const LOGGED: Record<LogRow["action"], string> = {
   forgotten: t("忘记", "Forgotten"),
 };
 
-export const TENDINGS: Record<Exclude<Election["action"], "feel">, string> = {
+export const TENDINGS: Record<Exclude<Choice["action"], "feel">, string> = {
   pin: t("记在心上", "Pinned"),
   silence: t("不再提起", "Silenced"),
   refocus: t("重新留意", "Turned to"),

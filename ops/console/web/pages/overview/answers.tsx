@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Use } from "../../../../../src/figures/figures.js";
-import type { Quality } from "../../../../../src/model/answer.js";
+import type { Quality } from "../../../../../src/model/index.js";
+import type { Use } from "../../../../../src/reports/index.js";
 import { t } from "../../language.js";
 import { Card } from "../../parts/layout.js";
 import { exact } from "./numbers.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useContext, useMemo, useRef } from "preact/hooks";
-import type { Use } from "../../../../../src/figures/figures.js";
+import type { Use } from "../../../../../src/reports/index.js";
 import { type Input, type Result, useRead } from "../../api.js";
 import { LOCALE, t } from "../../language.js";
 import { Card, Loaded, Notice, Tabs } from "../../parts/layout.js";

@@ -1,4 +1,4 @@
-import type { Use } from "../../../../../src/figures/figures.js";
+import type { Use } from "../../../../../src/reports/index.js";
 import { LOCALE, t } from "../../language.js";
 
 export const UNKNOWN: string = t("未知", "unknown");

@@ -1,7 +1,7 @@
-import type { Obstacle } from "../../../../../src/work/rows.js";
+import type { WaitReason } from "../../../../../src/store/index.js";
 import { t } from "../../language.js";
 
-export const WAITING_FOR: Record<Obstacle, string> = {
+export const WAITING_FOR: Record<WaitReason, string> = {
   offline: t("等账号上线", "for the account to come online"),
   silenced: t("等禁言结束", "for a mute to end"),
   model: t("等可用的模型", "for a model"),

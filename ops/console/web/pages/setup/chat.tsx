@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import type { Standing } from "../../../../../src/turn/glance.js";
-import type { Obstacle } from "../../../../../src/work/rows.js";
+import type { ChatState } from "../../../../../src/reports/index.js";
+import type { WaitReason } from "../../../../../src/store/index.js";
 import type { ForPage } from "../../../wording.js";
 import { act, useRead } from "../../api.js";
 import { t } from "../../language.js";
@@ -11,7 +11,7 @@ import { Frame } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 
 const LATER = t("它打算过一会儿再回。", "It will answer later.");
-const WAITING: Partial<Record<Obstacle, string>> = {
+const WAITING: Partial<Record<WaitReason, string>> = {
   sleep: t(
     "它睡着了，醒来才会回。可以在总览页叫醒它。",
     "It is asleep, and will answer when it wakes. The Overview can wake it.",
@@ -35,7 +35,7 @@ function Outcome({
   standing,
   conversation,
 }: {
-  standing: ForPage<Standing>;
+  standing: ForPage<ChatState>;
   conversation: string;
 }): JSX.Element | null {
   const why = "turn" in standing && (

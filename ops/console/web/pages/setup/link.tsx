@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { EXPIRED, NOT_LOGGED_IN, PAUSED } from "../../../../../adapters/bilibili/problems.js";
 import { nobodyConnected, WRONG_TOKEN } from "../../../../../adapters/onebot/problems.js";
-import type { Fault as Known } from "../../../../../src/text.js";
+import type { Fault as Known } from "../../../../../src/base/index.js";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";

@@ -1,0 +1,47 @@
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { t, UserError } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
+import type { JournalEntry } from "../../src/store/index.js";
+
+const FILE = "journal.jsonl";
+
+/** Each entry begins a new line, so that one which a crash cut short cannot spoil the next. */
+export function journalIn(folder: string): (entry: JournalEntry) => void {
+  return (entry) => appendFileSync(join(folder, FILE), `\n${JSON.stringify(entry)}`, { mode: 0o600, flush: true });
+}
+
+const forgettable = z.union([
+  z.object({ person: z.string() }),
+  z.object({ record: z.int(), createdAt: z.int(), conversation: z.string(), sources: z.array(z.string()) }),
+  z.object({ conversation: z.string(), message: z.string(), sentAt: z.int() }),
+  // Strict, so that a damaged entry of another kind is never taken for a whole conversation.
+  z.strictObject({ conversation: z.string() }),
+]);
+
+const at = z.int();
+const entrySchema = z.union([
+  z.object({ at, forget: forgettable }),
+  z.object({ at, muted: z.boolean() }),
+  z.object({ at, optedOut: z.boolean(), connector: z.string(), peer: z.string() }),
+  z.object({ at, unlinked: z.string() }),
+]);
+
+/** A line that is not JSON was cut short, and its change never committed. */
+export function readJournal(folder: string): JournalEntry[] {
+  const file = join(folder, FILE);
+  const lines = existsSync(file) ? new TextDecoder().decode(readFileSync(file)).split("\n") : [];
+  return lines.flatMap((line, index) => {
+    const value = parseJson(line);
+    const entry = entrySchema.safeParse(value).data;
+    if (value !== undefined && !entry)
+      throw new UserError(
+        t(
+          `${file} 第 ${index + 1} 行不是这个版本认识的记录。`,
+          `${file}, line ${index + 1}, is not an entry that this version knows.`,
+        ),
+      );
+    return entry ?? [];
+  });
+}

@@ -1,0 +1,28 @@
+import { type Language, type Text, UserError, verbatim } from "../../src/base/index.js";
+
+/** Intl reads LC_ALL, LC_MESSAGES and LANG, but on Windows only the regional format, so LC_ALL is read here too. */
+const LANGUAGE: Language = /^zh/i.test(process.env.LC_ALL || new Intl.Collator().resolvedOptions().locale)
+  ? "zh"
+  : "en";
+
+/** In the system's language. Only for the operator's screen: never for a log, a file or JSON. */
+export function local(text: Text): string {
+  return text[LANGUAGE];
+}
+
+export function print(...lines: Text[]): void {
+  console.log(lines.map(local).join("\n"));
+}
+
+export function printError(...lines: Text[]): void {
+  console.error(lines.map(local).join("\n"));
+}
+
+/** Each text in it is its English. */
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2));
+}
+
+export function textOfError(error: unknown): Text {
+  return error instanceof UserError ? error.text : verbatim((error as Error).message);
+}

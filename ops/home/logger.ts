@@ -1,0 +1,18 @@
+import { pino } from "pino";
+import type { Config } from "../../config/load.js";
+import type { Log } from "../../src/ports/index.js";
+
+/** Lines for people on a terminal, and JSON for anything else. */
+export async function createLog(level: Config["logLevel"], isForPeople: boolean = process.stdout.isTTY): Promise<Log> {
+  process.stdout.on("error", () => {}); // a closed pipe must not end the bridge in mid-call
+  if (!isForPeople) return pino<never>({ level, base: { pid: process.pid } }, process.stdout);
+  const { default: pretty } = await import("pino-pretty");
+  // Through process.stdout, which alone writes Chinese correctly on a Windows console.
+  const options = {
+    destination: process.stdout,
+    singleLine: true,
+    translateTime: "SYS:HH:MM:ss",
+    colorize: process.stdout.isTTY === true,
+  };
+  return pino<never>({ level, base: null }, pretty(options));
+}

@@ -1,0 +1,38 @@
+import type { Config } from "../../config/load.js";
+import { defineTexts, systemClock, type Text, t } from "../../src/base/index.js";
+import type { Tool } from "../../src/hooks/index.js";
+import type { Alert } from "../../src/ports/index.js";
+
+const TEXTS = defineTexts("toolbox", {
+  unreached: (name: string, why: Text) =>
+    t(
+      `连不上 MCP 服务器 ${name}，它的工具暂时不可用。${why.zh}`,
+      `The MCP server ${name} cannot be reached, so its tools are not offered. ${why}`,
+    ),
+  check: (name: string) =>
+    t(`请检查 mcp.${name}。每分钟会重试一次。`, `Check mcp.${name}. It is tried again each minute.`),
+});
+
+export interface Toolbox {
+  tools(): Tool[];
+  close(): Promise<void>;
+}
+
+/** Connects to the config's MCP servers in the background. The SDK is loaded only if there are any. */
+export async function openToolbox(
+  { mcp }: Config,
+  setAlert: (cause: string, alert: Omit<Alert, "cause"> | null) => Promise<void>,
+): Promise<Toolbox> {
+  if (Object.keys(mcp).length === 0) return { tools: () => [], close: async () => {} };
+  const { McpServer } = await import("../../adapters/mcp/servers.js");
+  const servers = Object.entries(mcp).map(([name, options]) => {
+    const report = (why: Text | null): Promise<void> =>
+      setAlert(`mcp:${name}`, why && { problem: TEXTS.unreached(name, why), fix: TEXTS.check(name) });
+    return new McpServer(name, options, systemClock, (why) => void report(why).catch(() => {}));
+  });
+  for (const server of servers) void server.connect();
+  return {
+    tools: () => servers.flatMap(({ tools }) => tools),
+    close: () => Promise.allSettled(servers.map((server) => server.close())).then(() => {}),
+  };
+}

@@ -1,0 +1,30 @@
+/** JSON leaves these as they are, yet a model may read them as the end of a line. */
+const LINE_BREAKS = /[\u0085\u2028\u2029]/g;
+
+/** Someone's text as data: it can close neither its quotes nor its line, so it cannot pose as another speaker or as us. */
+export function quote(text: string): string {
+  return JSON.stringify(text).replace(LINE_BREAKS, "\\n");
+}
+
+/** At most `length` UTF-16 units, and never half a character. */
+export function prefixOf(text: string, length: number): string {
+  return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
+}
+
+export function quoteShort(text: string, length: number): string {
+  return quote(text.length > length ? `${prefixOf(text, length)}…` : text);
+}
+
+/** The longest start of `text`, or near it, that takes at most `bytes` once quoted. */
+export function prefixWithin(text: string, bytes: number): string {
+  let prefix = prefixOf(text, Math.max(bytes, 0));
+  while (prefix && Buffer.byteLength(quote(prefix)) > bytes) prefix = prefixOf(prefix, Math.floor(prefix.length * 0.9));
+  return prefix;
+}
+
+/** Errs high for most tokenizers: one token for a Chinese character or three letters. */
+export const BYTES_PER_TOKEN = 3;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}

@@ -1,0 +1,159 @@
+import type { SpeakerId } from "../base/segment.js";
+import type { Chat, ChatLimits } from "../ports/connector.js";
+import type { Settings } from "../ports/settings.js";
+import { onlyRow, statement } from "../store/statement.js";
+import type { Flag, Session, WorkKind } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { requestWork } from "../store/work.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    conversations: Conversation;
+  }
+}
+
+/** The row that self turns keep their plans in. It has no connector and no messages. */
+export const SELF = "self";
+
+export interface Conversation {
+  /** `<connector>:<kind>:<peer>` */
+  id: string;
+  kind: Chat["kind"] | typeof SELF;
+  peer: string;
+  /** Whom a private chat is with. Its `title` is their name. */
+  speaker: SpeakerId | null;
+  connector: string;
+  title: string | null;
+  /** What the account is called here: its group card. */
+  selfName: string | null;
+  silencedUntil: number;
+  /** When the first message that no turn has seen arrived. */
+  burstStartedAt: number | null;
+  /** When the burst will have settled, unless more comes. */
+  quietAt: number;
+  /** The id of the newest addressed message. */
+  lastAddressed: number;
+  /** JSON: when each recently answered speaker was answered. */
+  answered: string;
+  /** The turn that is under way, or that failed. */
+  turn: number | null;
+  /** The first message of the prompt's history. It moves in blocks. */
+  historyFromAt: number;
+  historyFromId: number;
+  /** Messages up to this id have passed the provider's moderation. */
+  clearedThrough: number;
+  /** Moderation refusals since the last good turn. */
+  moderated: number;
+  /** JSON: `Schedule`. */
+  agenda: string;
+  /** The persona's timers that have fired since it was last addressed. */
+  timers: number;
+  /** Times that it has written first since then. */
+  unanswered: number;
+  /** Messages among others since the last turn. */
+  chatter: number;
+  /** Its person has asked not to be written to first. */
+  optedOut: Flag;
+  /** How many of its messages have been indexed. */
+  indexed: number;
+  /** When the visit that is still open began, and how many turns it has had. */
+  visitFrom: number | null;
+  visitTurns: number;
+  /** JSON: `ChatLimits`. */
+  limits: string;
+  /** When the last of its reply windows closes. */
+  openUntil: number;
+}
+
+export function limitsOf({ limits }: Pick<Conversation, "limits">): ChatLimits {
+  return JSON.parse(limits);
+}
+
+export type ChatConversation = Conversation & Chat;
+
+export function isChat(conversation: Conversation): conversation is ChatConversation {
+  return conversation.kind !== SELF;
+}
+
+/** Whether it is an owner's private chat. */
+export function isOwners({ owners }: Settings, { speaker }: Conversation): boolean {
+  return speaker !== null && owners.includes(speaker);
+}
+
+export function conversationId(connector: string, { kind, peer }: Chat): string {
+  return `${connector}:${kind}:${peer}`;
+}
+
+/** Applies the group allow and deny lists. */
+export function hears(settings: Settings, connector: string, { kind, peer }: Chat): boolean {
+  const groups = settings.chatRules[connector]?.groups;
+  return kind !== "group" || !groups || (!groups.deny.includes(peer) && (groups.allow?.includes(peer) ?? true));
+}
+
+const byId = statement((db, { id }: { id: string }) => db.selectFrom("conversations").selectAll().where("id", "=", id));
+
+const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "kind" | "peer">) =>
+  db
+    .insertInto("conversations")
+    .values({
+      ...names,
+      silencedUntil: 0,
+      quietAt: 0,
+      lastAddressed: 0,
+      answered: "{}",
+      historyFromAt: 0,
+      historyFromId: 0,
+      clearedThrough: 0,
+      moderated: 0,
+      agenda: "{}",
+      timers: 0,
+      unanswered: 0,
+      chatter: 0,
+      optedOut: 0,
+      indexed: 0,
+      visitTurns: 0,
+      limits: "{}",
+      openUntil: 0,
+    })
+    .returningAll(),
+);
+
+const update = statement((db, { id, ...changes }: Partial<Conversation> & { id: string }) =>
+  db.updateTable("conversations").set(changes).where("id", "=", id),
+);
+
+/** Every change to a conversation, its messages or its bubbles begins by reading it here. */
+export async function findConversation(session: Session, id: string): Promise<Conversation | undefined> {
+  return (await byId(session, { id }))[0];
+}
+
+export async function getConversation(session: Session, id: string): Promise<Conversation> {
+  return onlyRow(await byId(session, { id }));
+}
+
+/** For an id that a message or a bubble holds, which is never the self row's. */
+export async function getChat(session: Session, id: string): Promise<ChatConversation> {
+  return onlyRow((await byId(session, { id })).filter(isChat));
+}
+
+export async function openConversation(tx: Tx, connector: string, chat: Chat): Promise<ChatConversation> {
+  const id = conversationId(connector, chat);
+  const [found] = await byId(tx, { id });
+  return (found ?? onlyRow(await insert(tx, { id, connector, kind: chat.kind, peer: chat.peer }))) as ChatConversation;
+}
+
+/** Changes the row, and `conversation` with it, so that the rest of the transaction sees the change. */
+export async function updateConversation(
+  tx: Tx,
+  conversation: Conversation,
+  changes: Partial<Conversation>,
+): Promise<void> {
+  if (Object.entries(changes).every(([key, value]) => conversation[key as keyof Conversation] === value)) return;
+  await update(tx, { id: conversation.id, ...changes });
+  Object.assign(conversation, changes);
+}
+
+/** Has one of the conversation's jobs look at it by `at`. */
+export function requestJob(tx: Tx, kind: WorkKind, conversation: Conversation, at: number = tx.now): Promise<void> {
+  return requestWork(tx, { kind, key: conversation.id, lane: conversation.connector }, at);
+}

@@ -1,0 +1,53 @@
+export type { Addressed } from "./addressing.js";
+export { audienceOf, OPERATOR } from "./audience.js";
+export { characterIn, layersIn } from "./character.js";
+export { DISCONNECTED_MS, dropConnectors, isAnyRunning, listConnectors, offlineCause } from "./connectors.js";
+export {
+  type Conversation,
+  conversationId,
+  findConversation,
+  getChat,
+  getConversation,
+  hears,
+  isChat,
+  requestJob,
+  SELF,
+} from "./conversations.js";
+export type { Decision } from "./decision.js";
+export { getLife, updateLife } from "./life.js";
+export {
+  conversationsWithPending,
+  findMessage,
+  markRead,
+  pendingSpeakers,
+  segmentsOf,
+  settleMessage,
+} from "./messages.js";
+export { cleanName, hasSpoken } from "./names.js";
+export { dropSuggestion, link, listPeople, personOf, privateChatsOf, speakersOf, unlink } from "./people.js";
+export {
+  holdForHost,
+  type RejectedPlan,
+  type Schedule,
+  SIGNALS,
+  type Signal,
+  scheduleOf,
+  signalAll,
+  signalWait,
+  type Trigger,
+  triggerOf,
+  updateSchedule,
+} from "./schedule.js";
+export {
+  abandonTurn,
+  currentTurn,
+  failedTurns,
+  findTurn,
+  insertTurn,
+  NOTHING_SHOWN,
+  type Shown,
+  shownOf,
+  type Turn,
+  triggersOf,
+  updateTurn,
+} from "./turns.js";

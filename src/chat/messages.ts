@@ -1,0 +1,179 @@
+import { sql } from "kysely";
+import type { Segment, SpeakerId } from "../base/segment.js";
+import type { ReplyWindow } from "../ports/connector.js";
+import { batchInsert, conditional, insertion, statement } from "../store/statement.js";
+import type { Flag, Session } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import type { Addressed } from "./addressing.js";
+
+declare module "../store/store.js" {
+  interface Tables {
+    messages: Numbered<Message>;
+  }
+}
+
+export interface Message {
+  id: number;
+  conversation: string;
+  /** Its place in the talk: our clock if it was heard live, the platform's if it came late. */
+  at: number;
+  sentAt: number;
+  storedAt: number;
+  platformId: string | null;
+  sequence: string | null;
+  fingerprint: string;
+  speaker: SpeakerId;
+  name: string;
+  /** Said by the persona's account. */
+  own: Flag;
+  /** JSON. */
+  segments: string;
+  /** The id of the quoted message, or 0 for one that we do not have. */
+  quotes: number | null;
+  /** One that was withdrawn or forgotten is `recalled`, and blank. Only an addressed message is ever `pending`, and `settled` once a turn has dealt with it. A `command`, like its answer or an alert, is in no prompt. */
+  state: "pending" | "settled" | "context" | "recalled" | "command";
+  addressed: Addressed | null;
+  /** How much of a long message earlier turns were shown. */
+  readTo: number;
+  /** Suspected of a moderation refusal, and so left out of prompts. */
+  withheld: Flag;
+  /** It has been made pending again because its answer expired. */
+  reopened: Flag;
+  /** The turn that settled it. */
+  turn: number | null;
+  /** The bubble that it is the receipt of. */
+  bubble: number | null;
+  /** For consolidation. `held`: imported, and its cost not yet accepted. `aside`: on a page that failed. `unheeded`: outside attention, until a turn settles it. */
+  digest: "new" | "done" | "skipped" | "held" | "aside" | "unheeded";
+  /** Where a host keeps a fuller original. */
+  trace: string | null;
+  /** These three are its `ReplyWindow`, if it has one. */
+  handle: string | null;
+  closesAt: number | null;
+  maxBubbles: number | null;
+}
+
+export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn" | keyof ReplyWindow> &
+  Partial<ReplyWindow>;
+
+export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
+  return JSON.parse(message.segments);
+}
+
+export const insertMessage = insertion((db, message: NewMessage) =>
+  db.insertInto("messages").values({ ...message, readTo: 0, withheld: 0, reopened: 0 }),
+);
+
+export const insertMessages = batchInsert<NewMessage>((db, messages) =>
+  db.insertInto("messages").values(messages.map((message) => ({ ...message, readTo: 0, withheld: 0, reopened: 0 }))),
+);
+
+const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
+  db.updateTable("messages").set(changes).where("id", "=", id),
+);
+
+export async function updateMessage(tx: Tx, id: number, changes: Partial<Message>): Promise<void> {
+  await update(tx, { id, ...changes });
+}
+
+const byId = statement((db, { id }: { id: number }) => db.selectFrom("messages").selectAll().where("id", "=", id));
+
+export async function findMessage(session: Session, id: number): Promise<Message | undefined> {
+  return (await byId(session, { id }))[0];
+}
+
+/** Newest first. Platform ids collide, so there may be several. */
+export const messagesWithPlatformId = statement((db, args: { conversation: string; platformId: string }) =>
+  db
+    .selectFrom("messages")
+    .select(["id", "speaker", "own", "sentAt", "storedAt", "fingerprint", "state", "bubble", "sequence"])
+    .where("conversation", "=", args.conversation)
+    .where("platformId", "=", args.platformId)
+    .orderBy("id", "desc"),
+);
+
+const PENDING = sql.lit("pending" as const);
+
+export const pendingSpeakers = statement((db, { conversation }: { conversation: string }) =>
+  db
+    .selectFrom("messages")
+    .select(({ fn }) => ["speaker", fn.min<number>("id").as("first"), fn.max<number>("at").as("heardAt")])
+    .where("conversation", "=", conversation)
+    .where("state", "=", PENDING)
+    .groupBy("speaker"),
+);
+
+export async function conversationsWithPending({ db }: Session): Promise<string[]> {
+  const rows = await db.selectFrom("messages").select("conversation").distinct().where("state", "=", PENDING).execute();
+  return rows.map(({ conversation }) => conversation);
+}
+
+/** The oldest pending messages of one speaker. */
+export const pendingFrom = statement((db, args: { conversation: string; speaker: SpeakerId }) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where("conversation", "=", args.conversation)
+    .where("speaker", "=", args.speaker)
+    .where("state", "=", PENDING)
+    .orderBy("id")
+    .limit(sql.lit(100)),
+);
+
+const onePending = statement((db, args: { conversation: string; speaker?: SpeakerId }) =>
+  db
+    .selectFrom("messages")
+    .select("id")
+    .where((eb) => eb.and(args))
+    .where("state", "=", PENDING)
+    .limit(sql.lit(1)),
+);
+
+export async function hasPending(
+  session: Session,
+  where: { conversation: string; speaker?: SpeakerId },
+): Promise<boolean> {
+  return (await onePending(session, where)).length > 0;
+}
+
+const changePending = conditional((db, { id, ...changes }: Partial<Message> & { id: number }) =>
+  db
+    .updateTable("messages")
+    .set(changes)
+    .set((eb) => ({
+      digest: eb
+        .case()
+        .when("digest", "=", "unheeded")
+        .then("new" as const)
+        .else(eb.ref("digest"))
+        .end(),
+    }))
+    .where("id", "=", id)
+    .where("state", "=", PENDING),
+);
+
+/** False if the message is no longer pending, as after a recall. */
+export function settleMessage(tx: Tx, args: { id: number; turn: number | null }): Promise<boolean> {
+  return changePending(tx, { ...args, state: "settled" });
+}
+
+/** Notes how far a long message has been shown. False if it is no longer pending. */
+export function markRead(tx: Tx, args: { id: number; readTo: number }): Promise<boolean> {
+  return changePending(tx, args);
+}
+
+/** Turns one speaker's pending messages into context. */
+export const dismissPending = statement((db, args: { conversation: string; speaker: SpeakerId }) =>
+  db
+    .updateTable("messages")
+    .set({ state: "context" })
+    .where((eb) => eb.and(args))
+    .where("state", "=", PENDING),
+);
+
+export async function countMessages({ db }: Session): Promise<{ accepted: number; pending: number }> {
+  const messages = db.selectFrom("messages").select(({ fn }) => fn.countAll<number>().as("count"));
+  const accepted = await messages.where("own", "=", 0).executeTakeFirstOrThrow();
+  const pending = await messages.where("state", "=", PENDING).executeTakeFirstOrThrow();
+  return { accepted: accepted.count, pending: pending.count };
+}

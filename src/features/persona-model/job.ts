@@ -1,0 +1,135 @@
+import type { z } from "zod";
+import { estimateTokens } from "../../base/quoting.js";
+import { type CodedText, defineTexts, type Text, t } from "../../base/text.js";
+import { type Reading as Answered, answerOf } from "../../model/answer.js";
+import { type Attempts, chooseEndpoint, isCutOff, withFailure } from "../../model/attempts.js";
+import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
+import { listPauses, NO_MODEL } from "../../model/pauses.js";
+import type { Endpoint, Model, PromptMessage } from "../../ports/model.js";
+import type { Job } from "../../store/scheduler.js";
+import type { Transactions, Tx } from "../../store/transaction.js";
+import { claimLease, finishWork, type Next, renewLease } from "../../store/work.js";
+import { findBuild, pauseBuild, publish, updateBuild } from "./builds.js";
+import { itemsOf } from "./items.js";
+import { acceptPatterns, answerSchema, type Item } from "./patterns.js";
+import { batchesOf, roomIn, scopeAfter } from "./plan.js";
+import { composeReading } from "./prompt.js";
+import { updateReading, wantReadings } from "./readings.js";
+import type { Build, Reading } from "./tables.js";
+
+const TEXTS = defineTexts("build", {
+  noModel: (fix: Text) => t(`还没有设置模型。${fix.zh}`, `No model is set. ${fix}`),
+  failing: (count: number) =>
+    t(
+      `模型连续 ${count} 批都失败了。可用 "doctor" 检查。`,
+      `The model failed on ${count} batches in a row. "doctor" checks it.`,
+    ),
+  modelPaused: t('模型已暂停使用。原因可用 "status" 查看。', 'The model is paused. "status" says why.'),
+  noBudget: (fix: Text) => t(`今天的预算不够了。${fix.zh}`, `Today's budget has no room for it. ${fix}`),
+});
+
+interface Begun {
+  reading: number;
+  items: Item[];
+  call: OpenCall;
+  messages: PromptMessage[];
+}
+
+const purpose = "consolidation";
+/** One bad batch must not hold up the rest, nor a bad model be paid for every batch. */
+const MAX_FAILURES = 3;
+
+/** The build job. Each run plans one scope, makes one call, or publishes. It never writes a record. */
+export function buildJob(ports: { transactions: Transactions; model: Model; random(): number }): Job {
+  const { transactions, model, random } = ports;
+  return async (key, signal) => {
+    const begun = await transactions.run(async (tx) => {
+      if (!(await claimLease(tx, "build", key))) return null;
+      const build = await findBuild(tx, "unfinished");
+      const step = build?.problem === null ? await advance(tx, build, model.route(purpose)) : { at: null };
+      if (!("at" in step)) return step;
+      await finishWork(tx, "build", key, step);
+      return null;
+    });
+    if (!begun) return;
+    const { call, messages } = begun;
+    const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
+    const result = answerOf(completion, answerSchema);
+    await transactions.runWithRetry(async (tx) => {
+      const isOurs = (await renewLease(tx, "build", key)) && !isCutOff(completion, signal);
+      if (isOurs) await commit(tx, begun, result, random());
+      await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
+      await finishWork(tx, "build", key, { at: tx.now });
+    }, signal);
+  };
+}
+
+async function pause(tx: Tx, problem: CodedText): Promise<Next> {
+  await pauseBuild(tx, problem);
+  return { at: null };
+}
+
+async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promise<Begun | Next> {
+  if (route.length === 0) return pause(tx, TEXTS.noModel(NO_MODEL.fix));
+  if (build.failures >= MAX_FAILURES) return pause(tx, TEXTS.failing(MAX_FAILURES));
+  const reading = await tx.db
+    .selectFrom("readings")
+    .selectAll()
+    .where("state", "in", ["due", "calling"])
+    .orderBy("id")
+    .limit(1)
+    .executeTakeFirst();
+  if (reading) return begin(tx, build, reading, route);
+  const scope = await scopeAfter(tx, build);
+  if (scope) {
+    await wantReadings(tx, build.id, scope, await batchesOf(tx, scope, roomIn(route)));
+    await updateBuild(tx, scope);
+  } else await publish(tx, build);
+  return { at: scope ? tx.now : null };
+}
+
+async function begin(tx: Tx, build: Build, reading: Reading, route: readonly Endpoint[]): Promise<Begun | Next> {
+  const before: Attempts = JSON.parse(reading.attempts);
+  const attempts = reading.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
+  const circumstances = { now: tx.now, paidRetries: tx.settings.paidRetries, pauses: await listPauses(tx) };
+  const choice = chooseEndpoint(route, attempts, circumstances);
+  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(tx, TEXTS.modelPaused) : choice.next;
+  if (choice.kind === "give_up") {
+    await updateReading(tx, reading.id, { state: "failed" });
+    await updateBuild(tx, { failures: build.failures + 1 });
+    return { at: tx.now };
+  }
+  const items = await itemsOf(tx, reading);
+  const messages = composeReading(tx.settings, reading.level, items);
+  const inputTokens = estimateTokens(messages.map(({ content }) => content).join());
+  // It leaves the day's reserve to those who are waiting for an answer.
+  const call: Call = { purpose, endpoint: choice.endpoint, conversation: null, priority: "unprompted", inputTokens };
+  const cap = await checkCaps(tx, call);
+  if (cap) return pause(tx, TEXTS.noBudget(cap.fix));
+  await updateReading(tx, reading.id, { state: "calling", attempts: JSON.stringify(choice.attempts) });
+  return { reading: reading.id, items, messages, call: await openCall(tx, call, null) };
+}
+
+async function commit(
+  tx: Tx,
+  begun: Begun,
+  result: Answered<z.output<typeof answerSchema>>,
+  jitter: number,
+): Promise<void> {
+  const { items, call } = begun;
+  const reading = await tx.db.selectFrom("readings").selectAll().where("id", "=", begun.reading).executeTakeFirst();
+  if (!reading) return; // something that it was shown has been forgotten
+  if ("failure" in result) {
+    const { failure } = result;
+    const attempts = JSON.stringify(withFailure(JSON.parse(reading.attempts), call.endpoint, failure, tx.now, jitter));
+    await updateReading(tx, reading.id, { attempts, state: failure.kind === "moderation" ? "refused" : "due" });
+    return;
+  }
+  for (const pattern of acceptPatterns(reading.level, items, result.answer))
+    await tx.db
+      .insertInto("patterns")
+      .values({ ...pattern, reading: reading.id, createdAt: tx.now })
+      .execute();
+  await updateReading(tx, reading.id, { state: "done", model: call.endpoint.name, published: 0 });
+  await updateBuild(tx, { failures: 0 });
+}

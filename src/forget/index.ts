@@ -1,0 +1,1 @@
+export { adoptRestored, type Forgotten, forget, type Target } from "./forget.js";

@@ -1,0 +1,3 @@
+export { type Feature, fieldsOf } from "./feature.js";
+export { type Erased, IMPERSONAL } from "./tables.js";
+export type { OutsideTool, Tool } from "./tool.js";

@@ -1,0 +1,59 @@
+import type { z } from "zod";
+import type { Conversation } from "../chat/conversations.js";
+import type { Trigger } from "../chat/schedule.js";
+import type { Turn } from "../chat/turns.js";
+import type { Tx } from "../store/transaction.js";
+
+/** The messages and records that a result repeats, so that forgetting can find it. */
+export interface ToolShown {
+  messages?: number[];
+  records?: number[];
+}
+
+export interface ToolResult extends ToolShown {
+  text: string;
+}
+
+interface Described {
+  name: string;
+  /** Its arguments and what it does, in one line for the prompt. */
+  usage: string;
+  /** No grant can give it to a visitor's turn. */
+  isPrivileged?: boolean;
+  /** Whatever the grants, a turn has it just when it has this trigger. */
+  onlyWith?: Trigger["kind"];
+}
+
+export interface Caller {
+  tx: Tx;
+  conversation: Conversation;
+  turn: Turn;
+}
+
+/** Runs inside the turn's transaction, so it happens once or not at all. */
+export interface StoreTool extends Described {
+  inStore(caller: Caller, given: unknown): Promise<ToolResult>;
+}
+
+/** Reaches outside, so it is journalled first. Unless it only reads, a replayed turn does not run it again. */
+export interface OutsideTool extends Described {
+  isReadOnly: boolean;
+  /** Never rejects: a failure is a result. `connector` is that of the turn's conversation. */
+  outside(given: unknown, signal: AbortSignal, connector: string): Promise<string>;
+}
+
+export type Tool = StoreTool | OutsideTool;
+
+export function storeTool<Arguments>(
+  described: Described,
+  schema: z.ZodType<Arguments>,
+  run: (caller: Caller, args: Arguments) => Promise<ToolResult>,
+): StoreTool {
+  return {
+    ...described,
+    async inStore(caller, given) {
+      const parsed = schema.safeParse(given);
+      return parsed.success ? run(caller, parsed.data) : { text: `refused: the arguments are ${described.usage}` };
+    },
+  };
+}

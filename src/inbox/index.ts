@@ -1,0 +1,2 @@
+export { accept } from "./accept.js";
+export { type Imported, importMessages, inBatches } from "./import.js";

@@ -1,0 +1,2 @@
+export { wakeExplicitly } from "./sleep.js";
+export { type PendingGroup, pendingByPerson } from "./summary.js";

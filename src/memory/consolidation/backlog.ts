@@ -1,0 +1,58 @@
+import { sql } from "kysely";
+import { BYTES_PER_TOKEN } from "../../base/quoting.js";
+import { onlyRow, statement } from "../../store/statement.js";
+import type { Session } from "../../store/store.js";
+
+const count = statement((db, { conversation, limit }: { conversation: string; limit: number }) =>
+  db
+    .selectFrom((eb) =>
+      eb
+        .selectFrom("messages")
+        .select("id")
+        .where("conversation", "=", conversation)
+        .where("digest", "=", sql.lit("new"))
+        .limit(limit)
+        .as("some"),
+    )
+    .select(({ fn }) => fn.countAll<number>().as("count")),
+);
+
+/** How many messages await consolidation in a conversation, counted no further than `limit`. */
+export async function countNew(session: Session, conversation: string, limit: number): Promise<number> {
+  return onlyRow(await count(session, { conversation, limit })).count;
+}
+
+export interface Backlog {
+  conversation: string;
+  messages: number;
+  through: number;
+  /** An estimate. */
+  tokens: number;
+}
+
+const LINE_TOKENS = 12;
+
+/** What is new, or what was imported and is `held`, by conversation. */
+export async function backlogs(
+  { db }: Session,
+  digest: "new" | "held",
+  within: readonly string[] | null = null,
+): Promise<Backlog[]> {
+  if (within?.length === 0) return [];
+  const rows = await db
+    .selectFrom("messages")
+    .select(({ fn }) => [
+      "conversation",
+      fn.countAll<number>().as("messages"),
+      fn.max<number>("id").as("through"),
+      fn.sum<number>(fn("octet_length", ["segments"])).as("bytes"),
+    ])
+    .where("digest", "=", sql.lit(digest))
+    .$if(within !== null, (query) => query.where("conversation", "in", within as string[]))
+    .groupBy("conversation")
+    .execute();
+  return rows.map(({ bytes, ...row }) => ({
+    ...row,
+    tokens: Math.ceil(bytes / BYTES_PER_TOKEN) + LINE_TOKENS * row.messages,
+  }));
+}

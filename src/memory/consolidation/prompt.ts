@@ -1,0 +1,167 @@
+import { sql } from "kysely";
+import { estimateTokens } from "../../base/quoting.js";
+import { type Segment, wordsOf } from "../../base/segment.js";
+import { writersAudience } from "../../chat/audience.js";
+import { characterIn } from "../../chat/character.js";
+import { findConnector } from "../../chat/connectors.js";
+import { getConversation } from "../../chat/conversations.js";
+import { type Message, segmentsOf, updateMessage } from "../../chat/messages.js";
+import type { PromptMessage } from "../../ports/model.js";
+import { choosePage, MIN_PAGE_TOKENS } from "../../prompt/page.js";
+import {
+  characterSection,
+  clockSection,
+  joinSections,
+  section,
+  toMessages,
+  wordingFor,
+} from "../../prompt/sections.js";
+import type { Line, Said } from "../../prompt/transcript.js";
+import type { Tx } from "../../store/transaction.js";
+import type { MemoryRecord } from "../records.js";
+import { search } from "../search.js";
+import { isTalk, VisibleMemory } from "../visible.js";
+import { dayOf, memoryWordingFor, recordLine } from "../wording.js";
+import { type Page, pageOf, type Run } from "./runs.js";
+
+export const MAX_PAGE_TOKENS = 6000;
+export const MAX_PAGE_MESSAGES = 200;
+const MAX_CONTEXT_TOKENS = 2500;
+const MAX_CONTEXT_RECORDS = 200;
+export const ADVICE_TOKENS = 400;
+const FRAME_TOKENS = 200;
+/** Each line may need a date above it. */
+const DATE_TOKENS = 5;
+
+/** The run's next messages, oldest first. What no prompt may hold is passed over for good. */
+export async function nextSources(tx: Tx, { conversation, through }: Run): Promise<Message[]> {
+  for (;;) {
+    const rows = await tx.db
+      .selectFrom("messages")
+      .selectAll()
+      .where("conversation", "=", conversation)
+      .where("digest", "=", sql.lit("new"))
+      .where("id", "<=", through)
+      .orderBy("id")
+      .limit(MAX_PAGE_MESSAGES)
+      .execute();
+    for (const { id } of rows.filter((row) => !isTalk(row))) await updateMessage(tx, id, { digest: "skipped" });
+    if (rows.length === 0 || rows.some(isTalk)) return rows.filter(isTalk);
+  }
+}
+
+export interface PagePrompt {
+  messages: PromptMessage[];
+  tokens: number;
+  page: Page;
+}
+
+/** A host's fuller original of a message, by its id. Null if the host no longer has it. */
+export type Traces = ReadonlyMap<number, string | null>;
+
+/** The prompt for the page in hand. It holds this one conversation's messages and records. Null if it cannot fit. */
+export async function composePage(
+  tx: Tx,
+  run: Run,
+  messages: Message[],
+  traces: Traces,
+  isAssistant: boolean,
+  maxTokens: number,
+): Promise<PagePrompt | null> {
+  const { persona, memory } = tx.settings;
+  const wording = memoryWordingFor(persona);
+  const page = pageOf(run);
+  const conversation = await getConversation(tx, run.conversation);
+  // A background is left out, or its fiction could be filed as something that was said.
+  const character = { ...characterIn(tx, conversation), background: null };
+  const rules = joinSections(
+    wording.consolidationRules(character.name),
+    characterSection(character, wordingFor(persona), maxTokens),
+  );
+  const room = maxTokens - estimateTokens(rules) - FRAME_TOKENS - (memory.assistant ? ADVICE_TOKENS : 0);
+  if (room < 2 * MIN_PAGE_TOKENS) return null;
+
+  const self = (await findConnector(tx, conversation.connector))?.account ?? null;
+  const originalOf = (trace: string | null | undefined): Segment[] => {
+    if (trace === null) return [{ kind: "media", media: "other", label: wording.traceMissing }];
+    return trace === undefined ? [] : [{ kind: "text", text: trace }];
+  };
+  const queue = messages.map(
+    (message): Said => ({
+      ...message,
+      readTo: page.from?.message === message.id ? page.from.readTo : 0,
+      segments: [...segmentsOf(message), ...originalOf(traces.get(message.id))],
+    }),
+  );
+  const pageRoom = Math.min(MAX_PAGE_TOKENS, Math.floor(0.55 * room));
+  const lines = choosePage([queue], { wording: wordingFor(persona), timezone: persona.timezone, self }, pageRoom);
+  const dated = withDates(lines, persona.timezone);
+
+  const text = lines.map(({ said }) => wordsOf(said.segments)).join(" ");
+  const contextRoom = Math.min(MAX_CONTEXT_TOKENS, room - pageRoom - DATE_TOKENS * (dated.length - lines.length));
+  const context = await readContext(tx, run, text, contextRoom);
+  const more = context.offered && !isAssistant ? [wording.moreContext(String(context.offered), run.callsLeft - 1)] : [];
+  const user = joinSections(
+    section(wording.headings.known, [...context.lines, ...more]),
+    section(wording.headings.advice, page.advice ?? []),
+    clockSection(tx.now, persona),
+    section(wording.headings.sources, dated),
+  );
+  const sources = lines.map(({ said, rest }) => ({
+    message: said.id,
+    speaker: said.speaker,
+    own: said.own === 1,
+    rest,
+  }));
+  const records = [...new Set([...(page.records ?? []), ...context.records])];
+  return {
+    ...toMessages(isAssistant ? wording.assistantRules : rules, user),
+    page: { ...page, sources, records, offered: context.offered },
+  };
+}
+
+/** Lines give no year, and "last winter" needs one. */
+function withDates(lines: Line[], timezone: string): string[] {
+  const yearOf = (line?: Line): string | undefined => line && dayOf(line.said.at, timezone).slice(0, 4);
+  return lines.flatMap((line, at) => [
+    ...(yearOf(line) === yearOf(lines[at - 1]) ? [] : [`(${yearOf(line)})`]),
+    line.text.replace(/^→ /, ""),
+  ]);
+}
+
+/** First the observations and what the page touches on, then the newest. A cursor goes on from there into the past. */
+async function readContext(
+  tx: Tx,
+  run: Run,
+  text: string,
+  tokens: number,
+): Promise<{ lines: string[]; records: number[]; offered?: number }> {
+  const { persona } = tx.settings;
+  const { cursor } = pageOf(run);
+  const visible = await VisibleMemory.open(tx, writersAudience(run.conversation));
+  const hits = cursor ? [] : await search(tx, visible, { text, limit: 20, maxTerms: 64, messages: false });
+  const first = cursor
+    ? []
+    : [...(await visible.newest("observation", 20)), ...hits.flatMap((hit) => ("record" in hit ? hit.record : []))];
+  const older = await visible.page(cursor ?? Number.MAX_SAFE_INTEGER, MAX_CONTEXT_RECORDS);
+
+  const context = { lines: [] as string[], records: [] as number[] };
+  let room = tokens;
+  const add = (record: MemoryRecord, spare: number): boolean => {
+    if (context.records.includes(record.id)) return true;
+    const line = recordLine(
+      record,
+      memoryWordingFor(persona),
+      persona.timezone,
+      Math.min(300, Math.max(20, Math.floor(tokens / 4))),
+    );
+    if (room - estimateTokens(`${line}\n`) < spare) return false;
+    room -= estimateTokens(`${line}\n`);
+    context.lines.push(line);
+    context.records.push(record.id);
+    return true;
+  };
+  for (const record of first) add(record, tokens / 3);
+  const left = older.find((record) => !add(record, 0)) ?? older[MAX_CONTEXT_RECORDS - 1];
+  return { ...context, offered: left?.id };
+}

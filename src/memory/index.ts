@@ -1,0 +1,33 @@
+export { correct, knownRecord, recordsNamed } from "./authoring.js";
+export type { Axes } from "./axes.js";
+export { addRecord, setPromoted } from "./changes.js";
+export { backlogs, countNew } from "./consolidation/backlog.js";
+export { acceptImported, estimateImported } from "./consolidation/imported.js";
+export { findRun, isConsolidating, listRuns, openRuns, someRuns } from "./consolidation/runs.js";
+export { catchUpIndex, lacksIndex, reindex } from "./indexing.js";
+export { textOfMessage } from "./lexical.js";
+export { type Found, searchIn } from "./lookup.js";
+export {
+  applyEdits,
+  type Contents,
+  contentsOf,
+  type Edit,
+  forgetMirrors,
+  getMirror,
+  listMirrors,
+  markMirrored,
+} from "./mirror.js";
+export {
+  ALL_DOCUMENTS,
+  DOCUMENTS,
+  type Document,
+  findRecord,
+  type LogRow,
+  MAX_RECORD_LENGTH,
+  type MemoryRecord,
+  type NewRecord,
+  recordIdOf,
+  sourcesOf,
+} from "./records.js";
+export { VisibleMemory } from "./visible.js";
+export { dayOf } from "./wording.js";

@@ -1,0 +1,83 @@
+import { DAY, MINUTE, SECOND } from "../base/clock.js";
+import { minuteOf, nextLocal } from "../base/local-time.js";
+import { getLife, updateLife } from "../chat/life.js";
+import { dropPromptsShowing, expirePrompts } from "../model/prompts.js";
+import type { Job } from "../store/scheduler.js";
+import type { Store } from "../store/store.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { claimLease, earliest, finishWork, type Next, NO_CONNECTOR, requestWork } from "../store/work.js";
+import { openRuns } from "./consolidation/runs.js";
+import { messageKey } from "./indexing.js";
+
+const WORK = { kind: "chores", key: "all", lane: NO_CONNECTOR } as const;
+
+export function requestMaintenance(tx: Tx): Promise<void> {
+  return requestWork(tx, WORK, tx.now);
+}
+
+/** Has erased text removed from the store's log files too. */
+export async function requestScrub(tx: Tx): Promise<void> {
+  await updateLife(tx, { unscrubbed: 1 });
+  await requestWork(tx, WORK, tx.now + 5 * SECOND);
+}
+
+/** The maintenance job: the daily consolidation, the expiry of talk among others and of stored prompts, and scrubbing. */
+export function maintenanceJob(transactions: Transactions, store: Store): Job {
+  return async (key) => {
+    const needsScrub = await transactions.run(async (tx) => {
+      if (!(await claimLease(tx, WORK.kind, key))) return false;
+      await finishWork(
+        tx,
+        WORK.kind,
+        key,
+        earliest([await consolidateDaily(tx), await expireTalk(tx), await expirePrompts(tx)]),
+      );
+      const { unscrubbed } = await getLife(tx);
+      await updateLife(tx, { unscrubbed: 0 });
+      return unscrubbed === 1;
+    });
+    if (needsScrub && !(await store.scrub())) await transactions.run(requestScrub);
+  };
+}
+
+/** A time that passed while the bridge was down counts once, at the next start. */
+async function consolidateDaily(tx: Tx): Promise<Next> {
+  const { now, settings } = tx;
+  const minute = minuteOf(settings.memory.dailyAt ?? "");
+  if (minute === null) return { at: null };
+  const { dailyAfter } = await getLife(tx);
+  const due = nextLocal(minute, dailyAfter ?? now, settings.persona.timezone);
+  if (dailyAfter !== null && due > now) return { at: due };
+  await updateLife(tx, { dailyAfter: now });
+  if (dailyAfter !== null) await openRuns(tx, null, "unprompted");
+  return { at: nextLocal(minute, now, settings.persona.timezone) };
+}
+
+const BATCH = 200;
+
+/** Ids rise with the time of storing, so one cursor passes over each message once. What was learned from it stays. */
+async function expireTalk(tx: Tx): Promise<Next> {
+  const { contextDays } = tx.settings.memory;
+  if (contextDays === null) return { at: null };
+  const age = Math.round(contextDays * DAY);
+  const rows = await tx.db
+    .selectFrom("messages")
+    .select(["id", "storedAt", "own", "addressed", "state"])
+    .where("id", ">", (await getLife(tx)).expiredThrough)
+    .orderBy("id")
+    .limit(BATCH)
+    .execute();
+  const young = rows.findIndex(({ storedAt }) => storedAt + age > tx.now);
+  const old = young < 0 ? rows : rows.slice(0, young);
+  const expired = old.filter(({ own, addressed, state }) => !own && !addressed && state === "context");
+  for (const { id } of expired) await tx.db.deleteFrom("messages").where("id", "=", id).execute();
+  await tx.index.remove(
+    tx.db,
+    expired.map(({ id }) => messageKey(id)),
+  );
+  await dropPromptsShowing(tx, new Set(expired.map(({ id }) => id)));
+  const last = old.at(-1);
+  if (last) await updateLife(tx, { expiredThrough: last.id });
+  if (old.length === BATCH) return { at: tx.now };
+  return { at: Math.max((rows[young]?.storedAt ?? tx.now) + age, tx.now + Math.min(age, 60 * MINUTE)) };
+}

@@ -1,0 +1,124 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { type Audience, maySee } from "../chat/audience.js";
+import { findMessage, type Message } from "../chat/messages.js";
+import { statement } from "../store/statement.js";
+import type { Db, Session, Tables } from "../store/store.js";
+import { type Document, type Facet, facetsFor, findRecord, type MemoryRecord, RECORD_COLUMNS } from "./records.js";
+
+type Active = SelectQueryBuilder<Tables, "records", object>;
+
+/** One statement for each kind of facet, so that each can use its own index. */
+function byFacet<Args extends object, Row>(
+  build: (active: Active, args: Args) => SelectQueryBuilder<Tables, "records", Row>,
+): (session: Session, facet: Facet, args: Args) => Promise<Row[]> {
+  const active = (db: Db): Active => db.selectFrom("records").where("state", "=", "active");
+  const within = (narrow: (query: Active, key: string) => Active) =>
+    statement((db, args: Args & { key: string }) => build(narrow(active(db), args.key), args));
+  const statements = {
+    conversation: within((query, key) => query.where("conversation", "=", key)),
+    subject: within((query, key) => query.where("subject", "=", key)),
+    promoted: within((query) => query.where("promoted", "=", sql.lit(1))),
+    all: within((query) => query),
+  };
+  return (session, { by, key }, args) => statements[by](session, { ...args, key }) as Promise<Row[]>;
+}
+
+const anyOf = byFacet((active, _: object) => active.select("id").limit(sql.lit(1)));
+const newestOf = byFacet((active, { document, limit }: { document: Document; limit: number }) =>
+  active.select(RECORD_COLUMNS).where("document", "=", document).orderBy("id", "desc").limit(limit),
+);
+const olderThan = byFacet((active, { id, limit }: { id: number; limit: number }) =>
+  active
+    .select(RECORD_COLUMNS)
+    .where("document", "!=", "episode")
+    .where("id", "<=", id)
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+const pinnedOf = byFacet((active, _: object) =>
+  active.select(RECORD_COLUMNS).where("tended", "=", sql.lit("pinned")).orderBy("id", "desc").limit(sql.lit(8)),
+);
+const vectorsOf = byFacet((active, { model, limit }: { model: string; limit: number }) =>
+  active
+    .select(["id", "conversation", "subject", "promoted", "embedding"])
+    .where("embeddedBy", "=", model)
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+
+/** Whether a message is of the kind that a prompt may hold. */
+export function isTalk({ state, withheld }: Message): boolean {
+  return state !== "recalled" && state !== "command" && !withheld;
+}
+
+/** Memory as one audience may see it. Prompts and searches read it through here and in no other way. */
+export class VisibleMemory {
+  readonly #session: Session;
+  readonly audience: Audience;
+  /** Those under which there is anything. */
+  readonly facets: Facet[];
+
+  private constructor(session: Session, audience: Audience, facets: Facet[]) {
+    this.#session = session;
+    this.audience = audience;
+    this.facets = facets;
+  }
+
+  static async open(session: Session, audience: Audience): Promise<VisibleMemory> {
+    const facets: Facet[] = [];
+    for (const facet of facetsFor(audience)) if ((await anyOf(session, facet, {})).length > 0) facets.push(facet);
+    return new VisibleMemory(session, audience, facets);
+  }
+
+  async record(id: number): Promise<MemoryRecord | undefined> {
+    const record = await findRecord(this.#session, id);
+    return record && maySee(this.audience, record) ? record : undefined;
+  }
+
+  async message(id: number): Promise<Message | undefined> {
+    const message = await findMessage(this.#session, id);
+    const isShown = message && isTalk(message) && maySee(this.audience, { conversation: message.conversation });
+    return isShown ? message : undefined;
+  }
+
+  /** The newest active records of a document, about anyone or about one speaker. */
+  async newest(document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> {
+    if (this.facets.length === 0) return [];
+    const found: MemoryRecord[] = [];
+    // What is known of a speaker elsewhere is passed over, so more must be read.
+    if (subject)
+      found.push(...(await newestOf(this.#session, { by: "subject", key: subject }, { document, limit: 8 * limit })));
+    else for (const facet of this.facets) found.push(...(await newestOf(this.#session, facet, { document, limit })));
+    return this.#newestVisible(found, limit);
+  }
+
+  async pinned(): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await pinnedOf(this.#session, facet, {})));
+    return this.#newestVisible(found, 8);
+  }
+
+  /** Active records but episodes, from `id` into the past. */
+  async page(id: number, limit: number): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await olderThan(this.#session, facet, { id, limit })));
+    return this.#newestVisible(found, limit);
+  }
+
+  #newestVisible(records: MemoryRecord[], limit: number): MemoryRecord[] {
+    const visible = new Map(
+      records.filter((record) => maySee(this.audience, record)).map((record) => [record.id, record]),
+    );
+    return [...visible.values()].sort((a, b) => b.id - a.id).slice(0, limit);
+  }
+
+  async embeddings(model: string, limit: number): Promise<Map<number, string>> {
+    const found = new Map<number, string>();
+    for (const facet of this.facets) {
+      for (const row of await vectorsOf(this.#session, facet, { model, limit })) {
+        if (row.embedding && maySee(this.audience, row)) found.set(row.id, row.embedding);
+      }
+    }
+    return found;
+  }
+}

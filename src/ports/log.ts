@@ -1,0 +1,22 @@
+import type { CodedText, Fault } from "../base/text.js";
+
+type Write = (fields: Record<string, unknown>, message: string) => void;
+
+/** The part of pino that we use. Log ids, counts and causes; never a secret or what someone wrote. */
+export interface Log {
+  debug: Write;
+  info: Write;
+  warn: Write;
+  error: Write;
+}
+
+/** Something that only the operator can put right. It is told once per `cause`, until that cause clears. */
+export interface Alert extends Fault {
+  cause: string;
+}
+
+/** A way to the operator that does not need the persona's account. */
+export interface Webhook {
+  /** Resolves to why it failed, without the address or a key, or to null. It never rejects. */
+  post(notice: { title: string; text: string }): Promise<CodedText | null>;
+}

@@ -1,0 +1,175 @@
+import { z } from "zod";
+import { minuteOf } from "../base/local-time.js";
+import { t, worded } from "../base/text.js";
+import type { Cast } from "./character.js";
+
+/** An account or group number, as people type it: with or without quotes. */
+export const peerSchema = z
+  .union([z.int().nonnegative(), z.string().trim().min(1)], {
+    error: worded(t("请填写号码，例如 20001", "write a number, such as 20001")),
+  })
+  .transform(String);
+
+/** A bare number is a QQ number, the only kind of id that people know by heart. */
+export const speakerSchema = peerSchema
+  .transform((id) => (/^\d+$/.test(id) ? `qq:${id}` : id))
+  .pipe(
+    z.string().regex(/^[\w-]+:[^\s,，、;；]+$/, {
+      error: worded(t('请填写 QQ 号，或 "qq:20001" 这样的账号', 'write a QQ number, or a speaker such as "qq:20001"')),
+    }),
+  );
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat("en", { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const milliseconds = z.int().min(0).max(86_400_000);
+const decider = z.enum(["operator", "persona", "accept"]);
+const grant = z.array(
+  z.string().regex(/^[\w.-]*\*?$/, {
+    error: worded(t("请填写工具的名称，或名称的开头加上 *", "write a tool's name, or the start of names and a *")),
+  }),
+);
+const share = z.number().min(0).max(1);
+
+/** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
+function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<string, string>> {
+  const error = worded(t(`请照 ${example} 的格式填写`, `write it as in ${example}`));
+  return z
+    .string({ error })
+    .transform((text) =>
+      text
+        .normalize("NFKC")
+        .replace(/\s/g, "")
+        .replace(/[~\p{Pd}]+/gu, "-"),
+    )
+    .refine((text) => text.split("-").length === count && text.split("-").every((time) => minuteOf(time) !== null), {
+      error,
+    })
+    .nullable();
+}
+
+export const DEFAULT_LIVE_CALLS = 120;
+
+/** What each connector adds to the settings. */
+export const chatRulesSchema = z.strictObject({
+  /** Without `allow`, every group that is not denied is heard. */
+  groups: z
+    .strictObject({
+      allow: z.array(peerSchema).optional(),
+      deny: z.array(peerSchema).default([]),
+      chattiness: z.record(z.string(), share).default({}),
+    })
+    .prefault({}),
+  chattiness: share.default(0.125),
+  /** For each live room. */
+  liveCallsPerHour: z.int().min(1).max(1200).default(DEFAULT_LIVE_CALLS),
+  proactive: z.boolean().default(true),
+  friendRequests: decider.default("operator"),
+  /** By default as `friendRequests`. */
+  groupInvitations: decider.optional(),
+});
+
+/** The bounds that the operator sets on the persona. docs/configuration.md describes each. */
+export const coreSettingsSchema = z.strictObject({
+  persona: z.strictObject({
+    name: z.string().trim().min(1).max(32),
+    aliases: z.array(z.string().trim().min(1).max(32)).default([]),
+    instructions: z.string().trim().max(20_000),
+    language: z.enum(["zh", "en"]).default("zh"),
+    timezone: z
+      .string()
+      .refine(isTimeZone, {
+        error: worded(t("请填写时区名称，例如 Asia/Shanghai", "write a time zone name, such as Asia/Shanghai")),
+      })
+      .default("Asia/Shanghai"),
+  }),
+  owners: z.array(speakerSchema).default([]),
+  blocked: z.array(speakerSchema).default([]),
+  turn: z
+    .strictObject({
+      settleMs: milliseconds.default(1500),
+      maxSettleMs: milliseconds.default(8000),
+      maxAgeHours: z.number().positive().default(12),
+      historyMessages: z.int().min(2).max(1000).default(60),
+      pageTokens: z.int().min(200).default(3000),
+      maxWaitHours: z.number().positive().max(168).default(6),
+      unaskedPerHour: z.int().min(0).max(600).default(6),
+    })
+    .prefault({}),
+  life: z
+    .strictObject({
+      bedtime: clockTimes(1, '"23:30"').default(null),
+      quietHours: clockTimes(2, '"23:00-08:00"').default(null),
+      taskTurns: z.int().min(1).max(100).default(8),
+      attentionHours: z.number().positive().max(720).default(2),
+      minIntervalMinutes: z.number().min(1).max(1440).default(15),
+    })
+    .prefault({}),
+  memory: z
+    .strictObject({
+      privacy: z.enum(["strict", "open"]).default("strict"),
+      dailyAt: clockTimes(1, '"04:00"').default("04:00"),
+      backlog: z.int().min(10).max(10_000).nullable().default(200),
+      callsPerSegment: z.int().min(1).max(1000).default(12),
+      assistant: z.boolean().default(false),
+      contextDays: z.number().positive().nullable().default(30),
+      promptDays: z.number().min(0).max(365).default(3),
+      vault: z.boolean().default(true),
+    })
+    .prefault({}),
+  tools: z
+    .strictObject({
+      visitor: grant.default(["memory.search", "memory.read"]),
+      owner: grant.default(["*"]),
+      work: grant.default(["*"]),
+      self: grant.default([
+        "memory.*",
+        "diary.read",
+        "state",
+        "account.contacts",
+        "account.groups",
+        "account.receipts",
+      ]),
+      personal: grant.default(["memory.*", "diary.read", "state", "mcp.*"]),
+    })
+    .prefault({}),
+  pacing: z.boolean().default(true),
+  outbox: z
+    .strictObject({
+      deadlineMinutes: z.number().min(1).default(10),
+      spacingMs: milliseconds.default(1200),
+    })
+    .prefault({}),
+  budget: z
+    .strictObject({
+      turnsPerPersonPerHour: z.int().positive().nullable().default(120),
+      tokensPerDay: z.int().positive().nullable().default(5_000_000),
+      costPerDay: z.number().positive().nullable().default(null),
+      conversationShare: share.default(0.3),
+      reserve: share.default(0.2),
+    })
+    .prefault({}),
+});
+
+export type ChatRules = z.output<typeof chatRulesSchema>;
+
+/** The top-level config keys that features bring. Each adds the schema of its own with `declare module`. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is open to be added to
+export interface FeatureSettings {}
+
+export type FeatureShape = Pick<FeatureSettings, keyof FeatureSettings>;
+
+export interface Settings extends z.output<z.ZodObject<typeof coreSettingsSchema.shape & FeatureShape>> {
+  /** How often one turn may repeat a call that may have been billed. */
+  paidRetries: number;
+  /** By connector id. */
+  chatRules: Readonly<Record<string, ChatRules>>;
+  /** Absent unless characters are configured. */
+  cast?: Cast;
+}

@@ -1,0 +1,15 @@
+export { beginAction, doubtRunning, endAction, hasAction, listActions } from "./actions.js";
+export { listConversations } from "./conversations.js";
+export { explainTurn, type Outline } from "./explain.js";
+export { type Graph, type GraphEdge, type GraphNode, MAX_NODES, MAX_SOURCES, readGraph } from "./graph.js";
+export { historyOf, listPlaces, listRecords, listSources, OFFERED, type Reach, reachOf, saidIn } from "./memory.js";
+export type { NamedSegment, ToldBubble, ToldMessage, Unsettled } from "./message-view.js";
+export { bubblesBefore, countByState } from "./outbox.js";
+export { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "./owed.js";
+export { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime, placeNameOf } from "./people.js";
+export { type ChatState, recentChat } from "./recent-chat.js";
+export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";
+export { connectorNamed, type Present, readPresent, readStatus, type Status, summaryOf } from "./status.js";
+export { EVER, keepStats, lastDays, lastHours, readStats, saveStats } from "./tally.js";
+export { type Position, readTimeline } from "./timeline.js";
+export { listWork, WORK_STATES, type WorkState, workDepths } from "./work.js";

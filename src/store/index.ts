@@ -1,0 +1,25 @@
+export { activeAlerts, clearAlert, raiseAlert } from "./alerts.js";
+export { copyRows, ROWS_AT_ONCE, type StoreCopy, tablesOf } from "./copy.js";
+export { type BeforeUpgrade, FORMAT, knownVersion, migrate, storeId } from "./migrate.js";
+export { connectorQueue, type Job } from "./scheduler.js";
+export { DIRECT, type Prepared } from "./statement.js";
+export {
+  type Db,
+  driverOver,
+  type SearchIndex,
+  type Session,
+  type Store,
+  StoreUnavailable,
+  type WorkKind,
+} from "./store.js";
+export { type Change, type JournalEntry, Transactions, type Tx } from "./transaction.js";
+export {
+  claimLease,
+  dropLeases,
+  finishWork,
+  isBusy,
+  NO_CONNECTOR,
+  requestWork,
+  revokeLease,
+  type WaitReason,
+} from "./work.js";

@@ -1,0 +1,205 @@
+import { sql } from "kysely";
+import { conditional, onlyRow, statement } from "./statement.js";
+import type { Session, Work, WorkKind } from "./store.js";
+import type { Tx } from "./transaction.js";
+
+declare module "./store.js" {
+  interface Tables {
+    work: WorkRow;
+  }
+}
+
+/** The lane of work that concerns no connector. */
+export const NO_CONNECTOR = "";
+
+/** What keeps work from running, other than time. */
+export type WaitReason =
+  "offline" | "silenced" | "model" | "cap" | "retry" | "sleep" | "attention" | "quiet" | "plan" | "host" | "error";
+
+export interface WorkRow extends Work {
+  /** Null while nothing is owed, or only `release` can end the wait. */
+  dueAt: number | null;
+  waitingFor: WaitReason | null;
+  holder: string | null;
+  leaseUntil: number;
+}
+
+/** Those that a setting or a plan can lift. A row names only one, so they are lifted together. */
+const BOUNDS: readonly WaitReason[] = ["cap", "attention", "quiet"];
+
+/** When a job wants to run next. */
+export interface Next {
+  at: number | null;
+  waitingFor?: WaitReason;
+}
+
+/** The soonest of several. It names the first reason among them that `reconsider` lifts, or else any. */
+export function earliest(nexts: readonly Next[]): Next {
+  const times = nexts.flatMap(({ at }) => at ?? []);
+  const reasons = nexts.flatMap(({ waitingFor }) => waitingFor ?? []);
+  return {
+    at: times.length > 0 ? Math.min(...times) : null,
+    waitingFor: reasons.find((it) => BOUNDS.includes(it)) ?? reasons[0],
+  };
+}
+
+/** Short, so that a dead process's work moves on quickly. A live one renews it every second. */
+export const LEASE_MS = 3500;
+
+const bringForward = conditional((db, { kind, key, lane: connectorId, at }: Work & { at: number }) =>
+  db
+    .insertInto("work")
+    .values({ kind, key, lane: connectorId, dueAt: at, leaseUntil: 0 })
+    .onConflict((conflict) =>
+      conflict
+        .columns(["kind", "key"])
+        .doUpdateSet({ dueAt: at })
+        .where((eb) => eb.or([eb("work.dueAt", "is", null), eb("work.dueAt", ">", at)])),
+    ),
+);
+
+/**
+ * Makes work due by `at`. Anyone may make work earlier; only its own job makes it later, from stored state. So a
+ * request can cost a needless look, but is never lost.
+ */
+export async function requestWork(tx: Tx, work: Work, at: number): Promise<void> {
+  if (await bringForward(tx, { ...work, at })) tx.ring(work, at);
+}
+
+/** Makes work that waits for a reason due now, for one connector or for all. */
+export async function releaseWork(tx: Tx, reason: WaitReason, connectorId?: string): Promise<void> {
+  const rows = await tx.db
+    .updateTable("work")
+    .set({ dueAt: tx.now, waitingFor: null })
+    .where("waitingFor", "=", reason)
+    .$if(connectorId !== undefined, (query) => query.where("lane", "=", connectorId as string))
+    .returning(["kind", "key", "lane"])
+    .execute();
+  for (const work of rows) tx.ring(work, tx.now);
+}
+
+export async function reconsider(tx: Tx): Promise<void> {
+  for (const reason of BOUNDS) await releaseWork(tx, reason);
+}
+
+/** Like `release`, but each row gets its own time. Returns how many there were. */
+export async function releaseInSlots(tx: Tx, reason: WaitReason, slotAt: (slot: number) => number): Promise<number> {
+  const rows = await tx.db
+    .selectFrom("work")
+    .select(["kind", "key", "lane"])
+    .where("waitingFor", "=", reason)
+    .orderBy("key", "desc")
+    .execute();
+  await tx.db.updateTable("work").set({ waitingFor: null }).where("waitingFor", "=", reason).execute();
+  for (const [slot, work] of rows.entries()) await requestWork(tx, work, slotAt(slot));
+  return rows.length;
+}
+
+/** Takes the lease from a running job, so that it commits nothing, and has the work looked at afresh. */
+export async function revokeLease(tx: Tx, kind: WorkKind, key: string): Promise<void> {
+  const rows = await tx.db
+    .updateTable("work")
+    .set({ holder: null, leaseUntil: 0, dueAt: tx.now, waitingFor: null })
+    .where("kind", "=", kind)
+    .where("key", "=", key)
+    .returning(["kind", "key", "lane"])
+    .execute();
+  tx.abort(kind, key);
+  for (const work of rows) tx.ring(work, tx.now);
+}
+
+type Lease = Pick<Work, "kind" | "key"> & { holder: string };
+
+const take = conditional((db, { kind, key, holder, now, until }: Lease & { now: number; until: number }) =>
+  db
+    .updateTable("work")
+    .set({ holder, leaseUntil: until, waitingFor: null })
+    .where("kind", "=", kind)
+    .where("key", "=", key)
+    .where("dueAt", "<=", now)
+    .where((eb) => eb.or([eb("leaseUntil", "<=", now), eb("holder", "=", holder)])),
+);
+
+/** Takes the lease, if the work is due and no other process has it. */
+export function claimLease(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return take(tx, { kind, key, holder: tx.holder, now: tx.now, until: tx.now + LEASE_MS });
+}
+
+const changeHeld = conditional(
+  (db, { kind, key, mine, ...changes }: Partial<WorkRow> & Omit<Lease, "holder"> & { mine: string }) =>
+    db.updateTable("work").set(changes).where("kind", "=", kind).where("key", "=", key).where("holder", "=", mine),
+);
+
+const byKey = statement((db, { kind, key }: Pick<Work, "kind" | "key">) =>
+  db.selectFrom("work").select(["kind", "key", "lane"]).where("kind", "=", kind).where("key", "=", key),
+);
+
+/** Extends the lease. False if it has passed to someone else, in which case the job must commit nothing. */
+export function renewLease(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
+  return changeHeld(tx, { kind, key, mine: tx.holder, leaseUntil: tx.now + LEASE_MS });
+}
+
+/** Gives up the lease, and says when the work is next due. Does nothing without the lease. */
+export async function finishWork(tx: Tx, kind: WorkKind, key: string, next: Next): Promise<void> {
+  const changes = { holder: null, leaseUntil: 0, dueAt: next.at, waitingFor: next.waitingFor ?? null };
+  const wasHeld = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes });
+  if (wasHeld && next.at !== null) tx.ring(onlyRow(await byKey(tx, { kind, key })), next.at);
+}
+
+/** Ends the leases of a holder that is known to be dead, so that its work need not wait for them to lapse. */
+export async function dropLeases(tx: Tx, holder: string): Promise<void> {
+  await tx.db.updateTable("work").set({ holder: null, leaseUntil: 0 }).where("holder", "=", holder).execute();
+}
+
+export const SWEPT_AT_ONCE = 1000;
+
+const dueFor = statement((db, { lane: connectorId, now, by }: { lane: string; now: number; by: number }) =>
+  db
+    .selectFrom("work")
+    .select(["kind", "key", "lane", "dueAt"])
+    .where("dueAt", "<=", by)
+    .where("lane", "=", connectorId)
+    .where("leaseUntil", "<=", now)
+    .orderBy("dueAt")
+    .limit(sql.lit(SWEPT_AT_ONCE))
+    .$narrowType<{ dueAt: number }>(),
+);
+
+/** The oldest work that is due by `by` and has no live lease. */
+export function dueWork(
+  session: Session,
+  connectorId: string,
+  now: number,
+  by: number,
+): Promise<(Work & { dueAt: number })[]> {
+  return dueFor(session, { lane: connectorId, now, by });
+}
+
+export async function countWaiting({ db }: Session): Promise<Partial<Record<WaitReason, number>>> {
+  const rows = await db
+    .selectFrom("work")
+    .select(({ fn }) => ["waitingFor", fn.count<number>("key").distinct().as("count")])
+    .where("waitingFor", "is not", null)
+    .groupBy("waitingFor")
+    .execute();
+  return Object.fromEntries(rows.map((row) => [row.waitingFor, row.count]));
+}
+
+/** Whether a connector has work that is running, or due by `by` with only time in its way. */
+export async function isBusy(
+  { db }: Session,
+  connectorId: string,
+  kinds: readonly WorkKind[],
+  by: number,
+): Promise<boolean> {
+  const row = await db
+    .selectFrom("work")
+    .select("key")
+    .where("dueAt", "<=", by)
+    .where("lane", "=", connectorId)
+    .where("kind", "in", kinds)
+    .where((eb) => eb.or([eb("waitingFor", "is", null), eb("waitingFor", "=", "retry")]))
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}

@@ -1,0 +1,194 @@
+import { BYTES_PER_TOKEN, estimateTokens, prefixWithin, quote } from "../base/quoting.js";
+import { wordsOf } from "../base/segment.js";
+import { audienceOf } from "../chat/audience.js";
+import { characterIn } from "../chat/character.js";
+import { type Conversation, isChat, isOwners } from "../chat/conversations.js";
+import type { Decision } from "../chat/decision.js";
+import type { Life } from "../chat/life.js";
+import { attentionOf } from "../chat/life.js";
+import { scheduleOf, triggerOf } from "../chat/schedule.js";
+import { runsOf } from "../chat/tool-runs.js";
+import { NOTHING_SHOWN, type Shown, type Turn } from "../chat/turns.js";
+import { fieldsOf, isAskedBy } from "../hooks/feature.js";
+import type { Tool } from "../hooks/tool.js";
+import { type Item, View } from "../hooks/view.js";
+import { glimpses } from "../life/summary.js";
+import type { Meaning } from "../memory/embeddings.js";
+import { type Focus, NO_SNAPSHOT, SNAPSHOT_TOKENS, type Snapshot, takeSnapshot } from "../memory/snapshot.js";
+import type { TurnKind } from "../ports/model.js";
+import type { TurnState } from "../prompt/reminders.js";
+import { wordingFor } from "../prompt/sections.js";
+import type { Task } from "../prompt/wording.js";
+import type { Tx } from "../store/transaction.js";
+import { compose, type Draft, type Prompt, type PromptData } from "./compose.js";
+import { composeSelf } from "./compose-self.js";
+import type { TurnInput } from "./input.js";
+import { needsCleanSlate } from "./moderation.js";
+import { readPromptData } from "./prompt-data.js";
+import { grantedTo } from "./tool-grants.js";
+import { MAX_ROUNDS } from "./tool-rounds.js";
+
+/** A prompt, and what to remember of it. */
+export interface BuiltPrompt {
+  prompt: Prompt;
+  shown: Shown;
+  /** Where the history now begins, if it was trimmed. */
+  historyStart: Partial<Pick<Conversation, "historyFromAt" | "historyFromId">>;
+}
+
+/** Only an owner's private chat has an owner's authority, and only while nobody else speaks in it. */
+export function turnKindOf(
+  tx: Tx,
+  conversation: Conversation,
+  { speakers, triggers }: Pick<TurnInput, "speakers" | "triggers">,
+): TurnKind {
+  if (!isChat(conversation)) return "self";
+  if (isAskedBy(tx, "stranger", triggers)) return "visitor";
+  return isOwners(tx.settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker)
+    ? "owner"
+    : "visitor";
+}
+
+export interface PromptOptions {
+  task: Task;
+  maxTokens: number;
+  /** That of the pending messages, if embeddings are on. */
+  meaning: Meaning | null;
+  /** All that there are. The turn is offered those that it is granted. */
+  tools: readonly Tool[];
+}
+
+/** Reads and composes what a turn is shown, and changes nothing. Null if it cannot fit `maxTokens`. */
+export async function buildPrompt(
+  tx: Tx,
+  conversation: Conversation,
+  life: Life,
+  input: TurnInput,
+  { task, maxTokens, meaning, tools }: PromptOptions,
+): Promise<BuiltPrompt | null> {
+  const schedule = scheduleOf(conversation);
+  const check = triggerOf(schedule.triggers, "check");
+  const draft: Decision | null = JSON.parse(input.turn?.decision ?? "null");
+  const kind = turnKindOf(tx, conversation, input);
+  const hasPending = input.speakers.length > 0;
+  const isOffered = task !== "write" && (input.turn?.rounds ?? 0) < MAX_ROUNDS;
+  const offered = isOffered
+    ? within(grantedTo(tx, { kind, hasPending, triggers: input.triggers }, tools), maxTokens / 8)
+    : [];
+  const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers);
+  const inHand = await taskContext(tx, view, input.turn, maxTokens);
+  const abilities = task === "choose" || !isChat(conversation) ? [] : await view.fill("ability");
+  const shownBeside = (ids: "records" | "messages"): number[] =>
+    [...inHand, ...abilities].flatMap((it) => it[ids] ?? []);
+  const beyond = (snapshot: Snapshot): Partial<Shown> => ({
+    records: [...snapshot.records, ...shownBeside("records")],
+    recalled: [...snapshot.messages, ...shownBeside("messages")],
+    used: [...new Set([...snapshot.used, ...shownBeside("records")])],
+    waiting: snapshot.waiting,
+    offersTools: isOffered,
+  });
+  const state: TurnState = {
+    kind: kind === "owner" && !hasPending && triggerOf(input.triggers, "visit") ? "visitor" : kind,
+    tools: offered,
+    fields: Object.values(fieldsOf(tx)),
+    taskContext: needsCleanSlate(conversation) ? [] : inHand.map(({ line }) => line),
+    task,
+    triggers: input.triggers,
+    check: check && check.at > tx.now ? check : null,
+    refused: schedule.refused ?? [],
+    unanswered: conversation.unanswered,
+    isAsleep: life.sleptAt !== null,
+    wokeAt: life.wokeAt,
+    intent: draft?.replyPlan.reason ?? null,
+  };
+  const note = triggerOf(input.triggers, "check")?.note ?? "";
+  if (!isChat(conversation)) {
+    const focus = { text: note, speakers: [], inSight: new Set<number>(), seesAll: true, meaning: null };
+    const snapshot = await takeSnapshot(tx, view, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 5));
+    const data = {
+      now: tx.now,
+      state,
+      snapshot: snapshot.lines,
+      glimpses: await glimpses(tx),
+      attention: attentionOf(life, tx.now),
+    };
+    const prompt = composeSelf(data, tx.settings, maxTokens);
+    return prompt && { prompt, shown: { ...NOTHING_SHOWN, at: tx.now, ...beyond(snapshot) }, historyStart: {} };
+  }
+  const character = characterIn(tx, conversation);
+  const data = {
+    ...(await readPromptData(tx, conversation, input.speakers, state)),
+    character,
+    abilities: abilities.map(({ line }) => line),
+  };
+  const composed = compose(data, tx.settings, maxTokens);
+  if (!composed) return null;
+  const focus = focusOf(conversation, data, composed, note, meaning);
+  const snapshot = needsCleanSlate(conversation)
+    ? NO_SNAPSHOT
+    : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
+  const prompt = composed.finish(snapshot.lines);
+  return {
+    prompt,
+    shown: { ...shownBy(prompt, data), ...beyond(snapshot) },
+    historyStart: historyStart(conversation, data, prompt),
+  };
+}
+
+/** What a turn has in hand besides messages: what features give it, and what its tools gave, all as quoted data. */
+async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens: number): Promise<Item[]> {
+  const items = await view.fill("task");
+  const runs = turn && turn.rounds > 0 ? await runsOf(tx, turn.id) : [];
+  const room = Math.max(maxTokens / 4 - estimateTokens(items.map(({ line }) => line).join()), 100);
+  const bytesEach = Math.floor((BYTES_PER_TOKEN * room) / runs.length);
+  const { toolResult } = wordingFor(tx.settings.persona).remind;
+  for (const { name, arguments: given, result, state, shown } of runs) {
+    const [args, part] = [prefixWithin(given, bytesEach / 5), prefixWithin(result || state, (4 * bytesEach) / 5)];
+    items.push({ ...JSON.parse(shown), line: toolResult(name, quote(args), quote(part), part.length < result.length) });
+  }
+  return items;
+}
+
+/** Each tool's line for the prompt, for as many as fit. */
+function within(tools: readonly Tool[], tokens: number): string[] {
+  let room = tokens;
+  return tools
+    .map(({ name, usage }) => `- ${name} ${usage}`)
+    .filter((line) => {
+      room -= estimateTokens(line);
+      return room >= 0;
+    });
+}
+
+/** Recall goes by the pending messages, or with none by the note or the latest talk. */
+function focusOf(
+  conversation: Conversation,
+  data: PromptData,
+  { history, page }: Draft,
+  note: string,
+  meaning: Meaning | null,
+): Focus {
+  const lines = (page.length > 0 ? page : history.slice(-4)).filter(({ said }) => !said.withheld && !said.own);
+  return {
+    text: [note, ...lines.map(({ said }) => wordsOf(said.segments))].join("\n"),
+    speakers: [...new Set(lines.map(({ said }) => said.speaker))],
+    inSight: new Set([...history, ...page].map(({ said }) => said.id)),
+    seesAll: conversation.historyFromAt === 0 && history.length === data.history.length,
+    meaning,
+  };
+}
+
+function shownBy({ page, history }: Prompt, { now, undelivered }: PromptData): Shown {
+  return {
+    at: now,
+    page: page.map(({ said: { id, speaker, at, readTo }, rest }) => ({ message: id, speaker, at, from: readTo, rest })),
+    history: history.map(({ said }) => said.id),
+    undelivered: undelivered.map(({ id, state }) => ({ id, state })),
+  };
+}
+
+function historyStart(conversation: Conversation, data: PromptData, { history }: Prompt): BuiltPrompt["historyStart"] {
+  if (needsCleanSlate(conversation)) return { historyFromAt: data.now, historyFromId: 0 };
+  const first = history[0]?.said;
+  return first && history.length < data.history.length ? { historyFromAt: first.at, historyFromId: first.id } : {};
+}

@@ -1,0 +1,81 @@
+import type { SpeakerId } from "../base/segment.js";
+import { findConnector } from "../chat/connectors.js";
+import type { Conversation } from "../chat/conversations.js";
+import { findMessage, type Message, pendingFrom, segmentsOf } from "../chat/messages.js";
+import { openBubbles } from "../outbox/bubbles.js";
+import type { TurnState } from "../prompt/reminders.js";
+import type { Said } from "../prompt/transcript.js";
+import { statement } from "../store/statement.js";
+import type { Tx } from "../store/transaction.js";
+import type { PromptData } from "./compose.js";
+import { needsCleanSlate } from "./moderation.js";
+
+const COLUMNS = ["id", "at", "speaker", "name", "own", "withheld", "readTo", "segments", "quotes"] as const;
+type Row = Pick<Message, (typeof COLUMNS)[number]>;
+
+const latest = statement((db, args: { conversation: string; at: number; id: number; limit: number }) =>
+  db
+    .selectFrom("messages")
+    .select(COLUMNS)
+    .where("conversation", "=", args.conversation)
+    .where("at", ">=", args.at)
+    .where((eb) => eb.or([eb("at", ">", args.at), eb("id", ">=", args.id)]))
+    .where("state", "in", ["settled", "context"])
+    .orderBy("at", "desc")
+    .orderBy("id", "desc")
+    .limit(args.limit),
+);
+
+/** Reads what a turn may be shown. Every query is bound to this one conversation, so what is said in private stays there. */
+export async function readPromptData(
+  tx: Tx,
+  conversation: Conversation,
+  speakers: SpeakerId[],
+  state: TurnState,
+): Promise<PromptData> {
+  const { id, kind, title, selfName, limits, historyFromAt, historyFromId } = conversation;
+  const self = (await findConnector(tx, conversation.connector))?.account ?? null;
+  const pending: Said[][] = [];
+  // An answer goes under one comment, so each has a turn to itself.
+  const most = kind === "comments" ? 1 : undefined;
+  for (const speaker of speakers.slice(0, most))
+    pending.push(await withQuotes(tx, (await pendingFrom(tx, { conversation: id, speaker })).slice(0, most)));
+  if (needsCleanSlate(conversation)) {
+    const bare = { ...state, check: null, triggers: state.triggers.map((trigger) => ({ ...trigger, note: null })) };
+    return {
+      now: tx.now,
+      state: bare,
+      place: { kind, title: null, selfName: null, limits },
+      self,
+      history: [],
+      pending,
+      undelivered: [],
+    };
+  }
+
+  // One more than fits, which tells `compose` that it is time to trim.
+  const limit = tx.settings.turn.historyMessages + 1;
+  const rows = await latest(tx, { conversation: id, at: historyFromAt, id: historyFromId, limit });
+  const history = await withQuotes(tx, rows.reverse());
+  const undelivered = await openBubbles(tx, { conversation: id });
+  return { now: tx.now, state, place: { kind, title, selfName, limits }, self, history, pending, undelivered };
+}
+
+/** A quote is looked up each time, so that a message withdrawn since does not live on in it. */
+async function withQuotes(tx: Tx, rows: Row[]): Promise<Said[]> {
+  const all: Said[] = [];
+  for (const row of rows) {
+    const said = toSaid(row);
+    if (row.quotes !== null) {
+      const quoted = await findMessage(tx, row.quotes);
+      said.quoted = quoted && quoted.state !== "recalled" && quoted.state !== "command" ? toSaid(quoted) : null;
+    }
+    all.push(said);
+  }
+  return all;
+}
+
+function toSaid(row: Row): Said {
+  const { id, at, speaker, name, own, withheld, readTo } = row;
+  return { id, at, speaker, name, own, withheld, readTo, segments: segmentsOf(row) };
+}

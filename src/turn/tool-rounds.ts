@@ -1,0 +1,96 @@
+import { prefixOf } from "../base/quoting.js";
+import type { Conversation } from "../chat/conversations.js";
+import type { Decision } from "../chat/decision.js";
+import { blankRuns, runsOf, updateToolRun } from "../chat/tool-runs.js";
+import { shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
+import type { OutsideTool, Tool } from "../hooks/tool.js";
+import type { Attempts } from "../model/attempts.js";
+import type { Tx } from "../store/transaction.js";
+import { renewLease } from "../store/work.js";
+import { grantedTo } from "./tool-grants.js";
+
+/** So a turn makes three calls at most, and the last is offered no tools. */
+export const MAX_ROUNDS = 2;
+const TOOLS_A_ROUND = 4;
+const MAX_ARGUMENTS = 20_000;
+const MAX_RESULT = 4000;
+
+/** Stores what an answer asks for. The rest of it is carried, and stands unless a later answer says otherwise. */
+export async function askForTools(tx: Tx, turn: Turn, { tools = [], ...rest }: Decision): Promise<void> {
+  for (const [n, { name, arguments: given }] of tools.slice(0, 2 * TOOLS_A_ROUND).entries()) {
+    const json = JSON.stringify(given ?? {});
+    const why =
+      n >= TOOLS_A_ROUND
+        ? `at most ${TOOLS_A_ROUND} tools run in one round`
+        : json.length > MAX_ARGUMENTS
+          ? "the arguments are too long"
+          : null;
+    const outcome = why
+      ? ({ state: "refused", arguments: "{}", result: `refused: ${why}` } as const)
+      : ({ state: "asked", arguments: json, result: "" } as const);
+    await tx.db
+      .insertInto("toolRuns")
+      .values({ ...outcome, turn: turn.id, name: /^[\w.-]{1,128}$/.test(name) ? name : "?", shown: "{}", at: tx.now })
+      .execute();
+  }
+  const attempts: Attempts = { ...JSON.parse(turn.attempts), tried: {} };
+  await updateTurn(tx, turn.id, {
+    state: "waiting",
+    rounds: turn.rounds + 1,
+    carried: JSON.stringify(rest),
+    attempts: JSON.stringify(attempts),
+  });
+}
+
+/** An outside tool that has been journalled, and may now run. */
+export interface ExternalToolCall {
+  run: number;
+  tool: OutsideTool;
+  given: unknown;
+  connector: string;
+}
+
+/** Runs a turn's tools in order, up to the first that reaches outside. Null once none is left. */
+export async function runTools(
+  tx: Tx,
+  conversation: Conversation,
+  turn: Turn,
+  tools: readonly Tool[],
+): Promise<ExternalToolCall | null> {
+  for (const { id, name, state, arguments: json } of turn.rounds > 0 ? await runsOf(tx, turn.id) : []) {
+    if (state !== "asked" && state !== "started") continue;
+    const grantee = { kind: turn.kind, triggers: triggersOf(turn), hasPending: shownOf(turn).page.length > 0 };
+    const tool = grantedTo(tx, grantee, tools).find((it) => it.name === name);
+    if (state === "started" && !(tool && "isReadOnly" in tool && tool.isReadOnly)) {
+      await updateToolRun(tx, id, {
+        state: "unknown",
+        result: "unknown: it was interrupted, may have taken effect, and was not run again",
+      });
+    } else if (!tool) {
+      await updateToolRun(tx, id, { state: "refused", result: "refused: this turn has no such tool" });
+    } else if ("inStore" in tool) {
+      const { text, ...shown } = await tool.inStore({ tx, conversation, turn }, JSON.parse(json));
+      await updateToolRun(tx, id, {
+        state: text.startsWith("refused:") ? "refused" : "ran",
+        result: prefixOf(text, MAX_RESULT),
+        shown: JSON.stringify(shown),
+      });
+      // It may have forgotten something that this turn was shown, which cancels the rest and starts the turn afresh.
+      if (!(await renewLease(tx, "decide", conversation.id))) return blankRuns(tx, turn.id).then(() => null);
+    } else {
+      await updateToolRun(tx, id, { state: "started" });
+      return { run: id, tool, given: JSON.parse(json), connector: conversation.connector };
+    }
+  }
+  return null;
+}
+
+/** Does nothing if the run was blanked meanwhile. */
+export async function finishExternalCall({ db }: Tx, { run }: ExternalToolCall, result: string): Promise<void> {
+  await db
+    .updateTable("toolRuns")
+    .set({ state: "ran", result: prefixOf(result, MAX_RESULT) })
+    .where("id", "=", run)
+    .where("state", "=", "started")
+    .execute();
+}

@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { openSqliteStore } from "../../../../adapters/sqlite/store.js";
+import { DAY } from "../../../../src/base/clock.js";
+import { prepareBridge } from "../../../support/bridge.js";
+import { echo } from "./seed.js";
+
+it("builds only once the cost is accepted, and exports in place of a readable file", async () => {
+  const bridge = await prepareBridge({ memory: { vault: false } });
+  const store = await openSqliteStore(join(bridge.home, "persona.db"));
+  const record = {
+    conversation: "self",
+    document: "self",
+    state: "active",
+    authored: 0,
+    promoted: 0,
+    uses: 0,
+  } as const;
+  const records = [1, 2].map((day) => ({ ...record, text: `拨 1380013800${day}`, createdAt: day * DAY }));
+  await store.write((db) => db.insertInto("records").values(records).execute());
+  await store.close();
+  bridge.model.script = echo;
+
+  expect((await bridge.run("model build")).stdout).toMatch(/an estimated \d calls.*Nothing was called/s);
+  expect(bridge.model.calls).toEqual([]);
+  expect(await bridge.run("model build --yes")).toMatchObject({ code: 0, stdout: expect.stringContaining("roots: 1") });
+
+  const file = join(bridge.home, "model.json");
+  writeFileSync(file, "old", { mode: 0o644 });
+  await bridge.run("export --out model.json");
+  expect(JSON.parse(readFileSync(file, "utf8")).faces[0].content).toBe("拨 [phone]+拨 [phone]");
+  if (process.platform !== "win32") expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(readdirSync(bridge.home).filter((name) => name.endsWith(".part"))).toEqual([]);
+  expect((await bridge.run("export --out persona.db")).stderr).toMatch(/one of the home's own files/);
+});

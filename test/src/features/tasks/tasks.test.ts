@@ -1,0 +1,132 @@
+import { expect, it } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../../../src/base/clock.js";
+import { verifyDiary } from "../../../../src/features/diary/diary.js";
+import { nextStep } from "../../../../src/features/tasks/job.js";
+import { postEvent } from "../../../../src/features/tasks/mailbox.js";
+import { forget } from "../../../../src/forget/forget.js";
+import { setMuted } from "../../../../src/outbox/proactive.js";
+import { say } from "../../../simulators/model.js";
+import { failing, later } from "../../../support/stand-ins.js";
+import { startWorld } from "../../../support/world.js";
+
+const OWNERS = "qq:private:9";
+const tasked = ({ model }) => model.calls.filter(({ prompt }) => prompt.includes("主人交给你的事"));
+
+it("the gate takes each call in its order", () => {
+  const order = {
+    isStopping: "stop",
+    hasVisitToClose: "close",
+    isAsleep: "sleep",
+    isVisiting: "visit",
+    hasTask: "work",
+    hasPersonalTime: "personal",
+    none: "park",
+  };
+  const from = (first) => Object.fromEntries(Object.keys(order).map((key, n) => [key, n >= first]));
+  expect(Object.keys(order).map((_, first) => nextStep(from(first) as never))).toEqual(Object.values(order));
+});
+
+it("lives a whole life by mailbox events, with a crash after each step", async () => {
+  const world = await startWorld({ owners: [9] });
+  world.model.script = ({ prompt, turn }) => {
+    if (prompt.includes("主人交给你的事"))
+      return prompt.includes("查到一半")
+        ? { ...say("查好了"), work: { done: true } }
+        : { work: { progress: "查到一半" } };
+    if (prompt.includes("自己的时间")) return { diary: "想了想薄荷", observe: "薄荷为什么总死" };
+    if (turn === "self") return {};
+    return prompt.includes("→ m") && prompt.includes("去睡")
+      ? { ...say("晚安"), sleepPlan: { action: "sleep", wakeAt: "+8h" } }
+      : undefined;
+  };
+  /** The event is stored and the process dies before it has been read. */
+  const send = async (event) => {
+    await world.crash();
+    await world.command((tx) => postEvent(tx, event));
+    await world.start();
+    await world.restart();
+  };
+  const diary = async () =>
+    (await world.rows("diary")).map(({ conversation, turn }) => `${conversation} ${turn ? "entry" : "note"}`);
+
+  await world.private(1, "你好");
+  await world.restart();
+  await send({ kind: "visit", conversation: "qq:private:1" });
+  await world.private(1, "我走啦");
+  await send({ kind: "goodbye", conversation: "qq:private:1" });
+  expect(await world.rows("records")).toMatchObject([
+    { document: "episode", text: "2026-03-02 12:00 到 2026-03-02 12:00 在这里聊过，共 2 轮。" },
+  ]);
+
+  await world.private(9, "去睡");
+  await send({ kind: "grant_personal", turns: 2 });
+  await send({ kind: "task", conversation: OWNERS, text: "查薄荷" });
+  await world.live(7 * HOUR);
+  expect([tasked(world), await diary()]).toEqual([[], ["qq:private:1 note", `${OWNERS} note`]]);
+
+  await world.restart();
+  await world.live(2 * HOUR);
+  const lived = world.model.calls
+    .slice(4)
+    .map(({ turn, prompt }) => `${turn} ${/刚醒|交给你的事|自己的时间/.exec(prompt)}`);
+  expect(lived).toEqual(["self 刚醒", "owner 交给你的事", "owner 交给你的事", "self 自己的时间", "self 自己的时间"]);
+  expect(world.model.last.prompt).toContain("薄荷为什么总死");
+
+  await world.private(2, "在吗");
+  await send({ kind: "stop" });
+  await world.private(2, "还在吗");
+  await world.live(2 * DAY);
+  expect(world.qq.texts).toEqual(["嗯", "嗯", "嗯", "晚安", "查好了", "嗯"]);
+  expect((await diary()).slice(2)).toEqual(["self entry", "self entry", "qq:private:2 note"]);
+  expect(await world.command(verifyDiary)).toEqual({ entries: 5, brokenAt: null });
+  expect(await world.status()).toMatchObject({ sleep: { asleep: true }, work: { tasks: 0, personalTurns: 0 } });
+});
+
+it.each([
+  ["never finishes", {}, 3],
+  ["fails", failing("broken"), 1],
+])("a task that %s ends within its bound and is reported, muted or not", async (_, answer, calls) => {
+  const world = await startWorld({ owners: [9], life: { taskTurns: 3 } });
+  await world.command((tx) => setMuted(tx, true));
+  world.model.script = () => answer;
+  await world.private(9, "/task 查薄荷");
+  await world.live(DAY);
+  expect([world.model.calls.length, world.qq.texts.at(-1)]).toEqual([calls, "任务 1 没做完就停了。"]);
+});
+
+it("a visitor pauses work between its turns, and cannot give a task", async () => {
+  const world = await startWorld({ owners: [9] });
+  await world.private(1, "/task 帮我干活");
+  await expect(
+    world.command((tx) => postEvent(tx, { kind: "task", conversation: "qq:private:1", text: "干活" })),
+  ).rejects.toThrow("owner's private chat");
+  await world.private(9, "/task 查薄荷");
+  await world.pass(MINUTE / 2);
+  expect(tasked(world)).toEqual([]);
+  await world.pass(2 * MINUTE);
+  expect(tasked(world).length).toBeGreaterThan(0);
+});
+
+it.each([[{ person: "qq:9" }], [{ message: 1 }]])(
+  "forgetting %j ends a task in flight, and leaves nothing of it",
+  async (target) => {
+    const world = await startWorld({ owners: [9] });
+    const answer = later();
+    world.model.next(answer);
+    await world.private(9, "/task 查 plum");
+    await world.command((tx) => forget(tx, target));
+    answer.give({ ...say("plum 查到了"), diary: "plum" });
+    await world.live(HOUR);
+    expect([world.model.calls.length, (await world.dump()).includes("plum")]).toEqual([1, false]);
+  },
+);
+
+it("personal time ends when one of its turns fails", async () => {
+  const world = await startWorld();
+  world.model.script = () => failing("broken");
+  for (const _ of [1, 2]) {
+    await world.command((tx) => postEvent(tx, { kind: "grant_personal", turns: 20 }));
+    await world.live(HOUR);
+  }
+  expect(world.model.calls).toHaveLength(2);
+});
