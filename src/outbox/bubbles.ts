@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import { SECOND } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
-import { type CodedText, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
+import { type CodedText, defineTexts, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
 import type { BubbleState } from "../ports/connector.js";
-import { requestAlerts } from "../store/alerts.js";
+import { clearAlert, requestAlerts } from "../store/alerts.js";
 import { insertion, statement } from "../store/statement.js";
 import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -15,6 +15,11 @@ declare module "../store/store.js" {
     bubbles: Numbered<Bubble>;
   }
 }
+
+const TEXTS = defineTexts("bubble", {
+  resent: (copy: number) => t(`你重发了它，新的是消息 ${copy}`, `the operator sent it again, as bubble ${copy}`),
+  originalArrived: (id: number) => t(`原来的消息 ${id} 其实已经送达`, `bubble ${id}, which it repeats, had arrived`),
+});
 
 export const STATE_NAMES: Record<BubbleState, Text> = {
   pending: t("待发", "pending"),
@@ -46,6 +51,8 @@ export interface Bubble {
   callerId: string | null;
   /** Null for one that no turn chose. */
   turn: number | null;
+  /** The unknown bubble whose words the operator had it say again. */
+  copyOf: number | null;
   /** Its place in its reply, from 0. */
   part: number;
   /** For a sticker, its name. Empty once it has been forgotten. */
@@ -157,6 +164,7 @@ export async function moveBubble(
   const moved = { ...changes, state, trail: JSON.stringify([...JSON.parse(bubble.trail), step]) };
   await update(tx, { id: bubble.id, ...moved });
   const wasSpoken = bubble.voice === 1;
+  const endsDoubt = bubble.state === "unknown" && state !== "unknown";
   Object.assign(bubble, moved);
   if (wasSpoken && !needsRecording(tx, bubble)) await dropRecording(tx, bubble.id);
   if (state === "unknown") {
@@ -165,6 +173,28 @@ export async function moveBubble(
   }
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
   tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why: why.en }, `A bubble is ${state}`);
+  if (bubble.copyOf !== null) await weighCopy(tx, bubble, await findBubble(tx, bubble.copyOf));
+  if (!endsDoubt) return;
+  await clearAlert(tx, resendCause(bubble.id));
+  for (const copy of await unsentCopies(tx, bubble)) await weighCopy(tx, copy, bubble);
+}
+
+/** An original stays in doubt until its copy has gone. Until then proof can spare the copy, and a lapsed one can be made again. */
+async function weighCopy(tx: Tx, copy: Bubble, original: Bubble | undefined): Promise<void> {
+  if (copy.state === "pending" && original?.state === "delivered")
+    await moveBubble(tx, copy, "cancelled", TEXTS.originalArrived(original.id), { open: 0 });
+  else if ((copy.state === "delivered" || copy.state === "unknown") && original?.state === "unknown")
+    await moveBubble(tx, original, "failed", TEXTS.resent(copy.id), { open: 0 });
+}
+
+/** Those that wait, or whose send is in flight. */
+export async function unsentCopies(session: Session, { id, conversation }: Bubble): Promise<Bubble[]> {
+  const open = await openBubbles(session, { conversation });
+  return open.filter(({ copyOf, state }) => copyOf === id && (state === "pending" || state === "submitted"));
+}
+
+export function resendCause(original: number): string {
+  return `outbox:resend:${original}`;
 }
 
 function needsRecording(tx: Tx, { voice, state, conversation }: Bubble): boolean {

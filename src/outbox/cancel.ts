@@ -6,7 +6,7 @@ import { findMessage, updateMessage } from "../chat/messages.js";
 import { findTurn } from "../chat/turns.js";
 import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { answersOf, type Bubble, moveBubble, pendingBubbles } from "./bubbles.js";
+import { answersOf, type Bubble, moveBubble, pendingBubbles, resendCause } from "./bubbles.js";
 
 const TEXTS = defineTexts("bubble", {
   expired: t("过了时效", "its deadline passed"),
@@ -22,6 +22,16 @@ const TEXTS = defineTexts("bubble", {
     '请查看 "outbox list cancelled"，并确认账号能在那里发言。',
     'See "outbox list cancelled", and check that the account may speak there.',
   ),
+  copyExpired: (id: number, conversation: string) =>
+    t(
+      `消息 ${id} 没能及时重发到 ${conversation}，重发已取消。`,
+      `Bubble ${id} could not be sent again to ${conversation} in time, so the resend was cancelled.`,
+    ),
+  copyExpiredFix: (id: number) =>
+    t(
+      `等账号能在那里发言后，请在控制台的发件箱里再重发一次，或运行 "outbox resolve ${id} resend"。`,
+      `Once the account can speak there, send it again from the console's Outbox, or run "outbox resolve ${id} resend".`,
+    ),
 });
 
 /** Cancels the bubbles of `bubble`'s reply that have not been submitted. */
@@ -43,6 +53,10 @@ export async function expireReply(tx: Tx, conversation: Conversation, bubble: Bu
     "A reply could not be sent in time and was cancelled",
   );
   await reopen(tx, conversation, bubble, "once");
+  const { copyOf } = bubble;
+  if (copyOf === null) return;
+  const words = { problem: TEXTS.copyExpired(copyOf, conversation.id), fix: TEXTS.copyExpiredFix(copyOf) };
+  await raiseAlert(tx, { cause: resendCause(copyOf), ...words }, tx.now + DAY);
 }
 
 /** Someone who is written to while typing stops and reads. The next turn is shown what went unsaid. */

@@ -20,6 +20,7 @@ const TEXTS = defineTexts("bubble", {
 export interface Reply {
   kind: Bubble["kind"];
   callerId?: string;
+  copyOf?: number;
   turn: number | null;
   words: Words[];
   answers: Answered[];
@@ -77,6 +78,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       kind: reply.kind,
       callerId: reply.callerId ?? null,
       turn: reply.turn,
+      copyOf: reply.copyOf ?? null,
       part,
       text,
       sticker: sticker ?? null,

@@ -1,8 +1,9 @@
 import { defineTexts, t, UserError } from "../base/text.js";
 import { getConversation, limitsOf } from "../chat/conversations.js";
 import { findMessage } from "../chat/messages.js";
+import { clearAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { findBubble, moveBubble, STATE_NAMES } from "./bubbles.js";
+import { findBubble, moveBubble, resendCause, STATE_NAMES, unsentCopies } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
 import { openingOf } from "./windows.js";
@@ -10,7 +11,8 @@ import { openingOf } from "./windows.js";
 const TEXTS = defineTexts("bubble", {
   vouched: t("你确认它已送达", "the operator saw it arrive"),
   dropped: t("你放弃了它", "the operator gave it up"),
-  resent: (again?: number) => t(`你重发了它，新的是消息 ${again}`, `the operator sent it again, as bubble ${again}`),
+  copied: (copy?: number) =>
+    t(`你要求重发，消息 ${copy} 已排队`, `the operator asked to send it again, and bubble ${copy} was queued`),
 });
 
 export const VERDICTS = ["delivered", "drop", "resend"] as const;
@@ -35,7 +37,19 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     );
   const conversation = await getConversation(tx, bubble.conversation);
   if (verdict === "delivered") return deliver(tx, conversation, bubble, null, TEXTS.vouched);
-  if (verdict === "drop") return moveBubble(tx, bubble, "failed", TEXTS.dropped);
+  const copies = await unsentCopies(tx, bubble);
+  if (verdict === "drop") {
+    for (const copy of copies.filter(({ state }) => state === "pending"))
+      await moveBubble(tx, copy, "cancelled", TEXTS.dropped, { open: 0 });
+    return moveBubble(tx, bubble, "failed", TEXTS.dropped);
+  }
+  if (copies[0])
+    throw new UserError(
+      t(
+        `消息 ${id} 已经在等待重发，新的是消息 ${copies[0].id}。`,
+        `Bubble ${id} is already waiting to be sent again, as bubble ${copies[0].id}.`,
+      ),
+    );
   if (bubble.text === "")
     throw new UserError(
       t(`消息 ${id} 已被遗忘，无法重发。`, `Bubble ${id} has been forgotten, so it cannot be sent again.`),
@@ -59,14 +73,16 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
         `The platform's time to reply has passed, so bubble ${id} cannot be sent again.`,
       ),
     );
-  const [again] = await enqueue(tx, conversation, {
+  const [copy] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",
     turn: null,
+    copyOf: id,
     words,
     answers: [],
     begunAt: tx.now,
     // The operator takes it that the first did not go out, and so used no room.
     opening: opening && { ...opening, room: 1 },
   });
-  await moveBubble(tx, bubble, "failed", TEXTS.resent(again), { open: 0 });
+  await moveBubble(tx, bubble, "unknown", TEXTS.copied(copy), { open: 0 });
+  await clearAlert(tx, resendCause(id));
 }

@@ -42,8 +42,8 @@ const DONE: Record<Verdict, Text> = {
   delivered: t("已标记为送达", "is marked as delivered"),
   drop: t("已放弃", "is given up"),
   resend: t(
-    "会重发，前提是桥接程序在 outbox.deadlineMinutes 之内上线",
-    "will be sent again, if the bridge is online before outbox.deadlineMinutes have passed",
+    "会重发，前提是桥接程序在 outbox.deadlineMinutes 之内上线。发出之前，它仍算“不确定”",
+    "will be sent again, if the bridge is online before outbox.deadlineMinutes have passed. Until it has gone, it stays unknown",
   ),
 };
 

@@ -1,3 +1,7 @@
 import type { Db } from "../store.js";
+import { addColumns } from "./schema.js";
 
-export async function crowds(_db: Db): Promise<void> {}
+/** Which bubble a resend is a copy of. */
+export async function crowds(db: Db): Promise<void> {
+  await addColumns(db, "bubbles", { copyOf: ["int?"] });
+}

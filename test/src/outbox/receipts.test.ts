@@ -94,6 +94,51 @@ describe("the operator's verdict", () => {
   });
 });
 
+describe("a resend that has to wait", () => {
+  const resend = (world) => world.command((tx) => resolveBubble(tx, 1, "resend"));
+  async function waiting() {
+    const world = await inDoubt("在的");
+    await world.qq.offline();
+    await resend(world);
+    return world;
+  }
+
+  it("is reported if it misses its deadline, and can be made again", async () => {
+    const world = await waiting();
+    await expect(resend(world)).rejects.toThrow("already waiting");
+    await world.live(11 * MINUTE);
+    expect(await world.alerts()).toContain("outbox:resend:1");
+    await world.qq.online();
+    await resend(world);
+    expect([await states(world), await world.alerts()]).toEqual([["failed", "cancelled", "delivered"], []]);
+    expect((await world.rows("bubbles")).map(({ copyOf }) => copyOf)).toEqual([null, 1, 1]);
+  });
+
+  it.each([
+    ["an echo", (world) => world.qq.echo(world.qq.attempts[0]), "delivered"],
+    ["the verdict delivered", (world) => world.command((tx) => resolveBubble(tx, 1, "delivered")), "delivered"],
+    ["the verdict drop", (world) => world.command((tx) => resolveBubble(tx, 1, "drop")), "failed"],
+  ])("is cancelled by %s of the original", async (_, settle, state) => {
+    const world = await waiting();
+    await settle(world);
+    await world.qq.online();
+    await world.pass(MINUTE);
+    expect([await states(world), world.qq.texts]).toEqual([[state, "cancelled"], ["在的"]]);
+  });
+
+  it("is not tried again if the original was proved during its first try", async () => {
+    const world = await inDoubt("在的");
+    const [original] = world.qq.attempts;
+    world.qq.fate = async () => {
+      await world.qq.events.lateOutcome(original, { kind: "sent", platformId: original.platformId });
+      return { kind: "not_sent", reason: verbatim("busy") };
+    };
+    await resend(world);
+    await world.pass(MINUTE);
+    expect([await states(world), world.qq.attempts.length]).toEqual([["delivered", "cancelled"], 2]);
+  });
+});
+
 it("an echo that comes after the operator's word does not put the text in the history again", async () => {
   const world = await inDoubt("在的");
   await world.command((tx) => resolveBubble(tx, 1, "delivered"));
