@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { MINUTE } from "../../src/base/clock.js";
 import { listen, say } from "../simulators/model.js";
+import { onEachDatabase } from "../support/databases.js";
 import { failing } from "../support/stand-ins.js";
 import { startWorld } from "../support/world.js";
 
@@ -84,31 +85,34 @@ async function keepsPromises(story: Story) {
   for (const text of mayHaveArrived) expect(bubbles.map((bubble) => bubble.text)).toContain(text);
   expect(messages.filter(({ own }) => own)).toHaveLength(bubbles.filter(({ state }) => state === "delivered").length);
   expect(calls.length).toBeGreaterThanOrEqual(world.model.calls.length);
+  await world.end();
   return crashes;
 }
 
-it("keeps promises 1 and 2 through a crash at each step from accept to receipt", async () => {
-  const story = { messages: [{ user: 1, isGroup: false }], answers: ["two", "two"], fates: [] } satisfies Omit<
-    Story,
-    "lives"
-  >;
-  let step = 0;
-  while (await keepsPromises({ ...story, lives: [step] })) step++;
-  expect(step).toBe(22); // accept 2, the turn 6, 6 for each bubble, and indexing 2
-});
-
-it("keeps them through several crashes, whatever the model and the platform do", async () => {
-  const story = fc.record({
-    messages: fc.array(fc.record({ user: fc.integer({ min: 1, max: 3 }), isGroup: fc.boolean() }), {
-      minLength: 1,
-      maxLength: 5,
-    }),
-    answers: fc.array(fc.constantFrom("one", "two", "two", "listen", "busy", "broken"), { maxLength: 6 }),
-    fates: fc.array(fc.constantFrom("sent", "not_sent", "refused", "unknown", "echoed"), { maxLength: 6 }),
-    lives: fc.array(fc.nat(40), { minLength: 1, maxLength: 5 }),
+onEachDatabase(({ isPostgres }) => {
+  it("keeps promises 1 and 2 through a crash at each step from accept to receipt", async () => {
+    const story = { messages: [{ user: 1, isGroup: false }], answers: ["two", "two"], fates: [] } satisfies Omit<
+      Story,
+      "lives"
+    >;
+    let step = 0;
+    while (await keepsPromises({ ...story, lives: [step] })) step++;
+    expect(step).toBe(22); // accept 2, the turn 6, 6 for each bubble, and indexing 2
   });
-  await fc.assert(
-    fc.asyncProperty(story, async (it) => void (await keepsPromises(it))),
-    { seed: Number(process.env.SEED ?? 4), numRuns: 120 },
-  );
+
+  it("keeps them through several crashes, whatever the model and the platform do", async () => {
+    const story = fc.record({
+      messages: fc.array(fc.record({ user: fc.integer({ min: 1, max: 3 }), isGroup: fc.boolean() }), {
+        minLength: 1,
+        maxLength: 5,
+      }),
+      answers: fc.array(fc.constantFrom("one", "two", "two", "listen", "busy", "broken"), { maxLength: 6 }),
+      fates: fc.array(fc.constantFrom("sent", "not_sent", "refused", "unknown", "echoed"), { maxLength: 6 }),
+      lives: fc.array(fc.nat(40), { minLength: 1, maxLength: 5 }),
+    });
+    await fc.assert(
+      fc.asyncProperty(story, async (it) => void (await keepsPromises(it))),
+      { seed: Number(process.env.SEED ?? 4), numRuns: isPostgres ? 25 : 120 },
+    );
+  });
 });

@@ -1,7 +1,5 @@
-import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { settingsOf } from "../../config/load.js";
 import { configSchema } from "../../config/schema.js";
 import { createConnectors } from "../../ops/parts/connectors.js";
@@ -96,7 +94,8 @@ export class Network extends World {
     const connectors = network.platforms.map(({ config }) => config);
     network.#config = configSchema.parse({ connectors, ...settings });
     network.settings = settingsOf(network.#config);
-    network.store = await openSqliteStore(join(network.folder, "persona.db"));
+    network.place = { folder: network.folder };
+    await network.openStore();
     onTestFinished(async () => {
       await network.crash();
       await network.store.close();

@@ -51,15 +51,21 @@ export async function startPostgres() {
   return postgres;
 }
 
-/** The address of an empty database on the server at `url`, which lasts for one test. */
-export async function scratchDatabase(url: string) {
+/** A new database on the server at `url`. It is empty, or a copy of `template`. */
+export async function createDatabase(url: string, template = "template1") {
   const name = `test_${randomUUID().replaceAll("-", "")}`;
   const run = async (statement) => {
     const client = new pg.Client(url);
     await client.connect();
     await client.query(statement).finally(() => client.end());
   };
-  await run(`create database ${name}`);
-  onTestFinished(() => run(`drop database ${name} with (force)`));
-  return new URL(name, url).href;
+  await run(`create database ${name} template ${template}`);
+  return { name, url: new URL(name, url).href, drop: () => run(`drop database ${name} with (force)`) };
+}
+
+/** The address of an empty database on the server at `url`, which lasts for one test. */
+export async function scratchDatabase(url: string) {
+  const database = await createDatabase(url);
+  onTestFinished(database.drop);
+  return database.url;
 }

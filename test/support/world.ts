@@ -1,8 +1,5 @@
-import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { openPostgresStore } from "../../adapters/postgres/store.js";
-import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { createEngine, type Engine } from "../../src/engine/engine.js";
 import { FEATURES, settingsSchema } from "../../src/features/index.js";
 import { openRuns } from "../../src/memory/consolidation/runs.js";
@@ -12,9 +9,8 @@ import { chatRulesSchema, type Settings } from "../../src/ports/settings.js";
 import { readStatus } from "../../src/reports/status.js";
 import type { Store } from "../../src/store/store.js";
 import { LocalQueue } from "../../workers/local-queue.js";
+import { newPlace, openWatched, type Place } from "./databases.js";
 import { FakeClock } from "./fake-clock.js";
-import { scratchFolder } from "./folder.js";
-import { scratchDatabase } from "./postgres.js";
 import { Platform, ScriptedModel, SELF } from "./stand-ins.js";
 
 const never = () => new Promise<never>(() => {});
@@ -42,11 +38,14 @@ export class World {
   logs: { level: string; message: string }[] = [];
   webhook: Webhook | undefined;
   tools = [];
+  place: Place;
   store: Store;
   engine: Engine;
   /** The process dies after this many more steps: a step is either side of a commit, a call or a send. */
   fuse = Number.POSITIVE_INFINITY;
-  #life = { isDead: true, writes: 0 };
+  #life = { isDead: true };
+  #requests = new Set<Promise<unknown>>();
+  #ending: Promise<void> | undefined;
   #messages = 0;
 
   constructor(public settings: Settings) {}
@@ -55,8 +54,26 @@ export class World {
     return this.#life.isDead;
   }
 
+  /** Opens the store in `place`. To replace a store, crash, close it, and call this before the next start. */
+  async openStore() {
+    this.store = await openWatched(this.place, this.#requests);
+  }
+
+  /** Gives up the store, as the end of the test does. A test that makes many worlds must, or PostgreSQL runs out of connections. */
+  end() {
+    this.#ending ??= (async () => {
+      await this.crash();
+      await this.store.close();
+      await this.place.remove?.();
+      // The scheduler survives a job's exception, which must not hide a bug from a test.
+      const crashed = this.logs.find((entry) => "err" in entry);
+      if (crashed) throw Object(crashed).err;
+    })();
+    return this.#ending;
+  }
+
   async start(options = {}) {
-    const life = { isDead: false, writes: 0 };
+    const life = { isDead: false };
     this.#life = life;
     const survives = () => {
       life.isDead ||= this.fuse-- <= 0;
@@ -69,10 +86,7 @@ export class World {
         const result = await act(...args);
         return survives() ? result : never();
       };
-    const write = mortal((change) => {
-      life.writes++;
-      return this.store.write(change).finally(() => life.writes--);
-    });
+    const write = mortal((change) => this.store.write(change));
     const connector = this.qq.connector();
     this.engine = createEngine({
       store: { ...this.store, write },
@@ -89,7 +103,7 @@ export class World {
       webhook: () => this.webhook,
       ...options,
     });
-    // It may die while it opens, unless it has a test's own store, whose writes `settle` cannot see.
+    // It may die while it opens, unless it has a test's own store.
     await ("store" in options ? this.engine.open() : Promise.race([this.engine.open(), this.settle()]));
     await this.settle();
   }
@@ -113,10 +127,9 @@ export class World {
 
   /** Waits until nothing more happens without time passing. */
   settle = async () => {
-    for (let quiet = 0; quiet < 2; quiet = this.#life.writes > 0 ? 0 : quiet + 1) {
+    for (let quiet = 0; quiet < 2; quiet = this.#requests.size > 0 ? 0 : quiet + 1) {
+      await Promise.allSettled(this.#requests);
       await nextTurn();
-      // There reads take time too, and a sweep makes one for each lane.
-      if (process.env.TEST_DATABASE_URL && this.#life.writes === 0) for (const _ of "123") await this.rows("meta");
     }
   };
 
@@ -233,16 +246,9 @@ export class World {
 /** `prepare` runs before the first start. */
 export async function startWorld(settings = {}, prepare: (world: World) => unknown = () => {}) {
   const world = new World(settingsWith(settings));
-  world.store = await (process.env.TEST_DATABASE_URL
-    ? openPostgresStore(await scratchDatabase(process.env.TEST_DATABASE_URL))
-    : openSqliteStore(join(scratchFolder(), "persona.db")));
-  onTestFinished(async () => {
-    await world.crash();
-    await world.store.close();
-    // The scheduler survives a job's exception, which must not hide a bug from a test.
-    const crashed = world.logs.find((entry) => "err" in entry);
-    if (crashed) throw Object(crashed).err;
-  });
+  world.place = await newPlace();
+  await world.openStore();
+  onTestFinished(() => world.end());
   await prepare(world);
   await world.start();
   return world;

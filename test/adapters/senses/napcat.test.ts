@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { openSqliteStore } from "../../../adapters/sqlite/store.js";
 import { settingsOf } from "../../../config/load.js";
 import { configSchema } from "../../../config/schema.js";
 import { createConnectors } from "../../../ops/parts/connectors.js";
@@ -31,7 +29,8 @@ async function start() {
   });
   const ports = { clock: world.clock, log: world.log, folder: scratchFolder() };
   world.settings = settingsOf(config);
-  world.store = await openSqliteStore(join(ports.folder, "persona.db"));
+  world.place = { folder: ports.folder };
+  await world.openStore();
   const connectors = await createConnectors(config.connectors, ports, () => world.settings);
   const senses = await openSenses(config, ports);
   onTestFinished(async () => {
