@@ -11,13 +11,10 @@ import {
   withSalutation,
 } from "./decode.js";
 import { count, digits, rows, SKEW_MS, speakerOf, time } from "./fields.js";
-import { type Hearing, note, readAs } from "./hearing.js";
-import { WEB } from "./history.js";
-import { Names } from "./names.js";
+import { type Hearing, Names, note, readAs, WEB } from "./hearing.js";
 import { commentSent, judgeComment } from "./outcome.js";
-import { Poller } from "./poller.js";
+import type { Polled } from "./poller.js";
 import { REASONS } from "./reasons.js";
-import type { Surface } from "./surface.js";
 
 const FEEDS = ["reply", "at"] as const;
 const MAX_PAGES = 10;
@@ -55,40 +52,22 @@ interface Reading {
 }
 
 /** Replies and mentions in comment areas. */
-export class Comments implements Surface {
-  readonly #hearing: Hearing;
-  readonly #poller: Poller;
-  readonly #names: Names;
+export function createComments(hearing: Hearing): Polled {
+  const { events, site, since, clock } = hearing;
+  const names = new Names(hearing);
 
-  constructor(hearing: Hearing, intervalMs: () => number) {
-    this.#hearing = hearing;
-    this.#names = new Names(hearing);
-    this.#poller = new Poller(hearing, intervalMs, async () => {
-      for (const feed of FEEDS) await this.#poll(feed);
-    });
-  }
-
-  start(): void {
-    this.#poller.poll();
-  }
-
-  stop(): Promise<void> {
-    return this.#poller.stop();
-  }
-
-  async send({ chat, text, window }: Outgoing): Promise<SendOutcome> {
+  async function send({ chat, text, window }: Outgoing): Promise<SendOutcome> {
     const place = placeOf(chat, window?.handle);
     if (!place) return { kind: "refused", reason: REASONS.notAnAnswer() };
     const addressee = addresseeOf(window?.handle);
-    const message = addressee ? withSalutation(text, await this.#names.of(addressee)) : text;
+    const message = addressee ? withSalutation(text, await names.of(addressee)) : text;
     if ([...message].length > MAX_COMMENT) return { kind: "refused", reason: REASONS.commentTooLong() };
     if (/^\s*\p{P}\s*$/u.test(message)) return { kind: "refused", reason: REASONS.lonePunctuation() };
     const form = { ...place, message, plat: "1" };
-    return judgeComment(await this.#hearing.site.write({ host: "api", path: "/x/v2/reply/add" }, form));
+    return judgeComment(await site.write({ host: "api", path: "/x/v2/reply/add" }, form));
   }
 
-  async seekProof(outgoing: Outgoing, submittedAt: number): Promise<void> {
-    const { events, site } = this.#hearing;
+  async function seekProof(outgoing: Outgoing, submittedAt: number): Promise<void> {
     const place = placeOf(outgoing.chat, outgoing.window?.handle);
     if (!place) return;
     const { parent, ...thread } = place;
@@ -103,7 +82,7 @@ export class Comments implements Surface {
     const numbers = [1];
     for (const number of numbers) {
       const query = { ...thread, pn: `${number}`, ps: `${THREAD_PAGE}` };
-      const page = await readAs(this.#hearing, { host: "api", path: "/x/v2/reply/reply", query }, threadPage);
+      const page = await readAs(hearing, { host: "api", path: "/x/v2/reply/reply", query }, threadPage);
       if (!page) return;
       const proof = page.replies.flatMap((row) => reply.safeParse(row).data ?? []).find(isProof);
       if (proof) return events.lateOutcome(outgoing, commentSent(proof.rpid_str));
@@ -112,13 +91,16 @@ export class Comments implements Surface {
     }
   }
 
-  async #poll(feed: Feed): Promise<void> {
-    const { events, site, since, clock } = this.#hearing;
-    const mark = this.#mark(feed);
-    const reading = await this.#read(feed, mark.at);
+  async function poll(): Promise<void> {
+    for (const feed of FEEDS) await pollFeed(feed);
+  }
+
+  async function pollFeed(feed: Feed): Promise<void> {
+    const mark = markOf(feed);
+    const reading = await read(feed, mark.at);
     if (!reading) return;
     const { notices, bad, isCut } = reading;
-    const seen = new Set(FEEDS.flatMap((name) => this.#mark(name).seen));
+    const seen = new Set(FEEDS.flatMap((name) => markOf(name).seen));
     const gapped = new Set<string>();
 
     for (const digest of bad) if (!seen.has(digest)) await events.badInput();
@@ -126,25 +108,25 @@ export class Comments implements Surface {
       const { chat, platformId, sentAt, speaker } = message;
       if (seen.has(platformId) || sentAt < since || speaker.id === speakerOf(site.uid)) continue;
       seen.add(platformId);
-      if (writer.nickname) this.#names.learn(writer.mid, writer.nickname);
-      await this.#hearing.accept(message);
+      if (writer.nickname) names.learn(writer.mid, writer.nickname);
+      await hearing.accept(message);
       if (hidesOthers || (isCut && !gapped.has(chat.peer))) await events.gap(chat, Math.min(mark.at, sentAt), sentAt);
       gapped.add(chat.peer);
     }
     // A notice dated in the future must not hide the pages before it.
     const at = Math.max(mark.at, ...notices.map(({ message }) => Math.min(message.sentAt, clock.now())));
     const next: Mark = { at, seen: [...bad, ...notices.map(({ message }) => message.platformId)] };
-    await note(this.#hearing, `feed:${feed}`, JSON.stringify(next));
+    await note(hearing, `feed:${feed}`, JSON.stringify(next));
   }
 
   /** Pages back to a time. Undefined if a page could not be had, so that the next poll starts again. */
-  async #read(feed: Feed, backTo: number): Promise<Reading | undefined> {
+  async function read(feed: Feed, backTo: number): Promise<Reading | undefined> {
     const reading: Reading = { notices: [], bad: [], isCut: false };
     const visited = new Set<string>();
     let older = {};
     while (visited.size < MAX_PAGES) {
       const query = { platform: "web", ...WEB, ...older };
-      const page = await readAs(this.#hearing, { host: "api", path: `/x/msgfeed/${feed}`, query }, feedPage);
+      const page = await readAs(hearing, { host: "api", path: `/x/msgfeed/${feed}`, query }, feedPage);
       if (!page) return undefined;
       for (const item of page.items) {
         const notice = decodeNotice(item);
@@ -160,8 +142,10 @@ export class Comments implements Surface {
     return { ...reading, isCut: true };
   }
 
-  #mark(feed: Feed): Mark {
-    const stored = this.#hearing.notes.get(`feed:${feed}`);
-    return stored ? JSON.parse(stored) : { at: this.#hearing.since, seen: [] };
+  function markOf(feed: Feed): Mark {
+    const stored = hearing.notes.get(`feed:${feed}`);
+    return stored ? JSON.parse(stored) : { at: since, seen: [] };
   }
+
+  return { send, seekProof, poll };
 }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { type Files, readJson, writeJson } from "./files.js";
-import { BAD_COOKIE, NOT_LOGGED_IN, type Problem, UNREADABLE_LOGIN } from "./problems.js";
+import type { Fault } from "../../src/base/text.js";
+import { type Files, readJson } from "./files.js";
+import { BAD_COOKIE, NOT_LOGGED_IN, UNREADABLE_LOGIN } from "./problems.js";
 
 /** Values go back byte for byte, so each must be fit for a header as it is. */
 const value = z.string().regex(/^[ -:<-~]*$/);
@@ -25,16 +26,12 @@ export function cookiesOf(pairs: readonly string[]): Cookies {
 }
 
 /** The stored login, or else the `cookie` option. */
-export function loadCredentials(files: Files, cookie?: string): Credentials | Problem {
+export function loadCredentials(files: Files, cookie?: string): Credentials | Fault {
   if (existsSync(files.login)) return readJson(files.login, credentials) ?? UNREADABLE_LOGIN;
   if (!cookie) return NOT_LOGGED_IN;
   return credentials.safeParse({ cookies: cookiesOf(cookie.split(";")) }).data ?? BAD_COOKIE;
 }
 
-export function saveCredentials(files: Files, login: Credentials): void {
-  writeJson(files.login, login);
-}
-
-export function isSameLogin(one: Credentials, other: Credentials | Problem): boolean {
+export function isSameLogin(one: Credentials, other: Credentials | Fault): boolean {
   return "cookies" in other && (["SESSDATA", "bili_jct"] as const).every((it) => one.cookies[it] === other.cookies[it]);
 }

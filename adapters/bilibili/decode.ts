@@ -2,8 +2,7 @@ import { z } from "zod";
 import type { Segment } from "../../src/base/index.js";
 import { DAY } from "../../src/base/index.js";
 import type { Attachment, Chat, Incoming } from "../../src/ports/index.js";
-import { count, digits, speakerOf, time } from "./fields.js";
-import { parseExact } from "./json.js";
+import { count, digits, parseExact, speakerOf, time } from "./fields.js";
 
 const MAX_LABEL = 200;
 export const MAX_COMMENT = 1000;

@@ -1,3 +1,4 @@
+import { parse } from "lossless-json";
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 
@@ -23,4 +24,21 @@ export const SKEW_MS = 60 * SECOND;
 
 export function speakerOf(uid: string): string {
   return `bilibili:${uid}`;
+}
+
+/** What a successful answer holds, if it has the shape. */
+export function dataOf<T>(
+  answer: { code: number; data?: unknown } | null | undefined,
+  schema: z.ZodType<T>,
+): T | undefined {
+  return answer?.code === 0 ? schema.safeParse(answer.data).data : undefined;
+}
+
+/** Reads JSON with every number as its decimal text, since ids here have 64 bits. Undefined if it is not JSON. */
+export function parseExact(text: string): unknown {
+  try {
+    return parse(text, null, String);
+  } catch {
+    return undefined;
+  }
 }

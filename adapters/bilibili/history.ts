@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { rows, time, whole } from "./fields.js";
-import { type Hearing, readAs } from "./hearing.js";
-
-export const WEB = { build: "0", mobi_app: "web" };
+import { type Hearing, readAs, WEB } from "./hearing.js";
 
 const PAGE_SIZE = "200";
 const MAX_PAGES_BACK = 10;

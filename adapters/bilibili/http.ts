@@ -5,7 +5,7 @@ import { z } from "zod";
 import { type Clock, CodedText, SECOND, verbatim } from "../../src/base/index.js";
 import { type Answered, exchange } from "../http/exchange.js";
 import { type Cookies, cookiesOf } from "./credentials.js";
-import { parseExact } from "./json.js";
+import { dataOf, parseExact } from "./fields.js";
 import type { BilibiliOptions } from "./options.js";
 import { CAUSES } from "./reasons.js";
 import type { Answer, Call } from "./surface.js";
@@ -26,7 +26,7 @@ export const HOSTS = {
   live: ["https://api.live.bilibili.com", "https://live.bilibili.com"],
 } as const satisfies Record<Call["host"] | "game", unknown>;
 
-export interface Request {
+export interface SiteRequest {
   host: keyof typeof HOSTS;
   /** With its query. */
   path: string;
@@ -70,7 +70,7 @@ export class Http {
   }
 
   /** `prepare` runs when its turn comes, so that it sees the latest cookies and pauses. It may give a reason not to. */
-  ask(prepare: () => Request | CodedText, react?: (reply: Reply) => void): Promise<Reply> {
+  ask(prepare: () => SiteRequest | CodedText, react?: (reply: Reply) => void): Promise<Reply> {
     return this.#inTurn(async () => {
       await this.rest(Math.min(this.#freeAt - this.#clock.now(), this.#spacingMs));
       const request = this.#agent.destroyed ? CAUSES.stopped : prepare();
@@ -99,7 +99,7 @@ export class Http {
     await this.#agent.destroy();
   }
 
-  async #exchange({ host, path, cookies, form }: Request): Promise<Reply> {
+  async #exchange({ host, path, cookies, form }: SiteRequest): Promise<Reply> {
     const [origin, page] = HOSTS[host];
     const cookie = Object.entries(cookies).map(([name, value]) => `${name}=${value}`);
     const headers = {
@@ -139,9 +139,8 @@ function answerOf(body: string): Answer | undefined {
   return parsed && { code: parsed.code, message: parsed.message || parsed.msg || "", data: parsed.data };
 }
 
-/** What a successful reply holds, if it has the shape. */
 export function dataIn<T>(reply: Reply, schema: z.ZodType<T>): T | undefined {
-  return reply.kind === "answered" && reply.answer?.code === 0 ? schema.safeParse(reply.answer.data).data : undefined;
+  return reply.kind === "answered" ? dataOf(reply.answer, schema) : undefined;
 }
 
 /** Why a reply was of no use, without any of the platform's text. */

@@ -1,9 +1,9 @@
 import { renderUnicodeCompact } from "uqr";
 import { z } from "zod";
 import { SECOND, t, UserError } from "../../src/base/index.js";
-import { type Cookies, cookiesOf, loginCookies, saveCredentials } from "./credentials.js";
-import { filesOf } from "./files.js";
-import { causeOf, dataIn, HOSTS, Http, type Reply, type Request } from "./http.js";
+import { type Cookies, cookiesOf, loginCookies } from "./credentials.js";
+import { filesOf, writeJson } from "./files.js";
+import { causeOf, dataIn, HOSTS, Http, type Reply, type SiteRequest } from "./http.js";
 import { identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE } from "./identity.js";
 import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
 import { pauseFor } from "./outcome.js";
@@ -13,7 +13,7 @@ import { CAUSES } from "./reasons.js";
 
 export type LoginStep = { kind: "code"; url: string; drawing: string } | { kind: "scanned" };
 
-type Ask = (request: Omit<Request, "cookies">, cookies?: Cookies) => Promise<Reply>;
+type Ask = (request: Omit<SiteRequest, "cookies">, cookies?: Cookies) => Promise<Reply>;
 
 const CODE_LIFE_MS = 180 * SECOND;
 const [DONE, SCANNED, LAPSED] = ["0", "86090", "86038"];
@@ -87,7 +87,7 @@ export async function login(
           t("B 站不认它刚给出的登录信息。", "Bilibili does not accept the login that it handed over."),
           AGAIN,
         );
-      saveCredentials(files, { cookies, refresh: { token: state.refresh_token, checkedAt: clock.now() } });
+      writeJson(files.login, { cookies, refresh: { token: state.refresh_token, checkedAt: clock.now() } });
       return { uid: identity.uid, name: identity.name };
     }
     throw new UserError(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CodedText, Text } from "../../src/base/index.js";
 import type { SendOutcome } from "../../src/ports/index.js";
-import { digits } from "./fields.js";
+import { dataOf, digits } from "./fields.js";
 import { causeOf, type Reply } from "./http.js";
 import type { PauseKind } from "./pauses.js";
 import { CAUSES, REASONS } from "./reasons.js";
@@ -93,13 +93,13 @@ export function judgeWrite(reply: Reply): Answer | SendOutcome {
 
 export function judgePrivate(answer: Answer | SendOutcome): SendOutcome {
   if ("kind" in answer) return answer;
-  const platformId = answer.code === 0 && privateReceipt.safeParse(answer.data).data?.msg_key;
+  const platformId = dataOf(answer, privateReceipt)?.msg_key;
   return platformId ? { kind: "sent", platformId } : (find(PRIVATE, answer) ?? provesNothing(CAUSES.code(answer.code)));
 }
 
 export function judgeComment(answer: Answer | SendOutcome): SendOutcome {
   if ("kind" in answer) return answer;
-  const platformId = answer.code === 0 && commentReceipt.safeParse(answer.data).data?.rpid;
+  const platformId = dataOf(answer, commentReceipt)?.rpid;
   return platformId ? commentSent(platformId) : (find(COMMENT, answer) ?? provesNothing(CAUSES.code(answer.code)));
 }
 

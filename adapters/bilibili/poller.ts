@@ -1,4 +1,4 @@
-import type { Context } from "./surface.js";
+import type { Context, Surface } from "./surface.js";
 
 /** Runs one job again and again, never two at once. A failure is logged once, and the next round tries again. */
 export class Poller {
@@ -47,4 +47,12 @@ export class Poller {
     this.#round = undefined;
     if (!this.#isStopped) this.#timer = clock.setTimeout(() => this.poll(), this.#intervalMs());
   }
+}
+
+/** A surface that hears by asking. */
+export type Polled = Pick<Surface, "send" | "seekProof"> & { poll(): Promise<void> };
+
+export function polled(context: Context, intervalMs: () => number, { poll, ...sending }: Polled): Surface {
+  const poller = new Poller(context, intervalMs, poll);
+  return { ...sending, start: () => poller.poll(), stop: () => poller.stop() };
 }

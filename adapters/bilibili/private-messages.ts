@@ -3,13 +3,11 @@ import { SECOND, textOf } from "../../src/base/index.js";
 import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
 import { decodePrivate } from "./decode.js";
 import { SKEW_MS, speakerOf } from "./fields.js";
-import { type Hearing, note } from "./hearing.js";
-import { listActivity, WEB, walk } from "./history.js";
-import { Names } from "./names.js";
+import { type Hearing, Names, note, WEB } from "./hearing.js";
+import { listActivity, walk } from "./history.js";
 import { judgePrivate } from "./outcome.js";
-import { Poller } from "./poller.js";
+import type { Polled } from "./poller.js";
 import { REASONS } from "./reasons.js";
-import type { Surface } from "./surface.js";
 
 export const MAX_PRIVATE = 500;
 const MAX_CONTENT_BYTES = 2000;
@@ -20,37 +18,21 @@ const SENDS_REMEMBERED = 20;
 type Sends = [bubble: number, position: string][];
 
 /** Private messages. Read marks move without us, so only our own notes say what has been heard. */
-export class PrivateMessages implements Surface {
-  readonly #hearing: Hearing;
-  readonly #poller: Poller;
-  readonly #names: Names;
+export function createPrivateMessages(hearing: Hearing): Polled {
+  const { events, site, notes, since, clock } = hearing;
+  const names = new Names(hearing);
 
-  constructor(hearing: Hearing, intervalMs: () => number) {
-    this.#hearing = hearing;
-    this.#names = new Names(hearing);
-    this.#poller = new Poller(hearing, intervalMs, () => this.#poll());
-  }
-
-  start(): void {
-    this.#poller.poll();
-  }
-
-  stop(): Promise<void> {
-    return this.#poller.stop();
-  }
-
-  async send({ bubble, chat: { peer }, text }: Outgoing): Promise<SendOutcome> {
-    const { site, notes, clock } = this.#hearing;
+  async function send({ bubble, chat: { peer }, text }: Outgoing): Promise<SendOutcome> {
     const content = JSON.stringify({ content: text });
     if (!notes.has(`wrote:${peer}`)) return { kind: "refused", reason: REASONS.stranger() };
     if ([...text].length > MAX_PRIVATE || Buffer.byteLength(content) > MAX_CONTENT_BYTES)
       return { kind: "refused", reason: REASONS.messageTooLong() };
 
     const device = notes.get("device") ?? randomUUID().toUpperCase();
-    const sends: Sends = [...this.#sends(peer), [bubble, `${this.#cursor(peer)}`]];
+    const sends: Sends = [...sendsTo(peer), [bubble, `${cursorOf(peer)}`]];
     try {
-      await note(this.#hearing, "device", device);
-      await note(this.#hearing, `sends:${peer}`, JSON.stringify(sends.slice(-SENDS_REMEMBERED)));
+      await note(hearing, "device", device);
+      await note(hearing, `sends:${peer}`, JSON.stringify(sends.slice(-SENDS_REMEMBERED)));
     } catch {
       return { kind: "not_sent", reason: REASONS.storeFailed() };
     }
@@ -74,10 +56,9 @@ export class PrivateMessages implements Surface {
   }
 
   /** Reads from before the send, not from the cursor: a message can show in history late, below newer ones. */
-  async seekProof({ bubble, chat, text }: Outgoing, submittedAt: number): Promise<void> {
-    const { events, site } = this.#hearing;
-    const before = this.#sends(chat.peer).find(([id]) => id === bubble)?.[1];
-    await walk(this.#hearing, chat.peer, BigInt(before ?? 0), {
+  async function seekProof({ bubble, chat, text }: Outgoing, submittedAt: number): Promise<void> {
+    const before = sendsTo(chat.peer).find(([id]) => id === bubble)?.[1];
+    await walk(hearing, chat.peer, BigInt(before ?? 0), {
       async page(rows) {
         for (const event of rows.map(decodePrivate)) {
           if (typeof event === "string" || event.kind !== "message" || event.sender !== site.uid) continue;
@@ -89,28 +70,26 @@ export class PrivateMessages implements Surface {
     });
   }
 
-  async #poll(): Promise<void> {
-    const { notes, since, events } = this.#hearing;
+  async function poll(): Promise<void> {
     const mark = BigInt(notes.get("sessions") ?? since * 1000);
-    const { talkers, latest, isWhole } = await listActivity(this.#hearing, mark - OVERLAP_MICROS);
+    const { talkers, latest, isWhole } = await listActivity(hearing, mark - OVERLAP_MICROS);
     let isDone = isWhole;
     for (const [peer, top] of [...talkers].reverse()) {
-      if (top <= this.#cursor(peer)) continue;
+      if (top <= cursorOf(peer)) continue;
       const chat: Chat = { kind: "private", peer };
-      const isRead = await walk(this.#hearing, peer, this.#cursor(peer), {
+      const isRead = await walk(hearing, peer, cursorOf(peer), {
         page: async (rows, reached) => {
-          for (const row of rows) await this.#hear(chat, row);
-          await note(this.#hearing, `cursor:${peer}`, `${reached}`);
+          for (const row of rows) await hear(chat, row);
+          await note(hearing, `cursor:${peer}`, `${reached}`);
         },
         gaveUp: (before) => events.gap(chat, Math.min(Number(mark / 1000n), before), before),
       });
       isDone &&= isRead;
     }
-    if (isDone && latest > mark) await note(this.#hearing, "sessions", `${latest}`);
+    if (isDone && latest > mark) await note(hearing, "sessions", `${latest}`);
   }
 
-  async #hear(chat: Chat, row: unknown): Promise<void> {
-    const { events, site, since } = this.#hearing;
+  async function hear(chat: Chat, row: unknown): Promise<void> {
     const event = decodePrivate(row);
     if (event === "bad") return events.badInput();
     if (event === "ignored" || event.sentAt < since) return;
@@ -118,17 +97,19 @@ export class PrivateMessages implements Surface {
     const { sender, platformId, sentAt, segments, attachments } = event;
     if (sender === site.uid) return events.echo({ chat, platformId, sentAt, segments });
     if (sender !== chat.peer) return;
-    const speaker = { id: speakerOf(sender), name: (await this.#names.of(sender)) || sender };
+    const speaker = { id: speakerOf(sender), name: (await names.of(sender)) || sender };
     // First, since the answer can be on its way before `accept` has resolved.
-    await note(this.#hearing, `wrote:${sender}`, "yes");
-    await this.#hearing.accept({ chat, platformId, sentAt, segments, attachments, speaker });
+    await note(hearing, `wrote:${sender}`, "yes");
+    await hearing.accept({ chat, platformId, sentAt, segments, attachments, speaker });
   }
 
-  #cursor(peer: string): bigint {
-    return BigInt(this.#hearing.notes.get(`cursor:${peer}`) ?? 0);
+  function cursorOf(peer: string): bigint {
+    return BigInt(notes.get(`cursor:${peer}`) ?? 0);
   }
 
-  #sends(peer: string): Sends {
-    return JSON.parse(this.#hearing.notes.get(`sends:${peer}`) ?? "[]");
+  function sendsTo(peer: string): Sends {
+    return JSON.parse(notes.get(`sends:${peer}`) ?? "[]");
   }
+
+  return { send, seekProof, poll };
 }

@@ -1,12 +1,9 @@
-import { type CodedText, defineTexts, sentences, type Text, t, UserError } from "../../src/base/index.js";
+import { defineTexts, sentences, type Text, t, UserError } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 
-/** Everything that the operator may be told about the website, each with its fix. */
-export interface Problem {
-  problem: CodedText;
-  fix: CodedText;
-}
+// Everything that the operator may be told about the website, each with its fix.
 
-function defineProblem(name: string, problem: Text, fix: Text): Problem {
+function defineProblem(name: string, problem: Text, fix: Text): Fault {
   return defineTexts(`bilibili.${name}`, { problem, fix });
 }
 
@@ -73,7 +70,7 @@ const UNREACHABLE = defineTexts("bilibili.unreachable", {
   fix: t("请检查本机的网络。", "Check this computer's network."),
 });
 
-export function unreachable(cause: Text): Problem {
+export function unreachable(cause: Text): Fault {
   return { problem: UNREACHABLE.problem(cause), fix: UNREACHABLE.fix };
 }
 
@@ -130,6 +127,6 @@ export const PAUSED = {
   ),
 };
 
-export function toError({ problem, fix }: Problem): UserError {
+export function toError({ problem, fix }: Fault): UserError {
   return new UserError(problem, fix);
 }

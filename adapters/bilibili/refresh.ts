@@ -1,8 +1,8 @@
 import { createPublicKey, publicEncrypt } from "node:crypto";
 import { z } from "zod";
-import { type Credentials, isSameLogin, loadCredentials, loginCookies, saveCredentials } from "./credentials.js";
+import { type Credentials, isSameLogin, loadCredentials, loginCookies } from "./credentials.js";
 import { digits } from "./fields.js";
-import type { Files } from "./files.js";
+import { type Files, writeJson } from "./files.js";
 import { dataIn } from "./http.js";
 import type { Website } from "./website.js";
 
@@ -30,7 +30,7 @@ export async function refresh(
   const keep = (next: Credentials): boolean => {
     // The operator may have logged in meanwhile, and that login wins.
     if (!isSameLogin(old, loadCredentials(files))) return false;
-    saveCredentials(files, next);
+    writeJson(files.login, next);
     site.credentials = next;
     return true;
   };

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Fault } from "../../src/base/text.js";
 import type { ConnectorEvents, ConnectorStatus } from "../../src/ports/index.js";
-import type { Problem } from "./problems.js";
 
 /** Tells the engine only of changes. What it fails to store still counts as a change the next time. */
 export class Reporter {
   readonly #events: ConnectorEvents;
-  readonly #alerts = new Map<string, Problem | null>();
+  readonly #alerts = new Map<string, Fault | null>();
   #status: ConnectorStatus | undefined;
 
   constructor(events: ConnectorEvents) {
@@ -19,7 +19,7 @@ export class Reporter {
   }
 
   /** Null clears it. */
-  async alert(cause: string, problem: Problem | null): Promise<void> {
+  async alert(cause: string, problem: Fault | null): Promise<void> {
     if (isDeepStrictEqual(problem, this.#alerts.get(cause))) return;
     await (problem ? this.#events.raise({ cause, ...problem }) : this.#events.clear(cause));
     this.#alerts.set(cause, problem);

@@ -1,5 +1,6 @@
 import { FOREVER, SECOND } from "../../src/base/index.js";
 import { CHAT_KINDS, type Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import { kindsStopping, type PauseKind, type Pauses } from "./pauses.js";
 import { PAUSED } from "./problems.js";
 import type { Reporter } from "./reporter.js";
@@ -33,7 +34,7 @@ export class Restraint {
   takeSlot(chat: Chat): number | null {
     const now = this.#context.clock.now();
     const pause = this.pauseOn(chat);
-    if (pause) this.#heldBack.set(`${chat.kind}:${chat.peer}`, chat);
+    if (pause) this.#heldBack.set(chatKey(chat), chat);
     const at = Math.max(pause ? this.#pauses.until(pause) : 0, this.#freeAt.get(chat.kind) ?? 0);
     if (at > now) return at === FOREVER ? now + ASK_AGAIN_MS : at;
     this.space(chat);

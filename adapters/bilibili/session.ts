@@ -1,12 +1,13 @@
 import { DAY, HOUR, SECOND } from "../../src/base/index.js";
 import type { Chat, ConnectorStatus } from "../../src/ports/index.js";
-import { Comments } from "./comments.js";
+import { createComments } from "./comments.js";
 import type { Credentials } from "./credentials.js";
 import { speakerOf } from "./fields.js";
 import type { Hearing } from "./hearing.js";
 import { createRooms } from "./live/rooms.js";
 import { pollMs } from "./options.js";
-import { PrivateMessages } from "./private-messages.js";
+import { polled } from "./poller.js";
+import { createPrivateMessages } from "./private-messages.js";
 import { CHECKING, EXPIRED, PAUSED, unreachable } from "./problems.js";
 import { refresh } from "./refresh.js";
 import type { Restraint } from "./restraint.js";
@@ -59,8 +60,9 @@ export class Session {
     };
     const pace = (kind: "private" | "comments") => () => pollMs(options, kind) * (1 + pauses.strikes("frequent"));
     this.surfaces = new Map();
-    if (options.privateMessages) this.surfaces.set("private", new PrivateMessages(hearing, pace("private")));
-    if (options.comments) this.surfaces.set("comments", new Comments(hearing, pace("comments")));
+    if (options.privateMessages)
+      this.surfaces.set("private", polled(context, pace("private"), createPrivateMessages(hearing)));
+    if (options.comments) this.surfaces.set("comments", polled(context, pace("comments"), createComments(hearing)));
     if (options.rooms.length > 0) this.surfaces.set("live", createRooms(context, this.site, options.rooms));
     for (const surface of this.surfaces.values()) surface.start();
   }

@@ -3,7 +3,7 @@ import { HOUR, MINUTE, SECOND } from "../../src/base/index.js";
 import type { SendOutcome } from "../../src/ports/index.js";
 import type { Cookies, Credentials } from "./credentials.js";
 import type { Files } from "./files.js";
-import { causeOf, Http, type Reply, type Request } from "./http.js";
+import { causeOf, Http, type Reply, type SiteRequest } from "./http.js";
 import { type Identity, identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE } from "./identity.js";
 import type { BilibiliOptions } from "./options.js";
 import { judgeWrite, pauseFor } from "./outcome.js";
@@ -168,7 +168,7 @@ export class Website implements Site {
     );
   }
 
-  #requestFor({ host, path, query = {}, isSigned }: Call, form?: Record<string, string>): Request {
+  #requestFor({ host, path, query = {}, isSigned }: Call, form?: Record<string, string>): SiteRequest {
     const csrf = this.credentials.cookies.bili_jct;
     const search = isSigned
       ? sign(query, this.identity?.signingKey ?? "", Math.floor(this.#now / SECOND))

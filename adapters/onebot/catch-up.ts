@@ -1,15 +1,16 @@
 import pLimit from "p-limit";
 import { MINUTE, SECOND } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";
 import { listChats } from "./chat-list.js";
 import type { Context } from "./context.js";
-import { Cursors, chatKey } from "./cursors.js";
+import { Cursors } from "./cursors.js";
 import { toSpeaker } from "./fields.js";
 import { findGap, findHole, spanToCover } from "./gap.js";
 import { History } from "./history.js";
+import type { Remote } from "./link.js";
 import { type Members, namelessIn } from "./members.js";
-import type { Remote } from "./remote.js";
 import { isOwn, type Row, toEcho, toIncoming } from "./row.js";
 
 const CHATS_AT_ONCE = 4;

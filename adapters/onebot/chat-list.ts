@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
-import { chatKey } from "./cursors.js";
+import { chatKey } from "../connector-kit.js";
 import { lenient, numeric, qqNumber, timestamp } from "./fields.js";
-import { dataOf, isUnsupported, type Link } from "./link.js";
-import type { Remote } from "./remote.js";
+import { dataOf, isUnsupported, type Link, type Remote } from "./link.js";
 
 /** `get_recent_contact` has no paging, only a count. */
 const RECENT_COUNTS = [50, 400, 3200, 25_600];

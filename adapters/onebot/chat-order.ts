@@ -1,5 +1,5 @@
 import type { Chat } from "../../src/ports/index.js";
-import { chatKey } from "./cursors.js";
+import { chatKey } from "../connector-kit.js";
 
 /** Keeps each chat's events in order while one of them waits. Other chats go on. */
 export class ChatOrder {

@@ -1,22 +1,22 @@
-import pLimit from "p-limit";
-import type { Clock, MediaKind } from "../../src/base/index.js";
-import type {
-  Account,
-  Chat,
-  Connector,
-  ConnectorEvents,
-  Log,
-  Media,
-  Outgoing,
-  SendOutcome,
-} from "../../src/ports/index.js";
+import { Recent } from "../../src/base/index.js";
+import type { Chat, Connector } from "../../src/ports/index.js";
+import { oneRunAtATime, type PlatformPorts } from "../connector-kit.js";
 import { accountOver } from "./account.js";
-import { storeFailureLogger } from "./context.js";
+import { Backlog } from "./backlog.js";
+import { CatchUp } from "./catch-up.js";
+import { ChatOrder } from "./chat-order.js";
+import { type Context, storeFailureLogger } from "./context.js";
 import { Dialer } from "./dialer.js";
 import { numberOf } from "./fields.js";
+import { Gate } from "./gate.js";
+import { Groups } from "./groups.js";
+import { Doubts } from "./health.js";
 import { formatAddress, Listener } from "./listener.js";
-import { REASONS } from "./reasons.js";
-import { Run } from "./run.js";
+import { Members } from "./members.js";
+import { REASONS } from "./outcome.js";
+import { STOPPED } from "./problems.js";
+import { Reporter } from "./reporter.js";
+import { type Lasting, Session } from "./session.js";
 import type { Transport } from "./transport.js";
 import { unpack } from "./unpack.js";
 
@@ -35,13 +35,8 @@ export interface OneBotOptions {
   sees?(): boolean;
 }
 
-interface Ports {
-  clock: Clock;
-  log: Log;
-}
-
 /** One connector for each account, in the same order. Those with the same `listen` share a server. */
-export function createOneBotConnectors(options: readonly OneBotOptions[], ports: Ports): Connector[] {
+export function createOneBotConnectors(options: readonly OneBotOptions[], ports: PlatformPorts): Connector[] {
   const listeners = new Map<string, Listener>();
   const transportFor = ({ id, token, listen, url }: OneBotOptions): Transport => {
     if (!token) throw new Error(`Connector "${id}" needs a \`token:\`, or anyone could speak as QQ.`);
@@ -51,62 +46,84 @@ export function createOneBotConnectors(options: readonly OneBotOptions[], ports:
     listeners.set(formatAddress(listen), listener);
     return listener;
   };
-  return options.map((one) => new OneBotConnector(one, transportFor(one), ports));
+  return options.map((one) => createConnector(one, transportFor(one), ports));
 }
 
-class OneBotConnector implements Connector {
-  readonly id: string;
-  /** QQ takes about three times as much, but its risk control refuses long texts well before that. */
-  readonly maxTextLength = 1500;
-  readonly takes = ["voice", "sticker"] as const;
-  readonly account: Account = accountOver(() => this.#run?.session?.link);
-  readonly #options: OneBotOptions;
-  readonly #transport: Transport;
-  readonly #ports: Ports;
-  /** A lease can be lost while `start` is under way, so the two must not interleave. */
-  readonly #inTurn = pLimit(1);
-  #run: Run | undefined;
+function createConnector(options: OneBotOptions, transport: Transport, { clock, log }: PlatformPorts): Connector {
+  const { id, token, hears = () => true, sees = () => false } = options;
+  const { start, stop, run } = oneRunAtATime(id, async (events) => {
+    const context = { id, events, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };
+    const account = options.account ?? numberOf((await events.account())?.id ?? "");
+    return startRun(context, transport, { token, account });
+  });
+  const session = (): Session | undefined => run()?.session();
+  return {
+    id,
+    // QQ takes about three times as much, but its risk control refuses long texts well before that.
+    maxTextLength: 1500,
+    takes: ["voice", "sticker"],
+    account: accountOver(() => session()?.link),
+    start,
+    stop,
+    send: (outgoing) =>
+      session()?.send(outgoing) ?? Promise.resolve({ kind: "not_sent", reason: REASONS.notConnected }),
+    typing: (chat) => session()?.typing(chat),
+    async unpack(media, handle) {
+      const link = session()?.link;
+      return link ? unpack(link, media, handle) : null;
+    },
+  };
+}
 
-  constructor(options: OneBotOptions, transport: Transport, ports: Ports) {
-    this.id = options.id;
-    this.#options = options;
-    this.#transport = transport;
-    this.#ports = ports;
+/** A message can be withdrawn only for two minutes. */
+const OWN_MESSAGES = 500;
+
+/** A connector from one `start` to its `stop`: wires the parts together, and holds the session of the moment. */
+async function startRun(
+  context: Context,
+  transport: Transport,
+  key: { token: string; account: string | undefined },
+): Promise<{ session(): Session | undefined; stop(): Promise<void> }> {
+  const [groups, members] = [new Groups(context), new Members(context)];
+  const lasting: Lasting = {
+    reporter: new Reporter(context),
+    backlog: new Backlog(),
+    catchUp: new CatchUp(context, members),
+    groups,
+    members,
+    doubts: new Doubts(context, groups),
+    order: new ChatOrder(),
+    ownChats: new Recent(OWN_MESSAGES),
+  };
+  const { reporter, backlog, catchUp } = lasting;
+  let session: Session | undefined;
+
+  function endSession(): void {
+    session?.end();
+    session = undefined;
   }
 
-  start(events: ConnectorEvents): Promise<void> {
-    return this.#inTurn(async () => {
-      const { id, token, account } = this.#options;
-      const { clock, log } = this.#ports;
-      if (this.#run) throw new Error(`Connector "${id}" is already started.`);
-      const hears = (chat: Chat): boolean => this.#options.hears?.(chat) ?? true;
-      const sees = (): boolean => this.#options.sees?.() ?? false;
-      const context = { id, events, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };
-      const bound = account ?? numberOf((await events.account())?.id ?? "");
-      const run = new Run(context, this.#transport, { token, account: bound });
-      await run.start();
-      this.#run = run;
-    });
-  }
-
-  send(outgoing: Outgoing): Promise<SendOutcome> {
-    return this.#run?.session?.send(outgoing) ?? Promise.resolve({ kind: "not_sent", reason: REASONS.notConnected });
-  }
-
-  async unpack(media: MediaKind, handle: string): Promise<{ text: string } | Media | null> {
-    const link = this.#run?.session?.link;
-    return link ? unpack(link, media, handle) : null;
-  }
-
-  typing(chat: Chat): void {
-    this.#run?.session?.typing(chat);
-  }
-
-  stop(): Promise<void> {
-    return this.#inTurn(async () => {
-      const run = this.#run;
-      this.#run = undefined;
-      await run?.stop();
-    });
-  }
+  const gate = new Gate(context, key, {
+    admitted(login, identity) {
+      const begun = new Session(context, lasting, login.link, identity);
+      session = begun;
+      login.handOver((event, bytes) => begun.hear(event, bytes));
+    },
+    lost() {
+      context.log.warn({ connector: context.id }, "The connection to QQ ended");
+      endSession();
+      catchUp.suspend();
+    },
+    waiting: (problem = transport.idle) => reporter.report({ state: "connecting", ...problem }),
+  });
+  await transport.open(gate);
+  return {
+    session: () => session,
+    async stop() {
+      gate.shut();
+      endSession();
+      await Promise.all([reporter.finish({ state: "connecting", ...STOPPED }), transport.close(gate), backlog.empty()]);
+      await catchUp.stop();
+    },
+  };
 }

@@ -1,15 +1,12 @@
 import { MINUTE, SECOND } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import type { Context } from "./context.js";
 
 /** How long after a message an older one may still arrive, or a dead link go unnoticed. */
 export const MARGIN_MS = 2 * MINUTE;
 
 const NOTE = /^cursor:(private|group):(\d+)$/;
-
-export function chatKey({ kind, peer }: Chat): string {
-  return `${kind}:${peer}`;
-}
 
 /**
  * For each chat, a platform time before which everything has been stored. A cursor trails the newest stored message by

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat, IncomingRequest } from "../../src/ports/index.js";
-import { displayName, lenient, messageId, numeric, qqNumber, timestamp, toSpeaker } from "./fields.js";
+import { displayName, lenient, messageId, numeric, qqNumber, timestamp, toSpeaker, words } from "./fields.js";
 import { parseJson } from "./json.js";
 import { decodeRow, type Row } from "./row.js";
 
@@ -46,7 +46,6 @@ export type Frame = Response | Event | { kind: "ignored" };
 
 const BAD: Frame = { kind: "bad" };
 const IGNORED: Frame = { kind: "ignored" };
-const words = lenient(z.string());
 
 const response = z.object({
   status: z.string(),
@@ -137,15 +136,8 @@ function decodeNotice(wire: Notice, now: number): Frame {
   }
 }
 
-function decodeGesture({
-  sub_type,
-  user_id,
-  group_id,
-  sender_id,
-  target_id,
-  event_type,
-  status_text,
-}: Notice): Frame | undefined {
+function decodeGesture(wire: Notice): Frame | undefined {
+  const { sub_type, user_id, group_id, sender_id, target_id, event_type, status_text } = wire;
   if (!user_id) return undefined;
   const isGroup = group_id !== undefined && group_id !== EVERYONE;
   const chat: Chat = isGroup ? { kind: "group", peer: group_id } : { kind: "private", peer: user_id };

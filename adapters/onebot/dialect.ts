@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { CodedText } from "../../src/base/index.js";
-import { SECOND } from "../../src/base/index.js";
-import { lenient } from "./fields.js";
+import { type CodedText, SECOND } from "../../src/base/index.js";
+import { words } from "./fields.js";
 import { SELF_ECHO_OFF } from "./problems.js";
 import type { Row } from "./row.js";
 
@@ -95,7 +94,7 @@ const GO_CQHTTP: Dialect = {
   pageParams: bySequence,
 };
 
-const versionInfo = z.object({ app_name: z.string(), app_version: lenient(z.string()) });
+const versionInfo = z.object({ app_name: z.string(), app_version: words });
 
 /** From the data of `get_version_info`. */
 export function recogniseDialect(data: unknown): Dialect {

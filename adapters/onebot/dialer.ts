@@ -1,7 +1,8 @@
 import { WebSocket } from "ws";
 import { type Clock, SECOND } from "../../src/base/index.js";
+import { type Fault, UserError } from "../../src/base/text.js";
 import { Alarm } from "./alarm.js";
-import { noAnswer, ONE_WAY_URL, type Problem, toError, unreachable, WRONG_TOKEN } from "./problems.js";
+import { noAnswer, ONE_WAY_URL, unreachable, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type Transport } from "./transport.js";
 
 const HANDSHAKE_MS = 10 * SECOND;
@@ -12,7 +13,7 @@ const STABLE_MS = 30 * SECOND;
 
 /** Forward WebSocket: dials out, and dials again whenever the socket ends. */
 export class Dialer implements Transport {
-  readonly idle: Problem;
+  readonly idle: Fault;
   /** Only its host is ever shown, as the query may hold a token. */
   readonly #url: URL;
   readonly #clock: Clock;
@@ -27,7 +28,7 @@ export class Dialer implements Transport {
   }
 
   async open(door: Door): Promise<void> {
-    if (/\/(api|event)\/?$/.test(this.#url.pathname)) throw toError(ONE_WAY_URL);
+    if (/\/(api|event)\/?$/.test(this.#url.pathname)) throw new UserError(ONE_WAY_URL.problem, ONE_WAY_URL.fix);
     door.awaiting();
     this.#dial(door, FIRST_RETRY_MS);
   }
@@ -42,8 +43,8 @@ export class Dialer implements Transport {
   #dial(door: Door, retryMs: number): void {
     const socket = new WebSocket(this.#url, { ...SOCKET_OPTIONS, headers: { authorization: `Bearer ${door.token}` } });
     let openedAt: number | undefined;
-    let problem: Problem | undefined;
-    const giveUp = (why: Problem): void => {
+    let problem: Fault | undefined;
+    const giveUp = (why: Fault): void => {
       problem ??= why;
       socket.terminate();
     };

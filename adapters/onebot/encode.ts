@@ -1,8 +1,7 @@
 import { MINUTE } from "../../src/base/index.js";
 import type { Outgoing } from "../../src/ports/index.js";
 import { numberOf } from "./fields.js";
-import type { Action } from "./link.js";
-import type { Remote } from "./remote.js";
+import type { Action, Remote } from "./link.js";
 
 /** NapCat keeps 5,000 ids, which even a very busy account takes longer than this to use up. */
 const ID_LASTS_MS = 10 * MINUTE;

@@ -17,6 +17,7 @@ export function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptiona
 
 /** A user or a group. Either form turns up anywhere, so all ids become strings. */
 export const qqNumber = z.union([z.int().nonnegative(), z.string().regex(/^\d{1,15}$/)]).transform(String);
+export const words = lenient(z.string());
 export const messageId = z.union([z.int(), z.string().min(1).max(64)]).transform(String);
 export const numeric = z.union([z.number(), z.string().min(1).transform(Number).pipe(z.number())]);
 export const displayName = z.string().transform((name) => toLine(cleanName(name.replace(NAME_CODE, "")), MAX_NAME));

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { WebSocket } from "ws";
+import type { Fault } from "../../src/base/text.js";
 import type { Context } from "./context.js";
 import type { Link } from "./link.js";
 import { type Identity, Login } from "./login.js";
-import { type Problem, wrongAccount } from "./problems.js";
+import { wrongAccount } from "./problems.js";
 import type { Door, SocketRole } from "./transport.js";
 
 const WRONG_ACCOUNT = "wrong-account";
@@ -15,7 +16,7 @@ export interface GateObserver {
   /** The admitted link has ended. */
   lost(): void;
   /** Why no link is admitted, if anything is known. */
-  waiting(problem: Problem | undefined): void;
+  waiting(problem: Fault | undefined): void;
 }
 
 /** Keeps one link to one account. A newcomer replaces it only after proving to be the same account. */
@@ -26,8 +27,8 @@ export class Gate implements Door {
   #account: string | undefined;
   #newcomer: Login | undefined;
   #admitted: Link | undefined;
-  #lastProblem: Problem | undefined;
-  #obstacle: Problem | undefined;
+  #lastProblem: Fault | undefined;
+  #obstacle: Fault | undefined;
   #shut = false;
 
   constructor(context: Context, key: { token: string; account: string | undefined }, observer: GateObserver) {
@@ -41,7 +42,7 @@ export class Gate implements Door {
     return this.#account;
   }
 
-  awaiting(reason?: Problem): void {
+  awaiting(reason?: Fault): void {
     const { events, storeFailed } = this.#context;
     if (this.#shut || (reason && isDeepStrictEqual(reason, this.#obstacle))) return;
     this.#obstacle = reason;
@@ -58,7 +59,7 @@ export class Gate implements Door {
     else login.proceed();
   }
 
-  failed(problem: Problem): void {
+  failed(problem: Fault): void {
     if (this.#shut) return;
     if (!this.#admitted) this.#observer.waiting(problem);
     // The other side redials for ever, so the same refusal comes every few seconds.
@@ -67,7 +68,7 @@ export class Gate implements Door {
     this.#context.log.warn({ connector: this.#context.id, fix: problem.fix.en }, problem.problem.en);
   }
 
-  refusedAccount(number: string): Problem {
+  refusedAccount(number: string): Fault {
     const { events, storeFailed } = this.#context;
     const problem = wrongAccount(number, this.#account);
     if (!isDeepStrictEqual(problem, this.#lastProblem))
@@ -112,7 +113,7 @@ export class Gate implements Door {
     events.clear(WRONG_ACCOUNT).catch(storeFailed);
   }
 
-  #closed(login: Login, problem: Problem | undefined): void {
+  #closed(login: Login, problem: Fault | undefined): void {
     if (this.#shut) return;
     if (login === this.#newcomer) {
       this.#newcomer = undefined;

@@ -1,10 +1,14 @@
 import { z } from "zod";
-import { type Clock, SECOND } from "../../src/base/index.js";
+import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 import type { Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";
-import { chatKey } from "./cursors.js";
+import type { Context } from "./context.js";
+import type { Dialect } from "./dialect.js";
+import type { Groups } from "./groups.js";
 import { dataOf, type Link } from "./link.js";
-import { LOGGED_OUT, type Problem, SENDS_IN_DOUBT } from "./problems.js";
+import { LOGGED_OUT, SELF_ECHO_OFF, SENDS_IN_DOUBT } from "./problems.js";
 
 const PROBE_MS = 30 * SECOND;
 /** Doubts in fewer chats may be the trouble of those chats alone. */
@@ -46,7 +50,7 @@ export class Health {
   }
 
   /** Undefined while all is well. */
-  get problem(): Problem | undefined {
+  get problem(): Fault | undefined {
     if (this.#loggedOut) return LOGGED_OUT;
     return this.#doubted.size >= CHATS_TO_HOLD ? SENDS_IN_DOUBT : undefined;
   }
@@ -97,5 +101,76 @@ export class Health {
       if (found === "online") this.#observer.probed(true);
       if (this.#doubted.size >= CHATS_TO_HOLD) this.sendSettled();
     }
+  }
+}
+
+const DOUBTS_TO_REST = 3;
+const FIRST_REST_MS = MINUTE;
+const LONGEST_REST_MS = 15 * MINUTE;
+
+/** Rests a chat whose sends keep going unconfirmed. Pressing on, as into a group under risk control, gets accounts banned. */
+export class Doubts {
+  readonly #context: Context;
+  readonly #groups: Groups;
+  readonly #inARow = new Map<string, number>();
+
+  constructor(context: Context, groups: Groups) {
+    this.#context = context;
+    this.#groups = groups;
+  }
+
+  add(chat: Chat): void {
+    const count = (this.#inARow.get(chatKey(chat)) ?? 0) + 1;
+    this.#inARow.set(chatKey(chat), count);
+    if (count < DOUBTS_TO_REST) return;
+    const restMs = Math.min(FIRST_REST_MS * 2 ** (count - DOUBTS_TO_REST), LONGEST_REST_MS);
+    this.#rest(chat, this.#context.clock.now() + restMs);
+  }
+
+  /** A send there got a definite answer, or an echo came. */
+  settle(chat: Chat): void {
+    if ((this.#inARow.get(chatKey(chat)) ?? 0) >= DOUBTS_TO_REST) this.#rest(chat, null);
+    this.#inARow.delete(chatKey(chat));
+  }
+
+  #rest(chat: Chat, until: number | null): void {
+    // A group may be silenced for other reasons too.
+    if (chat.kind === "group") this.#groups.rest(chat, until);
+    else this.#context.events.silence(chat, until).catch(this.#context.storeFailed);
+  }
+}
+
+const CAUSE = "self-echo-off";
+const PATIENCE_MS = 10 * SECOND;
+
+/** No action says whether self echo is on for a connection, so this learns it from the first send that succeeds. */
+export class EchoWatch {
+  readonly #context: Context;
+  readonly #alarm: Alarm;
+  #state: "untried" | "expected" | "on" = "untried";
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#alarm = new Alarm(context.clock);
+  }
+
+  sent(chat: Chat, dialect: Dialect): void {
+    if (this.#state !== "untried" || (chat.kind === "private" && !dialect.echoesPrivateSends)) return;
+    const { events, storeFailed } = this.#context;
+    this.#state = "expected";
+    this.#alarm.set(PATIENCE_MS, () =>
+      events.raise({ cause: CAUSE, problem: SELF_ECHO_OFF.problem, fix: dialect.echoFix }).catch(storeFailed),
+    );
+  }
+
+  echoed(): void {
+    if (this.#state === "on") return;
+    this.#state = "on";
+    this.#alarm.clear();
+    this.#context.events.clear(CAUSE).catch(this.#context.storeFailed);
+  }
+
+  stop(): void {
+    this.#alarm.clear();
   }
 }

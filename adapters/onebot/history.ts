@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import type { Context } from "./context.js";
-import { chatKey } from "./cursors.js";
 import type { Dialect } from "./dialect.js";
 import type { Reading, Span } from "./gap.js";
-import { type Answer, dataOf, isUnsupported } from "./link.js";
-import type { Remote } from "./remote.js";
+import { type Answer, dataOf, isUnsupported, type Remote } from "./link.js";
 import { decodeRow, type Row } from "./row.js";
 
 /** Small, as most chats have missed little or nothing. */

@@ -1,8 +1,10 @@
 import type { WebSocket } from "ws";
 import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 import { Alarm } from "./alarm.js";
 import { decodeFrame, type Event, type Response } from "./decode.js";
-import { type Problem, WRONG_TOKEN } from "./problems.js";
+import type { Dialect } from "./dialect.js";
+import { WRONG_TOKEN } from "./problems.js";
 import type { SocketRole } from "./transport.js";
 
 const CALL_TIMEOUT_MS = 15 * SECOND;
@@ -21,7 +23,7 @@ export interface CallOptions {
 export interface LinkObserver {
   event(event: Event, bytes: number): void;
   /** Called once. `problem` is absent when the other side simply went away. */
-  closed(problem: Problem | undefined): void;
+  closed(problem: Fault | undefined): void;
 }
 
 /** The data of a successful answer, or undefined. */
@@ -120,7 +122,7 @@ export class Link {
     for (const socket of this.#sockets()) socket.resume();
   }
 
-  close(problem?: Problem): void {
+  close(problem?: Fault): void {
     if (this.#closed) return;
     this.#closed = true;
     for (const socket of this.#sockets()) socket.terminate();
@@ -163,4 +165,13 @@ export class Link {
 export interface Action {
   action: string;
   params: Record<string, unknown>;
+}
+
+/** The implementation at the other end of a link, once it is known who and what it is. */
+export interface Remote {
+  link: Link;
+  dialect: Dialect;
+  /** The account's QQ number and nickname. */
+  self: string;
+  nickname: string;
 }

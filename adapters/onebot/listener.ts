@@ -4,10 +4,12 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "n
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
 import { WebSocketServer } from "ws";
-import { type Clock, SECOND } from "../../src/base/index.js";
+import { SECOND } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 import type { Log } from "../../src/ports/index.js";
+import type { PlatformPorts } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";
-import { cannotListen, nobodyConnected, type Problem, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
+import { cannotListen, nobodyConnected, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type SocketRole, type Transport } from "./transport.js";
 
 const RETRY_MS = SECOND;
@@ -26,7 +28,7 @@ export function formatAddress({ host, port }: Address): string {
  * keeps trying for an address that it cannot have yet.
  */
 export class Listener implements Transport {
-  readonly idle: Problem;
+  readonly idle: Fault;
   readonly #address: Address;
   readonly #log: Log;
   readonly #doors = new Set<Door>();
@@ -35,7 +37,7 @@ export class Listener implements Transport {
   readonly #retry: Alarm;
   #server: Server | undefined;
 
-  constructor(address: Address, { clock, log }: { clock: Clock; log: Log }) {
+  constructor(address: Address, { clock, log }: PlatformPorts) {
     this.idle = nobodyConnected(formatAddress(address));
     this.#address = address;
     this.#log = log;

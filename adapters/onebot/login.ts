@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { type Clock, SECOND } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 import { Alarm } from "./alarm.js";
 import type { Event } from "./decode.js";
 import { type Dialect, recogniseDialect } from "./dialect.js";
 import { displayName, qqNumber } from "./fields.js";
 import { askStatus } from "./health.js";
 import { dataOf, Link, type LinkObserver } from "./link.js";
-import { HALF_A_PAIR, NOT_LOGGED_IN, type Problem, SILENT_LINK } from "./problems.js";
+import { HALF_A_PAIR, NOT_LOGGED_IN, SILENT_LINK } from "./problems.js";
 
 const PATIENCE_MS = 10 * SECOND;
 const RETRY_MS = 3 * SECOND;
@@ -25,8 +26,8 @@ export interface Identity {
 export interface LoginObserver {
   identified(identity: Identity): void;
   /** The link is still open, but something holds the login up. */
-  stalled(problem: Problem): void;
-  closed(problem: Problem | undefined): void;
+  stalled(problem: Fault): void;
+  closed(problem: Fault | undefined): void;
 }
 
 /** A new link on probation: asks whose account it is, and keeps its events until someone takes them over. */

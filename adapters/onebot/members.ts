@@ -2,12 +2,11 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { HOUR, MINUTE, Recent, SECOND } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";
 import type { Context } from "./context.js";
-import { chatKey } from "./cursors.js";
 import { displayName, lenient, numberOf } from "./fields.js";
-import { dataOf } from "./link.js";
-import type { Remote } from "./remote.js";
+import { dataOf, type Remote } from "./link.js";
 import type { Row } from "./row.js";
 
 const CAPACITY = 5000;

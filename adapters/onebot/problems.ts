@@ -1,10 +1,7 @@
-import { type CodedText, defineTexts, t, UserError } from "../../src/base/index.js";
+import { defineTexts, t } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 
-/** Everything that the operator may be told about a connection, each with its fix. */
-export interface Problem {
-  problem: CodedText;
-  fix: CodedText;
-}
+// Everything that the operator may be told about a connection, each with its fix.
 
 const NOBODY_CONNECTED = defineTexts("onebot.nobodyConnected", {
   problem: (address: string) =>
@@ -16,7 +13,7 @@ const NOBODY_CONNECTED = defineTexts("onebot.nobodyConnected", {
     ),
 });
 
-export function nobodyConnected(address: string): Problem {
+export function nobodyConnected(address: string): Fault {
   return { problem: NOBODY_CONNECTED.problem(address), fix: NOBODY_CONNECTED.fix(address) };
 }
 
@@ -37,7 +34,7 @@ const CANNOT_LISTEN = defineTexts("onebot.cannotListen", {
   ),
 });
 
-export function cannotListen(address: string, code: string): Problem {
+export function cannotListen(address: string, code: string): Fault {
   const { problem, fix } = code === "EADDRINUSE" ? ADDRESS_IN_USE : CANNOT_LISTEN;
   return { problem: problem(address, code), fix };
 }
@@ -53,11 +50,11 @@ const UNREACHABLE = defineTexts("onebot.unreachable", {
 });
 
 /** `cause` is an error's code or an HTTP status. */
-export function unreachable(host: string, cause?: string): Problem {
+export function unreachable(host: string, cause?: string): Fault {
   return { problem: cause ? UNREACHABLE.failed(host, cause) : UNREACHABLE.notYet(host), fix: UNREACHABLE.fix };
 }
 
-export function noAnswer(host: string): Problem {
+export function noAnswer(host: string): Fault {
   return { problem: UNREACHABLE.noAnswer(host), fix: UNREACHABLE.fix };
 }
 
@@ -74,11 +71,11 @@ const WRONG_ACCOUNT = defineTexts("onebot.wrongAccount", {
     ),
 });
 
-export function wrongAccount(found: string, expected: string | undefined): Problem {
+export function wrongAccount(found: string, expected: string | undefined): Fault {
   return { problem: WRONG_ACCOUNT.problem(found, expected), fix: WRONG_ACCOUNT.fix(found) };
 }
 
-export const WRONG_TOKEN: Problem = defineTexts("onebot.wrongToken", {
+export const WRONG_TOKEN: Fault = defineTexts("onebot.wrongToken", {
   problem: t(
     "OneBot 客户端的 token 和这个连接的不一致。",
     "The OneBot implementation and this connector have different tokens.",
@@ -89,7 +86,7 @@ export const WRONG_TOKEN: Problem = defineTexts("onebot.wrongToken", {
   ),
 });
 
-export const WHICH_ACCOUNT: Problem = defineTexts("onebot.whichAccount", {
+export const WHICH_ACCOUNT: Fault = defineTexts("onebot.whichAccount", {
   problem: t(
     "连上来的客户端没有说明是哪个账号，而好几个连接共用它的 token。",
     "A connection did not say which account it is, and several connectors share its token.",
@@ -97,7 +94,7 @@ export const WHICH_ACCOUNT: Problem = defineTexts("onebot.whichAccount", {
   fix: t("请给每个连接设置不同的 `token:`。", "Give each connector its own `token:`."),
 });
 
-export const HALF_A_PAIR: Problem = defineTexts("onebot.halfAPair", {
+export const HALF_A_PAIR: Fault = defineTexts("onebot.halfAPair", {
   problem: t("API 和 Event 两条连接只连上了一条。", "Only one connection of an API and Event pair is open."),
   fix: t(
     "请把两条都指向这里，或改用一条 Universal 连接。",
@@ -105,7 +102,7 @@ export const HALF_A_PAIR: Problem = defineTexts("onebot.halfAPair", {
   ),
 });
 
-export const ONE_WAY_URL: Problem = defineTexts("onebot.oneWayUrl", {
+export const ONE_WAY_URL: Fault = defineTexts("onebot.oneWayUrl", {
   problem: t(
     "这个连接的 `url:` 以 /api 或 /event 结尾，这样只能收或只能发。",
     "This connector's `url:` ends in /api or /event, which carry only half of the traffic.",
@@ -113,7 +110,7 @@ export const ONE_WAY_URL: Problem = defineTexts("onebot.oneWayUrl", {
   fix: t("请去掉这个结尾。", "Remove that ending."),
 });
 
-export const SILENT_LINK: Problem = defineTexts("onebot.silentLink", {
+export const SILENT_LINK: Fault = defineTexts("onebot.silentLink", {
   problem: t(
     "已经连上，但 get_login_info 一直没有回应。",
     "The connection opened, but get_login_info was never answered.",
@@ -124,7 +121,7 @@ export const SILENT_LINK: Problem = defineTexts("onebot.silentLink", {
   ),
 });
 
-export const NOT_LOGGED_IN: Problem = defineTexts("onebot.notLoggedIn", {
+export const NOT_LOGGED_IN: Fault = defineTexts("onebot.notLoggedIn", {
   problem: t(
     "OneBot 客户端已连上，但还没有登录 QQ。",
     "The OneBot implementation is connected, but not logged in to QQ.",
@@ -132,12 +129,12 @@ export const NOT_LOGGED_IN: Problem = defineTexts("onebot.notLoggedIn", {
   fix: t("请在那边登录，通常是扫它的二维码。", "Log in there, usually by scanning its QR code."),
 });
 
-export const LOGGED_OUT: Problem = defineTexts("onebot.loggedOut", {
+export const LOGGED_OUT: Fault = defineTexts("onebot.loggedOut", {
   problem: t("账号被 QQ 下线了。", "QQ has logged the account out."),
   fix: t("请重启 OneBot 客户端，重新登录。", "Restart the OneBot implementation and log in again."),
 });
 
-export const SENDS_IN_DOUBT: Problem = defineTexts("onebot.sendsInDoubt", {
+export const SENDS_IN_DOUBT: Fault = defineTexts("onebot.sendsInDoubt", {
   problem: t(
     "连续几次发送都没有得到确认，已暂停发送。",
     "Several sends in a row were not confirmed, so sending is paused.",
@@ -148,7 +145,7 @@ export const SENDS_IN_DOUBT: Problem = defineTexts("onebot.sendsInDoubt", {
   ),
 });
 
-export const STOPPED: Problem = defineTexts("onebot.stopped", {
+export const STOPPED: Fault = defineTexts("onebot.stopped", {
   problem: t("连接已停止。", "The connector is stopped."),
   fix: t("请启动桥接程序。", "Start the bridge."),
 });
@@ -180,7 +177,3 @@ export const SELF_ECHO_OFF = defineTexts("onebot.selfEchoOff", {
     "Set report-self-message to true in go-cqhttp's config.yml, and restart it.",
   ),
 });
-
-export function toError({ problem, fix }: Problem): Error {
-  return new UserError(problem, fix);
-}

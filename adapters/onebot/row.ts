@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Chat, Echo, Incoming } from "../../src/ports/index.js";
-import { displayName, lenient, messageId, qqNumber, type Role, role, timestamp, toSpeaker } from "./fields.js";
+import { displayName, lenient, messageId, qqNumber, type Role, role, timestamp, toSpeaker, words } from "./fields.js";
 import { type Content, decodeContent, wireMessage } from "./segments.js";
 
 /** NapCat's nickname for anyone in a temporary chat whom it has not looked up. */
 const FILLER_NAME = "临时会话";
 
 const wireRow = z.object({
-  post_type: lenient(z.string()),
+  post_type: words,
   message_type: z.enum(["private", "group"]),
   message_id: messageId,
   time: lenient(timestamp),

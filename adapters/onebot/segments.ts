@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { MediaKind, Segment } from "../../src/base/index.js";
 import type { Attachment } from "../../src/ports/index.js";
-import { readJsonCard, readXmlCard } from "./cards.js";
 import { parseCq } from "./cq.js";
 import { FACES } from "./faces.js";
-import { displayName, lenient, messageId, qqNumber, toLine, toSpeaker } from "./fields.js";
+import { displayName, lenient, messageId, qqNumber, toLine, toSpeaker, words } from "./fields.js";
+import { parseJson } from "./json.js";
 
 const MAX_LABEL = 200;
 const MAX_TYPE = 32;
@@ -167,4 +167,31 @@ function labelled(name: string, value: string | undefined): string {
 function media(kind: MediaKind, text = ""): Segment {
   const label = toLine(text, MAX_LABEL);
   return label ? { kind: "media", media: kind, label } : { kind: "media", media: kind };
+}
+
+const jsonCard = z.object({
+  prompt: words,
+  meta: lenient(z.record(z.string(), z.unknown())),
+});
+const cardView = z.object({ title: words, desc: words });
+
+/** What a share card shows. The rest of it, tokens and tracking links included, is left behind. */
+function readJsonCard(json: string): string {
+  const card = jsonCard.safeParse(parseJson(json)).data;
+  const view = cardView.safeParse(Object.values(card?.meta ?? {})[0]).data;
+  return withoutRepeats([card?.prompt, view?.title, view?.desc]);
+}
+
+function readXmlCard(xml: string): string {
+  const brief = /\bbrief="([^"]{1,500})"/.exec(xml)?.[1];
+  const title = /<title\b[^<>]{0,200}>([^<]{1,500})</.exec(xml)?.[1];
+  return withoutRepeats([brief, title]);
+}
+
+function withoutRepeats(parts: (string | undefined)[]): string {
+  const kept: string[] = [];
+  for (const part of parts) {
+    if (part && !kept.some((earlier) => earlier.includes(part))) kept.push(part);
+  }
+  return kept.join(" · ");
 }

@@ -1,25 +1,22 @@
 import type { Recent } from "../../src/base/index.js";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
+import { listInvitations } from "./account.js";
 import type { Backlog } from "./backlog.js";
 import type { CatchUp } from "./catch-up.js";
 import type { ChatOrder } from "./chat-order.js";
 import type { Context } from "./context.js";
 import type { Event } from "./decode.js";
 import { type Dialect, UNKNOWN_DIALECT } from "./dialect.js";
-import type { Doubts } from "./doubts.js";
-import { EchoWatch } from "./echo-watch.js";
 import { encodeSend, encodeTyping } from "./encode.js";
 import { toSpeaker } from "./fields.js";
 import type { Groups } from "./groups.js";
-import { Health } from "./health.js";
-import { listInvitations } from "./invitations.js";
-import type { Answer, Link } from "./link.js";
+import type { Doubts } from "./health.js";
+import { EchoWatch, Health } from "./health.js";
+import type { Answer, Link, Remote } from "./link.js";
 import type { Identity } from "./login.js";
 import { type Members, namelessIn } from "./members.js";
-import { judgeSend } from "./outcome.js";
-import { REASONS } from "./reasons.js";
-import type { Remote } from "./remote.js";
+import { judgeSend, REASONS } from "./outcome.js";
 import type { Reporter } from "./reporter.js";
 import { chatOf, isOwn, type Row, toEcho, toIncoming } from "./row.js";
 
@@ -73,9 +70,7 @@ export class Session {
   async send(outgoing: Outgoing): Promise<SendOutcome> {
     const { events, clock, storeFailed } = this.#context;
     if (this.#health.problem) return { kind: "not_sent", reason: REASONS.offline };
-    if (this.#lasting.groups.isSilenced(outgoing.chat)) {
-      return { kind: "not_sent", reason: REASONS.silenced };
-    }
+    if (this.#lasting.groups.isSilenced(outgoing.chat)) return { kind: "not_sent", reason: REASONS.silenced };
     const answer = await this.#remote.link.call(encodeSend(outgoing, this.#remote, clock.now()), {
       timeoutMs: SEND_TIMEOUT_MS,
       onLate: (response) => {

@@ -1,5 +1,5 @@
 import type { WebSocket } from "ws";
-import type { Problem } from "./problems.js";
+import type { Fault } from "../../src/base/text.js";
 
 /** What a socket carries: both directions, or one half of a pair. */
 export type SocketRole = "universal" | "api" | "event";
@@ -18,18 +18,18 @@ export interface Door {
   /** The only QQ number allowed in. Undefined while any is. */
   readonly account: string | undefined;
   /** The transport has begun to wait for a socket, or with an `reason`, cannot yet. Safe to repeat. */
-  awaiting(reason?: Problem): void;
+  awaiting(reason?: Fault): void;
   /** The socket is open and its token was good. The door now owns it. */
   enter(socket: WebSocket, role: SocketRole): void;
   /** A connection could not be made, or was turned away. */
-  failed(problem: Problem): void;
+  failed(problem: Fault): void;
   refusedAccount(number: string): void;
 }
 
 /** A source of sockets: a listener or a dialer. */
 export interface Transport {
   /** What to tell the operator while there is no connection and nothing more is known. */
-  readonly idle: Problem;
+  readonly idle: Fault;
   open(door: Door): Promise<void>;
   close(door: Door): Promise<void>;
 }

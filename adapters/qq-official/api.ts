@@ -1,9 +1,44 @@
 import type { Dispatcher } from "undici";
 import { z } from "zod";
-import { SECOND } from "../../src/base/index.js";
+import { SECOND, type Text, verbatim } from "../../src/base/index.js";
+import { parseJson } from "../../src/model/index.js";
+import { exchange } from "../http/exchange.js";
 import type { Context } from "./context.js";
-import { type Answer, call, detailsOf } from "./http.js";
+import { maybe } from "./fields.js";
 import { ADDRESS_NOT_ALLOWED, BAD_CREDENTIALS, callFailed, type Problem } from "./problems.js";
+import { CAUSES } from "./reasons.js";
+
+export const CALL_MS = 15 * SECOND;
+const MAX_ANSWER_BYTES = 64 * 1024;
+
+export interface Response {
+  kind: "response";
+  status: number;
+  /** From `code` and `err_code`, which may differ. Empty when there is no error. */
+  codes: number[];
+  trace: string | undefined;
+  body: unknown;
+}
+
+/** `unwritten` proves that no byte of the request left. `lost` proves nothing. */
+export type Answer = Response | { kind: "unwritten" | "lost"; cause: Text };
+
+const code = maybe(z.union([z.number(), z.string()]).transform(Number));
+const traceId = maybe(z.string().regex(/^[\w-]{1,64}$/));
+const envelope = z.object({ code, err_code: code, trace_id: traceId }).catch({});
+
+function toResponse(status: number, traceHeader: unknown, text: string): Response {
+  const body = parseJson(text);
+  const { code, err_code, trace_id } = envelope.parse(body);
+  const codes = [...new Set([code, err_code])].flatMap((one) => (one === undefined || one === 0 ? [] : one));
+  return { kind: "response", status, codes, trace: trace_id ?? traceId.parse(traceHeader), body };
+}
+
+/** Safe to show. QQ's own message is left out, as it may quote what was sent. */
+export function detailsOf(answer: Answer): Text {
+  if (answer.kind !== "response") return answer.cause;
+  return CAUSES.response(answer.status, answer.codes, answer.trace ?? null);
+}
 
 /** QQ issues a new token only in the old one's last minute. Asking sooner returns the same one. */
 const RENEW_BEFORE_MS = 45 * SECOND;
@@ -53,8 +88,7 @@ export class Api {
   }
 
   async call(token: string, path: string, body?: object): Promise<Answer> {
-    const { clock, options } = this.#context;
-    const answer = await call(this.#dispatcher, clock, { origin: options.apiUrl, path, token, body });
+    const answer = await this.#request(this.#context.options.apiUrl, path, body, token);
     if (refusesToken(answer)) this.discard(token);
     return answer;
   }
@@ -74,16 +108,26 @@ export class Api {
   async #renew(): Promise<string | Problem> {
     const { clock, options } = this.#context;
     const askedAt = clock.now();
-    const answer = await call(this.#dispatcher, clock, {
-      origin: options.tokenUrl,
-      path: "/app/getAppAccessToken",
-      body: { appId: options.appId, clientSecret: options.secret },
-    });
+    const keys = { appId: options.appId, clientSecret: options.secret };
+    const answer = await this.#request(options.tokenUrl, "/app/getAppAccessToken", keys);
     // Errors come under HTTP 200, so only the body tells.
     const granted = answer.kind === "response" ? grant.safeParse(answer.body).data : undefined;
     if (granted) this.#held = { token: granted.access_token, expiresAt: askedAt + granted.expires_in * SECOND };
     if (this.#held && (granted || clock.now() < this.#held.expiresAt)) return this.#held.token;
     if (hasCode(answer, WRONG_SECRET)) return BAD_CREDENTIALS;
     return refusesAddress(answer) ? ADDRESS_NOT_ALLOWED : callFailed("tokenUrl", detailsOf(answer));
+  }
+
+  /** One request, never repeated or redirected. A body is posted as JSON, and without one it is a GET. */
+  async #request(origin: string, path: string, body?: object, token?: string): Promise<Answer> {
+    const headers = { "content-type": "application/json", ...(token && { authorization: `QQBot ${token}` }) };
+    const reply = await exchange(
+      this.#dispatcher,
+      { origin, path, headers, body: body && JSON.stringify(body) },
+      { maxBytes: MAX_ANSWER_BYTES, timeout: { clock: this.#context.clock, ms: CALL_MS } },
+    );
+    if (reply.kind !== "answered")
+      return { kind: reply.kind, cause: reply.code ? verbatim(reply.code) : CAUSES[reply.why] };
+    return toResponse(reply.status, reply.headers["x-tps-trace-id"], reply.body.toString());
   }
 }

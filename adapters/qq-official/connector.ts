@@ -1,50 +1,32 @@
-import pLimit from "p-limit";
-import type { Clock } from "../../src/base/index.js";
-import type { Connector, Log } from "../../src/ports/index.js";
+import type { Connector } from "../../src/ports/index.js";
+import { oneRunAtATime, type PlatformPorts } from "../connector-kit.js";
 import { Api } from "./api.js";
 import { Backlog } from "./backlog.js";
 import type { Context, QqOfficialOptions } from "./context.js";
+import { accountOf } from "./fields.js";
 import { Gateway } from "./gateway.js";
 import { Hearing } from "./hearing.js";
-import { accountOf } from "./ids.js";
 import { Permissions } from "./permissions.js";
 import { Quotes } from "./quotes.js";
 import { REASONS } from "./reasons.js";
 import { Sender } from "./sender.js";
 
-export type { QqOfficialOptions };
-
-/** A connector from one `start` to its `stop`. */
-interface Run {
-  sender: Sender;
-  stop(): Promise<void>;
-}
-
-export function createConnector(options: QqOfficialOptions, { clock, log }: { clock: Clock; log: Log }): Connector {
-  const inTurn = pLimit(1);
-  let run: Run | undefined;
+export function createConnector(options: QqOfficialOptions, { clock, log }: PlatformPorts): Connector {
+  const { start, stop, run } = oneRunAtATime(options.id, (events) => startRun({ options, events, clock, log }));
   return {
     id: options.id,
     // QQ publishes no limit.
     maxTextLength: 1500,
     takes: ["voice", "sticker"],
-    start: (events) =>
-      inTurn(async () => {
-        if (run) throw new Error(`The QQ bot "${options.id}" is already started.`);
-        run = await startRun({ options, events, clock, log });
-      }),
-    send: async (outgoing) => run?.sender.send(outgoing) ?? { kind: "not_sent", reason: REASONS.stopped },
-    takeSlot: (chat) => run?.sender.takeSlot(chat) ?? null,
-    stop: () =>
-      inTurn(async () => {
-        const stopping = run?.stop();
-        run = undefined;
-        await stopping;
-      }),
+    start,
+    stop,
+    send: async (outgoing) => run()?.sender.send(outgoing) ?? { kind: "not_sent", reason: REASONS.stopped },
+    takeSlot: (chat) => run()?.sender.takeSlot(chat) ?? null,
   };
 }
 
-async function startRun(context: Context): Promise<Run> {
+/** A connector from one `start` to its `stop`. */
+async function startRun(context: Context): Promise<{ sender: Sender; stop(): Promise<void> }> {
   const { events, options } = context;
   // Another app's notes are only dropped once this one is online.
   const isSameApp = (await events.account())?.id === accountOf(options.appId);

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { MINUTE, SECOND, type Segment, type SpeakerId, wordsOf } from "../../src/base/index.js";
 import type { Chat, Incoming, SendOutcome } from "../../src/ports/index.js";
-import { line, maybe, opaqueId, openid } from "./fields.js";
-import { accountOf, privateChat, toSpeaker } from "./ids.js";
+import { accountOf, line, maybe, opaqueId, openid, privateChat, toSpeaker } from "./fields.js";
 import { REASONS } from "./reasons.js";
 import { attachment, decodeAttachment, decodeContent, linkOf } from "./segments.js";
 

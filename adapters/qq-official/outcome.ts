@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { CodedText, Text } from "../../src/base/index.js";
 import type { SendOutcome } from "../../src/ports/index.js";
-import { refusesAddress, refusesToken } from "./api.js";
+import { type Answer, detailsOf, refusesAddress, refusesToken } from "./api.js";
 import { maybe, opaqueId } from "./fields.js";
-import { type Answer, detailsOf } from "./http.js";
 import { REASONS } from "./reasons.js";
 
 /** What a refusal shows about the bot's standing in that chat. */

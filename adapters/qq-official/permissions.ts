@@ -2,10 +2,10 @@ import { z } from "zod";
 import { DAY, FOREVER, MINUTE } from "../../src/base/index.js";
 import { parseJson } from "../../src/model/index.js";
 import type { Chat, ChatLimits } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
 import type { Change } from "./decode.js";
-import { keyOf } from "./ids.js";
 import type { Bar } from "./outcome.js";
 
 /** QQ does not say when a mute ends. */
@@ -14,7 +14,7 @@ const MUTED_MS = 5 * MINUTE;
 const permission = z.object({ noActiveUntil: z.number(), shutOutAt: z.number() }).partial().catch({});
 type Permission = z.infer<typeof permission>;
 
-const noteOf = (chat: Chat): string => `standing:${keyOf(chat)}`;
+const noteOf = (chat: Chat): string => `standing:${chatKey(chat)}`;
 
 /** What QQ has shown the bot may do in each chat. It is kept in notes, and the engine is told of each change. */
 export class Permissions {

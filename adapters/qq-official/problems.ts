@@ -1,11 +1,10 @@
 import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/base/index.js";
+import type { Fault } from "../../src/base/text.js";
 
 /** Everything that the operator may be told about the connection, each with its fix. */
-export interface Problem {
+export interface Problem extends Fault {
   /** `offline` is for what will not pass by itself, and alerts at once. */
   state: "connecting" | "offline";
-  problem: CodedText;
-  fix: CodedText;
 }
 
 export const CONNECTING: Problem = {

@@ -28,6 +28,7 @@ export const attachment = z
     voice_wav_url: link,
   })
   .catch({});
+type Attached = z.infer<typeof attachment>;
 
 /** A mention tag counts only if `mentioned` has its openid, since anyone can type one. */
 export function decodeContent(content: string, mentioned: ReadonlyMap<string, SpeakerId>): Segment[] {
@@ -50,7 +51,7 @@ function decodeTag(piece: string, mentioned: ReadonlyMap<string, SpeakerId>): Se
   return media("face", face.safeParse(parseJson(Buffer.from(found[1] ?? "", "base64").toString())).data?.text);
 }
 
-export function decodeAttachment({ content_type = "", filename, asr_refer_text }: z.infer<typeof attachment>): Segment {
+export function decodeAttachment({ content_type = "", filename, asr_refer_text }: Attached): Segment {
   if (content_type.startsWith("image")) return media("image");
   if (content_type.startsWith("video")) return media("video");
   if (/^(voice|audio)/.test(content_type)) return media("voice", asr_refer_text);
@@ -58,12 +59,7 @@ export function decodeAttachment({ content_type = "", filename, asr_refer_text }
 }
 
 /** Where to fetch what QQ has not put into words itself. A voice message's `url` is SILK, which no model takes. */
-export function linkOf({
-  content_type,
-  url,
-  voice_wav_url,
-  asr_refer_text,
-}: z.infer<typeof attachment>): string | undefined {
+export function linkOf({ content_type, url, voice_wav_url, asr_refer_text }: Attached): string | undefined {
   if (content_type?.startsWith("image")) return url;
   return asr_refer_text ? undefined : voice_wav_url;
 }

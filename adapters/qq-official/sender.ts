@@ -1,15 +1,35 @@
-import { Recent } from "../../src/base/index.js";
+import { MINUTE, Recent } from "../../src/base/index.js";
 import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import type { Api } from "./api.js";
 import type { Backlog } from "./backlog.js";
 import type { Context } from "./context.js";
 import { encodeSend, encodeUpload } from "./encode.js";
-import { openidOf } from "./ids.js";
+import { openidOf } from "./fields.js";
 import { judgeSend, judgeUpload } from "./outcome.js";
-import { Pace } from "./pace.js";
 import type { Permissions } from "./permissions.js";
 import type { Quotes } from "./quotes.js";
 import { REASONS } from "./reasons.js";
+
+/** Each minute. The bot's is the rate for an unverified developer. */
+const PER_BOT = 30;
+const PER_CHAT = 20;
+
+/** QQ's limits on sends without a window. */
+class Pace {
+  #sends: { chat: string; at: number }[] = [];
+
+  count(chat: Chat, now: number): void {
+    this.#sends = [...this.#sends.filter(({ at }) => at + MINUTE > now), { chat: chatKey(chat), at: now }];
+  }
+
+  /** Null if one may go now. */
+  fullUntil(chat: Chat, now: number): number | null {
+    const here = this.#sends.filter((send) => send.chat === chatKey(chat));
+    const until = Math.max(...[this.#sends.at(-PER_BOT), here.at(-PER_CHAT)].map((it) => (it ? it.at + MINUTE : 0)));
+    return until > now ? until : null;
+  }
+}
 
 const REMEMBERED = 5000;
 

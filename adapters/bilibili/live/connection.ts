@@ -1,7 +1,7 @@
 import { WebSocket } from "ws";
 import { z } from "zod";
 import { type Clock, SECOND, type Text, verbatim } from "../../../src/base/index.js";
-import { parseExact } from "../json.js";
+import { parseExact } from "../fields.js";
 import type { Handover } from "./handover.js";
 import { encodePacket, MAX_BYTES, OP, parseFrame } from "./packets.js";
 import { OUTAGES } from "./problems.js";

@@ -1,6 +1,6 @@
 import { stringify } from "lossless-json";
 import { z } from "zod";
-import { digits } from "../fields.js";
+import { dataOf, digits } from "../fields.js";
 import type { Answer, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
 import type { Trouble } from "./feed.js";
@@ -45,12 +45,7 @@ export class Entrance {
   async ticket(failures: number): Promise<Ticket | Trouble> {
     if (this.#realId === undefined) {
       const answer = await this.#read("/room/v1/Room/get_info");
-      if (answer?.code === NO_SUCH_ROOM) {
-        return {
-          cause: OUTAGES.noSuchRoom,
-          fix: FIXES.correctRoom,
-        };
-      }
+      if (answer?.code === NO_SUCH_ROOM) return { cause: OUTAGES.noSuchRoom, fix: FIXES.correctRoom };
       this.#realId = dataOf(answer, roomInfo)?.room_id;
       if (this.#realId === undefined) return troubleWith(answer);
     }
@@ -81,10 +76,6 @@ export class Entrance {
   #read(path: string): Promise<Answer | null> {
     return this.#site.read({ host: "live", path, query: { room_id: this.roomId } });
   }
-}
-
-function dataOf<T>(answer: Answer | null, schema: z.ZodType<T>): T | undefined {
-  return answer?.code === 0 ? schema.safeParse(answer.data).data : undefined;
 }
 
 function troubleWith(answer: Answer | null): Trouble {

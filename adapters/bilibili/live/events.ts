@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { Segment } from "../../../src/base/index.js";
-import { SECOND } from "../../../src/base/index.js";
-import { parseExact } from "../json.js";
+import { SECOND, type Segment } from "../../../src/base/index.js";
+import { parseExact } from "../fields.js";
 
 const MAX_COMMAND_BYTES = 256 * 1024;
 const MAX_TEXT = 1000;
@@ -94,3 +93,6 @@ export function gift(id: string, origin: Origin, name: string, count: string): S
   const segments: Segment[] = [{ kind: "media", media: "gift", label: `${name} ×${count}` }];
   return { kind: "said", platformId: `gift-${id}`, ...origin, segments, isPaid: true };
 }
+
+/** The uid of a viewer whom the room does not name. */
+export const NOBODY = "0";

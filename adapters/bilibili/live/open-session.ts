@@ -1,11 +1,53 @@
+import { createHmac, hash, randomUUID } from "node:crypto";
+import { stringify } from "lossless-json";
+import { Agent } from "undici";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../../src/base/index.js";
-import { digits } from "../fields.js";
+import { exchange } from "../../http/exchange.js";
+import { dataOf, digits, parseExact } from "../fields.js";
 import type { Context } from "../surface.js";
 import { label } from "./events.js";
 import type { Trouble } from "./feed.js";
-import { callOpen, type OpenKeys } from "./open-api.js";
 import { FIXES, OUTAGES } from "./problems.js";
+
+const ORIGIN = "https://live-open.biliapi.com";
+const TIMEOUT_MS = 10 * SECOND;
+const MAX_ANSWER_BYTES = 1024 * 1024;
+
+const answer = z.object({ code: z.string().transform(Number), data: z.unknown().optional() });
+
+/** One signed call to the open platform. Null if no readable answer came. */
+async function callOpen(
+  { clock, origin }: Context,
+  keys: OpenOptions,
+  action: "start" | "heartbeat" | "end",
+  fields: Record<string, string | bigint>,
+): Promise<z.infer<typeof answer> | null> {
+  const body = `${stringify(fields)}`;
+  const headers = { ...sign(keys, body, clock.now()), accept: "application/json", "content-type": "application/json" };
+  const dispatcher = new Agent();
+  const reply = await exchange(
+    dispatcher,
+    { origin: new URL(origin ?? ORIGIN).origin, path: `/v2/app/${action}`, headers, body },
+    { maxBytes: MAX_ANSWER_BYTES, timeout: { clock, ms: TIMEOUT_MS } },
+  );
+  await dispatcher.destroy();
+  if (reply.kind !== "answered") return null;
+  return answer.safeParse(parseExact(new TextDecoder().decode(reply.body))).data ?? null;
+}
+
+function sign({ accessKeyId, accessKeySecret }: OpenOptions, body: string, now: number): Record<string, string> {
+  const signed = {
+    "x-bili-accesskeyid": accessKeyId,
+    "x-bili-content-md5": hash("md5", body),
+    "x-bili-signature-method": "HMAC-SHA256",
+    "x-bili-signature-nonce": randomUUID(),
+    "x-bili-signature-version": "1.0",
+    "x-bili-timestamp": String(Math.floor(now / SECOND)),
+  };
+  const lines = Object.entries(signed).map(([name, value]) => `${name}:${value}`);
+  return { ...signed, authorization: createHmac("sha256", accessKeySecret).update(lines.join("\n")).digest("hex") };
+}
 
 const HEARTBEAT_MS = 20 * SECOND;
 const EXPIRED = 7003;
@@ -17,18 +59,13 @@ const REFUSALS = new Map<number, Trouble>([
   [4007, { cause: OUTAGES.addressBarred, fix: FIXES.allowAddress }],
   [5004, { cause: OUTAGES.roomBarred, fix: FIXES.allowRoom }],
   [7007, { cause: OUTAGES.badIdentityCode, fix: FIXES.correctCode }],
-  [
-    7010,
-    {
-      cause: OUTAGES.tooManyConnections,
-      fix: FIXES.closeOthers,
-      retryMs: MINUTE,
-    },
-  ],
+  [7010, { cause: OUTAGES.tooManyConnections, fix: FIXES.closeOthers, retryMs: MINUTE }],
   [8002, { cause: OUTAGES.noSuchProject, fix: FIXES.correctApp }],
 ]);
 
-export interface OpenOptions extends OpenKeys {
+export interface OpenOptions {
+  accessKeyId: string;
+  accessKeySecret: string;
   /** Decimal digits. */
   appId: string;
   /** The streamer's identity code. */
@@ -78,7 +115,7 @@ export class OpenSession {
     const { code, appId } = this.#options;
     const answer = await callOpen(this.#context, this.#options, "start", { code, app_id: BigInt(appId) });
     if (!answer) return { cause: OUTAGES.openUnanswered };
-    this.#grant = answer.code === 0 ? grant.safeParse(answer.data).data : undefined;
+    this.#grant = dataOf(answer, grant);
     if (!this.#grant) return REFUSALS.get(answer.code) ?? { cause: OUTAGES.openUseless(answer.code) };
     if (this.#grant.id !== "") this.#renewLater(this.#grant.id);
     return this.#grant;

@@ -1,8 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Segment } from "../../../src/base/index.js";
-import { digits, speakerOf } from "../fields.js";
-import { parseExact } from "../json.js";
+import { digits, parseExact, speakerOf } from "../fields.js";
 import {
   type Commands,
   danmaku,
@@ -10,6 +9,7 @@ import {
   type LiveEvent,
   label,
   membership,
+  NOBODY,
   opaqueId,
   superChat,
   time,
@@ -19,7 +19,6 @@ import {
   yuan,
 } from "./events.js";
 import { readFields } from "./protobuf.js";
-import { NOBODY } from "./viewers.js";
 
 const EFFECT_MODE = "7";
 const STICKER = "1";

@@ -1,22 +1,19 @@
-import type { CodedText } from "../../../src/base/index.js";
-import { MINUTE } from "../../../src/base/index.js";
-import type { Chat } from "../../../src/ports/index.js";
+import { type Clock, type CodedText, HOUR, MINUTE } from "../../../src/base/index.js";
+import type { Chat, Outgoing, ReplyWindow } from "../../../src/ports/index.js";
 import { speakerOf } from "../fields.js";
 import type { Context, Site } from "../surface.js";
 import type { Ticket } from "./connection.js";
 import { Entrance } from "./entrance.js";
-import type { LiveEvent, Said } from "./events.js";
+import { type LiveEvent, NOBODY, type Said } from "./events.js";
 import { Feed, type Source, type Trouble } from "./feed.js";
 import type { Handover } from "./handover.js";
-import type { Mutes } from "./mutes.js";
 import { FIXES, OUTAGES, PROBLEMS } from "./problems.js";
 import { ROOM_COMMANDS } from "./room-commands.js";
-import { NOBODY, windowFor } from "./viewers.js";
 
 /** How long a room is down before the operator is told, and how long masking lasts or stays away before we act. */
 const PATIENCE_MS = 5 * MINUTE;
 
-type Problem = "down" | "masked";
+type RoomAlert = "down" | "masked";
 
 /** Listens to one room on the website, as the logged-in account. */
 export class Room implements Source {
@@ -29,7 +26,7 @@ export class Room implements Source {
   readonly #entrance: Entrance;
   readonly #feed: Feed;
   /** Whether each alert is raised. One that is missing may have been left by a crash. */
-  readonly #alerts = new Map<Problem, boolean>();
+  readonly #alerts = new Map<RoomAlert, boolean>();
   #downSince: number | undefined;
   /** The start of an unbroken run of masked chat. */
   #maskedSince: number | undefined;
@@ -128,15 +125,72 @@ export class Room implements Source {
     this.#raise("masked", PROBLEMS.masked(this.#configuredId), FIXES.logIn);
   }
 
-  #raise(which: Problem, problem: CodedText, fix: CodedText): void {
+  #raise(which: RoomAlert, problem: CodedText, fix: CodedText): void {
     if (this.#alerts.get(which)) return;
     this.#alerts.set(which, true);
     this.#handover.tell((events) => events.raise({ cause: `live-${which}:${this.#configuredId}`, problem, fix }));
   }
 
-  #clear(which: Problem): void {
+  #clear(which: RoomAlert): void {
     if (this.#alerts.get(which) === false) return;
     this.#alerts.set(which, false);
     this.#handover.tell((events) => events.clear(`live-${which}:${this.#configuredId}`));
   }
+}
+
+/** Chat scrolls away quickly. Someone who paid will wait. */
+const CHAT_WINDOW_MS = MINUTE;
+const PAID_WINDOW_MS = 10 * MINUTE;
+const MAX_BUBBLES = 2;
+
+export function windowFor({ viewer, platformId, isPaid }: Said, now: number): ReplyWindow {
+  const closesAt = now + (isPaid ? PAID_WINDOW_MS : CHAT_WINDOW_MS);
+  return { handle: `${viewer.id}/${platformId}`, closesAt, maxBubbles: MAX_BUBBLES };
+}
+
+/** The form fields that point a danmaku at one viewer, if the bubble asks for that. A quote comes before a mention. */
+export function replyFields({ quotes, mentions, window }: Outgoing): Record<string, string> {
+  const [uid, platformId] = window?.handle.split("/") ?? [];
+  if (uid && quotes !== undefined && quotes === platformId) {
+    // An id with a hyphen is of our own making, and means nothing to the room.
+    return { reply_mid: uid, ...(!quotes.includes("-") && { replay_dmid: quotes }) };
+  }
+  const mentioned = mentions.map((speaker) => /^bilibili:(\d+)$/.exec(speaker)?.[1]).find(Boolean);
+  return mentioned ? { reply_mid: mentioned } : {};
+}
+
+/** A room tells neither the length of a mute nor its end. After this long one reply is tried, and may renew it. */
+const SILENCE_MS = HOUR;
+
+/** Where the account has been muted. */
+export class Mutes {
+  readonly #handover: Handover;
+  readonly #clock: Clock;
+  /** Any other room may hold a mute from before a restart. */
+  readonly #knownFree = new Set<string>();
+
+  constructor(handover: Handover, clock: Clock) {
+    this.#handover = handover;
+    this.#clock = clock;
+  }
+
+  impose(chat: Chat): void {
+    this.#knownFree.delete(chat.peer);
+    const until = this.#clock.now() + SILENCE_MS;
+    const alert = { cause: causeOf(chat), problem: PROBLEMS.muted(chat.peer), fix: FIXES.askToUnmute };
+    this.#handover.tell((events) => events.silence(chat, until));
+    this.#handover.tell((events) => events.raise(alert));
+  }
+
+  /** The account was heard in the room. */
+  lift(chat: Chat): void {
+    if (this.#knownFree.has(chat.peer)) return;
+    this.#knownFree.add(chat.peer);
+    this.#handover.tell((events) => events.silence(chat, null));
+    this.#handover.tell((events) => events.clear(causeOf(chat)));
+  }
+}
+
+function causeOf(chat: Chat): string {
+  return `live-muted:${chat.peer}`;
 }

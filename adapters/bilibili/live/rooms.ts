@@ -2,10 +2,8 @@ import { SECOND } from "../../../src/base/index.js";
 import { SKEW_MS } from "../fields.js";
 import type { Call, Context, Site, Surface } from "../surface.js";
 import { Handover } from "./handover.js";
-import { Mutes } from "./mutes.js";
 import { echoesIn, judgeDanmaku, MUTED, toOneLine } from "./outcome.js";
-import { Room } from "./room.js";
-import { replyFields } from "./viewers.js";
+import { Mutes, Room, replyFields } from "./room.js";
 
 const SEND: Call = { host: "live", path: "/msg/send", query: { web_location: "444.8" }, isSigned: true };
 const WHITE_AND_SCROLLING = { fontsize: "25", color: "16777215", mode: "1" };

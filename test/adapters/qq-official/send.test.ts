@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { CALL_MS } from "../../../adapters/qq-official/http.js";
+import { CALL_MS } from "../../../adapters/qq-official/api.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/base/clock.js";
 import { storeText } from "../../../src/base/text.js";
 import { ACTIVE, eventually, FRIEND, GROUP, World } from "./world.js";

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { stringify } from "lossless-json";
 import { onTestFinished, vi } from "vitest";
-import { parseExact } from "../../../../adapters/bilibili/json.js";
+import { parseExact } from "../../../../adapters/bilibili/fields.js";
 import { createRooms } from "../../../../adapters/bilibili/live/rooms.js";
 import { verbatim } from "../../../../src/base/text.js";
 import { LiveRooms } from "../../../simulators/bilibili-live.js";
