@@ -3,7 +3,7 @@
 export type { Clock } from "../../src/base/index.js";
 export type { Config } from "./config.js";
 export type { Delivery } from "./host/deliveries.js";
-export type { PendingPage } from "./host/pages.js";
 export type { Decision, Host, ModelPort, Receipt } from "./host/port.js";
+export type { PendingPage } from "./host/turns.js";
 export { PersonaRuntime } from "./runtime.js";
 export type { RuntimeOptions } from "./wiring.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { t, UserError, verbatim } from "../../src/base/index.js";
-import { SIGNALS } from "../../src/chat/index.js";
+import { type Conversation, findConversation, SIGNALS } from "../../src/chat/index.js";
 import type { Incoming } from "../../src/ports/index.js";
-import { ACCOUNT } from "./host/connector.js";
+import type { Tx } from "../../src/store/index.js";
 
 /** Checks a caller's argument. */
 export function check<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
@@ -13,6 +13,8 @@ export function check<Schema extends z.ZodType>(schema: Schema, value: unknown):
 
 /** An id stands unquoted in prompts, so it is held to characters that cannot say anything. */
 const idSchema = z.string().regex(/^[\p{L}\d_.@-]{1,64}$/u, { error: "use up to 64 letters, digits, _ . @ or -" });
+/** No speaker's id can be this, since `~` is not allowed in one. */
+export const ACCOUNT = "host:~persona";
 const callerIdSchema = z.string().min(1).max(256);
 export const textSchema = z.string().trim().min(1).max(1_000_000);
 
@@ -102,4 +104,21 @@ export const forgetSchema = z.union([
   z
     .strictObject({ recordId: z.string().regex(/^r\d+$/), withSources: z.boolean().optional() })
     .transform(({ recordId, withSources }) => ({ record: Number(recordId.slice(1)), withSources })),
+]);
+
+export async function knownConversation(tx: Tx, id: string): Promise<Conversation> {
+  const conversation = await findConversation(tx, id);
+  if (!conversation)
+    throw new UserError(
+      t(
+        "没有这个对话。请使用 accept() 返回的 id。",
+        "There is no such conversation. Use the id that accept() returned.",
+      ),
+    );
+  return conversation;
+}
+
+export const receiptSchema = z.union([
+  z.object({ status: z.literal("delivered"), receiptId: z.string().min(1) }),
+  z.object({ status: z.enum(["submitted", "unknown", "not_sent", "refused"]) }),
 ]);

@@ -1,27 +1,40 @@
+import pLimit from "p-limit";
 import type { z } from "zod";
-import type { Signal } from "../../src/chat/index.js";
-import { SELF } from "../../src/chat/index.js";
+import { systemClock, t, UserError } from "../../src/base/index.js";
+import { conversationId, SELF, type Signal, signalAll, signalWait } from "../../src/chat/index.js";
 import { type Forgotten, forget } from "../../src/forget/index.js";
+import { accept } from "../../src/inbox/index.js";
+import { wakeExplicitly } from "../../src/life/index.js";
 import { type Found, openRuns, searchIn } from "../../src/memory/index.js";
 import { setMuted } from "../../src/outbox/index.js";
 import type { Change } from "../../src/store/index.js";
 import { askAgain, retryTurns } from "../../src/turn/index.js";
-import { acceptMessage, composeFrozen, decideOnce, sendSignal, takeReceipt } from "./changes.js";
 import { type Config, storeChanges, toSettings } from "./config.js";
 import { takeAnnouncement } from "./host/announcements.js";
-import { receiptSchema } from "./host/connector.js";
-import { knownConversation } from "./host/decide.js";
-import { type Delivery, deliverForHost, hurryDelivery, toDelivery } from "./host/deliveries.js";
-import { type Introspection, introspect, type UnfinishedRun, unfinishedRuns } from "./host/introspect.js";
+import { type Decided, decideOnce } from "./host/decide.js";
+import { type Delivery, deliverForHost, hurryDelivery, takeReceipt } from "./host/deliveries.js";
+import {
+  type Composed,
+  composeFrozen,
+  type Introspection,
+  introspect,
+  type UnfinishedRun,
+  unfinishedRuns,
+} from "./host/introspect.js";
 import { endpointOf } from "./host/model.js";
-import { acknowledgePage, type PendingPage } from "./host/pages.js";
 import type { Decision, Receipt } from "./host/port.js";
+import { acknowledgePage, type PendingPage } from "./host/turns.js";
 import * as inputs from "./inputs.js";
-import { Lifecycle } from "./lifecycle.js";
-import type { Accepted, Composed, Decided } from "./results.js";
-import type { RuntimeOptions, Wired } from "./wiring.js";
+import { type RuntimeOptions, type Wired, wire } from "./wiring.js";
 
-const { check } = inputs;
+const { check, knownConversation, receiptSchema } = inputs;
+
+export interface Accepted {
+  status: "pending" | "context" | "command" | "recalled" | "duplicate" | "ignored";
+  conversation: string;
+  /** Null if nothing was stored. */
+  eventId: number | null;
+}
 
 /**
  * The persona, inside your own program. A method resolves once its change is durable; the calls and sends that follow
@@ -29,27 +42,41 @@ const { check } = inputs;
  */
 export class PersonaRuntime {
   readonly #options: RuntimeOptions;
-  readonly #lifecycle: Lifecycle;
+  /** It may be opened and closed any number of times, but never both at once. */
+  readonly #inTurn = pLimit(1);
+  #wired: Wired | undefined;
 
   constructor(options: RuntimeOptions) {
     toSettings(options.config ?? {});
     this.#options = options;
-    this.#lifecycle = new Lifecycle(options);
   }
 
   /** Resumes what was owed: timers, deliveries in doubt, and decisions and wakes that the host had only queued. */
   open(): Promise<void> {
-    return this.#lifecycle.open();
+    return this.#inTurn(async () => {
+      if (this.#wired) return;
+      const wired = await wire(this.#options);
+      this.#wired = wired;
+      try {
+        await wired.connector.reconcile(["submitted", "unknown"]);
+        await wired.engine.open();
+      } catch (error) {
+        await this.#shut();
+        throw error;
+      }
+    });
   }
 
   /** Starts no more work and aborts model calls, at once. Messages can still be accepted until `close`. */
   beginClose(): void {
-    this.#lifecycle.beginClose();
+    this.#wired?.engine.beginClose();
+    this.#wired?.connector.beginClose();
   }
 
   /** Waits up to 2 s for deliveries in flight, then closes the store. */
   close(): Promise<void> {
-    return this.#lifecycle.close();
+    this.beginClose();
+    return this.#inTurn(() => this.#shut());
   }
 
   /** Stores a message, by default in its speaker's private chat. `decide: false` opens no turn until a `new_message` signal. */
@@ -59,7 +86,12 @@ export class PersonaRuntime {
     options: { decide?: boolean } = {},
   ): Promise<Accepted> {
     const held = options.decide === false;
-    return this.#run((tx) => acceptMessage(tx, { ...inputs.toIncoming(input, environment, tx.now), held }));
+    return this.#run(async (tx) => {
+      const message = { ...inputs.toIncoming(input, environment, tx.now), held };
+      const result = await accept(tx, "host", message);
+      const conversation = conversationId("host", message.chat);
+      return { status: result.status, conversation, eventId: "message" in result ? result.message : null };
+    });
   }
 
   /** Commits a decision that the host made, with the authority of the turn or conversation that it is for. */
@@ -82,13 +114,16 @@ export class PersonaRuntime {
   /** Ends the waits that listen for a signal, in one conversation or in all. `explicit_wake` for all also ends sleep. */
   async handleSignal(given: Signal | { type: Signal }, context: { conversation?: string } = {}): Promise<void> {
     const type = check(inputs.signalSchema, given);
-    await this.#run((tx) => sendSignal(tx, type, context.conversation));
+    await this.#run(async (tx) => {
+      if (context.conversation) await signalWait(tx, await knownConversation(tx, context.conversation), type);
+      else await (type === "explicit_wake" ? wakeExplicitly(tx) : signalAll(tx, type));
+    });
   }
 
   /** Sends the host's own words through the outbox. A repeat with the same `deliveryId` returns how they stand. */
   async deliver(text: string, context: z.input<typeof inputs.deliverContextSchema>): Promise<Delivery> {
     const words = { text: check(inputs.textSchema, text), ...check(inputs.deliverContextSchema, context) };
-    return this.#run(async (tx) => toDelivery(tx, await deliverForHost(tx, words)));
+    return this.#run((tx) => deliverForHost(tx, words));
   }
 
   /** Settles a delivery in doubt. Proof that it did not go out marks it failed, and sends nothing. */
@@ -99,7 +134,7 @@ export class PersonaRuntime {
 
   /** Tries a pending delivery now. One that may have gone out is refused. */
   async retryDelivery(deliveryId: string): Promise<Delivery> {
-    return this.#run(async (tx) => toDelivery(tx, await hurryDelivery(tx, deliveryId)));
+    return this.#run((tx) => hurryDelivery(tx, deliveryId));
   }
 
   /** Stops a queued wake from being repeated. False if it had been acknowledged. It settles no message. */
@@ -173,11 +208,22 @@ export class PersonaRuntime {
 
   /** Resolves once no call, send or callback is running. It does not wait for timers. */
   async idle(): Promise<void> {
-    await this.#lifecycle.idle();
+    await this.#wired?.engine.idle();
   }
 
   get #open(): Wired {
-    return this.#lifecycle.wired;
+    if (!this.#wired)
+      throw new UserError(t("运行时还没有打开。请先 await open()。", "The runtime is not open. Await open() first."));
+    return this.#wired;
+  }
+
+  async #shut(): Promise<void> {
+    const wired = this.#wired;
+    wired?.engine.beginClose();
+    // By the real clock, since a fake one may never move again.
+    await wired?.engine.close(systemClock);
+    this.#wired = undefined;
+    await wired?.release();
   }
 
   get #maxTokens(): number {

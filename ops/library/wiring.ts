@@ -11,7 +11,6 @@ import { hostFeature } from "./host/announcements.js";
 import { HostConnector } from "./host/connector.js";
 import { type Link, report } from "./host/link.js";
 import { hostModel } from "./host/model.js";
-import { hostObserver } from "./host/observer.js";
 import type { Host, ModelPort } from "./host/port.js";
 import { hostTraces } from "./host/traces.js";
 
@@ -37,7 +36,7 @@ export interface Wired {
 
 const TURNS_AT_ONCE = 16;
 
-/** Joins a host to the same `Persona` that the bridge runs, as one more model and one more connector. */
+/** Joins a host to the same engine that the bridge runs, as one more model and one more connector. */
 export async function wire({
   file,
   model,
@@ -72,7 +71,7 @@ export async function wire({
     model: hostModel(link, model),
     connectors: [connector],
     readTrace: host.readTrace && hostTraces(link),
-    features: [hostFeature(hostObserver(link))],
+    features: [hostFeature(link)],
     settings: await loadSettings(store, config),
     clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,
     soleName: "sole",

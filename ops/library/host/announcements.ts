@@ -1,8 +1,12 @@
+import { readText } from "../../../src/base/index.js";
 import type { Feature } from "../../../src/hooks/index.js";
 import { type Erased, IMPERSONAL } from "../../../src/hooks/index.js";
 import { type PendingGroup, pendingByPerson } from "../../../src/life/index.js";
 import type { Job, Transactions, Tx } from "../../../src/store/index.js";
 import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../../../src/store/index.js";
+import { attempt, type Link, report } from "./link.js";
+import type { Decision } from "./port.js";
+import { describeTurn } from "./turns.js";
 
 declare module "../../../src/store/store.js" {
   interface WorkKinds {
@@ -17,17 +21,14 @@ declare module "../../../src/store/store.js" {
 export type Announcement =
   { kind: "decision" | "identity" | "failure"; turn: number } | { kind: "wake"; groups: PendingGroup[] };
 
-/** Kept until the observer has taken it, so that a crash repeats it rather than losing it. */
+/** Kept until the host has taken it, so that a crash repeats it rather than losing it. */
 export interface AnnouncementRow {
   id: number;
   /** JSON. */
   announcement: string;
-  /** The observer has seen it since the runtime opened, and has not taken it. */
+  /** The host has seen it since the runtime opened, and has not taken it. */
   offered: 0 | 1;
 }
-
-/** Resolves to whether it has taken the announcement for good. It never rejects. */
-export type Observer = (id: number, announcement: Announcement, signal: AbortSignal) => Promise<boolean>;
 
 const WORK = { kind: "announce", key: "all", lane: NO_CONNECTOR } as const;
 
@@ -49,8 +50,25 @@ export async function takeAnnouncement({ db }: Tx, id: number): Promise<boolean>
   return (await db.deleteFrom("announcements").where("id", "=", id).returning("id").execute()).length > 0;
 }
 
-/** Offers announcements one at a time, in order. */
-function announceJob(transactions: Transactions, observer: Observer): Job {
+/** Gives it to the host's callback. Resolves to whether the host has taken it for good. */
+async function tell(link: Link, id: number, announcement: Announcement): Promise<boolean> {
+  const { host, run } = link;
+  if (announcement.kind === "wake") {
+    const answer = await host.onWake?.({ wakeId: String(id), groups: announcement.groups });
+    return Object(answer).status !== "queued";
+  }
+  const { turn, context } = await run((tx) => describeTurn(tx, announcement.turn));
+  if (announcement.kind === "failure")
+    report(link, new Error(`Turn ${turn.id} failed. ${readText(turn.problem)} ${readText(turn.fix)}`));
+  const decision: Decision = JSON.parse(turn.decision ?? "{}");
+  const about = { ...context, decisionId: String(turn.id) };
+  if (announcement.kind === "decision") await host.onDecision?.(decision, about);
+  if (announcement.kind === "identity" && decision.identityPlan) await host.onIdentity?.(decision.identityPlan, about);
+  return true;
+}
+
+/** Offers announcements one at a time, in order. A callback that throws is offered the same again at the next `open`. */
+function announceJob(transactions: Transactions, link: Link): Job {
   return async (key, signal) => {
     const row = await transactions.run(async (tx) => {
       if (!(await claimLease(tx, WORK.kind, key))) return undefined;
@@ -65,7 +83,7 @@ function announceJob(transactions: Transactions, observer: Observer): Job {
       return next;
     });
     if (!row) return;
-    const isTaken = await observer(row.id, JSON.parse(row.announcement), signal);
+    const isTaken = await attempt(link, () => tell(link, row.id, JSON.parse(row.announcement)), signal);
     await transactions.runWithRetry(async (tx) => {
       if (isTaken) await takeAnnouncement(tx, row.id);
       else await tx.db.updateTable("announcements").set({ offered: 1 }).where("id", "=", row.id).execute();
@@ -86,10 +104,10 @@ async function eraseNames({ db }: Tx, { people, conversations }: Erased): Promis
 }
 
 /** What the library adds to the engine: its two tables, and the telling of its host. */
-export function hostFeature(observer: Observer): Feature {
+export function hostFeature(link: Link): Feature {
   return {
     tables: { announcements: { forget: eraseNames, restore: "kept" }, operations: IMPERSONAL },
-    jobs: [{ kind: "announce", create: ({ transactions }) => announceJob(transactions, observer) }],
+    jobs: [{ kind: "announce", create: ({ transactions }) => announceJob(transactions, link) }],
     on: {
       opened: offerAgain,
       identified: (tx, { id }) => announce(tx, { kind: "identity", turn: id }),

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
-import { z } from "zod";
 import { defineTexts, t } from "../../../src/base/index.js";
 import { listBubbles } from "../../../src/outbox/index.js";
 import type { BubbleState, Connector, ConnectorEvents, Outgoing, SendOutcome } from "../../../src/ports/index.js";
-import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, toDelivery } from "./deliveries.js";
+import { ACCOUNT, receiptSchema } from "../inputs.js";
+import { type Delivery, deliveryIdOf, getDelivery, settleDelivery, takeReceipt, toDelivery } from "./deliveries.js";
 import { attempt, type Link } from "./link.js";
 
 const TEXTS = defineTexts("host", {
@@ -11,13 +11,6 @@ const TEXTS = defineTexts("host", {
   answer: (status: string) => t(`宿主程序的答复：${status}`, `the host's answer: ${status}`),
 });
 
-export const receiptSchema = z.union([
-  z.object({ status: z.literal("delivered"), receiptId: z.string().min(1) }),
-  z.object({ status: z.enum(["submitted", "unknown", "not_sent", "refused"]) }),
-]);
-
-/** No speaker's id can be this, since `~` is not allowed in one. */
-export const ACCOUNT = "host:~persona";
 const MAX_IN_DOUBT = 1000;
 
 /** A host's `deliver`, behind the connector port. It is always online. */
@@ -42,7 +35,7 @@ export class HostConnector implements Connector {
     const { host, run } = this.#link;
     if (!host.deliver) return { kind: "refused", reason: TEXTS.noDeliver };
     const answer = await this.#attempt(async () =>
-      host.deliver?.(await run(async (tx) => toDelivery(tx, await getDelivery(tx, deliveryIdOf(bubble))))),
+      host.deliver?.(await run((tx) => getDelivery(tx, deliveryIdOf(bubble)))),
     );
     const receipt = receiptSchema.safeParse(answer).data ?? { status: "unknown" };
     if (receipt.status === "delivered") return { kind: "sent", platformId: receipt.receiptId };
@@ -65,13 +58,10 @@ export class HostConnector implements Connector {
   async reconcile(states: BubbleState[]): Promise<void> {
     const { host, run } = this.#link;
     for (const delivery of host.reconcileDelivery ? await this.#deliveries(states) : []) {
-      const receipt = receiptSchema.safeParse(
-        await attempt(this.#link, () => host.reconcileDelivery?.(delivery), this.#closing.signal),
-      ).data;
+      const answer = await attempt(this.#link, () => host.reconcileDelivery?.(delivery), this.#closing.signal);
+      const receipt = receiptSchema.safeParse(answer).data;
       if (!receipt || receipt.status === "submitted" || receipt.status === "unknown") continue;
-      await run((tx) =>
-        settleDelivery(tx, delivery.deliveryId, receipt.status === "delivered" ? receipt.receiptId : null),
-      );
+      await run((tx) => takeReceipt(tx, delivery.deliveryId, receipt));
     }
   }
 

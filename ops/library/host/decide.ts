@@ -1,10 +1,11 @@
+import type { z } from "zod";
 import { defineTexts, t, UserError } from "../../../src/base/index.js";
-import type { Decision } from "../../../src/chat/index.js";
+import { SELF } from "../../../src/chat/conversations.js";
 import {
   abandonTurn,
   type Conversation,
   currentTurn,
-  findConversation,
+  type Decision,
   findTurn,
   getConversation,
   getLife,
@@ -19,12 +20,11 @@ import {
   updateSchedule,
   updateTurn,
 } from "../../../src/chat/index.js";
+import type { RejectedPlan } from "../../../src/chat/schedule.js";
 import { decisionSchema } from "../../../src/features/index.js";
 import { NO_ATTEMPTS, NO_ROOM } from "../../../src/model/index.js";
 import { cancelUnsaid, pendingBubbles } from "../../../src/outbox/index.js";
-import type { Tx } from "../../../src/store/index.js";
-import { revokeLease } from "../../../src/store/index.js";
-import type { TurnInput } from "../../../src/turn/index.js";
+import { revokeLease, type Tx } from "../../../src/store/index.js";
 import {
   type BuiltPrompt,
   buildPrompt,
@@ -33,25 +33,17 @@ import {
   namesIn,
   openTurn,
   schemaFor,
+  type TurnInput,
   turnKindOf,
   withCleanWords,
 } from "../../../src/turn/index.js";
+import { type decideContextSchema, knownConversation } from "../inputs.js";
+import { deliveryIdOf } from "./deliveries.js";
+import { fingerprintOf, once } from "./operations.js";
 
 const TEXTS = defineTexts("bubble", {
   newerDecision: t("已被较新的决定取代", "a newer decision replaced it"),
 });
-
-export async function knownConversation(tx: Tx, id: string): Promise<Conversation> {
-  const conversation = await findConversation(tx, id);
-  if (!conversation)
-    throw new UserError(
-      t(
-        "没有这个对话。请使用 accept() 返回的 id。",
-        "There is no such conversation. Use the id that accept() returned.",
-      ),
-    );
-  return conversation;
-}
 
 /** What a turn would be shown if it began now, whatever holds the conversation. It takes no trigger. */
 export async function preview(
@@ -75,24 +67,40 @@ export async function preview(
   return { ...built, input };
 }
 
-export interface HostDecision {
-  answer: unknown;
-  /** The turn that asked for it, or else the conversation that it is for. */
-  target: { turn: number } | { conversation: string };
-  /** False if the host will write and deliver the words itself. */
-  executeReply: boolean;
-  maxTokens: number;
+export interface Decided {
+  decisionId: string;
+  deliveryIds: string[];
+  /** The parts that were not carried out. The rest stands. */
+  refused: { field: RefusedField; why: RejectedPlan["why"] }[];
 }
 
+type RefusedField =
+  | ("replyPlan" | "say" | "sticker" | "nextCheckAt" | "sleepPlan" | "attention" | "visit" | "tools")
+  | ("retrievePlan" | "identityPlan" | "consolidationPlan" | "observe" | "feelings" | "tend");
+
+type DecideContext = z.output<typeof decideContextSchema>;
+
 /** Commits a decision that a host brings, through the same rules as one that a job got from the model. */
-export async function decideForHost(
-  tx: Tx,
-  { answer, target, executeReply, maxTokens }: HostDecision,
-): Promise<Committed & { turn: Turn }> {
-  const turn = await ("turn" in target
-    ? takeOver(tx, target.turn)
-    : openForHost(tx, target.conversation, answer, maxTokens));
-  const hasPending = shownOf(turn).page.length > 0;
+export function decideOnce(tx: Tx, answer: unknown, context: DecideContext, maxTokens: number): Promise<Decided> {
+  const { controlId, conversation, operationId, executeReply } = context;
+  const id = operationId ? `id ${operationId}` : controlId && `control ${controlId} ${fingerprintOf(answer)}`;
+  return once(tx, id, async () => {
+    const turn = controlId
+      ? await takeOver(tx, Number(controlId))
+      : await openForHost(tx, conversation ?? SELF, answer, maxTokens);
+    const { bubbles, refused } = await commitForHost(tx, turn, answer, executeReply);
+    return {
+      decisionId: String(turn.id),
+      deliveryIds: bubbles.map(deliveryIdOf),
+      refused: refused as Decided["refused"],
+    };
+  });
+}
+
+/** Without `executeReply`, the host will write and deliver the words itself. */
+async function commitForHost(tx: Tx, turn: Turn, answer: unknown, executeReply: boolean): Promise<Committed> {
+  const waiting = shownOf(turn).page.map(({ speaker }) => speaker);
+  const hasPending = waiting.length > 0;
   const conversation = await getConversation(tx, turn.conversation);
   const decision = withCleanWords(schemaFor(tx, turn), namesIn(tx, conversation)).safeParse(answer).data;
   if (!decision)
@@ -105,24 +113,15 @@ export async function decideForHost(
 
   const isLeftToHost = !executeReply && decision.replyPlan.action === "reply";
   const replyPlan: Decision["replyPlan"] = { action: hasPending ? "wait" : "listen" };
-  const committed = await commitDecision(
-    tx,
-    conversation,
-    turn,
-    isLeftToHost ? { ...decision, replyPlan, say: [] } : decision,
-  );
+  const carriedOut = isLeftToHost ? { ...decision, replyPlan, say: [] } : decision;
+  const committed = await commitDecision(tx, conversation, turn, carriedOut);
   if (isLeftToHost) {
     await updateTurn(tx, turn.id, { decision: JSON.stringify(decision) });
     await updateSchedule(tx, conversation, { wait: undefined });
-    if (hasPending)
-      await holdForHost(
-        tx,
-        conversation,
-        shownOf(turn).page.map(({ speaker }) => speaker),
-      );
+    if (hasPending) await holdForHost(tx, conversation, waiting);
   }
   await requestJob(tx, "decide", conversation);
-  return { ...committed, turn };
+  return committed;
 }
 
 async function takeOver(tx: Tx, id: number): Promise<Turn> {

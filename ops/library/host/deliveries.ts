@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { z } from "zod";
 import { defineTexts, t, UserError } from "../../../src/base/index.js";
 import { findMessage, getChat, isChat, requestJob, settleMessage } from "../../../src/chat/index.js";
 import {
@@ -13,7 +14,7 @@ import {
 } from "../../../src/outbox/index.js";
 import type { BubbleState } from "../../../src/ports/index.js";
 import type { Tx } from "../../../src/store/index.js";
-import { knownConversation } from "./decide.js";
+import { type deliverContextSchema, knownConversation, type receiptSchema } from "../inputs.js";
 
 const TEXTS = defineTexts("bubble", {
   hostDenied: t("宿主程序说它没有发出", "the host says that it did not go out"),
@@ -58,7 +59,7 @@ export function deliveryIdOf(bubble: number): string {
   return `${OURS}${bubble}`;
 }
 
-function findDelivery(tx: Tx, id: string): Promise<Bubble | undefined> {
+function bubbleOf(tx: Tx, id: string): Promise<Bubble | undefined> {
   if (id.startsWith(OURS)) return findBubble(tx, Number(id.slice(OURS.length)) || 0);
   return tx.db
     .selectFrom("bubbles")
@@ -68,30 +69,29 @@ function findDelivery(tx: Tx, id: string): Promise<Bubble | undefined> {
     .executeTakeFirst();
 }
 
-export async function getDelivery(tx: Tx, id: string): Promise<Bubble> {
-  const bubble = await findDelivery(tx, id);
+async function knownBubble(tx: Tx, id: string): Promise<Bubble> {
+  const bubble = await bubbleOf(tx, id);
   if (!bubble) throw new UserError(t("没有这次投递。", "There is no such delivery."));
   return bubble;
 }
 
-export interface HostWords {
-  text: string;
-  conversation: string;
-  deliveryId?: string;
-  pendingEventIds: number[];
+export async function getDelivery(tx: Tx, id: string): Promise<Delivery> {
+  return toDelivery(tx, await knownBubble(tx, id));
 }
+
+type HostWords = z.output<typeof deliverContextSchema> & { text: string };
 
 /** Puts a host's own words in the outbox, once for each `deliveryId`, and settles the messages that they answer. */
 export async function deliverForHost(
   tx: Tx,
   { text, conversation: id, deliveryId, pendingEventIds }: HostWords,
-): Promise<Bubble> {
+): Promise<Delivery> {
   if (deliveryId?.startsWith(OURS))
     throw new UserError(t(`deliveryId 不能以 "${OURS}" 开头。`, `A deliveryId may not begin with "${OURS}".`));
-  const earlier = deliveryId === undefined ? undefined : await findDelivery(tx, deliveryId);
+  const earlier = deliveryId === undefined ? undefined : await bubbleOf(tx, deliveryId);
   if (earlier && (earlier.conversation !== id || earlier.text !== text))
     throw new UserError(t("这个 deliveryId 已用于别的内容。", "That deliveryId belongs to other words."));
-  if (earlier) return earlier;
+  if (earlier) return toDelivery(tx, earlier);
 
   const conversation = await knownConversation(tx, id);
   if (!isChat(conversation)) throw new UserError(t("消息只能发到聊天里。", "Words need a chat to go to."));
@@ -120,8 +120,8 @@ export async function deliverForHost(
 }
 
 /** A host's proof that a submitted bubble arrived, or with null that it never will. Repeating it changes nothing. */
-export async function settleDelivery(tx: Tx, id: string, receiptId: string | null): Promise<Bubble> {
-  const bubble = await getDelivery(tx, id);
+export async function settleDelivery(tx: Tx, id: string, receiptId: string | null): Promise<Delivery> {
+  const bubble = await knownBubble(tx, id);
   if (bubble.state === "pending" || bubble.state === "cancelled")
     throw new UserError(t("这次投递还没有提交。", "That delivery has not been submitted."));
   if (receiptId !== null) await acceptLateOutcome(tx, bubble.id, { kind: "sent", platformId: receiptId });
@@ -130,9 +130,15 @@ export async function settleDelivery(tx: Tx, id: string, receiptId: string | nul
   return getDelivery(tx, id);
 }
 
+/** A receipt that proves nothing changes nothing. */
+export function takeReceipt(tx: Tx, id: string, receipt: z.output<typeof receiptSchema>): Promise<Delivery> {
+  if (receipt.status === "submitted" || receipt.status === "unknown") return getDelivery(tx, id);
+  return settleDelivery(tx, id, receipt.status === "delivered" ? receipt.receiptId : null);
+}
+
 /** Ends the wait of a bubble that has provably not gone out. */
-export async function hurryDelivery(tx: Tx, id: string): Promise<Bubble> {
-  const bubble = await getDelivery(tx, id);
+export async function hurryDelivery(tx: Tx, id: string): Promise<Delivery> {
+  const bubble = await knownBubble(tx, id);
   if (bubble.state !== "pending")
     throw new UserError(
       t(
@@ -142,5 +148,5 @@ export async function hurryDelivery(tx: Tx, id: string): Promise<Bubble> {
     );
   await updateBubble(tx, bubble.id, { readyAt: tx.now });
   await requestJob(tx, "outbox", await getChat(tx, bubble.conversation));
-  return bubble;
+  return toDelivery(tx, bubble);
 }
