@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { t, worded } from "../src/base/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 export interface WebhookConfig {

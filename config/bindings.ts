@@ -3,7 +3,7 @@ import { type Text, t, worded } from "../src/base/index.js";
 import { DEFAULT_AVATAR } from "../src/features/stage/index.js";
 import { CHAT_KINDS, characterIdSchema, type Definition, traitsSchema } from "../src/ports/index.js";
 import type { ConnectorConfig } from "./connectors.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import type { SpeechConfig } from "./speech.js";
 import type { StageConfig } from "./stage.js";
 

@@ -1,17 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isNode, LineCounter, parseDocument } from "yaml";
+import { isNode } from "yaml";
 import type { z } from "zod";
 import { type Text, t } from "../src/base/index.js";
 import { type Definition, definitionSchema } from "../src/ports/index.js";
 import { type CharacterFiles, type Override, overridesSchema } from "./bindings.js";
 import { toFix } from "./explain.js";
-import { textOf } from "./issues.js";
-import { mendPunctuation } from "./keyboard.js";
 import { outlineOf } from "./outline.js";
-import { ConfigError, type Problem } from "./problem.js";
+import { ConfigError, type Problem, textOf } from "./problem.js";
 import type { Config } from "./schema.js";
-import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
+import { parseYaml } from "./syntax.js";
 import { readText } from "./text.js";
 
 export const MAX_DEFINITION_KIB = 4096;
@@ -32,25 +30,16 @@ export function definitionIds(home: string): string[] {
 
 /** No `${NAME}` is filled in here, so a file from a stranger cannot put a secret in the prompt. */
 function parseFile<T>(file: string, written: string, schema: z.ZodType<T>): T {
-  const text = withPlainLines(written);
-  const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const outline = outlineOf(schema);
-  const unparsed = syntaxProblems(text, document, lines, outline);
-  if (unparsed.length > 0) throw new ConfigError(file, unparsed);
-  mendPunctuation(document, outline);
+  const { document, lines, slips } = parseYaml(file, written, outlineOf(schema));
   let value: unknown;
   try {
     value = document.toJS({ maxAliasCount: 0 });
   } catch {
-    throw new ConfigError(file, [
-      {
-        message: t(
-          "有一个值以 * 开头，这是 YAML 的保留符号，请给它加上引号",
-          "has a value that starts with *, which YAML reserves; put it in quotes",
-        ),
-      },
-    ]);
+    const message = t(
+      "有一个值以 * 开头，这是 YAML 的保留符号，请给它加上引号",
+      "has a value that starts with *, which YAML reserves; put it in quotes",
+    );
+    throw new ConfigError(file, [{ message }]);
   }
   const result = schema.safeParse(value, { error: toFix });
   if (result.success) return result.data;
@@ -68,7 +57,7 @@ function parseFile<T>(file: string, written: string, schema: z.ZodType<T>): T {
         )
       : at(issue.path, textOf(issue)),
   );
-  throw new ConfigError(file, [...typingSlips(text, document, lines), ...problems]);
+  throw new ConfigError(file, [...slips(), ...problems]);
 }
 
 export function readDefinition(home: string, id: string): Definition {
@@ -78,11 +67,11 @@ export function readDefinition(home: string, id: string): Definition {
   const known = definitionIds(home);
   const others =
     known.length > 0 ? t(`，或改用其中之一：${known.join(", ")}`, `, or name one of: ${known.join(", ")}`) : t("", "");
-  throw new ConfigError(file, [
-    {
-      message: t(`不存在，请编写或导入这个角色${others.zh}`, `does not exist; write or import this character${others}`),
-    },
-  ]);
+  const message = t(
+    `不存在，请编写或导入这个角色${others.zh}`,
+    `does not exist; write or import this character${others}`,
+  );
+  throw new ConfigError(file, [{ message }]);
 }
 
 /** Only those that have not lapsed. */

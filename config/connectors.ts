@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Text, t, worded } from "../src/base/index.js";
 import { chatRulesSchema, peerSchema } from "../src/ports/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import { type Address, listenSchema, secretSchema, tokenSchema, urlSchema } from "./values.js";
 
 /** An id opens every conversation's key, as in `qq:group:500`. */

@@ -14,8 +14,8 @@ import {
   YAMLSeq,
 } from "yaml";
 import { t, UserError } from "../src/base/index.js";
+import { escapeVariables } from "./document.js";
 import { mendPunctuation } from "./keyboard.js";
-import { escapeVariables } from "./variables.js";
 
 export type Key = string | number;
 /** Null is written out, and lifts a cap. */

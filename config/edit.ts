@@ -2,9 +2,10 @@ import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { t, UserError } from "../src/base/index.js";
 import { PURPOSES } from "../src/ports/index.js";
 import { Draft, type Key, type Value } from "./draft.js";
-import { MAX_FILE_KIB, type Parsed, parseSource, readSource } from "./load.js";
+import { type Parsed, parseSource, readSource } from "./load.js";
+import { THINKING_SWITCHES } from "./model.js";
 import { ConfigError, showProblems } from "./problem.js";
-import { THINKING_SWITCHES } from "./thinking.js";
+import { MAX_FILE_KIB } from "./text.js";
 import { joined } from "./wording.js";
 
 /** A key, and its new value. Without one, the key is removed. */

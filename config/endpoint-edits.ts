@@ -3,9 +3,8 @@ import { t, UserError } from "../src/base/index.js";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
 import type { Parsed } from "./load.js";
-import { addressOf, type Destination, lacksKey } from "./model.js";
+import { addressOf, type Destination, lacksKey, THINKING_SWITCHES } from "./model.js";
 import { PROVIDERS } from "./providers.js";
-import { THINKING_SWITCHES } from "./thinking.js";
 
 const price = z.number().optional();
 

@@ -1,10 +1,9 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { type Text, t, worded } from "../src/base/index.js";
-import { stock, textOf } from "./issues.js";
 import { keysAt, sectionsWith } from "./outline.js";
-import type { Path } from "./path.js";
-import type { Problem } from "./problem.js";
+import type { Path, Problem } from "./problem.js";
+import { stock, textOf } from "./problem.js";
 import { both } from "./wording.js";
 
 const SECTION = t("一个小节，每行一个 `key: value`", "a section, with each `key: value` on its own line");

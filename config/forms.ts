@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
-import { type EndpointConfig, withoutNulls } from "./model.js";
-import { switchesSchema, THINKING_SWITCHES } from "./thinking.js";
+import { type EndpointConfig, switchesSchema, THINKING_SWITCHES, withoutNulls } from "./model.js";
 
 /** Another way to put the same request, as a change to an endpoint's keys. */
 export const formSchema = z.strictObject({ json: z.literal("none").optional(), extraBody: switchesSchema.optional() });

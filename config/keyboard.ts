@@ -1,6 +1,6 @@
 import { type Document, isMap, isScalar, isSeq, Scalar, YAMLSeq } from "yaml";
 import { isFreeText, type Outline, typesAt } from "./outline.js";
-import type { Path } from "./path.js";
+import type { Path } from "./problem.js";
 
 const IN_CURLY_QUOTES = /^[“”＂]([^“”＂"]*)[“”＂"]$|^[‘’＇]([^‘’＇']*)[‘’＇']$/;
 const IN_BRACKETS = /^[【［](.*)[】］\]]$/s;

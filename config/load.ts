@@ -1,25 +1,20 @@
 import { join } from "node:path";
 import { parse as parseDotenv } from "dotenv";
-import { LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { systemClock, t } from "../src/base/index.js";
+import { stampOf, systemClock, t } from "../src/base/index.js";
 import { settingsSchema } from "../src/features/index.js";
-import { chatRulesSchema, type Settings } from "../src/ports/index.js";
-import { castOf } from "./cast.js";
+import { type Cast, chatRulesSchema, type Layer, type Settings } from "../src/ports/index.js";
+import type { Choice } from "./bindings.js";
 import { readCharacterFiles } from "./character-files.js";
-import { readDocument } from "./document.js";
+import { readDocument, type Variables } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
-import { mendPunctuation } from "./keyboard.js";
-import { ConfigError, type Problem } from "./problem.js";
+import { ConfigError } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
 import { senseSettingsOf } from "./senses.js";
 import { speechSettingsOf } from "./speech.js";
 import { stagingOf } from "./stage.js";
-import { syntaxProblems, typingSlips, withPlainLines } from "./syntax.js";
-import { MAX_FILE_KIB, readText } from "./text.js";
-import type { Variables } from "./variables.js";
-
-export { type Config, ConfigError, MAX_FILE_KIB };
+import { parseYaml } from "./syntax.js";
+import { readText } from "./text.js";
 
 /** The text of `config.yaml`, and what its variables hold. */
 export interface Source {
@@ -34,13 +29,8 @@ export interface Parsed {
   written: z.input<typeof configSchema>;
 }
 
-function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
-  const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
-  const unparsed = syntaxProblems(text, document, lines);
-  if (unparsed.length > 0) return unparsed;
-
-  mendPunctuation(document);
+export function parseSource({ file, text, variables }: Source): Parsed {
+  const { document, lines, slips } = parseYaml(file, text);
   const { value, problems, lineOf } = readDocument(document, lines, variables);
   const result = configSchema.safeParse(value, { error: toFix });
   if (result.success && problems.length === 0) return { config: result.data, written: value as Parsed["written"] };
@@ -50,7 +40,7 @@ function parseConfig(text: string, variables: Variables): Parsed | Problem[] {
     .flatMap(toProblems)
     .filter(({ path }) => !explained.has(String(path)))
     .map((problem) => ({ ...problem, line: lineOf(problem.path) }));
-  return [...typingSlips(text, document, lines), ...problems, ...invalid];
+  throw new ConfigError(file, [...slips(), ...problems, ...invalid]);
 }
 
 export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): Source {
@@ -66,12 +56,6 @@ export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): 
   const dotenv = parseDotenv(readText(join(home, ".env")) ?? "");
   const variables: Variables = (name) => [env[name], dotenv[name]].find((value) => typeof value === "string");
   return { file, text, variables };
-}
-
-export function parseSource({ file, text, variables }: Source): Parsed {
-  const outcome = parseConfig(withPlainLines(text), variables);
-  if (Array.isArray(outcome)) throw new ConfigError(file, outcome);
-  return outcome;
 }
 
 /** Reads `config.yaml` and the characters in use, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
@@ -95,4 +79,39 @@ export function settingsOf(config: Config): Settings {
     stage: config.stage && stagingOf(config.stage),
     chatRules: Object.fromEntries(config.connectors.map((each) => [each.id, chatRulesSchema.strip().parse(each)])),
   };
+}
+
+interface Entry extends Choice {
+  in?: string;
+  until?: number;
+}
+
+/** Everywhere, then a connector, then a conversation, so that the narrowest wins wherever it was written. */
+function widestFirst<T extends Entry>(entries: readonly T[]): T[] {
+  const depth = (entry: Entry): number => entry.in?.split(":").length ?? 0;
+  return entries.toSorted((a, b) => depth(a) - depth(b));
+}
+
+/** The layers that the config and its files describe, lowest first. Undefined if the `persona` section says all. */
+function castOf({ persona, characters, characterFiles }: Config): Cast | undefined {
+  function layersOf(source: string, { in: where, until, character: id, ...own }: Entry): Layer[] {
+    const layers: Layer[] = Object.keys(own).length > 0 ? [{ source, where, until, values: own }] : [];
+    const definition = id && characterFiles?.definitions.get(id);
+    if (!definition) return layers;
+    const { schemaVersion: _, version, ...traits } = definition;
+    // Nothing of who the last character was shows through. Its voice and avatar do, unless this one has its own.
+    const values = { id, aliases: [], address: null, instructions: "", background: null, ...traits };
+    return [{ source: `${source} (characters/${id}.yaml, version ${version})`, where, until, values }, ...layers];
+  }
+
+  const { name: _n, aliases: _a, instructions: _i, language: _l, timezone, ...extras } = persona;
+  const cast = [
+    ...layersOf("global: persona", extras),
+    ...layersOf("global: characters.default", { character: characters.default }),
+    ...widestFirst(characters.bindings).flatMap((binding) => layersOf(`binding: ${binding.in}`, binding)),
+    ...widestFirst(characterFiles?.overrides ?? []).flatMap((override) =>
+      layersOf(`override: ${override.in ?? "everywhere"} until ${stampOf(override.until, timezone)}`, override),
+    ),
+  ];
+  return cast.length > 0 ? cast : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Text, t, worded } from "../src/base/index.js";
 import { type Prices, PURPOSES, type Purpose } from "../src/ports/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import {
   JSON_MODES,
   OUTPUT_CAP_FIELDS,
@@ -198,3 +198,16 @@ export function endpointsOf({ main, fallbacks, routes, embeddings }: ModelConfig
     ...Object.entries(routes).map(([purpose, endpoint]): Entry => [["routes", purpose], endpoint]),
   ];
 }
+
+/** The fields by which providers turn thinking down, with what a trial may set each to. Null sends none. */
+export const switchesSchema = z
+  .strictObject({
+    thinking: z.null(),
+    enable_thinking: z.literal(false).nullable(),
+    reasoning: z.null(),
+    reasoning_effort: z.literal("low").nullable(),
+    chat_template_kwargs: z.null(),
+  })
+  .partial();
+
+export const THINKING_SWITCHES = switchesSchema.keyof().options;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Path } from "./path.js";
+import type { Path } from "./problem.js";
 import { configSchema } from "./schema.js";
 
 export type Outline = z.core.JSONSchema.JSONSchema;

@@ -1,6 +1,10 @@
-import { type Text, t, UserError } from "../src/base/index.js";
-import type { Path } from "./path.js";
+import type { z } from "zod";
+import { en, zhCN } from "zod/locales";
+import { Text, t, UserError, verbatim, worded } from "../src/base/index.js";
 import { COMMA, joined } from "./wording.js";
+
+/** The keys that lead from the top of a file to one of its values. */
+export type Path = readonly PropertyKey[];
 
 export interface Problem {
   line?: number;
@@ -38,4 +42,19 @@ export class ConfigError extends UserError {
     super(joined([t(`${file} 有 ${lines.length} 处问题：`, `${file} has ${count}:`), ...lines], "\n  "));
     this.problems = problems;
   }
+}
+
+/** For a refinement, what `worded` is for a schema. */
+export function addProblem(context: z.RefinementCtx, path: PropertyKey[], text: Text): void {
+  context.addIssue({ code: "custom", path, message: text.en, text });
+}
+
+/** An error map with zod's own words. */
+export function stock(issue: z.core.$ZodRawIssue): string {
+  const say = (locale: typeof en): string => locale().localeError(issue) as string;
+  return worded(t(say(zhCN), say(en)))(issue);
+}
+
+export function textOf(issue: z.core.$ZodIssue): Text {
+  return "text" in issue && issue.text instanceof Text ? issue.text : verbatim(issue.message);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { t, worded } from "../src/base/index.js";
 import type { SenseSettings } from "../src/features/senses/index.js";
-import { addProblem, stock, textOf } from "./issues.js";
 import { type EndpointConfig, modelSchema, plainEndpointSchema, writtenSchema } from "./model.js";
+import { addProblem, stock, textOf } from "./problem.js";
 
 /** A sense takes nothing from the main model, whose provider seldom offers both. */
 function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Text, t, worded } from "../src/base/index.js";
 import type { SpeechSettings } from "../src/features/speech/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const word = z.string().trim().min(1);

@@ -10,7 +10,7 @@ import {
   STATES,
   type StageSettings,
 } from "../src/features/stage/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 import { listenSchema } from "./values.js";
 
 const name = z.string().trim().min(1);

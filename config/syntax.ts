@@ -1,9 +1,8 @@
-import { type Document, type ErrorCode, isMap, isScalar, isSeq, type LineCounter, Scalar, visit } from "yaml";
+import { type Document, type ErrorCode, isMap, isScalar, isSeq, LineCounter, parseDocument, Scalar, visit } from "yaml";
 import { type Text, t } from "../src/base/index.js";
-import { isVerbatim } from "./keyboard.js";
+import { isVerbatim, mendPunctuation } from "./keyboard.js";
 import { type Outline, typesAt } from "./outline.js";
-import type { Path } from "./path.js";
-import type { Problem } from "./problem.js";
+import { ConfigError, type Path, type Problem } from "./problem.js";
 
 const QUOTE_IT = t(
   "如果值里含有 : # { } [ ] ! @ * & 中的任何一个，请给它加上引号",
@@ -94,11 +93,6 @@ const SLIPS: readonly (readonly [line: RegExp, message: Text])[] = [
   ],
 ];
 
-/** The parser takes a lone CR for text, so the first comment would swallow the whole file. */
-export function withPlainLines(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
-}
-
 /** Inside { }, these slips are valid YAML: a key without a value, or a value that takes in the next key. */
 function swallowedKeys(document: Document, lines: LineCounter, root?: Outline): Problem[] {
   const problems: Problem[] = [];
@@ -124,7 +118,7 @@ function swallowedKeys(document: Document, lines: LineCounter, root?: Outline): 
   return problems;
 }
 
-export function syntaxProblems(text: string, document: Document, lines: LineCounter, root?: Outline): Problem[] {
+function syntaxProblems(text: string, document: Document, lines: LineCounter, root?: Outline): Problem[] {
   const errors = [...document.errors, ...document.warnings];
   if (errors.length === 0) return swallowedKeys(document, lines, root);
   // Around a slip, the parser's errors are only its echoes.
@@ -139,7 +133,7 @@ export function syntaxProblems(text: string, document: Document, lines: LineCoun
 }
 
 /** Only for a file that has already failed: these patterns explain a problem, and do not prove one. */
-export function typingSlips(text: string, document: Document, lines: LineCounter): Problem[] {
+function typingSlips(text: string, document: Document, lines: LineCounter): Problem[] {
   const prose = new Set<number>();
   visit(document, {
     Scalar(_key, { type, range }) {
@@ -153,4 +147,20 @@ export function typingSlips(text: string, document: Document, lines: LineCounter
     const slip = prose.has(index + 1) ? undefined : SLIPS.find(([pattern]) => pattern.test(start));
     return slip ? [{ line: index + 1, message: slip[1] }] : [];
   });
+}
+
+/** Parses YAML and mends its punctuation, or throws. `slips` may explain a fault that a schema finds later. */
+export function parseYaml(
+  file: string,
+  written: string,
+  root?: Outline,
+): { document: Document; lines: LineCounter; slips(): Problem[] } {
+  // The parser takes a lone CR for text, so the first comment would swallow the whole file.
+  const text = written.replace(/\r\n?/g, "\n");
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const problems = syntaxProblems(text, document, lines, root);
+  if (problems.length > 0) throw new ConfigError(file, problems);
+  mendPunctuation(document, root);
+  return { document, lines, slips: () => typingSlips(text, document, lines) };
 }

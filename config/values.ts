@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { z } from "zod";
 import { t, worded } from "../src/base/index.js";
-import { addProblem } from "./issues.js";
+import { addProblem } from "./problem.js";
 
 export interface Address {
   host: string;

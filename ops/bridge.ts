@@ -1,15 +1,13 @@
-import type { Config } from "../config/load.js";
+import type { Config } from "../config/schema.js";
 import { defineTexts, type Text, t } from "../src/base/index.js";
 import { dropConnectors } from "../src/chat/index.js";
 import { captionBytes } from "../src/features/senses/index.js";
 import type { Log, Media } from "../src/ports/index.js";
-import type { Tx } from "../src/store/index.js";
-import { activeAlerts, clearAlert, dropLeases } from "../src/store/index.js";
+import { activeAlerts, clearAlert, dropLeases, type Tx } from "../src/store/index.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home/home.js";
-import { RESTART_FAILED, watchConfig } from "./parts/live-config.js";
+import { RESTART_FAILED, reloaderOf, watchConfig } from "./parts/live-config.js";
 import { assemble, SOLE } from "./parts/parts.js";
-import { reloaderOf } from "./parts/reloading.js";
 import type { Role } from "./parts/roles.js";
 import { keepStickers } from "./parts/sticker-folder.js";
 import { keepVault } from "./parts/vault.js";

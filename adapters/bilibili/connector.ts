@@ -35,7 +35,7 @@ export async function resume({ id }: BilibiliOptions, { folder, clock }: Ports):
   writeJson(filesOf(folder, id).resume, { at: clock.now() });
 }
 
-/** The connector between a start and a stop. One loop compares how things stand with what the engine was told. */
+/** The connector from its start, when this is made, to its stop. One loop compares how things stand with what the engine was told. */
 class Run {
   readonly restraint: Restraint;
   readonly #options: BilibiliOptions;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import type { Fault } from "../../src/base/text.js";
+import type { Fault } from "../../src/base/index.js";
 import { type Files, readJson } from "./files.js";
 import { BAD_COOKIE, NOT_LOGGED_IN, UNREADABLE_LOGIN } from "./problems.js";
 

@@ -1,5 +1,5 @@
+import type { Fault } from "../../src/base/index.js";
 import { defineTexts, sentences, type Text, t, UserError } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 
 // Everything that the operator may be told about the website, each with its fix.
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Fault } from "../../src/base/text.js";
+import type { Fault } from "../../src/base/index.js";
 import type { ConnectorEvents, ConnectorStatus } from "../../src/ports/index.js";
 
 /** Tells the engine only of changes. What it fails to store still counts as a change the next time. */

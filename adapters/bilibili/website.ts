@@ -4,13 +4,12 @@ import type { SendOutcome } from "../../src/ports/index.js";
 import type { Cookies, Credentials } from "./credentials.js";
 import type { Files } from "./files.js";
 import { causeOf, Http, type Reply, type SiteRequest } from "./http.js";
-import { type Identity, identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE } from "./identity.js";
+import { type Identity, identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE, sign } from "./identity.js";
 import type { BilibiliOptions } from "./options.js";
 import { judgeWrite, pauseFor } from "./outcome.js";
 import type { Pauses } from "./pauses.js";
 import { CAUSES } from "./reasons.js";
 import type { Answer, Call, Context, Site } from "./surface.js";
-import { sign } from "./wbi.js";
 
 const CHECK_EVERY_MS = 6 * HOUR;
 /** A write cannot be tried again with a new key, so it is not signed with an old one. */

@@ -1,6 +1,6 @@
 import { type UnzipFileInfo, unzipSync } from "fflate";
 import { t, UserError } from "../../src/base/index.js";
-import { MAX_JSON_MIB, MIB } from "./limits.js";
+import { MAX_JSON_MIB, MIB, UNPACKS_TOO_LARGE } from "./limits.js";
 
 const ZIP = Buffer.from("504b0304", "hex");
 const JPEG = Buffer.from("ffd8ff", "hex");
@@ -44,8 +44,7 @@ export function cardInZip(zip: Buffer): { held: Uint8Array; others: string[] } {
         "it is a zip with no card.json. If it holds cards, unpack it and import one of them.",
       ),
     );
-  if (Math.max(card.size, card.originalSize) > MAX_JSON_MIB * MIB)
-    throw new UserError(t(`角色卡解压后超过了 ${MAX_JSON_MIB} MiB。`, `its card unpacks to over ${MAX_JSON_MIB} MiB.`));
+  if (Math.max(card.size, card.originalSize) > MAX_JSON_MIB * MIB) throw new UserError(UNPACKS_TOO_LARGE);
   if (card.compression === DEFLATED && card.size > MAX_DEFLATED_MIB * MIB)
     throw new UserError(
       t(

@@ -2,9 +2,8 @@ import { prefixOf, type Text, t, UserError } from "../../src/base/index.js";
 import { type Definition, MAX_NAME_LENGTH } from "../../src/ports/index.js";
 import type { Card } from "./card.js";
 import { loreOf, type Read } from "./lorebook.js";
-import { expand } from "./macros.js";
+import { expand, withoutTemplates } from "./macros.js";
 import { Notes } from "./notes.js";
-import { withoutTemplates } from "./templates.js";
 
 const PASSAGES = [
   "description",

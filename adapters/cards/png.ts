@@ -1,6 +1,6 @@
 import { crc32, inflateSync } from "node:zlib";
 import { t, UserError } from "../../src/base/index.js";
-import { MAX_JSON_MIB, MIB } from "./limits.js";
+import { MAX_JSON_MIB, MIB, UNPACKS_TOO_LARGE } from "./limits.js";
 
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
 /** A chunk's length, type and checksum take four bytes each. */
@@ -22,10 +22,7 @@ function inflate(packed: Buffer): Buffer {
   try {
     return inflateSync(packed, { maxOutputLength: MAX_JSON_MIB * MIB });
   } catch (error) {
-    if (error instanceof RangeError)
-      throw new UserError(
-        t(`角色卡解压后超过了 ${MAX_JSON_MIB} MiB。`, `its card unpacks to over ${MAX_JSON_MIB} MiB.`),
-      );
+    if (error instanceof RangeError) throw new UserError(UNPACKS_TOO_LARGE);
     throw new UserError(
       t(
         "存放角色卡的 PNG 数据块无法解压。请重新下载。",

@@ -5,7 +5,7 @@ import type { Endpoint, Failure } from "../../src/ports/index.js";
 import { openConnections } from "../http/connections.js";
 import { exchange, type Unanswered } from "../http/exchange.js";
 import { type Reason, toFailure } from "./failures.js";
-import type { EndpointOptions } from "./options.js";
+import type { EndpointOptions } from "./request.js";
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
@@ -15,13 +15,8 @@ const REASONS: Record<Unanswered["kind"], Record<Unanswered["why"], Reason>> = {
   lost: { cancelled: "abandoned", timedOut: "timedOut", broke: "disconnected", tooLarge: "tooLarge" },
 };
 
-export interface HttpResponse {
-  status: number;
-  retryAfter: string | undefined;
-  body: string;
-}
-
-export type Outcome = HttpResponse | { status: number | null; failure: Failure };
+export type Outcome =
+  { status: number; retryAfter?: string; body: string } | { status: number | null; failure: Failure };
 
 /** One endpoint, with the half of it that the core never sees. */
 export interface Caller {

@@ -8,15 +8,22 @@ import {
   type Model,
   type ModelRequest,
   PURPOSES,
+  type Purpose,
 } from "../../src/ports/index.js";
 import { type Caller, createCaller } from "./caller.js";
-import { embeddingsUrl, toEmbedded } from "./embeddings.js";
 import { type Reason, toFailure } from "./failures.js";
-import type { EndpointOptions, ModelOptions } from "./options.js";
-import { completionsUrl, toBody, toHeaders } from "./request.js";
-import { toCompletion } from "./response.js";
+import { completionsUrl, type EndpointOptions, embeddingsUrl, toBody, toHeaders } from "./request.js";
+import { toCompletion, toEmbedded } from "./response.js";
 
-export { completionsUrl, type EndpointOptions, type ModelOptions };
+export interface ModelOptions {
+  /** Absent while no model is set. */
+  main?: EndpointOptions;
+  fallbacks: readonly EndpointOptions[];
+  routes: Partial<Record<Purpose, EndpointOptions>>;
+  embeddings?: EndpointOptions;
+  /** The most calls in flight for turns, over all endpoints. Consolidation has one more. */
+  concurrency: number;
+}
 
 /** A reply waits for its query's embedding, and can do without it. Nobody waits for a batch, which may load a model. */
 const MAX_EMBEDDING_SECONDS = 5;
@@ -53,7 +60,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
   async function send({ options, post }: Caller, request: ModelRequest): Promise<Completion> {
     const body = toBody(options, request.messages);
     const outcome = await post({ headers: toHeaders(options, request), body, signal: request.signal });
-    return "failure" in outcome ? { ...outcome, usage: null } : toCompletion(outcome, options.provider, clock.now());
+    return toCompletion(outcome, options.provider, clock.now());
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
@@ -90,9 +97,7 @@ export function createModel(options: ModelOptions, { clock }: { clock: Clock }):
         const headers = toHeaders(embeddings, { purpose: "embedding" });
         const maxSeconds = input.length === 1 ? MAX_EMBEDDING_SECONDS : undefined;
         const outcome = await caller.post({ headers, body, signal, maxSeconds });
-        return "failure" in outcome
-          ? { ...outcome, usage: null }
-          : toEmbedded(outcome, input.length, embeddings.provider, clock.now());
+        return toEmbedded(outcome, input.length, embeddings.provider, clock.now());
       },
     };
   }

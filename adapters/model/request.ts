@@ -1,6 +1,27 @@
 /// <reference lib="es2024.string" />
-import type { PromptMessage } from "../../src/ports/index.js";
-import type { EndpointOptions } from "./options.js";
+
+import type { Prices, PromptMessage } from "../../src/ports/index.js";
+
+/** One model at one address, and the dialect that it speaks. */
+export interface EndpointOptions {
+  /** Settles the few error codes to which providers give different meanings. */
+  provider?: string;
+  baseUrl: string;
+  /** Empty for an endpoint that takes none. */
+  apiKey: string;
+  name: string;
+  json: "object" | "schema" | "none";
+  outputCapField: "max_tokens" | "max_completion_tokens";
+  maxInputTokens: number;
+  maxOutputTokens: number;
+  /** Sent only if given, since some models refuse any value but their own. */
+  temperature?: number;
+  /** Added to each request. Holds no output cap, as some providers refuse a request with two. */
+  extraBody: Readonly<Record<string, unknown>>;
+  timeoutSeconds: number;
+  prices?: Prices;
+  proxy?: string;
+}
 
 const RESPONSE_FORMATS = {
   object: { type: "json_object" },
@@ -17,6 +38,10 @@ export function completionsUrl(baseUrl: string): string {
   const url = new URL(baseUrl.trim());
   const path = url.pathname.replace(/\/+$/, "").replace(/\/+chat\/completions$/, "");
   return `${url.origin}${path || "/v1"}/chat/completions${url.search}`;
+}
+
+export function embeddingsUrl(baseUrl: string): string {
+  return completionsUrl(baseUrl.replace(/\/embeddings\/*$/, "")).replace("/chat/completions", "/embeddings");
 }
 
 export function toHeaders(

@@ -1,7 +1,8 @@
+import { z } from "zod";
 import { parseJson } from "../../src/model/index.js";
-import type { Completion, Failure } from "../../src/ports/index.js";
+import type { Completion, Embedded, Failure } from "../../src/ports/index.js";
 import { type Body, readBody } from "./body.js";
-import type { HttpResponse } from "./caller.js";
+import type { Outcome } from "./caller.js";
 import { classify, toRetryAfterMs } from "./errors.js";
 import { type Reason, toFailure } from "./failures.js";
 import { toUsage } from "./usage.js";
@@ -45,7 +46,8 @@ function wordsOf({ error, flaw }: Body, raw: string): string {
   return flaw === "webPage" ? "" : JSON.stringify(error ?? parseJson(raw) ?? raw);
 }
 
-export function toCompletion(response: HttpResponse, provider: string | undefined, now: number): Completion {
+export function toCompletion(response: Outcome, provider: string | undefined, now: number): Completion {
+  if ("failure" in response) return { ...response, usage: null };
   const { status } = response;
   const body = readBody(response.body);
   const usage = toUsage(body.usage);
@@ -60,4 +62,25 @@ export function toCompletion(response: HttpResponse, provider: string | undefine
     provider,
   });
   return { status, usage, failure };
+}
+
+const embeddingsSchema = z.object({
+  data: z.array(z.object({ index: z.int().catch(0), embedding: z.array(z.number()).min(1).max(16_384) })),
+  usage: z.unknown().optional(),
+});
+
+export function toEmbedded(response: Outcome, count: number, provider: string | undefined, now: number): Embedded {
+  if ("failure" in response) return { ...response, usage: null };
+  const { status } = response;
+  const body = status < 300 ? embeddingsSchema.safeParse(parseJson(response.body)).data : undefined;
+  if (body?.data.length === count) {
+    return {
+      status,
+      usage: toUsage(body.usage),
+      vectors: body.data.sort((a, b) => a.index - b.index).map(({ embedding }) => embedding),
+    };
+  }
+  // Errors have the same shapes as a chat endpoint's.
+  const other = toCompletion(response, provider, now);
+  return { status, usage: other.usage, failure: "failure" in other ? other.failure : toFailure("malformed", status) };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DAY, MINUTE } from "../../src/base/index.js";
 import type { GroupNotice } from "./decode.js";
 import type { Role } from "./fields.js";
-import { parseJson } from "./json.js";
+import { parseJson } from "./fields.js";
 
 /** A notice can go missing, so a bar with no end of its own lapses unless something renews it. */
 const OPEN_ENDED_MS = DAY;

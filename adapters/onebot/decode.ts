@@ -1,8 +1,17 @@
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat, IncomingRequest } from "../../src/ports/index.js";
-import { displayName, lenient, messageId, numeric, qqNumber, timestamp, toSpeaker, words } from "./fields.js";
-import { parseJson } from "./json.js";
+import {
+  displayName,
+  lenient,
+  messageId,
+  numeric,
+  parseJson,
+  qqNumber,
+  timestamp,
+  toSpeaker,
+  words,
+} from "./fields.js";
 import { decodeRow, type Row } from "./row.js";
 
 export const MAX_FRAME_BYTES = 8 * 1024 * 1024;

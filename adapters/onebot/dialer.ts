@@ -1,6 +1,5 @@
 import { WebSocket } from "ws";
-import { type Clock, SECOND } from "../../src/base/index.js";
-import { type Fault, UserError } from "../../src/base/text.js";
+import { type Clock, type Fault, SECOND, UserError } from "../../src/base/index.js";
 import { Alarm } from "./alarm.js";
 import { noAnswer, ONE_WAY_URL, unreachable, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type Transport } from "./transport.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { WebSocket } from "ws";
-import type { Fault } from "../../src/base/text.js";
+import type { Fault } from "../../src/base/index.js";
 import type { Context } from "./context.js";
 import type { Link } from "./link.js";
 import { type Identity, Login } from "./login.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Fault } from "../../src/base/index.js";
 import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 import type { Chat } from "../../src/ports/index.js";
 import { chatKey } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";

@@ -1,6 +1,6 @@
 import type { WebSocket } from "ws";
+import type { Fault } from "../../src/base/index.js";
 import { type Clock, MINUTE, SECOND } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 import { Alarm } from "./alarm.js";
 import { decodeFrame, type Event, type Response } from "./decode.js";
 import type { Dialect } from "./dialect.js";

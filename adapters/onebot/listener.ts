@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type Server, STATUS_CODES } from "n
 import type { Duplex } from "node:stream";
 import pLimit from "p-limit";
 import { WebSocketServer } from "ws";
+import type { Fault } from "../../src/base/index.js";
 import { SECOND } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 import type { Log } from "../../src/ports/index.js";
 import type { PlatformPorts } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";

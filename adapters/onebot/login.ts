@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Fault } from "../../src/base/index.js";
 import { type Clock, SECOND } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 import { Alarm } from "./alarm.js";
 import type { Event } from "./decode.js";
 import { type Dialect, recogniseDialect } from "./dialect.js";

@@ -1,5 +1,5 @@
+import type { Fault } from "../../src/base/index.js";
 import { defineTexts, t } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 
 // Everything that the operator may be told about a connection, each with its fix.
 

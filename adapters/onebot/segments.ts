@@ -3,8 +3,7 @@ import type { MediaKind, Segment } from "../../src/base/index.js";
 import type { Attachment } from "../../src/ports/index.js";
 import { parseCq } from "./cq.js";
 import { FACES } from "./faces.js";
-import { displayName, lenient, messageId, qqNumber, toLine, toSpeaker, words } from "./fields.js";
-import { parseJson } from "./json.js";
+import { displayName, lenient, messageId, parseJson, qqNumber, toLine, toSpeaker, words } from "./fields.js";
 
 const MAX_LABEL = 200;
 const MAX_TYPE = 32;

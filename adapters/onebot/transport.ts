@@ -1,5 +1,5 @@
 import type { WebSocket } from "ws";
-import type { Fault } from "../../src/base/text.js";
+import type { Fault } from "../../src/base/index.js";
 
 /** What a socket carries: both directions, or one half of a pair. */
 export type SocketRole = "universal" | "api" | "event";

@@ -1,5 +1,5 @@
+import type { Fault } from "../../src/base/index.js";
 import { type CodedText, defineTexts, sentences, type Text, t } from "../../src/base/index.js";
-import type { Fault } from "../../src/base/text.js";
 
 /** Everything that the operator may be told about the connection, each with its fix. */
 export interface Problem extends Fault {

@@ -5,7 +5,7 @@ import { parseJson } from "../../src/model/index.js";
 import type { Interpretation, Interpreter, Media } from "../../src/ports/index.js";
 import { createCaller, type Outcome } from "../model/caller.js";
 import { toFailure } from "../model/failures.js";
-import type { EndpointOptions } from "../model/options.js";
+import type { EndpointOptions } from "../model/request.js";
 import { completionsUrl, toHeaders } from "../model/request.js";
 import { toCompletion } from "../model/response.js";
 import { toUsage } from "../model/usage.js";
@@ -27,7 +27,7 @@ const THINKING = /^.*<\/think>/s;
 
 /** Reads a chat completion, or any endpoint's error. Advice names the keys of `section` in place of the main model's. */
 function toInterpretation(outcome: Outcome, options: EndpointOptions, section: string, now: number): Interpretation {
-  const result = "failure" in outcome ? { ...outcome, usage: null } : toCompletion(outcome, options.provider, now);
+  const result = toCompletion(outcome, options.provider, now);
   const { status, usage } = result;
   if ("text" in result) return { status, usage, text: result.text.replace(THINKING, "") };
   const failure = "failure" in result ? result.failure : toFailure("malformed", status);

@@ -42,7 +42,7 @@ export function openAiEngine(options: OpenAiOptions, { clock }: Ports): Engine {
       const { status, body } = answer;
       if (status < 300) return toSynthesis(answer);
       // Errors have the same shapes as a chat endpoint's.
-      const refusal = toCompletion({ status, body: body.toString(), retryAfter: undefined }, undefined, clock.now());
+      const refusal = toCompletion({ status, body: body.toString() }, undefined, clock.now());
       return "failure" in refusal
         ? { status, failure: { ...refusal.failure, fix: TEXTS.checkEngine } }
         : failed("broken", TEXTS.status(status), TEXTS.checkEngine, status);

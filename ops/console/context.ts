@@ -1,5 +1,5 @@
 import type { TerminalConnector } from "../../adapters/terminal/connector.js";
-import type { Config } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
 import type { Clock } from "../../src/base/index.js";
 import type { Engine } from "../../src/engine/index.js";
 import type { Log, Model, Queue } from "../../src/ports/index.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { stock, textOf } from "../../config/issues.js";
+import { stock, textOf } from "../../config/problem.js";
 import { type Language, t, UserError } from "../../src/base/index.js";
 
 /** A request that does not fit its route's schema. */

@@ -1,6 +1,6 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { z } from "zod";
-import { stock, textOf } from "../../config/issues.js";
+import { stock, textOf } from "../../config/problem.js";
 import { both, joined } from "../../config/wording.js";
 import { DAY, prefixOf, readInstant, systemClock, type Text, t, UserError, worded } from "../../src/base/index.js";
 import type { Imported } from "../../src/inbox/index.js";

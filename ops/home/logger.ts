@@ -1,5 +1,5 @@
 import { pino } from "pino";
-import type { Config } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
 import type { Log } from "../../src/ports/index.js";
 
 /** Lines for people on a terminal, and JSON for anything else. */

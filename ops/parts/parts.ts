@@ -1,8 +1,7 @@
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { createWebhook } from "../../adapters/webhook/webhook.js";
-import type { Config } from "../../config/load.js";
-import type { Clock } from "../../src/base/index.js";
-import { type CodedText, defineTexts, t } from "../../src/base/index.js";
+import type { Config } from "../../config/schema.js";
+import { type Clock, type CodedText, defineTexts, t } from "../../src/base/index.js";
 import type { Engine } from "../../src/engine/index.js";
 import type { Alert, Log, Queue, Senses, Voices } from "../../src/ports/index.js";
 import { clearAlert, raiseAlert, storeId } from "../../src/store/index.js";
@@ -11,10 +10,8 @@ import { clockOf, engineOf, type Home } from "../home/home.js";
 import { withStage } from "../stage/open.js";
 import { createConnectors } from "./connectors.js";
 import { LiveModel } from "./live-model.js";
-import { openToolbox, type Toolbox } from "./mcp.js";
+import { openSenses, openToolbox, openVoices, type Toolbox } from "./optional.js";
 import type { Role } from "./roles.js";
-import { openSenses } from "./senses.js";
-import { openVoices } from "./voices.js";
 
 const TEXTS = defineTexts("parts", {
   redisDown: t("Redis 不可用，消息会保存，但不会回复。", "Redis is down, so messages are stored but not answered."),

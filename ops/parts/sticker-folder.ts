@@ -14,14 +14,8 @@ import {
   stickerMedia,
 } from "../../src/features/stickers/index.js";
 import type { Log, Media } from "../../src/ports/index.js";
+import { PICTURE_TYPES } from "../stage/files.js";
 
-const TYPES: Record<string, string> = {
-  ".png": "image/png",
-  ".jpg": "image/jpeg",
-  ".jpeg": "image/jpeg",
-  ".gif": "image/gif",
-  ".webp": "image/webp",
-};
 const MAX_FILES = 200;
 const LOOK_MS = 5 * SECOND;
 
@@ -38,7 +32,7 @@ export async function syncStickers(folder: string, { engine, log }: FolderPorts)
   const found = new Map<string, { name: string; file: string; type: string }>();
   for (const file of readdirSync(folder).sort()) {
     const { name, ext } = parse(file);
-    const [type, stats] = [TYPES[ext.toLowerCase()], statSync(join(folder, file))];
+    const [type, stats] = [PICTURE_TYPES[ext.toLowerCase()], statSync(join(folder, file))];
     if (!type || !stats.isFile() || file.startsWith(".")) continue;
     if (stats.size === 0 || stats.size > MAX_STICKER_BYTES)
       log.warn({ file }, "A sticker is left out, as it is empty or over 2 MiB");

@@ -2,14 +2,16 @@ import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { t, UserError } from "../../src/base/index.js";
 
+export const PICTURE_TYPES: Record<string, string> = {
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".jpeg": "image/jpeg",
+  ".gif": "image/gif",
+  ".webp": "image/webp",
+};
+
 export const TYPES = {
-  image: {
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-  },
+  image: PICTURE_TYPES,
   model: { ".png": "image/png", ".json": "application/json", ".moc3": "application/octet-stream" },
   script: { ".js": "text/javascript" },
 } satisfies Record<string, Record<string, string>>;

@@ -1,9 +1,8 @@
-import type { Config } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
 import { type Clock, systemClock } from "../../src/base/index.js";
 import type { Connector, Voices } from "../../src/ports/index.js";
-import { answeredOnStage } from "./alone.js";
-import type { StageContext } from "./context.js";
-import { Lookout } from "./lookout.js";
+import { answeredOnStage, Lookout } from "./alone.js";
+import type { StageContext } from "./run.js";
 
 /** Gives the stage the conversations that are answered there alone. */
 export function withStage(connectors: Connector[], { stage }: Config, clock: Clock = systemClock): Connector[] {

@@ -1,16 +1,23 @@
+import { resolve } from "node:path";
 import { type StageConfig, stagingOf } from "../../config/stage.js";
 import { reachedAt } from "../../config/values.js";
-import { t, UserError } from "../../src/base/index.js";
-import { Director } from "../../src/features/stage/index.js";
+import { type Clock, t, UserError } from "../../src/base/index.js";
+import type { Engine } from "../../src/engine/index.js";
+import { type Avatar, type Bindings, Director, type StageEvent } from "../../src/features/stage/index.js";
 import { speak } from "../../src/outbox/index.js";
-import type { Settings, Voices } from "../../src/ports/index.js";
+import type { Log, Settings, Voices } from "../../src/ports/index.js";
 import type { Home } from "../home/home.js";
 import { Passes } from "../home/passes.js";
-import { listCast } from "./cast.js";
-import type { StageContext } from "./context.js";
-import { FileList } from "./files.js";
-import { createStageServer } from "./server.js";
-import { Viewers } from "./viewers.js";
+import { FileList, TYPES } from "./files.js";
+import { listModel } from "./live2d-model.js";
+import { createStageServer, Viewers } from "./server.js";
+
+export interface StageContext {
+  home: Home;
+  engine: Engine;
+  clock: Clock;
+  log: Log;
+}
 
 export async function runStage(
   { home, engine, clock, log }: StageContext,
@@ -79,4 +86,31 @@ async function refuseSharedToken(home: Home, token: string): Promise<void> {
         "stage.token is the same as another token or key. Give the stage one of its own.",
       ),
     );
+}
+
+/** The avatars as a page knows them. Every file that they name is put on the list, or refused by name. */
+function listCast(files: FileList, home: string, config: StageConfig): StageEvent {
+  const avatars = Object.entries(stagingOf(config).avatars).map(([id, avatar]) => {
+    const folder = resolve(home, config.avatars[id]?.folder ?? ".");
+    return [id, listAvatar(files, folder, avatar, `stage.avatars.${id}`)];
+  });
+  const core = config.core ? files.add(resolve(home, config.core), TYPES.script, "stage.core") : null;
+  return { kind: "cast", avatars: Object.fromEntries(avatars), core };
+}
+
+function listAvatar(files: FileList, folder: string, avatar: Avatar, key: string): Avatar {
+  const withImages = (section: "states" | "emotions"): Bindings =>
+    Object.fromEntries(
+      Object.entries(avatar[section]).map(([word, binding]) => {
+        const list = (name: string | undefined): string | undefined =>
+          name && files.add(resolve(folder, name), TYPES.image, `${key}.${section}.${word}`);
+        return [word, { ...binding, image: list(binding?.image), open: list(binding?.open) }];
+      }),
+    );
+  return {
+    model: avatar.model && listModel(files, resolve(folder, avatar.model), avatar, `${key}.model`),
+    states: withImages("states"),
+    emotions: withImages("emotions"),
+    gestures: avatar.gestures,
+  };
 }

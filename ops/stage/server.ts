@@ -1,6 +1,7 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import type { ServerResponse } from "node:http";
 import { extname, join } from "node:path";
 import { type FastifyInstance, fastify } from "fastify";
 import type { StageConfig } from "../../config/stage.js";
@@ -8,7 +9,42 @@ import type { StageEvent } from "../../src/features/stage/index.js";
 import type { Log } from "../../src/ports/index.js";
 import { built } from "../home/built.js";
 import type { FileList, Listed } from "./files.js";
-import { MAX_PAGES, type Viewers } from "./viewers.js";
+
+const MAX_PAGES = 8;
+/** A page that has fallen this far behind is cut off, and reconnects. */
+const MAX_UNREAD_BYTES = 32 * 1024 * 1024;
+
+const framed = (event: StageEvent): string => `data: ${JSON.stringify(event)}\n\n`;
+
+/** The event streams of the open pages. Nothing is kept for a page that comes later. */
+export class Viewers {
+  readonly #pages = new Set<ServerResponse>();
+
+  get isPresent(): boolean {
+    return this.#pages.size > 0;
+  }
+
+  get isFull(): boolean {
+    return this.#pages.size >= MAX_PAGES;
+  }
+
+  admit(page: ServerResponse, greeting: readonly StageEvent[]): void {
+    page.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+    page.write(greeting.map(framed).join(""));
+    // Finds out a page on another machine that vanished without closing.
+    page.socket?.setKeepAlive(true, 10_000);
+    this.#pages.add(page);
+    page.on("close", () => this.#pages.delete(page));
+  }
+
+  tell(event: StageEvent): void {
+    const frame = framed(event);
+    for (const page of this.#pages) {
+      if (page.writableLength > MAX_UNREAD_BYTES) page.destroy();
+      else page.write(frame);
+    }
+  }
+}
 
 const BUILT = built("ops/stage/public");
 const PAGE_TYPES: Record<string, string> = {

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { ConfigError, loadConfig } from "../../config/load.js";
+import { loadConfig } from "../../config/load.js";
+import { ConfigError } from "../../config/problem.js";
 
 export function homeWith(files = {}) {
   const home = mkdtempSync(join(tmpdir(), "persona-config-"));

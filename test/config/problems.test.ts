@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config's own syntax for variables
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { ConfigError } from "../../config/load.js";
+import { ConfigError } from "../../config/problem.js";
 import { load, refusal } from "./home.js";
 
 it("lists every problem with its file, line, key and fix", () => {

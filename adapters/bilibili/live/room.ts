@@ -143,7 +143,7 @@ const CHAT_WINDOW_MS = MINUTE;
 const PAID_WINDOW_MS = 10 * MINUTE;
 const MAX_BUBBLES = 2;
 
-export function windowFor({ viewer, platformId, isPaid }: Said, now: number): ReplyWindow {
+function windowFor({ viewer, platformId, isPaid }: Said, now: number): ReplyWindow {
   const closesAt = now + (isPaid ? PAID_WINDOW_MS : CHAT_WINDOW_MS);
   return { handle: `${viewer.id}/${platformId}`, closesAt, maxBubbles: MAX_BUBBLES };
 }

@@ -1,4 +1,4 @@
-import type { Config } from "../../../config/load.js";
+import type { Config } from "../../../config/schema.js";
 import { both } from "../../../config/wording.js";
 import { quoteShort, type Text, t } from "../../../src/base/index.js";
 import { type Character, isConstant, type Lore } from "../../../src/ports/index.js";

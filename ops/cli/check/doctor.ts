@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { editConfig } from "../../../config/edit.js";
 import { formEdits, showForm } from "../../../config/forms.js";
-import { type Config, loadConfig } from "../../../config/load.js";
+import { loadConfig } from "../../../config/load.js";
+import type { Config } from "../../../config/schema.js";
 import { both } from "../../../config/wording.js";
 import { sentences, type Text, t, UserError, verbatim } from "../../../src/base/index.js";
 import { type Home, homeFolder, openHome } from "../../home/home.js";

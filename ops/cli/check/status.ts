@@ -1,4 +1,4 @@
-import type { Config } from "../../../config/load.js";
+import type { Config } from "../../../config/schema.js";
 import { both, COMMA, joined } from "../../../config/wording.js";
 import { sentences, type Text, t, verbatim } from "../../../src/base/index.js";
 import { conversationsWithPending, isAnyRunning } from "../../../src/chat/index.js";

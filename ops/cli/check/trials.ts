@@ -1,5 +1,5 @@
-import { completionsUrl, createModel } from "../../../adapters/model/client.js";
-import { embeddingsUrl } from "../../../adapters/model/embeddings.js";
+import { createModel } from "../../../adapters/model/client.js";
+import { completionsUrl, embeddingsUrl } from "../../../adapters/model/request.js";
 import type { Key } from "../../../config/draft.js";
 import { type EndpointConfig, endpointsOf } from "../../../config/model.js";
 import { systemClock, type Text, t, verbatim } from "../../../src/base/index.js";

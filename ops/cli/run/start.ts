@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { writeFirstConfig } from "../../../config/example.js";
-import { type Config, loadConfig } from "../../../config/load.js";
+import { loadConfig } from "../../../config/load.js";
+import type { Config } from "../../../config/schema.js";
 import { both, joined } from "../../../config/wording.js";
 import { t, UserError } from "../../../src/base/index.js";
 import type { Log } from "../../../src/ports/index.js";

@@ -1,4 +1,4 @@
-import type { Config } from "../../../config/load.js";
+import type { Config } from "../../../config/schema.js";
 import { onebotUrl, reachedAt } from "../../../config/values.js";
 import { sentences, stampOf, type Text, t, verbatim } from "../../../src/base/index.js";
 

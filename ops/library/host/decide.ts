@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { defineTexts, t, UserError } from "../../../src/base/index.js";
-import { SELF } from "../../../src/chat/conversations.js";
+import type { RejectedPlan } from "../../../src/chat/index.js";
 import {
   abandonTurn,
   type Conversation,
@@ -14,13 +14,13 @@ import {
   isChat,
   pendingSpeakers,
   requestJob,
+  SELF,
   shownOf,
   type Trigger,
   type Turn,
   updateSchedule,
   updateTurn,
 } from "../../../src/chat/index.js";
-import type { RejectedPlan } from "../../../src/chat/schedule.js";
 import { decisionSchema } from "../../../src/features/index.js";
 import { NO_ATTEMPTS, NO_ROOM } from "../../../src/model/index.js";
 import { cancelUnsaid, pendingBubbles } from "../../../src/outbox/index.js";

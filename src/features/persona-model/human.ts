@@ -48,10 +48,10 @@ export async function* humanText(sight: Sight, { name, language }: Settings["per
   yield `> ${sight.view.isRedacted ? words.redacted : words.raw}\n\n`;
   yield `## ${words.headings.root}\n\n${root ? told(root) : words.forming}\n`;
 
-  async function* list<Item>(
+  async function* list<Entry>(
     heading: string,
-    items: AsyncIterable<{ item: Item }>,
-    tell: (item: Item) => string | false,
+    items: AsyncIterable<{ item: Entry }>,
+    tell: (item: Entry) => string | false,
   ): AsyncGenerator<string> {
     yield `\n## ${heading}\n\n`;
     let isEmpty = true;

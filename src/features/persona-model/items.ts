@@ -5,7 +5,7 @@ import { DOCUMENTS, recordIdOf } from "../../memory/records.js";
 import { dayOf } from "../../memory/wording.js";
 import type { Session, Tables } from "../../store/store.js";
 import type { Tx } from "../../store/transaction.js";
-import { type Item, itemOf, numberOf, selectPatterns } from "./patterns.js";
+import { itemOf, numberOf, type ReadingItem, selectPatterns } from "./patterns.js";
 import type { Reading } from "./tables.js";
 
 export type Planning = Pick<Tx, "db" | "settings">;
@@ -23,7 +23,7 @@ export async function recordItems(
   { db, settings }: Planning,
   scope: Scope,
   matches: (eb: ExpressionBuilder<Tables, "records">) => Expression<SqlBool>,
-): Promise<(Item & { isActive: boolean })[]> {
+): Promise<(ReadingItem & { isActive: boolean })[]> {
   const rows = await db
     .selectFrom("records")
     .select(["id", "conversation", "document", "text", "subject", "state", "authored", "promoted", "createdAt"])
@@ -59,7 +59,7 @@ export async function inputsOf({ db }: Session, reading: number): Promise<string
 }
 
 /** What a reading may be shown now, which is less than was planned if a record has since been demoted. */
-export async function itemsOf(planning: Planning, reading: Reading): Promise<Item[]> {
+export async function itemsOf(planning: Planning, reading: Reading): Promise<ReadingItem[]> {
   const refs = await inputsOf(planning, reading.id);
   const records = refs.flatMap((ref) => recordIdOf(ref) ?? []);
   const patterns = refs.filter((ref) => !recordIdOf(ref)).map(numberOf);

@@ -11,7 +11,7 @@ import type { Transactions, Tx } from "../../store/transaction.js";
 import { claimLease, finishWork, type Next, renewLease } from "../../store/work.js";
 import { findBuild, pauseBuild, publish, updateBuild } from "./builds.js";
 import { itemsOf } from "./items.js";
-import { acceptPatterns, answerSchema, type Item } from "./patterns.js";
+import { acceptPatterns, answerSchema, type ReadingItem } from "./patterns.js";
 import { batchesOf, roomIn, scopeAfter } from "./plan.js";
 import { composeReading } from "./prompt.js";
 import { updateReading, wantReadings } from "./readings.js";
@@ -30,7 +30,7 @@ const TEXTS = defineTexts("build", {
 
 interface Begun {
   reading: number;
-  items: Item[];
+  items: ReadingItem[];
   call: OpenCall;
   messages: PromptMessage[];
 }

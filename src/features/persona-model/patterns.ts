@@ -5,7 +5,7 @@ import type { Session, Tables } from "../../store/store.js";
 import type { Level, PatternRow, Reading } from "./tables.js";
 
 /** What a reading is shown: a record, or a pattern of a lower level. */
-export interface Item {
+export interface ReadingItem {
   ref: string;
   text: string;
   topic: string;
@@ -17,7 +17,7 @@ export interface Item {
   records: number[];
 }
 
-export interface Support extends Pick<Item, "subjects" | "days" | "records"> {
+export interface Support extends Pick<ReadingItem, "subjects" | "days" | "records"> {
   members: string[];
 }
 
@@ -43,12 +43,12 @@ export function selectPatterns({ db }: Session): SelectQueryBuilder<Tables, "pat
     .orderBy("patterns.id");
 }
 
-export function itemOf(pattern: Pattern): Item {
+export function itemOf(pattern: Pattern): ReadingItem {
   const { subjects, days, records }: Support = JSON.parse(pattern.support);
   return { ref: refOf(pattern), text: pattern.text, topic: pattern.topic, isAuthored: false, subjects, days, records };
 }
 
-function supportOf(members: readonly Item[]): Support {
+function supportOf(members: readonly ReadingItem[]): Support {
   return {
     members: members.map(({ ref }) => ref),
     subjects: [...new Set(members.flatMap(({ subjects }) => subjects))].sort(),
@@ -58,7 +58,7 @@ function supportOf(members: readonly Item[]): Support {
 }
 
 /** The bar for a pattern: two days at every level, and for a volume two people or two topics as well. */
-export function supports(level: Level, members: readonly Item[]): boolean {
+export function supports(level: Level, members: readonly ReadingItem[]): boolean {
   const { days, subjects } = supportOf(members);
   const topics = new Set(members.map(({ topic }) => topic));
   return days.length >= 2 && (level !== "volume" || subjects.length >= 2 || topics.size >= 2);
@@ -79,7 +79,7 @@ export const answerSchema = z.object({
 /** The proposals that stand. The model's word is not taken for the support: it is counted from what was shown. */
 export function acceptPatterns(
   level: Level,
-  shown: readonly Item[],
+  shown: readonly ReadingItem[],
   { patterns }: z.infer<typeof answerSchema>,
 ): Pick<PatternRow, "text" | "topic" | "support">[] {
   return patterns

@@ -5,7 +5,7 @@ import { SELF } from "../../chat/conversations.js";
 import type { Endpoint } from "../../ports/model.js";
 import type { Session } from "../../store/store.js";
 import { type Planning, ROOT, recordItems, type Scope } from "./items.js";
-import { type Item, itemOf, selectPatterns, supports } from "./patterns.js";
+import { itemOf, type ReadingItem, selectPatterns, supports } from "./patterns.js";
 import { lineOf, RULES_TOKENS } from "./prompt.js";
 import type { Build, Reading } from "./tables.js";
 
@@ -17,7 +17,7 @@ const USUAL = { output: 400, input: 1500 };
 /** A reading that a scope needs, with the stored one if those very items have been planned before. */
 export interface Batch {
   key: string;
-  items: Item[];
+  items: ReadingItem[];
   known: Reading | undefined;
 }
 
@@ -40,11 +40,11 @@ export async function scopeAfter({ db }: Session, last: Pick<Build, "conversatio
   return next ? { conversation: next.conversation, level: "face" } : ROOT;
 }
 
-function tokensOf(item: Item): number {
+function tokensOf(item: ReadingItem): number {
   return estimateTokens(lineOf(item)) + 1;
 }
 
-function cut<Each extends Item>(items: readonly Each[], room: number): Each[][] {
+function cut<Each extends ReadingItem>(items: readonly Each[], room: number): Each[][] {
   const batches: Each[][] = [];
   let left = 0;
   for (const item of items) {
@@ -60,7 +60,7 @@ function cut<Each extends Item>(items: readonly Each[], room: number): Each[][] 
 }
 
 /** Past records keep their places in the cut, so that superseding one changes only its own batch. */
-async function recordsByPerson(planning: Planning, scope: Scope, room: number): Promise<Item[][]> {
+async function recordsByPerson(planning: Planning, scope: Scope, room: number): Promise<ReadingItem[][]> {
   const records = await recordItems(planning, scope, (eb) => eb("conversation", "=", scope.conversation));
   const people = new Map<string | undefined, typeof records>();
   for (const record of records) {
@@ -74,14 +74,14 @@ async function recordsByPerson(planning: Planning, scope: Scope, room: number): 
 }
 
 /** The patterns that a scope's batches have yielded so far. */
-async function yieldOf(planning: Planning, scope: Scope, room: number): Promise<Item[]> {
+async function yieldOf(planning: Planning, scope: Scope, room: number): Promise<ReadingItem[]> {
   const wanted = new Set((await batchesOf(planning, scope, room)).map(({ known }) => known?.id));
   const patterns = await selectPatterns(planning).where("conversation", "=", scope.conversation).execute();
   return patterns.filter(({ reading }) => wanted.has(reading)).map(itemOf);
 }
 
 /** One batch. The operator's words have the first claim on its room, then the highest patterns, then the newest records. */
-async function rootItems(planning: Planning, room: number): Promise<Item[][]> {
+async function rootItems(planning: Planning, room: number): Promise<ReadingItem[][]> {
   const records = await recordItems(planning, ROOT, (eb) =>
     eb("state", "=", "active").and(eb("conversation", "=", SELF).or("promoted", "=", sql.lit(1))),
   );
@@ -94,7 +94,7 @@ async function rootItems(planning: Planning, room: number): Promise<Item[][]> {
   return cut(items, room).slice(0, 1);
 }
 
-async function candidatesOf(planning: Planning, scope: Scope, room: number): Promise<Item[][]> {
+async function candidatesOf(planning: Planning, scope: Scope, room: number): Promise<ReadingItem[][]> {
   if (scope.level === "face") return recordsByPerson(planning, scope, room);
   if (scope.level === "root") return rootItems(planning, room);
   return cut(await yieldOf(planning, { ...scope, level: "face" }, room), room);

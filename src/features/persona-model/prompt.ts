@@ -2,7 +2,7 @@ import { quoteShort } from "../../base/quoting.js";
 import { inLanguage, t } from "../../base/text.js";
 import type { PromptMessage } from "../../ports/model.js";
 import type { Settings } from "../../ports/settings.js";
-import { type Item, MAX_PATTERNS } from "./patterns.js";
+import { MAX_PATTERNS, type ReadingItem } from "./patterns.js";
 import type { Level } from "./tables.js";
 
 /** More than the rules take in either language. */
@@ -38,12 +38,12 @@ ${FORMAT}`,
     ),
 };
 
-export function lineOf({ ref, days, subjects, topic, isAuthored, text }: Item): string {
+export function lineOf({ ref, days, subjects, topic, isAuthored, text }: ReadingItem): string {
   const words = `${quoteShort(topic, 30)} ${isAuthored ? "authored " : ""}${quoteShort(text, SHOWN_LENGTH)}`;
   return `${ref} ${days.at(-1)} ${quoteShort(subjects.join(), 60)} ${words}`;
 }
 
-export function composeReading({ persona }: Settings, level: Level, items: readonly Item[]): PromptMessage[] {
+export function composeReading({ persona }: Settings, level: Level, items: readonly ReadingItem[]): PromptMessage[] {
   const wording = inLanguage(WORDING, persona.language);
   return [
     { role: "system", content: wording.rules(persona.name, wording[level], MAX_PATTERNS[level]) },

@@ -88,7 +88,7 @@ export function redact(text: string, accounts: Accounts, count: (kind: Redacted)
 }
 
 /** How the persona model is shown. Every text and id that leaves the store passes through one. */
-export interface View {
+export interface Redaction {
   readonly isRedacted: boolean;
   readonly redactions: Partial<Record<Redacted, number>>;
   text(text: string): string;
@@ -96,7 +96,7 @@ export interface View {
   id(id: string): string;
 }
 
-export const RAW: View = { isRedacted: false, redactions: {}, text: (text) => text, id: (id) => id };
+export const RAW: Redaction = { isRedacted: false, redactions: {}, text: (text) => text, id: (id) => id };
 
 /** A shorter one is an account only after its connector's name, since it is more often a year or a price. */
 const MIN_BARE_LENGTH = 5;
@@ -121,7 +121,7 @@ const knownIds = statement((db, _: object) =>
 );
 
 /** An account's alias is the same in every export of one store. It is keyed, since account numbers are few enough to try. */
-export async function redactedView({ db }: Session): Promise<View> {
+export async function redactedView({ db }: Session): Promise<Redaction> {
   const { value: secret } = await db
     .selectFrom("meta")
     .select("value")
@@ -139,7 +139,7 @@ export async function redactedView({ db }: Session): Promise<View> {
       return alias;
     },
   };
-  const redactions: View["redactions"] = {};
+  const redactions: Redaction["redactions"] = {};
   const count = (kind: Redacted): void => {
     redactions[kind] = (redactions[kind] ?? 0) + 1;
   };

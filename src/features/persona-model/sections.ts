@@ -5,19 +5,19 @@ import { statement } from "../../store/statement.js";
 import type { Session } from "../../store/store.js";
 import { inputsOf, ROOT, readersAudience } from "./items.js";
 import { type Pattern, selectPatterns } from "./patterns.js";
-import type { View } from "./redact.js";
+import type { Redaction } from "./redact.js";
 import type { Line, Point, Receipt, ShownPattern } from "./schema.js";
 import { asOf, iso, isoOrNull, pointOf, receiptOf, shownPattern } from "./shapes.js";
 import type { Level } from "./tables.js";
 
 /** The persona model, as one reader sees it. Points and patterns can be read as they stood `at` a time. */
 export interface Sight extends Session {
-  view: View;
+  view: Redaction;
   at?: number;
 }
 
 /** Reads the next few items after a key, each with its own. Keys are our own numbers, so a cursor gives nothing away. */
-export type Source<Item> = (sight: Sight, after: number) => Promise<[key: number, item: Item][]>;
+export type Source<Entry> = (sight: Sight, after: number) => Promise<[key: number, item: Entry][]>;
 
 const CHUNK = 101;
 
@@ -135,11 +135,11 @@ export const SECTIONS = {
 export const CURSOR = /^\d\.\d{1,15}$/;
 
 /** Every item of these sources after a cursor, each with the cursor that follows it. It holds one chunk at a time. */
-export async function* walk<Item>(
+export async function* walk<Entry>(
   sight: Sight,
-  sources: readonly Source<Item>[],
+  sources: readonly Source<Entry>[],
   cursor = "0.0",
-): AsyncGenerator<{ item: Item; cursor: string }> {
+): AsyncGenerator<{ item: Entry; cursor: string }> {
   const [first = 0, key = 0] = cursor.split(".").map(Number);
   for (const [place, source] of [...sources.entries()].slice(first)) {
     let chunk = await source(sight, place === first ? key : 0);

@@ -1,6 +1,6 @@
 import type { MemoryRecord } from "../../memory/records.js";
 import { type Pattern, refOf, type Support } from "./patterns.js";
-import type { View } from "./redact.js";
+import type { Redaction } from "./redact.js";
 import type { Point, ShownPattern } from "./schema.js";
 
 export function iso(at: number): string {
@@ -20,7 +20,7 @@ export function asOf(record: MemoryRecord, at: number): MemoryRecord {
   return (record.endedAt ?? at) > at ? { ...record, state: "active", supersededBy: null, endedAt: null } : record;
 }
 
-export function pointOf(record: MemoryRecord, view: View): Point {
+export function pointOf(record: MemoryRecord, view: Redaction): Point {
   const { id, title, document, kind, epistemic, subject, supersededBy } = record;
   return {
     id: `r${id}`,
@@ -42,7 +42,7 @@ export function pointOf(record: MemoryRecord, view: View): Point {
   };
 }
 
-export function shownPattern(pattern: Pattern, view: View): ShownPattern {
+export function shownPattern(pattern: Pattern, view: Redaction): ShownPattern {
   const { members, subjects, days, records }: Support = JSON.parse(pattern.support);
   return {
     id: refOf(pattern),

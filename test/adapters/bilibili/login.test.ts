@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { mixinKey, sign } from "../../../adapters/bilibili/wbi.js";
+import { mixinKey, sign } from "../../../adapters/bilibili/identity.js";
 import { DAY } from "../../../src/base/clock.js";
 import { UserError } from "../../../src/base/text.js";
 import { ALICE, World } from "./world.js";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { completionsUrl } from "../../../adapters/model/client.js";
+import { completionsUrl } from "../../../adapters/model/request.js";
 import { PURPOSES } from "../../../src/ports/model.js";
 import { startRig } from "./rig.js";
 

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { isPublic } from "../../../adapters/senses/addresses.js";
-import { createDownloader } from "../../../adapters/senses/download.js";
+import { createDownloader, isPublic } from "../../../adapters/senses/download.js";
 import { FakeClock } from "../../support/fake-clock.js";
 
 async function serve(handle) {

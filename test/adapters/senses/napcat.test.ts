@@ -4,7 +4,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { settingsOf } from "../../../config/load.js";
 import { configSchema } from "../../../config/schema.js";
 import { createConnectors } from "../../../ops/parts/connectors.js";
-import { openSenses } from "../../../ops/parts/senses.js";
+import { openSenses } from "../../../ops/parts/optional.js";
 import { ModelSimulator, raw } from "../../simulators/model.js";
 import { text } from "../../simulators/napcat.js";
 import { scratchFolder } from "../../support/folder.js";

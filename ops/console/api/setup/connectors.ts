@@ -4,7 +4,7 @@ import { type ConnectorConfig, listenOf } from "../../../../config/connectors.js
 import type { Value } from "../../../../config/draft.js";
 import type { Edit } from "../../../../config/edit.js";
 import { freshToken } from "../../../../config/example.js";
-import type { Config } from "../../../../config/load.js";
+import type { Config } from "../../../../config/schema.js";
 import { onebotUrl } from "../../../../config/values.js";
 import { type Fault, isText, lastFault, t, UserError, worded } from "../../../../src/base/index.js";
 import { listConnectors, offlineCause } from "../../../../src/chat/index.js";
@@ -12,7 +12,7 @@ import { activeAlerts } from "../../../../src/store/index.js";
 import { needRestart, RESTART_FAILED } from "../../../parts/live-config.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
-import { save } from "./save.js";
+import { save } from "./settings.js";
 
 const id = z.string().max(32);
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Key } from "../../../../config/draft.js";
-import type { Edit } from "../../../../config/edit.js";
+import { type Edit, editConfig } from "../../../../config/edit.js";
 import {
   fallbackEdits,
   followersOf,
@@ -15,8 +15,14 @@ import { t, UserError } from "../../../../src/base/index.js";
 import { layersIn } from "../../../../src/chat/index.js";
 import { speakerSchema } from "../../../../src/ports/index.js";
 import { type Finding, findForm, tryEndpoint } from "../../../eval/try-endpoint.js";
+import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
-import { save } from "./save.js";
+
+/** Resolves once the change is in the file and, unless it needs a restart, in effect. */
+export async function save({ home, reload }: Context, plan: (now: Parsed) => Edit[]): Promise<void> {
+  editConfig(home.folder, plan);
+  await reload();
+}
 
 /** What follows a call that failed and may have been billed. */
 const recoverySchema = z.discriminatedUnion("kind", [

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
 import { configSchema } from "../../../../config/schema.js";
-import { openVoices } from "../../../../ops/parts/voices.js";
+import { openVoices } from "../../../../ops/parts/optional.js";
 import { VoiceServer, wav } from "../../../simulators/voice.mjs";
 import { Network, onebot, qqOfficial } from "../../../support/platforms.js";
 import { World } from "../../../support/world.js";

@@ -1,9 +1,9 @@
 import ForceGraph3D, { type ForceGraph3DInstance } from "3d-force-graph";
 import type { Mesh } from "three";
+import { Color } from "three";
 import type { Graph, GraphNode } from "../../../../../src/reports/index.js";
 import { type Dot, Figure } from "./figure.js";
 import { type Moment, nameOf } from "./looks.js";
-import { paletteOf } from "./palette.js";
 import { Tags } from "./tags.js";
 
 /** The first, wildest steps of the layout are taken before anything is drawn. */
@@ -141,4 +141,25 @@ export class Scene {
       this.#view.pauseAnimation().resumeAnimation().pauseAnimation();
     }, LINGER_MS);
   }
+}
+
+/** The colours of the theme that `host` has now. Make another when the theme changes. */
+function paletteOf(host: HTMLElement): (css: string) => Color {
+  const known = new Map<string, Color>();
+  return (css) => {
+    const colour = known.get(css) ?? resolveColour(host, css);
+    known.set(css, colour);
+    return colour;
+  };
+}
+
+/** three.js reads only plain colours, so the browser works out the variables and a canvas the mixing. */
+function resolveColour(host: HTMLElement, css: string): Color {
+  host.style.caretColor = css;
+  const pen = new OffscreenCanvas(1, 1).getContext("2d", {
+    willReadFrequently: true,
+  }) as OffscreenCanvasRenderingContext2D;
+  pen.fillStyle = getComputedStyle(host).caretColor;
+  pen.fillRect(0, 0, 1, 1);
+  return new Color(`rgb(${pen.getImageData(0, 0, 1, 1).data.slice(0, 3).join()})`);
 }

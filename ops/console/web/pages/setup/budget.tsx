@@ -4,7 +4,7 @@ import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
 import { Field } from "../../parts/layout.js";
-import { EndpointFields, endpointIn, TestButton } from "./endpoint.js";
+import { EndpointFields, endpointIn, TestButton } from "./model.js";
 import { clearSecrets, numberIn, SAVE, SAVED, Step } from "./step.js";
 
 type Settings = Result<"setup/settings">;

@@ -1,9 +1,7 @@
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import type { ChatState } from "../../../../../src/reports/index.js";
 import type { WaitReason } from "../../../../../src/store/index.js";
-import type { ForPage } from "../../../wording.js";
-import { act, useRead } from "../../api.js";
+import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
 import { Badge, Card, Empty, Notice } from "../../parts/layout.js";
@@ -31,13 +29,7 @@ async function say({ text = "" }: Record<string, string>, form: HTMLFormElement)
   form.reset();
 }
 
-function Outcome({
-  standing,
-  conversation,
-}: {
-  standing: ForPage<ChatState>;
-  conversation: string;
-}): JSX.Element | null {
+function Outcome({ standing, conversation }: Result<"setup/chat">): JSX.Element | null {
   const why = "turn" in standing && (
     <a href={linkTo("conversations", { id: conversation, turn: standing.turn })}>{t("查看详情", "See why")}</a>
   );

@@ -1,12 +1,211 @@
 import type { JSX } from "preact";
 import { useContext, useState } from "preact/hooks";
+import type { ShownEndpoint, TypedEndpoint } from "../../../../../config/endpoint-edits.js";
+import type { Form } from "../../../../../config/forms.js";
+import { PRESETS, PROVIDERS, type Provider } from "../../../../../config/providers.js";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
-import { ActionForm } from "../../parts/acting.js";
-import { Badge } from "../../parts/layout.js";
+import { ActionButton, ActionForm } from "../../parts/acting.js";
+import { Badge, Field, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
-import { EndpointFields, endpointIn, TestButton } from "./endpoint.js";
-import { clearSecrets, SAVE, SAVED, Step } from "./step.js";
+import { clearSecrets, numberIn, SAVE, SAVED, SecretInput, Step } from "./step.js";
+
+const NAMES: Record<Provider, string> = {
+  deepseek: "DeepSeek",
+  qwen: t("通义千问（阿里云百炼）", "Qwen (Alibaba Cloud, China)"),
+  "qwen-intl": t("通义千问（国际站）", "Qwen (international)"),
+  siliconflow: t("硅基流动", "SiliconFlow"),
+  glm: t("智谱 GLM", "Zhipu GLM"),
+  kimi: "Kimi",
+  ark: t("火山方舟（豆包）", "Volcengine Ark (Doubao)"),
+  openai: "OpenAI",
+  gemini: "Google Gemini",
+  anthropic: "Anthropic Claude",
+  openrouter: "OpenRouter",
+  "one-api": t("One API 中转", "One API relay"),
+  "new-api": t("New API 中转", "New API relay"),
+  ollama: t("Ollama（本地）", "Ollama (local)"),
+  lmstudio: t("LM Studio（本地）", "LM Studio (local)"),
+  llamacpp: t("llama.cpp（本地）", "llama.cpp (local)"),
+};
+
+const PRICES = [
+  ["input", t("输入", "Input")],
+  ["cachedInput", t("缓存命中的输入", "Cached input")],
+  ["output", t("输出", "Output")],
+] as const;
+
+type Choice = Provider | "custom" | "main";
+
+function providerIn(choice: string | undefined): Provider | undefined {
+  return PROVIDERS.find((provider) => provider === choice);
+}
+
+/** What the controls of `EndpointFields` hold. */
+export function endpointIn(values: Record<string, string>): TypedEndpoint {
+  const { provider, baseUrl = "", name = "", apiKey = "" } = values;
+  const prices = Object.fromEntries(PRICES.map(([key]) => [key, numberIn(values[key])]));
+  return { provider: providerIn(provider), baseUrl, name, apiKey, prices };
+}
+
+interface EndpointProps {
+  stored: ShownEndpoint;
+  /** A fallback may use the main endpoint's address and key. */
+  isFallback?: boolean;
+  /** What goes along if this endpoint moves. */
+  followers?: string[];
+}
+
+export function EndpointFields({ stored, isFallback, followers = [] }: EndpointProps): JSX.Element {
+  const storedChoice: Choice = stored.provider ?? (isFallback && !stored.baseUrl ? "main" : "custom");
+  const [picked, setPicked] = useState<Choice>();
+  const [typedUrl, setTypedUrl] = useState<string>();
+  const choice = picked ?? storedChoice;
+  // Another provider has other models and prices, so its controls start empty.
+  const shown = choice === storedChoice ? stored : undefined;
+  const baseUrl = typedUrl ?? shown?.baseUrl ?? "";
+  const hasMoved = !shown || baseUrl.trim() !== stored.baseUrl;
+  const provider = providerIn(choice);
+  const preset = provider && PRESETS[provider];
+  const asksAddress = choice !== "main" && (!preset?.baseUrl || preset.keyless || shown?.baseUrl);
+  const keyHint =
+    stored.hasKey && hasMoved
+      ? t(
+          "原来的 key 不会发往新地址，保存时会被删除。",
+          "The old key is never sent to a new address. Saving deletes it.",
+        )
+      : t("保存后不会再显示。", "It is never shown again.");
+  return (
+    <>
+      <div class="setup-fields">
+        <Field label={t("服务商", "Provider")}>
+          <select
+            name="provider"
+            value={choice}
+            onInput={({ currentTarget }) => {
+              setPicked(currentTarget.value as Choice);
+              setTypedUrl(undefined);
+            }}
+          >
+            {isFallback && <option value="main">{t("与主模型相同", "Same as the main model")}</option>}
+            {PROVIDERS.map((each) => (
+              <option key={each} value={each}>
+                {NAMES[each]}
+              </option>
+            ))}
+            <option value="custom">{t("自定义地址", "Custom address")}</option>
+          </select>
+        </Field>
+        <Field label={t("模型名称", "Model name")} hint={t("照服务商的模型列表填写。", "As the provider lists it.")}>
+          <input key={choice} name="name" required spellcheck={false} defaultValue={shown?.name} />
+        </Field>
+      </div>
+      {asksAddress && (
+        <Field label={t("接口地址", "Address")} hint={t("须兼容 OpenAI 接口。", "Any OpenAI-compatible endpoint.")}>
+          <input
+            name="baseUrl"
+            type="url"
+            required={!preset?.baseUrl}
+            placeholder={preset?.baseUrl ?? "https://…/v1"}
+            value={baseUrl}
+            onInput={({ currentTarget }) => setTypedUrl(currentTarget.value)}
+          />
+        </Field>
+      )}
+      {choice !== "main" && (
+        <Field
+          label={preset && !preset.keyless ? "API key" : t("API key（如果需要）", "API key, if it takes one")}
+          hint={keyHint}
+        >
+          <SecretInput key={choice} name="apiKey" isSet={stored.hasKey && !hasMoved} />
+        </Field>
+      )}
+      {hasMoved && followers.length > 0 && (
+        <Notice tone="warn">
+          {t(
+            "这些也会改用新地址，请核对它们的模型名称：",
+            "These move to the new address too, so check their model names: ",
+          )}
+          {followers.join(", ")}
+        </Notice>
+      )}
+      <details key={choice}>
+        <summary>{t("价格（可选，每百万 token）", "Prices, per million tokens (optional)")}</summary>
+        <div class="setup-fields setup-thirds">
+          {PRICES.map(([key, label]) => (
+            <Field key={key} label={label}>
+              <input name={key} type="number" min="0" step="any" defaultValue={String(shown?.prices[key] ?? "")} />
+            </Field>
+          ))}
+        </div>
+      </details>
+    </>
+  );
+}
+
+/** What a form of request gives up, in the operator's words. */
+function changesIn({ json, extraBody }: Form): string {
+  const thinking =
+    extraBody?.reasoning_effort === "low"
+      ? t("把思考强度设为最低", "asking for the least thinking")
+      : extraBody?.enable_thinking === false
+        ? t("关闭思考", "turning thinking off")
+        : t("不发送思考开关", "leaving out the thinking switch");
+  return [extraBody && thinking, json && t("不用 JSON 模式", "leaving out JSON mode")]
+    .filter(Boolean)
+    .join(t("、", " and "));
+}
+
+export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Element {
+  const [offer, setOffer] = useState<Result<"setup/test-model">["other"] | "saved">();
+  async function test(): Promise<string | undefined> {
+    setOffer(undefined);
+    const { name, failure, other } = await act("setup/test-model", { which });
+    if (failure) {
+      const changes = other && changesIn(other.form);
+      const before = changes
+        ? t(`现在的设置被拒绝了；${changes}之后：`, `It refused these settings. After ${changes}: `)
+        : "";
+      throw new Error(before + failure.problem + t("", " ") + failure.fix);
+    }
+    setOffer(other);
+    return other ? undefined : t(`${name} 回答正常。`, `${name} gave a valid answer.`);
+  }
+  const warning = t(
+    "将用已保存的设置调用一次模型，费用与一次普通回复相当，并计入今天的用量。如果请求被拒绝（不计费），会换几种方式再试。",
+    "This calls the saved model once. It costs about as much as one reply, and counts towards today's budget. " +
+      "A request that is refused costs nothing, and is tried in a few other forms.",
+  );
+  return (
+    <>
+      <ActionButton run={test} warning={warning}>
+        {t("测试", "Test")}
+      </ActionButton>
+      {offer === "saved" && <Notice tone="good">{SAVED}</Notice>}
+      {typeof offer === "object" && (
+        <Notice tone="warn">
+          <div class="stack">
+            <p>
+              {t(
+                `模型拒绝了现在的设置，所以还不能回复。${changesIn(offer.form)}之后，它回答正常。`,
+                `The model refuses these settings, so it cannot reply yet. It answered well after ${changesIn(offer.form)}.`,
+              )}
+            </p>
+            <code>{offer.keys}</code>
+            <div class="row">
+              <ActionButton
+                kind="primary"
+                run={() => act("setup/save-form", { which, form: offer.form }).then(() => setOffer("saved"))}
+              >
+                {t("保存这项改动", "Save this change")}
+              </ActionButton>
+            </div>
+          </div>
+        </Notice>
+      )}
+    </>
+  );
+}
 
 export function ModelStep({ settings }: { settings: Result<"setup/settings"> }): JSX.Element {
   const { hasModel } = useContext(Frame);

@@ -21,11 +21,8 @@ async function save(values: Record<string, string>): Promise<string> {
   return SAVED;
 }
 
-export function PersonaStep({
-  settings: { persona, isOutranked },
-}: {
-  settings: Result<"setup/settings">;
-}): JSX.Element {
+export function PersonaStep({ settings }: { settings: Result<"setup/settings"> }): JSX.Element {
+  const { persona, isOutranked } = settings;
   const [language, setLanguage] = useState<string>();
   return (
     <Step number={3} title={t("人设", "Persona")}>

@@ -1,7 +1,35 @@
-import type { Config } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
 import { defineTexts, systemClock, type Text, t } from "../../src/base/index.js";
 import type { Tool } from "../../src/hooks/index.js";
-import type { Alert } from "../../src/ports/index.js";
+import type { Alert, Senses, Voices } from "../../src/ports/index.js";
+import type { ConnectorPorts } from "./connectors.js";
+
+/** Undefined, with nothing loaded, unless the config has a `senses` section. */
+export async function openSenses(
+  { senses, persona }: Config,
+  { clock }: ConnectorPorts,
+): Promise<(Senses & { close(): Promise<void> }) | undefined> {
+  if (!senses) return undefined;
+  const { createDownloader } = await import("../../adapters/senses/download.js");
+  const { createTranscription, createVision } = await import("../../adapters/senses/interpreters.js");
+  const downloader = createDownloader(senses, clock);
+  const vision = senses.vision && createVision(senses.vision, persona.language, clock);
+  const transcription = senses.transcription && createTranscription(senses.transcription, clock);
+  return {
+    download: downloader.download,
+    vision,
+    transcription,
+    close: () => Promise.all([downloader, vision, transcription].map((it) => it?.close())).then(() => {}),
+  };
+}
+
+/** Starts any managed engine, without waiting for it. Speech's code is loaded only if it is configured. */
+export async function openVoices(
+  { speech }: Config,
+  ports: ConnectorPorts,
+): Promise<(Voices & { close(): Promise<void> }) | undefined> {
+  return speech && (await import("../../adapters/voice/voices.js")).createVoices(speech, ports);
+}
 
 const TEXTS = defineTexts("toolbox", {
   unreached: (name: string, why: Text) =>
