@@ -2,9 +2,11 @@ import pLimit from "p-limit";
 import type { Clock } from "../src/base/index.js";
 import type { Chat, Connector, ConnectorEvents, Log } from "../src/ports/index.js";
 
-export interface PlatformPorts {
+export interface ConnectorPorts {
   clock: Clock;
   log: Log;
+  /** The home. */
+  folder: string;
 }
 
 export function chatKey({ kind, peer }: Chat): string {

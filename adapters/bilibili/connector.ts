@@ -1,10 +1,10 @@
 import { DISCONNECTED_MS } from "../../src/chat/index.js";
 import type { Connector, ConnectorEvents, ConnectorStatus, Outgoing, SendOutcome } from "../../src/ports/index.js";
-import { oneRunAtATime } from "../connector-kit.js";
+import { type ConnectorPorts, oneRunAtATime } from "../connector-kit.js";
 import { isSameLogin, loadCredentials } from "./credentials.js";
 import { type Files, filesOf, writeJson } from "./files.js";
 import { createOpenLive } from "./live/open.js";
-import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
+import { type BilibiliOptions, glanceMs } from "./options.js";
 import { Pauses } from "./pauses.js";
 import { Poller } from "./poller.js";
 import { MAX_PRIVATE } from "./private-messages.js";
@@ -17,7 +17,7 @@ import type { Context } from "./surface.js";
 
 export { type LoginStep, login } from "./login.js";
 
-export function createConnector(options: BilibiliOptions, ports: Ports): Connector {
+export function createConnector(options: BilibiliOptions, ports: ConnectorPorts): Connector {
   const { start, stop, run } = oneRunAtATime(options.id, async (events) => new Run(options, ports, events));
   return {
     id: options.id,
@@ -31,7 +31,7 @@ export function createConnector(options: BilibiliOptions, ports: Ports): Connect
 }
 
 /** The operator's word that a captcha or a restriction has been dealt with. It ends no pause that has a set time. */
-export async function resume({ id }: BilibiliOptions, { folder, clock }: Ports): Promise<void> {
+export async function resume({ id }: BilibiliOptions, { folder, clock }: ConnectorPorts): Promise<void> {
   writeJson(filesOf(folder, id).resume, { at: clock.now() });
 }
 
@@ -49,7 +49,7 @@ class Run {
   #openDownSince: number | undefined;
   #session: Session | undefined;
 
-  constructor(options: BilibiliOptions, ports: Ports, events: ConnectorEvents) {
+  constructor(options: BilibiliOptions, ports: ConnectorPorts, events: ConnectorEvents) {
     const { id, origin, openLive } = options;
     this.#options = options;
     this.#context = { id, events, clock: ports.clock, log: ports.log, origin };

@@ -1,11 +1,12 @@
 import { renderUnicodeCompact } from "uqr";
 import { z } from "zod";
 import { SECOND, t, UserError } from "../../src/base/index.js";
+import type { ConnectorPorts } from "../connector-kit.js";
 import { type Cookies, cookiesOf, loginCookies } from "./credentials.js";
 import { filesOf, writeJson } from "./files.js";
 import { causeOf, dataIn, HOSTS, Http, type Reply, type SiteRequest } from "./http.js";
 import { identityIn, keepDevice, LOGIN_CHECK, loadDevice, NEW_DEVICE } from "./identity.js";
-import { type BilibiliOptions, glanceMs, type Ports } from "./options.js";
+import { type BilibiliOptions, glanceMs } from "./options.js";
 import { pauseFor } from "./outcome.js";
 import { Pauses } from "./pauses.js";
 import { PAUSED, RISK_NOT_ACCEPTED, toError, unreachable } from "./problems.js";
@@ -26,7 +27,7 @@ const progress = z.object({ code: z.string(), url: z.string().catch(""), refresh
 /** Logs in by QR code, and stores the login only once Bilibili has confirmed it. A running bridge then takes it up. */
 export async function login(
   options: BilibiliOptions,
-  ports: Ports,
+  ports: ConnectorPorts,
   show: (step: LoginStep) => void,
   signal?: AbortSignal,
 ): Promise<{ uid: string; name: string }> {

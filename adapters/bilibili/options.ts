@@ -1,5 +1,4 @@
-import { type Clock, SECOND } from "../../src/base/index.js";
-import type { Log } from "../../src/ports/index.js";
+import { SECOND } from "../../src/base/index.js";
 
 export interface BilibiliOptions {
   id: string;
@@ -15,13 +14,6 @@ export interface BilibiliOptions {
   origin?: string;
   pollSeconds?: number;
   openLive?: { accessKeyId: string; accessKeySecret: string; appId: string; code: string };
-}
-
-export interface Ports {
-  clock: Clock;
-  log: Log;
-  /** The home. */
-  folder: string;
 }
 
 /** In seconds. Faster polling has had accounts frozen. */

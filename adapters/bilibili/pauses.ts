@@ -2,8 +2,8 @@ import { existsSync, rmSync } from "node:fs";
 import { z } from "zod";
 import { DAY, FOREVER, HOUR, MINUTE } from "../../src/base/index.js";
 import type { Chat } from "../../src/ports/index.js";
+import type { ConnectorPorts } from "../connector-kit.js";
 import { type Files, readJson, writeJson } from "./files.js";
-import type { Ports } from "./options.js";
 
 /** What each pause stops, how long it first lasts, and how far doubling takes it. FOREVER waits for the operator. */
 const RULES = {
@@ -34,10 +34,10 @@ export function kindsStopping(...scopes: Scope[]): PauseKind[] {
 /** What Bilibili has told the account to stop. It is kept in a file, since it can come before any login is known. */
 export class Pauses {
   readonly #files: Files;
-  readonly #ports: Ports;
+  readonly #ports: ConnectorPorts;
   readonly #pauses: z.infer<typeof stored>;
 
-  constructor(files: Files, ports: Ports) {
+  constructor(files: Files, ports: ConnectorPorts) {
     this.#files = files;
     this.#ports = ports;
     this.#pauses = readJson(files.pauses, stored) ?? {};

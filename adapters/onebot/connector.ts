@@ -1,6 +1,6 @@
 import { Recent } from "../../src/base/index.js";
 import type { Chat, Connector } from "../../src/ports/index.js";
-import { oneRunAtATime, type PlatformPorts } from "../connector-kit.js";
+import { type ConnectorPorts, oneRunAtATime } from "../connector-kit.js";
 import { accountOver } from "./account.js";
 import { Backlog, ChatOrder } from "./backlog.js";
 import { CatchUp } from "./catch-up.js";
@@ -35,7 +35,7 @@ export interface OneBotOptions {
 }
 
 /** One connector for each account, in the same order. Those with the same `listen` share a server. */
-export function createOneBotConnectors(options: readonly OneBotOptions[], ports: PlatformPorts): Connector[] {
+export function createOneBotConnectors(options: readonly OneBotOptions[], ports: ConnectorPorts): Connector[] {
   const listeners = new Map<string, Listener>();
   const transportFor = ({ id, token, listen, url }: OneBotOptions): Transport => {
     if (!token) throw new Error(`Connector "${id}" needs a \`token:\`, or anyone could speak as QQ.`);
@@ -48,7 +48,7 @@ export function createOneBotConnectors(options: readonly OneBotOptions[], ports:
   return options.map((one) => createConnector(one, transportFor(one), ports));
 }
 
-function createConnector(options: OneBotOptions, transport: Transport, { clock, log }: PlatformPorts): Connector {
+function createConnector(options: OneBotOptions, transport: Transport, { clock, log }: ConnectorPorts): Connector {
   const { id, token, hears = () => true, sees = () => false } = options;
   const { start, stop, run } = oneRunAtATime(id, async (events) => {
     const context = { id, events, clock, log, hears, sees, storeFailed: storeFailureLogger(id, clock, log) };

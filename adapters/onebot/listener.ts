@@ -7,7 +7,7 @@ import { WebSocketServer } from "ws";
 import type { Fault } from "../../src/base/index.js";
 import { SECOND } from "../../src/base/index.js";
 import type { Log } from "../../src/ports/index.js";
-import type { PlatformPorts } from "../connector-kit.js";
+import type { ConnectorPorts } from "../connector-kit.js";
 import { Alarm } from "./alarm.js";
 import { cannotListen, nobodyConnected, WHICH_ACCOUNT, WRONG_TOKEN } from "./problems.js";
 import { type Door, SOCKET_OPTIONS, type SocketRole, type Transport } from "./transport.js";
@@ -37,7 +37,7 @@ export class Listener implements Transport {
   readonly #retry: Alarm;
   #server: Server | undefined;
 
-  constructor(address: Address, { clock, log }: PlatformPorts) {
+  constructor(address: Address, { clock, log }: ConnectorPorts) {
     this.idle = nobodyConnected(formatAddress(address));
     this.#address = address;
     this.#log = log;

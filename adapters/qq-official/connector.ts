@@ -1,5 +1,5 @@
 import type { Connector } from "../../src/ports/index.js";
-import { oneRunAtATime, type PlatformPorts } from "../connector-kit.js";
+import { type ConnectorPorts, oneRunAtATime } from "../connector-kit.js";
 import { Api } from "./api.js";
 import { Backlog } from "./backlog.js";
 import type { Context, QqOfficialOptions } from "./context.js";
@@ -11,7 +11,7 @@ import { Quotes } from "./quotes.js";
 import { REASONS } from "./reasons.js";
 import { Sender } from "./sender.js";
 
-export function createConnector(options: QqOfficialOptions, { clock, log }: PlatformPorts): Connector {
+export function createConnector(options: QqOfficialOptions, { clock, log }: ConnectorPorts): Connector {
   const { start, stop, run } = oneRunAtATime(options.id, (events) => startRun({ options, events, clock, log }));
   return {
     id: options.id,

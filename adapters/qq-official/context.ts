@@ -1,5 +1,5 @@
-import type { ConnectorEvents } from "../../src/ports/index.js";
-import type { PlatformPorts } from "../connector-kit.js";
+import type { Clock } from "../../src/base/index.js";
+import type { ConnectorEvents, Log } from "../../src/ports/index.js";
 
 export interface QqOfficialOptions {
   id: string;
@@ -14,7 +14,9 @@ export interface QqOfficialOptions {
 }
 
 /** What every part of a started connector is given. */
-export interface Context extends PlatformPorts {
+export interface Context {
   options: QqOfficialOptions;
   events: ConnectorEvents;
+  clock: Clock;
+  log: Log;
 }

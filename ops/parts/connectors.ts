@@ -1,16 +1,9 @@
+import type { ConnectorPorts } from "../../adapters/connector-kit.js";
 import { createOneBotConnectors } from "../../adapters/onebot/connector.js";
 import type { ConnectorConfig, ConnectorOf } from "../../config/connectors.js";
-import type { Clock } from "../../src/base/index.js";
 import { t, UserError } from "../../src/base/index.js";
 import { hears } from "../../src/chat/index.js";
-import type { Chat, Connector, Log, Settings } from "../../src/ports/index.js";
-
-export interface ConnectorPorts {
-  clock: Clock;
-  log: Log;
-  /** The home. */
-  folder: string;
-}
+import type { Chat, Connector, Settings } from "../../src/ports/index.js";
 
 export type LoginStep = { kind: "code"; url: string; drawing: string } | { kind: "scanned" };
 

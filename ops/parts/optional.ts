@@ -1,8 +1,8 @@
+import type { ConnectorPorts } from "../../adapters/connector-kit.js";
 import type { Config } from "../../config/schema.js";
 import { defineTexts, systemClock, type Text, t } from "../../src/base/index.js";
 import type { Tool } from "../../src/hooks/index.js";
 import type { Alert, Senses, Voices } from "../../src/ports/index.js";
-import type { ConnectorPorts } from "./connectors.js";
 
 /** Undefined, with nothing loaded, unless the config has a `senses` section. */
 export async function openSenses(

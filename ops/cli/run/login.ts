@@ -1,10 +1,11 @@
+import type { ConnectorPorts } from "../../../adapters/connector-kit.js";
 import type { ConnectorOf } from "../../../config/connectors.js";
 import { loadConfig } from "../../../config/load.js";
 import { both } from "../../../config/wording.js";
 import { systemClock, t, UserError } from "../../../src/base/index.js";
 import { homeFolder, SILENT } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { type ConnectorPorts, loadBilibili } from "../../parts/connectors.js";
+import { loadBilibili } from "../../parts/connectors.js";
 
 /** By its id, or as `bilibili` if there is only one. */
 function find(name: string): [ConnectorOf<"bilibili">, ConnectorPorts] {

@@ -1,8 +1,9 @@
 import { encode } from "uqr";
 import { z } from "zod";
+import type { ConnectorPorts } from "../../../../adapters/connector-kit.js";
 import type { ConnectorOf } from "../../../../config/connectors.js";
 import { type Text, t, UserError } from "../../../../src/base/index.js";
-import { type ConnectorPorts, type LoginStep, loadBilibili } from "../../../parts/connectors.js";
+import { type LoginStep, loadBilibili } from "../../../parts/connectors.js";
 import type { Context } from "../../context.js";
 import { action, read } from "../../route.js";
 

@@ -59,7 +59,7 @@ describe("the open platform", () => {
   it("says whom a viewer answers, and takes the streamer for the account", async () => {
     const { platform, events, statuses } = await stage();
     platform.say("u2", "你说得对", "u1");
-    platform.say("u2", "唱一首", "events");
+    platform.say("u2", "唱一首", "host");
     await until(() => events.accepted.length === 2);
     expect(events.accepted.map(({ segments }) => segments[0])).toEqual([
       { kind: "mention", speaker: "bilibili-open:u1" },
