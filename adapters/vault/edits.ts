@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { CodedText } from "../../src/base/index.js";
 import type { Edit } from "../../src/memory/index.js";
 import { EDITABLE, isGenerated, recordIn } from "./layout.js";
-import { BrokenFile, entriesOf, type List, markOf, readList } from "./markdown.js";
+import { BrokenFile, entriesOf, type List, readList, revisionOf } from "./markdown.js";
 import { FLAWS } from "./texts.js";
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
@@ -53,12 +53,14 @@ export function editsIn(
   for (const [file, { bytes, list }] of files) {
     // A file of no length may be one that an editor is in the middle of saving.
     expected.push(...(list.marks.size > 0 || bytes.length === 0 ? list.marks.keys() : (written[file] ?? [])));
-    for (const { id, text, heading } of entriesOf(list)) {
+    for (const entry of entriesOf(list)) {
+      const { id, text, heading, details } = entry;
       present.add(id);
       const mark = list.marks.get(id ?? 0);
+      const revision = revisionOf(entry, mark);
       if (mark === undefined)
-        edits.push({ add: { ...recordIn(file, conversation, speaker), text, title: heading }, was: id });
-      else if (id && mark !== markOf(text)) edits.push({ change: id, text });
+        edits.push({ add: { ...recordIn(file, conversation, speaker), text, title: heading }, was: id, details });
+      else if (id && revision) edits.push({ change: id, to: revision });
     }
   }
   // An entry that is in another file was moved, not deleted.

@@ -82,6 +82,7 @@ export function renderFolder(
     subject,
     authored,
     promoted,
+    offered,
     createdAt,
     validFrom,
     validTo,
@@ -95,6 +96,7 @@ export function renderFolder(
       subject,
       authored ? "authored" : epistemic,
       promoted && "promoted",
+      offered && "offered for promotion",
       dayOf(createdAt, timezone),
       validity,
     ];

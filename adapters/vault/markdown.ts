@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { type Document, parseDocument } from "yaml";
 import { z } from "zod";
 import type { CodedText } from "../../src/base/index.js";
-import { MAX_RECORD_LENGTH } from "../../src/memory/index.js";
+import { MAX_RECORD_LENGTH, MAX_TITLE_LENGTH, type Revision } from "../../src/memory/index.js";
 import { FLAWS } from "./texts.js";
 
 /** The operator's mistake. */
@@ -31,8 +31,33 @@ function plainOf(text: string): string {
   return fromMarkdown(toMarkdown(text));
 }
 
-export function markOf(plain: string): string {
-  return hash("sha256", plain, "hex").slice(0, 6);
+const MARK_LENGTH = 6;
+
+function markOf(plain: string): string {
+  return hash("sha256", plain, "hex").slice(0, MARK_LENGTH);
+}
+
+type Details = Required<Omit<Revision, "text">>;
+
+/** The parts of the line under an entry that may be edited: `**title**` at its start, and `from → to` at its end. */
+function detailsIn(note: string): Details {
+  const [, title = "", rest = note] = /^\*\*(.*)\*\*(.*)$/.exec(note) ?? [];
+  const [validFrom = "", validTo = ""] = /([^·]*)(?:→|-\\?>)([^·]*)$/.exec(rest)?.slice(1) ?? [];
+  return { title: fromMarkdown(title), validFrom: validFrom.trim(), validTo: validTo.trim() };
+}
+
+const dateSchema = z.iso.date().or(z.literal(""));
+
+function areValid({ title, validFrom, validTo }: Details): boolean {
+  const areDates = [validFrom, validTo].every((date) => dateSchema.safeParse(date).success);
+  return areDates && title.length <= MAX_TITLE_LENGTH && (!validTo || validFrom <= validTo);
+}
+
+/** What the operator has changed in an entry since it got this mark, or null. A mark of an earlier release covers only the text. */
+export function revisionOf({ text, details }: Entry, mark = ""): Revision | null {
+  if (mark.slice(0, MARK_LENGTH) !== markOf(text)) return { ...details, text };
+  const ofDetails = mark.slice(MARK_LENGTH);
+  return details && ofDetails && ofDetails !== markOf(JSON.stringify(details)) ? details : null;
 }
 
 /** A bullet or a paragraph. `id` is its Obsidian block id, and `heading` the subheading that it stands under. */
@@ -40,6 +65,8 @@ export interface Entry {
   id: number | null;
   text: string;
   heading: string | null;
+  /** Absent if the file has no line of details for it. */
+  details?: Details;
 }
 
 export interface List {
@@ -68,8 +95,8 @@ function readFrontMatter(yaml: string): Omit<List, "blocks"> {
 }
 
 const BLOCK_ID = /(?<!\\)\^r(\d+)/;
-/** Begins the line of details that we write under each entry. */
-const NOTE = "  > · ";
+/** The line of details that we write under each entry. It repeats the id, since a new bullet may be typed between the two. */
+const NOTE = /^\s*> · (?:r(\d+) · )?(.*)$/s;
 
 export function readList(text: string): List {
   const lines = text.split(/\r\n?|\n/).map((line) => line.trimEnd());
@@ -77,6 +104,7 @@ export function readList(text: string): List {
   if (end < 0) throw new BrokenFile(FLAWS.openFrontMatter);
 
   const blocks: List["blocks"] = [];
+  const details = new Map<number, Details>();
   let heading: string | null = null;
   let open: Entry | undefined;
   for (const line of lines.slice(end && end + 1)) {
@@ -84,7 +112,9 @@ export function readList(text: string): List {
     const [bullet = ""] = /^\s*(?:[-*+]|\d+\.)(?:\s+|$)/.exec(line) ?? [];
     if (line === "" || /^\s*(#{1,6}\s|>|---$)/.test(line)) {
       heading = /^#{2,6}\s+(.{1,60})/.exec(line)?.[1] ?? heading;
-      if (!line.trimStart().startsWith(NOTE.trimStart())) blocks.push(line);
+      const [isNote, id, note = ""] = NOTE.exec(line) ?? [];
+      if (!isNote) blocks.push(line);
+      else if (id) details.set(Number(id), detailsIn(note));
       open = undefined;
     } else if (open && !bullet && !BLOCK_ID.test(open.text)) {
       open.text += ` ${line}`;
@@ -94,6 +124,7 @@ export function readList(text: string): List {
     }
   }
 
+  const head = readFrontMatter(lines.slice(1, end).join("\n"));
   const seen = new Set<number>();
   for (const entry of entriesOf({ blocks })) {
     entry.id = Number(BLOCK_ID.exec(entry.text)?.[1]) || null;
@@ -101,11 +132,11 @@ export function readList(text: string): List {
     if (entry.text.length > MAX_RECORD_LENGTH) throw new BrokenFile(FLAWS.longEntry(MAX_RECORD_LENGTH));
     if (entry.id && seen.has(entry.id)) throw new BrokenFile(FLAWS.sameId(entry.id));
     if (entry.id) seen.add(entry.id);
+    entry.details = details.get(entry.id ?? 0);
+    if (entry.details && !areValid(entry.details) && revisionOf(entry, head.marks.get(entry.id ?? 0)))
+      throw new BrokenFile(FLAWS.badDetails(MAX_TITLE_LENGTH));
   }
-  return {
-    ...readFrontMatter(lines.slice(1, end).join("\n")),
-    blocks: blocks.filter((it) => typeof it === "string" || it.text),
-  };
+  return { ...head, blocks: blocks.filter((it) => typeof it === "string" || it.text) };
 }
 
 export function entriesOf({ blocks }: Pick<List, "blocks">): Entry[] {
@@ -135,13 +166,16 @@ export function renderList(list: List, items: readonly Item[]): string {
   for (const item of items) for (const key of [plainOf(item.text), item.id, ...item.formerIds]) places.set(key, item);
   const left = new Set(items);
   const lineOf = (item: Item | undefined): string[] =>
-    item && left.delete(item) ? [`- ${toMarkdown(item.text)} ^r${item.id}\n${NOTE}${item.note}`] : [];
+    item && left.delete(item) ? [`- ${toMarkdown(item.text)} ^r${item.id}\n  > · r${item.id} · ${item.note}`] : [];
   const kept = list.blocks.flatMap((block) =>
     typeof block === "string" ? block : lineOf(places.get(block.id ?? 0) ?? places.get(block.text)),
   );
   while (kept.at(-1) === "") kept.pop();
 
   const frontMatter = list.frontMatter.clone();
-  frontMatter.set("written", items.map(({ id, text }) => `r${id}:${markOf(plainOf(text))}`).join(" "));
+  const marks = items.map(
+    ({ id, text, note }) => `r${id}:${markOf(plainOf(text))}${markOf(JSON.stringify(detailsIn(note)))}`,
+  );
+  frontMatter.set("written", marks.join(" "));
   return `---\n${frontMatter.toString({ lineWidth: 0 })}---\n${[...kept, ...items.flatMap(lineOf)].join("\n")}\n`;
 }

@@ -9,6 +9,11 @@ export const FLAWS = defineTexts("vault.flaw", {
   openFrontMatter: t("它开头的属性区缺少结尾的 ---", "its front matter has no closing ---"),
   conflict: t("里面有合并冲突", "it holds a merge conflict"),
   longEntry: (most: number) => t(`有一条超过了 ${most} 个字`, `an entry is over ${most} characters`),
+  badDetails: (most: number) =>
+    t(
+      `有一条的标题超过了 ${most} 个字，或日期没有按先后写成 2026-05-01 → 2026-06-01 这样`,
+      `an entry's title is over ${most} characters, or its dates are not in order and written as in 2026-05-01 → 2026-06-01`,
+    ),
   sameId: (id: number) => t(`有两条都以 ^r${id} 结尾`, `two entries end in ^r${id}`),
 });
 

@@ -7,7 +7,7 @@ import type { Transactions, Tx } from "../../src/store/index.js";
 import { clearAlert, raiseAlert } from "../../src/store/index.js";
 import { editableIn, editsIn, type Reading, readFolder } from "./edits.js";
 import { folderOf, GENERATED, isGenerated, renderFolder } from "./layout.js";
-import { entriesOf, hasOwnLines, markOf, renderList } from "./markdown.js";
+import { entriesOf, hasOwnLines, renderList, revisionOf } from "./markdown.js";
 import { ALERT, leftAlone } from "./texts.js";
 
 /** A Markdown view of memory, in step with the store. The store is the truth, and the operator's edits flow back into it. */
@@ -56,7 +56,7 @@ export class Vault {
       const kept = [...broken.keys()];
       for (const file of GENERATED) rmSync(join(folder, file), { force: true });
       for (const [file, { list }] of files) {
-        if (entriesOf(list).some(({ id, text }) => list.marks.get(id ?? 0) !== markOf(text))) kept.push(file);
+        if (entriesOf(list).some((entry) => revisionOf(entry, list.marks.get(entry.id ?? 0)))) kept.push(file);
         else if (hasOwnLines(list)) replace(join(folder, file), renderList(list, []));
         else rmSync(join(folder, file));
       }

@@ -1,4 +1,3 @@
-import { FOREVER } from "../base/clock.js";
 import { t, UserError } from "../base/text.js";
 import { containsWords } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
@@ -8,13 +7,16 @@ import {
   findTwin,
   latestOf,
   MAX_RECORD_LENGTH,
+  MAX_TITLE_LENGTH,
   type MemoryRecord,
   type NewRecord,
   RECORD_COLUMNS,
+  readBound,
   recordIdOf,
   type Source,
   sourcesOf,
 } from "./records.js";
+import { dayOf } from "./wording.js";
 
 export async function knownRecord(tx: Tx, name: string): Promise<MemoryRecord> {
   const record = await findRecord(tx, recordIdOf(name) ?? 0);
@@ -35,17 +37,66 @@ function checkText(text: string): void {
     );
 }
 
+const DETAILS = ["title", "validFrom", "validTo"] as const;
+type Wording = Pick<MemoryRecord, "text" | (typeof DETAILS)[number]>;
+
+/** What the operator typed. An empty string clears a title or a date. */
+export type Revision = Partial<Record<keyof Wording, string>>;
+
+/** New words may contradict the old title and dates, so with them only those that are given again are kept. */
+export function revised({ now, settings }: Tx, old: Wording, revision: Revision): Wording {
+  const { timezone } = settings.persona;
+  const { text = old.text } = revision;
+  const kept = text === old.text ? old : { title: null, validFrom: null, validTo: null };
+  const boundOf = (end: "validFrom" | "validTo"): number | null => {
+    const [given, before] = [revision[end]?.trim(), old[end]];
+    if (given === undefined) return kept[end];
+    // Forms show only the day, and one that is left as it was keeps its hour.
+    if (before !== null && given === dayOf(before, timezone)) return before;
+    const at = readBound(end, given, now, timezone);
+    if (at !== null || given === "") return at;
+    throw new UserError(
+      t("日期请写成 2026-05-01 或 2026-05-01T09:00 这样。", "Write a date as in 2026-05-01 or 2026-05-01T09:00."),
+    );
+  };
+  const title = revision.title === undefined ? kept.title : revision.title.trim() || null;
+  return { text, title, validFrom: boundOf("validFrom"), validTo: boundOf("validTo") };
+}
+
+export function isWorded(record: Wording, wording: Wording): boolean {
+  return record.text === wording.text && DETAILS.every((key) => record[key] === wording[key]);
+}
+
+export interface Correction {
+  record: MemoryRecord;
+  /** The version that it was made from. */
+  old: MemoryRecord;
+  /** What that had, and this lost for not being given again. */
+  dropped: (typeof DETAILS)[number][];
+}
+
 /** Puts the operator's words in a belief's place, at once and for the same audience. It takes over the old one's sources. */
-export async function correct(tx: Tx, record: MemoryRecord, text: string): Promise<MemoryRecord> {
-  checkText(text);
-  const old = await latestOf(tx, record);
-  if (old.text === text && old.state === "active" && old.authored) return old;
-  const { conversation, document, title, kind, subject, promoted, vaultFile } = old;
-  const fields = { conversation, document, title, kind, subject, promoted, vaultFile, text, authored: 1 } as const;
-  const validity = (old.validTo ?? FOREVER) > tx.now ? { validFrom: old.validFrom, validTo: old.validTo } : {};
-  const corrected = await addRecord(tx, { ...fields, ...validity }, await sourcesOf(tx, { record: old.id }));
-  await endRecord(tx, old, corrected, 1);
-  return corrected;
+export async function correct(tx: Tx, named: MemoryRecord, revision: Revision): Promise<Correction> {
+  const old = await latestOf(tx, named);
+  const wording = revised(tx, old, revision);
+  checkText(wording.text);
+  checkDetails(wording);
+  if (isWorded(old, wording) && old.state === "active" && old.authored) return { record: old, old, dropped: [] };
+  const { conversation, document, kind, subject, promoted, offered, vaultFile } = old;
+  const fields = { conversation, document, kind, subject, promoted, offered, vaultFile, authored: 1 } as const;
+  const record = await addRecord(tx, { ...fields, ...wording }, await sourcesOf(tx, { record: old.id }));
+  await endRecord(tx, old, record, { isOperators: true });
+  const dropped = DETAILS.filter((key) => revision[key] === undefined && old[key] !== record[key]);
+  return { record, old, dropped };
+}
+
+function checkDetails({ title, validFrom, validTo }: Wording): void {
+  if (title && title.length > MAX_TITLE_LENGTH)
+    throw new UserError(
+      t(`标题最多 ${MAX_TITLE_LENGTH} 个字。`, `A title holds at most ${MAX_TITLE_LENGTH} characters.`),
+    );
+  if (validFrom !== null && validTo !== null && validTo < validFrom)
+    throw new UserError(t("截止日期不能早于开始日期。", "It cannot stop being true before it starts."));
 }
 
 export async function authorRecord(tx: Tx, record: NewRecord): Promise<MemoryRecord> {
@@ -57,7 +108,7 @@ export async function authorRecord(tx: Tx, record: NewRecord): Promise<MemoryRec
 /** Retires a record on the operator's word. It stays as history, so that consolidation does not learn it again. */
 export async function retireRecord(tx: Tx, record: MemoryRecord): Promise<void> {
   const latest = await latestOf(tx, record);
-  if (latest.state === "active") await endRecord(tx, latest, null, 1);
+  if (latest.state === "active") await endRecord(tx, latest, null, { isOperators: true });
 }
 
 /** The record whose id is `which`, or else the active ones that hold its words. At most six. */

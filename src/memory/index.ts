@@ -1,4 +1,4 @@
-export { correct, knownRecord, recordsNamed } from "./authoring.js";
+export { type Correction, correct, knownRecord, type Revision, recordsNamed } from "./authoring.js";
 export type { Axes } from "./axes.js";
 export { addRecord, setPromoted } from "./changes.js";
 export { backlogs, countNew } from "./consolidation/backlog.js";
@@ -24,6 +24,7 @@ export {
   findRecord,
   type LogRow,
   MAX_RECORD_LENGTH,
+  MAX_TITLE_LENGTH,
   type MemoryRecord,
   type NewRecord,
   recordIdOf,

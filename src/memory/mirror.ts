@@ -1,7 +1,7 @@
 import { getConversation } from "../chat/conversations.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { authorRecord, correct, retireRecord } from "./authoring.js";
+import { authorRecord, correct, isWorded, type Revision, retireRecord, revised } from "./authoring.js";
 import {
   findRecord,
   type LogRow,
@@ -15,27 +15,37 @@ import {
 /** What the operator did to a copy of one conversation's records. */
 export type Edit =
   /** `was` is the id that the entry carried, as when it is moved from another file. */
-  { add: Omit<NewRecord, "conversation">; was: number | null } | { change: number; text: string } | { remove: number };
+  | { add: Omit<NewRecord, "conversation">; was: number | null; details: Revision | undefined }
+  | { change: number; to: Revision }
+  | { remove: number };
 
 /** Safe to repeat. An id that belongs elsewhere changes nothing there, and one that was forgotten brings nothing back. */
 export async function applyEdits(tx: Tx, conversation: string, edits: readonly Edit[]): Promise<void> {
   for (const edit of edits) {
     if ("add" in edit) {
-      await place(tx, { ...edit.add, conversation }, edit.was);
+      await place(tx, { ...edit.add, conversation }, edit.was, edit.details);
       continue;
     }
     const record = await findRecord(tx, "change" in edit ? edit.change : edit.remove);
     if (record?.conversation === conversation)
-      await ("change" in edit ? correct(tx, record, edit.text) : retireRecord(tx, record));
+      await ("change" in edit ? correct(tx, record, edit.to) : retireRecord(tx, record));
   }
 }
 
-async function place(tx: Tx, entry: NewRecord, was: number | null): Promise<void> {
+async function place(tx: Tx, entry: NewRecord, was: number | null, details: Revision = {}): Promise<void> {
   const carried = was === null ? null : await findRecord(tx, was);
   if (carried === undefined) return;
   let record = carried?.conversation === entry.conversation ? await latestOf(tx, carried) : undefined;
-  if (record?.state !== "active") record = await authorRecord(tx, entry);
-  else if (carried?.text.replace(/\s+/g, " ") !== entry.text) record = await correct(tx, record, entry.text);
+  if (!carried || record?.state !== "active") {
+    const fresh = { text: entry.text, title: entry.title ?? null, validFrom: null, validTo: null };
+    record = await authorRecord(tx, { ...entry, ...revised(tx, fresh, details) });
+  } else {
+    // A copy holds everything on one line.
+    const flat = (words: string): string => words.replace(/\s+/g, " ");
+    const copied = { ...carried, text: flat(carried.text), title: carried.title && flat(carried.title) };
+    const revision = { ...details, text: entry.text };
+    if (!isWorded(copied, revised(tx, copied, revision))) ({ record } = await correct(tx, record, revision));
+  }
   await tx.db.updateTable("records").set({ vaultFile: entry.vaultFile }).where("id", "=", record.id).execute();
 }
 

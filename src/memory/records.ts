@@ -1,3 +1,4 @@
+import { readInstant } from "../base/read-time.js";
 import type { SpeakerId } from "../base/segment.js";
 import type { Audience } from "../chat/audience.js";
 import { onlyRow, statement } from "../store/statement.js";
@@ -21,6 +22,7 @@ export type Document = (typeof ALL_DOCUMENTS)[number];
 export const KINDS = ["fact", "preference", "decision", "pattern", "anchor", "signature", "habit"] as const;
 export const EPISTEMICS = ["user_statement", "observed", "interpretation"] as const;
 export const MAX_RECORD_LENGTH = 4000;
+export const MAX_TITLE_LENGTH = 60;
 
 export interface MemoryRecord {
   id: number;
@@ -40,7 +42,10 @@ export interface MemoryRecord {
   supersededBy: number | null;
   /** The operator wrote it or struck it out, so no consolidation may undo that. */
   authored: Flag;
+  /** It may be shown everywhere. Of a line of versions, only the active one ever is. */
   promoted: Flag;
+  /** It took a promoted record's place without the operator, who has yet to say whether it may be public too. */
+  offered: Flag;
   /** The vault file that the operator wrote it in. */
   vaultFile: string | null;
   createdAt: number;
@@ -73,6 +78,7 @@ export const RECORD_COLUMNS = [
   "supersededBy",
   "authored",
   "promoted",
+  "offered",
   "vaultFile",
   "createdAt",
   "endedAt",
@@ -160,6 +166,11 @@ export function findTwin(
 /** Reads `r7`, as prompts and commands write it. */
 export function recordIdOf(text: string): number | null {
   return /^r[1-9]\d{0,14}$/i.test(text) ? Number(text.slice(1)) : null;
+}
+
+/** Reads one end of the time in which a record holds. A date alone includes its whole day. */
+export function readBound(end: "validFrom" | "validTo", text: string, now: number, timezone: string): number | null {
+  return readInstant(end === "validTo" ? text.replace(/^\d{4}-\d\d-\d\d$/, "$&T23:59:59") : text, now, timezone);
 }
 
 /** A way to look records up. Facets only narrow the search: what they find must still pass `maySee`. */

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
 import { maySee } from "../chat/audience.js";
 import { SELF } from "../chat/conversations.js";
@@ -26,19 +27,21 @@ export interface RecordFilter {
   /** What is about their person, or was learned in private with them. */
   speaker?: SpeakerId;
   promoted?: boolean;
+  /** Only the persona's entries about itself, and what took a promoted record's place. */
+  offered?: boolean;
   /** Also what has been superseded or retired. */
   past?: boolean;
   before?: number;
 }
 
-/** The `self` entries that are offered to the operator for promotion. */
-export const OFFERED: RecordFilter = { document: "self", promoted: false };
+/** What is offered to the operator for promotion. */
+export const OFFERED: RecordFilter = { offered: true, promoted: false };
 
 const LISTED = ALL_DOCUMENTS.filter((document) => document !== "episode");
 
 /** Newest first. The indexes are in order only within one state and document, so each pair is read apart. */
 export async function recordIds(session: Session, filter: RecordFilter, limit: number): Promise<number[]> {
-  const { document, conversation, speaker, promoted, past, before = Number.MAX_SAFE_INTEGER } = filter;
+  const { document, conversation, speaker, promoted, offered, past, before = Number.MAX_SAFE_INTEGER } = filter;
   let all = session.db.selectFrom("records").select("id").where("id", "<", before).orderBy("id", "desc").limit(limit);
   if (conversation) all = all.where("conversation", "=", conversation);
   if (promoted !== undefined) all = all.where(({ eb, lit }) => eb("promoted", "=", lit(promoted ? 1 : 0)));
@@ -52,7 +55,10 @@ export async function recordIds(session: Session, filter: RecordFilter, limit: n
   const pairs = states.flatMap((state) => (document ? [document] : LISTED).map((document) => ({ state, document })));
   const ids = new Set<number>();
   for (const part of speaker ? theirs : [all])
-    for (const pair of pairs) for (const { id } of await part.where((eb) => eb.and(pair)).execute()) ids.add(id);
+    for (const pair of pairs) {
+      const rows = offered && pair.document !== "self" ? part.where("offered", "=", sql.lit(1)) : part;
+      for (const { id } of await rows.where((eb) => eb.and(pair)).execute()) ids.add(id);
+    }
   return [...ids].sort((a, b) => b - a).slice(0, limit);
 }
 

@@ -54,6 +54,10 @@ it("import reports bad lines by number, is safe to repeat, and is consolidated o
   await bridge.run("memory promote r1");
   await bridge.run("correct 聊猫 喜欢听人聊宠物");
   expect((await bridge.run("memory show r2")).stdout).toMatch(/宠物.*promoted +1.*source +m1 qq:20001: 我养了橘猫/s);
+  await bridge.run("memory edit r2 --title 宠物 --until 2031-02-03");
+  expect((await bridge.run("memory edit r3 喜欢听人聊花")).stdout).toMatch(
+    /^r3 is superseded by r4.\nIt is still public.\n.*: memory edit r4 --title "宠物" --until 2031-02-03\n$/,
+  );
   await bridge.run("people link 20001 qq:20002");
   expect((await bridge.run("people")).stdout).toMatch(/^qq:20001 = qq:20002 .*"甲"/);
 });

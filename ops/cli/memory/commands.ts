@@ -46,16 +46,24 @@ export function addMemoryCommands(program: Command): void {
           ),
         ),
       )
-      .arguments("<record> <text...>")
-      .action(async (which, words) => (await import("./memory.js")).edit(which, words));
+      .arguments("<record> [text...]")
+      .option(
+        "--title <title>",
+        local(t("它的标题；改写内容时不给就没有", "its title; new text has none without this")),
+      )
+      .option("--from <date>", local(t("从何时起成立，例如 2026-05-01", "when it starts to hold, as in 2026-05-01")))
+      .option("--until <date>", local(t("到何时为止", "when it stops holding")))
+      .option("--no-title", local(t("去掉标题", "remove its title")))
+      .option("--no-dates", local(t("去掉日期", "remove its dates")))
+      .action(async (which, words, options) => (await import("./memory.js")).edit(which, words, options));
   }
   memory
     .command("promote [record]")
     .description(
       local(
         t(
-          "公开一条记忆；不指定时，列出角色关于自己的记忆",
-          "let a record be shown everywhere; without one, list the persona's entries about itself",
+          "公开一条记忆；不指定时，列出待公开的记忆",
+          "let a record be shown everywhere; without one, list those that are offered",
         ),
       ),
     )

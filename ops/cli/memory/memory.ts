@@ -1,12 +1,15 @@
 import { createModel } from "../../../adapters/model/client.js";
 import { rewriteStore } from "../../../adapters/sqlite/copies.js";
 import { both, joined } from "../../../config/wording.js";
-import { readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
+import { inLines, readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
 import { findMessage } from "../../../src/chat/index.js";
 import { forget as forgetTarget, type Target } from "../../../src/forget/index.js";
 import {
+  type Correction,
   correct,
+  dayOf,
   knownRecord,
+  type MemoryRecord,
   recordIdOf,
   recordsNamed,
   searchIn,
@@ -15,7 +18,7 @@ import {
   textOfMessage,
 } from "../../../src/memory/index.js";
 import { listRecords, OFFERED } from "../../../src/reports/index.js";
-import type { Change } from "../../../src/store/index.js";
+import type { Change, Tx } from "../../../src/store/index.js";
 import { dropVault, engineOf, inHome, syncVault } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
 import { storeFile } from "../../home/stores.js";
@@ -99,7 +102,56 @@ export function show(name: string): Promise<void> {
   });
 }
 
-export function edit(which: string, words: string[]): Promise<void> {
+interface EditOptions {
+  title?: string | false;
+  from?: string;
+  until?: string;
+  dates: boolean;
+}
+
+/** A record's title and dates, as the options that would set them. */
+function asOptions(record: MemoryRecord, keys: Correction["dropped"], timezone: string): string {
+  const { title, validFrom, validTo } = record;
+  const options = {
+    title: title && `--title ${JSON.stringify(oneLine(title))}`,
+    validFrom: validFrom !== null && `--from ${dayOf(validFrom, timezone)}`,
+    validTo: validTo !== null && `--until ${dayOf(validTo, timezone)}`,
+  };
+  return keys.flatMap((key) => options[key] || []).join(" ");
+}
+
+function describe({ record, old, dropped }: Correction, { now, settings }: Tx): Text {
+  const [was, is] = [`r${old.id}`, `r${record.id}`];
+  const has = asOptions(record, ["title", "validFrom", "validTo"], settings.persona.timezone);
+  const restore = `memory edit ${is} ${asOptions(old, dropped, settings.persona.timezone)}`;
+  const lines = [
+    was === is
+      ? t(`${is} 没有变化。`, `${is} is unchanged.`)
+      : t(`${was} 已被 ${is} 取代。`, `${was} is superseded by ${is}.`),
+    record.promoted === 1 && t("它仍是公开的。", "It is still public."),
+    has !== "" && t(`它现在有：${has}`, `It now has: ${has}`),
+    (record.validTo ?? now) < now &&
+      t(
+        "它的截止日期已过，所以不会被想起。可用 --no-dates 去掉。",
+        "Its last day has passed, so it is not recalled. --no-dates removes that.",
+      ),
+    dropped.length > 0 &&
+      t(
+        `原来的标题或日期可能与新的说法不符，没有保留。如果仍然适用，请运行：${restore}`,
+        `The old title or dates might not fit the new text, so they were not kept. If they still apply, run: ${restore}`,
+      ),
+  ];
+  return inLines(lines.filter((line) => line !== false));
+}
+
+export function edit(which: string, words: string[], { title, from, until, dates }: EditOptions): Promise<void> {
+  const otherwise = dates ? undefined : "";
+  const revision = {
+    text: words.length > 0 ? words.join(" ").trim() : undefined,
+    title: title === false ? "" : title,
+    validFrom: from ?? otherwise,
+    validTo: until ?? otherwise,
+  };
   return changing(async (tx) => {
     const [record, ...others] = await recordsNamed(tx, which);
     if (!record || others.length > 0)
@@ -109,8 +161,11 @@ export function edit(which: string, words: string[]): Promise<void> {
           `${record ? "Several records hold those words" : "There is no such record"}. "memory search" shows their ids.`,
         ),
       );
-    const { id } = await correct(tx, record, words.join(" ").trim());
-    return t(`r${record.id} 已被 r${id} 取代。`, `r${record.id} is superseded by r${id}.`);
+    if (record.state !== "retired" && Object.values(revision).every((given) => given === undefined))
+      throw new UserError(
+        t("请给出新的内容，或 --title、--from、--until。", "Give the new text, or --title, --from or --until."),
+      );
+    return describe(await correct(tx, record, revision), tx);
   });
 }
 
@@ -118,16 +173,22 @@ export function promote(name: string | undefined, { undo }: { undo?: boolean }):
   return changing(async (tx) => {
     if (name === undefined) {
       const offered = await listRecords(tx, OFFERED, 100);
-      if (offered.length === 0)
-        return t("角色还没有可以公开的、关于自己的记忆。", "The persona has no entry about itself to offer.");
+      if (offered.length === 0) return t("没有待公开的记忆。", "No record is offered for promotion.");
+      const heir = t("  （取代了一条公开的记忆）", "  (it took a promoted record's place)");
       return joined(
-        offered.map(({ id, conversation, text }) => `r${id}  ${conversation}  ${oneLine(text)}`),
+        offered.map(
+          ({ id, conversation, title, text, offered }) =>
+            both`r${id}  ${conversation}  ${oneLine(title ? `${title}: ${text}` : text)}${offered ? heir : ""}`,
+        ),
         "\n",
       );
     }
     await setPromoted(tx, await knownRecord(tx, name), undo ? 0 : 1);
     return undo
-      ? t(`${name} 已恢复原来的可见范围。`, `${name} is back with its own audience.`)
+      ? t(
+          `${name} 和它的所有版本都只限于原来的可见范围。`,
+          `${name} is back with its own audience, in all its versions.`,
+        )
       : t(`${name} 现在可以出现在所有对话里。`, `${name} may now be shown in every conversation.`);
   });
 }

@@ -37,6 +37,7 @@ import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
 export const newest = whole.default(Number.MAX_SAFE_INTEGER);
 export const words = z.string().trim().max(200).default("");
 export const conversation = z.string().max(200);
+const detail = z.string().optional();
 const flag = z.stringbool().optional();
 /** A run's messages are counted no further. */
 const MANY = 1000;
@@ -136,11 +137,13 @@ export const memoryApi = {
   "memory/sources": read(z.object({ record: whole, cursor: whole.default(0) }), async ({ home }, { record, cursor }) =>
     pageOf(await listSources(home.store, record, cursor, PAGE_SIZE + 1), ({ message }) => message),
   ),
-  "memory/edit": action(z.object({ record: whole, text: z.string().trim() }), ({ engine }, { record, text }) =>
-    engine.run(async (tx) => ({ record: (await correct(tx, await current(tx, record), text)).id })),
+  "memory/edit": action(
+    z.object({ record: whole, text: z.string().trim(), title: detail, validFrom: detail, validTo: detail }),
+    ({ engine }, { record, ...revision }) =>
+      engine.run(async (tx) => ({ record: (await correct(tx, await current(tx, record), revision)).record.id })),
   ),
   "memory/promote": action(z.object({ record: whole }), ({ engine }, { record }) =>
-    engine.run(async (tx) => setPromoted(tx, await current(tx, record), 1)),
+    engine.run(async (tx) => setPromoted(tx, await existing(tx, record), 1)),
   ),
   "memory/demote": action(z.object({ record: whole }), ({ engine }, { record }) =>
     engine.run(async (tx) => setPromoted(tx, await existing(tx, record), 0)),

@@ -48,6 +48,11 @@ export const ANSWERS = {
       ids.length > 0 ? `Several match: ${ids.join(", ")}. Use a number.` : "No memory matches.",
     ),
   corrected: (id: string) => t(`已更正，现在是 ${id}。`, `Corrected. It is now ${id}.`),
+  staysPublic: t("它仍是公开的。", "It is still public."),
+  detailsDropped: t(
+    "原来的标题和日期可能与新的说法不符，没有保留；可以在控制台重新填写。",
+    "The old title and dates might not fit the new words, so they were not kept. You can set them in the console.",
+  ),
   linkCode: (code: string) =>
     t(
       `十分钟内，用你的另一个账号私聊我：/link ${code}\n不要给别人：关联后，对方能让我想起你私下说的话。`,

@@ -1,5 +1,5 @@
 import { prefixOf } from "../../base/quoting.js";
-import { inLines, type Text } from "../../base/text.js";
+import { inLines, sentences, type Text } from "../../base/text.js";
 import { audienceOf } from "../../chat/audience.js";
 import type { ChatConversation } from "../../chat/conversations.js";
 import { claimCode, confirmLink, issueCode } from "../../chat/link-codes.js";
@@ -47,7 +47,12 @@ export async function correctBelief(tx: Tx, _: ChatConversation, argument: strin
   if (!which?.trim() || !text?.trim() || text.length > MAX_RECORD_LENGTH) return ANSWERS.howToCorrect;
   const records = await recordsNamed(tx, which.trim());
   if (records.length !== 1) return ANSWERS.notOneRecord(records.map(({ id }) => `r${id}`));
-  return ANSWERS.corrected(`r${(await correct(tx, records[0] as MemoryRecord, text.trim())).id}`);
+  const { record, dropped } = await correct(tx, records[0] as MemoryRecord, { text: text.trim() });
+  return sentences(
+    ANSWERS.corrected(`r${record.id}`),
+    record.promoted ? ANSWERS.staysPublic : null,
+    dropped.length > 0 ? ANSWERS.detailsDropped : null,
+  );
 }
 
 export async function linkStep(

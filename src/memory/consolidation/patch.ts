@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { prefixOf } from "../../base/quoting.js";
-import { readInstant } from "../../base/read-time.js";
 import { CodedText, defineTexts, t } from "../../base/text.js";
 import { AXES } from "../axes.js";
 import {
@@ -8,7 +7,9 @@ import {
   EPISTEMICS,
   KINDS,
   MAX_RECORD_LENGTH,
+  MAX_TITLE_LENGTH,
   type NewRecord,
+  readBound,
   recordIdOf,
   type Source,
 } from "../records.js";
@@ -30,7 +31,7 @@ const entrySchema = z.object({
       .string()
       .trim()
       .min(1)
-      .transform((title) => prefixOf(title, 60)),
+      .transform((title) => prefixOf(title, MAX_TITLE_LENGTH)),
   ),
   kind: optional(z.enum(KINDS)),
   epistemic: optional(z.enum(EPISTEMICS)),
@@ -114,8 +115,8 @@ function checkEntry(
   const isAboutNobody = isOwn || document === "self" || document === "phrase";
   const subject = isAboutNobody ? null : entry.subject || (speakers.length === 1 ? (speakers[0] ?? null) : null);
 
-  const [validFrom, validTo] = [entry.validFrom, entry.validTo].map((time, end) =>
-    readInstant(time?.replace(/^\d{4}-\d\d-\d\d$/, end ? "$&T23:59:59" : "$&"), now, timezone),
+  const [validFrom, validTo] = (["validFrom", "validTo"] as const).map((end) =>
+    readBound(end, entry[end] ?? "", now, timezone),
   );
   const ending = entry.retired ? ({ state: "retired", endedAt: now } as const) : {};
   const record = { conversation, document, text, title, kind, epistemic, subject, validFrom, validTo, ...ending };

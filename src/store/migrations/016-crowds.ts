@@ -1,7 +1,23 @@
+import { sql } from "kysely";
 import type { Db } from "../store.js";
-import { addColumns } from "./schema.js";
+import { addColumns, createIndex } from "./schema.js";
 
-/** Which bubble a resend is a copy of. */
+/** Which bubble a resend is a copy of, and which records took the place of a promoted one. */
 export async function crowds(db: Db): Promise<void> {
   await addColumns(db, "bubbles", { copyOf: ["int?"] });
+
+  await addColumns(db, "records", { offered: ["int", 0] });
+  await createIndex(db, "recordsOffered", "records", ["state", "document", "id"], `"offered" = 1`);
+  // A version used to stay promoted after it had ended. One that is not authored was ended by consolidation.
+  await sql`
+    with recursive "heirs" ("id") as (
+      select "supersededBy" from "records" where "promoted" = 1 and "authored" = 0 and "supersededBy" is not null
+      union
+      select "supersededBy" from "records" join "heirs" using ("id") where "supersededBy" is not null
+    )
+    update "records" set "offered" = 1
+    where "id" in (select "id" from "heirs") and "state" = 'active' and "promoted" = 0
+      and "id" not in (select "record" from "memoryLog" where "action" = 'demoted')
+  `.execute(db);
+  await sql`update "records" set "promoted" = 0 where "promoted" = 1 and "state" <> 'active'`.execute(db);
 }

@@ -64,7 +64,7 @@ describe("the MCP server", () => {
     await build(world);
     for (let count = 0; count < 12; count++) await note(world, GROUP, null, "长".repeat(4000), 0);
     await note(world, GROUP, null, "\u0001".repeat(4000), 0, { title: "\u0001".repeat(4000) });
-    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r1"), "改了"));
+    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r1"), { text: "改了" }));
     await world.settle();
     const before = await world.dump();
     const { client, call, all, ids } = await serve(world);
@@ -86,7 +86,7 @@ describe("the MCP server", () => {
     await world.learn(world.private(20001, `${"啊".repeat(494)}13800138000`), "她的电话 13800138000");
     const as_of = new Date(world.clock.now()).toISOString();
     await world.pass(1000);
-    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r7"), "她换了电话"));
+    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r7"), { text: "她换了电话" }));
     const { call, ids } = await serve(world);
 
     const now = await call("evidence", { ref: "receipt7" });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { Vault } from "../../../adapters/vault/vault.js";
 import { forget } from "../../../src/forget/forget.js";
+import { dayOf } from "../../../src/memory/wording.js";
 import { scratchFolder } from "../../support/folder.js";
 import { startWorld } from "../../support/world.js";
 
@@ -66,6 +67,29 @@ describe("the operator's edits come back as authored changes", () => {
     expect(read("log.md")).toMatch(/r5 authored.*r2 retired/s);
   });
 
+  it.each([
+    ["a title", (text) => text.replace("**出差**", "**旅行**"), ["在北京", "旅行", "2031-02-03"]],
+    ["a date", (text) => text.replace("2031-02-03", "2032-02-03"), ["在北京", "出差", "2032-02-03"]],
+    ["the text above them", (text) => text.replace("- 在北京", "- 在南京"), ["在南京", "出差", "2031-02-03"]],
+    [
+      "the text, with their line gone",
+      (text) => text.replace(/- 在北京 (.*)\n.*/, "- 在南京 $1"),
+      ["在南京", null, null],
+    ],
+    ["a bullet typed above their line", (text) => text.replace("^r4\n", "^r4\n- 会弹琴\n"), ["会弹琴", null, null]],
+  ])("to title and dates: %s", async (_, edit, expected) => {
+    const { world, vault, path, read } = await mirrored();
+    await world.learn(world.private(1, "二"), { text: "在北京", title: "出差", validTo: "2031-02-03" });
+    await vault.syncAll();
+    writeFileSync(path(), edit(read()));
+    await vault.syncAll();
+    await vault.syncAll();
+    const added = (await world.rows("records")).slice(4);
+    expect(added.map(({ text, title, validTo }) => [text, title, validTo && dayOf(validTo, "Asia/Shanghai")])).toEqual([
+      expected,
+    ]);
+  });
+
   it("in a file that is added, renamed or deleted", async () => {
     const { world, vault, path, read, active } = await mirrored();
     writeFileSync(path("sections/我的笔记.md"), "# 笔记\n\n对花生过敏\n");
@@ -113,6 +137,7 @@ it.each([
   ["not UTF-8", () => Buffer.from([0xd6, 0xd0, 0xce, 0xc4])],
   ["front matter", (text) => text.replace("written:", "written: [")],
   ["merge conflict", (text) => `${text}<<<<<<< mine\n`],
+  ["its dates", (text) => text.replace(/> · r1 .*/, "$& · → 下周")],
   ["two entries", (text) => `${text}- 复制的 ^r1\n`],
 ])("names a broken file (%s), and leaves it and its records alone", async (why, spoil) => {
   const { world, vault, path, read, active } = await mirrored();

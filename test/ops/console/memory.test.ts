@@ -138,8 +138,22 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     await tab.getByRole("link", { name: "住在杭州" }).click();
     await tab.getByRole("button", { name: "Edit" }).click();
     await tab.getByLabel("Text").fill("搬去了南京");
+    await tab.getByLabel("Title", { exact: false }).last().fill("搬家");
+    await tab.getByLabel("True from").fill("2026-01-05");
     await tab.getByRole("button", { name: "Save" }).click();
-    await tab.getByRole("heading", { name: "It superseded" }).waitFor();
+    await tab.getByRole("heading", { name: "r4 · 搬家" }).waitFor();
     expect(await world.search("qq:private:1", "南京 杭州", { messages: false })).toEqual(["搬去了南京"]);
+    await tab.getByRole("button", { name: "Edit" }).click();
+    expect(await tab.getByLabel("True from").inputValue()).toBe("2026-01-05");
+  });
+
+  it("offers what took a promoted record's place, and takes no for an answer", async () => {
+    const { world, act, visit } = await remembering();
+    await act("memory/promote", { record: 1 });
+    await world.learn(world.private(1, "搬家了"), { text: "住在南京", supersedes: "r1" });
+    const tab = await visit("memory?tab=offers");
+    await tab.getByRole("listitem").filter({ hasText: "住在南京" }).getByRole("button", { name: "Decline" }).click();
+    await tab.getByText("住在南京").waitFor({ state: "detached" });
+    expect(await world.alerts()).toEqual([]);
   });
 });

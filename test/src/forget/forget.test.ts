@@ -267,7 +267,7 @@ describe("forgetting also reaches", () => {
 it("withdrawing chatter costs nobody else their reply, nor the operator a correction", async () => {
   const world = await startWorld({ ...QUIET, owners: [9] });
   const chatter = await world.group(500, 2, "哈哈");
-  await world.learn(world.group(500, 1, "住北京"), { text: "住北京", subject: "qq:1", validTo: "+9d" });
+  await world.learn(world.group(500, 1, "住北京"), { text: "住北京", subject: "qq:1" });
   await world.private(9, "/correct r1 住南京");
   const reply = later();
   world.model.next(reply);
@@ -276,5 +276,5 @@ it("withdrawing chatter costs nobody else their reply, nor the operator a correc
   reply.give(say("在"));
   await world.settle();
   expect([world.model.calls.length, world.qq.texts.at(-1)]).toEqual([1, "在"]);
-  expect(await world.rows("records")).toMatchObject([{ text: "住南京", validTo: expect.any(Number) }]);
+  expect(await world.rows("records")).toMatchObject([{ text: "住南京" }]);
 });

@@ -216,7 +216,7 @@ describe("a patch", () => {
   it("cannot undo the operator's word, and moves an axis only a step", async () => {
     const world = await startWorld();
     await world.learn(world.private(1, "住哪"), "住在北京");
-    await world.command(async (tx) => correct(tx, await knownRecord(tx, "r1"), "住在南京"));
+    await world.command(async (tx) => correct(tx, await knownRecord(tx, "r1"), { text: "住在南京" }));
     await world.private(1, "再说");
     world.model.remember = () => ({
       axes: { warmth: 1 },

@@ -37,7 +37,7 @@ describe("a build", () => {
     expect(await estimate(world)).toBe(0);
     await build(world);
     expect(world.model.consolidations).toHaveLength(4);
-    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r6"), "睡得好"));
+    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r6"), { text: "睡得好" }));
     await build(world);
     expect(world.model.consolidations.slice(4).map(({ prompt }) => /authored "睡得好"/.test(prompt))).toEqual([true]);
     expect(contents((await snapshotOf(world)).faces)).toEqual(["浇花2+浇花1", "遛狗2+遛狗1", "失眠2+睡得好"]);

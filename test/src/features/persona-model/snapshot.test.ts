@@ -15,7 +15,7 @@ describe("the snapshot", () => {
     const world = await seededWorld();
     await world.store.write((db) => db.updateTable("meta").set({ value: "fixed" }).where("key", "=", "id").execute());
     await world.learn(world.private(20001, "打给我"), "20001 的电话是 13800138000");
-    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r7"), "别打电话 ![图](x) <b>"));
+    await world.engine.run(async (tx) => correct(tx, await knownRecord(tx, "r7"), { text: "别打电话 ![图](x) <b>" }));
     await world.engine.run((tx) => link(tx, "qq:20001", "bilibili:880001"));
     for (const day of [3, 2]) await note(world, "self", null, `看云${day}`, day);
     world.model.remember = echo;

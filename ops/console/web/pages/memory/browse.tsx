@@ -8,7 +8,7 @@ import { Paged } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
 import { linkTo, type Place } from "../../place.js";
 import { ChosenPlace, PlacePicker, SearchBox, Tick } from "./finding.js";
-import { PromoteButton } from "./record.js";
+import { Promotion } from "./record.js";
 import { PlaceLink, RecordList } from "./record-list.js";
 import { DOCUMENTS } from "./words.js";
 
@@ -116,8 +116,8 @@ export function Offers(): JSX.Element {
     <Card>
       <p class="muted">
         {t(
-          "它对自己的认识，起初只留在得来的那个对话里。公开之后，它在所有对话里都会记得。",
-          "What the persona learns about itself stays in the conversation where it learned it. Promote an entry to make it part of who it is everywhere.",
+          "它对自己的认识，起初只留在得来的那个对话里。公开之后，它在所有对话里都会记得。整理改写了你公开过的记忆时，新的说法也在这里等你同意。",
+          "What the persona learns about itself stays in the conversation where it learned it. Promote an entry to make it part of who it is everywhere. When consolidation rewrites a record that you promoted, the new wording waits here too.",
         )}
       </p>
       <Paged
@@ -128,7 +128,7 @@ export function Offers(): JSX.Element {
           "Nothing is offered. What consolidation notes about the persona itself appears here.",
         )}
       >
-        {(records) => <RecordList records={records} aside={({ id }) => <PromoteButton id={id} />} />}
+        {(records) => <RecordList records={records} aside={(record) => <Promotion record={record} />} />}
       </Paged>
     </Card>
   );

@@ -11,12 +11,13 @@ import { DOCUMENTS, STATES, TENDED } from "./words.js";
 type Listed = RowOf<"memory/list">;
 
 export function RecordBadges({ record }: { record: MemoryRecord }): JSX.Element {
-  const { document, state, promoted, authored, tended } = record;
+  const { document, state, promoted, offered, authored, tended } = record;
   return (
     <>
       <Badge>{DOCUMENTS[document]}</Badge>
       {state !== "active" && <Badge tone="warn">{STATES[state]}</Badge>}
       {promoted === 1 && <Badge tone="good">{t("已公开", "Promoted")}</Badge>}
+      {offered === 1 && <Badge tone="warn">{t("旧版曾公开", "Was public")}</Badge>}
       {authored === 1 && state === "active" && <Badge tone="good">{t("你写的", "Your words")}</Badge>}
       {tended && <Badge>{TENDED[tended]}</Badge>}
     </>

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
+import { dateOf, localTime } from "../../../../../src/base/index.js";
 import type { MemoryRecord } from "../../../../../src/memory/index.js";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
@@ -7,7 +8,7 @@ import { ActionButton, ActionForm } from "../../parts/acting.js";
 import { Card, Empty, Field, Loaded, Notice } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
 import { Paged } from "../../parts/paged.js";
-import { Time } from "../../parts/time.js";
+import { Frame, Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 import { Tick } from "./finding.js";
 import { PlaceLink, RecordBadges, RecordLink } from "./record-list.js";
@@ -51,44 +52,91 @@ export function RecordView({ id }: { id: number }): JSX.Element {
   );
 }
 
-export function PromoteButton({ id }: { id: number }): JSX.Element {
+/** Promote or demote, and for what took a promoted record's place, a way to decline. */
+export function Promotion({ record: { id, promoted, offered } }: { record: MemoryRecord }): JSX.Element {
   const warning = t(
     "公开后，它可能在任何群、直播间或私聊里提起这件事。请确认里面没有别人的隐私。",
     "The persona may then bring this up in any group, live room or private chat. Check that it holds nobody's secret.",
   );
   return (
-    <ActionButton warning={warning} run={() => act("memory/promote", { record: id })}>
-      {t("公开", "Promote")}
-    </ActionButton>
+    <>
+      {!promoted && (
+        <ActionButton warning={warning} run={() => act("memory/promote", { record: id })}>
+          {t("公开", "Promote")}
+        </ActionButton>
+      )}
+      {Boolean(promoted || offered) && (
+        <ActionButton run={() => act("memory/demote", { record: id })}>
+          {promoted ? t("取消公开", "Demote") : t("不公开", "Decline")}
+        </ActionButton>
+      )}
+    </>
+  );
+}
+
+function Editor({ record, onClose }: { record: Shown; onClose(): void }): JSX.Element {
+  const { timezone, now } = useContext(Frame);
+  const { id, title, text, validFrom, validTo, promoted } = record;
+  const dayOf = (at: number | null): string => (at === null ? "" : dateOf(localTime(at, timezone)));
+  async function save({ text = "", ...details }: Record<string, string>): Promise<void> {
+    location.replace(linkTo("memory", await act("memory/edit", { record: id, text, ...details })));
+    onClose();
+  }
+  const cancel = (
+    <button type="button" onClick={onClose}>
+      {t("取消", "Cancel")}
+    </button>
+  );
+  return (
+    <ActionForm run={save} submit={t("保存", "Save")} aside={cancel}>
+      <Field
+        label={t("内容", "Text")}
+        hint={t(
+          "立即生效，整理也不会改回去。原来的说法留在历史里。",
+          "It takes effect at once, and consolidation will not undo it. The old wording stays in the history.",
+        )}
+      >
+        <textarea name="text" rows={5} required defaultValue={text} />
+      </Field>
+      <Field
+        label={t("标题", "Title")}
+        hint={t(
+          "标题和日期也会算作你的话。不再相符的，请修改或清空。",
+          "The title and dates count as your words too. Change or clear any that no longer fit.",
+        )}
+      >
+        <input name="title" defaultValue={title ?? ""} />
+      </Field>
+      <div class="row">
+        <Field label={t("开始于", "True from")}>
+          <input name="validFrom" type="date" defaultValue={dayOf(validFrom)} />
+        </Field>
+        <Field label={t("截止于", "True until")}>
+          <input name="validTo" type="date" defaultValue={dayOf(validTo)} />
+        </Field>
+      </div>
+      {validTo !== null && validTo < now && (
+        <Notice>
+          {t(
+            "截止日期已过，所以它不会被想起。如果仍然成立，请清空或推后。",
+            "Its last day has passed, so it is not recalled. If it still holds, clear that date or move it.",
+          )}
+        </Notice>
+      )}
+      {promoted === 1 && (
+        <Notice>{t("它是公开的，改写之后也是。", "It is public, and the new wording will be too.")}</Notice>
+      )}
+    </ActionForm>
   );
 }
 
 function Wording({ record }: { record: Shown }): JSX.Element {
   const [isEditing, setEditing] = useState(false);
-  const { id, title, text, state, promoted } = record;
-  async function save({ text = "" }: Record<string, string>): Promise<void> {
-    location.replace(linkTo("memory", await act("memory/edit", { record: id, text })));
-    setEditing(false);
-  }
-  const cancel = (
-    <button type="button" onClick={() => setEditing(false)}>
-      {t("取消", "Cancel")}
-    </button>
-  );
+  const { id, title, text, state } = record;
   return (
     <Card title={title ? <bdi>{`r${id} · ${title}`}</bdi> : `r${id}`} aside={<RecordBadges record={record} />}>
       {isEditing ? (
-        <ActionForm run={save} submit={t("保存", "Save")} aside={cancel}>
-          <Field
-            label={t("内容", "Text")}
-            hint={t(
-              "立即生效，整理也不会改回去。原来的说法留在历史里。",
-              "It takes effect at once, and consolidation will not undo it. The old wording stays in the history.",
-            )}
-          >
-            <textarea name="text" rows={5} required defaultValue={text} />
-          </Field>
-        </ActionForm>
+        <Editor record={record} onClose={() => setEditing(false)} />
       ) : (
         <p class="said memory-whole">{text}</p>
       )}
@@ -98,11 +146,7 @@ function Wording({ record }: { record: Shown }): JSX.Element {
           <button type="button" class="primary" onClick={() => setEditing(true)}>
             {t("修改", "Edit")}
           </button>
-          {promoted ? (
-            <ActionButton run={() => act("memory/demote", { record: id })}>{t("取消公开", "Demote")}</ActionButton>
-          ) : (
-            <PromoteButton id={id} />
-          )}
+          <Promotion record={record} />
         </div>
       )}
     </Card>
