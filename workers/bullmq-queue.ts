@@ -2,7 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Queue as BullQueue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import type { CodedText } from "../src/base/index.js";
-import type { Log, Queue, Serving } from "../src/ports/index.js";
+import { type Log, type Queue, RANKS, type Rank, type Serving } from "../src/ports/index.js";
 import { RedisWatch } from "./redis-health.js";
 
 export { checkRedis } from "./redis-health.js";
@@ -48,10 +48,11 @@ export class BullMqQueue implements Queue {
     this.#watch = new RedisWatch(this.#ringing, onOutage);
   }
 
-  ring(name: string, key: string): void {
+  /** A job cannot be moved up, so a ring with a better rank adds another, and the one that runs later finds nothing owed. */
+  ring(name: string, key: string, rank: Rank = RANKS.known): void {
     if (this.#ringing.status !== "ready") return;
     this.#queue(name)
-      .add(name, { key }, { deduplication: { id: key, keepLastIfActive: true } })
+      .add(name, { key }, { priority: rank, deduplication: { id: `${rank} ${key}`, keepLastIfActive: true } })
       .catch((error) => this.#note(error));
   }
 

@@ -1,4 +1,4 @@
-import type { Queue, Serving } from "../src/ports/index.js";
+import { type Queue, RANKS, type Rank, type Serving } from "../src/ports/index.js";
 
 interface Server {
   concurrency: number;
@@ -7,13 +7,21 @@ interface Server {
 
 /** One named queue. */
 class Line {
-  readonly #waiting = new Set<string>();
+  /** For each rank. A key is in only one. */
+  readonly #waiting = Object.values(RANKS).map(() => new Set<string>());
   readonly #running = new Map<string, Promise<void>>();
-  readonly #rungWhileRunning = new Set<string>();
+  readonly #rungWhileRunning = new Map<string, Rank>();
   #server: Server | undefined;
 
-  ring(key: string): void {
-    (this.#running.has(key) ? this.#rungWhileRunning : this.#waiting).add(key);
+  ring(key: string, rank: Rank): void {
+    if (this.#running.has(key)) {
+      if (rank < (this.#rungWhileRunning.get(key) ?? Infinity)) this.#rungWhileRunning.set(key, rank);
+      return;
+    }
+    const place = this.#waiting.findIndex((keys) => keys.has(key));
+    if (place >= 0 && place <= rank) return;
+    this.#waiting[place]?.delete(key);
+    this.#waiting[rank]?.add(key);
     this.#advance();
   }
 
@@ -30,18 +38,21 @@ class Line {
 
   #advance(): void {
     const server = this.#server;
-    for (const key of this.#waiting) {
-      if (!server || this.#running.size >= server.concurrency) return;
-      this.#waiting.delete(key);
-      const done = Promise.resolve(key)
-        .then(server.run)
-        .then(() => {
-          this.#running.delete(key);
-          if (this.#rungWhileRunning.delete(key)) this.#waiting.add(key);
-          this.#advance();
-        });
-      this.#running.set(key, done);
-    }
+    for (const keys of this.#waiting)
+      for (const key of keys) {
+        if (!server || this.#running.size >= server.concurrency) return;
+        keys.delete(key);
+        const done = Promise.resolve(key)
+          .then(server.run)
+          .then(() => {
+            const rank = this.#rungWhileRunning.get(key);
+            this.#running.delete(key);
+            this.#rungWhileRunning.delete(key);
+            if (rank === undefined) this.#advance();
+            else this.ring(key, rank);
+          });
+        this.#running.set(key, done);
+      }
   }
 }
 
@@ -49,8 +60,8 @@ class Line {
 export class LocalQueue implements Queue {
   readonly #lines = new Map<string, Line>();
 
-  ring(name: string, key: string): void {
-    this.#line(name).ring(key);
+  ring(name: string, key: string, rank: Rank = RANKS.known): void {
+    this.#line(name).ring(key, rank);
   }
 
   serve(name: string, concurrency: number, run: (key: string) => Promise<void>): Serving {

@@ -11,7 +11,7 @@ import { MAX_PRIVATE } from "./private-messages.js";
 import { CHECKING, NOT_REFRESHED, RISK_NOT_ACCEPTED, STOPPED } from "./problems.js";
 import { REASONS } from "./reasons.js";
 import { Reporter } from "./reporter.js";
-import { Restraint } from "./restraint.js";
+import { Restraint, SPACING_MS } from "./restraint.js";
 import { Session } from "./session.js";
 import type { Context } from "./surface.js";
 
@@ -22,6 +22,7 @@ export function createConnector(options: BilibiliOptions, ports: ConnectorPorts)
   return {
     id: options.id,
     maxTextLength: MAX_PRIVATE,
+    spacingMs: options.origin ? undefined : SPACING_MS,
     start,
     stop,
     takeSlot: (chat) => run()?.restraint.takeSlot(chat) ?? null,

@@ -6,7 +6,12 @@ import { PAUSED } from "./problems.js";
 import type { Reporter } from "./reporter.js";
 import type { Context } from "./surface.js";
 
-const SPACING_MS = { private: 5 * SECOND, group: 0, comments: 30 * SECOND, live: 5 * SECOND };
+export const SPACING_MS: Record<Chat["kind"], number> = {
+  private: 5 * SECOND,
+  group: 0,
+  comments: 30 * SECOND,
+  live: 5 * SECOND,
+};
 /** How often a bubble asks again while its pause waits for the operator. */
 const ASK_AGAIN_MS = 10 * SECOND;
 /** The surfaces that can be paused while the account stays online. */

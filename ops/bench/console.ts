@@ -77,6 +77,7 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
       each.map(({ at, ...row }) => ({
         ...sent,
         ...blank,
+        rank: 1 as const,
         ...row,
         createdAt: at,
         readyAt: at,

@@ -34,6 +34,8 @@ export interface ConnectorRow {
   maxTextLength: number;
   /** JSON: what it can send besides text. */
   takes: string;
+  /** JSON: the least time between two sends, for each kind of chat that its platform paces. */
+  spacingMs: string;
   /** It has `seekProof`. */
   seeksProof: Flag;
   nextSendAt: number;
@@ -108,8 +110,13 @@ const UNCONNECTED = { state: "connecting", problem: null, fix: null } as const;
 
 /** Takes the right to run a connector, unless a live process has it. */
 export async function takeConnector(tx: Tx, connector: Connector, until: number): Promise<boolean> {
-  const { id, maxTextLength, takes: kinds = [] } = connector;
-  const abilities = { maxTextLength, takes: JSON.stringify(kinds), seeksProof: connector.seekProof ? 1 : 0 } as const;
+  const { id, maxTextLength, takes: kinds = [], spacingMs = {} } = connector;
+  const abilities = {
+    maxTextLength,
+    takes: JSON.stringify(kinds),
+    spacingMs: JSON.stringify(spacingMs),
+    seeksProof: connector.seekProof ? 1 : 0,
+  } as const;
   const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, ...abilities };
   const row = await tx.db
     .insertInto("connectors")

@@ -1,5 +1,6 @@
 import type { SpeakerId } from "../base/segment.js";
 import type { Chat, ChatLimits } from "../ports/connector.js";
+import type { Rank } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import { onlyRow, statement } from "../store/statement.js";
 import type { Flag, Session, WorkKind } from "../store/store.js";
@@ -154,6 +155,12 @@ export async function updateConversation(
 }
 
 /** Has one of the conversation's jobs look at it by `at`. */
-export function requestJob(tx: Tx, kind: WorkKind, conversation: Conversation, at: number = tx.now): Promise<void> {
-  return requestWork(tx, { kind, key: conversation.id, lane: conversation.connector }, at);
+export function requestJob(
+  tx: Tx,
+  kind: WorkKind,
+  conversation: Conversation,
+  at: number = tx.now,
+  rank?: Rank,
+): Promise<void> {
+  return requestWork(tx, { kind, key: conversation.id, lane: conversation.connector, rank }, at);
 }

@@ -39,6 +39,10 @@ export interface Message {
   withheld: Flag;
   /** It has been made pending again because its answer expired. */
   reopened: Flag;
+  /** It is the first of its speaker's that the persona answered. */
+  firstAnswered: Flag;
+  /** It was addressed to the persona, and is owed no answer only because it arrived too long after it was sent. */
+  late: Flag;
   /** The turn that settled it. */
   turn: number | null;
   /** The bubble that it is the receipt of. */
@@ -53,19 +57,20 @@ export interface Message {
   maxBubbles: number | null;
 }
 
-export type NewMessage = Omit<Message, "id" | "readTo" | "withheld" | "reopened" | "turn" | keyof ReplyWindow> &
-  Partial<ReplyWindow>;
+const FRESH = { readTo: 0, withheld: 0, reopened: 0, firstAnswered: 0, late: 0 } as const;
+
+export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | keyof ReplyWindow> & Partial<ReplyWindow>;
 
 export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
 }
 
 export const insertMessage = insertion((db, message: NewMessage) =>
-  db.insertInto("messages").values({ ...message, readTo: 0, withheld: 0, reopened: 0 }),
+  db.insertInto("messages").values({ ...message, ...FRESH }),
 );
 
 export const insertMessages = batchInsert<NewMessage>((db, messages) =>
-  db.insertInto("messages").values(messages.map((message) => ({ ...message, readTo: 0, withheld: 0, reopened: 0 }))),
+  db.insertInto("messages").values(messages.map((message) => ({ ...message, ...FRESH }))),
 );
 
 const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>

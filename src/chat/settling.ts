@@ -1,7 +1,9 @@
 import { SECOND } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Conversation, findConversation, requestJob, updateConversation } from "./conversations.js";
+import { rankOf } from "./ranks.js";
 
 /** When a turn may start: after a quiet spell, or at the ceiling if people never pause. */
 export function settledAt({ burstStartedAt, quietAt }: Conversation, { turn }: Settings): number {
@@ -13,6 +15,7 @@ export function settledAt({ burstStartedAt, quietAt }: Conversation, { turn }: S
 export async function extendBurst(
   tx: Tx,
   conversation: Conversation,
+  speaker: SpeakerId,
   changes: Partial<Conversation> = {},
   quietMs: number = tx.settings.turn.settleMs,
 ): Promise<void> {
@@ -21,7 +24,7 @@ export async function extendBurst(
     burstStartedAt: conversation.burstStartedAt ?? tx.now,
     quietAt: tx.now + quietMs,
   });
-  await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings));
+  await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings), await rankOf(tx, [speaker]));
 }
 
 /** About as long as a platform shows someone as typing. */

@@ -23,6 +23,7 @@ import { Scheduler } from "../store/scheduler.js";
 import type { Store, WorkKind } from "../store/store.js";
 import { type Change, type JournalEntry, Transactions } from "../store/transaction.js";
 import { dropLeases, NO_CONNECTOR } from "../store/work.js";
+import { crowdJob } from "../turn/crowd.js";
 import { decideJob } from "../turn/decide.js";
 import { askAgain } from "../turn/retry.js";
 import { adoptSettings } from "./environment.js";
@@ -63,6 +64,7 @@ const DRAIN_SENDS_MS = 2 * SECOND;
 
 const JOBS: readonly JobKind[] = [
   { kind: "consolidate", create: consolidateJob },
+  { kind: "crowd", create: ({ transactions }) => crowdJob(transactions) },
   { kind: "alert", create: alertJob },
   { kind: "index", create: ({ transactions }) => indexJob(transactions) },
   { kind: "embed", create: ({ transactions, model }) => embedJob(transactions, () => model.embedder?.()) },

@@ -21,6 +21,7 @@ import type { Incoming } from "../ports/connector.js";
 import { requestAlerts } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
 import { obey } from "./commands.js";
+import { noteLate } from "./late.js";
 import { type Triage, triage } from "./triage.js";
 import { noteChatter } from "./unasked.js";
 
@@ -45,7 +46,13 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
-  const { state, addressed, command, isFresh } = await triage(tx, conversation, life, message, quoted?.own === 1);
+  const { state, addressed, command, isFresh, isLate } = await triage(
+    tx,
+    conversation,
+    life,
+    message,
+    quoted?.own === 1,
+  );
   const isTalk = state === "pending" || state === "context";
   const quote: Segment[] =
     !quoted && message.quotedText ? [{ kind: "media", media: "quote", label: message.quotedText }] : [];
@@ -76,6 +83,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   if (state === "command" && command) await obey(tx, conversation, command, message, isFresh);
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (state === "context" && isFresh) await overhear(tx, conversation, message);
+  else if (isLate) await noteLate(tx, conversation, id);
   if (isTalk && isFresh)
     await emit(tx, "heard", { conversation, message, id, shift: quote.length, isPending: state === "pending" });
   // An owner's new window may be the first way to reach them with an alert.
@@ -119,7 +127,13 @@ async function owe(tx: Tx, conversation: Conversation, id: number, message: Inco
   }
   await unhold(tx, conversation, speakers);
   // Gifts come in bursts, so they wait as long as a burst may.
-  await extendBurst(tx, conversation, heard, isGift(message.segments) ? tx.settings.turn.maxSettleMs : undefined);
+  await extendBurst(
+    tx,
+    conversation,
+    message.speaker.id,
+    heard,
+    isGift(message.segments) ? tx.settings.turn.maxSettleMs : undefined,
+  );
 }
 
 async function overhear(tx: Tx, conversation: ChatConversation, message: Incoming): Promise<void> {
@@ -129,6 +143,6 @@ async function overhear(tx: Tx, conversation: ChatConversation, message: Incomin
   const isAwaited =
     conversation.burstStartedAt !== null || scheduleOf(conversation).wait?.recheckOn.includes("new_message");
   if (isAwaited && (await hasPending(tx, { conversation: conversation.id, speaker })))
-    await extendBurst(tx, conversation);
+    await extendBurst(tx, conversation, speaker);
   else await noteChatter(tx, conversation, speaker);
 }

@@ -20,6 +20,8 @@ export interface Triage {
   command: Order | null;
   /** Someone else said it, lately enough for it to be acted on. */
   isFresh: boolean;
+  /** It would be pending but for its age. */
+  isLate: boolean;
 }
 
 export async function triage(
@@ -43,6 +45,8 @@ export async function triage(
     addressed: command ? "command" : addressed,
     command,
     isFresh,
+    isLate:
+      state === "context" && addressed !== null && isLate(tx, connector, message) && !predatesRestore(life, message),
   });
 
   if (await takeEarlyWithdrawal(tx, conversation.id, message)) return as("recalled");
@@ -88,6 +92,17 @@ async function whyAddressed(
 /** The store that was replaced may have answered it. A live one gets slack, as the platform's clock may be behind. */
 function predatesRestore({ restoredAt }: Life, { sentAt, fromHistory }: Incoming): boolean {
   return sentAt + (fromHistory ? 0 : MINUTE) <= restoredAt;
+}
+
+/** History from before the first connection was never the persona's to answer, and so is not late. */
+function isLate(
+  { now, settings }: Tx,
+  connector: ConnectorRow | undefined,
+  { sentAt, fromHistory }: Incoming,
+): boolean {
+  return (
+    now - sentAt > settings.turn.maxAgeHours * HOUR && (!fromHistory || sentAt >= (connector?.firstConnectedAt ?? 0))
+  );
 }
 
 function isWorthAnswering(

@@ -3,6 +3,7 @@ import { SECOND } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
 import type { BubbleState } from "../ports/connector.js";
+import type { Rank } from "../ports/queue.js";
 import { clearAlert, requestAlerts } from "../store/alerts.js";
 import { insertion, statement } from "../store/statement.js";
 import type { Flag, Session } from "../store/store.js";
@@ -53,6 +54,8 @@ export interface Bubble {
   turn: number | null;
   /** The unknown bubble whose words the operator had it say again. */
   copyOf: number | null;
+  /** That of whom it is for. The account sends lower ranks first. */
+  rank: Rank;
   /** Its place in its reply, from 0. */
   part: number;
   /** For a sticker, its name. Empty once it has been forgotten. */

@@ -5,6 +5,8 @@ import { withAnswered } from "../chat/addressing.js";
 import { findConnector } from "../chat/connectors.js";
 import { type Conversation, limitsOf, requestJob, updateConversation } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
+import { rankOf } from "../chat/ranks.js";
+import { RANKS } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Answered, type Bubble, findBubble, insertBubble, moveBubble } from "./bubbles.js";
@@ -68,6 +70,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     if (part >= (opening?.room ?? Infinity)) return TEXTS.noMoreReplies;
     return part >= maxBubbles ? TEXTS.tooLong : undefined;
   };
+  const answered = reply.answers.map(({ speaker }) => speaker);
+  const rank = reply.copyOf === undefined ? await rankOf(tx, [conversation.speaker, ...answered]) : RANKS.owner;
   const ids: number[] = [];
   let readyAt = reply.begunAt;
   for (const [part, { text, quotes, mentions, sticker, voice, emotion, gesture }] of parts.entries()) {
@@ -79,6 +83,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       callerId: reply.callerId ?? null,
       turn: reply.turn,
       copyOf: reply.copyOf ?? null,
+      rank,
       part,
       text,
       sticker: sticker ?? null,
@@ -100,12 +105,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     if (unsayable) await moveBubble(tx, unsayable, "cancelled", why);
     ids.push(id);
   }
-  await noteAnswered(
-    tx,
-    conversation,
-    reply.answers.map(({ speaker }) => speaker),
-  );
-  await requestJob(tx, "outbox", conversation);
+  await noteAnswered(tx, conversation, answered);
+  await requestJob(tx, "outbox", conversation, now, rank);
   return ids;
 }
 

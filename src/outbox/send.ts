@@ -1,14 +1,18 @@
+import { sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
 import { defineTexts, t } from "../base/text.js";
 import { type ConnectorRow, findConnector, isOnline, updateConnector } from "../chat/connectors.js";
 import { type ChatConversation, type Conversation, getChat, hears, updateConversation } from "../chat/conversations.js";
 import { getLife } from "../chat/life.js";
+import { makeKnown } from "../chat/ranks.js";
 import type { Chat, Connector, Outgoing } from "../ports/connector.js";
+import type { Rank } from "../ports/queue.js";
 import type { Voices } from "../ports/speech.js";
 import type { Job } from "../store/scheduler.js";
+import { statement } from "../store/statement.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, type Next } from "../store/work.js";
-import { answersOf, type Bubble, moveBubble, openBubbles } from "./bubbles.js";
+import { answersOf, type Bubble, moveBubble, openBubbles, pendingBubbles } from "./bubbles.js";
 import { cancelRest, expireReply } from "./cancel.js";
 import { freshMs, noteAnswered } from "./enqueue.js";
 import { keepSpeech, prepareMedia, type ToRecord } from "./media.js";
@@ -71,11 +75,43 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
   if (!prepared) return { at: tx.now };
   if ("utterance" in prepared) return prepared;
 
+  const isPaced = tx.settings.pacing || ports.connector.takeSlot !== undefined;
+  if (isPaced && (await givesWay(tx, conversation, bubble))) return { at: tx.now };
   const slotAt = ports.connector.takeSlot?.(chat) ?? null;
   if (slotAt !== null) return { at: Math.min(Math.ceil(slotAt), bubble.deadline) };
 
   await submit(tx, conversation, bubble, ports);
   return { outgoing: { ...(await outgoingOf(tx, chat, bubble)), ...prepared } };
+}
+
+const dueBefore = statement((db, args: { lane: string; key: string; now: number; rank: Rank; id: number }) =>
+  db
+    .selectFrom("work")
+    .innerJoin("bubbles", "bubbles.conversation", "work.key")
+    .select(["work.kind", "key", "lane", "work.rank"])
+    .where("dueAt", "<=", args.now)
+    .where("work.kind", "=", "outbox")
+    .where("lane", "=", args.lane)
+    .where("key", "!=", args.key)
+    .where("holder", "is", null)
+    .where("open", "=", sql.lit(1))
+    .where("state", "=", "pending")
+    .where((eb) =>
+      eb.or([eb("bubbles.rank", "<", args.rank), eb("bubbles.rank", "=", args.rank).and("id", "<", args.id)]),
+    )
+    .limit(sql.lit(1)),
+);
+
+/**
+ * The account's next send goes to the best rank, and within that to the oldest. Only a conversation that is due now is
+ * given way to, and its job will either send or fall due later, so one that is held up holds up no other.
+ */
+async function givesWay(tx: Tx, { id: key, connector: lane }: Conversation, bubble: Bubble): Promise<boolean> {
+  // A conversation's bubbles go in order, so the first stands for the best of them.
+  const [{ rank, id } = bubble] = (await pendingBubbles(tx, key)).sort((a, b) => a.rank - b.rank);
+  const [other] = await dueBefore(tx, { lane, key, now: tx.now, rank, id });
+  if (other) tx.ring(other, tx.now);
+  return other !== undefined;
 }
 
 /** From this commit on, the bubble counts as attempted, whether or not the process lives to send it. */
@@ -92,6 +128,7 @@ async function submit(tx: Tx, conversation: Conversation, bubble: Bubble, { rand
   }
   const mentions: SpeakerId[] = JSON.parse(bubble.mentions);
   await noteAnswered(tx, conversation, [...answersOf(bubble).map(({ speaker }) => speaker), ...mentions]);
+  if (bubble.part === 0) for (const answered of answersOf(bubble)) await makeKnown(tx, answered);
   if (bubble.kind === "proactive" && bubble.part === 0 && bubble.tries === 1)
     await updateConversation(tx, conversation, { unanswered: conversation.unanswered + 1 });
 }

@@ -164,6 +164,8 @@ export interface Connector {
   readonly maxTextLength: number;
   /** What it can send besides text. */
   readonly takes?: readonly ("voice" | "sticker")[];
+  /** The time that `takeSlot` keeps between two sends to each kind of chat, so that turns are not taken faster. */
+  readonly spacingMs?: Partial<Record<Chat["kind"], number>>;
   /** Resolves without waiting for the platform, or for a port that is taken. May be called again after `stop`. */
   start(events: ConnectorEvents): Promise<void>;
   /** Makes one attempt, never retries and never rejects. A timeout or a `stop` resolves it as unknown. */

@@ -5,7 +5,7 @@ export { type Graph, type GraphEdge, type GraphNode, MAX_NODES, MAX_SOURCES, rea
 export { historyOf, listPlaces, listRecords, listSources, OFFERED, type Reach, reachOf, saidIn } from "./memory.js";
 export type { NamedSegment, ToldBubble, ToldMessage, Unsettled } from "./message-view.js";
 export { bubblesBefore, countByState } from "./outbox.js";
-export { countOwed, failedTurnsAfter, listGaps, pendingConversations } from "./owed.js";
+export { countOwed, failedTurnsAfter, lateConversations, listGaps, pendingConversations } from "./owed.js";
 export { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime, placeNameOf } from "./people.js";
 export { type ChatState, recentChat } from "./recent-chat.js";
 export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";

@@ -13,7 +13,7 @@ export type NamedSegment = Segment & { name?: string };
 
 /** Why no turn has settled a message. A reason to wait, `settling`, `deciding` and `failed` hold one that is still pending. */
 export type Unsettled =
-  WaitReason | "settling" | "deciding" | "failed" | "not_addressed" | "window_closed" | "not_owed";
+  WaitReason | "settling" | "deciding" | "failed" | "not_addressed" | "late" | "window_closed" | "not_owed";
 
 /** A message, as the operator reads it. */
 export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "name" | "state" | "addressed"> {
@@ -41,8 +41,9 @@ interface Circumstances {
 }
 
 function whyUnsettled(message: Message, { turn, waitingFor }: Circumstances): Unsettled | null {
-  const { id, own, state, addressed, closesAt } = message;
+  const { id, own, state, addressed, closesAt, late } = message;
   if (own || (state !== "pending" && state !== "context")) return null;
+  if (late) return "late";
   if (state === "context") return !addressed ? "not_addressed" : closesAt === null ? "not_owed" : "window_closed";
   const isInTurn = turn !== undefined && id <= turn.through;
   if (isInTurn && turn.state === "failed") return "failed";

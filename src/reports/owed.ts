@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { DAY } from "../base/clock.js";
 import { readFault, type WithFault } from "../base/text.js";
 import type { GapRow } from "../chat/connectors.js";
 import type { Turn } from "../chat/turns.js";
@@ -82,6 +83,35 @@ export async function failedTurnsAfter(
     .limit(limit)
     .execute();
   return rows.map(readFault);
+}
+
+export interface LateConversation {
+  conversation: string;
+  messages: number;
+  /** When the last of them was sent. */
+  sentAt: number;
+}
+
+/** Conversations in which, this last week, messages came too late to be answered. Newest first. */
+export function lateConversations(
+  { db }: Session,
+  now: number,
+  offset: number,
+  limit: number,
+): Promise<(LateConversation & Titled)[]> {
+  return db
+    .selectFrom("messages")
+    .innerJoin("conversations", "conversations.id", "messages.conversation")
+    .select(({ fn }) => ["conversation", "title", fn.countAll<number>().as("messages"), fn.max("sentAt").as("sentAt")])
+    .where("late", "=", sql.lit(1))
+    .where("storedAt", ">", now - 7 * DAY)
+    .where("state", "=", "context")
+    .groupBy(["conversation", "title"])
+    .orderBy(({ fn }) => fn.max("sentAt"), "desc")
+    .orderBy("conversation")
+    .limit(limit)
+    .offset(offset)
+    .execute();
 }
 
 /** Newest first. */

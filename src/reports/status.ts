@@ -14,6 +14,7 @@ import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { countWaiting, type WaitReason } from "../store/work.js";
 import { countByState } from "./outbox.js";
+import { type LateConversation, lateConversations } from "./owed.js";
 
 export interface ConnectorSummary
   extends WithFault<Pick<ConnectorRow, "id" | "account" | "problem" | "fix" | "badInputs">> {
@@ -41,6 +42,8 @@ export interface Status extends Omit<Present, "spent">, FeatureStatus {
   waiting: Partial<Record<WaitReason, number>>;
   alerts: Alert[];
   gaps: GapRow[];
+  /** The latest 20 conversations whose messages came too late to be answered. */
+  late: LateConversation[];
 }
 
 export async function readPresent(session: Session, now: number, settings: Settings): Promise<Present> {
@@ -79,6 +82,7 @@ export async function readStatus(session: Pick<Tx, "db" | "now" | "settings" | "
     waiting: await countWaiting(session),
     alerts: (await activeAlerts(session, now)).map(({ cause, problem, fix }) => ({ cause, problem, fix })),
     gaps: await latestGaps(session),
+    late: (await lateConversations(session, now, 0, 20)).map(({ title: _, ...row }) => row),
   };
 }
 

@@ -69,11 +69,11 @@ export class Scheduler {
     const delay = at - clock.now();
     if (this.#stopped || delay > HORIZON_MS || !this.#connectorIds.includes(work.lane)) return;
     if (delay <= 0) {
-      queue.ring(this.#queueOf(work), work.key);
+      queue.ring(this.#queueOf(work), work.key, work.rank);
       return;
     }
     if (this.#ports.isManual) return;
-    const id = `${work.kind} ${work.key}`;
+    const id = `${work.kind} ${work.key} ${work.rank}`;
     const armed = this.#timers.get(id);
     if (armed && armed.at <= at) return;
     if (armed) clock.clearTimeout(armed.timer);

@@ -1,5 +1,6 @@
 import type { DatabaseConnection, Driver, Generated, Kysely } from "kysely";
 import { UserError } from "../base/text.js";
+import type { Rank } from "../ports/queue.js";
 
 export type Db = Kysely<Tables>;
 
@@ -38,6 +39,7 @@ export interface Tables {
 /** Every kind of work. A feature adds its own with `declare module`. */
 export interface WorkKinds {
   decide: true;
+  crowd: true;
   consolidate: true;
   outbox: true;
   proof: true;
@@ -54,6 +56,8 @@ export interface Work {
   kind: WorkKind;
   key: string;
   lane: string;
+  /** Its place in the queue. By default that of someone known. */
+  rank?: Rank;
 }
 
 export interface IndexedDocument {

@@ -1,4 +1,5 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
+import { RANKS, type Rank } from "../ports/queue.js";
 import { conditional, onlyRow, statement } from "./statement.js";
 import type { Session, Work, WorkKind } from "./store.js";
 import type { Tx } from "./transaction.js";
@@ -14,9 +15,22 @@ export const NO_CONNECTOR = "";
 
 /** What keeps work from running, other than time. */
 export type WaitReason =
-  "offline" | "silenced" | "model" | "cap" | "retry" | "sleep" | "attention" | "quiet" | "plan" | "host" | "error";
+  | "offline"
+  | "silenced"
+  | "model"
+  | "cap"
+  | "retry"
+  | "sleep"
+  | "attention"
+  | "quiet"
+  | "plan"
+  | "crowd"
+  | "host"
+  | "error";
 
 export interface WorkRow extends Work {
+  /** The best that it has been asked for with since it was last done. */
+  rank: Rank;
   /** Null while nothing is owed, or only `release` can end the wait. */
   dueAt: number | null;
   waitingFor: WaitReason | null;
@@ -31,6 +45,7 @@ const BOUNDS: readonly WaitReason[] = ["cap", "attention", "quiet"];
 export interface Next {
   at: number | null;
   waitingFor?: WaitReason;
+  rank?: Rank;
 }
 
 /** The soonest of several. It names the first reason among them that `reconsider` lifts, or else any. */
@@ -46,16 +61,27 @@ export function earliest(nexts: readonly Next[]): Next {
 /** Short, so that a dead process's work moves on quickly. A live one renews it every second. */
 export const LEASE_MS = 3500;
 
-const bringForward = conditional((db, { kind, key, lane: connectorId, at }: Work & { at: number }) =>
+const RUNG = ["kind", "key", "lane", "rank"] as const;
+
+/** The lesser of what a column holds, if anything, and what was to be inserted. */
+function least<Value>(column: "dueAt" | "rank"): RawBuilder<Value> {
+  const [held, given] = [sql.ref(`work.${column}`), sql.ref(`excluded.${column}`)];
+  return sql`case when ${held} < ${given} then ${held} else ${given} end`;
+}
+
+const bringForward = statement((db, { at, ...work }: Required<Work> & { at: number }) =>
   db
     .insertInto("work")
-    .values({ kind, key, lane: connectorId, dueAt: at, leaseUntil: 0 })
+    .values({ ...work, dueAt: at, leaseUntil: 0 })
     .onConflict((conflict) =>
       conflict
         .columns(["kind", "key"])
-        .doUpdateSet({ dueAt: at })
-        .where((eb) => eb.or([eb("work.dueAt", "is", null), eb("work.dueAt", ">", at)])),
-    ),
+        .doUpdateSet({ dueAt: least<number>("dueAt"), rank: least<Rank>("rank") })
+        .where((eb) =>
+          eb.or([eb("work.dueAt", "is", null), eb("work.dueAt", ">", at), eb("work.rank", ">", work.rank)]),
+        ),
+    )
+    .returning([...RUNG, "dueAt"]),
 );
 
 /**
@@ -63,7 +89,19 @@ const bringForward = conditional((db, { kind, key, lane: connectorId, at }: Work
  * request can cost a needless look, but is never lost.
  */
 export async function requestWork(tx: Tx, work: Work, at: number): Promise<void> {
-  if (await bringForward(tx, { ...work, at })) tx.ring(work, at);
+  const { kind, key, lane, rank = RANKS.known } = work;
+  for (const { dueAt, ...row } of await bringForward(tx, { kind, key, lane, rank, at })) tx.ring(row, dueAt ?? at);
+}
+
+/** Ends one row's wait. */
+export async function releaseOne(tx: Tx, work: Work): Promise<void> {
+  const { kind, key } = work;
+  await tx.db
+    .updateTable("work")
+    .set({ dueAt: tx.now, waitingFor: null })
+    .where((eb) => eb.and({ kind, key }))
+    .execute();
+  tx.ring(work, tx.now);
 }
 
 /** Makes work that waits for a reason due now, for one connector or for all. */
@@ -73,9 +111,9 @@ export async function releaseWork(tx: Tx, reason: WaitReason, connectorId?: stri
     .set({ dueAt: tx.now, waitingFor: null })
     .where("waitingFor", "=", reason)
     .$if(connectorId !== undefined, (query) => query.where("lane", "=", connectorId as string))
-    .returning(["kind", "key", "lane"])
+    .returning(RUNG)
     .execute();
-  for (const work of rows) tx.ring(work, tx.now);
+  for (const work of rows.sort((a, b) => a.rank - b.rank)) tx.ring(work, tx.now);
 }
 
 export async function reconsider(tx: Tx): Promise<void> {
@@ -86,8 +124,9 @@ export async function reconsider(tx: Tx): Promise<void> {
 export async function releaseInSlots(tx: Tx, reason: WaitReason, slotAt: (slot: number) => number): Promise<number> {
   const rows = await tx.db
     .selectFrom("work")
-    .select(["kind", "key", "lane"])
+    .select(RUNG)
     .where("waitingFor", "=", reason)
+    .orderBy("rank")
     .orderBy("key", "desc")
     .execute();
   await tx.db.updateTable("work").set({ waitingFor: null }).where("waitingFor", "=", reason).execute();
@@ -102,7 +141,7 @@ export async function revokeLease(tx: Tx, kind: WorkKind, key: string): Promise<
     .set({ holder: null, leaseUntil: 0, dueAt: tx.now, waitingFor: null })
     .where("kind", "=", kind)
     .where("key", "=", key)
-    .returning(["kind", "key", "lane"])
+    .returning(RUNG)
     .execute();
   tx.abort(kind, key);
   for (const work of rows) tx.ring(work, tx.now);
@@ -131,7 +170,7 @@ const changeHeld = conditional(
 );
 
 const byKey = statement((db, { kind, key }: Pick<Work, "kind" | "key">) =>
-  db.selectFrom("work").select(["kind", "key", "lane"]).where("kind", "=", kind).where("key", "=", key),
+  db.selectFrom("work").select(RUNG).where("kind", "=", kind).where("key", "=", key),
 );
 
 /** Extends the lease. False if it has passed to someone else, in which case the job must commit nothing. */
@@ -142,7 +181,8 @@ export function renewLease(tx: Tx, kind: WorkKind, key: string): Promise<boolean
 /** Gives up the lease, and says when the work is next due. Does nothing without the lease. */
 export async function finishWork(tx: Tx, kind: WorkKind, key: string, next: Next): Promise<void> {
   const changes = { holder: null, leaseUntil: 0, dueAt: next.at, waitingFor: next.waitingFor ?? null };
-  const wasHeld = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes });
+  const rank = next.at === null && !next.waitingFor ? RANKS.stranger : next.rank;
+  const wasHeld = await changeHeld(tx, { kind, key, mine: tx.holder, ...changes, ...(rank !== undefined && { rank }) });
   if (wasHeld && next.at !== null) tx.ring(onlyRow(await byKey(tx, { kind, key })), next.at);
 }
 
@@ -156,16 +196,18 @@ export const SWEPT_AT_ONCE = 1000;
 const dueFor = statement((db, { lane: connectorId, now, by }: { lane: string; now: number; by: number }) =>
   db
     .selectFrom("work")
-    .select(["kind", "key", "lane", "dueAt"])
+    .select([...RUNG, "dueAt"])
     .where("dueAt", "<=", by)
     .where("lane", "=", connectorId)
     .where("leaseUntil", "<=", now)
+    .orderBy((eb) => eb("dueAt", ">", now))
+    .orderBy("rank")
     .orderBy("dueAt")
     .limit(sql.lit(SWEPT_AT_ONCE))
     .$narrowType<{ dueAt: number }>(),
 );
 
-/** The oldest work that is due by `by` and has no live lease. */
+/** The work that is due by `by` and has no live lease: first what is due now, by rank and then by age. */
 export function dueWork(
   session: Session,
   connectorId: string,

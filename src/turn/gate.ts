@@ -14,6 +14,7 @@ import type { Endpoint, Model } from "../ports/model.js";
 import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
 import type { Next } from "../store/work.js";
+import { waitInLine } from "./crowd.js";
 import { chatInput, type TurnInput } from "./input.js";
 import { failTurn } from "./retry.js";
 import { selfInput } from "./self-input.js";
@@ -86,6 +87,8 @@ export async function admit(tx: Tx, conversation: Conversation, model: Model): P
     const silencedUntil = Math.max(conversation.silencedUntil, scheduleOf(conversation).unsent?.until ?? 0);
     if (silencedUntil > now) return { at: silencedUntil, waitingFor: "silenced" };
     if (settledAt(conversation, settings) > now) return { at: settledAt(conversation, settings) };
+    const inLine = await waitInLine(tx, conversation, input);
+    if (inLine) return inLine;
     for (const { holdTurn } of turn ? [] : tx.features) {
       const until = holdTurn ? await holdTurn(tx, conversation, input) : null;
       if (until !== null) return { at: until };

@@ -1,5 +1,6 @@
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { RANKS } from "../../src/ports/queue.js";
 import { BullMqQueue, checkRedis } from "../../workers/bullmq-queue.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { freePort } from "../simulators/napcat.js";
@@ -56,6 +57,20 @@ describe.each([
     });
     await until(() => served.flat().length === 9);
     expect(served).toEqual(["", "consolidate", "outbox-qq"].map((name) => keys.map((key) => key + name)));
+  });
+
+  it("runs the best rank first, also for a key that was waiting or running with a worse one", async (context) => {
+    const queue = await open(context);
+    const { started, gate } = held(queue, "decide", 1);
+    queue.ring("decide", "running", RANKS.stranger);
+    await until(() => started.length === 1);
+    for (const key of ["first", "second", "raised"]) queue.ring("decide", key, RANKS.stranger);
+    queue.ring("decide", "known", RANKS.known);
+    for (const key of ["raised", "running"]) queue.ring("decide", key, RANKS.owner);
+    await roundTrip(queue, "second-probe");
+    gate.give();
+    await until(() => started.includes("second"));
+    expect(started.slice(1, 6)).toEqual(["raised", "running", "known", "first", "second"]);
   });
 
   it("merges rings of a waiting key, and runs a running key once more, after", async (context) => {

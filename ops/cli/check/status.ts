@@ -53,6 +53,7 @@ const WAITING_FOR: Record<WaitReason, Text> = {
   attention: t("它留意到", "its attention"),
   quiet: t("获准主动发消息", "leave to write first"),
   plan: t("它自己定的时间", "the time that it chose"),
+  crowd: t("账号发完排在前面的回复", "the account to send the replies ahead of them"),
   host: t("宿主程序的决定", "a host's decision"),
   error: t("出错后的重试，错误见日志", "another try after an error, which is in the log"),
 };
@@ -154,6 +155,14 @@ function describe(status: BridgeStatus, config: Config): Text[] {
       t(
         `${conversation}，${stamp(from, config)} 到 ${stamp(to, config)}`,
         `${conversation}, ${stamp(from, config)} to ${stamp(to, config)}`,
+      ),
+    ]);
+  for (const { conversation, messages: count, sentAt } of status.late)
+    rows.push([
+      t("太迟", "Too late"),
+      t(
+        `${conversation}，${count} 条消息收到时已太旧，没有回复；最后一条发于 ${stamp(sentAt, config)}`,
+        `${conversation}, ${count} messages too old to answer, the last sent ${stamp(sentAt, config)}`,
       ),
     ]);
   return rows.map(([label, text]) => both`${column(label, 9)} ${text}`);

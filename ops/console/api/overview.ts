@@ -10,6 +10,7 @@ import {
   type Histogram,
   lastDays,
   lastHours,
+  lateConversations,
   listGaps,
   type Present,
   pendingConversations,
@@ -79,6 +80,9 @@ export const overviewApi = {
   ),
   "overview/failed": read(paged, async ({ home }, { cursor }) =>
     pageOf(await failedTurnsAfter(home.store, cursor, PAGE_SIZE + 1), ({ id }) => id),
+  ),
+  "overview/late": read(paged, async ({ home, clock }, { cursor }) =>
+    pageOf(await lateConversations(home.store, clock.now(), cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
   ),
   "overview/gaps": read(paged, async ({ home }, { cursor }) =>
     pageOf(await listGaps(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),

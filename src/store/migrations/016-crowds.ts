@@ -2,9 +2,23 @@ import { sql } from "kysely";
 import type { Db } from "../store.js";
 import { addColumns, createIndex } from "./schema.js";
 
-/** Which bubble a resend is a copy of, and which records took the place of a promoted one. */
+/** Who is served first, which bubble a resend is a copy of, and which records took the place of a promoted one. */
 export async function crowds(db: Db): Promise<void> {
-  await addColumns(db, "bubbles", { copyOf: ["int?"] });
+  await addColumns(db, "bubbles", { copyOf: ["int?"], rank: ["int", 1] });
+  await addColumns(db, "work", { rank: ["int", 1] });
+  await createIndex(db, "workInLine", "work", ["key"], `"waitingFor" = 'crowd'`);
+  await addColumns(db, "connectors", { spacingMs: ["text", "{}"] });
+
+  await addColumns(db, "messages", { firstAnswered: ["int", 0], late: ["int", 0] });
+  await sql`
+    update "messages" set "firstAnswered" = 1 where "id" in (
+      select min("id") from "messages"
+      where "state" = 'settled' and "turn" in (select "turn" from "bubbles" where "state" = 'delivered')
+      group by "speaker"
+    )
+  `.execute(db);
+  await createIndex(db, "messagesFirstAnswered", "messages", ["speaker"], `"firstAnswered" = 1`);
+  await createIndex(db, "messagesLate", "messages", ["storedAt"], `"late" = 1`);
 
   await addColumns(db, "records", { offered: ["int", 0] });
   await createIndex(db, "recordsOffered", "records", ["state", "document", "id"], `"offered" = 1`);

@@ -48,7 +48,7 @@ describe("age", () => {
   it("makes context of what predates the first connection", async () => {
     const world = await startWorld();
     await world.private(1, "很久以前", { sentAt: world.clock.now() - MINUTE, fromHistory: true });
-    expect(world.model.calls).toEqual([]);
+    expect([world.model.calls, await world.alerts()]).toEqual([[], []]);
     await world.private(1, "现在");
     expect(world.model.last.prompt).toMatch(/\nm1 .*很久以前/);
   });
@@ -60,6 +60,12 @@ describe("age", () => {
     const ago = (hours) => ({ sentAt: world.clock.now() - hours * HOUR, fromHistory: true });
     expect(await world.private(1, "太早", ago(3))).toMatchObject({ status: "context" });
     expect(await world.private(2, "刚好", ago(1))).toMatchObject({ status: "pending" });
+    await world.group(500, 3, "不是对它说的", ago(3));
+    await world.private(4, "首次连接之前", ago(6));
+    expect(await world.status()).toMatchObject({
+      late: [{ conversation: "qq:private:1", messages: 1 }],
+      alerts: [{ cause: "late:qq" }],
+    });
   });
 });
 

@@ -8,7 +8,7 @@ import { Frame } from "../parts/time.js";
 import { linkTo, type Place } from "../place.js";
 import { Budget } from "./overview/budget.js";
 import { Charts } from "./overview/charts.js";
-import { Alerts, FailedTurns, Gaps, Pending } from "./overview/owed.js";
+import { Alerts, FailedTurns, Gaps, Late, Pending } from "./overview/owed.js";
 import { Connectors, Life, Tiles } from "./overview/present.js";
 import { Receipts } from "./overview/receipts.js";
 
@@ -33,6 +33,7 @@ export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
             <Budget {...now} />
           </div>
           {now.failedTurns > 0 && <FailedTurns />}
+          <Late />
           <Charts query={query} caps={now.caps} />
           <Pending connectors={now.connectors} />
           <div class="columns">

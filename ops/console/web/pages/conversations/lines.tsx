@@ -46,7 +46,12 @@ export function Words({ message: { state, segments, quoted } }: { message: ToldM
 export function MessageLine({ conversation, message }: { conversation: string; message: ToldMessage }): JSX.Element {
   const { id, at, speaker, name, state, isOwn, isWithheld, addressed, unsettled, turn } = message;
   const [isOpen, setOpen] = useState(false);
-  const why = state === "pending" ? null : unsettled ? UNSETTLED[unsettled] : addressed && ADDRESSED[addressed];
+  const why =
+    state === "pending" || unsettled === "late"
+      ? null
+      : unsettled
+        ? UNSETTLED[unsettled]
+        : addressed && ADDRESSED[addressed];
   return (
     <li class={isOwn ? "talk-line talk-own" : "talk-line"}>
       <small class="row">
@@ -68,6 +73,11 @@ export function MessageLine({ conversation, message }: { conversation: string; m
       {state === "pending" && unsettled && (
         <small>
           <Badge tone={unsettled === "failed" ? "bad" : "warn"}>{t("待处理", "Pending")}</Badge> {UNSETTLED[unsettled]}
+        </small>
+      )}
+      {unsettled === "late" && (
+        <small>
+          <Badge tone="warn">{t("没有回", "Not answered")}</Badge> {UNSETTLED.late}
         </small>
       )}
       {state === "command" && isOwn && (

@@ -59,16 +59,21 @@ export const UNSETTLED: Record<Unsettled, string> = {
   attention: t("它暂时只留意别处", "The persona is attending only to others for now"),
   quiet: t("现在不是开口的时候", "The persona may not speak up just now"),
   plan: t("它决定等一会再回", "The persona chose to wait"),
+  crowd: t(
+    "找它的人太多，账号发不过来，正在排队",
+    "More people are writing than the account can answer, so it waits in line",
+  ),
   host: t("宿主程序正在处理", "A host program is dealing with it"),
   error: t("处理时出了错，稍后再试；日志里有原因", "Its job broke and will be tried again. The log says why"),
   not_addressed: t("不是对它说的，只作为上下文", "Not addressed to the persona, so it is only context"),
+  late: t("收到时已经超过 turn.maxAgeHours", "It was older than turn.maxAgeHours when it arrived"),
   window_closed: t(
     "没有回：平台的回复时限已过，或已经一并谢过",
     "Not answered: the platform's time to reply had passed, or one thanks covered it",
   ),
   not_owed: t(
-    "没有回：收到时已经太旧、对方被屏蔽或像机器人，或者数据恢复过",
-    "Not answered: it came too late, its speaker was blocked or acted as a bot, or the store was restored",
+    "没有回：早于首次连接、对方被屏蔽或像机器人，或者数据恢复过",
+    "Not answered: it predates the first connection, its speaker was blocked or acted as a bot, or the store was restored",
   ),
 };
 

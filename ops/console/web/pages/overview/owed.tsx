@@ -101,6 +101,31 @@ export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
   );
 }
 
+export function Late(): JSX.Element | null {
+  if (!useRead("overview/late", {}).data?.rows.length) return null;
+  return (
+    <Card title={t("来得太迟，没有回复", "Too late to answer")}>
+      <Paged name="overview/late" input={{}} empty="">
+        {(rows) => (
+          <ul class="list overview-long">
+            {rows.map(({ conversation, title, messages, sentAt }) => (
+              <li key={conversation}>
+                <div class="row between">
+                  <ConversationLink id={conversation} title={title} />
+                  <small>
+                    {t(`${messages} 条 · 最后一条发于 `, `${messages}, the last sent `)}
+                    <Time at={sentAt} />
+                  </small>
+                </div>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}
+
 export function Gaps(): JSX.Element {
   const empty = t(
     "没有已知的缺口。离线期间补不回来的消息会记在这里。",

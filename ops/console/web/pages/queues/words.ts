@@ -11,6 +11,7 @@ export const WAITING_FOR: Record<WaitReason, string> = {
   attention: t("等它留意这里", "for its attention"),
   quiet: t("等允许主动发言", "for leave to write first"),
   plan: t("等它自己选的时间", "for the time that it chose"),
+  crowd: t("等账号发完排在前面的回复", "for the account to send the replies ahead of it"),
   host: t("等宿主程序决定", "for a host's decision"),
   error: t("出错后等重试，详见日志", "for another try after an error; see the log"),
 };
