@@ -1,10 +1,26 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodedText, Text } from "../../src/base/index.js";
-import { getConversation, SELF } from "../../src/chat/index.js";
-import { applyEdits, contentsOf, getMirror, listMirrors, markMirrored } from "../../src/memory/index.js";
-import type { Transactions, Tx } from "../../src/store/index.js";
-import { clearAlert, raiseAlert } from "../../src/store/index.js";
+import { findConversation, SELF } from "../../src/chat/index.js";
+import {
+  applyEdits,
+  contentsOf,
+  dropLostMirrors,
+  listMirrors,
+  markMirrored,
+  mirroredFiles,
+} from "../../src/memory/index.js";
+import { clearAlert, raiseAlert, type Transactions, type Tx } from "../../src/store/index.js";
 import { editableIn, editsIn, type Reading, readFolder } from "./edits.js";
 import { folderOf, GENERATED, isGenerated, renderFolder } from "./layout.js";
 import { entriesOf, hasOwnLines, renderList, revisionOf } from "./markdown.js";
@@ -60,6 +76,7 @@ export class Vault {
         else if (hasOwnLines(list)) replace(join(folder, file), renderList(list, []));
         else rmSync(join(folder, file));
       }
+      removeIfEmpty(folder);
       return kept.map((file) => `vault/${name}/${file}`);
     });
   }
@@ -97,13 +114,10 @@ export class Vault {
 async function takeEdits(tx: Tx, conversation: string, folder: string): Promise<Reading> {
   const reading = readFolder(folder);
   // A folder that has gone altogether was moved, or not yet made. That is no wish to forget everything.
-  if (!existsSync(folder)) return reading;
-  const written = JSON.parse((await getMirror(tx, conversation)).files);
-  await applyEdits(
-    tx,
-    conversation,
-    editsIn(reading, written, conversation, (await getConversation(tx, conversation)).speaker),
-  );
+  const chat = await findConversation(tx, conversation);
+  if (!existsSync(folder) || !chat) return reading;
+  const written = await mirroredFiles(tx, conversation);
+  await applyEdits(tx, conversation, editsIn(reading, written, conversation, chat.speaker));
   return reading;
 }
 
@@ -111,7 +125,7 @@ async function takeEdits(tx: Tx, conversation: string, folder: string): Promise<
 async function write(tx: Tx, conversation: string, folder: string, { files: read, broken }: Reading): Promise<void> {
   const lists = new Map([...read].map(([file, { list }]) => [file, list]));
   const rendered = renderFolder(conversation, await contentsOf(tx, conversation), lists, tx.settings.persona.timezone);
-  const written: Record<string, number[]> = JSON.parse((await getMirror(tx, conversation)).files);
+  const written: Record<string, number[]> = await mirroredFiles(tx, conversation);
   for (const file of new Set([...rendered.keys(), ...read.keys(), ...GENERATED])) {
     if (broken.has(file)) continue;
     const path = join(folder, file);
@@ -129,6 +143,13 @@ async function write(tx: Tx, conversation: string, folder: string, { files: read
   for (const file of Object.keys(written))
     if (!rendered.has(file) && !existsSync(join(folder, file))) delete written[file];
   await markMirrored(tx, conversation, written);
+  removeIfEmpty(folder);
+  await dropLostMirrors(tx, conversation);
+}
+
+/** Its name is a person's number. */
+function removeIfEmpty(folder: string): void {
+  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
 function replace(path: string, text: string): void {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { systemClock as clock, DAY } from "../../src/base/index.js";
-import { NOTHING_SHOWN } from "../../src/chat/index.js";
+import { NOTHING_SHOWN, storeShown } from "../../src/chat/index.js";
 import { catchUpIndex } from "../../src/memory/index.js";
 import { saveStats } from "../../src/reports/index.js";
 import type { Tx } from "../../src/store/index.js";
@@ -50,7 +50,7 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
     at: Math.round(now - 30 * DAY * (1 - (from + n) / REPLIES)),
   }));
   const decided = { kind: "visitor", state: "decided", through: 0, rounds: 0, attempts: "{}", cues: "[]" } as const;
-  const shown = JSON.stringify(NOTHING_SHOWN);
+  const shown = storeShown(NOTHING_SHOWN);
   const answered = { purpose: "control", model: "m", outcome: "answered", usage: "{}", tokens: 1500 } as const;
   const sent = {
     kind: "reply",
@@ -65,7 +65,7 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
   const blank = { mentions: "[]", answers: "[]", trail: "[]" };
   await db
     .insertInto("turns")
-    .values(each.map(({ conversation, at }) => ({ ...decided, conversation, shown, startedAt: at })))
+    .values(each.map(({ conversation, at }) => ({ ...decided, conversation, ...shown, startedAt: at })))
     .execute();
   await db
     .insertInto("calls")

@@ -8,21 +8,30 @@ import type { JournalEntry } from "../../src/store/index.js";
 const FILE = "journal.jsonl";
 
 /** Each entry begins a new line, so that one which a crash cut short cannot spoil the next. */
-export function journalIn(folder: string): (entry: JournalEntry) => void {
-  return (entry) => appendFileSync(join(folder, FILE), `\n${JSON.stringify(entry)}`, { mode: 0o600, flush: true });
+export function journalIn(folder: string): (entries: readonly unknown[]) => void {
+  return (entries) => {
+    const lines = entries.map((entry) => `\n${JSON.stringify(entry)}`);
+    appendFileSync(join(folder, FILE), lines.join(""), { mode: 0o600, flush: true });
+  };
 }
 
 const forgettable = z.union([
   z.object({ person: z.string() }),
   z.object({ record: z.int(), createdAt: z.int(), conversation: z.string(), sources: z.array(z.string()) }),
-  z.object({ conversation: z.string(), message: z.string(), sentAt: z.int() }),
+  z.object({
+    conversation: z.string(),
+    message: z.string(),
+    sentAt: z.int().optional(),
+    sequence: z.string().optional(),
+  }),
+  z.object({ conversation: z.string(), words: z.string(), createdAt: z.int() }),
   // Strict, so that a damaged entry of another kind is never taken for a whole conversation.
   z.strictObject({ conversation: z.string() }),
 ]);
 
 const at = z.int();
 const entrySchema = z.union([
-  z.object({ at, forget: forgettable }),
+  z.object({ at, forget: forgettable, heardAt: at.optional() }),
   z.object({ at, muted: z.boolean() }),
   z.object({ at, optedOut: z.boolean(), connector: z.string(), peer: z.string() }),
   z.object({ at, unlinked: z.string() }),

@@ -5,6 +5,11 @@ import { conversationId, SELF, type Signal, signalAll, signalWait } from "../../
 import { type Forgotten, forget } from "../../src/forget/index.js";
 import { accept } from "../../src/inbox/index.js";
 import { wakeExplicitly } from "../../src/life/index.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
+import type { Signal } from "../../src/chat/index.js";
+import { SELF } from "../../src/chat/index.js";
+import { type Forgotten, forgetWholly } from "../../src/forget/index.js";
 import { type Found, openRuns, searchIn } from "../../src/memory/index.js";
 import { setMuted } from "../../src/outbox/index.js";
 import type { Change } from "../../src/store/index.js";
@@ -182,7 +187,7 @@ export class PersonaRuntime {
   /** Forgets a person, a conversation, a message or a record, and all that was derived from it. */
   async forget(input: z.input<typeof inputs.forgetSchema>): Promise<Forgotten> {
     const target = check(inputs.forgetSchema, input);
-    return this.#run((tx) => forget(tx, target));
+    return forgetWholly({ run: (change) => this.#run(change) }, target, sleep);
   }
 
   /** The persona's state, and the newest records that a conversation may be shown. It changes nothing. */

@@ -2,6 +2,7 @@ import type { SpeakerId } from "../base/segment.js";
 import type { Flag } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { type Conversation, SELF } from "./conversations.js";
+import { hiddenPlaces } from "./erasures.js";
 import { privateChatsOf, speakersOf } from "./people.js";
 
 /** Who is listening in one conversation, and so what may be shown there. It is worked out afresh at each read. */
@@ -13,12 +14,17 @@ export interface Audience {
   /** Whether records that the operator has promoted count. */
   seesPromoted: boolean;
   isOpen: boolean;
+  /** Conversations that are being erased. Nothing of theirs may be shown, whatever else allows it. */
+  hidden?: readonly string[];
 }
 
 export async function audienceOf(tx: Tx, { id, speaker }: Pick<Conversation, "id" | "speaker">): Promise<Audience> {
   const speakers = speaker ? await speakersOf(tx, speaker) : [];
-  const conversations = [...new Set([id, ...(await privateChatsOf(tx, speakers))])];
-  return { conversations, speakers, seesPromoted: true, isOpen: tx.settings.memory.privacy === "open" };
+  const hidden = await hiddenPlaces(tx);
+  const conversations = [...new Set([id, ...(await privateChatsOf(tx, speakers))])].filter(
+    (it) => !hidden.includes(it),
+  );
+  return { conversations, hidden, speakers, seesPromoted: true, isOpen: tx.settings.memory.privacy === "open" };
 }
 
 /** What is written in a conversation is stored under it, so a writer is shown nothing from any other. */
@@ -34,6 +40,7 @@ export function maySee(
   audience: Audience,
   { conversation, subject, promoted }: { conversation: string; subject?: SpeakerId | null; promoted?: Flag },
 ): boolean {
+  if (audience.hidden?.includes(conversation)) return false;
   if (audience.isOpen || audience.conversations.includes(conversation) || (promoted && audience.seesPromoted))
     return true;
   const isPlace = conversation !== SELF && conversation.split(":")[1] !== "private";

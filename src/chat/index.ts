@@ -47,6 +47,7 @@ export {
   NOTHING_SHOWN,
   type Shown,
   shownOf,
+  storeShown,
   type Turn,
   triggersOf,
   updateTurn,

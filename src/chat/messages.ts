@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Segment, SpeakerId } from "../base/segment.js";
 import type { ReplyWindow } from "../ports/connector.js";
 import { batchInsert, conditional, insertion, statement } from "../store/statement.js";
-import type { Flag, Session } from "../store/store.js";
+import { type Flag, messageKey, type Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Addressed } from "./addressing.js";
 
@@ -181,4 +181,18 @@ export async function countMessages({ db }: Session): Promise<{ accepted: number
   const accepted = await messages.where("own", "=", 0).executeTakeFirstOrThrow();
   const pending = await messages.where("state", "=", PENDING).executeTakeFirstOrThrow();
   return { accepted: accepted.count, pending: pending.count };
+}
+
+/** Takes the words out of the store and its index. The rows stay, so that a replay is still a duplicate. */
+export async function blankMessages(tx: Tx, ids: readonly number[]): Promise<void> {
+  const blank = {
+    state: "recalled",
+    segments: "[]",
+    name: "",
+    fingerprint: "",
+    trace: null,
+    digest: "skipped",
+  } as const;
+  for (const id of ids) await updateMessage(tx, id, blank);
+  await tx.index.remove(tx.db, ids.map(messageKey));
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type ExpressionBuilder, sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
+import { addToJournal } from "../store/journal.js";
 import { containsWords, statement } from "../store/statement.js";
 import type { Session, Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -72,7 +73,7 @@ export async function unlink(tx: Tx, speaker: SpeakerId, by: number = tx.now): P
     .deleteFrom("linkCodes")
     .where((eb) => eb.or([eb("conversation", "in", chats), eb("claimedIn", "in", chats)]))
     .execute();
-  if (wasLinked && by === tx.now) tx.journal({ unlinked: speaker, at: by });
+  if (wasLinked && by === tx.now) await addToJournal(tx, [{ unlinked: speaker, at: by }]);
   return wasLinked;
 }
 

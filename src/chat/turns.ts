@@ -34,13 +34,16 @@ export interface Turn {
   through: number;
   /** JSON: `Attempts`. */
   attempts: string;
-  /** JSON: the `Cue`s that it has taken. */
+  /** JSON: the `Trigger`s that it has taken. */
   cues: string;
   /** How many of its answers have asked for tools, and as JSON the rest of what they said. */
   rounds: number;
   carried: string | null;
   /** JSON: `Shown`, for its last call. */
   shown: string | null;
+  /** The highest ids in `shown`, which tell forgetting where to begin. */
+  newestMessage: number;
+  newestRecord: number;
   /** JSON: the validated `Decision`. Before the turn has ended, it is one that still lacks its words. */
   decision: string | null;
   /** Why its last call failed. */
@@ -54,10 +57,14 @@ export interface Shown {
   /** `rest` is where the unshown part of a long message begins. */
   page: { message: number; speaker: SpeakerId; at: number; from: number; rest: number | null }[];
   history: number[];
+  /** Those that the page and the history quote. */
+  quoted?: number[];
   undelivered: { id: number; state: BubbleState }[];
   /** From the snapshot: records, and messages from before the history. */
   records?: number[];
   recalled?: number[];
+  /** Earlier turns whose own words it repeated, such as the reason for a feeling. */
+  turns?: number[];
   /** The usage trail: the records that recall brought up, as against those that are always shown. */
   used?: number[];
   offersTools?: boolean;
@@ -69,6 +76,24 @@ export const NOTHING_SHOWN: Shown = { at: 0, page: [], history: [], undelivered:
 
 export function shownOf({ shown }: Pick<Turn, "shown">): Shown {
   return shown ? JSON.parse(shown) : NOTHING_SHOWN;
+}
+
+export function shownMessages({ page, history, quoted = [], recalled = [] }: Shown): number[] {
+  return [...page.map(({ message }) => message), ...history, ...quoted, ...recalled];
+}
+
+export function shownRecords({ records = [], used = [] }: Shown): number[] {
+  return [...records, ...used];
+}
+
+type StoredShown = Pick<Turn, "shown" | "newestMessage" | "newestRecord">;
+
+export function storeShown(shown: Shown | undefined): StoredShown {
+  return {
+    shown: shown ? JSON.stringify(shown) : null,
+    newestMessage: Math.max(0, ...shownMessages(shown ?? NOTHING_SHOWN)),
+    newestRecord: Math.max(0, ...shownRecords(shown ?? NOTHING_SHOWN)),
+  };
 }
 
 export function triggersOf({ cues }: Turn): Trigger[] {
@@ -85,7 +110,8 @@ export async function currentTurn(session: Session, { turn }: Conversation): Pro
   return turn === null ? undefined : onlyRow(await byId(session, { id: turn }));
 }
 
-type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues" | "shown">;
+type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues"> &
+  StoredShown;
 
 const insert = insertion((db, turn: NewTurn) => db.insertInto("turns").values({ ...turn, rounds: 0 }));
 

@@ -3,6 +3,7 @@ import { type Clock, SECOND } from "../base/clock.js";
 import type { Text } from "../base/text.js";
 import { clearAlertsOfOthers, dropConnectors } from "../chat/connectors.js";
 import { FEATURES } from "../features/index.js";
+import { eraseJob } from "../forget/erase.js";
 import { emit, type Feature, type JobKind, type Ports } from "../hooks/feature.js";
 import type { Tool } from "../hooks/tool.js";
 import { eventsFor } from "../inbox/connector-events.js";
@@ -21,7 +22,7 @@ import type { Queue, Serving } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import { Scheduler } from "../store/scheduler.js";
 import type { Store, WorkKind } from "../store/store.js";
-import { type Change, type JournalEntry, Transactions } from "../store/transaction.js";
+import { type Change, Transactions } from "../store/transaction.js";
 import { dropLeases, NO_CONNECTOR } from "../store/work.js";
 import { crowdJob } from "../turn/crowd.js";
 import { decideJob } from "../turn/decide.js";
@@ -53,7 +54,7 @@ export interface EngineOptions extends Partial<Omit<Ports, "transactions">> {
   concurrency?: number;
   /** Besides the built-in ones. */
   features?: readonly Feature[];
-  journal?(entry: JournalEntry): void;
+  journal?(entries: readonly unknown[]): void;
 }
 
 const UNSET_MODEL: Model = { route: () => [], complete: () => Promise.reject(new Error("No model is set")) };
@@ -66,6 +67,7 @@ const JOBS: readonly JobKind[] = [
   { kind: "consolidate", create: consolidateJob },
   { kind: "crowd", create: ({ transactions }) => crowdJob(transactions) },
   { kind: "alert", create: alertJob },
+  { kind: "erase", create: ({ transactions }) => eraseJob(transactions) },
   { kind: "index", create: ({ transactions }) => indexJob(transactions) },
   { kind: "embed", create: ({ transactions, model }) => embedJob(transactions, () => model.embedder?.()) },
   { kind: "chores", create: ({ transactions, store }) => maintenanceJob(transactions, store) },

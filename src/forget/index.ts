@@ -1,1 +1,2 @@
-export { adoptRestored, type Forgotten, forget, type Target } from "./forget.js";
+export { type Forgotten, forgetWholly, type Target } from "./forget.js";
+export { adoptRestored } from "./restore.js";

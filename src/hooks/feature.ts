@@ -98,8 +98,8 @@ export interface Command {
   liftsGuard?: boolean;
   /** Whether it is obeyed even when it comes too late, or too often, to be answered. */
   stillCounts?(conversation: ChatConversation, isWithinLimit: boolean): boolean;
-  /** Returns the answer. */
-  run(tx: Tx, conversation: ChatConversation, argument: string): Promise<Text>;
+  /** Returns the answer, or null if it sees to that itself. Without `isAnswered`, none goes out. */
+  run(tx: Tx, conversation: ChatConversation, argument: string, isAnswered: boolean): Promise<Text | null>;
 }
 
 /** A key of the model's answer. */

@@ -22,22 +22,18 @@ export type TableRules = { [Table in keyof Tables]?: TableRule<Table> };
 
 export const IMPERSONAL = { forget: "impersonal", restore: "kept" } as const;
 
-/** What one act of forgetting has taken. */
+/** What one batch of a forgetting has taken. Most of it is empty in any one batch. */
 export interface Erased {
-  /** It covers what was stored up to this time, which is in the past when a restore does it again. */
-  readonly at: number;
-  /** When the oldest of it was stored. */
-  readonly since: number;
-  readonly people: ReadonlySet<SpeakerId>;
-  /** Those that go whole. */
-  readonly conversations: ReadonlySet<string>;
-  readonly messages: ReadonlyMap<number, Pick<Message, "conversation" | "storedAt" | "own">>;
-  readonly records: ReadonlyMap<number, { conversation: string }>;
-  /** The turns whose decisions have gone so far, each with its conversation. */
+  /** These come first, before anything newer than the forgetting is stored. The conversations go whole. */
+  readonly people: readonly SpeakerId[];
+  readonly conversations: readonly string[];
+  /** The turns that were shown any of it, each with its conversation. They lose all that they kept for themselves. */
   readonly turns: ReadonlyMap<number, string>;
-  /** The conversations in which any of it may have been shown. */
-  readonly places: ReadonlySet<string>;
+  /** Those of them that answered it. */
+  readonly answers: ReadonlySet<number>;
+  readonly records: ReadonlyMap<number, { conversation: string }>;
+  readonly messages: ReadonlyMap<number, Pick<Message, "conversation" | "storedAt" | "own">>;
+  /** These come last: forgotten people's private chats, whose ids must not be kept. */
+  readonly removed: readonly string[];
   includes(messages: readonly number[], records: readonly number[]): boolean;
-  /** Whether a turn answered or recalled any of it, and so may have repeated it. If so, its decision goes too. */
-  taints(turn: number): Promise<boolean>;
 }

@@ -4,10 +4,11 @@ import type { Trigger } from "../chat/schedule.js";
 import type { Turn } from "../chat/turns.js";
 import type { Tx } from "../store/transaction.js";
 
-/** The messages and records that a result repeats, so that forgetting can find it. */
+/** The messages, records and turns whose words a result repeats, so that forgetting can find it. */
 export interface ToolShown {
   messages?: number[];
   records?: number[];
+  turns?: number[];
 }
 
 export interface ToolResult extends ToolShown {

@@ -1,4 +1,5 @@
-import type { SelectQueryBuilder } from "kysely";
+import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
+import { estimateTokens } from "../base/quoting.js";
 import type { Language } from "../base/text.js";
 import type { Audience } from "../chat/audience.js";
 import { takes } from "../chat/connectors.js";
@@ -9,11 +10,12 @@ import type { Settings } from "../ports/settings.js";
 import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
-/** One line of a prompt, with the records and old messages that it repeats, so that forgetting can find it. */
+/** One line of a prompt, with the records, old messages and turns whose words it repeats, so that forgetting can find it. */
 export interface Item {
   line: string;
   records?: number[];
   messages?: number[];
+  turns?: number[];
 }
 
 /** Lines that a feature adds to prompts. The core fits them to its budget, and records what they showed. */
@@ -25,6 +27,14 @@ export interface Section {
   slot: "ability" | "task" | "self" | "subject";
   /** People's words in a line must have passed through `quote`. */
   read(view: View, subject: string): Promise<Item[]>;
+}
+
+export interface Query<Row> {
+  /** Columns that must equal these values. */
+  where?: Partial<Row>;
+  /** Nulls come last. */
+  orderBy?: { [Column in keyof Row]?: "asc" | "desc" };
+  limit: number;
 }
 
 /** All that a prompt section can read. It has no way to another audience's rows. */
@@ -47,12 +57,20 @@ export class View {
     this.language = tx.settings.persona.language;
   }
 
-  /** The rows of a feature's table that this audience may be shown. */
-  from<Table extends keyof Tables>(table: Table): SelectQueryBuilder<Tables, Table, object> {
+  /** The rows of a feature's table that this audience may be shown. The query is data, so it reaches no other table. */
+  async rows<Table extends keyof Tables, Column extends keyof Tables[Table] & string>(
+    table: Table,
+    columns: readonly Column[],
+    { where = {}, orderBy = {}, limit }: Query<Selectable<Tables[Table]>>,
+  ): Promise<Pick<Selectable<Tables[Table]>, Column & keyof Selectable<Tables[Table]>>[]> {
     const shownTo = this.#tx.features.find(({ tables }) => tables?.[table])?.tables?.[table]?.shownTo;
     if (!shownTo) throw new Error(`The table ${table} does not say to whom its rows may be shown`);
-    const rows = this.#tx.db.selectFrom(table) as unknown as SelectQueryBuilder<Tables, Table, object>;
-    return rows.where((eb) => shownTo(eb, this.audience));
+    const from = this.#tx.db.selectFrom(table) as unknown as SelectQueryBuilder<Tables, Table, object>;
+    let query = from.select(columns.map((name) => sql.ref(name).as(name))).where((eb) => shownTo(eb, this.audience));
+    for (const [name, value] of Object.entries(where)) query = query.where(sql.ref(name), "=", value);
+    for (const [name, way] of Object.entries(orderBy))
+      query = query.orderBy(sql.ref(name), (by) => (way === "asc" ? by.asc() : by.desc()).nullsLast());
+    return query.limit(limit).execute() as never;
   }
 
   /** Whether this conversation's platform can carry it. */
@@ -60,11 +78,15 @@ export class View {
     return takes(this.#tx, this.conversation, kind);
   }
 
-  /** What the features have for one slot. */
-  async fill(slot: Section["slot"], subject = ""): Promise<Item[]> {
+  /** What the features have for one slot: as many lines as fit `tokens`, and always the first. */
+  async fill(slot: Section["slot"], { subject = "", tokens = Number.POSITIVE_INFINITY } = {}): Promise<Item[]> {
     const items: Item[] = [];
     for (const { prompt = [] } of this.#tx.features)
       for (const section of prompt) if (section.slot === slot) items.push(...(await section.read(this, subject)));
-    return items;
+    let room = tokens;
+    return items.filter(({ line }, at) => {
+      room -= estimateTokens(line);
+      return at === 0 || room >= 0;
+    });
   }
 }

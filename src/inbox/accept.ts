@@ -2,6 +2,7 @@ import { isGift, type Segment } from "../base/segment.js";
 import {
   type ChatConversation,
   type Conversation,
+  conversationId,
   hears,
   isOwners,
   openConversation,
@@ -35,12 +36,13 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   const { settings, now } = tx;
   const speaker = heard.speaker.id;
   if (!hears(settings, connectorId, heard.chat) || settings.blocked.includes(speaker)) return { status: "ignored" };
-  const conversation = await openConversation(tx, connectorId, heard.chat);
-  const message = await withNames(tx, conversation.id, heard);
+  const place = conversationId(connectorId, heard.chat);
+  const message = await withNames(tx, place, heard);
   const fingerprint = fingerprintOf(message.segments);
-  if (await isDuplicate(tx, conversation.id, message, fingerprint)) return { status: "duplicate" };
-  if (await isForgotten(tx, conversation.id, speaker, message)) return { status: "ignored" };
+  if (await isDuplicate(tx, place, message, fingerprint)) return { status: "duplicate" };
+  if (await isForgotten(tx, place, speaker, message)) return { status: "ignored" };
 
+  const conversation = await openConversation(tx, connectorId, heard.chat);
   await updateConversation(tx, conversation, toldBy(message, conversation));
   const life = await getLife(tx);
   const [quoted] = message.quotes

@@ -67,7 +67,7 @@ export async function obey(
   const isWithinLimit = recent.length <= ANSWERS_PER_HOUR || isOwners(tx.settings, conversation);
   const isAnswered = isFresh && isWithinLimit;
   if (!isAnswered && !command.stillCounts?.(conversation, isWithinLimit)) return;
-  const answer = await command.run(tx, conversation, argument);
-  if (isAnswered) await enqueueNotice(tx, conversation, answer[tx.settings.persona.language]);
+  const answer = await command.run(tx, conversation, argument, isAnswered);
+  if (isAnswered && answer) await enqueueNotice(tx, conversation, answer[tx.settings.persona.language]);
   tx.log("info", { conversation: conversation.id, command: command.name }, "Obeyed a command");
 }

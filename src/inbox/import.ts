@@ -1,8 +1,8 @@
-import type { Segment, SpeakerId } from "../base/segment.js";
+import { type Segment, type SpeakerId, textOf } from "../base/segment.js";
 import { listConnectors } from "../chat/connectors.js";
 import { conversationId, openConversation, updateConversation } from "../chat/conversations.js";
 import { fingerprintOf, isSameMessage, messagesWithPlatformIds } from "../chat/duplicates.js";
-import { insertMessages, type NewMessage } from "../chat/messages.js";
+import { insertMessages, type NewMessage, segmentsOf } from "../chat/messages.js";
 import { isForgotten } from "../chat/tombstones.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Chat, Incoming } from "../ports/connector.js";
@@ -73,7 +73,11 @@ export async function importMessages(tx: Tx, slices: readonly Slice[], isDryRun:
       const isTwin = (other: (typeof known)[number]): boolean => isSameMessage(other, row);
       if (tx.settings.blocked.includes(row.speaker) || known.some(isTwin) || rows.some(isTwin)) continue;
       const source = { platformId: line.id, sentAt: line.at, fromHistory: true };
-      if (!hasTombstones || !(await isForgotten(tx, id, peer ?? row.speaker, source))) rows.push(row);
+      if (
+        !hasTombstones ||
+        !(await isForgotten(tx, id, peer ?? row.speaker, source, row.own ? textOf(segmentsOf(row)) : ""))
+      )
+        rows.push(row);
     }
     tally.imported += rows.length;
     tally.skipped += slice.length - rows.length;

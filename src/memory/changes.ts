@@ -2,10 +2,10 @@ import { DAY } from "../base/clock.js";
 import { defineTexts, type Fault, t, UserError } from "../base/text.js";
 import { clearAlert, raiseAlert } from "../store/alerts.js";
 import { statement } from "../store/statement.js";
-import type { Flag } from "../store/store.js";
+import { type Flag, recordKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { requestEmbedding } from "./embeddings.js";
-import { indexRecord, recordKey } from "./indexing.js";
+import { indexRecord } from "./indexing.js";
 import {
   type LogRow,
   latestOf,

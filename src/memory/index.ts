@@ -11,11 +11,12 @@ export {
   applyEdits,
   type Contents,
   contentsOf,
+  dropLostMirrors,
   type Edit,
   forgetMirrors,
-  getMirror,
   listMirrors,
   markMirrored,
+  mirroredFiles,
 } from "./mirror.js";
 export {
   ALL_DOCUMENTS,

@@ -6,17 +6,11 @@ import { type Message, segmentsOf } from "../chat/messages.js";
 import { noteNames } from "../chat/names.js";
 import type { Job } from "../store/scheduler.js";
 import { statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
+import { messageKey, recordKey, type Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
 import { type Facet, facetsOf, findRecord, type MemoryRecord } from "./records.js";
 import { termsOf } from "./terms.js";
-
-// Messages and records share one index: even keys are messages, and odd ones records.
-export const messageKey = (id: number): number => 2 * id;
-export const recordKey = (id: number): number => 2 * id + 1;
-export const isRecordKey = (key: number): boolean => key % 2 === 1;
-export const idOfKey = (key: number): number => Math.floor(key / 2);
 
 /** Each token begins with its scope, so that a search reads its own audience's entries however large the index is. */
 export function scopeOf({ by, key }: Facet | { by: "messages"; key: string }): string {

@@ -86,7 +86,7 @@ export class Items {
     for (const speaker of (kind === "private" ? this.#visible.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
       const names = (await formerNames(this.#tx, speaker, id)).map((name) => quoteShort(name, NAME_LENGTH));
       lists.push(
-        await view.fill("subject", speaker),
+        await view.fill("subject", { subject: speaker }),
         plain(names.length > 0 && this.#wording.formerly(speaker, names)),
       );
       for (const [document, limit] of OF_PERSON)

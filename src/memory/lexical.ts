@@ -3,8 +3,9 @@ import { wordsOf } from "../base/segment.js";
 import { getConversation } from "../chat/conversations.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { statement } from "../store/statement.js";
+import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
+import { scopeOf } from "./indexing.js";
 import { type QueryTerm, termsOf } from "./terms.js";
 import { dayOf } from "./wording.js";
 

@@ -3,11 +3,10 @@ import { minuteOf, nextLocal } from "../base/local-time.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { dropPromptsShowing, expirePrompts } from "../model/prompts.js";
 import type { Job } from "../store/scheduler.js";
-import type { Store } from "../store/store.js";
+import { messageKey, type Store } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, earliest, finishWork, type Next, NO_CONNECTOR, requestWork } from "../store/work.js";
 import { openRuns } from "./consolidation/runs.js";
-import { messageKey } from "./indexing.js";
 
 const WORK = { kind: "chores", key: "all", lane: NO_CONNECTOR } as const;
 

@@ -1,4 +1,4 @@
-import { getConversation } from "../chat/conversations.js";
+import { findConversation } from "../chat/conversations.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { authorRecord, correct, isWorded, type Revision, retireRecord, revised } from "./authoring.js";
@@ -58,8 +58,23 @@ export function listMirrors(
   return ("stale" in where ? rows.where("stale", "=", 1) : rows.where("conversation", ">", where.after)).execute();
 }
 
-export function getMirror({ db }: Session, conversation: string): Promise<MirrorRow> {
-  return db.selectFrom("mirrors").selectAll().where("conversation", "=", conversation).executeTakeFirstOrThrow();
+/** The ids of the records that were last written to each file. */
+export async function mirroredFiles({ db }: Session, conversation: string): Promise<Record<string, number[]>> {
+  const row = await db
+    .selectFrom("mirrors")
+    .select("files")
+    .where("conversation", "=", conversation)
+    .executeTakeFirst();
+  return JSON.parse(row?.files ?? "{}");
+}
+
+/** Those of chats that have been removed. Their folders must be gone first. */
+export async function dropLostMirrors({ db }: Tx, conversation?: string): Promise<void> {
+  await db
+    .deleteFrom("mirrors")
+    .where("conversation", "not in", db.selectFrom("conversations").select("id"))
+    .$if(conversation !== undefined, (query) => query.where("conversation", "=", conversation as string))
+    .execute();
 }
 
 export interface Contents {
@@ -77,7 +92,11 @@ export async function contentsOf(tx: Tx, conversation: string): Promise<Contents
     .orderBy("id", "desc")
     .limit(500)
     .execute();
-  return { log, title: (await getConversation(tx, conversation)).title, records: await recordsIn(tx, conversation) };
+  return {
+    log,
+    title: (await findConversation(tx, conversation))?.title ?? null,
+    records: await recordsIn(tx, conversation),
+  };
 }
 
 export async function markMirrored({ db }: Tx, conversation: string, files: Record<string, number[]>): Promise<void> {
@@ -89,6 +108,7 @@ export async function markMirrored({ db }: Tx, conversation: string, files: Reco
 }
 
 /** For when the copies outside the store are gone, or are not those that it wrote. */
-export async function forgetMirrors({ db }: Tx): Promise<void> {
-  await db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute();
+export async function forgetMirrors(tx: Tx): Promise<void> {
+  await dropLostMirrors(tx);
+  await tx.db.updateTable("mirrors").set({ stale: 1, files: "{}" }).execute();
 }

@@ -1,7 +1,8 @@
 import type { Message } from "../chat/messages.js";
+import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { type Meaning, nearest } from "./embeddings.js";
-import { idOfKey, isRecordKey, messageKey, scopeOf } from "./indexing.js";
+import { scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
 import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
 import { queryTermsOf } from "./terms.js";

@@ -14,13 +14,14 @@ export interface Snapshot {
   lines: string[];
   records: number[];
   messages: number[];
+  turns: number[];
   /** Those of the records that recall brought up. */
   used: number[];
   /** Messages here that await consolidation, counted only so far. */
   waiting: number;
 }
 
-export const NO_SNAPSHOT: Snapshot = { lines: [], records: [], messages: [], used: [], waiting: 0 };
+export const NO_SNAPSHOT: Snapshot = { lines: [], records: [], messages: [], turns: [], used: [], waiting: 0 };
 
 export const SNAPSHOT_TOKENS = 2970;
 /** Of every 2,970 tokens. What an earlier part leaves goes to recall. */
@@ -56,11 +57,11 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
 
   const hits = await recall(tx, visible, focus, retrieve);
   sheet.fill(hits.map((hit) => items.ofHit(hit)));
-  const { lines, records, messages } = sheet;
+  const { lines, records, messages, turns } = sheet;
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
   const used = [...recalled].filter((id) => records.includes(id));
-  for (const id of used.slice(0, 3)) sheet.fill(await view.fill("subject", `r${id}`));
-  return { lines, records, messages, used, waiting };
+  for (const id of used.slice(0, 3)) sheet.fill(await view.fill("subject", { subject: `r${id}` }));
+  return { lines, records, messages, turns, used, waiting };
 }
 
 /** What the talk calls up, in turns with what a standing `retrievePlan` does. */
@@ -78,6 +79,7 @@ class Sheet {
   readonly lines: string[] = [];
   readonly records: number[] = [];
   readonly messages: number[] = [];
+  readonly turns: number[] = [];
   #left: number;
 
   constructor(tokens: number) {
@@ -87,7 +89,7 @@ class Sheet {
   /** Takes each item that fits whole within `budget`, and is not shown already. */
   fill(items: Item[], budget = this.#left): void {
     let room = Math.min(budget, this.#left);
-    for (const { line, records = [], messages = [] } of items) {
+    for (const { line, records = [], messages = [], turns = [] } of items) {
       const cost = estimateTokens(`${line}\n`);
       const isShown =
         messages.length > 0
@@ -99,6 +101,7 @@ class Sheet {
       this.lines.push(line);
       this.records.push(...records);
       this.messages.push(...messages);
+      this.turns.push(...turns);
     }
   }
 }

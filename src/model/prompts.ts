@@ -86,9 +86,12 @@ export function findPrompt({ db }: Session, call: number): Promise<KeptPrompt | 
     .executeTakeFirst();
 }
 
-/** In every conversation: words travel through notes, names and links, but never back in time. */
-export async function dropPromptsSince({ db }: Tx, since: number): Promise<void> {
-  await db.deleteFrom("prompts").where("at", ">=", since).execute();
+/** In every conversation: words travel through notes, names and links, but never to an earlier turn. */
+export async function dropPromptsFrom({ db }: Tx, turn: number): Promise<void> {
+  await db
+    .deleteFrom("prompts")
+    .where("call", "in", db.selectFrom("calls").select("id").where("turn", ">=", turn))
+    .execute();
 }
 
 /** For talk that expires. What was derived from it stays, so only the prompts that showed it go. */

@@ -2,12 +2,11 @@ import { MINUTE, SECOND } from "../base/clock.js";
 import { type Segment, textOf } from "../base/segment.js";
 import { fingerprintOf } from "../chat/duplicates.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
+import { PROOF_WINDOW_MS } from "../chat/tombstones.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { type Bubble, mediaKindOf } from "./bubbles.js";
 
-/** How long after a submission the platform may still carry it out. */
-export const PROOF_WINDOW_MS = 11 * MINUTE;
 /** A history row has only the platform's clock, in whole seconds. */
 export const CLOCK_SLACK_MS = 2 * SECOND;
 /** Shorter, since any sticker or voice that the account's owner sends by hand looks the same. */
@@ -33,9 +32,12 @@ export function couldBe(echo: Message, bubble: Bubble): boolean {
   if (bubble.text === "" || echo.storedAt < submittedAt || echo.at < submittedAt - CLOCK_SLACK_MS) return false;
   if (mediaKindOf(bubble))
     return echo.fingerprint === historyOf(bubble).fingerprint && echo.at <= submittedAt + WORDLESS_WINDOW_MS;
-  // Platforms rewrite line ends and pad mentions.
-  const squeeze = (text: string): string => text.replace(/\s+/g, "");
-  return squeeze(textOf(segmentsOf(echo))) === squeeze(bubble.text);
+  return hasWords(echo, bubble.text);
+}
+
+/** Platforms rewrite line ends and pad mentions. */
+export function hasWords(echo: Message, text: string): boolean {
+  return textOf(segmentsOf(echo)).replace(/\s+/g, "") === text.replace(/\s+/g, "");
 }
 
 const unclaimed = statement((db, args: { conversation: string; from: number; to: number }) =>

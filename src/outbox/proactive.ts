@@ -12,6 +12,7 @@ import { type Life, quietUntil, updateLife } from "../chat/life.js";
 import { addTrigger, triggerOf } from "../chat/schedule.js";
 import { abandonTurn, shownOf, triggersOf, turnsUnderWay } from "../chat/turns.js";
 import { isAskedBy } from "../hooks/feature.js";
+import { addToJournal } from "../store/journal.js";
 import type { Tx } from "../store/transaction.js";
 import { reconsider } from "../store/work.js";
 import { moveBubble, pendingProactiveBubbles } from "./bubbles.js";
@@ -39,13 +40,13 @@ export function barredUntil(
 }
 
 export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {
-  tx.journal({ muted: isMuted, at: tx.now });
+  await addToJournal(tx, [{ muted: isMuted, at: tx.now }]);
   await updateLife(tx, { muted: isMuted ? 1 : 0 });
   await (isMuted ? stopProactive(tx, null, TEXTS.muted) : reconsider(tx));
 }
 
 export async function setOptedOut(tx: Tx, conversation: Conversation, isOut: boolean): Promise<void> {
-  tx.journal({ optedOut: isOut, connector: conversation.connector, peer: conversation.peer, at: tx.now });
+  await addToJournal(tx, [{ optedOut: isOut, connector: conversation.connector, peer: conversation.peer, at: tx.now }]);
   await updateConversation(tx, conversation, { optedOut: isOut ? 1 : 0 });
   await (isOut ? stopProactive(tx, conversation.id, TEXTS.optedOut) : reconsider(tx));
 }

@@ -1,16 +1,16 @@
-import type { Segment } from "../base/segment.js";
+import { type Segment, textOf } from "../base/segment.js";
 import { type CodedText, defineTexts, type Text, t } from "../base/text.js";
 import { characterIn } from "../chat/character.js";
 import { findConnector } from "../chat/connectors.js";
 import { type Conversation, conversationId, findConversation, getConversation } from "../chat/conversations.js";
 import { fingerprintOf, placeOf } from "../chat/duplicates.js";
-import { insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
-import { isForgotten } from "../chat/tombstones.js";
+import { blankMessages, insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
+import { isForgotten, PROOF_WINDOW_MS } from "../chat/tombstones.js";
 import type { Echo, SendOutcome } from "../ports/connector.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import { type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
-import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf, PROOF_WINDOW_MS } from "./echoes.js";
+import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf } from "./echoes.js";
 import { noteSent } from "./refusals.js";
 
 const TEXTS = defineTexts("bubble", {
@@ -57,8 +57,8 @@ export async function deliver(
     bubble: bubble.id,
     state: echo.state === "recalled" ? echo.state : state,
     ...(isWordless && echo.state !== "recalled" && { segments: JSON.stringify(history.segments) }),
-    ...(state === "recalled" && { segments: "[]" }),
   });
+  if (state === "recalled") await blankMessages(tx, [echo.id]);
   // One receipt settles one row, and the platform's answer outranks a match of words.
   const mistaken = echo.bubble !== null && echo.bubble !== bubble.id ? await findBubble(tx, echo.bubble) : undefined;
   if (mistaken?.state === "delivered") {
@@ -79,7 +79,8 @@ const withoutReceipt = statement(
 /** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
 export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
   const conversation = await findConversation(tx, conversationId(connector, echo.chat));
-  if (!conversation || (await isForgotten(tx, conversation.id, conversation.speaker, echo))) return;
+  if (!conversation || (await isForgotten(tx, conversation.id, conversation.speaker, echo, textOf(echo.segments))))
+    return;
   const { segments, platformId, sentAt } = echo;
   const fingerprint = fingerprintOf(segments);
   const twins = await messagesWithPlatformId(tx, { conversation: conversation.id, platformId });

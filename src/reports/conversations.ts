@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Segment } from "../base/segment.js";
 import { type Conversation, getConversation } from "../chat/conversations.js";
+import { hiddenPlaces } from "../chat/erasures.js";
 import { segmentsOf } from "../chat/messages.js";
 import { containsWords } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -37,6 +38,7 @@ export async function listConversations(
         )
         .as("activeAt"),
     ])
+    .where("id", "not in", ["", ...(await hiddenPlaces(session)).filter((id) => id.includes(":private:"))])
     .where((eb) => eb.or([containsWords("id", words), containsWords("title", words)]))
     .orderBy("activeAt", "desc")
     .orderBy("id")
@@ -53,7 +55,7 @@ async function describe(session: Session, id: string): Promise<Omit<Listed, "act
   const { title, turn } = await getConversation(session, id);
   const messages = db.selectFrom("messages").where("conversation", "=", id);
   const last = await messages
-    .select("segments")
+    .select(["segments", "state"])
     .orderBy("at", "desc")
     .orderBy("id", "desc")
     .limit(1)
@@ -68,6 +70,6 @@ async function describe(session: Session, id: string): Promise<Omit<Listed, "act
     title,
     pending,
     hasFailed: current?.state === "failed",
-    last: last ? segmentsOf(last) : [],
+    last: last && last.state !== "recalled" ? segmentsOf(last) : [],
   };
 }

@@ -76,7 +76,7 @@ export async function messageViewer(
 
   async function named(message: Message): Promise<NamedSegment[]> {
     const all: NamedSegment[] = [];
-    for (const segment of segmentsOf(message))
+    for (const segment of message.state === "recalled" ? [] : segmentsOf(message))
       all.push(
         segment.kind === "mention" ? { ...segment, name: (await nameOf(segment.speaker)) ?? segment.name } : segment,
       );

@@ -1,5 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import type { Conversation } from "../chat/conversations.js";
+import { hiddenPlaces } from "../chat/erasures.js";
 import type { Session } from "../store/store.js";
 import { type Outline, outlineOf } from "./explain.js";
 import { messageViewer, type ToldBubble, type ToldMessage, viewBubble } from "./message-view.js";
@@ -29,6 +30,7 @@ export async function readTimeline(
   { before = END, limit }: { before?: Position; limit: number },
 ): Promise<Entry[]> {
   const { db } = session;
+  if ((await hiddenPlaces(session)).includes(conversation.id)) return [];
   const viewMessage = await messageViewer(session, conversation, personaName);
   const entries: Entry[] = [];
   const messages = await db

@@ -1,5 +1,6 @@
 export { activeAlerts, clearAlert, raiseAlert } from "./alerts.js";
 export { copyRows, ROWS_AT_ONCE, type StoreCopy, tablesOf } from "./copy.js";
+export { type JournalEntry, missingFrom, storedJournal } from "./journal.js";
 export { type BeforeUpgrade, FORMAT, knownVersion, migrate, storeId } from "./migrate.js";
 export { connectorQueue, type Job } from "./scheduler.js";
 export { DIRECT, type Prepared } from "./statement.js";
@@ -12,7 +13,7 @@ export {
   StoreUnavailable,
   type WorkKind,
 } from "./store.js";
-export { type Change, type JournalEntry, Transactions, type Tx } from "./transaction.js";
+export { type Change, Transactions, type Tx } from "./transaction.js";
 export {
   claimLease,
   dropLeases,

@@ -38,7 +38,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   proof,
   answers,
   async (db) => {
-    for (const part of [forgetting, crowds, damage]) await part(db);
+    for (const part of [crowds, forgetting, damage]) await part(db);
   },
 ];
 

@@ -97,3 +97,9 @@ export function driverOver(run: (sql: string, parameters: readonly unknown[]) =>
     rollbackTransaction: unsupported,
   };
 }
+
+// Messages and records share one index: even keys are messages, and odd ones records.
+export const messageKey = (id: number): number => 2 * id;
+export const recordKey = (id: number): number => 2 * id + 1;
+export const isRecordKey = (key: number): boolean => key % 2 === 1;
+export const idOfKey = (key: number): number => Math.floor(key / 2);

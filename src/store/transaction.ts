@@ -1,5 +1,4 @@
 import { type Clock, MINUTE, SECOND } from "../base/clock.js";
-import type { SpeakerId } from "../base/segment.js";
 import type { Text } from "../base/text.js";
 import type { Log } from "../ports/log.js";
 import type { Settings } from "../ports/settings.js";
@@ -13,8 +12,8 @@ export interface Tx extends Session {
   /** This process, as leases name it. */
   readonly holder: string;
   readonly index: SearchIndex;
-  /** Writes an entry outside the store at once, so that it is there before the change commits. */
-  journal(entry: JournalEntry): void;
+  /** Writes to the file of `addToJournal` at once, so that the entries are there before the change commits. */
+  journal(entries: readonly unknown[]): void;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
   abort(kind: WorkKind, key: string): void;
   /** Rings the queue as the change ends. A job begins with a write, which may then share its commit. */
@@ -31,7 +30,7 @@ export interface TransactionPorts {
   log: Log;
   holder: string;
   features: Tx["features"];
-  journal?(entry: JournalEntry): void;
+  journal?(entries: readonly unknown[]): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
   settings(): Settings;
@@ -102,19 +101,3 @@ export class Transactions {
     }
   }
 }
-
-/** A wish that must outlive the store, so it is also written to a journal beside it. It holds no text. */
-export type JournalEntry = { at: number } & (
-  | { forget: Forgettable }
-  | { muted: boolean }
-  | { optedOut: boolean; connector: string; peer: string }
-  | { unlinked: SpeakerId }
-);
-
-export type Forgettable =
-  | { person: SpeakerId }
-  | { conversation: string }
-  /** By the platform's id, which outlives a restore. */
-  | { conversation: string; message: string; sentAt: number }
-  /** Ids are used again after a restore, so its time of making tells it from a later one. */
-  | { record: number; createdAt: number; conversation: string; sources: string[] };

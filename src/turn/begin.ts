@@ -7,7 +7,7 @@ import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
 import { pendingFrom } from "../chat/messages.js";
 import { isTimer, scheduleOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { chargeTurn, noteLiveCall } from "../chat/turn-caps.js";
-import { insertTurn, shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
+import { insertTurn, shownMessages, shownOf, storeShown, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
 import type { Tool } from "../hooks/tool.js";
 import { getUp } from "../life/sleep.js";
@@ -145,12 +145,8 @@ async function prepare(
   const pokers = admission.triggers.flatMap((trigger) => (trigger.kind === "poke" ? trigger.speaker : []));
   for (const speaker of new Set([...shown, ...pokers])) await chargeTurn(tx, speaker, turn.id);
   const opened = await openCall(tx, call, turn.id);
-  const {
-    prompt,
-    shown: { history, recalled = [] },
-  } = built;
-  const quoted = [...prompt.history, ...prompt.page].flatMap(({ said }) => said.quoted?.id ?? []);
-  await keepPrompt(tx, opened.id, prompt.messages, [...history, ...quoted, ...recalled]);
+  const { prompt } = built;
+  await keepPrompt(tx, opened.id, prompt.messages, shownMessages(built.shown));
   const schema = turn.decision ? wordsSchema(JSON.parse(turn.decision)) : schemaFor(tx, turn);
   return {
     turn,
@@ -174,7 +170,7 @@ export async function openTurn(
     kind: turnKindOf(tx, conversation, { speakers, triggers }),
     through: conversation.lastAddressed,
     cues: JSON.stringify(triggers),
-    shown: built && JSON.stringify(built.shown),
+    ...storeShown(built?.shown),
   };
   const fresh = { ...changes, conversation: conversation.id, startedAt: tx.now };
   const turn = earlier ? { ...earlier, ...changes } : await insertTurn(tx, fresh);

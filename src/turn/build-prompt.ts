@@ -76,14 +76,17 @@ export async function buildPrompt(
     ? within(grantedTo(tx, { kind, hasPending, triggers: input.triggers }, tools), maxTokens / 8)
     : [];
   const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers);
+  const isBare = needsCleanSlate(conversation) || Boolean(view.audience.hidden?.includes(conversation.id));
   const inHand = await taskContext(tx, view, input.turn, maxTokens);
-  const abilities = task === "choose" || !isChat(conversation) ? [] : await view.fill("ability");
-  const shownBeside = (ids: "records" | "messages"): number[] =>
+  const abilities =
+    task === "choose" || !isChat(conversation) ? [] : await view.fill("ability", { tokens: maxTokens / 4 });
+  const shownBeside = (ids: "records" | "messages" | "turns"): number[] =>
     [...inHand, ...abilities].flatMap((it) => it[ids] ?? []);
-  const beyond = (snapshot: Snapshot): Partial<Shown> => ({
+  const beyond = (snapshot: Snapshot, unsaid: number[] = []): Partial<Shown> => ({
     records: [...snapshot.records, ...shownBeside("records")],
     recalled: [...snapshot.messages, ...shownBeside("messages")],
     used: [...new Set([...snapshot.used, ...shownBeside("records")])],
+    turns: [...snapshot.turns, ...shownBeside("turns"), ...unsaid],
     waiting: snapshot.waiting,
     offersTools: isOffered,
   });
@@ -91,7 +94,7 @@ export async function buildPrompt(
     kind: kind === "owner" && !hasPending && triggerOf(input.triggers, "visit") ? "visitor" : kind,
     tools: offered,
     fields: Object.values(fieldsOf(tx)),
-    taskContext: needsCleanSlate(conversation) ? [] : inHand.map(({ line }) => line),
+    taskContext: isBare ? [] : inHand.map(({ line }) => line),
     task,
     triggers: input.triggers,
     check: check && check.at > tx.now ? check : null,
@@ -117,27 +120,31 @@ export async function buildPrompt(
   }
   const character = characterIn(tx, conversation);
   const data = {
-    ...(await readPromptData(tx, conversation, input.speakers, state)),
+    ...(await readPromptData(tx, conversation, input.speakers, state, isBare)),
     character,
     abilities: abilities.map(({ line }) => line),
   };
   const composed = compose(data, tx.settings, maxTokens);
   if (!composed) return null;
   const focus = focusOf(conversation, data, composed, note, meaning);
-  const snapshot = needsCleanSlate(conversation)
-    ? NO_SNAPSHOT
-    : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
+  const snapshot = isBare ? NO_SNAPSHOT : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
   const prompt = composed.finish(snapshot.lines);
   return {
     prompt,
-    shown: { ...shownBy(prompt, data), ...beyond(snapshot) },
+    shown: {
+      ...shownBy(prompt, data),
+      ...beyond(
+        snapshot,
+        data.undelivered.flatMap(({ turn }) => turn ?? []),
+      ),
+    },
     historyStart: historyStart(conversation, data, prompt),
   };
 }
 
 /** What a turn has in hand besides messages: what features give it, and what its tools gave, all as quoted data. */
 async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens: number): Promise<Item[]> {
-  const items = await view.fill("task");
+  const items = await view.fill("task", { tokens: maxTokens / 4 });
   const runs = turn && turn.rounds > 0 ? await runsOf(tx, turn.id) : [];
   const room = Math.max(maxTokens / 4 - estimateTokens(items.map(({ line }) => line).join()), 100);
   const bytesEach = Math.floor((BYTES_PER_TOKEN * room) / runs.length);
@@ -183,6 +190,7 @@ function shownBy({ page, history }: Prompt, { now, undelivered }: PromptData): S
     at: now,
     page: page.map(({ said: { id, speaker, at, readTo }, rest }) => ({ message: id, speaker, at, from: readTo, rest })),
     history: history.map(({ said }) => said.id),
+    quoted: [...history, ...page].flatMap(({ said }) => said.quoted?.id ?? []),
     undelivered: undelivered.map(({ id, state }) => ({ id, state })),
   };
 }

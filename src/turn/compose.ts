@@ -40,7 +40,7 @@ export interface PromptData {
   /** The pending messages of each speaker, oldest first. */
   pending: Said[][];
   /** Words that the persona chose and that have not been delivered. */
-  undelivered: Pick<Bubble, "id" | "kind" | "state" | "text">[];
+  undelivered: Pick<Bubble, "id" | "kind" | "state" | "text" | "turn">[];
 }
 
 export interface Prompt {

@@ -8,7 +8,6 @@ import type { Said } from "../prompt/transcript.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
 import type { PromptData } from "./compose.js";
-import { needsCleanSlate } from "./moderation.js";
 
 const COLUMNS = ["id", "at", "speaker", "name", "own", "withheld", "readTo", "segments", "quotes"] as const;
 type Row = Pick<Message, (typeof COLUMNS)[number]>;
@@ -26,12 +25,13 @@ const latest = statement((db, args: { conversation: string; at: number; id: numb
     .limit(args.limit),
 );
 
-/** Reads what a turn may be shown. Every query is bound to this one conversation, so what is said in private stays there. */
+/** Reads what a turn may be shown. Every query is bound to this one conversation, so what is said in private stays there. `isBare` leaves out all but the pending messages. */
 export async function readPromptData(
   tx: Tx,
   conversation: Conversation,
   speakers: SpeakerId[],
   state: TurnState,
+  isBare: boolean,
 ): Promise<PromptData> {
   const { id, kind, title, selfName, limits, historyFromAt, historyFromId } = conversation;
   const self = (await findConnector(tx, conversation.connector))?.account ?? null;
@@ -40,7 +40,7 @@ export async function readPromptData(
   const most = kind === "comments" ? 1 : undefined;
   for (const speaker of speakers.slice(0, most))
     pending.push(await withQuotes(tx, (await pendingFrom(tx, { conversation: id, speaker })).slice(0, most)));
-  if (needsCleanSlate(conversation)) {
+  if (isBare) {
     const bare = { ...state, check: null, triggers: state.triggers.map((trigger) => ({ ...trigger, note: null })) };
     return {
       now: tx.now,
@@ -48,7 +48,7 @@ export async function readPromptData(
       place: { kind, title: null, selfName: null, limits },
       self,
       history: [],
-      pending,
+      pending: pending.map((lines) => lines.map((said) => ({ ...said, quoted: said.quoted && null }))),
       undelivered: [],
     };
   }

@@ -1,9 +1,15 @@
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createModel } from "../../../adapters/model/client.js";
 import { rewriteStore } from "../../../adapters/sqlite/copies.js";
 import { both, joined } from "../../../config/wording.js";
 import { inLines, readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
 import { findMessage } from "../../../src/chat/index.js";
 import { forget as forgetTarget, type Target } from "../../../src/forget/index.js";
+import { readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
+import { verbatim } from "../../../src/base/text.js";
+import { findMessage, speakersOf } from "../../../src/chat/index.js";
+import { forgetWholly, type Target } from "../../../src/forget/index.js";
 import {
   type Correction,
   correct,
@@ -20,6 +26,9 @@ import {
 import { listRecords, OFFERED } from "../../../src/reports/index.js";
 import type { Change, Tx } from "../../../src/store/index.js";
 import { dropVault, engineOf, inHome, syncVault } from "../../home/home.js";
+import { latestNameOf, listRecords, OFFERED } from "../../../src/reports/index.js";
+import type { Change } from "../../../src/store/index.js";
+import { dropVault, engineOf, type Home, inHome, isRunning, syncVault } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
 import { storeFile } from "../../home/stores.js";
 import { confirm } from "../terminal/asking.js";
@@ -217,9 +226,19 @@ function targetOf({ person, conversation, message, record, withSources }: Forget
     : { message: /^m\d{1,15}$/.test(message ?? "") ? Number(message?.slice(1)) : 0 };
 }
 
+/** Rewriting the store holds up a running bridge, and up to this size only for a moment. */
+const QUICK_REWRITE_BYTES = 16 * 2 ** 20;
+
+async function nameEveryone({ store }: Home, person: string): Promise<void> {
+  print(t("将遗忘这些账号：", "These accounts will be forgotten:"));
+  for (const speaker of await speakersOf(store, person))
+    print(verbatim(`  ${speaker}  ${oneLine((await latestNameOf(store, speaker)) ?? "")}`));
+}
+
 export function forget(options: ForgetOptions): Promise<void> {
   return inHome(async (home) => {
     const target = targetOf(options);
+    if (!options.yes && "person" in target) await nameEveryone(home, target.person);
     if (
       !options.yes &&
       !(await confirm(
@@ -230,10 +249,12 @@ export function forget(options: ForgetOptions): Promise<void> {
         t("没有遗忘任何内容。加上 --yes 即可继续。", "Nothing was forgotten. Add --yes to go ahead."),
       );
     await syncVault(home);
-    const { messages, records } = await engineOf(home).run((tx) => forgetTarget(tx, target));
+    const { messages, records } = await forgetWholly(engineOf(home), target, sleep);
     await syncVault(home);
     if (!home.settings.memory.vault) await dropVault(home.folder, engineOf(home));
-    const isClean = home.config.databaseUrl !== undefined || (await rewriteStore(storeFile(home.folder)));
+    const file = storeFile(home.folder);
+    const wouldStall = (): boolean => statSync(file).size > QUICK_REWRITE_BYTES && isRunning(home.folder);
+    const isClean = home.config.databaseUrl !== undefined || (!wouldStall() && (await rewriteStore(file)));
     print(
       t(
         `已遗忘 ${messages} 条消息和 ${records} 条记忆。${isClean ? "" : "数据库的日志正在使用，稍后会清空。"}`,

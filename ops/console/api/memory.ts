@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { t, UserError } from "../../../src/base/index.js";
 import { OPERATOR } from "../../../src/chat/index.js";
 import { readDiary } from "../../../src/features/diary/index.js";
-import { type Forgotten, forget, type Target } from "../../../src/forget/index.js";
+import { type Forgotten, forgetWholly, type Target } from "../../../src/forget/index.js";
 import {
   ALL_DOCUMENTS,
   correct,
@@ -44,7 +45,7 @@ const MANY = 1000;
 
 /** As from a chat: the bridge's own jobs then rewrite the vault and empty the store's log. */
 export async function forgetEverywhere({ engine, home }: Context, target: Target): Promise<Forgotten> {
-  const forgotten = await engine.run((tx) => forget(tx, target));
+  const forgotten = await forgetWholly(engine, target, sleep);
   if (!engine.settings.memory.vault) await dropVault(home.folder, engine);
   return forgotten;
 }

@@ -97,7 +97,9 @@ async function eraseNames({ db }: Tx, { people, conversations }: Erased): Promis
   for (const row of await db.selectFrom("announcements").selectAll().execute()) {
     const waiting: Announcement = JSON.parse(row.announcement);
     if (waiting.kind !== "wake") continue;
-    const groups = waiting.groups.filter((it) => !people.has(it.speaker) && !conversations.has(it.conversation));
+    const groups = waiting.groups.filter(
+      (it) => !people.includes(it.speaker) && !conversations.includes(it.conversation),
+    );
     const announcement = JSON.stringify({ ...waiting, groups });
     await db.updateTable("announcements").set({ announcement }).where("id", "=", row.id).execute();
   }

@@ -6,6 +6,7 @@ import {
   type Conversation,
   currentTurn,
   type Decision,
+  findConversation,
   findTurn,
   getConversation,
   getLife,
@@ -16,6 +17,7 @@ import {
   requestJob,
   SELF,
   shownOf,
+  storeShown,
   type Trigger,
   type Turn,
   updateSchedule,
@@ -153,7 +155,7 @@ async function openForHost(tx: Tx, id: string, answer: unknown, maxTokens: numbe
       through: 0,
       attempts,
       cues: "[]",
-      shown: null,
+      ...storeShown(undefined),
     });
   }
   const earlier = await currentTurn(tx, conversation);

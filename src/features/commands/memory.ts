@@ -26,16 +26,21 @@ export async function listOwn(tx: Tx, conversation: ChatConversation): Promise<T
   return inLines([...lines, ...(records.length > LISTED ? ["…"] : []), ANSWERS.howToForget]);
 }
 
-export async function forgetOwn(tx: Tx, conversation: ChatConversation, typed: string): Promise<Text> {
+/** It is answered only once all is erased. */
+export async function forgetOwn(
+  tx: Tx,
+  conversation: ChatConversation,
+  typed: string,
+  isAnswered: boolean,
+): Promise<Text | null> {
   const argument = typed.normalize("NFKC").toLowerCase();
-  if (conversation.speaker && (argument === "all" || argument === "全部")) {
-    await forget(tx, { person: conversation.speaker });
-    return ANSWERS.forgotAll;
-  }
-  const record = await (await ownMemory(tx, conversation)).record(recordIdOf(argument) ?? 0);
-  if (!record) return ANSWERS.howToForget;
-  await forget(tx, { record: record.id });
-  return ANSWERS.forgotOne;
+  const person = (argument === "all" || argument === "全部") && conversation.speaker;
+  const record = !person && (await (await ownMemory(tx, conversation)).record(recordIdOf(argument) ?? 0));
+  const target = person ? { person } : record && { record: record.id };
+  if (!target) return ANSWERS.howToForget;
+  const text = (person ? ANSWERS.forgotAll : ANSWERS.forgotOne)[tx.settings.persona.language];
+  await forget(tx, target, { conversation: conversation.id, text: isAnswered ? text : null });
+  return null;
 }
 
 /** The answer names records by id only, since they may come from other people's chats. */

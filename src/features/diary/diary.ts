@@ -72,8 +72,10 @@ export async function verifyDiary(tx: Tx): Promise<{ entries: number; brokenAt: 
     const page = await tx.db.selectFrom("diary").selectAll().where("id", ">", last).orderBy("id").limit(1000).execute();
     if (page.length === 0) return { entries, brokenAt: head === (await getLife(tx)).diaryHead ? null : last + 1 };
     for (const { id, conversation, turn, at, text, salt, textHash, hash: link } of page) {
-      const isSound =
-        link === digest(head, conversation, turn, at, textHash) && (text === null || textHash === digest(salt, text));
+      // The entry of a forgotten person's chat has lost the id that its link covers. The next link still holds its place.
+      const isLinked =
+        (text === null && conversation === "") || link === digest(head, conversation, turn, at, textHash);
+      const isSound = isLinked && (text === null || textHash === digest(salt, text));
       if (!isSound) return { entries, brokenAt: id };
       [head, last, entries] = [link, id, entries + 1];
     }

@@ -23,6 +23,7 @@ const diaryRead = storeTool(
   async ({ tx, conversation }, { before }) => {
     const entries = await readDiary(tx, await audienceOf(tx, conversation), before ?? Number.MAX_SAFE_INTEGER, 5);
     return {
+      turns: entries.flatMap(({ turn }) => turn ?? []),
       text: JSON.stringify(
         entries.map(({ id, at, text }) => ({ entry: id, at: stampOf(at, tx.settings.persona.timezone), text })),
       ),
@@ -35,18 +36,15 @@ function entryIn(given: unknown): string {
 }
 
 /** The rows stay, blank, so that the chain is still whole. */
-async function erase({ db }: Tx, erased: Erased): Promise<void> {
-  for (const place of erased.places) {
-    const blank = db.updateTable("diary").set({ text: null, salt: null }).where("conversation", "=", place);
-    const written = db
-      .selectFrom("diary")
-      .select("turn")
-      .where("conversation", "=", place)
-      .where("text", "is not", null);
-    for (const { turn } of await written.execute())
-      if (turn !== null && (await erased.taints(turn))) await blank.where("turn", "=", turn).execute();
-    if (erased.conversations.has(place)) await blank.execute();
-  }
+async function erase({ db }: Tx, { conversations, turns, removed }: Erased): Promise<void> {
+  const blank = db.updateTable("diary").set({ text: null, salt: null });
+  for (const id of conversations) await blank.where("conversation", "=", id).execute();
+  if (turns.size > 0)
+    await blank
+      .where("conversation", "in", [...turns.values()])
+      .where("turn", "in", [...turns.keys()])
+      .execute();
+  for (const id of removed) await blank.set({ conversation: "" }).where("conversation", "=", id).execute();
 }
 
 /** What the persona writes for its own eyes. */

@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { HOUR } from "../../base/clock.js";
 import { getLife, type Life, updateLife } from "../../chat/life.js";
 import type { Turn } from "../../chat/turns.js";
@@ -68,19 +67,17 @@ export interface Feeling {
   /** From -3 to 3. */
   value: number;
   /** Bonds and scars, and the latest other feeling. */
-  reasons: Pick<Choice, "mark" | "reason">[];
+  reasons: Pick<Choice, "turn" | "mark" | "reason">[];
 }
 
 /** What is felt toward a speaker or a record, from what was felt in this audience alone. */
 export async function feelingToward(view: View, target: string): Promise<Feeling | null> {
-  const visible: Choice[] = [];
+  const visible: Pick<Choice, "id" | "turn" | "at" | "value" | "mark" | "reason">[] = [];
   for (const conversation of view.audience.conversations) {
-    const felt = view
-      .from("elections")
-      .selectAll()
-      .where((eb) => eb.and({ conversation, target }))
-      .where("action", "=", sql.lit("feel"));
-    visible.push(...(await felt.orderBy(sql`"mark" is null`).orderBy("id", "desc").limit(20).execute()));
+    const where = { conversation, target, action: "feel" } as const;
+    const query = { where, orderBy: { mark: "asc", id: "desc" }, limit: 20 } as const;
+    const felt = await view.rows("elections", ["id", "turn", "at", "value", "mark", "reason"], query);
+    visible.push(...felt.sort((a, b) => b.id - a.id));
   }
   if (visible.length === 0) return null;
   const sum = visible.reduce(

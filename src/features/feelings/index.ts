@@ -59,12 +59,12 @@ async function feeling(view: View, target: string): Promise<Item[]> {
   const text = TEXTS.feeling(
     target,
     felt.value,
-    felt.reasons.map(({ mark, reason }) => [mark, quote(reason)]),
+    felt.reasons.filter(({ reason }) => reason !== "").map(({ mark, reason }) => [mark, quote(reason)]),
   );
-  return [{ line: text[view.language] }];
+  return [{ line: text[view.language], turns: felt.reasons.map(({ turn }) => turn) }];
 }
 
-/** A feeling goes with its turn, and with the person or the record that it is toward. */
+/** A feeling goes with what its turn answered, and with what it is toward. It loses its reason with anything that the turn was shown. */
 async function erase({ db }: Tx, erased: Erased): Promise<void> {
   const drop = (where: Partial<Pick<Choice, "conversation" | "turn" | "target">>): Promise<unknown> =>
     db
@@ -74,10 +74,13 @@ async function erase({ db }: Tx, erased: Erased): Promise<void> {
   for (const conversation of erased.conversations) await drop({ conversation });
   for (const target of erased.people) await drop({ target });
   for (const [id, { conversation }] of erased.records) await drop({ conversation, target: `r${id}` });
-  for (const conversation of erased.places) {
-    const turns = db.selectFrom("elections").select("turn").distinct().where("conversation", "=", conversation);
-    for (const { turn } of await turns.execute()) if (await erased.taints(turn)) await drop({ conversation, turn });
-  }
+  if (erased.turns.size === 0) return;
+  const tainted = db
+    .updateTable("elections")
+    .where("conversation", "in", [...erased.turns.values()])
+    .where("turn", "in", [...erased.turns.keys()]);
+  for (const { conversation, turn } of await tainted.set({ reason: "" }).returning(["conversation", "turn"]).execute())
+    if (erased.answers.has(turn)) await drop({ conversation, turn });
 }
 
 /** Its mood, what it feels toward people and memories, and the tending of those. */

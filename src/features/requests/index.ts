@@ -20,6 +20,7 @@ import {
   type RequestState,
   recheck,
   undecided,
+  updateRequest,
 } from "./requests.js";
 import { accountTools } from "./tools.js";
 
@@ -66,7 +67,9 @@ function answer(approve: boolean): Command["run"] {
 
 async function inHand(view: View): Promise<Item[]> {
   const id = triggerOf(view.triggers, "request")?.id;
-  const rows = id ? await view.from("requests").selectAll().where("id", "=", id).execute() : [];
+  const rows = id
+    ? await view.rows("requests", ["speaker", "kind", "peer", "comment"], { where: { id }, limit: 1 })
+    : [];
   return rows.map(({ speaker, kind, peer, comment }) => ({
     line: TEXTS.request(speaker, kind === "group" ? peer : null, quote(comment))[view.language],
   }));
@@ -78,15 +81,19 @@ async function leaveRequest(tx: Tx, turn: Turn): Promise<void> {
   if (trigger) await leaveToOperator(tx, trigger.id);
 }
 
-/** A request is no message, so the turn that has one in hand is ended here. */
-async function erase(tx: Tx, { people, conversations, at }: Erased): Promise<void> {
+/** A person's rows stay, nameless and closed, since another's request may share a handle with one. */
+async function erase(tx: Tx, { people, conversations }: Erased): Promise<void> {
   const blank = tx.db.updateTable("requests").set({ comment: "", remark: null, words: null });
-  for (const speaker of people) await blank.where("speaker", "=", speaker).where("at", "<=", at).execute();
   for (const id of conversations) {
     const { speaker } = await getConversation(tx, id);
     if (speaker) await blank.where("speaker", "=", speaker).execute();
     await dropTriggers(tx, id, "request");
   }
+  for (const speaker of people)
+    for (const request of await blank.where("speaker", "=", speaker).returningAll().execute()) {
+      const state = request.state === "waiting" ? "failed" : request.state === "submitted" ? "unknown" : request.state;
+      await updateRequest(tx, request, { speaker: "", peer: "", key: "", checkAt: null, state });
+    }
 }
 
 /** Friend requests and group invitations. */

@@ -190,6 +190,7 @@ export async function recheck(tx: Tx, connector: string, peer?: string): Promise
     .updateTable("requests")
     .set({ checkAt: tx.now })
     .where("connector", "=", connector)
+    .where("speaker", "!=", "")
     .where((eb) =>
       eb.or([
         eb("state", "=", "waiting"),
@@ -218,7 +219,7 @@ export async function latestRequests(
   limit: number,
   { before = Number.MAX_SAFE_INTEGER, state }: { before?: number; state?: RequestState } = {},
 ): Promise<(Omit<Request, "why"> & { why: CodedText | null })[]> {
-  const older = db.selectFrom("requests").selectAll().where("id", "<", before);
+  const older = db.selectFrom("requests").selectAll().where("id", "<", before).where("speaker", "!=", "");
   const rows = await (state ? older.where("state", "=", state) : older).orderBy("id", "desc").limit(limit).execute();
   return rows.map((row) => ({ ...row, why: readText(row.why) }));
 }

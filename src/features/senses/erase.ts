@@ -1,8 +1,7 @@
 import { DAY } from "../../base/clock.js";
+import type { Erased } from "../../hooks/tables.js";
+import { today } from "../../model/calls.js";
 import type { Tx } from "../../store/transaction.js";
-
-/** Well under any database's limit on parameters. */
-const BATCH = 500;
 
 const KEPT_DAYS = 30;
 
@@ -33,11 +32,23 @@ export async function dropUnusedCaptions(tx: Tx, rows: readonly { hash: string |
 }
 
 /** The rows stay, blank, so that withdrawing a picture does not win back its share of the day's caps. */
-export async function eraseSensed(tx: Tx, messages: readonly number[]): Promise<void> {
-  for (let from = 0; from < messages.length; from += BATCH) {
-    const batch = messages.slice(from, from + BATCH);
-    const rows = await tx.db.selectFrom("attachments").select(["id", "hash"]).where("message", "in", batch).execute();
-    for (const { id } of rows) await closeAttachment(tx, id, { hash: null });
-    await dropUnusedCaptions(tx, rows);
-  }
+export async function eraseSensed(tx: Tx, { messages, people, removed }: Erased): Promise<void> {
+  const { db } = tx;
+  for (const id of people)
+    await db
+      .updateTable("attachments")
+      .set({ speaker: "" })
+      .where("speaker", "=", id)
+      .where("day", "is distinct from", today(tx))
+      .execute();
+  for (const id of removed)
+    await db.updateTable("attachments").set({ conversation: "" }).where("conversation", "=", id).execute();
+  if (messages.size === 0) return;
+  const rows = await db
+    .selectFrom("attachments")
+    .select(["id", "hash"])
+    .where("message", "in", [...messages.keys()])
+    .execute();
+  for (const { id } of rows) await closeAttachment(tx, id, { hash: null });
+  await dropUnusedCaptions(tx, rows);
 }

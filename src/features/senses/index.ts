@@ -10,7 +10,7 @@ export type { SenseSettings } from "./tables.js";
 /** Puts pictures, voice messages and forwards into words. */
 export const senses: Feature = {
   tables: {
-    attachments: { forget: (tx, { messages }) => eraseSensed(tx, [...messages.keys()]), restore: "kept" },
+    attachments: { forget: eraseSensed, restore: "kept" },
     captions: { forget: { with: "attachments" }, restore: "kept" },
   },
   connectorJobs: [{ kind: "sense", atOnce: 4, create: senseJob }],

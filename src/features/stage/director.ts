@@ -1,6 +1,6 @@
 import { type Clock, MINUTE, SECOND } from "../../base/clock.js";
 import { characterIn, type Place } from "../../chat/character.js";
-import type { Bubble } from "../../outbox/bubbles.js";
+import { type Bubble, findBubble } from "../../outbox/bubbles.js";
 import { wasSpeechAsked } from "../../outbox/media.js";
 import { findRecording } from "../../outbox/recordings.js";
 import type { Character } from "../../ports/character.js";
@@ -11,8 +11,7 @@ import type { Utterance } from "../../ports/speech.js";
 import { type Session, StoreUnavailable } from "../../store/store.js";
 import { avatarId, DEFAULT_AVATAR } from "./avatar.js";
 import { priorityOf, restingState, saidSince, stagedConversations } from "./read.js";
-import type { StageSettings } from "./show.js";
-import { inLine, type Priority, type Rest, type StageEvent } from "./show.js";
+import { inLine, type Priority, type Rest, type StageEvent, type StageSettings } from "./show.js";
 
 export interface DirectorPorts {
   store: Session;
@@ -123,6 +122,7 @@ export class Director {
       const text = bubble.sticker === null ? bubble.text : "";
       if (!viewers.isPresent || !(text || emotion || gesture)) continue;
       const media = text ? await this.#voice(said) : null;
+      if (text && !(await findBubble(this.#ports.store, bubble.id))?.text) continue; // forgotten while it waited
       const audio = media && Buffer.from(media.bytes).toString("base64");
       const avatar = avatarId(stage.avatars, character.avatar);
       viewers.tell({ kind: "line", line: { text, avatar, emotion, gesture, priority, audio } });

@@ -38,8 +38,10 @@ const HOW = t(
 /** The group's own come first. */
 async function usable(view: View): Promise<Pick<Sticker, "id" | "name" | "caption">[]> {
   if (!view.settings.stickers || !(await view.takes("sticker"))) return [];
-  const rows = view.from("stickers").select(["id", "name", "caption"]);
-  return rows.orderBy("state", "desc").orderBy("id").limit(MAX_OFFERED).execute();
+  return view.rows("stickers", ["id", "name", "caption"], {
+    orderBy: { state: "desc", id: "asc" },
+    limit: MAX_OFFERED,
+  });
 }
 
 async function offer(view: View): Promise<Item[]> {

@@ -1,7 +1,6 @@
 import { DAY } from "../../base/clock.js";
 import { prefixOf } from "../../base/quoting.js";
 import type { SpeakerId } from "../../base/segment.js";
-import { isForgotten } from "../../chat/tombstones.js";
 import type { Erased } from "../../hooks/tables.js";
 import type { Seen } from "../../ports/senses.js";
 import type { Tx } from "../../store/transaction.js";
@@ -53,19 +52,11 @@ export async function learnSticker(tx: Tx, seen: Seen): Promise<void> {
     await addSticker(tx, { hash, conversation, state: "local", name: prefixOf(caption, NAME_LENGTH), caption }, seen);
 }
 
-/** A sticker goes with a message that it was learned from, unless the operator has approved it. */
-export async function eraseStickers(tx: Tx, { messages }: Erased): Promise<void> {
-  const { db } = tx;
-  const sightings = await db
-    .selectFrom("sightings")
-    .leftJoin("messages", "messages.id", "message")
-    .selectAll("sightings")
-    .select("messages.id as stored")
-    .execute();
-  for (const { message, hash, conversation, speaker, at, stored } of sightings) {
-    // No erasure finds a message that has expired, but its speaker's or its group's tombstone covers it.
-    const expired = { platformId: "", sentAt: at, fromHistory: true };
-    if (!(stored === null ? await isForgotten(tx, conversation, speaker, expired) : messages.has(message))) continue;
+/** A sticker goes with a message that it was learned from, even an expired one, unless the operator has approved it. */
+export async function eraseStickers({ db }: Tx, { messages, people, conversations }: Erased): Promise<void> {
+  if (messages.size + people.length + conversations.length === 0) return;
+  for (const { message, hash, conversation, speaker } of await db.selectFrom("sightings").selectAll().execute()) {
+    if (!messages.has(message) && !people.includes(speaker) && !conversations.includes(conversation)) continue;
     await db.deleteFrom("sightings").where("message", "=", message).execute();
     await db
       .deleteFrom("stickers")

@@ -69,7 +69,7 @@ const COMMANDS: Command[] = [
 
 async function inHand(view: View): Promise<Item[]> {
   const [id, personal] = [triggerOf(view.triggers, "task")?.id, triggerOf(view.triggers, "personal")];
-  const rows = id ? await view.from("tasks").selectAll().where("id", "=", id).execute() : [];
+  const rows = id ? await view.rows("tasks", ["text", "progress", "turns"], { where: { id }, limit: 1 }) : [];
   const texts = rows.map(({ text, progress, turns }) =>
     TEXTS.task(quote(text), progress && quote(progress), view.settings.life.taskTurns - turns),
   );
@@ -82,7 +82,7 @@ async function erase(tx: Tx, { conversations, messages, turns }: Erased): Promis
   // A command and its task are stored in one transaction, and so at one time.
   const commands = new Set([...messages.values()].flatMap((it) => (it.own ? [] : `${it.conversation} ${it.storedAt}`)));
   const isErased = ({ conversation, at }: { conversation: string; at?: number }): boolean =>
-    conversations.has(conversation) || commands.has(`${conversation} ${at}`);
+    conversations.includes(conversation) || commands.has(`${conversation} ${at}`);
   for (const mail of await db.selectFrom("mailbox").selectAll().execute()) {
     const event: LifeEvent = JSON.parse(mail.event);
     if (event.kind === "task" && isErased(event)) await db.deleteFrom("mailbox").where("id", "=", mail.id).execute();

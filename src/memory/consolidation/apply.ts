@@ -52,8 +52,8 @@ async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: Checke
   // Taking over the sources of what it was made from lets forgetting follow the chain.
   const all = [...sources];
   for (const id of [...cited, ...(old ? [old.id] : [])]) all.push(...(await sourcesOf(tx, { record: id })));
-  const priority = record.state === "retired" ? undefined : twin;
-  if (priority) await addSources(tx, priority.id, all);
-  const added = priority ?? (await addRecord(tx, record, all));
+  const kept = record.state === "retired" ? undefined : twin;
+  if (kept) await addSources(tx, kept.id, all);
+  const added = kept ?? (await addRecord(tx, record, all));
   if (old?.state === "active" && old.id !== added.id) await endRecord(tx, old, added);
 }

@@ -1,6 +1,8 @@
 import type { z } from "zod";
+import { SECOND } from "../../base/clock.js";
 import { estimateTokens, quoteShort } from "../../base/quoting.js";
 import { type CodedText, defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../../base/text.js";
+import { hiddenPlaces } from "../../chat/erasures.js";
 import type { Message } from "../../chat/messages.js";
 import { answerOf, type Reading } from "../../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, NO_ATTEMPTS, NO_ROOM, withFailure } from "../../model/attempts.js";
@@ -102,6 +104,7 @@ async function readTraces(
 async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Promise<Begun | Next> {
   const pause = (why: Fault, isFault = false): Promise<Next> =>
     pauseRun(tx, run, why, isFault).then(() => ({ at: null }));
+  if ((await hiddenPlaces(tx)).includes(run.conversation)) return { at: tx.now + SECOND };
   const before: Attempts = JSON.parse(run.attempts);
   const attempts = run.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
   const sources = await nextSources(tx, run);

@@ -198,6 +198,10 @@ async function noteEnd(tx: Tx): Promise<void> {
 /** Discards the page in hand, and any patch on its way, of each run that was shown something now forgotten. */
 export async function invalidateRuns(tx: Tx, erased: Erased): Promise<void> {
   for (const run of await listRuns(tx)) {
+    if (erased.removed.includes(run.conversation)) {
+      await endRun(tx, run);
+      continue;
+    }
     const { from, sources = [], records = [] } = pageOf(run);
     const messages = sources.map(({ message }) => message);
     if (!erased.includes(messages, records)) continue;

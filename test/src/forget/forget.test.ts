@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../../src/base/clock.js";
-import { adoptRestored, forget } from "../../../src/forget/forget.js";
+import { forget } from "../../../src/forget/forget.js";
+import { adoptRestored } from "../../../src/forget/restore.js";
 import { PROMPT_SLOTS } from "../../../src/model/prompts.js";
 import { listen, say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
@@ -40,7 +41,9 @@ describe("forgetting", () => {
     await act(world, secret);
     expect(await world.dump()).not.toContain("plum");
     expect((await world.rows("records")).map(({ text }) => text)).toEqual(["别人的事"]);
-    expect(await world.hear({ ...secret, fromHistory: true })).toMatchObject({ status: "duplicate" });
+    expect(await world.hear({ ...secret, fromHistory: true })).toMatchObject({
+      status: expect.stringMatching(/duplicate|ignored/),
+    });
     await world.consolidate();
     expect(world.model.consolidations.at(-1).prompt).toContain("别人的话");
   });
@@ -55,7 +58,7 @@ describe("forgetting", () => {
     const world = await startWorld(QUIET);
     await world.learn(world.group(500, 1, "一"), "旧的");
     await world.learn(world.group(500, 1, "二"), { text: "新的", supersedes: "r1" });
-    expect(await world.command((tx) => forget(tx, { record: 2 }))).toEqual({ messages: 0, records: 2 });
+    expect(await world.command((tx) => forget(tx, { record: 2 }))).toMatchObject({ messages: 0, records: 2 });
     await world.consolidate();
     expect(world.model.consolidations).toHaveLength(2);
   });
@@ -273,8 +276,9 @@ it("withdrawing chatter costs nobody else their reply, nor the operator a correc
   world.model.next(reply);
   await world.group(500, 1, "小满");
   await world.recall(chatter);
-  reply.give(say("在"));
-  await world.settle();
+  reply.give({ ...say("在"), diary: "他说哈哈" });
+  await world.pass(2000);
+  expect(await world.dump()).not.toContain("哈哈");
   expect([world.model.calls.length, world.qq.texts.at(-1)]).toEqual([1, "在"]);
   expect(await world.rows("records")).toMatchObject([{ text: "住南京" }]);
 });

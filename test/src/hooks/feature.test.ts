@@ -24,7 +24,7 @@ it("every table says once what forgetting and a restore do to it", async () => {
 describe("a prompt section", () => {
   it("reads only the rows that its turn's audience may be shown", async () => {
     const read = async (view) =>
-      (await view.from("elections").select("conversation").execute()).map((row) => ({
+      (await view.rows("elections", ["conversation"], { limit: 9 })).map((row) => ({
         line: `felt in ${row.conversation}`,
       }));
     const world = await startWith({ prompt: [{ slot: "task", read }] });
@@ -44,7 +44,7 @@ describe("a prompt section", () => {
     const read = async (view) => {
       for (const table of ["messages", "diary"])
         try {
-          view.from(table);
+          await view.rows(table, ["id"], { limit: 1 });
         } catch ({ message }) {
           errors.push(message);
         }
@@ -53,6 +53,13 @@ describe("a prompt section", () => {
     const world = await startWith({ prompt: [{ slot: "task", read }] });
     await world.private(1, "你好");
     expect(errors).toEqual(["messages", "diary"].map((table) => expect.stringContaining(`${table} does not say`)));
+  });
+
+  it.each(["task", "ability", "self"])("in the slot %s cannot crowd out the messages", async (slot) => {
+    const read = async () => Array.from({ length: 400 }, (_, n) => ({ line: `${n} ${"很长".repeat(100)}` }));
+    const world = await startWith({ prompt: [{ slot, read }] });
+    await world.private(1, "你好");
+    expect(world.qq.texts).toEqual(["嗯"]);
   });
 
   it("has what it repeated recorded with the turn", async () => {

@@ -18,6 +18,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   outbox: t("发送", "Send"),
   alert: t("告警", "Alert"),
   announce: t("通知宿主", "Tell the host"),
+  erase: t("遗忘", "Forget"),
   index: t("建索引", "Index"),
   embed: t("计算向量", "Embed"),
   crowd: t("放行排队的对话", "Letting in those in line"),

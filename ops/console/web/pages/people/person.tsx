@@ -21,21 +21,31 @@ export function Initial({ of = "" }: { of?: string }): JSX.Element {
   );
 }
 
-const FORGET_WARNING = t(
-  "将抹去这个人所有关联账号的消息、对这些消息的回复，以及由此得来的记忆、日记和感受。无法撤销，恢复备份也找不回来。",
-  "This erases the messages of all of this person's linked accounts, the answers to them, and the records, diary entries and feelings that came of them. It cannot be undone, even by a restore.",
-);
+function forgetWarning(speakers: readonly string[], names: readonly string[]): string {
+  const called = names.slice(0, 5).map((name) => `\u2068${name}\u2069`);
+  return t(
+    `将抹去 ${speakers.join("、")}${called.length > 0 ? `（${called.join("、")}）` : " "}的消息、对这些消息的回复，以及由此得来的记忆、日记和感受。无法撤销，恢复备份也找不回来。`,
+    `This erases the messages of ${speakers.join(", ")}${called.length > 0 ? ` (${called.join(", ")})` : ""}, the answers to them, and the records, diary entries and feelings that came of them. It cannot be undone, even by a restore.`,
+  );
+}
 
 export function Person({ speaker }: { speaker: string }): JSX.Element {
   const [forgotten, setForgotten] = useState("");
   const back = <a href={linkTo("people")}>← {t("所有人", "Everyone")}</a>;
   const forget = async (): Promise<void> => setForgotten(forgottenText(await act("people/forget", { speaker })));
+  const shown = useRead("people/show", { speaker });
+  if (forgotten)
+    return (
+      <>
+        <p>{back}</p>
+        <Notice tone="good">{forgotten}</Notice>
+      </>
+    );
   return (
-    <Loaded from={useRead("people/show", { speaker })}>
+    <Loaded from={shown}>
       {(person) => (
         <>
           <p>{back}</p>
-          {forgotten && <Notice tone="good">{forgotten}</Notice>}
           <Card>
             <div class="row between">
               <div class="people-head">
@@ -58,7 +68,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
               </div>
               <div class="row">
                 <a href={linkTo("graph", { speaker })}>{t("在记忆图中查看", "See in the graph")}</a>
-                <ActionButton kind="danger" warning={FORGET_WARNING} run={forget}>
+                <ActionButton kind="danger" warning={forgetWarning(person.speakers, person.names)} run={forget}>
                   {t("忘记这个人", "Forget this person")}
                 </ActionButton>
               </div>

@@ -1,0 +1,108 @@
+import { sql } from "kysely";
+import { defineTexts, t } from "../base/text.js";
+import { type Message, updateMessage } from "../chat/messages.js";
+import { addTombstones, wordsHash } from "../chat/tombstones.js";
+import { type Bubble, findBubble, moveBubble } from "../outbox/bubbles.js";
+import { hasWords } from "../outbox/echoes.js";
+import { dropRecording } from "../outbox/recordings.js";
+import type { Tombstone } from "../store/journal.js";
+import { statement } from "../store/statement.js";
+import { type Db, recordKey } from "../store/store.js";
+import type { Tx } from "../store/transaction.js";
+import { type Erasure, firstMarked, idsOf, markMessages, type Stage, whichMarked } from "./erasure.js";
+import { holdsId } from "./repeats.js";
+
+const TEXTS = defineTexts("bubble", {
+  answerForgotten: t("它要回复的内容已被遗忘", "what it answered was forgotten"),
+});
+
+const ownWith = (db: Db, conversation: string) =>
+  db.selectFrom("messages").where("conversation", "=", conversation).where("own", "=", sql.lit(1));
+const receiptsOf = statement((db, { conversation, id }: Pick<Bubble, "conversation" | "id">) =>
+  ownWith(db, conversation).selectAll().where("bubble", "=", id),
+);
+const copiesOf = statement((db, { id }: { id: number }) =>
+  db.selectFrom("bubbles").selectAll().where("copyOf", "=", id),
+);
+
+export function cancelForgotten(tx: Tx, bubble: Bubble): Promise<void> {
+  return moveBubble(tx, bubble, "cancelled", TEXTS.answerForgotten, { open: 0 });
+}
+
+/**
+ * Blanks bubbles and the operator's copies of them, and marks their echoes. Returns the keys marked, and adds to
+ * `tombstones` those that keep out an echo which is still to come.
+ */
+export async function eraseBubbles(
+  tx: Tx,
+  erasure: Erasure,
+  bubbles: readonly Bubble[],
+  tombstones: Tombstone[],
+): Promise<number[]> {
+  const keys: number[] = [];
+  for (const bubble of bubbles) {
+    const { id, conversation, text, createdAt } = bubble;
+    if (bubble.state === "pending") await cancelForgotten(tx, bubble);
+    await dropRecording(tx, id);
+    // One in flight stays open, so that its outcome is still recorded.
+    const blank = { text: "", mentions: "[]", answers: "[]", open: bubble.state === "submitted" ? 1 : 0 } as const;
+    await tx.db.updateTable("bubbles").set(blank).where("id", "=", id).execute();
+    const echoes = await receiptsOf(tx, { conversation, id });
+    if (text !== "") {
+      tombstones.push({ at: erasure.at, forget: { conversation, words: wordsHash(text), createdAt } });
+      if (bubble.submittedAt !== null && bubble.platformId === null) echoes.push(...(await unclaimedLike(tx, bubble)));
+    }
+    for (const echo of echoes) await updateMessage(tx, echo.id, { state: "recalled" });
+    keys.push(...(await markMessages(tx, erasure, echoes)));
+    keys.push(...(await eraseBubbles(tx, erasure, await copiesOf(tx, { id }), tombstones)));
+  }
+  return keys;
+}
+
+/** The echo of one that was given up belongs to no bubble. Words decide, since the clock may have moved. */
+async function unclaimedLike({ db }: Tx, { conversation, text }: Bubble): Promise<Message[]> {
+  const unclaimed = ownWith(db, conversation).selectAll().where("bubble", "is", null).where("state", "=", "context");
+  return (await unclaimed.execute()).filter((echo) => hasWords(echo, text));
+}
+
+/** The bubbles that one of the persona's own lines is, or was copied from. */
+export async function bubblesBehind(tx: Tx, line: Message): Promise<Bubble[]> {
+  let bubble = await findBubble(tx, line.bubble ?? 0);
+  while (bubble?.copyOf) bubble = await findBubble(tx, bubble.copyOf);
+  if (bubble) return [bubble];
+  const undelivered = tx.db.selectFrom("bubbles").selectAll().where("conversation", "=", line.conversation);
+  const unproven = await undelivered.where("platformId", "is", null).where("submittedAt", "is not", null).execute();
+  return unproven.filter(({ text }) => text !== "" && hasWords(line, text));
+}
+
+const NOTICES = 200;
+
+/** No turn chose an alert or the answer to a command, but they may name a person or list a record. */
+export const traceNotices: Stage = async (tx, erasure) => {
+  const { people, conversations, cursor, through } = erasure;
+  if (people.length + conversations.length + (await firstMarked(tx, erasure, "records", 1)).length === 0) return "done";
+  const notices = await tx.db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("turn", "is", null)
+    .where((eb) => eb.between("id", cursor + 1, through.bubbles))
+    .orderBy("id")
+    .limit(NOTICES)
+    .execute();
+  const listedIn = (text: string): number[] =>
+    [...text.matchAll(/^r(\d{1,15}) /gm)].map(([, id]) => recordKey(Number(id)));
+  const marked = await whichMarked(
+    tx,
+    erasure,
+    notices.flatMap(({ text }) => listedIn(text)),
+  );
+  const isErased = ({ conversation, text }: Bubble): boolean =>
+    conversations.includes(conversation) ||
+    holdsId(text, idsOf(erasure)) ||
+    listedIn(text).some((key) => marked.has(key));
+  const tombstones: Tombstone[] = [];
+  await eraseBubbles(tx, erasure, notices.filter(isErased), tombstones);
+  await addTombstones(tx, tombstones);
+  erasure.cursor = notices.at(-1)?.id ?? cursor;
+  return notices.length < NOTICES ? "done" : "more";
+};

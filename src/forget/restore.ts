@@ -1,0 +1,45 @@
+import { openConversation, updateConversation } from "../chat/conversations.js";
+import { updateLife } from "../chat/life.js";
+import { unlink } from "../chat/people.js";
+import { addTombstones, hasTombstone } from "../chat/tombstones.js";
+import { addToJournal, type JournalEntry, missingFrom, storedJournal, type Tombstone } from "../store/journal.js";
+import type { Tx } from "../store/transaction.js";
+import { aimAt, openErasure } from "./begin.js";
+import { advance, isOver } from "./erase.js";
+import type { Erasure } from "./erasure.js";
+import { tableRules } from "./tables.js";
+
+/**
+ * Makes a backup safe to run: the world has moved on since, and nothing in it may be answered or sent again. It obeys
+ * each entry of the journal that the backup is too old to know.
+ */
+export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): Promise<void> {
+  for (const { restore } of tableRules(tx)) if (restore !== "kept") await restore(tx);
+  for (const { state } of await tx.db.selectFrom("erasures").select("state").orderBy("id").execute())
+    await finish(tx, { ...JSON.parse(state), isWithdrawal: false, answer: undefined, removeAt: 0 });
+  for (const entry of missingFrom(await storedJournal(tx), journal))
+    await ("forget" in entry ? forgetAgain(tx, entry) : obey(tx, entry));
+}
+
+async function finish(tx: Tx, erasure: Erasure): Promise<void> {
+  while (!isOver(erasure) && (await advance(tx, erasure)) <= tx.now);
+}
+
+async function forgetAgain(tx: Tx, tombstone: Tombstone): Promise<void> {
+  const { forget: what, at, heardAt } = tombstone;
+  // A backup of format 14 has no journal, but its tombstone tells that it holds only newer talk.
+  const isDone = heardAt === undefined && !("words" in what) && (await hasTombstone(tx, tombstone));
+  await addTombstones(tx, [tombstone]);
+  if (isDone) return;
+  const erasure = { ...(await openErasure(tx)), at, heardAt: heardAt ?? at };
+  await aimAt(tx, erasure, what);
+  await finish(tx, erasure);
+}
+
+async function obey(tx: Tx, entry: Exclude<JournalEntry, Tombstone>): Promise<void> {
+  await addToJournal(tx, [entry]);
+  if ("muted" in entry) return updateLife(tx, { muted: entry.muted ? 1 : 0 });
+  if ("unlinked" in entry) return void (await unlink(tx, entry.unlinked, entry.at));
+  const conversation = await openConversation(tx, entry.connector, { kind: "private", peer: entry.peer });
+  await updateConversation(tx, conversation, { optedOut: entry.optedOut ? 1 : 0 });
+}
