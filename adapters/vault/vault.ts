@@ -1,14 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodedText, Text } from "../../src/base/index.js";
 import { findConversation, SELF } from "../../src/chat/index.js";
@@ -149,7 +139,11 @@ async function write(tx: Tx, conversation: string, folder: string, { files: read
 
 /** Its name is a person's number. */
 function removeIfEmpty(folder: string): void {
-  if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  if (
+    existsSync(folder) &&
+    readdirSync(folder, { recursive: true, withFileTypes: true }).every((it) => it.isDirectory())
+  )
+    rmSync(folder, { recursive: true });
 }
 
 function replace(path: string, text: string): void {

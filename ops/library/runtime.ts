@@ -1,15 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { z } from "zod";
 import { systemClock, t, UserError } from "../../src/base/index.js";
 import { conversationId, SELF, type Signal, signalAll, signalWait } from "../../src/chat/index.js";
-import { type Forgotten, forget } from "../../src/forget/index.js";
+import { type Forgotten, forgetWholly } from "../../src/forget/index.js";
 import { accept } from "../../src/inbox/index.js";
 import { wakeExplicitly } from "../../src/life/index.js";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { z } from "zod";
-import type { Signal } from "../../src/chat/index.js";
-import { SELF } from "../../src/chat/index.js";
-import { type Forgotten, forgetWholly } from "../../src/forget/index.js";
 import { type Found, openRuns, searchIn } from "../../src/memory/index.js";
 import { setMuted } from "../../src/outbox/index.js";
 import type { Change } from "../../src/store/index.js";

@@ -3,7 +3,7 @@ import { DAY, FOREVER } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { findConversation, updateConversation } from "../chat/conversations.js";
 import { findMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
-import { privateChatsOf, unlink } from "../chat/people.js";
+import { unlink } from "../chat/people.js";
 import { scheduleOf, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { addTombstones, wordsHash } from "../chat/tombstones.js";
 import { abandonTurn, currentTurn } from "../chat/turns.js";
@@ -31,10 +31,11 @@ export async function openErasure(
   const newest = await db
     .selectFrom("messages")
     .select(["sentAt", "storedAt"])
+    .where("own", "=", 0)
     .orderBy("id", "desc")
     .limit(NEWEST)
     .execute();
-  // An imported date may be far ahead.
+  // The persona's own lines have our clock, and an imported date may be far ahead.
   const heard = Math.max(0, ...newest.map(({ sentAt, storedAt }) => Math.min(sentAt, storedAt + DAY)));
   const { id } = await db
     .insertInto("erasures")
@@ -133,10 +134,24 @@ async function aimAtPerson(tx: Tx, erasure: Erasure, speaker: SpeakerId): Promis
       .execute())
       addPlace(erasure, conversation);
   await hidePending(tx).where("speaker", "=", speaker).execute();
-  for (const id of await privateChatsOf(tx, [speaker])) await aimAtConversation(tx, erasure, id);
+  for (const id of await chatsWith(tx, [speaker])) await aimAtConversation(tx, erasure, id);
   await unlink(tx, speaker, FOREVER);
   await applyRules(tx, { people: [speaker] });
 }
 
 const hidePending = ({ db }: Tx) =>
   db.updateTable("messages").set({ state: "recalled" }).where("state", "=", sql.lit("pending"));
+
+/** People's private chats, even those that the platform has only told of and that hold no message of theirs. */
+export async function chatsWith({ db }: Tx, people: readonly SpeakerId[]): Promise<string[]> {
+  const chats = await db
+    .selectFrom("conversations")
+    .leftJoin("connectors", "connectors.id", "connector")
+    .select(["conversations.id", "speaker", "peer", "account"])
+    .where("kind", "=", "private")
+    .where((eb) => eb.or([eb("speaker", "in", people), eb("speaker", "is", null)]))
+    .execute();
+  return chats
+    .filter(({ speaker, peer, account }) => speaker ?? people.includes(`${account?.split(":")[0]}:${peer}`))
+    .map(({ id }) => id);
+}

@@ -1,16 +1,15 @@
 import { sql } from "kysely";
 import { defineTexts, t } from "../base/text.js";
 import { type Message, updateMessage } from "../chat/messages.js";
-import { addTombstones, wordsHash } from "../chat/tombstones.js";
+import { wordsHash } from "../chat/tombstones.js";
 import { type Bubble, findBubble, moveBubble } from "../outbox/bubbles.js";
 import { hasWords } from "../outbox/echoes.js";
 import { dropRecording } from "../outbox/recordings.js";
 import type { Tombstone } from "../store/journal.js";
 import { statement } from "../store/statement.js";
-import { type Db, recordKey } from "../store/store.js";
+import type { Db } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { type Erasure, firstMarked, idsOf, markMessages, type Stage, whichMarked } from "./erasure.js";
-import { holdsId } from "./repeats.js";
+import { type Erasure, markMessages } from "./erasure.js";
 
 const TEXTS = defineTexts("bubble", {
   answerForgotten: t("它要回复的内容已被遗忘", "what it answered was forgotten"),
@@ -74,35 +73,3 @@ export async function bubblesBehind(tx: Tx, line: Message): Promise<Bubble[]> {
   const unproven = await undelivered.where("platformId", "is", null).where("submittedAt", "is not", null).execute();
   return unproven.filter(({ text }) => text !== "" && hasWords(line, text));
 }
-
-const NOTICES = 200;
-
-/** No turn chose an alert or the answer to a command, but they may name a person or list a record. */
-export const traceNotices: Stage = async (tx, erasure) => {
-  const { people, conversations, cursor, through } = erasure;
-  if (people.length + conversations.length + (await firstMarked(tx, erasure, "records", 1)).length === 0) return "done";
-  const notices = await tx.db
-    .selectFrom("bubbles")
-    .selectAll()
-    .where("turn", "is", null)
-    .where((eb) => eb.between("id", cursor + 1, through.bubbles))
-    .orderBy("id")
-    .limit(NOTICES)
-    .execute();
-  const listedIn = (text: string): number[] =>
-    [...text.matchAll(/^r(\d{1,15}) /gm)].map(([, id]) => recordKey(Number(id)));
-  const marked = await whichMarked(
-    tx,
-    erasure,
-    notices.flatMap(({ text }) => listedIn(text)),
-  );
-  const isErased = ({ conversation, text }: Bubble): boolean =>
-    conversations.includes(conversation) ||
-    holdsId(text, idsOf(erasure)) ||
-    listedIn(text).some((key) => marked.has(key));
-  const tombstones: Tombstone[] = [];
-  await eraseBubbles(tx, erasure, notices.filter(isErased), tombstones);
-  await addTombstones(tx, tombstones);
-  erasure.cursor = notices.at(-1)?.id ?? cursor;
-  return notices.length < NOTICES ? "done" : "more";
-};

@@ -10,10 +10,11 @@ import type { Job } from "../store/scheduler.js";
 import { messageKey, type Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
-import { cancelForgotten, traceNotices } from "./bubbles.js";
+import { cancelForgotten } from "./bubbles.js";
 import { type Erasure, type Stage, whichMarked } from "./erasure.js";
 import { findMessages, findRecords } from "./find.js";
 import { restartTurn, traceTurns } from "./trace.js";
+import { traceLines, traceNotices } from "./turnless.js";
 import { removeChats, wipeMessages, wipeRecords } from "./wipe.js";
 
 declare module "../store/store.js" {
@@ -30,6 +31,7 @@ export const BREATH_MS = 25;
 const STAGES: readonly Stage[] = [
   findMessages,
   findRecords,
+  traceLines,
   traceTurns,
   traceNotices,
   wipeRecords,

@@ -3,12 +3,12 @@ import type { SpeakerId } from "../base/segment.js";
 import { t, UserError } from "../base/text.js";
 import { findConversation } from "../chat/conversations.js";
 import { findMessage, type Message } from "../chat/messages.js";
-import { privateChatsOf, speakersOf } from "../chat/people.js";
+import { speakersOf } from "../chat/people.js";
 import { addTombstones, hasTombstone } from "../chat/tombstones.js";
 import { findRecord, type MemoryRecord, sourcesOf } from "../memory/records.js";
 import type { Forgettable } from "../store/journal.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { aimAt, aimAtMessage, openErasure } from "./begin.js";
+import { aimAt, aimAtMessage, chatsWith, openErasure } from "./begin.js";
 import { advance, BREATH_MS, findErasure, isOver } from "./erase.js";
 import type { Erasure } from "./erasure.js";
 
@@ -80,7 +80,7 @@ async function resolve(tx: Tx, target: Target): Promise<Forgettable[]> {
   if ("person" in target) {
     const people = await speakersOf(tx, target.person);
     // The persona's own side of a private chat is kept out by the chat's tombstone.
-    const chats = (await privateChatsOf(tx, people)).map((conversation) => ({ conversation }));
+    const chats = (await chatsWith(tx, people)).map((conversation) => ({ conversation }));
     return [...people.map((person) => ({ person })), ...chats];
   }
   if ("message" in target) return [];

@@ -7,7 +7,7 @@ export type { NamedSegment, ToldBubble, ToldMessage, Unsettled } from "./message
 export { bubblesBefore, countByState } from "./outbox.js";
 export { countOwed, failedTurnsAfter, lateConversations, listGaps, pendingConversations } from "./owed.js";
 export { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime, placeNameOf } from "./people.js";
-export { type ChatState, recentChat } from "./recent-chat.js";
+export { recentChat } from "./recent-chat.js";
 export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";
 export { connectorNamed, type Present, readPresent, readStatus, type Status, summaryOf } from "./status.js";
 export { EVER, keepStats, lastDays, lastHours, readStats, saveStats } from "./tally.js";

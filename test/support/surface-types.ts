@@ -11,6 +11,8 @@ const { exports } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"))
 /** The source of the package's `.d.ts`. */
 export const LIBRARY_ENTRY = join(ROOT, exports["."].types.replace(/^\.\/dist\/(.+)\.d\.ts$/, "$1.ts"));
 
+const PUBLISHED = join(ROOT, exports["."].types);
+
 function exportsOf(checker: Checker, file: string) {
   const module = checker.getSymbolOfSourceFile(file);
   if (!module) throw new Error(`${file} is not a module of the project.`);
@@ -21,7 +23,7 @@ function exportsOf(checker: Checker, file: string) {
 }
 
 function libraryTypes(checker: Checker): string[] {
-  const roots = exportsOf(checker, LIBRARY_ENTRY).flatMap(({ name, symbol }) => [
+  const roots = exportsOf(checker, PUBLISHED).flatMap(({ name, symbol }) => [
     ...(symbol.flags & SymbolFlags.Type ? [{ name, type: checker.getDeclaredTypeOfSymbol(symbol) }] : []),
     ...(symbol.flags & SymbolFlags.Value ? [{ name: `typeof ${name}`, type: checker.getTypeOfSymbol(symbol) }] : []),
   ]);
@@ -50,13 +52,14 @@ function consoleResponses(checker: Checker): string[] {
     );
 }
 
-/** Read from the source, so that a stale build hides no change. */
+/** The library's come from its built entry alone, since that is all that a consumer's compiler follows. */
 export function surfaceTypes(): { library: string[]; responses: string[] } {
   const compiler = new API({ cwd: ROOT });
   try {
     const { fileNames, options } = compiler.parseConfigFile(join(ROOT, "tsconfig.json"));
     const { checker } = compiler.createProgram([...fileNames, TABLE], options).getProject();
-    return { library: libraryTypes(checker), responses: consoleResponses(checker) };
+    const published = compiler.createProgram([PUBLISHED], options).getProject();
+    return { library: libraryTypes(published.checker), responses: consoleResponses(checker) };
   } finally {
     compiler.close();
   }

@@ -3,11 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createModel } from "../../../adapters/model/client.js";
 import { rewriteStore } from "../../../adapters/sqlite/copies.js";
 import { both, joined } from "../../../config/wording.js";
-import { inLines, readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
-import { findMessage } from "../../../src/chat/index.js";
-import { forget as forgetTarget, type Target } from "../../../src/forget/index.js";
-import { readInstant, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
-import { verbatim } from "../../../src/base/text.js";
+import { inLines, readInstant, systemClock, type Text, t, UserError, verbatim } from "../../../src/base/index.js";
 import { findMessage, speakersOf } from "../../../src/chat/index.js";
 import { forgetWholly, type Target } from "../../../src/forget/index.js";
 import {
@@ -23,11 +19,8 @@ import {
   sourcesOf,
   textOfMessage,
 } from "../../../src/memory/index.js";
-import { listRecords, OFFERED } from "../../../src/reports/index.js";
-import type { Change, Tx } from "../../../src/store/index.js";
-import { dropVault, engineOf, inHome, syncVault } from "../../home/home.js";
 import { latestNameOf, listRecords, OFFERED } from "../../../src/reports/index.js";
-import type { Change } from "../../../src/store/index.js";
+import type { Change, Tx } from "../../../src/store/index.js";
 import { dropVault, engineOf, type Home, inHome, isRunning, syncVault } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
 import { storeFile } from "../../home/stores.js";

@@ -7,6 +7,9 @@ import type { Tx } from "../../../src/store/index.js";
 import { knownConversation } from "../inputs.js";
 import { preview } from "./decide.js";
 import { describePage, type PendingEvent, type PendingPage } from "./turns.js";
+// The published types of `status` need what these declare.
+import "../../../src/features/requests/index.js";
+import "../../../src/features/tasks/index.js";
 
 export interface UnfinishedRun {
   conversation: string;

@@ -10,8 +10,8 @@ import type { Settings } from "../../ports/settings.js";
 import type { Utterance } from "../../ports/speech.js";
 import { type Session, StoreUnavailable } from "../../store/store.js";
 import { avatarId, DEFAULT_AVATAR } from "./avatar.js";
-import { priorityOf, restingState, saidSince, stagedConversations } from "./read.js";
-import { inLine, type Priority, type Rest, type StageEvent, type StageSettings } from "./show.js";
+import { priorityOf, restingState, type StageSettings, saidSince, stagedConversations } from "./read.js";
+import { inLine, type Priority, type Rest, type StageEvent } from "./show.js";
 
 export interface DirectorPorts {
   store: Session;

@@ -3,12 +3,12 @@ import { characterIn } from "../../chat/character.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Item, View } from "../../hooks/view.js";
 import { avatarId } from "./avatar.js";
-import { isStaged } from "./show.js";
+import { isStaged } from "./read.js";
 
 export { type Avatar, type Bindings, BUILT_IN_FACE, DEFAULT_AVATAR, MOVES, PLAIN_GESTURES, STATES } from "./avatar.js";
 export { Director } from "./director.js";
-export { isPaidFor } from "./read.js";
-export { PUBLIC_KINDS, type StageEvent, type StageSettings } from "./show.js";
+export { isPaidFor, PUBLIC_KINDS, type StageSettings } from "./read.js";
+export type { StageEvent } from "./show.js";
 
 const TEXTS = {
   intro: t(

@@ -6,8 +6,8 @@ import { findMessage, segmentsOf } from "../../chat/messages.js";
 import { answersOf, type Bubble } from "../../outbox/bubbles.js";
 import { statement } from "../../store/statement.js";
 import type { Session } from "../../store/store.js";
+import type { Avatar } from "./avatar.js";
 import type { Priority, Rest } from "./show.js";
-import { isStaged, type StageSettings } from "./show.js";
 
 /** Those that exist so far. Nothing reaches the stage but from one of these. */
 export async function stagedConversations({ db }: Session, stage: StageSettings): Promise<Conversation[]> {
@@ -54,3 +54,22 @@ export async function restingState(session: Session, staged: readonly Conversati
   const turns = await session.db.selectFrom("turns").select("state").where("id", "in", ids).execute();
   return turns.some(({ state }) => state === "calling" || state === "asked") ? "thinking" : "idle";
 }
+
+/** Whatever the settings list, a private chat is never staged. */
+export function isStaged(stage: StageSettings, { id, kind }: Pick<Conversation, "id" | "kind">): boolean {
+  return PUBLIC_KINDS.includes(kind) && stage.conversations.includes(id);
+}
+
+declare module "../../ports/settings.js" {
+  interface Settings {
+    stage?: StageSettings;
+  }
+}
+
+export interface StageSettings {
+  conversations: readonly string[];
+  /** By id. */
+  avatars: Readonly<Record<string, Avatar>>;
+}
+
+export const PUBLIC_KINDS: readonly Conversation["kind"][] = ["live", "group", "comments"];

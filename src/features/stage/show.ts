@@ -1,5 +1,4 @@
 import { MINUTE, SECOND } from "../../base/clock.js";
-import type { Conversation } from "../../chat/conversations.js";
 import type { Avatar, State } from "./avatar.js";
 
 /** `paid` answers a paid message or a gift, and `aside` answers nothing. */
@@ -65,23 +64,4 @@ export function advance({ waiting }: Show, now: number): Show {
 /** How long a subtitle without audio stays. By bytes, as a Chinese character takes longer to read than a letter. */
 export function readingMs(text: string): number {
   return Math.min(1500 + 60 * new TextEncoder().encode(text).length, 20 * SECOND);
-}
-
-declare module "../../ports/settings.js" {
-  interface Settings {
-    stage?: StageSettings;
-  }
-}
-
-export interface StageSettings {
-  conversations: readonly string[];
-  /** By id. */
-  avatars: Readonly<Record<string, Avatar>>;
-}
-
-export const PUBLIC_KINDS: readonly Conversation["kind"][] = ["live", "group", "comments"];
-
-/** Whatever the settings list, a private chat is never staged. */
-export function isStaged(stage: StageSettings, { id, kind }: Pick<Conversation, "id" | "kind">): boolean {
-  return PUBLIC_KINDS.includes(kind) && stage.conversations.includes(id);
 }

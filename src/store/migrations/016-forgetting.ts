@@ -17,7 +17,7 @@ export async function forgetting(db: Db): Promise<void> {
   await createIndex(db, "turnsByRecord", "turns", ["newestRecord"]);
   await createIndex(db, "bubblesByTurn", "bubbles", ["turn", "id"]);
   await createIndex(db, "bubblesByOriginal", "bubbles", ["copyOf"], `"copyOf" is not null`);
-  await createIndex(db, "messagesByBubble", "messages", ["conversation", "bubble"], `"own" = 1`);
+  await createIndex(db, "messagesByBubble", "messages", ["conversation", "bubble", "id"], `"own" = 1`);
   await linkCopies(db);
   await copyWishes(db);
 }

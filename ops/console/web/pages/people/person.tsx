@@ -68,7 +68,14 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
               </div>
               <div class="row">
                 <a href={linkTo("graph", { speaker })}>{t("在记忆图中查看", "See in the graph")}</a>
-                <ActionButton kind="danger" warning={forgetWarning(person.speakers, person.names)} run={forget}>
+                <ActionButton
+                  kind="danger"
+                  warning={forgetWarning(
+                    person.accounts.map(({ id }) => id),
+                    person.names,
+                  )}
+                  run={forget}
+                >
                   {t("忘记这个人", "Forget this person")}
                 </ActionButton>
               </div>
