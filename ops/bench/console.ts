@@ -42,6 +42,28 @@ const INPUTS: Record<string, Record<string, string>[]> = {
   "setup/scan": [{ id: "bilibili" }],
 };
 
+export const DECIDED = {
+  kind: "visitor",
+  state: "decided",
+  through: 0,
+  rounds: 0,
+  attempts: "{}",
+  cues: "[]",
+} as const;
+export const SENT = {
+  kind: "reply",
+  state: "delivered",
+  open: 0,
+  part: 0,
+  typingMs: 0,
+  tries: 1,
+  voice: 0,
+  text: "好呀",
+  mentions: "[]",
+  answers: "[]",
+  trail: "[]",
+} as const;
+
 /** A turn, a call and a bubble for each, spread over the last month. */
 async function addReplies({ db, now }: Tx, from: number, conversations: number): Promise<void> {
   const each = Array.from({ length: AT_ONCE }, (_, n) => ({
@@ -49,23 +71,11 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
     conversation: `qq:group:${(from + n) % conversations}`,
     at: Math.round(now - 30 * DAY * (1 - (from + n) / REPLIES)),
   }));
-  const decided = { kind: "visitor", state: "decided", through: 0, rounds: 0, attempts: "{}", cues: "[]" } as const;
   const shown = storeShown(NOTHING_SHOWN);
   const answered = { purpose: "control", model: "m", outcome: "answered", usage: "{}", tokens: 1500 } as const;
-  const sent = {
-    kind: "reply",
-    state: "delivered",
-    open: 0,
-    part: 0,
-    typingMs: 0,
-    tries: 1,
-    voice: 0,
-    text: "好呀",
-  } as const;
-  const blank = { mentions: "[]", answers: "[]", trail: "[]" };
   await db
     .insertInto("turns")
-    .values(each.map(({ conversation, at }) => ({ ...decided, conversation, ...shown, startedAt: at })))
+    .values(each.map(({ conversation, at }) => ({ ...DECIDED, conversation, ...shown, startedAt: at })))
     .execute();
   await db
     .insertInto("calls")
@@ -75,8 +85,7 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
     .insertInto("bubbles")
     .values(
       each.map(({ at, ...row }) => ({
-        ...sent,
-        ...blank,
+        ...SENT,
         rank: 1 as const,
         ...row,
         createdAt: at,

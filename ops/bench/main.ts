@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { benchForget } from "./forget.js";
 import { benchLive } from "./live.js";
 import { benchMemory } from "./memory.js";
 import { benchGrowth, benchScaled, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
@@ -16,6 +17,7 @@ const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
   live: benchLive,
   timers: benchTimers,
   memory: benchMemory,
+  forget: benchForget,
   soak: benchSoak,
 };
 

@@ -16,7 +16,7 @@ const RECORDS = 20;
 const SAMPLES = 2000;
 
 /** Made-up Chinese of 6 to 30 characters, from two-character words whose frequencies fall off as real ones do. */
-function sentence(): string {
+export function sentence(): string {
   const word = (): string => {
     const rank = Math.floor(20_000 ** Math.random());
     return String.fromCodePoint(0x4e00 + (rank % 2500), 0x4e00 + ((rank * 7919) % 2477));

@@ -121,9 +121,8 @@ export class Rig {
   }
 
   /** Resolves to how many milliseconds the reply to one private message took. */
-  ask(person: number): Promise<number> {
+  ask(person: number, words = `楼下的桂花今天开了 ${this.#count}`): Promise<number> {
     const [user, began] = [20_001 + person, performance.now()];
-    const words = `楼下的桂花今天开了 ${++this.#count}`;
     this.#socket?.send(
       JSON.stringify({
         time: Math.floor(Date.now() / 1000),
@@ -131,7 +130,7 @@ export class Rig {
         post_type: "message",
         message_type: "private",
         sub_type: "friend",
-        message_id: this.#count,
+        message_id: ++this.#count,
         user_id: user,
         sender: { user_id: user, nickname: `用户${user}` },
         message: [{ type: "text", data: { text: words } }],

@@ -10,6 +10,7 @@ export {
   getConversation,
   hears,
   isChat,
+  openConversation,
   requestJob,
   SELF,
 } from "./conversations.js";

@@ -18,7 +18,7 @@ export const PLANTS: Record<string, (story: Story, user: number) => Promise<unkn
     await story.world.pass(3000);
   },
   async stickers(story, user) {
-    const caption = story.secretOf(user, "qq:group:500");
+    const caption = story.secretOf(user, "qq:group:500", "kiwi");
     for (const each of [user, OWNER]) {
       const heard = await story.hear("group", each, [{ kind: "media", media: "sticker" }]);
       const seen = { ...heard, speaker: `qq:${each}`, isSticker: true, hash: `h${caption.slice(4)}`, caption };

@@ -10,14 +10,14 @@ import { AUDIO, equip } from "../features/speech/rig.js";
 
 export const OWNER = 30001;
 export const USERS = [20001, 20002, 20003];
-const SECRETS = /(?:plum|pear|fig)\d+x/g;
+const SECRETS = /(?:plum|pear|fig|kiwi)\d+x/g;
 
 export const secretsIn = (text: string): string[] => [...new Set(text.match(SECRETS))];
 
 /** A world whose model repeats what it is shown wherever it can, and the record of what must be gone from it. */
 export class Story {
   world: World;
-  /** `plum`s are people's words, `pear`s a record's own, and `fig`s the persona's. */
+  /** `plum`s are people's words, `pear`s a record's own, and `fig`s the persona's. A `kiwi` names a sticker, and is never repeated. */
   readonly secrets = new Map<string, { user: number; conversation: string | null }>();
   readonly gone = new Set<string>();
   /** Said again by a line of the persona's that a restore has cut off from its turn. */
@@ -32,8 +32,8 @@ export class Story {
 
   pick = <T>(items: readonly T[]): T => items[Math.floor(this.random() * items.length)];
 
-  secretOf = (user: number, conversation: string | null): string => {
-    const secret = `plum${++this.#count}x`;
+  secretOf = (user: number, conversation: string | null, kind = "plum"): string => {
+    const secret = `${kind}${++this.#count}x`;
     this.secrets.set(secret, { user, conversation });
     return secret;
   };
@@ -75,7 +75,7 @@ export class Story {
   }
 
   answer = ({ prompt, turn }) => {
-    const seen = secretsIn(prompt);
+    const seen = secretsIn(prompt).filter((it) => !it.startsWith("kiwi"));
     const some = () => `想起 ${seen.filter(() => this.random() < 0.25).join(" ")} 了`;
     const maybe = (fields) => (this.random() < 0.4 ? fields : {});
     return {
