@@ -3,11 +3,13 @@ import { defineTexts, type Text, t } from "../src/base/index.js";
 import { dropConnectors } from "../src/chat/index.js";
 import { captionBytes } from "../src/features/senses/index.js";
 import type { Log, Media } from "../src/ports/index.js";
-import { activeAlerts, clearAlert, dropLeases, type Tx } from "../src/store/index.js";
+import { activeAlerts, clearAlert, dropLeases, STORE_DAMAGED, StoreDamaged, type Tx } from "../src/store/index.js";
 import { serveConsole } from "./console/server.js";
 import type { Home } from "./home/home.js";
+import { verifyStore } from "./home/stores.js";
+import { watchHome } from "./parts/home-watch.js";
 import { RESTART_FAILED, reloaderOf, watchConfig } from "./parts/live-config.js";
-import { assemble, SOLE } from "./parts/parts.js";
+import { assemble, type Parts, SOLE } from "./parts/parts.js";
 import type { Role } from "./parts/roles.js";
 import { keepStickers } from "./parts/sticker-folder.js";
 import { keepVault } from "./parts/vault.js";
@@ -50,6 +52,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
 
   let server: { close(): Promise<void> } | undefined;
   let stage: { close(): Promise<void> } | undefined;
+  let stopWatching: (() => void) | undefined;
   let stopStickers: (() => Promise<void>) | undefined;
   try {
     if (isConsole)
@@ -70,6 +73,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
         return void log.warn({}, error.message); // most likely another process of this home serves it
       });
     await engine.run((tx) => clearLeftovers(tx, config));
+    await recheckDamage(home, parts);
     if (unstarted) {
       await reloader.changed(unstarted.config);
       await parts.setAlert(RESTART_FAILED, {
@@ -78,6 +82,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
       });
     }
     await engine.open();
+    stopWatching = watchHome(home, parts, isConsole);
     if (isConsole) stage = await openStage({ home, engine, clock, log }, parts.voices);
     if (isConsole) stopStickers = keepStickers(folder, clock, { engine, log, caption });
     log.info({ home: folder, roles }, "Started");
@@ -88,9 +93,22 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     home.store.hurry?.();
     closing.abort();
     watch.stop();
+    stopWatching?.();
     await engine.close();
     await Promise.all([stopMirroring?.(), stopStickers?.(), stage?.close()]);
     await Promise.all([server?.close(), parts.close()]);
+  }
+}
+
+/** Damage that an earlier run met stands until the whole store can be read, as after a repair. */
+async function recheckDamage({ folder, config, store }: Home, { engine, setAlert }: Parts): Promise<void> {
+  if (!(await activeAlerts(store, store.now())).some(({ cause }) => cause === STORE_DAMAGED)) return;
+  try {
+    await verifyStore({ folder, databaseUrl: config.databaseUrl });
+    await setAlert(STORE_DAMAGED, null);
+  } catch (error) {
+    if (!(error instanceof StoreDamaged)) throw error;
+    engine.noteFailedRead(error);
   }
 }
 

@@ -68,3 +68,10 @@ export async function inSnapshot<T>(url: string, use: (copy: StoreCopy) => Promi
     await client.end();
   }
 }
+
+export function verifyTables(url: string): Promise<void> {
+  return inSnapshot(url, async ({ db }) => {
+    for (const { name } of await tablesOf(db))
+      await sql`select sum(length(each::text)) from ${sql.table(name)} as each`.execute(db);
+  });
+}

@@ -7,8 +7,8 @@ import {
   replaceWithNoncontingentExpression,
 } from "kysely";
 import pg from "pg";
-import { HOUR, type Text, t, verbatim } from "../../src/base/index.js";
-import { type Db, driverOver, StoreUnavailable } from "../../src/store/index.js";
+import { defineTexts, HOUR, type Text, t, verbatim } from "../../src/base/index.js";
+import { type Db, driverOver, StoreDamaged, StoreUnavailable } from "../../src/store/index.js";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
@@ -31,26 +31,33 @@ function connectionTo(url: string): pg.ClientConfig {
   };
 }
 
+const TEXTS = defineTexts("postgres", {
+  unreachable: (cause: Text) => t(`PostgreSQL 不可用：${cause.zh}。`, `PostgreSQL cannot be used: ${cause}.`),
+  checkServer: t(
+    "请确认它在运行、空间足够，且 databaseUrl 正确。",
+    "Check that it is running and has room, and that databaseUrl is right.",
+  ),
+});
+
 /** The connection is gone, or the server cannot serve just now. It names the cause and never the address. */
 export class Unreachable extends StoreUnavailable {
   constructor(cause: Text) {
-    super(
-      t(
-        `PostgreSQL 不可用：${cause.zh}。请确认它在运行、空间足够，且 databaseUrl 正确。`,
-        `PostgreSQL cannot be used: ${cause}. Check that it is running and has room, and that databaseUrl is right.`,
-      ),
-    );
+    super(TEXTS.unreachable(cause), TEXTS.checkServer);
   }
 }
 
 /** By SQLSTATE: the connection, the login, a missing database, resources, a shutdown, a transaction left idle, the disk. */
 const OUTAGE = /^(08|28|3D|53|57|25P03|25006|58)/;
+/** A spoilt table or index. */
+const DAMAGE = /^XX00[12]/;
 
 /** Runs a request to the server. An error of the request's own is left as it is. */
 export async function reaching<T>(request: Promise<T>): Promise<T> {
   try {
     return await request;
   } catch (error) {
+    if (error instanceof pg.DatabaseError && DAMAGE.test(error.code ?? ""))
+      throw new StoreDamaged("PostgreSQL", error.message);
     if (error instanceof pg.DatabaseError && !OUTAGE.test(error.code ?? "")) throw error;
     const cause = (error as Error).message || (error as NodeJS.ErrnoException).code;
     throw new Unreachable(cause ? verbatim(cause) : t("没有回应", "no answer"));

@@ -4,11 +4,12 @@ import { connect, kyselyOver, LONG_QUERY_MS, readersOf, runLong } from "./driver
 import { createSearchIndex, searchIndex } from "./search-index.js";
 import { BEGIN, SharedCommits } from "./shared-commits.js";
 
-/** Opens the store in the database at `url`, creating or migrating it as needed. */
+/** Opens the store in the database at `url`, creating or migrating it as needed. `beforeCreating` may throw to leave an empty one so. */
 export async function openPostgresStore(
   url: string,
   beforeUpgrade?: BeforeUpgrade,
   format: number = FORMAT,
+  beforeCreating?: () => void,
 ): Promise<Store & Pick<SharedCommits, "hurry">> {
   const commits = new SharedCommits(url);
   const readers = readersOf(url);
@@ -21,7 +22,9 @@ export async function openPostgresStore(
     close: () => Promise.all([commits.close(), readers.end()]).then(() => {}),
   };
   try {
-    if ((await knownVersion(store.db)) < format) await upgrade(url, beforeUpgrade, format);
+    const found = await knownVersion(store.db);
+    if (found === 0) beforeCreating?.();
+    if (found < format) await upgrade(url, beforeUpgrade, format);
     await commits.open();
     await store.write(createSearchIndex);
     return { ...store, hurry: () => commits.hurry() };

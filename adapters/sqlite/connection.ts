@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import Sqlite from "better-sqlite3";
 import { t, UserError } from "../../src/base/index.js";
+import { StoreDamaged, Unwritable } from "../../src/store/index.js";
 import type { Connection, Options } from "./binding.js";
 import { connectFallback } from "./fallback.js";
 
@@ -51,10 +52,34 @@ function chooseBinding(): typeof connectBetter {
 
 let binding: typeof connectBetter | undefined;
 
-/** Creates `file` if it is missing. */
+function explained<T>(file: string, use: () => T): T {
+  try {
+    return use();
+  } catch (error) {
+    if (failedWith(error, /^SQLITE_(CORRUPT|NOTADB)/)) throw new StoreDamaged(file, error.message);
+    if (failedWith(error, /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/)) throw new Unwritable(file, error.message);
+    throw error;
+  }
+}
+
+/** Creates `file` if it is missing. A fault of the file or its disk is thrown as a `StoreUnavailable`, whatever meets it. */
 export function connect(file: string, options: Options): Connection {
-  binding ??= chooseBinding();
-  return binding(file, options);
+  const database = explained(file, () => {
+    binding ??= chooseBinding();
+    return binding(file, options);
+  });
+  return {
+    ...database,
+    exec: (sql) => explained(file, () => database.exec(sql)),
+    prepare(sql) {
+      const { columns, run, rows } = explained(file, () => database.prepare(sql));
+      return {
+        columns,
+        run: (parameters) => explained(file, () => run(parameters)),
+        rows: (parameters) => explained(file, () => rows(parameters)),
+      };
+    },
+  };
 }
 
 /** The first column of the first row. */

@@ -2,7 +2,7 @@ import { accessSync, closeSync, fsyncSync, openSync, rmSync } from "node:fs";
 import { sql } from "kysely";
 import { type Text, t, UserError, verbatim } from "../../src/base/index.js";
 import type { Db } from "../../src/store/index.js";
-import { ROWS_AT_ONCE, type StoreCopy, tablesOf } from "../../src/store/index.js";
+import { ROWS_AT_ONCE, type StoreCopy, StoreDamaged, tablesOf, Unwritable } from "../../src/store/index.js";
 import { renamePatiently } from "../files/rename.js";
 import type { Connection } from "./binding.js";
 import { connect, firstValue } from "./connection.js";
@@ -34,24 +34,34 @@ export async function copyStore(file: string, target: string): Promise<void> {
   } catch (error) {
     closeSync(handle);
     rmSync(part);
-    throw new UserError(
-      t(`无法写入 ${target}：${(error as Error).message}。`, `Cannot write ${target}: ${(error as Error).message}.`),
-    );
+    if (error instanceof StoreDamaged) throw error;
+    throw new Unwritable(target, error instanceof Unwritable ? error.why : (error as Error).message);
   }
   closeSync(handle);
   renamePatiently(part, target);
+}
+
+function verify(database: Connection): void {
+  const finding = String(firstValue(database, "pragma integrity_check(1)"));
+  if (finding !== "ok") throw new StoreDamaged(database.file, finding.split("\n").at(-1) ?? finding);
+}
+
+/** Reads every page, and rejects with `StoreDamaged` if one is spoilt. */
+export function verifyFile(file: string): Promise<void> {
+  return withStore(file, { isReadOnly: true }, verify);
 }
 
 /** What is wrong with a file that should be a store, or null. */
 export async function flawIn(file: string): Promise<Text | null> {
   try {
     return await withStore(file, {}, (database) => {
-      if (firstValue(database, "pragma integrity_check(1)") !== "ok") return t("它已损坏", "it is damaged");
+      verify(database);
       return firstValue(database, "select count(*) from sqlite_schema where name in ('meta', 'bubbles')") === 2
         ? null
         : t("它不是人设的数据文件", "it is not a persona's store");
     });
   } catch (error) {
+    if (error instanceof StoreDamaged) return t("它已损坏，或者不是数据库", "it is damaged, or is not a database");
     return error instanceof UserError ? error.text : verbatim((error as Error).message);
   }
 }

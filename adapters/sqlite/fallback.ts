@@ -7,7 +7,7 @@ import Sqlite from "better-sqlite3";
 import type { Connection, Options, RunResult, Statement } from "./binding.js";
 
 /** An error from a statement that returns rows has SQLite's words, but not its code. */
-const CODES = new Map([
+const CODES = [
   ["database is locked", "SQLITE_BUSY"],
   ["database or disk is full", "SQLITE_FULL"],
   ["disk I/O error", "SQLITE_IOERR"],
@@ -16,7 +16,9 @@ const CODES = new Map([
   ["out of memory", "SQLITE_NOMEM"],
   ["file is not a database", "SQLITE_NOTADB"],
   ["database disk image is malformed", "SQLITE_CORRUPT"],
-]);
+  ["malformed database schema", "SQLITE_CORRUPT"],
+  ["fts5: corrupt", "SQLITE_CORRUPT"],
+] as const;
 
 function withCodes<T>(use: () => T): T {
   try {
@@ -24,7 +26,8 @@ function withCodes<T>(use: () => T): T {
   } catch (error) {
     const { code, message, sqliteCodeName } = error as Error & { code?: string; sqliteCodeName?: string };
     if (code !== "ERR_SQLITE_ERROR") throw error;
-    throw new Sqlite.SqliteError(message, sqliteCodeName ?? CODES.get(message) ?? "SQLITE_ERROR");
+    const byWords = CODES.find(([words]) => message.startsWith(words))?.[1];
+    throw new Sqlite.SqliteError(message, sqliteCodeName ?? byWords ?? "SQLITE_ERROR");
   }
 }
 

@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
-import { t } from "../../src/base/index.js";
-import { StoreUnavailable } from "../../src/store/index.js";
+import { StoreDamaged, StoreUnavailable, Unwritable } from "../../src/store/index.js";
 import type { Connection, Statement } from "./binding.js";
 import { failedWith } from "./connection.js";
 
@@ -18,8 +17,6 @@ interface Write {
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
-
-const STORAGE_FAULT = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|NOMEM)/;
 
 /**
  * Gives the writes of one turn of the event loop a single commit, and so a single flush to disk, with a savepoint
@@ -67,7 +64,7 @@ export class SharedCommits {
           this.#waiting.unshift(...batch);
           await pause(LOCKED_RETRY_MS);
         } else {
-          for (const write of batch) write.reject(this.#explain(error));
+          for (const write of batch) write.reject(error);
         }
       }
     }
@@ -82,21 +79,26 @@ export class SharedCommits {
     try {
       this.#database.exec("pragma wal_checkpoint(passive)");
     } catch (error) {
-      if (!failedWith(error, /^SQLITE_/)) throw error; // the log keeps it all, and the next write reports a full disk
+      // The log keeps it all, and the next write reports a full disk.
+      if (!(error instanceof StoreUnavailable || failedWith(error, /^SQLITE_/))) throw error;
     }
   }
 
   async #commit(batch: Write[]): Promise<void> {
     const endings: (() => void)[] = [];
     this.#sql.begin.run();
-    for (const { change, resolve, reject } of batch) {
+    for (const write of batch) {
+      const { change, resolve, reject } = write;
       this.#sql.save.run();
       try {
         const result = await change();
         endings.push(() => resolve(result));
       } catch (error) {
+        // The others may need no spoilt page, so they get a commit of their own.
+        if (error instanceof StoreDamaged)
+          this.#waiting.unshift(...batch.splice(0, batch.length, write).filter((other) => other !== write));
         // After these, SQLite may have rolled back the whole batch.
-        if (failedWith(error, STORAGE_FAULT)) throw error;
+        if (error instanceof StoreDamaged || error instanceof Unwritable) throw error;
         this.#sql.undo.run();
         endings.push(() => reject(error));
       }
@@ -106,15 +108,5 @@ export class SharedCommits {
     this.#sql.commit.run();
     this.#uncheckpointed++;
     for (const end of endings) end();
-  }
-
-  #explain(error: unknown): unknown {
-    if (!failedWith(error, STORAGE_FAULT)) return error;
-    return new StoreUnavailable(
-      t(
-        `无法写入 ${this.#database.file}：${error.message}。请给那个磁盘腾出空间，并确认它可以写入。`,
-        `Cannot write ${this.#database.file}: ${error.message}. Free some space on that disk, and check that it is writable.`,
-      ),
-    );
   }
 }

@@ -1,8 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { t } from "../../src/base/index.js";
-import { type BeforeUpgrade, knownVersion, migrate, type Store, StoreUnavailable } from "../../src/store/index.js";
-import { connect, failedWith, firstValue } from "./connection.js";
+import { type BeforeUpgrade, knownVersion, migrate, type Store } from "../../src/store/index.js";
+import { connect, firstValue } from "./connection.js";
 import { kyselyOver } from "./driver.js";
 import { createSearchIndex, hasSearchIndex, searchIndexIn } from "./search-index.js";
 import { SharedCommits } from "./shared-commits.js";
@@ -41,12 +40,6 @@ export async function openSqliteStore(file: string, beforeUpgrade?: BeforeUpgrad
     };
   } catch (error) {
     await database.close();
-    if (!failedWith(error, /^SQLITE_(NOTADB|CORRUPT|FULL|IOERR|READONLY|CANTOPEN)/)) throw error;
-    throw new StoreUnavailable(
-      t(
-        `无法打开 ${file}：${error.message}。请确认它所在的磁盘有空间且可以写入。如果文件已损坏，请换回一份备份。`,
-        `Cannot open ${file}: ${error.message}. Check that its disk has room and is writable. If the file is damaged, put back a copy.`,
-      ),
-    );
+    throw error;
   }
 }

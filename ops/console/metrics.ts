@@ -12,9 +12,9 @@ import {
   WORK_STATES,
   workDepths,
 } from "../../src/reports/index.js";
-import { activeAlerts } from "../../src/store/index.js";
 import { presentOf } from "./api/overview.js";
 import type { Context } from "./context.js";
+import { standingAlerts } from "./health.js";
 
 interface Sample {
   value: number;
@@ -73,10 +73,14 @@ async function collect(context: Context): Promise<object[]> {
   const caps = by("unit", { tokens: tokensPerDay, cost: costPerDay });
 
   return [
-    gauge("persona_store_writable", "0 if the store has lately refused a write.", Number(engine.fault === null)),
+    gauge(
+      "persona_store_writable",
+      "0 if the store has lately refused a write, or is damaged.",
+      Number(engine.fault === null),
+    ),
     gauge("persona_asleep", "1 while the persona sleeps.", Number(sleep.asleep)),
     gauge("persona_muted", "1 while it may not write first.", Number(muted)),
-    gauge("persona_alerts", "Standing alerts.", (await activeAlerts(home.store, now)).length),
+    gauge("persona_alerts", "Standing alerts.", (await standingAlerts(context)).length),
     gauge("persona_connector_online", "1 while the account can send.", online),
     counter("persona_connector_bad_inputs_total", "Input that could not be decoded.", badInputs),
     gauge("persona_work", "Work that is owed.", work),

@@ -1,7 +1,9 @@
 import { type FastifyError, type FastifyInstance, fastify, type RouteOptions } from "fastify";
 import { LANGUAGES, t, UserError } from "../../src/base/index.js";
+import { explainDiskError } from "../../src/store/index.js";
 import { guard } from "./access.js";
 import type { Context } from "./context.js";
+import { serveHealth } from "./health.js";
 import { BadInput } from "./input.js";
 import { serveMetrics } from "./metrics.js";
 import { serveQueueBoard } from "./queue-board.js";
@@ -24,7 +26,9 @@ export async function createConsole(
     const language = LANGUAGES.find((each) => each === headers[LANGUAGE_HEADER]);
     return language ? forPage(body, language) : body;
   });
-  app.setErrorHandler((error: FastifyError, request, reply) => {
+  app.setErrorHandler((thrown, request, reply) => {
+    const error = explainDiskError(thrown) as FastifyError;
+    context.engine.noteFailedRead(error);
     if (error instanceof UserError)
       return reply.code(error instanceof BadInput ? 400 : 409).send({ error: error.text });
     const status = error.statusCode ?? 500;
@@ -36,12 +40,7 @@ export async function createConsole(
   });
   await guard(app, context);
 
-  // Open to anyone, so it says only whether messages can be stored.
-  app.get("/healthz", (_, reply) =>
-    context.engine.fault === null
-      ? reply.send({ status: "ok" })
-      : reply.code(503).send({ status: "store_unavailable" }),
-  );
+  serveHealth(app, context);
   await serveApi(app, context);
   servePages(app);
   serveMetrics(app, context);

@@ -1,4 +1,5 @@
 import { type Language, type Text, UserError, verbatim } from "../../src/base/index.js";
+import { explainDiskError } from "../../src/store/index.js";
 
 /** Intl reads LC_ALL, LC_MESSAGES and LANG, but on Windows only the regional format, so LC_ALL is read here too. */
 const LANGUAGE: Language = /^zh/i.test(process.env.LC_ALL || new Intl.Collator().resolvedOptions().locale)
@@ -23,6 +24,7 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }
 
-export function textOfError(error: unknown): Text {
+export function textOfError(thrown: unknown): Text {
+  const error = explainDiskError(thrown);
   return error instanceof UserError ? error.text : verbatim((error as Error).message);
 }

@@ -2,11 +2,13 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { renamePatiently } from "../../adapters/files/rename.js";
-import { copyOf, copyStore } from "../../adapters/sqlite/copies.js";
+import { copyOf, copyStore, verifyFile } from "../../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { t, UserError } from "../../src/base/index.js";
+import type { Alert } from "../../src/ports/index.js";
 import type { Db, Store } from "../../src/store/index.js";
-import { copyRows } from "../../src/store/index.js";
+import { copyRows, FORMAT } from "../../src/store/index.js";
+import { lossOf, lossOfFile, markUsed } from "./disk.js";
 import { printError } from "./language.js";
 
 /** Where a home's store is: in PostgreSQL if there is a `databaseUrl`, and otherwise in the folder. */
@@ -24,10 +26,21 @@ export function storeFile(folder: string): string {
   return join(folder, "persona.db");
 }
 
-/** A store of an older format is backed up into the home, and then migrated. */
-export async function openStore(place: StorePlace): Promise<OpenedStore> {
+/** A store of an older format is backed up into the home, and then migrated. One that has been lost is not made anew. */
+export async function openStore(place: StorePlace, { evenIfLost = false } = {}): Promise<OpenedStore> {
+  const store = await openOrRefuse(place, (loss) => {
+    if (loss && !evenIfLost) throw new UserError(loss.problem, loss.fix);
+  });
+  markUsed(place.folder);
+  return store;
+}
+
+function openOrRefuse(place: StorePlace, refuse: (loss: Alert | null) => void): Promise<OpenedStore> {
   const { folder, databaseUrl } = place;
-  if (!databaseUrl) return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
+  if (!databaseUrl) {
+    refuse(lossOfFile(folder, storeFile(folder)));
+    return openSqliteStore(storeFile(folder), (format) => backUpBeforeUpgrade(place, format));
+  }
   if (existsSync(storeFile(folder)))
     throw new UserError(
       t(
@@ -35,12 +48,19 @@ export async function openStore(place: StorePlace): Promise<OpenedStore> {
         `databaseUrl is set, but this persona is in ${storeFile(folder)}. Run "move" to take it to PostgreSQL.`,
       ),
     );
-  return openDatabase({ folder, databaseUrl });
+  const loss = lossOf(folder, "PostgreSQL");
+  return openDatabase({ folder, databaseUrl }, () => refuse(loss));
 }
 
-export async function openDatabase(place: Required<StorePlace>): Promise<OpenedStore> {
+export async function openDatabase(place: Required<StorePlace>, beforeCreating?: () => void): Promise<OpenedStore> {
   const { openPostgresStore } = await import("../../adapters/postgres/store.js");
-  return openPostgresStore(place.databaseUrl, (format) => backUpBeforeUpgrade(place, format));
+  return openPostgresStore(place.databaseUrl, (format) => backUpBeforeUpgrade(place, format), FORMAT, beforeCreating);
+}
+
+/** Reads the whole store, and rejects with `StoreDamaged` if any of it is spoilt. Of PostgreSQL it reads the tables, and not their indexes. */
+export async function verifyStore({ folder, databaseUrl }: StorePlace): Promise<void> {
+  if (!databaseUrl) return verifyFile(storeFile(folder));
+  return (await import("../../adapters/postgres/copies.js")).verifyTables(databaseUrl);
 }
 
 async function backUpBeforeUpgrade(place: StorePlace, format: number): Promise<void> {

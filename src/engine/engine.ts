@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { type Clock, SECOND } from "../base/clock.js";
-import type { Text } from "../base/text.js";
 import { clearAlertsOfOthers, dropConnectors } from "../chat/connectors.js";
 import { FEATURES } from "../features/index.js";
 import { eraseJob } from "../forget/erase.js";
@@ -28,6 +27,7 @@ import { crowdJob } from "../turn/crowd.js";
 import { decideJob } from "../turn/decide.js";
 import { askAgain } from "../turn/retry.js";
 import { adoptSettings } from "./environment.js";
+import { StoreWatch } from "./store-watch.js";
 
 /** What part of the work a process does, where it is not the whole. */
 export type EngineRole =
@@ -117,12 +117,24 @@ export class Engine {
     this.#ports = { random: Math.random, ...options, model, connectors, transactions };
     this.#settings = options.settings;
     this.#transactions = transactions;
-    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, isManual: role?.kind === "manual" });
+    const watch = new StoreWatch({
+      ...this.#ports,
+      clock,
+      settings: () => this.#settings,
+      // A host's connector takes only bubbles that the store has.
+      runners: () => (role?.kind === "shared" ? this.#runners : []),
+    });
+    const isManual = role?.kind === "manual";
+    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, isManual, onTick: () => watch.look() });
   }
 
-  /** Why messages are not being accepted, or null if they are. */
-  get fault(): Text | null {
+  /** What this process has found wrong with the store, which may be unable to hold that as an alert. */
+  get fault(): Transactions["fault"] {
     return this.#transactions.fault;
+  }
+
+  noteFailedRead(error: unknown): void {
+    this.#transactions.noteFailedRead(error);
   }
 
   get settings(): Settings {

@@ -1,1 +1,2 @@
 export { createEngine, Engine, type EngineOptions } from "./engine.js";
+export { needRoom } from "./store-watch.js";

@@ -1,9 +1,12 @@
 import { type Clock, FOREVER, SECOND } from "../base/clock.js";
+import { prefixOf } from "../base/quoting.js";
+import type { SpeakerId } from "../base/segment.js";
 import { dropConnectors, keepConnector, takeConnector } from "../chat/connectors.js";
-import type { Connector, ConnectorEvents } from "../ports/connector.js";
+import { canReach, privateChatWith } from "../outbox/tell-owners.js";
+import type { Connector, ConnectorEvents, ConnectorStatus } from "../ports/connector.js";
 import type { Log } from "../ports/log.js";
 import type { Serving } from "../ports/queue.js";
-import { StoreUnavailable } from "../store/store.js";
+import { StoreUnavailable } from "../store/faults.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { LEASE_MS, releaseWork } from "../store/work.js";
 
@@ -17,6 +20,9 @@ export interface RunnerPorts {
   serveOutbox(): Serving;
 }
 
+/** No row has this id. */
+const NO_BUBBLE = 0;
+
 /** Runs a connector and its outbox for as long as this process holds its lease, and stands by otherwise. */
 export class ConnectorRunner {
   readonly #connector: Connector;
@@ -25,6 +31,8 @@ export class ConnectorRunner {
   #timer: unknown;
   #checking: Promise<void> | undefined;
   #stopped = false;
+  /** Whose account is online, as the connector last said, whether or not that could be stored. */
+  #account: SpeakerId | null = null;
 
   constructor(connector: Connector, ports: RunnerPorts) {
     this.#connector = connector;
@@ -47,6 +55,19 @@ export class ConnectorRunner {
     await this.#standDown(impatient);
   }
 
+  /** Writes to an owner past the outbox, which needs the store. False if it certainly did not go out. */
+  async tell(owner: SpeakerId, words: string): Promise<boolean> {
+    const [connector, chat] = [this.#connector, privateChatWith(owner)];
+    if (!this.#outbox || !canReach(this.#account, owner) || connector.takeSlot?.(chat)) return false;
+    const outgoing = { bubble: NO_BUBBLE, chat, text: prefixOf(words, connector.maxTextLength), mentions: [] };
+    return (await connector.send(outgoing).catch(() => null))?.kind !== "not_sent";
+  }
+
+  #report(status: ConnectorStatus): Promise<void> {
+    this.#account = status.state === "online" ? status.account.id : null;
+    return this.#ports.events.report(status);
+  }
+
   #checkLater(): void {
     if (this.#stopped) return;
     this.#timer = this.#ports.clock.setTimeout(() => {
@@ -66,7 +87,7 @@ export class ConnectorRunner {
       const kept = await transactions.run((tx) => keepConnector(tx, this.#connector.id, until(tx)));
       if (!kept) await this.#giveWay();
     } else if (await transactions.run((tx) => takeConnector(tx, this.#connector, until(tx)))) {
-      await this.#connector.start(events).catch(async (error) => {
+      await this.#connector.start({ ...events, report: (status) => this.#report(status) }).catch(async (error) => {
         await this.#drop();
         throw error;
       });

@@ -49,7 +49,7 @@ export function openEmbedding(tx: Tx, { endpoint }: Embedder, texts: string[]): 
 
 /** Makes and records a call that has been opened. Empty if it failed. */
 export async function embed(
-  transactions: Pick<Transactions, "run">,
+  transactions: Pick<Transactions, "runWithRetry">,
   embedder: Embedder,
   call: OpenCall,
   texts: string[],
@@ -60,10 +60,10 @@ export async function embed(
     signal,
   );
   const failure = "failure" in result ? result.failure : null;
-  await transactions.run(async (tx) => {
+  await transactions.runWithRetry(async (tx) => {
     await closeCall(tx, call, result, failure);
     if (failure) tx.log("warn", {}, `Embedding failed, so recall goes by words alone. ${failure.problem}`);
-  });
+  }, signal);
   return "vectors" in result
     ? result.vectors.map((numbers) => ({ model: embedder.endpoint.name, vector: toVector(numbers) }))
     : [];
@@ -75,7 +75,8 @@ export async function meaningOf(
   text: string,
 ): Promise<Meaning | null> {
   const call = embedder && text.trim() && (await transactions.run((tx) => openEmbedding(tx, embedder, [text])));
-  return call ? ((await embed(transactions, embedder, call, [text], new AbortController().signal))[0] ?? null) : null;
+  const impatient: Pick<Transactions, "runWithRetry"> = { runWithRetry: (change) => transactions.run(change) };
+  return call ? ((await embed(impatient, embedder, call, [text], new AbortController().signal))[0] ?? null) : null;
 }
 
 export function requestEmbedding(tx: Tx): Promise<void> {
@@ -97,7 +98,7 @@ export function embedJob(transactions: Transactions, current: () => Embedder | u
     });
     if (!batch || !embedder) return;
     const meanings = await embed(transactions, embedder, batch.call, batch.texts, signal);
-    await transactions.run(async (tx) => {
+    await transactions.runWithRetry(async (tx) => {
       for (const [at, { model, vector }] of meanings.entries()) {
         const embedding = Buffer.from(vector.buffer).toString("base64");
         await tx.db
@@ -107,7 +108,7 @@ export function embedJob(transactions: Transactions, current: () => Embedder | u
           .execute();
       }
       await finishWork(tx, "embed", key, { at: meanings.length > 0 ? tx.now : null });
-    });
+    }, signal);
   };
 }
 

@@ -6,7 +6,9 @@ import { DISCONNECTED_MS, isOnline, listConnectors, offlineCause } from "../chat
 import { type ChatConversation, conversationId, findConversation, openConversation } from "../chat/conversations.js";
 import { getLife, updateLife } from "../chat/life.js";
 import type { Ports } from "../hooks/feature.js";
-import type { Alert } from "../ports/log.js";
+import type { Chat } from "../ports/connector.js";
+import type { Alert, Notice } from "../ports/log.js";
+import type { Settings } from "../ports/settings.js";
 import { activeAlerts, clearAlert, raiseAlert, updateAlert } from "../store/alerts.js";
 import type { Job } from "../store/scheduler.js";
 import type { Tx } from "../store/transaction.js";
@@ -19,16 +21,15 @@ const BATCHES_PER_HOUR = 12;
 const SHOWN_PER_BATCH = 5;
 const WEBHOOK_TRIES = 6;
 
-function textOf({ settings }: Tx, alerts: Alert[]): string {
+export function noticeOf({ persona }: Settings, alerts: Alert[]): Notice {
   const lines = alerts.slice(0, SHOWN_PER_BATCH).map(({ problem, fix }) => sentences(problem, fix));
   const more = alerts.length - lines.length;
   if (more > 0) lines.push(t(`还有 ${more} 条，运行 "status" 可以看到。`, `And ${more} more; "status" shows them.`));
-  return lines.map((line) => line[settings.persona.language]).join("\n\n");
-}
-
-/** A phone may show only the start of the title, so the news comes first. */
-function titleOf({ settings: { persona } }: Tx, { problem }: Alert): string {
-  return `${problem[persona.language]} (${persona.name})`;
+  return {
+    // A phone may show only the start of the title, so the news comes first.
+    title: `${alerts[0]?.problem[persona.language]} (${persona.name})`,
+    text: lines.map((line) => line[persona.language]).join("\n\n"),
+  };
 }
 
 /** The alert job: passes each standing alert on, once, to the owners and to the webhook. */
@@ -38,7 +39,7 @@ export function alertJob({ transactions, webhook }: Ports): Job {
     const batch = await transactions.run(async (tx) => {
       if (!(await claimLease(tx, "alert", key))) return null;
       const { posting, looks } = await tell(tx, hook !== undefined);
-      if (posting[0]) return { posting, notice: { title: titleOf(tx, posting[0]), text: textOf(tx, posting) } };
+      if (posting[0]) return { posting, notice: noticeOf(tx.settings, posting) };
       await finishWork(tx, "alert", key, earliest(looks));
       return null;
     });
@@ -67,7 +68,7 @@ async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: Alert[]; lo
   await updateLife(tx, { alertsToldAt: JSON.stringify([...toldAt, tx.now]) });
 
   if (canTell) {
-    await tellOwners(tx, textOf(tx, untold));
+    await tellOwners(tx, noticeOf(tx.settings, untold).text);
     for (const { cause } of untold) await updateAlert(tx, cause, { toldOwners: 1 });
   }
   for (const { cause, webhookTries: tries } of posting) {
@@ -86,14 +87,22 @@ export async function tellOwners(tx: Tx, text: string): Promise<number> {
   return chats.length;
 }
 
+export function privateChatWith(speaker: SpeakerId): Chat {
+  return { kind: "private", peer: speaker.slice(speaker.indexOf(":") + 1) };
+}
+
+/** Whether an account is another on the owner's platform. */
+export function canReach(account: SpeakerId | null, owner: SpeakerId): boolean {
+  return account !== null && account !== owner && account.startsWith(owner.slice(0, owner.indexOf(":") + 1));
+}
+
 /** For each owner who can be reached now, a private chat: one that they have used, if there is one. */
 async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
   const online = (await listConnectors(tx)).filter((connector) => isOnline(connector, tx.now));
   const chats: ChatConversation[] = [];
   for (const owner of new Set<SpeakerId>(tx.settings.owners)) {
-    const platform = owner.slice(0, owner.indexOf(":") + 1);
-    const chat = { kind: "private", peer: owner.slice(platform.length) } as const;
-    const able = online.filter(({ account }) => account !== owner && account?.startsWith(platform));
+    const chat = privateChatWith(owner);
+    const able = online.filter(({ account }) => canReach(account, owner));
     let [via] = able;
     for (const connector of able.toReversed())
       if (await findConversation(tx, conversationId(connector.id, chat))) via = connector;

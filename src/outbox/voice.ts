@@ -5,7 +5,7 @@ import type { SpeechPolicy } from "../ports/character.js";
 import type { Media } from "../ports/senses.js";
 import type { Utterance, Voice, Voices } from "../ports/speech.js";
 import { raiseAlert } from "../store/alerts.js";
-import { StoreUnavailable } from "../store/store.js";
+import { StoreUnavailable } from "../store/faults.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 
 const TEXTS = defineTexts("speech", {

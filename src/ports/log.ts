@@ -15,8 +15,13 @@ export interface Alert extends Fault {
   cause: string;
 }
 
+export interface Notice {
+  title: string;
+  text: string;
+}
+
 /** A way to the operator that does not need the persona's account. */
 export interface Webhook {
   /** Resolves to why it failed, without the address or a key, or to null. It never rejects. */
-  post(notice: { title: string; text: string }): Promise<CodedText | null>;
+  post(notice: Notice): Promise<CodedText | null>;
 }

@@ -1,7 +1,8 @@
 import { type Clock, DAY, HOUR, SECOND } from "../base/clock.js";
 import { instantOf, localTime } from "../base/local-time.js";
 import type { Log } from "../ports/log.js";
-import { type Session, StoreUnavailable } from "../store/store.js";
+import { StoreUnavailable } from "../store/faults.js";
+import type { Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { type Marks, NO_MARKS, newsSince } from "./news.js";
 import { noStats, type Stats } from "./stats.js";

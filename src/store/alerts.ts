@@ -40,6 +40,12 @@ export async function raiseAlert(tx: Tx, alert: Alert, until: number = FOREVER):
   await requestAlerts(tx);
 }
 
+/** For an alert that has been passed on, and logged, without the store. */
+export async function keepToldAlert(tx: Tx, alert: Alert): Promise<void> {
+  await raiseAlert({ ...tx, log() {} }, alert);
+  await updateAlert(tx, alert.cause, { toldOwners: 1, webhookAt: null });
+}
+
 /** Has the alert job look for new causes, and pass on what is untold, by `at`. */
 export function requestAlerts(tx: Tx, at: number = tx.now): Promise<void> {
   return requestWork(tx, { kind: "alert", key: "all", lane: NO_CONNECTOR }, at);

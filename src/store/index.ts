@@ -1,5 +1,13 @@
 export { activeAlerts, clearAlert, raiseAlert } from "./alerts.js";
 export { copyRows, ROWS_AT_ONCE, type StoreCopy, tablesOf } from "./copy.js";
+export {
+  explainDiskError,
+  STORE_DAMAGED,
+  STORE_UNAVAILABLE,
+  StoreDamaged,
+  StoreUnavailable,
+  Unwritable,
+} from "./faults.js";
 export { type JournalEntry, missingFrom, storedJournal } from "./journal.js";
 export { type BeforeUpgrade, FORMAT, knownVersion, migrate, storeId } from "./migrate.js";
 export { connectorQueue, type Job } from "./scheduler.js";
@@ -10,7 +18,6 @@ export {
   type SearchIndex,
   type Session,
   type Store,
-  StoreUnavailable,
   type WorkKind,
 } from "./store.js";
 export { type Change, Transactions, type Tx } from "./transaction.js";

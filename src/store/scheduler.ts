@@ -1,7 +1,8 @@
 import { type Clock, SECOND } from "../base/clock.js";
 import type { Log } from "../ports/log.js";
 import type { Queue, Serving } from "../ports/queue.js";
-import { type Store, StoreUnavailable, type Work, type WorkKind } from "./store.js";
+import { StoreUnavailable } from "./faults.js";
+import type { Store, Work, WorkKind } from "./store.js";
 import type { Transactions } from "./transaction.js";
 import { claimLease, dueWork, finishWork, isBusy, renewLease, SWEPT_AT_ONCE } from "./work.js";
 
@@ -16,6 +17,8 @@ export interface SchedulerPorts {
   log: Log;
   /** Sets no timer, so only what is due at once, or what a `sweep` finds, is rung. */
   isManual: boolean;
+  /** Called with each sweep that a timer brings. */
+  onTick?(): void;
 }
 
 interface Running {
@@ -60,6 +63,7 @@ export class Scheduler {
   start(): void {
     if (this.#ports.isManual) return;
     this.#sweepTimer = this.#ports.clock.setTimeout(() => this.start(), SWEEP_MS);
+    this.#ports.onTick?.();
     this.sweep().catch((error) => this.#report(error, {}));
     this.#renewLeases().catch((error) => this.#report(error, {}));
   }
@@ -166,12 +170,17 @@ export class Scheduler {
     const now = this.#ports.clock.now();
     const slow = [...this.#running.values()].filter(({ startedAt }) => now - startedAt >= SWEEP_MS / 2);
     if (slow.length === 0) return;
-    await this.#ports.transactions.run(async (tx) => {
-      for (const { kind, key, abort } of slow) if (!(await renewLease(tx, kind, key))) abort.abort();
+    // Only a loss that has committed counts: the job's own end may be in the same commit, which a full disk undoes.
+    const lost = await this.#ports.transactions.run(async (tx) => {
+      const aborts: AbortController[] = [];
+      for (const { kind, key, abort } of slow) if (!(await renewLease(tx, kind, key))) aborts.push(abort);
+      return aborts;
     });
+    for (const abort of lost) abort.abort();
   }
 
   #report(error: unknown, fields: Record<string, unknown>): void {
+    this.#ports.transactions.noteFailedRead(error);
     if (error instanceof StoreUnavailable) return; // already logged, once
     this.#ports.log.error({ ...fields, err: error }, "Work failed and will be tried again");
   }

@@ -1,5 +1,4 @@
 import type { DatabaseConnection, Driver, Generated, Kysely } from "kysely";
-import { UserError } from "../base/text.js";
 import type { Rank } from "../ports/queue.js";
 
 export type Db = Kysely<Tables>;
@@ -23,9 +22,6 @@ export interface Store extends Session {
   close(): Promise<void>;
 }
 
-/** The store could not write, as on a full disk. Nothing was changed, and the same write may work later. */
-export class StoreUnavailable extends UserError {}
-
 /** SQLite has no booleans. */
 export type Flag = 0 | 1;
 
@@ -33,7 +29,7 @@ export type Numbered<Row> = Omit<Row, "id"> & { id: Generated<number> };
 
 /** Every table. The module that owns one adds it here with `declare module`. Times are epoch milliseconds. */
 export interface Tables {
-  meta: { key: "version" | "id" | "unindexed"; value: string };
+  meta: { key: "version" | "id" | "unindexed" | "probe"; value: string };
 }
 
 /** Every kind of work. A feature adds its own with `declare module`. */

@@ -1,9 +1,8 @@
-import { type Clock, MINUTE, SECOND } from "../base/clock.js";
-import type { Text } from "../base/text.js";
-import type { Log } from "../ports/log.js";
+import { type Clock, SECOND } from "../base/clock.js";
+import type { Alert, Log } from "../ports/log.js";
 import type { Settings } from "../ports/settings.js";
-import type { SearchIndex } from "./store.js";
-import { type Session, type Store, StoreUnavailable, type Work, type WorkKind } from "./store.js";
+import { explainDiskError, STORE_DAMAGED, STORE_UNAVAILABLE, StoreDamaged, StoreUnavailable } from "./faults.js";
+import type { SearchIndex, Session, Store, Work, WorkKind } from "./store.js";
 
 /** One atomic change, with one time and one set of settings. */
 export interface Tx extends Session {
@@ -11,6 +10,8 @@ export interface Tx extends Session {
   readonly settings: Settings;
   /** This process, as leases name it. */
   readonly holder: string;
+  /** The store has just been refusing writes, so a lease may have lapsed while its holder lives. */
+  readonly isRecovering: boolean;
   readonly index: SearchIndex;
   /** Writes to the file of `addToJournal` at once, so that the entries are there before the change commits. */
   journal(entries: readonly unknown[]): void;
@@ -37,18 +38,37 @@ export interface TransactionPorts {
   ring(work: Work, at: number): void;
 }
 
+/** Longer than a database that hangs takes to refuse one write. */
+const FAULT_STANDS_MS = 15 * SECOND;
+
 /** Runs changes, and their effects once they are durable. */
 export class Transactions {
   readonly #ports: TransactionPorts;
-  #fault: { problem: Text; at: number } | undefined;
+  #fault: (Alert & { raisedAt: number }) | null = null;
+  #refusedAt = 0;
 
   constructor(ports: TransactionPorts) {
     this.#ports = ports;
   }
 
-  /** Why the store refused a write, if it did in the last two minutes. */
-  get fault(): Text | null {
-    return this.#fault && this.#ports.clock.now() - this.#fault.at < 2 * MINUTE ? this.#fault.problem : null;
+  /** What is wrong with the store. Damage stands for good, and a refusal until there has been none for a while. */
+  get fault(): (Alert & { raisedAt: number }) | null {
+    const isOver = (): boolean => Math.abs(this.#ports.clock.now() - this.#refusedAt) >= FAULT_STANDS_MS;
+    if (this.#fault?.cause === STORE_UNAVAILABLE && isOver()) this.#fault = null;
+    return this.#fault;
+  }
+
+  /** For a read outside a change, which is not waited for as a write is. So only damage counts. */
+  noteFailedRead(error: unknown): void {
+    if (error instanceof StoreDamaged) this.#note(error);
+  }
+
+  #note({ alert }: StoreUnavailable): void {
+    const standing = this.fault?.cause;
+    this.#refusedAt = this.#ports.clock.now();
+    if (standing === alert.cause || standing === STORE_DAMAGED) return;
+    this.#fault = { ...alert, raisedAt: this.#refusedAt };
+    this.#ports.log.error({ cause: alert.cause }, `${alert.problem} ${alert.fix}`);
   }
 
   async run<T>(change: Change<T>): Promise<T> {
@@ -64,6 +84,7 @@ export class Transactions {
           features,
           journal,
           index: store.index,
+          isRecovering: this.fault?.cause === STORE_UNAVAILABLE,
           abort(kind, key) {
             const running = abortOf?.(kind, key); // and not a job that this change goes on to ring
             effects.push(() => running?.abort());
@@ -80,11 +101,9 @@ export class Transactions {
       });
       for (const effect of effects) effect();
       return result;
-    } catch (error) {
-      if (error instanceof StoreUnavailable && !this.fault) {
-        this.#fault = { problem: error.text, at: clock.now() };
-        log.error({}, `Messages are NOT being accepted. ${error.message}`);
-      }
+    } catch (thrown) {
+      const error = explainDiskError(thrown); // the journal is a file
+      if (error instanceof StoreUnavailable) this.#note(error);
       throw error;
     }
   }

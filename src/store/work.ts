@@ -149,19 +149,21 @@ export async function revokeLease(tx: Tx, kind: WorkKind, key: string): Promise<
 
 type Lease = Pick<Work, "kind" | "key"> & { holder: string };
 
-const take = conditional((db, { kind, key, holder, now, until }: Lease & { now: number; until: number }) =>
-  db
-    .updateTable("work")
-    .set({ holder, leaseUntil: until, waitingFor: null })
-    .where("kind", "=", kind)
-    .where("key", "=", key)
-    .where("dueAt", "<=", now)
-    .where((eb) => eb.or([eb("leaseUntil", "<=", now), eb("holder", "=", holder)])),
+const take = conditional(
+  (db, { kind, key, holder, now, until, lapsedBy }: Lease & Record<"now" | "until" | "lapsedBy", number>) =>
+    db
+      .updateTable("work")
+      .set({ holder, leaseUntil: until, waitingFor: null })
+      .where("kind", "=", kind)
+      .where("key", "=", key)
+      .where("dueAt", "<=", now)
+      .where((eb) => eb.or([eb("leaseUntil", "<=", lapsedBy), eb("holder", "=", holder)])),
 );
 
 /** Takes the lease, if the work is due and no other process has it. */
 export function claimLease(tx: Tx, kind: WorkKind, key: string): Promise<boolean> {
-  return take(tx, { kind, key, holder: tx.holder, now: tx.now, until: tx.now + LEASE_MS });
+  const lapsedBy = tx.isRecovering ? 0 : tx.now; // its holder may have a paid answer to store
+  return take(tx, { kind, key, holder: tx.holder, lapsedBy, now: tx.now, until: tx.now + LEASE_MS });
 }
 
 const changeHeld = conditional(

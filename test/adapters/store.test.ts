@@ -13,8 +13,8 @@ import { kyselyOver } from "../../adapters/sqlite/driver.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { loadInto, openStore, storeFile } from "../../ops/home/stores.js";
 import { openBubbles } from "../../src/outbox/bubbles.js";
+import { StoreUnavailable } from "../../src/store/faults.js";
 import { FORMAT, knownVersion, storeId } from "../../src/store/migrate.js";
-import { StoreUnavailable } from "../../src/store/store.js";
 import { scratchFolder } from "../support/folder.js";
 import { lacksPostgres, scratchDatabase, startPostgres } from "../support/postgres.js";
 import { later } from "../support/stand-ins.js";
@@ -177,7 +177,7 @@ describe("SQLite", () => {
     expect(await kept(store)).toEqual(["a"]);
     expect(await flawIn(storeFile(place.folder))).toBeNull();
     await store.close();
-    expect(readdirSync(place.folder)).toEqual(["persona.db"]);
+    expect(readdirSync(place.folder)).toEqual(["persona.db", "store.made"]);
     await expect(kept(store)).rejects.toThrow("not open");
   });
 
@@ -300,7 +300,7 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     expect(await kept(store)).toEqual(["a"]);
     expect(await flawIn(storeFile(place.folder))).toBeNull();
     await store.close();
-    expect(readdirSync(place.folder)).toEqual(["persona.db"]);
+    expect(readdirSync(place.folder)).toEqual(["persona.db", "store.made"]);
     await expect(kept(store)).rejects.toThrow("not open");
   });
 

@@ -69,7 +69,7 @@ describe("start", () => {
     writeFileSync(join(bridge.home, "persona.db"), "not a database, ".repeat(20));
     expect(await bridge.run("start")).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(/^Cannot open .*persona\.db.*\n$/),
+      stderr: expect.stringMatching(/^.*persona\.db is damaged.*\n$/),
     });
     bridge.configure({ pacng: true });
     expect(await bridge.run("start")).toMatchObject({

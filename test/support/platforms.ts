@@ -4,7 +4,7 @@ import { settingsOf } from "../../config/load.js";
 import { configSchema } from "../../config/schema.js";
 import { createConnectors } from "../../ops/parts/connectors.js";
 import { verbatim } from "../../src/base/text.js";
-import { StoreUnavailable } from "../../src/store/store.js";
+import { StoreUnavailable } from "../../src/store/faults.js";
 import { Bilibili } from "../simulators/bilibili.js";
 import { freePort, NapCat } from "../simulators/napcat.js";
 import { QqOfficial } from "../simulators/qq-official.js";

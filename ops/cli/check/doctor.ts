@@ -5,8 +5,10 @@ import { loadConfig } from "../../../config/load.js";
 import type { Config } from "../../../config/schema.js";
 import { both } from "../../../config/wording.js";
 import { sentences, type Text, t, UserError, verbatim } from "../../../src/base/index.js";
-import { type Home, homeFolder, openHome } from "../../home/home.js";
+import { needRoom } from "../../../src/engine/index.js";
+import { engineOf, type Home, homeFolder, openHome } from "../../home/home.js";
 import { print, textOfError } from "../../home/language.js";
+import { verifyStore } from "../../home/stores.js";
 import { confirm } from "../terminal/asking.js";
 import { column } from "../terminal/columns.js";
 import { napCatSteps, noEmbeddings, noModel } from "../terminal/printing.js";
@@ -52,16 +54,24 @@ export async function doctor({ yes = false }: { yes?: boolean } = {}): Promise<v
   report(true, PARTS.config, verbatim(join(folder, "config.yaml")));
 
   const home = await check(PARTS.store, () => openHome(folder, config));
-  if (home) report(true, PARTS.store, verbatim(config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db")));
+  const isSound = home && (await check(PARTS.store, () => checkStore(home)));
   await checkQueue(config);
-  if (home) {
+  if (home && isSound) {
     await check(PARTS.model, () => checkModels(home, yes));
     if (config.model.noEmbeddingsAt) note(PARTS.model, noEmbeddings(config.model.noEmbeddingsAt));
     noteUntried(config);
-    await checkConnectors(home);
-    await home.store.close();
+    await check(PARTS.store, () => checkConnectors(home));
   }
+  await home?.store.close();
   print(verbatim(""), ...napCatSteps(config));
+}
+
+async function checkStore(home: Home): Promise<true> {
+  const { folder, config } = home;
+  await verifyStore({ folder, databaseUrl: config.databaseUrl });
+  await engineOf(home).run(needRoom);
+  report(true, PARTS.store, verbatim(config.databaseUrl ? "PostgreSQL" : join(folder, "persona.db")));
+  return true;
 }
 
 async function checkQueue({ redisUrl }: Config): Promise<void> {

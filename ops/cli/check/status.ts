@@ -6,8 +6,10 @@ import { FEATURES } from "../../../src/features/index.js";
 import type { BubbleState } from "../../../src/ports/index.js";
 import { connectorNamed, readStatus, type Status, summaryOf } from "../../../src/reports/index.js";
 import type { WaitReason } from "../../../src/store/index.js";
+import { lowDisk, markedFault } from "../../home/disk.js";
 import { type Home, inHome, isRunning } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
+import { storeFile } from "../../home/stores.js";
 import { column } from "../terminal/columns.js";
 import { stamp } from "../terminal/printing.js";
 import { counted, wordFor } from "../terminal/words.js";
@@ -29,7 +31,11 @@ export async function bridgeStatus({ folder, config, settings, store }: Home): P
   const connectors = ids.map(({ id }) => summaryOf(connectorNamed(id, stored.connectors), running));
   const isServed = (id: string): boolean => ids.some((each) => id.startsWith(`${each.id}:`));
   const stranded = (await conversationsWithPending(store)).filter((id) => !isServed(id));
-  return { running, ...stored, connectors, stranded };
+  const fault = running ? markedFault(folder, config.databaseUrl ? "PostgreSQL" : storeFile(folder)) : null;
+  const unstored = [fault, lowDisk(folder)].flatMap((alert) =>
+    alert && !stored.alerts.some(({ cause }) => cause === alert.cause) ? alert : [],
+  );
+  return { running, ...stored, alerts: [...unstored, ...stored.alerts], connectors, stranded };
 }
 
 export function status({ json }: { json?: boolean }): Promise<void> {

@@ -50,7 +50,7 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   const config = loadConfig(folder);
   const copy = `${storeFile(folder)}.restoring`;
   await whileStopped(folder, async () => {
-    if (config.databaseUrl && (await inHome(({ store }) => isAnyRunning(store, store.now()))))
+    if (config.databaseUrl && (await isInUse(folder, config.databaseUrl)))
       throw new UserError(
         t(
           "有桥接程序正在使用这个数据库，或几秒前还在用。请先在每台机器上停掉它。",
@@ -101,6 +101,12 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
     await inHome(syncVault);
     print(outcome);
   });
+}
+
+/** It may be an empty database in place of one that was lost, which `inHome` would refuse. */
+async function isInUse(folder: string, databaseUrl: string): Promise<boolean> {
+  const store = await openStore({ folder, databaseUrl }, { evenIfLost: true });
+  return isAnyRunning(store, store.now()).finally(() => store.close());
 }
 
 async function replaceFile(file: string, copy: string): Promise<void> {

@@ -19,8 +19,8 @@ import {
   readStats,
   type Stats,
 } from "../../../src/reports/index.js";
-import { activeAlerts } from "../../../src/store/index.js";
 import type { Context } from "../context.js";
+import { standingAlerts } from "../health.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 const paged = z.object({ cursor: whole.default(0) });
@@ -70,8 +70,8 @@ export const overviewApi = {
     },
   ),
 
-  "overview/alerts": read(paged, async ({ home, clock }, { cursor }) => {
-    const alerts = (await activeAlerts(home.store, clock.now())).slice(cursor, cursor + PAGE_SIZE + 1);
+  "overview/alerts": read(paged, async (context, { cursor }) => {
+    const alerts = (await standingAlerts(context)).slice(cursor, cursor + PAGE_SIZE + 1);
     const rows = alerts.map(({ cause, problem, fix, raisedAt }) => ({ cause, problem, fix, raisedAt }));
     return pageOf(rows, () => cursor + PAGE_SIZE);
   }),

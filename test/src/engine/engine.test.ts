@@ -1,9 +1,8 @@
-import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { nextLocal } from "../../../src/base/local-time.js";
 import { verbatim } from "../../../src/base/text.js";
-import { StoreUnavailable } from "../../../src/store/store.js";
+import { StoreUnavailable } from "../../../src/store/faults.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -106,33 +105,6 @@ describe("leases", () => {
     answer.give(say("醒了"));
     await world.pass(5000);
     expect([world.model.calls.length, world.qq.texts]).toEqual([1, ["醒了"]]);
-  });
-});
-
-describe.skipIf(process.env.TEST_DATABASE_URL)("a full disk", () => {
-  const limitPages = (world, pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(world.store.db);
-
-  it("refuses messages loudly, keeps a paid answer until there is room, and corrupts nothing", async () => {
-    const world = await startWorld();
-    const answer = later();
-    world.model.next(answer);
-    await world.private(1, "在吗");
-    await limitPages(world, 1);
-    const long = world.message("private", 2, 2, "长".repeat(5000));
-    await expect(world.hear(long)).rejects.toThrow("Free some space");
-    answer.give(say("答".repeat(1400)));
-    await world.pass(10_000);
-    expect(world.engine.fault.en).toContain("full");
-    expect(world.logs.filter(({ level }) => level === "error")).toMatchObject([
-      { message: expect.stringContaining("NOT being accepted") },
-    ]);
-    expect(world.qq.texts).toEqual([]);
-
-    await limitPages(world, 1_000_000);
-    await world.pass(3 * MINUTE);
-    expect([world.model.calls.length, world.qq.texts.length, world.engine.fault]).toEqual([1, 1, null]);
-    expect(await world.hear(long)).toMatchObject({ status: "pending" });
-    expect((await sql`pragma integrity_check`.execute(world.store.db)).rows).toEqual([{ integrity_check: "ok" }]);
   });
 });
 

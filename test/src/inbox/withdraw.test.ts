@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { verbatim } from "../../../src/base/text.js";
-import { StoreUnavailable } from "../../../src/store/store.js";
+import { StoreUnavailable } from "../../../src/store/faults.js";
 import { say } from "../../simulators/model.js";
 import { failing, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";

@@ -1,0 +1,64 @@
+import { closeSync, existsSync, openSync, readFileSync, rmSync, truncateSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { connect, firstValue } from "../../adapters/sqlite/connection.js";
+import { type Bridge, prepareBridge, until } from "../support/bridge.js";
+
+async function health({ config }: Bridge) {
+  const response = await fetch(`http://127.0.0.1:${Object(config.console).listen}/healthz`);
+  return `${response.status} ${Object(await response.json()).status}`;
+}
+
+/** Overwrites a table's first page. Returns a function that mends it. */
+async function spoil(file: string, table: string) {
+  const database = connect(file, { waitMs: 0 });
+  const at = 4096 * (Number(firstValue(database, `select rootpage from sqlite_schema where name = '${table}'`)) - 1);
+  await database.close();
+  const page = readFileSync(file).subarray(at, at + 4096);
+  const put = (bytes: Buffer) => {
+    const handle = openSync(file, "r+");
+    writeSync(handle, bytes, 0, bytes.length, at);
+    closeSync(handle);
+  };
+  put(Buffer.alloc(4096, 0x55));
+  return () => put(page);
+}
+
+it("a spoilt page shows in /healthz and each command, until the store is whole", async () => {
+  const bridge = await prepareBridge();
+  await bridge.status();
+  const mend = await spoil(join(bridge.home, "persona.db"), "calls");
+  for (const command of ["doctor", "status", "backup copy.db"]) {
+    const { stdout, stderr, code } = await bridge.run(command);
+    expect(stdout + stderr).toMatch(/persona\.db is damaged: .* run "restore"/);
+    expect(stdout + stderr).not.toMatch(/ok +store|\n +at /);
+    expect(code).toBe(1);
+  }
+
+  await bridge.start();
+  bridge.qq.private(20001, "在吗");
+  await until(async () => (await health(bridge)) === "503 store_damaged");
+  await until(() => existsSync(join(bridge.home, "store.damaged")));
+  expect(bridge.model.calls).toEqual([]);
+
+  await bridge.stop("SIGTERM");
+  mend();
+  await bridge.start();
+  await until(() => bridge.qq.seen("private:20001").length > 0);
+  expect([await health(bridge), (await bridge.status()).alerts]).toEqual(["200 ok", []]);
+});
+
+it("a store that is empty or missing in a used home is not made anew, and a backup brings it back", async () => {
+  const bridge = await prepareBridge();
+  const file = join(bridge.home, "persona.db");
+  await bridge.run("backup copy.db");
+  for (const lose of [truncateSync, rmSync]) {
+    lose(file);
+    expect(await bridge.run("start")).toMatchObject({ code: 1, stderr: expect.stringContaining("empty or missing") });
+  }
+  expect(await bridge.run("restore copy.db --yes")).toMatchObject({ code: 0 });
+  await bridge.start();
+  if (process.platform === "win32") return; // it cannot delete a file that is open
+  rmSync(file);
+  await until(async () => (await health(bridge)) === "503 store_lost");
+});
