@@ -86,18 +86,22 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
 
 const dueBefore = statement((db, args: { lane: string; key: string; now: number; rank: Rank; id: number }) =>
   db
-    .selectFrom("work")
-    .innerJoin("bubbles", "bubbles.conversation", "work.key")
-    .select(["work.kind", "key", "lane", "work.rank"])
-    .where("dueAt", "<=", args.now)
-    .where("work.kind", "=", "outbox")
-    .where("lane", "=", args.lane)
-    .where("key", "!=", args.key)
-    .where("holder", "is", null)
+    .selectFrom("bubbles")
+    .select(["conversation", "rank"])
     .where("open", "=", sql.lit(1))
     .where("state", "=", "pending")
-    .where((eb) =>
-      eb.or([eb("bubbles.rank", "<", args.rank), eb("bubbles.rank", "=", args.rank).and("id", "<", args.id)]),
+    .where("conversation", "!=", args.key)
+    .where((eb) => eb.or([eb("rank", "<", args.rank), eb("rank", "=", args.rank).and("id", "<", args.id)]))
+    .where(({ exists, selectFrom }) =>
+      exists(
+        selectFrom("work")
+          .select("key")
+          .where("work.kind", "=", "outbox")
+          .whereRef("key", "=", "bubbles.conversation")
+          .where("lane", "=", args.lane)
+          .where("dueAt", "<=", args.now)
+          .where("holder", "is", null),
+      ),
     )
     .limit(sql.lit(1)),
 );
@@ -110,7 +114,7 @@ async function givesWay(tx: Tx, { id: key, connector: lane }: Conversation, bubb
   // A conversation's bubbles go in order, so the first stands for the best of them.
   const [{ rank, id } = bubble] = (await pendingBubbles(tx, key)).sort((a, b) => a.rank - b.rank);
   const [other] = await dueBefore(tx, { lane, key, now: tx.now, rank, id });
-  if (other) tx.ring(other, tx.now);
+  if (other) tx.ring({ kind: "outbox", key: other.conversation, lane, rank: other.rank }, tx.now);
   return other !== undefined;
 }
 

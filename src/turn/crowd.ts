@@ -1,5 +1,5 @@
 import { type SelectQueryBuilder, sql } from "kysely";
-import { FOREVER, MINUTE, SECOND } from "../base/clock.js";
+import { MINUTE, SECOND } from "../base/clock.js";
 import { defineTexts, t } from "../base/text.js";
 import { findConnector } from "../chat/connectors.js";
 import type { ChatConversation, Conversation } from "../chat/conversations.js";
@@ -60,27 +60,35 @@ function allowanceMs(settings: Settings, rank: Rank): number {
 }
 
 const countAhead = statement((db, { like, except, now }: { like: string; except: string; now: number }) => {
-  const owed = db.selectFrom("work").where("dueAt", "<=", sql.lit(FOREVER)).where("key", "like", like);
   const count = db.fn.countAll<number>().as("count");
-  return db
-    .selectNoFrom([
-      owed
-        .innerJoin("bubbles", "bubbles.conversation", "work.key")
-        .select(count)
-        .where("work.kind", "=", "outbox")
-        // What waits for one group's mute to end holds up nobody else.
-        .where((eb) => eb.or([eb("waitingFor", "is", null), eb("waitingFor", "!=", "silenced")]))
-        .where("open", "=", sql.lit(1))
-        .where("state", "in", ["pending", "submitted"])
-        .as("bubbles"),
-      owed
-        .select(count)
-        .where("kind", "=", "decide")
-        .where("leaseUntil", ">", now)
-        .where("key", "!=", except)
-        .as("turns"),
-    ])
-    .$narrowType<{ bubbles: number; turns: number }>();
+  const bubbles = db
+    .selectFrom("bubbles")
+    .select(count)
+    .where("open", "=", sql.lit(1))
+    .where("conversation", "like", like)
+    .where("state", "in", ["pending", "submitted"])
+    .where("deadline", ">", now)
+    // What waits for one group's mute to end holds up nobody else.
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("work")
+            .select("key")
+            .where((eb) => eb.and({ "work.kind": "outbox", waitingFor: "silenced" }))
+            .whereRef("key", "=", "bubbles.conversation"),
+        ),
+      ),
+    );
+  const turns = db
+    .selectFrom("work")
+    .select(count)
+    .where("dueAt", "<=", now)
+    // With `=`, SQLite would read the row of every conversation that there has ever been.
+    .where("kind", "like", "decide")
+    .where("key", "like", like)
+    .where("key", "!=", except)
+    .where("leaseUntil", ">", now);
+  return db.selectNoFrom([bubbles.as("bubbles"), turns.as("turns")]).$narrowType<{ bubbles: number; turns: number }>();
 });
 
 /** How long it would take to send what is queued or being written. */

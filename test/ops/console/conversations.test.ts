@@ -100,7 +100,7 @@ describe("a transcript", () => {
     await world.private(9, "睡吧");
     await world.private(5, "在吗");
     const reasons = await Promise.all([1, 2, 3, 4, 5].map((user) => whyOf(`qq:private:${user}`)));
-    expect(reasons).toEqual(["cap", "failed", "deciding", "not_owed", "sleep"]);
+    expect(reasons).toEqual(["cap", "failed", "deciding", "late", "sleep"]);
   });
 
   it("refuses a conversation, a cursor or a turn that is not there", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { MINUTE, SECOND } from "../../../src/base/clock.js";
 import { forget } from "../../../src/forget/forget.js";
 import { pendingConversations } from "../../../src/reports/owed.js";
-import { listen } from "../../simulators/model.js";
+import { listen, say } from "../../simulators/model.js";
 import { onEachDatabase } from "../../support/databases.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -73,6 +73,16 @@ describe("a stranger's turn", () => {
     await arrive(world, strangers(4));
     await world.pass(5 * SECOND);
     expect(world.model.calls).toHaveLength(1 + 2);
+  });
+
+  it("does not wait for what a muted group holds", async () => {
+    const world = await withFriend({ pacing: true, outbox: { spacingMs: 24_000 } });
+    world.model.next(say("一", "二", "三"));
+    await world.group(500, FRIEND, "小满");
+    await world.qq.events.silence({ kind: "group", peer: "500" }, world.clock.now() + 9 * MINUTE);
+    await arrive(world, [100]);
+    await world.live(MINUTE);
+    expect(answered(world)).toEqual([100]);
   });
 
   it("goes by the platform's own pace for that kind of chat, and not by another kind's queue", async () => {
