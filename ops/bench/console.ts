@@ -58,6 +58,7 @@ export const SENT = {
   typingMs: 0,
   tries: 1,
   voice: 0,
+  rank: 1,
   text: "好呀",
   mentions: "[]",
   answers: "[]",
@@ -86,7 +87,6 @@ async function addReplies({ db, now }: Tx, from: number, conversations: number):
     .values(
       each.map(({ at, ...row }) => ({
         ...SENT,
-        rank: 1 as const,
         ...row,
         createdAt: at,
         readyAt: at,
