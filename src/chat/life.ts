@@ -31,6 +31,8 @@ export interface Life {
   /** JSON: `Attention`. */
   attention: string | null;
   attentionUntil: number;
+  /** How many accepted messages have gone with a forgotten person's chat. */
+  removedMessages: number;
   /** Only a bedtime after this opens a turn. */
   bedtimeAfter: number | null;
   /** The earliest that another wish is weighed. */

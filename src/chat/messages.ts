@@ -180,7 +180,8 @@ export async function countMessages({ db }: Session): Promise<{ accepted: number
   const messages = db.selectFrom("messages").select(({ fn }) => fn.countAll<number>().as("count"));
   const accepted = await messages.where("own", "=", 0).executeTakeFirstOrThrow();
   const pending = await messages.where("state", "=", PENDING).executeTakeFirstOrThrow();
-  return { accepted: accepted.count, pending: pending.count };
+  const { removedMessages } = await db.selectFrom("life").select("removedMessages").executeTakeFirstOrThrow();
+  return { accepted: accepted.count + removedMessages, pending: pending.count };
 }
 
 /** Takes the words out of the store and its index. The rows stay, so that a replay is still a duplicate. */

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { SECOND } from "../base/clock.js";
 import { findConversation, updateConversation } from "../chat/conversations.js";
+import { getLife, updateLife } from "../chat/life.js";
 import { blankMessages, type Message } from "../chat/messages.js";
 import { addTombstones, LIVE_SLACK_MS } from "../chat/tombstones.js";
 import { deleteRecord } from "../memory/changes.js";
@@ -89,17 +90,31 @@ export const removeChats: Stage = async (tx, erasure) => {
     if (isSending || erasure.removeAt > tx.now) return { at: Math.max(erasure.removeAt, tx.now + SECOND) };
 
     await updateConversation(tx, chat, { turn: null });
-    for (const table of ["messages", "bubbles", "turns"] as const) {
-      const some = db.selectFrom(table).select("id").where("conversation", "=", id).limit(ROWS);
-      const gone = await db.deleteFrom(table).where("id", "in", some).returning("id").execute();
-      if (table === "messages")
-        await tx.index.remove(
-          db,
-          gone.map((it) => messageKey(it.id)),
-        );
-      if (gone.length === ROWS) return "more";
-    }
+    if (await deleteSome(tx, id)) return "more";
     await applyRules(tx, { removed: [id] });
   }
   return "done";
 };
+
+/** True if more of the chat's rows may be left. */
+async function deleteSome(tx: Tx, id: string): Promise<boolean> {
+  const { db } = tx;
+  const some = (table: "messages" | "bubbles" | "turns") =>
+    db.selectFrom(table).select("id").where("conversation", "=", id).limit(ROWS);
+  const messages = await db
+    .deleteFrom("messages")
+    .where("id", "in", some("messages"))
+    .returning(["id", "own"])
+    .execute();
+  await tx.index.remove(
+    db,
+    messages.map((it) => messageKey(it.id)),
+  );
+  await updateLife(tx, {
+    removedMessages: (await getLife(tx)).removedMessages + messages.filter(({ own }) => !own).length,
+  });
+  const counts = [messages.length];
+  for (const table of ["bubbles", "turns"] as const)
+    counts.push((await db.deleteFrom(table).where("id", "in", some(table)).returning("id").execute()).length);
+  return counts.includes(ROWS);
+}

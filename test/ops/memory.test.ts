@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { raw, say } from "../simulators/model.js";
@@ -134,4 +134,37 @@ it("a backup is verified before it replaces anything, and a restore keeps forget
   await until(async () => (await bridge.status()).messages.accepted === 3);
   expect([holding("plum"), holding("记着 pear").length > 1, qq.sends.length]).toEqual([[], true, 3]);
   expect(await bridge.status()).toMatchObject({ muted: true, messages: { pending: 0 } });
+});
+
+it("a restore needs only one of the journal and the old store, and warns with neither", async () => {
+  const bridge = await prepareBridge();
+  const path = (name) => join(bridge.home, name);
+  const lines = [20001, 20002].map((user) => {
+    const speaker = { id: `qq:${user}`, name: "某人" };
+    return JSON.stringify({
+      conversation: `qq:private:${user}`,
+      id: 1,
+      speaker,
+      at: 1_700_000_000,
+      text: `plum${user}`,
+    });
+  });
+  writeFileSync(path("old.jsonl"), lines.join("\n"));
+  await bridge.run("import old.jsonl");
+  await bridge.run("backup good.bak");
+  expect((await bridge.run("forget --person 20001")).stdout).toContain("qq:20001");
+  await bridge.run("forget --person 20001 --yes");
+  async function restoreWithout(...files) {
+    for (const name of files) rmSync(path(name));
+    const { stdout } = await bridge.run("restore good.bak --yes");
+    return [
+      stdout.includes("Warning"),
+      ...[20001, 20002].map((user) => readFileSync(path("persona.db")).includes(`plum${user}`)),
+    ];
+  }
+
+  expect(await restoreWithout("journal.jsonl")).toEqual([false, false, true]);
+  // The journal has been written again.
+  expect(await restoreWithout("persona.db")).toEqual([true, false, true]);
+  expect(await restoreWithout("persona.db", "journal.jsonl")).toEqual([true, true, true]);
 });

@@ -6,7 +6,6 @@ import {
   type Conversation,
   currentTurn,
   type Decision,
-  findConversation,
   findTurn,
   getConversation,
   getLife,

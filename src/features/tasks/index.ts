@@ -6,6 +6,7 @@ import { dropTriggers } from "../../chat/turns.js";
 import type { Command, Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
 import type { Item, View } from "../../hooks/view.js";
+import { dropPromptsFrom } from "../../model/prompts.js";
 import type { Tx } from "../../store/transaction.js";
 import { tasksJob } from "./job.js";
 import { type LifeEvent, MAX_TASK_LENGTH, postEvent, requestTasks } from "./mailbox.js";
@@ -90,6 +91,7 @@ async function erase(tx: Tx, { conversations, messages, turns }: Erased): Promis
   for (const task of (await db.selectFrom("tasks").select(["id", "conversation", "at"]).execute()).filter(isErased)) {
     await db.deleteFrom("tasks").where("id", "=", task.id).execute();
     await dropTriggers(tx, task.conversation, "task");
+    await dropPromptsFrom(tx, 0);
   }
   for (const id of new Set(turns.values()))
     await db.updateTable("tasks").set({ progress: "" }).where("conversation", "=", id).execute();

@@ -7,6 +7,7 @@ export async function forgetting(db: Db): Promise<void> {
   await createTable(db, "erasures", { id: "id", dueAt: "int", state: "text" });
   await createTable(db, "marks", { erasure: "int", key: "int", pieces: "text?" }, ["erasure", "key"]);
   await createTable(db, "journal", { id: "id", entry: "text" });
+  await addColumns(db, "life", { removedMessages: ["int", 0] });
   await addColumns(db, "tombstones", { heardAt: ["int?"] });
   // An earlier turn may have been shown anything that there is.
   await addColumns(db, "turns", {
