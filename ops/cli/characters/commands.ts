@@ -1,66 +1,62 @@
 import { type Command, Option } from "commander";
-import { t } from "../../../src/base/index.js";
-import { local } from "../../home/language.js";
+import { helpText } from "../terminal/program.js";
 
 export function addCharacterCommands(program: Command): void {
   const character = program
     .command("character")
-    .description(local(t("列出和导入角色，或临时试用一个", "list and import characters, and try one for a while")));
+    .description(helpText("列出和导入角色，或临时试用一个", "list and import characters, and try one for a while"));
   character
     .command("list", { isDefault: true })
     .description(
-      local(
-        t("列出数据目录里的角色，以及生效中的临时替换", "list the characters in the home, and the overrides in force"),
+      helpText(
+        "列出数据目录里的角色，以及生效中的临时替换",
+        "list the characters in the home, and the overrides in force",
       ),
     )
     .action(async () => (await import("./characters.js")).list());
   character
     .command("import <file>")
     .description(
-      local(t("用 JSON、PNG 或 .charx 角色卡生成角色", "make a character of a card, in JSON, PNG or .charx")),
+      helpText("用 JSON、PNG 或 .charx 角色卡生成角色", "make a character of a card, in JSON, PNG or .charx"),
     )
-    .option("--id <id>", local(t("它在配置里的名字，例如 alice", "what the config will call it, as in alice")))
-    .option("--name <name>", local(t("用这个名字代替角色卡里的", "a name in place of the card's")))
-    .option("--replace", local(t("替换已有的同 id 角色", "replace the character that has this id")))
+    .option("--id <id>", helpText("它在配置里的名字，例如 alice", "what the config will call it, as in alice"))
+    .option("--name <name>", helpText("用这个名字代替角色卡里的", "a name in place of the card's"))
+    .option("--replace", helpText("替换已有的同 id 角色", "replace the character that has this id"))
     .action(async (file, options) => (await import("./card-import.js")).importCard(file, options));
   character
     .command("override [id]")
     .description(
-      local(
-        t(
-          "临时换一个角色、声音或形象；运行中的桥接程序会跟着换",
-          "use another character, voice or avatar for a while; a running bridge follows",
-        ),
+      helpText(
+        "临时换一个角色、声音或形象；运行中的桥接程序会跟着换",
+        "use another character, voice or avatar for a while; a running bridge follows",
       ),
     )
     .option(
       "--in <place>",
-      local(t("一个连接或一个对话；默认是所有地方", "a connector or a conversation; by default everywhere")),
+      helpText("一个连接或一个对话；默认是所有地方", "a connector or a conversation; by default everywhere"),
     )
-    .option("--for <time>", local(t("例如 30m、2h 或 1d", "as in 30m, 2h or 1d")), "1h")
-    .option("--address <word>", local(t("怎么称呼别人", "what to call people")))
-    .option("--voice <id>", local(t("声音预设", "a voice preset")))
-    .option("--avatar <id>", local(t("形象", "an avatar")))
+    .option("--for <time>", helpText("例如 30m、2h 或 1d", "as in 30m, 2h or 1d"), "1h")
+    .option("--address <word>", helpText("怎么称呼别人", "what to call people"))
+    .option("--voice <id>", helpText("声音预设", "a voice preset"))
+    .option("--avatar <id>", helpText("形象", "an avatar"))
     .addOption(
-      new Option("--speech <switch>", local(t("是否可以发语音", "whether it may send voice"))).choices(["on", "off"]),
+      new Option("--speech <switch>", helpText("是否可以发语音", "whether it may send voice")).choices(["on", "off"]),
     )
     .action(async (id, options) => (await import("./characters.js")).override(id, options));
   character
     .command("reset")
-    .description(local(t("立即结束所有临时替换", "end every override now")))
-    .option("--in <place>", local(t("只结束为这个地方设置的", "only the one that was set for this place")))
+    .description(helpText("立即结束所有临时替换", "end every override now"))
+    .option("--in <place>", helpText("只结束为这个地方设置的", "only the one that was set for this place"))
     .action(async (options) => (await import("./characters.js")).reset(options));
 
   program
     .command("config")
-    .description(local(t("查看配置", "inspect the config")))
+    .description(helpText("查看配置", "inspect the config"))
     .command("explain [conversation]")
     .description(
-      local(
-        t(
-          "显示角色在某个对话或全局的每项取值，以及它来自哪一层",
-          "show each value of the character, here or everywhere, and the layer that gave it",
-        ),
+      helpText(
+        "显示角色在某个对话或全局的每项取值，以及它来自哪一层",
+        "show each value of the character, here or everywhere, and the layer that gave it",
       ),
     )
     .action(async (place) => (await import("./config-explain.js")).explain(place));

@@ -1,103 +1,98 @@
 import type { Command } from "commander";
-import { t } from "../../../src/base/index.js";
-import { local } from "../../home/language.js";
-import { toNumber } from "../terminal/arguments.js";
+import { helpText, toNumber } from "../terminal/program.js";
 
 export function addMemoryCommands(program: Command): void {
   program
     .command("consolidate")
     .description(
-      local(t("把所有新消息整理成记忆，完成后退出", "turn all new messages into memories, and return when done")),
+      helpText("把所有新消息整理成记忆，完成后退出", "turn all new messages into memories, and return when done"),
     )
     .option(
       "--imported",
-      local(t("包括导入的历史记录；会先显示费用", "include imported history, after showing the cost")),
+      helpText("包括导入的历史记录；会先显示费用", "include imported history, after showing the cost"),
     )
-    .option("--yes", local(t("不询问，直接接受费用", "accept that cost without being asked")))
+    .option("--yes", helpText("不询问，直接接受费用", "accept that cost without being asked"))
     .action(async (options) => (await import("./consolidate.js")).consolidate(options));
 
   const memory = program
     .command("memory")
-    .description(local(t("搜索和修改记忆", "search and change what is remembered")));
+    .description(helpText("搜索和修改记忆", "search and change what is remembered"));
   memory
     .command("search <words...>")
     .description(
-      local(
-        t("搜索全部记忆，或某个对话能想起的一切", "search every record, or all that one conversation could recall"),
+      helpText(
+        "搜索全部记忆，或某个对话能想起的一切",
+        "search every record, or all that one conversation could recall",
       ),
     )
-    .option("--conversation <id>", local(t("例如 qq:group:500", "as in qq:group:500")))
-    .option("--limit <count>", local(t("最多显示多少条", "the most to show")), toNumber, 10)
-    .option("--past", local(t("包括已失效或已被取代的", "include what has lapsed or been superseded")))
-    .option("--as-of <time>", local(t("只看当时成立的", "only what held then")))
-    .option("--json", local(t("输出 JSON", "print JSON")))
+    .option("--conversation <id>", helpText("例如 qq:group:500", "as in qq:group:500"))
+    .option("--limit <count>", helpText("最多显示多少条", "the most to show"), toNumber, 10)
+    .option("--past", helpText("包括已失效或已被取代的", "include what has lapsed or been superseded"))
+    .option("--as-of <time>", helpText("只看当时成立的", "only what held then"))
+    .option("--json", helpText("输出 JSON", "print JSON"))
     .action(async (words, options) => (await import("./memory.js")).search(words, options));
   memory
     .command("show <record>")
-    .description(local(t("显示一条记忆及其来源", "show a record with its sources")))
+    .description(helpText("显示一条记忆及其来源", "show a record with its sources"))
     .action(async (id) => (await import("./memory.js")).show(id));
   for (const command of [memory.command("edit"), program.command("correct")]) {
     command
       .description(
-        local(
-          t(
-            "改写一条记忆，用编号或只有它才有的词来指定",
-            "supersede a record, named by its id or by words that only it holds",
-          ),
+        helpText(
+          "改写一条记忆，用编号或只有它才有的词来指定",
+          "supersede a record, named by its id or by words that only it holds",
         ),
       )
       .arguments("<record> [text...]")
       .option(
         "--title <title>",
-        local(t("它的标题；改写内容时不给就没有", "its title; new text has none without this")),
+        helpText("它的标题；改写内容时不给就没有", "its title; new text has none without this"),
       )
-      .option("--from <date>", local(t("从何时起成立，例如 2026-05-01", "when it starts to hold, as in 2026-05-01")))
-      .option("--until <date>", local(t("到何时为止", "when it stops holding")))
-      .option("--no-title", local(t("去掉标题", "remove its title")))
-      .option("--no-dates", local(t("去掉日期", "remove its dates")))
+      .option("--from <date>", helpText("从何时起成立，例如 2026-05-01", "when it starts to hold, as in 2026-05-01"))
+      .option("--until <date>", helpText("到何时为止", "when it stops holding"))
+      .option("--no-title", helpText("去掉标题", "remove its title"))
+      .option("--no-dates", helpText("去掉日期", "remove its dates"))
       .action(async (which, words, options) => (await import("./memory.js")).edit(which, words, options));
   }
   memory
     .command("promote [record]")
     .description(
-      local(
-        t(
-          "公开一条记忆；不指定时，列出待公开的记忆",
-          "let a record be shown everywhere; without one, list those that are offered",
-        ),
+      helpText(
+        "公开一条记忆；不指定时，列出待公开的记忆",
+        "let a record be shown everywhere; without one, list those that are offered",
       ),
     )
-    .option("--undo", local(t("恢复它原来的可见范围", "return it to its own audience")))
+    .option("--undo", helpText("恢复它原来的可见范围", "return it to its own audience"))
     .action(async (id, options) => (await import("./memory.js")).promote(id, options));
 
   program
     .command("forget")
-    .description(local(t("抹掉某些内容，以及由它得出的一切", "erase something, and all that was derived from it")))
-    .option("--person <speaker>", local(t("例如 qq:20001", "as in qq:20001")))
-    .option("--conversation <id>", local(t("例如 qq:group:500", "as in qq:group:500")))
-    .option("--message <id>", local(t("例如 m12", "as in m12")))
-    .option("--record <id>", local(t("例如 r7", "as in r7")))
-    .option("--with-sources", local(t("与 --record 同用，连它的来源消息一起抹掉", "with --record, its messages too")))
-    .option("--yes", local(t("不询问", "do not ask")))
+    .description(helpText("抹掉某些内容，以及由它得出的一切", "erase something, and all that was derived from it"))
+    .option("--person <speaker>", helpText("例如 qq:20001", "as in qq:20001"))
+    .option("--conversation <id>", helpText("例如 qq:group:500", "as in qq:group:500"))
+    .option("--message <id>", helpText("例如 m12", "as in m12"))
+    .option("--record <id>", helpText("例如 r7", "as in r7"))
+    .option("--with-sources", helpText("与 --record 同用，连它的来源消息一起抹掉", "with --record, its messages too"))
+    .option("--yes", helpText("不询问", "do not ask"))
     .action(async (options) => (await import("./memory.js")).forget(options));
 
   const people = program
     .command("people")
-    .description(local(t("列出认识的人，关联他们的账号", "list people, and link their accounts")));
+    .description(helpText("列出认识的人，关联他们的账号", "list people, and link their accounts"));
   people
     .command("list", { isDefault: true })
-    .description(local(t("列出最近见过的人和他们的名字", "list those most lately seen, with their names")))
-    .option("--limit <count>", local(t("最多显示多少条", "the most to show")), toNumber, 50)
-    .option("--json", local(t("输出 JSON", "print JSON")))
+    .description(helpText("列出最近见过的人和他们的名字", "list those most lately seen, with their names"))
+    .option("--limit <count>", helpText("最多显示多少条", "the most to show"), toNumber, 50)
+    .option("--json", helpText("输出 JSON", "print JSON"))
     .action(async (options) => (await import("./people.js")).list(options));
   people
     .command("link <speaker> <other>")
     .description(
-      local(t("把两个账号当作同一个人，共用私聊记忆", "make two speakers one person, with one private memory")),
+      helpText("把两个账号当作同一个人，共用私聊记忆", "make two speakers one person, with one private memory"),
     )
     .action(async (one, other) => (await import("./people.js")).link(one, other));
   people
     .command("unlink <speaker>")
-    .description(local(t("取消一个账号的关联", "make a speaker a person alone again")))
+    .description(helpText("取消一个账号的关联", "make a speaker a person alone again"))
     .action(async (speaker) => (await import("./people.js")).unlink(speaker));
 }

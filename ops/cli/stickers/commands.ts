@@ -1,29 +1,29 @@
 import type { Command } from "commander";
-import { t } from "../../../src/base/index.js";
-import { local } from "../../home/language.js";
+import { helpText } from "../terminal/program.js";
 
 export function addStickerCommands(program: Command): void {
   const stickers = program
     .command("stickers")
     .description(
-      local(
-        t("列出角色的表情包，审核它学来的那些", "list the persona's stickers, and judge those that it has learned"),
+      helpText(
+        "列出角色的表情包，审核它学来的那些",
+        "list the persona's stickers, and judge those that it has learned",
       ),
     );
   stickers
     .command("list", { isDefault: true })
-    .description(local(t("列出表情包及各自可以用在哪里", "list them, each with where it may be used")))
+    .description(helpText("列出表情包及各自可以用在哪里", "list them, each with where it may be used"))
     .action(async () => (await import("./stickers.js")).list());
   stickers
     .command("save <sticker> <file>")
-    .description(local(t("把一个表情包存成新文件，以便查看", "write one to a new file, to look at it")))
+    .description(helpText("把一个表情包存成新文件，以便查看", "write one to a new file, to look at it"))
     .action(async (id, file) => (await import("./stickers.js")).save(Number(id), file));
   stickers
     .command("approve <sticker>")
-    .description(local(t("允许一个学来的表情包用在所有地方", "let a learned one be used everywhere")))
+    .description(helpText("允许一个学来的表情包用在所有地方", "let a learned one be used everywhere"))
     .action(async (id) => (await import("./stickers.js")).judge(Number(id), "approved"));
   stickers
     .command("reject <sticker>")
-    .description(local(t("永久丢弃一个学来的表情包", "drop a learned one for good")))
+    .description(helpText("永久丢弃一个学来的表情包", "drop a learned one for good"))
     .action(async (id) => (await import("./stickers.js")).judge(Number(id), "rejected"));
 }

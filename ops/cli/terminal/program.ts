@@ -1,9 +1,11 @@
-import { Command, type ErrorOptions, Help } from "commander";
-import { t } from "../../src/base/index.js";
-import { local } from "../home/language.js";
-import { widthOf } from "./terminal/columns.js";
+import { Command, type ErrorOptions, Help, InvalidArgumentError } from "commander";
+import { t } from "../../../src/base/index.js";
+import { local } from "../../home/language.js";
+import { widthOf } from "./columns.js";
 
-const HELP = local(t("显示命令的帮助", "display help for command"));
+export const helpText = (zh: string, en: string): string => local(t(zh, en));
+
+const HELP = helpText("显示命令的帮助", "display help for command");
 
 /** The words that commander itself puts in a page of help. */
 const LABELS = [
@@ -54,4 +56,12 @@ export class Program extends Command {
     const heading = HEADINGS[options?.code ?? ""] ?? "命令写得不对";
     return super.error(local(t(`${heading}：\n  ${message}`, message)), options);
   }
+}
+
+export function toNumber(text: string): number {
+  if (!/^[1-9]\d{0,14}$/.test(text))
+    throw new InvalidArgumentError(
+      local(t("请填写数字，与列表里显示的一样。", "Write a number, as the list shows it.")),
+    );
+  return Number(text);
 }
