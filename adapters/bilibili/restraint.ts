@@ -40,6 +40,7 @@ export class Restraint {
     const now = this.#context.clock.now();
     const pause = this.pauseOn(chat);
     if (pause) this.#heldBack.set(chatKey(chat), chat);
+    if ((this.#freeAt.get(chat.kind) ?? 0) > now + SPACING_MS[chat.kind]) this.space(chat); // the clock went back
     const at = Math.max(pause ? this.#pauses.until(pause) : 0, this.#freeAt.get(chat.kind) ?? 0);
     if (at > now) return at === FOREVER ? now + ASK_AGAIN_MS : at;
     this.space(chat);

@@ -114,7 +114,7 @@ export class CatchUp {
 
   #passSoon(remote: Remote): void {
     const restMs = this.#lastPass?.remote === remote ? this.#lastPass.at + REST_MS - this.#context.clock.now() : 0;
-    if (restMs > 0) this.#nextPass.set(restMs, () => this.#beginPass(remote));
+    if (restMs > 0) this.#nextPass.set(Math.min(restMs, REST_MS), () => this.#beginPass(remote));
     else this.#beginPass(remote);
   }
 

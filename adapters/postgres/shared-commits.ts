@@ -21,6 +21,8 @@ const CLOCK = "(extract(epoch from clock_timestamp()) * 1000)::bigint as now";
 export const BEGIN: string = `begin; set local idle_in_transaction_session_timeout = ${FROZEN_MS};
   set local tcp_user_timeout = ${FROZEN_MS}; select pg_advisory_xact_lock(7031)`;
 
+const bootedAt = (): number => Date.now() - performance.now();
+
 interface Write {
   change(db: Db): Promise<unknown>;
   resolve(result: unknown): void;
@@ -36,6 +38,8 @@ interface Connection {
 export class SharedCommits {
   /** How far the server's clock is ahead of ours. */
   skewMs = 0;
+  /** By our clock when the server's was last read. It changes only if ours is set, or the machine is suspended. */
+  #bootedAt = 0;
   readonly #url: string;
   readonly #writer = randomUUID();
   readonly #waiting: Write[] = [];
@@ -102,7 +106,7 @@ export class SharedCommits {
 
   /** Writes stay in the queue until they have committed, so that those of a batch that did not are run again. */
   async #commit(): Promise<void> {
-    if (this.#commits % 100 === 0) await this.#readClock();
+    if (this.#commits % 100 === 0 || Math.abs(bootedAt() - this.#bootedAt) > 1000) await this.#readClock();
     await this.#ask(`${BEGIN}; savepoint change`);
     const [endings, began]: [(() => void)[], number] = [[], performance.now()];
     for (const { change, resolve, reject } of this.#waiting.slice(0, MAX_BATCH)) {
@@ -147,6 +151,7 @@ export class SharedCommits {
     const asked = Date.now();
     const [{ now = asked } = {}] = await this.#ask(`select ${CLOCK}`);
     const took = Date.now() - asked;
+    this.#bootedAt = bootedAt();
     const skew = now - asked - Math.round(took / 2);
     if (Math.abs(skew - this.skewMs) > Math.max(took, 50)) this.skewMs = skew;
   }

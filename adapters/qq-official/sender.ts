@@ -25,6 +25,7 @@ class Pace {
 
   /** Null if one may go now. */
   fullUntil(chat: Chat, now: number): number | null {
+    for (const send of this.#sends) send.at = Math.min(send.at, now); // the clock may have gone back
     const here = this.#sends.filter((send) => send.chat === chatKey(chat));
     const until = Math.max(...[this.#sends.at(-PER_BOT), here.at(-PER_CHAT)].map((it) => (it ? it.at + MINUTE : 0)));
     return until > now ? until : null;

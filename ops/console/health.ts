@@ -1,4 +1,5 @@
 import type { FastifyInstance } from "fastify";
+import { isWrongClock } from "../../src/inbox/index.js";
 import type { Alert } from "../../src/ports/index.js";
 import { activeAlerts, STORE_DAMAGED, STORE_UNAVAILABLE } from "../../src/store/index.js";
 import { STORE_LOST } from "../home/disk.js";
@@ -26,7 +27,7 @@ async function healthOf(context: Context): Promise<string> {
   const { fault } = context.engine;
   // A store that is away would keep the answer waiting.
   const alerts = fault ? [fault] : await standingAlerts(context).catch(() => [{ cause: STORE_UNAVAILABLE }]);
-  return alerts.map(({ cause }) => UNHEALTHY[cause]).find(Boolean) ?? "ok";
+  return alerts.map(({ cause }) => (isWrongClock(cause) ? "clock_wrong" : UNHEALTHY[cause])).find(Boolean) ?? "ok";
 }
 
 /** Open to anyone, so it gives only one of a few fixed words. */

@@ -42,6 +42,11 @@ export interface ConnectorRow {
   badInputs: number;
   /** Since when an account that has been online is not. */
   downSince: number | null;
+  /** How far our clock is known to be ahead of the platform's. 0 while they agree to within minutes. */
+  skewMs: number;
+  /** How old a live message was, and when it came, unless one has been on time since. */
+  lagMs: number;
+  lagAt: number;
 }
 
 export interface NoteRow {
@@ -120,7 +125,7 @@ export async function takeConnector(tx: Tx, connector: Connector, until: number)
   const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, ...abilities };
   const row = await tx.db
     .insertInto("connectors")
-    .values({ id, nextSendAt: 0, badInputs: 0, ...taken })
+    .values({ id, nextSendAt: 0, badInputs: 0, skewMs: 0, lagMs: 0, lagAt: 0, ...taken })
     .onConflict((conflict) =>
       conflict
         .column("id")

@@ -7,7 +7,7 @@ import type { Tx } from "../store/transaction.js";
 import { type Message, messagesWithPlatformId } from "./messages.js";
 
 /** A live message that is older than this by the platform's clock was replayed, not merely delayed. */
-const LATE_MS = 5 * MINUTE;
+export const LATE_MS = 5 * MINUTE;
 
 /** Where a message belongs in its conversation. See `Message.at`. */
 export function placeOf({ sentAt, fromHistory }: Echo, now: number): number {
@@ -27,7 +27,6 @@ const sameInSequence = statement(
     db,
     {
       from,
-      to,
       ...same
     }: {
       conversation: string;
@@ -36,14 +35,13 @@ const sameInSequence = statement(
       sequence: string;
       fingerprint: string;
       from: number;
-      to: number;
     },
   ) =>
     db
       .selectFrom("messages")
       .select("id")
       .where((eb) => eb.and(same))
-      .where((eb) => eb.between("at", from, to)),
+      .where("at", ">=", from),
 );
 
 const MARKS = ["platformId", "speaker", "sentAt", "fingerprint"] as const;
@@ -77,6 +75,6 @@ export async function isDuplicate(
   if (twins.some((twin) => isSameMessage({ ...twin, platformId }, { platformId, speaker, sentAt, fingerprint })))
     return true;
   if (!message.fromHistory || sequence === undefined) return false;
-  const near = { from: sentAt - LATE_MS, to: sentAt + LATE_MS };
-  return (await sameInSequence(tx, { conversation, speaker, sentAt, sequence, fingerprint, ...near })).length > 0;
+  const from = sentAt - LATE_MS; // with no end, since our clock may have been fast
+  return (await sameInSequence(tx, { conversation, speaker, sentAt, sequence, fingerprint, from })).length > 0;
 }

@@ -53,6 +53,8 @@ export interface Life {
   dailyAfter: number | null;
   /** Nothing from before this is answered. */
   restoredAt: number;
+  /** The latest time that a running persona has seen, to within a second. */
+  clockAt: number;
   /** Erased text may still be in the store's log. */
   unscrubbed: Flag;
 }

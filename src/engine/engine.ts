@@ -26,6 +26,7 @@ import { dropLeases, NO_CONNECTOR } from "../store/work.js";
 import { crowdJob } from "../turn/crowd.js";
 import { decideJob } from "../turn/decide.js";
 import { askAgain } from "../turn/retry.js";
+import { ClockWatch } from "./clock-watch.js";
 import { adoptSettings } from "./environment.js";
 import { StoreWatch } from "./store-watch.js";
 
@@ -94,6 +95,8 @@ export class Engine {
   readonly #transactions: Transactions;
   readonly #scheduler: Scheduler;
   readonly #closing = new AbortController();
+  /** Only the running persona keeps time, and not a command beside it. */
+  #clockWatch: ClockWatch | undefined;
   #settings: Settings;
   #runners: ConnectorRunner[] = [];
   #serving: Serving[] = [];
@@ -109,6 +112,7 @@ export class Engine {
       features,
       holder: options.soleName ?? randomUUID(),
       settings: () => this.#settings,
+      before: async (tx) => this.#clockWatch?.before(tx),
       ring: (work, at) => this.#scheduler.ring(work, at),
       abortOf: (kind, key) => this.#scheduler.abortOf(kind, key),
     });
@@ -124,8 +128,13 @@ export class Engine {
       // A host's connector takes only bubbles that the store has.
       runners: () => (role?.kind === "shared" ? this.#runners : []),
     });
+    const onTick = (): void => {
+      watch.look();
+      // A store that refuses this has said so, and any later change will do as well.
+      if (this.#clockWatch?.needsChange(clock.now())) this.run(async () => {}).catch(() => {});
+    };
     const isManual = role?.kind === "manual";
-    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, isManual, onTick: () => watch.look() });
+    this.#scheduler = new Scheduler({ store, transactions, queue, clock, log, isManual, onTick });
   }
 
   /** What this process has found wrong with the store, which may be unable to hold that as an alert. */
@@ -155,6 +164,7 @@ export class Engine {
   async open(): Promise<void> {
     const { role, soleName, concurrency } = this.#options;
     const ports = this.#ports;
+    if (role?.kind !== "helper") this.#clockWatch = new ClockWatch(soleName !== undefined);
     const connectorJobs = [...CONNECTOR_JOBS, ...this.#features.flatMap((it) => it.connectorJobs ?? [])];
     const takesOwnTurns = role?.kind === "helper" && role.jobs.includes("decide");
     this.#scheduler.follow(

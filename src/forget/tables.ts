@@ -84,6 +84,7 @@ const CORE: TableRules = {
   gaps: goesWithChat("gaps"),
   memoryLog: goesWithChat("memoryLog"),
   meta: IMPERSONAL,
+  budgetDay: IMPERSONAL,
   pauses: IMPERSONAL,
   promptSystems: IMPERSONAL,
   recalls: goesWithChat("recalls"),
@@ -96,7 +97,11 @@ const CORE: TableRules = {
   spending: {
     async forget(tx, { removed }) {
       for (const id of removed)
-        await tx.db.deleteFrom("spending").where("scope", "=", id).where("day", "!=", today(tx)).execute();
+        await tx.db
+          .deleteFrom("spending")
+          .where("scope", "=", id)
+          .where("day", "!=", await today(tx))
+          .execute();
     },
     restore: "kept",
   },

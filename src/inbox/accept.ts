@@ -8,7 +8,7 @@ import {
   openConversation,
   updateConversation,
 } from "../chat/conversations.js";
-import { fingerprintOf, isDuplicate, placeOf } from "../chat/duplicates.js";
+import { fingerprintOf, isDuplicate } from "../chat/duplicates.js";
 import { attends, getLife } from "../chat/life.js";
 import { hasPending, insertMessage, messagesWithPlatformId } from "../chat/messages.js";
 import { cleanName, latestName } from "../chat/names.js";
@@ -48,7 +48,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
-  const { state, addressed, command, isFresh, isLate } = await triage(
+  const { state, addressed, command, at, isFresh, isLate } = await triage(
     tx,
     conversation,
     life,
@@ -63,7 +63,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
 
   const id = await insertMessage(tx, {
     conversation: conversation.id,
-    at: placeOf(message, now),
+    at,
     sentAt: message.sentAt,
     storedAt: now,
     platformId: message.platformId,

@@ -1,2 +1,3 @@
 export { accept } from "./accept.js";
 export { type Imported, importMessages, inBatches } from "./import.js";
+export { isWrongClock } from "./skew.js";

@@ -10,6 +10,7 @@ import { hasPending, pendingFrom, segmentsOf } from "../chat/messages.js";
 import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 import { commandIn, type Order } from "./commands.js";
+import { doubtClock, measureSkew } from "./skew.js";
 import { takeEarlyWithdrawal } from "./withdraw.js";
 
 /** What a new message is to the persona. */
@@ -18,6 +19,8 @@ export interface Triage {
   state: "pending" | "context" | "recalled" | "command";
   addressed: Addressed | null;
   command: Order | null;
+  /** Its place in the conversation. */
+  at: number;
   /** Someone else said it, lately enough for it to be acted on. */
   isFresh: boolean;
   /** It would be pending but for its age. */
@@ -28,25 +31,34 @@ export async function triage(
   tx: Tx,
   conversation: ChatConversation,
   life: Life,
-  message: Incoming,
+  heard: Incoming,
   quotesPersona: boolean,
 ): Promise<Triage> {
   const connectors = await listConnectors(tx);
   const connector = connectors.find(({ id }) => id === conversation.connector);
+  const skewMs = await measureSkew(tx, connector, heard);
+  // History keeps the platform's time, which errs towards not answering.
+  const message = heard.fromHistory ? heard : { ...heard, sentAt: heard.sentAt + skewMs };
   // One persona on two accounts must not answer itself.
   const fromSelf = connectors.some(({ account, leaseUntil }) => account === message.speaker.id && leaseUntil > tx.now);
   const isIgnored = fromSelf || message.isAutomatic === true;
   const addressed = isIgnored ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
   const isFresh =
-    !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(life, message);
+    !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(tx, life, message);
+  const isEarly = !heard.fromHistory && message.sentAt < (connector?.firstConnectedAt ?? 0);
+  if (addressed && isEarly && !isLate(tx, connector, message)) await doubtClock(tx, conversation.connector, message);
   const command = addressed && commandIn(tx, conversation, message.segments);
   const as = (state: Triage["state"]): Triage => ({
     state,
     addressed: command ? "command" : addressed,
     command,
+    at: placeOf(message, tx.now),
     isFresh,
     isLate:
-      state === "context" && addressed !== null && isLate(tx, connector, message) && !predatesRestore(life, message),
+      state === "context" &&
+      addressed !== null &&
+      isLate(tx, connector, message) &&
+      !predatesRestore(tx, life, message),
   });
 
   if (await takeEarlyWithdrawal(tx, conversation.id, message)) return as("recalled");
@@ -90,8 +102,8 @@ async function whyAddressed(
 }
 
 /** The store that was replaced may have answered it. A live one gets slack, as the platform's clock may be behind. */
-function predatesRestore({ restoredAt }: Life, { sentAt, fromHistory }: Incoming): boolean {
-  return sentAt + (fromHistory ? 0 : MINUTE) <= restoredAt;
+function predatesRestore({ now }: Tx, { restoredAt }: Life, { sentAt, fromHistory }: Incoming): boolean {
+  return fromHistory ? sentAt <= restoredAt : sentAt + MINUTE <= Math.min(restoredAt, now); // ours may have gone back
 }
 
 /** History from before the first connection was never the persona's to answer, and so is not late. */
@@ -109,14 +121,9 @@ function isWorthAnswering(
   tx: Tx,
   conversation: Conversation,
   connector: ConnectorRow | undefined,
-  { sentAt, fromHistory, window }: Incoming,
+  { sentAt, window }: Incoming,
 ): boolean {
   if (!window && limitsOf(conversation).needsWindow) return false;
   const firstConnected = Math.floor((connector?.firstConnectedAt ?? 0) / SECOND) * SECOND;
-  if (sentAt >= firstConnected && tx.now - sentAt <= tx.settings.turn.maxAgeHours * HOUR) return true;
-  if (!fromHistory && conversation.kind === "private") {
-    const fields = { conversation: conversation.id, secondsOld: Math.round((tx.now - sentAt) / SECOND) };
-    tx.log("info", fields, "A message is too old to answer. If it was just sent, set this computer's clock.");
-  }
-  return false;
+  return sentAt >= firstConnected && tx.now - sentAt <= tx.settings.turn.maxAgeHours * HOUR;
 }

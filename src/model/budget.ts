@@ -44,7 +44,7 @@ export interface Spend {
 
 /** What one day has used, reservations included. */
 export interface SpendingRow extends Spend {
-  /** In the persona's time zone. */
+  /** See `budgetDay`. */
   day: string;
   /** A conversation, a group and one of its speakers, or empty for the whole day. */
   scope: string;

@@ -12,6 +12,8 @@ import { isPaused, pauseEndpoint, resumeEndpoint } from "./pauses.js";
 declare module "../store/store.js" {
   interface Tables {
     calls: Numbered<CallRow>;
+    /** At most one row: the last day that a call began, as a date in the time zone of that moment. */
+    budgetDay: { day: string; endsAt: number };
   }
 }
 
@@ -48,8 +50,21 @@ export interface OpenCall extends Call {
   day: string;
 }
 
-export function today({ now, settings }: Pick<Tx, "now" | "settings">): string {
-  return dateOf(localTime(now, settings.persona.timezone));
+const lastDay = statement((db, _: object) => db.selectFrom("budgetDay").selectAll());
+
+type Moment = Pick<Tx, "db" | "now" | "settings">;
+
+/** The day that spending counts against. Once a call has begun it, it runs to its end, whatever becomes of the time zone. */
+export async function budgetDay(moment: Moment): Promise<{ day: string; endsAt: number; hasBegun: boolean }> {
+  const { now, settings } = moment;
+  const [last] = await lastDay(moment, {});
+  if (last && now < last.endsAt) return { ...last, hasBegun: true };
+  const { timezone } = settings.persona;
+  return { day: dateOf(localTime(now, timezone)), endsAt: nextLocal(0, now, timezone), hasBegun: false };
+}
+
+export async function today(moment: Moment): Promise<string> {
+  return (await budgetDay(moment)).day;
 }
 
 /** The cap that forbids a call, of which the operator is then told. Ask in the transaction that opens the call. */
@@ -57,11 +72,12 @@ export async function checkCaps(
   tx: Tx,
   { conversation, priority, endpoint, inputTokens }: Call,
 ): Promise<Alert | null> {
-  const { budget, persona } = tx.settings;
+  const { budget } = tx.settings;
   if (budget.tokensPerDay === null && budget.costPerDay === null) return null;
-  const spent = await spentOn(tx, today(tx), conversation);
+  const { day, endsAt } = await budgetDay(tx);
+  const spent = await spentOn(tx, day, conversation);
   const cap = capOn(budget, spent, { conversation, priority, estimate: usedBy(endpoint, inputTokens, null) });
-  if (cap) await raiseAlert(tx, cap, nextLocal(0, tx.now, persona.timezone));
+  if (cap) await raiseAlert(tx, cap, endsAt);
   return cap;
 }
 
@@ -73,7 +89,11 @@ const insert = insertion((db, row: Omit<CallRow, "id" | "endedAt" | "status" | "
 export async function openCall(tx: Tx, call: Call, turn: number | null): Promise<OpenCall> {
   const { purpose, conversation, endpoint, inputTokens } = call;
   const { tokens, cost } = usedBy(endpoint, inputTokens, null);
-  const day = today(tx);
+  const { day, endsAt, hasBegun } = await budgetDay(tx);
+  if (!hasBegun) {
+    await tx.db.deleteFrom("budgetDay").execute();
+    await tx.db.insertInto("budgetDay").values({ day, endsAt }).execute();
+  }
   await addSpending(tx, day, call, { tokens, cost });
   const row = {
     purpose,

@@ -47,7 +47,7 @@ export interface Status extends Omit<Present, "spent">, FeatureStatus {
 }
 
 export async function readPresent(session: Session, now: number, settings: Settings): Promise<Present> {
-  const { tokens, cost } = (await spentOn(session, today({ now, settings }), null)).day;
+  const { tokens, cost } = (await spentOn(session, await today({ db: session.db, now, settings }), null)).day;
   const life = await getLife(session);
   const runs = await session.db.selectFrom("runs").select("state").execute();
   const paused = runs.filter(({ state }) => state === "paused").length;

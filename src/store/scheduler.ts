@@ -168,7 +168,7 @@ export class Scheduler {
 
   async #renewLeases(): Promise<void> {
     const now = this.#ports.clock.now();
-    const slow = [...this.#running.values()].filter(({ startedAt }) => now - startedAt >= SWEEP_MS / 2);
+    const slow = [...this.#running.values()].filter(({ startedAt }) => Math.abs(now - startedAt) >= SWEEP_MS / 2);
     if (slow.length === 0) return;
     // Only a loss that has committed counts: the job's own end may be in the same commit, which a full disk undoes.
     const lost = await this.#ports.transactions.run(async (tx) => {

@@ -34,6 +34,8 @@ export interface TransactionPorts {
   journal?(entries: readonly unknown[]): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
+  /** Runs first in each change. */
+  before?(tx: Tx): Promise<void>;
   settings(): Settings;
   ring(work: Work, at: number): void;
 }
@@ -78,7 +80,7 @@ export class Transactions {
       const result = await store.write(async (db) => {
         const rings: (() => void)[] = [];
         effects = [];
-        const changed = await change({
+        const tx: Tx = {
           db,
           holder,
           features,
@@ -93,7 +95,9 @@ export class Transactions {
           settings: settings(),
           ring: (work, at) => rings.push(() => ring(work, at)),
           log: (level, fields, message) => effects.push(() => log[level](fields, message)),
-        });
+        };
+        await this.#ports.before?.(tx);
+        const changed = await change(tx);
         // While commits fail, a job that rang itself before its commit would spin.
         if (this.fault) effects.push(...rings);
         else for (const early of rings) early();

@@ -1,5 +1,4 @@
 import { DAY } from "../base/clock.js";
-import { nextLocal } from "../base/local-time.js";
 import type { SpeakerId } from "../base/segment.js";
 import { defineTexts, t } from "../base/text.js";
 import { type ChatConversation, type Conversation, hears } from "../chat/conversations.js";
@@ -11,7 +10,7 @@ import { scheduleOf, updateSchedule } from "../chat/schedule.js";
 import { cappedUntil, isCapped } from "../chat/turn-caps.js";
 import type { Shown } from "../chat/turns.js";
 import { hasUsedHalf } from "../model/budget.js";
-import { today } from "../model/calls.js";
+import { budgetDay, today } from "../model/calls.js";
 import { lapseClosed } from "../outbox/windows.js";
 import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
@@ -79,8 +78,8 @@ async function holdOn(
   const { loopGuards, held } = scheduleOf(conversation);
   if (held?.speakers.includes(speaker) && held.until > tx.now) return { at: held.until, waitingFor: "host" };
   const isSharing = conversation.kind !== "private" && !tx.settings.owners.includes(speaker);
-  if (isSharing && (await hasUsedHalf(tx, today(tx), conversation.id, speaker))) {
-    const midnight = nextLocal(0, tx.now, tx.settings.persona.timezone);
+  if (isSharing && (await hasUsedHalf(tx, await today(tx), conversation.id, speaker))) {
+    const midnight = (await budgetDay(tx)).endsAt;
     const problem = TEXTS.half(speaker, conversation.id);
     await raiseAlert(tx, { cause: `cap:share:${speaker}`, problem, fix: TEXTS.halfFix }, midnight);
     return { at: midnight, waitingFor: "cap" };

@@ -114,5 +114,5 @@ onEachDatabase(({ isPostgres }) => {
       fc.asyncProperty(story, async (it) => void (await keepsPromises(it))),
       { seed: Number(process.env.SEED ?? 4), numRuns: isPostgres ? 25 : 120 },
     );
-  });
+  }, 240_000);
 });

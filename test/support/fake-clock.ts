@@ -35,6 +35,12 @@ export class FakeClock {
     this.#now = end;
   }
 
+  /** Sets the clock, as an operator does. Timers keep the time that they had left. */
+  set(byMs) {
+    this.#now += byMs;
+    for (const timer of this.#timers) timer.at += byMs;
+  }
+
   /** Moves time without firing anything, as a suspended laptop sees it. */
   jump(ms) {
     this.#now += ms;

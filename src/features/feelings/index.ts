@@ -29,7 +29,7 @@ const state = storeTool(
   z.unknown(),
   async ({ tx, conversation }) => {
     const life = await getLife(tx);
-    const { day } = await spentOn(tx, today(tx), null);
+    const { day } = await spentOn(tx, await today(tx), null);
     const waiting = await countNew(tx, conversation.id, 1000);
     const resources = {
       tokensToday: day.tokens,

@@ -33,7 +33,7 @@ async function capOn(
       eb.fn.countAll<number>().as("all"),
       eb.fn.countAll<number>().filterWhere("speaker", "=", speaker).as("own"),
     ])
-    .where("day", "=", today(tx))
+    .where("day", "=", await today(tx))
     .where("standing", priority ? "is not" : "is", null)
     .executeTakeFirstOrThrow();
   const total = priority ? "perDay" : "stickersPerDay";
@@ -78,7 +78,7 @@ async function begin(tx: Tx, settings: SenseSettings, row: AttachmentRow): Promi
   }
   await tx.db
     .updateTable("attachments")
-    .set({ state: "begun", url: null, handle: null, day: today(tx) })
+    .set({ state: "begun", url: null, handle: null, day: await today(tx) })
     .where("id", "=", row.id)
     .execute();
   return true;

@@ -39,7 +39,7 @@ export async function eraseSensed(tx: Tx, { messages, people, removed }: Erased)
       .updateTable("attachments")
       .set({ speaker: "" })
       .where("speaker", "=", id)
-      .where("day", "is distinct from", today(tx))
+      .where("day", "is distinct from", await today(tx))
       .execute();
   for (const id of removed)
     await db.updateTable("attachments").set({ conversation: "" }).where("conversation", "=", id).execute();
