@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { type Document, parseDocument } from "yaml";
 import { z } from "zod";
-import type { CodedText } from "../../src/base/index.js";
+import { type CodedText, printable } from "../../src/base/index.js";
 import { MAX_RECORD_LENGTH, MAX_TITLE_LENGTH, type Revision } from "../../src/memory/index.js";
 import { FLAWS } from "./texts.js";
 
@@ -12,10 +12,9 @@ export class BrokenFile extends Error {
   }
 }
 
-/** One line, in which nothing is a link, an image, HTML or a block id. */
+/** One line, in which nothing is a link, an image, HTML, a block id or a control character. */
 export function toMarkdown(text: string): string {
-  return text
-    .replace(/\s+/g, " ")
+  return printable(text.replace(/\s+/g, " "))
     .replace(/[\\[\]<>^`%#]/g, "\\$&")
     .trim();
 }

@@ -1,4 +1,4 @@
-import { type Language, type Text, UserError, verbatim } from "../../src/base/index.js";
+import { type Language, printable, printableJson, type Text, UserError, verbatim } from "../../src/base/index.js";
 import { explainDiskError } from "../../src/store/index.js";
 
 /** Intl reads LC_ALL, LC_MESSAGES and LANG, but on Windows only the regional format, so LC_ALL is read here too. */
@@ -6,9 +6,9 @@ const LANGUAGE: Language = /^zh/i.test(process.env.LC_ALL || new Intl.Collator()
   ? "zh"
   : "en";
 
-/** In the system's language. Only for the operator's screen: never for a log, a file or JSON. */
+/** In the system's language, and safe whatever a chat has put in it. Only for the operator's screen: never for a log, a file or JSON. */
 export function local(text: Text): string {
-  return text[LANGUAGE];
+  return printable(text[LANGUAGE]);
 }
 
 export function print(...lines: Text[]): void {
@@ -21,7 +21,7 @@ export function printError(...lines: Text[]): void {
 
 /** Each text in it is its English. */
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2));
+  console.log(printableJson(JSON.stringify(value, null, 2)));
 }
 
 export function textOfError(thrown: unknown): Text {

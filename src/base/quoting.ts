@@ -6,6 +6,21 @@ export function quote(text: string): string {
   return JSON.stringify(text).replace(LINE_BREAKS, "\\n");
 }
 
+/** A terminal obeys these, or an editor reorders the text around them. Tabs and line feeds are harmless. */
+const UNPRINTABLE = /[^\P{Cc}\n\t]|[\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** For a screen or a file that people read. Direction marks go, and a control character shows as U+FFFD. */
+export function printable(text: string): string {
+  return text
+    .replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (found) => (/\p{Bidi_Control}/u.test(found) ? "" : "\ufffd"));
+}
+
+/** The same JSON, with those characters as escapes. `JSON.stringify` escapes only some of them. */
+export function printableJson(json: string): string {
+  return json.replace(UNPRINTABLE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** At most `length` UTF-16 units, and never half a character. */
 export function prefixOf(text: string, length: number): string {
   return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);

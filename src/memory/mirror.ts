@@ -1,3 +1,4 @@
+import { printable } from "../base/quoting.js";
 import { findConversation } from "../chat/conversations.js";
 import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -40,8 +41,8 @@ async function place(tx: Tx, entry: NewRecord, was: number | null, details: Revi
     const fresh = { text: entry.text, title: entry.title ?? null, validFrom: null, validTo: null };
     record = await authorRecord(tx, { ...entry, ...revised(tx, fresh, details) });
   } else {
-    // A copy holds everything on one line.
-    const flat = (words: string): string => words.replace(/\s+/g, " ");
+    // A copy holds everything on one line, and only what is printable.
+    const flat = (words: string): string => printable(words.replace(/\s+/g, " ")).replace(/ +/g, " ").trim();
     const copied = { ...carried, text: flat(carried.text), title: carried.title && flat(carried.title) };
     const revision = { ...details, text: entry.text };
     if (!isWorded(copied, revised(tx, copied, revision))) ({ record } = await correct(tx, record, revision));

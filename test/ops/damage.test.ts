@@ -1,7 +1,8 @@
 import { closeSync, existsSync, openSync, readFileSync, rmSync, truncateSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { connect, firstValue } from "../../adapters/sqlite/connection.js";
+import { createLog } from "../../ops/home/logger.js";
 import { type Bridge, prepareBridge, until } from "../support/bridge.js";
 
 async function health({ config }: Bridge) {
@@ -61,4 +62,22 @@ it("a store that is empty or missing in a used home is not made anew, and a back
   if (process.platform === "win32") return; // it cannot delete a file that is open
   rmSync(file);
   await until(async () => (await health(bridge)) === "503 store_lost");
+});
+
+it("control characters and direction marks from a chat reach no terminal, and JSON keeps them as escapes", async () => {
+  const words = "猫\u001b[2J\u009b\u202eabc\u2066";
+  const bridge = await prepareBridge();
+  await bridge.start();
+  bridge.qq.private(20001, words);
+  await until(() => bridge.qq.seen("private:20001").length > 0);
+  const { stdout } = await bridge.run("memory search 猫 --conversation qq:private:20001");
+  expect(stdout).toContain("猫\ufffd[2J\ufffdabc\n");
+
+  const written = vi.spyOn(process.stdout, "write").mockImplementation(() => true);
+  onTestFinished(() => written.mockRestore());
+  for (const isForPeople of [false, true]) (await createLog("info", isForPeople)).warn({ words }, words);
+  await until(() => written.mock.calls.length === 2);
+  const lines = written.mock.calls.map(([line]) => String(line));
+  expect(JSON.parse(lines[0])).toMatchObject({ words, msg: words });
+  expect(lines.join("")).not.toMatch(/[^\P{Cc}\n]|\p{Bidi_Control}/u);
 });

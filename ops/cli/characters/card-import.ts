@@ -9,7 +9,6 @@ import { characterIdSchema } from "../../../src/ports/index.js";
 import { wordingFor } from "../../../src/prompt/index.js";
 import { homeFolder, userPath } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { printable } from "../terminal/printing.js";
 import { checked, configAlone, writeWhole } from "./characters.js";
 import { fitReport } from "./fit-report.js";
 
@@ -35,7 +34,7 @@ function convert(file: string, options: { user: string; name?: string }): Conver
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new UserError(
-      printable(t(`没有导入 ${file}，因为${error.text.zh}`, `${file} was not imported, because ${error.message}`)),
+      t(`没有导入 ${file}，因为${error.text.zh}`, `${file} was not imported, because ${error.message}`),
     );
   }
 }
@@ -72,5 +71,5 @@ export function importCard(file: string, { id: given, name, replace }: ImportOpt
       `To try it: character override ${id}. To keep it, set characters.default to ${id} in config.yaml.`,
     ),
   ];
-  print(...lines.map(printable));
+  print(...lines);
 }

@@ -11,7 +11,7 @@ import { both, joined } from "../../../config/wording.js";
 import { readTime, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
 import { homeFolder } from "../../home/home.js";
 import { print, printError } from "../../home/language.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 
 /** `config.yaml` without the files that it names, since these commands are how a missing one is put right. */
 export function configAlone(home: string): Config {
@@ -43,7 +43,7 @@ export function checked<T>(schema: z.ZodType<T>, value: unknown, what: Text): T 
 
 export function checkPlace(place: string | undefined, config: Config): void {
   const fault = place !== undefined && faultOfPlace(place, config.connectors);
-  if (fault) throw new UserError(printable(faultIn(place, fault)));
+  if (fault) throw new UserError(faultIn(place, fault));
 }
 
 export function list(): void {
@@ -60,7 +60,7 @@ export function list(): void {
   for (const id of ids) {
     try {
       const { name, version } = readDefinition(home, id);
-      print(printable(t(`${id}  ${name}  版本 ${version}`, `${id}  ${name}  version ${version}`)));
+      print(t(`${id}  ${name}  版本 ${version}`, `${id}  ${name}  version ${version}`));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       printError(error.text);
@@ -103,11 +103,9 @@ export function override(id: string | undefined, { in: place, for: span, speech,
   const missing = referencesOf(choice, config).find(({ isDefined }) => !isDefined);
   if (missing)
     throw new UserError(
-      printable(
-        t(
-          `config.yaml 里没有 ${missing.path}。请先定义它，或换一个。`,
-          `config.yaml has no ${missing.path}. Define it, or name another.`,
-        ),
+      t(
+        `config.yaml 里没有 ${missing.path}。请先定义它，或换一个。`,
+        `config.yaml has no ${missing.path}. Define it, or name another.`,
       ),
     );
   const until = readTime(`+${span}`, now, config.persona.timezone);
@@ -135,11 +133,9 @@ export function reset({ in: place }: { in?: string }): void {
   const others = all.filter((each) => each.in !== place);
   if (others.length === all.length)
     throw new UserError(
-      printable(
-        t(
-          `${place} 没有临时替换。可用 "character list" 查看。`,
-          `No override is set for ${place}. "character list" shows them.`,
-        ),
+      t(
+        `${place} 没有临时替换。可用 "character list" 查看。`,
+        `No override is set for ${place}. "character list" shows them.`,
       ),
     );
   writeWhole(overridesFile(home), JSON.stringify(others, null, 2));

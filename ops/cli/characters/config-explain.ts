@@ -6,7 +6,6 @@ import { characterIn, layersIn } from "../../../src/chat/index.js";
 import type { Character } from "../../../src/ports/index.js";
 import { homeFolder } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { printable } from "../terminal/printing.js";
 import { checkPlace } from "./characters.js";
 import { fitReport } from "./fit-report.js";
 
@@ -52,5 +51,5 @@ export function explain(where: string | undefined): void {
       ? t(`${key} 由本机配置定义：${path}。`, `The ${key} is defined by the machine: ${path}.`)
       : t(`config.yaml 里没有 ${path}，${WITHOUT[key].zh}。`, `config.yaml has no ${path}, ${WITHOUT[key]}.`),
   );
-  print(...[...values, ...machine, ...fitReport(character, config)].map(printable));
+  print(...values, ...machine, ...fitReport(character, config));
 }

@@ -13,7 +13,7 @@ import { engineOf, type Home, inHome } from "../../home/home.js";
 import { print } from "../../home/language.js";
 import { confirm } from "../terminal/asking.js";
 import { column } from "../terminal/columns.js";
-import { noModel, printable } from "../terminal/printing.js";
+import { noModel } from "../terminal/printing.js";
 import { counted } from "../terminal/words.js";
 
 const USUAL_ANSWER_TOKENS = 60;
@@ -82,7 +82,7 @@ async function play(home: Home, model: Model, endpoint: Endpoint, staged: Staged
         : null;
     const shown =
       "failure" in result ? both`(${result.failure.problem})` : said?.join(" / ") || t("（没说话）", "(silent)");
-    print(printable(both`${column(verbatim(scene.name), 24)} ${shown}`));
+    print(both`${column(verbatim(scene.name), 24)} ${shown}`);
     takes.push({ scene, said });
     qualities.push(result.quality);
   }

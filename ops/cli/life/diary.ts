@@ -5,14 +5,14 @@ import { readDiary, verifyDiary } from "../../../src/features/diary/index.js";
 import { type LifeEvent, postEvent } from "../../../src/features/tasks/index.js";
 import { engineOf, inHome } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 
 export function showDiary({ limit }: { limit: number }): Promise<void> {
   return inHome(async ({ store, config }) => {
     const entries = await readDiary(store, OPERATOR, Number.MAX_SAFE_INTEGER, limit);
     if (entries.length === 0) print(t("日记是空的。", "The diary is empty."));
     for (const { id, at, conversation, text } of entries.reverse())
-      print(printable(both`${id}  ${stamp(at, config)}  ${conversation}\n    ${text ?? ""}`));
+      print(both`${id}  ${stamp(at, config)}  ${conversation}\n    ${text ?? ""}`);
   });
 }
 

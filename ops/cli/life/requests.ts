@@ -3,7 +3,7 @@ import { t } from "../../../src/base/index.js";
 import { decideRequest, latestRequests } from "../../../src/features/requests/index.js";
 import { engineOf, inHome } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 import { wordFor } from "../terminal/words.js";
 
 export function list(): Promise<void> {
@@ -14,7 +14,7 @@ export function list(): Promise<void> {
       const what =
         kind === "group" ? t(`${speaker} 邀请加入群 ${peer}`, `${speaker} invites to group ${peer}`) : speaker;
       print(
-        both`${id}  ${stamp(at, config)}  ${wordFor(state)}  ${what}  ${printable(JSON.stringify(comment))}${why ? both`\n    ${why}` : ""}`,
+        both`${id}  ${stamp(at, config)}  ${wordFor(state)}  ${what}  ${JSON.stringify(comment)}${why ? both`\n    ${why}` : ""}`,
       );
     }
   });

@@ -26,11 +26,11 @@ import { print, printJson } from "../../home/language.js";
 import { storeFile } from "../../home/stores.js";
 import { confirm } from "../terminal/asking.js";
 import { column } from "../terminal/columns.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 import { wordFor } from "../terminal/words.js";
 import { toSpeaker } from "./people.js";
 
-const oneLine = (text: string): string => printable(text.replace(/\s+/g, " "));
+const oneLine = (text: string): string => text.replace(/\s+/g, " ");
 
 export function search(
   words: string[],

@@ -5,7 +5,7 @@ import { catchUpIndex } from "../../../src/memory/index.js";
 import { speakerSchema } from "../../../src/ports/index.js";
 import { engineOf, inHome } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 
 export function toSpeaker(text: string): string {
   const speaker = speakerSchema.safeParse(text).data;
@@ -27,7 +27,7 @@ export function list({ limit, json }: { limit: number; json?: boolean }): Promis
         ? t(`  （角色觉得这就是 ${suggested}）`, `  (the persona takes them for ${suggested})`)
         : "";
       print(
-        both`${speakers.join(" = ")}  ${stamp(lastSeenAt, home.config)}  ${printable(names.map((name) => JSON.stringify(name)).join(", "))}${guess}`,
+        both`${speakers.join(" = ")}  ${stamp(lastSeenAt, home.config)}  ${names.map((name) => JSON.stringify(name)).join(", ")}${guess}`,
       );
     }
   });

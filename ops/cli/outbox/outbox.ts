@@ -4,7 +4,7 @@ import { listBubbles, readableOf, resolveBubble, trailOf, type Verdict } from ".
 import { BUBBLE_STATES, type BubbleState } from "../../../src/ports/index.js";
 import { engineOf, inHome } from "../../home/home.js";
 import { print, printJson } from "../../home/language.js";
-import { printable, stamp } from "../terminal/printing.js";
+import { stamp } from "../terminal/printing.js";
 import { wordFor } from "../terminal/words.js";
 
 export function list(state: BubbleState | "all", { limit, json }: { limit: number; json?: boolean }): Promise<void> {
@@ -22,11 +22,8 @@ export function list(state: BubbleState | "all", { limit, json }: { limit: numbe
           : t(`没有状态为“${wordFor(state).zh}”的消息。`, `No bubble is ${state}.`),
       );
     for (const bubble of bubbles) {
-      print(
-        both`${bubble.id}  ${wordFor(bubble.state)}  ${bubble.conversation}  ${printable(JSON.stringify(bubble.text))}`,
-      );
-      for (const step of bubble.trail)
-        print(both`    ${stamp(step.at, config)}  ${wordFor(step.state)}: ${printable(step.why)}`);
+      print(both`${bubble.id}  ${wordFor(bubble.state)}  ${bubble.conversation}  ${JSON.stringify(bubble.text)}`);
+      for (const step of bubble.trail) print(both`    ${stamp(step.at, config)}  ${wordFor(step.state)}: ${step.why}`);
     }
     if (state === "unknown")
       print(

@@ -4,14 +4,12 @@ import { t, UserError } from "../../../src/base/index.js";
 import { judgeSticker, listStickers, stickerMedia } from "../../../src/features/stickers/index.js";
 import { engineOf, inHome, userPath } from "../../home/home.js";
 import { print } from "../../home/language.js";
-import { printable } from "../terminal/printing.js";
 
 export function list(): Promise<void> {
   return inHome(async ({ store }) => {
-    const lines = (await listStickers(store)).map(({ id, state, conversation, name, caption, type }) =>
-      printable(
+    const lines = (await listStickers(store)).map(
+      ({ id, state, conversation, name, caption, type }) =>
         both`${id}  ${state === "local" ? t(`仅限 ${conversation}`, `only ${conversation}`) : t("所有地方", "everywhere")}  ${type}  ${name}  ${caption}`,
-      ),
     );
     print(
       lines.length > 0

@@ -8,7 +8,6 @@ import { isBusy } from "../../../src/store/index.js";
 import { clockOf, engineOf, type Home } from "../../home/home.js";
 import { print } from "../../home/language.js";
 import { createLog } from "../../home/logger.js";
-import { printable } from "./printing.js";
 
 export interface Terminal extends Pick<TerminalConnector, "type"> {
   /** What the persona is called in a chat. */
@@ -26,7 +25,7 @@ export async function openTerminal(home: Home, model: Model): Promise<Terminal> 
     characterIn({ settings, now: clock.now() }, { id: conversationId(connector.id, chat), connector: connector.id })
       .name;
   const connector: TerminalConnector = new TerminalConnector(clock, ({ chat, text }) =>
-    print(printable(both`${nameIn(chat)}: ${text}`)),
+    print(both`${nameIn(chat)}: ${text}`),
   );
   const engine = engineOf(home, {
     model,

@@ -2,14 +2,6 @@ import type { Config } from "../../../config/schema.js";
 import { onebotUrl, reachedAt } from "../../../config/values.js";
 import { sentences, stampOf, type Text, t, verbatim } from "../../../src/base/index.js";
 
-/** A terminal obeys control characters, and a chat can put them in a model's mouth. */
-export function printable(text: string): string;
-export function printable(text: Text): Text;
-export function printable(text: Text | string): Text | string {
-  if (typeof text !== "string") return t(printable(text.zh), printable(text.en));
-  return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
-}
-
 export function stamp(at: number, { persona }: Config): string {
   return stampOf(at, persona.timezone);
 }

@@ -1,3 +1,4 @@
+import { printable } from "../../base/quoting.js";
 import { inLanguage, t } from "../../base/text.js";
 import type { Settings } from "../../ports/settings.js";
 import type { ShownPattern } from "./schema.js";
@@ -29,8 +30,7 @@ const WORDING = {
 
 /** One line that Markdown shows as written, with no link, picture or tag of its own. */
 function plain(text: string): string {
-  return text
-    .replace(/[\s\p{Cc}]+/gu, " ")
+  return printable(text.replace(/[\s\p{Cc}]+/gu, " "))
     .trim()
     .replace(/[\\`*_[\]<>&~|]|^[#+=-]/g, "\\$&");
 }

@@ -7,7 +7,7 @@ import { dayOf } from "../../../src/memory/wording.js";
 import { scratchFolder } from "../../support/folder.js";
 import { startWorld } from "../../support/world.js";
 
-const HOSTILE = "![x](http://example.invalid/a) <img> [[链接]] ^r9 %%藏%%\n- 第二行\\";
+const HOSTILE = "![x](http://example.invalid/a) <img> [[链接]] ^r9 %%藏%%\u001b[2J \u202e \u009b\u2066\n- 第二行\\";
 
 async function mirrored() {
   const world = await startWorld({ qq: { chattiness: 0 } });
@@ -41,6 +41,7 @@ it("has a folder for each person and group, named by id, in which people's text 
     ...["index.md", "log.md", "sections/memory.md"].map((it) => `people/qq-1/${it}`),
   ]);
   expect(read()).not.toMatch(/!\[x\]|(?<!\\)<img|\[\[|(?<!\\)\^r9|\n- 第二行/);
+  expect(read()).not.toMatch(/[^\P{Cc}\n]|\p{Bidi_Control}/u);
   expect(read("index.md")).toContain("[sections/memory](sections/memory.md) (3)");
   expect(await active()).toEqual(["住在北京", "养了猫", "爱爬山", "没问题"]);
 });
