@@ -78,7 +78,7 @@ describe("/queues", () => {
 
     await vi.waitFor(async () =>
       expect((await app.inject({ url: "/queues/api/queues", headers })).json().queues).toMatchObject([
-        { name: "decide", counts: { waiting: 1 }, readOnlyMode: true },
+        { name: "decide", counts: { prioritized: 1 }, readOnlyMode: true },
         { name: "consolidate" },
         { name: "outbox-qq" },
         { name: "outbox-console" },
