@@ -1,9 +1,11 @@
-import { closeSync, existsSync, openSync, readFileSync, rmSync, truncateSync, writeSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync, rmSync, truncateSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { connect as connectPostgres } from "../../adapters/postgres/driver.js";
 import { connect, firstValue } from "../../adapters/sqlite/connection.js";
 import { createLog } from "../../ops/home/logger.js";
 import { type Bridge, prepareBridge, until } from "../support/bridge.js";
+import { createDatabase, lacksPostgres, startPostgres } from "../support/postgres.js";
 
 async function health({ config }: Bridge) {
   const response = await fetch(`http://127.0.0.1:${Object(config.console).listen}/healthz`);
@@ -80,4 +82,27 @@ it("control characters and direction marks from a chat reach no terminal, and JS
   const lines = written.mock.calls.map(([line]) => String(line));
   expect(JSON.parse(lines[0])).toMatchObject({ words, msg: words });
   expect(lines.join("")).not.toMatch(/[^\P{Cc}\n]|\p{Bidi_Control}/u);
+});
+
+it.skipIf(lacksPostgres)("on PostgreSQL, a spoilt table and an emptied database are told too", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.remove());
+  const bridge = await prepareBridge({ databaseUrl: postgres.url });
+  await bridge.run("backup copy.db");
+  expect((await bridge.run("doctor")).stdout).toMatch(/ok +store/);
+
+  const client = await connectPostgres(postgres.url);
+  await client.query("checkpoint");
+  const path = "current_setting('data_directory') || '/' || pg_relation_filepath('calls')";
+  const [{ file }] = (await client.query(`select ${path} as file`)).rows;
+  await client.end();
+  await postgres.stop();
+  writeFileSync(file, Buffer.alloc(8192, 0x55));
+  await postgres.start();
+  expect((await bridge.run("doctor")).stdout).toMatch(/FAIL +store +PostgreSQL is damaged/);
+
+  bridge.configure({ databaseUrl: (await createDatabase(postgres.url)).url });
+  expect((await bridge.run("start")).stderr).toContain("PostgreSQL is empty or missing");
+  expect(await bridge.run("restore copy.db --yes")).toMatchObject({ code: 0 });
+  expect(await bridge.status()).toMatchObject({ alerts: [] });
 });
