@@ -48,6 +48,7 @@ export class Session {
     const { context, options, pauses } = this.#ports;
     const bound = await context.events.account();
     if (bound?.id !== speakerOf(this.site.uid)) return;
+    const pace = (kind: "private" | "comments") => () => pollMs(options, kind) * (1 + pauses.strikes("frequent"));
     const hearing: Hearing = {
       ...context,
       site: this.site,
@@ -55,10 +56,10 @@ export class Session {
       notes: await context.events.loadNotes(),
       accept: async (message) => {
         await this.#restraint.silenceIfPaused(message.chat);
-        await context.events.accept(message);
+        const polledEveryMs = pace(message.chat.kind === "private" ? "private" : "comments")();
+        await context.events.accept({ ...message, polledEveryMs });
       },
     };
-    const pace = (kind: "private" | "comments") => () => pollMs(options, kind) * (1 + pauses.strikes("frequent"));
     this.surfaces = new Map();
     if (options.privateMessages)
       this.surfaces.set("private", polled(context, pace("private"), createPrivateMessages(hearing)));

@@ -52,29 +52,33 @@ const IN_STEP: Skew = { skewMs: 0, lagMs: 0, lagAt: 0 };
 const APART_MS = 5 * SECOND;
 
 /**
- * What a live message that is `lagMs` old says of the clocks. One that is late may only have been replayed. But replays
- * come in a rush and differ in age, whereas under a fast clock messages that come apart are equally late.
+ * What a live message says of the clocks. One that is late may only have been replayed. But replays come in a rush and
+ * differ in age, whereas under a fast clock messages that come apart are equally late, and none is less late.
  */
-function skewAfter(known: Skew, lagMs: number, now: number): Skew {
-  if (Math.abs(lagMs) <= LATE_MS) return IN_STEP;
-  if (Math.abs(lagMs - known.skewMs) <= MINUTE) return known;
+function skewAfter(known: Skew, { sentAt, polledEveryMs = 0 }: Incoming, now: number): Skew {
+  const lagMs = Math.round(now - sentAt);
+  const isOnTimeBy = (skewMs: number): boolean =>
+    lagMs >= skewMs - LATE_MS && lagMs <= skewMs + LATE_MS + polledEveryMs;
+  if (isOnTimeBy(0)) return IN_STEP;
+  if (isOnTimeBy(known.skewMs)) return known;
   const [apart, change] = [now - known.lagAt, Math.abs(lagMs - known.lagMs)];
-  if (lagMs < 0 || (apart >= APART_MS && change < Math.min(apart / 2, MINUTE)))
-    return { skewMs: lagMs, lagMs, lagAt: now };
-  return apart < APART_MS && change < APART_MS ? known : { skewMs: known.skewMs, lagMs, lagAt: now };
+  const isEquallyLate = apart >= APART_MS && change < Math.min(SECOND + apart / 20, MINUTE);
+  if (lagMs < 0 || isEquallyLate) return { skewMs: lagMs, lagMs, lagAt: now };
+  if (apart < APART_MS && change < APART_MS) return known;
+  return { skewMs: lagMs < known.skewMs ? 0 : known.skewMs, lagMs, lagAt: now };
 }
 
 /** Returns how far our clock is known to be ahead of the platform's, having learned what this message shows. */
 export async function measureSkew(tx: Tx, connector: ConnectorRow | undefined, message: Incoming): Promise<number> {
   if (!connector || message.fromHistory) return connector?.skewMs ?? 0;
   const { id } = connector;
-  const { skewMs, lagMs, lagAt } = skewAfter(connector, Math.round(tx.now - message.sentAt), tx.now);
+  const { skewMs, lagMs, lagAt } = skewAfter(connector, message, tx.now);
   if (lagMs === connector.lagMs && skewMs === connector.skewMs) return skewMs;
-  if (lagMs === 0) await forgetSkew(tx, id);
-  else await updateConnector(tx, id, { skewMs, lagMs, lagAt });
-  if (skewMs !== 0 && skewMs !== connector.skewMs) {
+  await updateConnector(tx, id, { skewMs, lagMs, lagAt });
+  if (lagMs === 0 || skewMs !== 0) await clearAlert(tx, doubtCause(id));
+  if (skewMs === 0) await clearAlert(tx, wrongCause(id));
+  else if (skewMs !== connector.skewMs) {
     const problem = (skewMs > 0 ? TEXTS.fast : TEXTS.slow)(id, minutesIn(skewMs));
-    await clearAlert(tx, doubtCause(id));
     await raiseAlert(tx, { cause: wrongCause(id), problem, fix: TEXTS.set });
   }
   return skewMs;

@@ -54,6 +54,8 @@ export interface Attachment {
 /** What someone else said. It has at least one segment. */
 export interface Incoming extends PlatformMessage {
   speaker: { id: SpeakerId; name: string };
+  /** How long it may have lain unseen, where the connector has to ask for messages. */
+  polledEveryMs?: number;
   /** The platform id of the message that this one quotes. */
   quotes?: string;
   /** The words that it quotes or replies to. They are kept only if that message is not stored. */

@@ -20,6 +20,7 @@ describe("hearing comments", () => {
         speaker: { id: `bilibili:${ALICE.uid}`, name: "阿梨" },
         segments: [{ kind: "text", text: "在哪拍的" }],
         isAddressed: true,
+        polledEveryMs: expect.any(Number),
         chatTitle: "今天的晚霞",
         limits: { needsWindow: true, maxTextLength: 950 },
         window: { handle: `${id}:${id}`, closesAt: sentAt + 2 * DAY, maxBubbles: 1 },

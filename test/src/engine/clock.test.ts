@@ -100,6 +100,45 @@ describe("a clock that is fast", () => {
     }
     expect([world.qq.texts, await world.alerts()]).toEqual([[], ["late:qq"]]);
   });
+
+  /** Delivers messages that are 13 hours old. Each is a pair of seconds: since the last was sent, and since it came. */
+  async function replay(gaps: [number, number][]) {
+    const world = await startWorld();
+    await world.skip(DAY);
+    let sentAt = world.clock.now() - 13 * HOUR;
+    for (const [n, [sent, came]] of [[0, 0], ...gaps].entries()) {
+      await world.pass(came * 1000);
+      sentAt += sent * 1000;
+      await world.private(n + 1, "在吗", { sentAt });
+    }
+    return world;
+  }
+
+  it("is not what a replay that stalls for about as long as its writers paused is taken for", async () => {
+    const world = await replay([
+      [8, 6],
+      [20, 15],
+      [25, 30],
+    ]);
+    expect([world.qq.texts, await world.alerts()]).toEqual([[], ["late:qq"]]);
+  });
+
+  it("is believed no longer once a message is less late than it would allow", async () => {
+    const world = await replay([
+      [6, 6],
+      [1200, 1],
+    ]);
+    expect([world.qq.attempts.map(({ chat }) => chat.peer), await world.alerts()]).toEqual([["2"], ["late:qq"]]);
+  });
+
+  it("is not what the wait for a slow poll is taken for", async () => {
+    const world = await startWorld();
+    for (const n of [1, 2]) {
+      await world.skip(10 * MINUTE);
+      await talk(world, n, { sentAt: world.clock.now() - 8 * MINUTE, polledEveryMs: 10 * MINUTE });
+    }
+    expect([world.qq.texts, await world.alerts()]).toEqual([["答1", "答2"], []]);
+  });
 });
 
 it("a clock that is slow is told until a message is on time", async () => {
