@@ -22,7 +22,7 @@ import type { Settings } from "../ports/settings.js";
 import { Scheduler } from "../store/scheduler.js";
 import type { Store, WorkKind } from "../store/store.js";
 import { type Change, Transactions } from "../store/transaction.js";
-import { dropLeases, NO_CONNECTOR } from "../store/work.js";
+import { dropLeases, NO_CONNECTOR, releaseWork } from "../store/work.js";
 import { crowdJob } from "../turn/crowd.js";
 import { decideJob } from "../turn/decide.js";
 import { askAgain } from "../turn/retry.js";
@@ -178,6 +178,7 @@ export class Engine {
       await emit(tx, "opened", null);
       await clearAlertsOfOthers(tx, Object.keys(tx.settings.chatRules));
       await askAgain(tx);
+      await releaseWork(tx, "error"); // its cause may have been mended
       await adoptSettings(tx, ports.model);
     });
     this.#runners = (role?.kind === "shared" ? role : ports).connectors.map((it) => this.#runnerOf(it, connectorJobs));

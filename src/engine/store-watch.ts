@@ -18,12 +18,12 @@ export interface WatchPorts extends Pick<Ports, "transactions" | "webhook"> {
 
 /** About what one turn writes. A smaller write can fit where no message does. */
 const PROBE_BYTES = 128 * 1024;
-const MAX_ROUNDS = 30;
 
 /** How far one cause has been passed on. */
 interface Telling {
   rounds: number;
-  at: number;
+  triedAt: number;
+  seenAt: number;
   told: Set<string>;
 }
 
@@ -46,10 +46,14 @@ export class StoreWatch {
   look(): void {
     const { fault } = this.#ports.transactions;
     // A fault that comes and goes is one piece of news.
-    for (const [cause, { at }] of this.#tellings) if (!fault && this.#since(at) > HOUR) this.#tellings.delete(cause);
+    for (const [cause, { seenAt }] of this.#tellings)
+      if (!fault && this.#since(seenAt) > HOUR) this.#tellings.delete(cause);
     if (!fault) return;
+    const telling = this.#tellings.get(fault.cause) ?? { rounds: 0, triedAt: 0, seenAt: 0, told: new Set() };
+    this.#tellings.set(fault.cause, telling);
+    telling.seenAt = this.#ports.clock.now();
     if (!this.#isProbing) void this.#probe(fault);
-    if (!this.#isTelling) void this.#tell(fault);
+    if (!this.#isTelling) void this.#tell(fault, telling);
   }
 
   /** A refusal keeps the fault standing, though nothing else be written. Damage is stored, for other processes and later runs. */
@@ -66,12 +70,12 @@ export class StoreWatch {
     this.#isProbing = false;
   }
 
-  async #tell(fault: Alert): Promise<void> {
+  /** The wait between rounds doubles from a minute to an hour, so an account that is long offline is still reached. */
+  async #tell(fault: Alert, telling: Telling): Promise<void> {
     const { clock, webhook, runners } = this.#ports;
-    const last = this.#tellings.get(fault.cause);
-    if (last && (last.rounds === MAX_ROUNDS || this.#since(last.at) < MINUTE)) return;
-    const told = last?.told ?? new Set();
-    this.#tellings.set(fault.cause, { rounds: (last?.rounds ?? 0) + 1, at: clock.now(), told });
+    const { rounds, triedAt, told } = telling;
+    if (rounds > 0 && this.#since(triedAt) < Math.min(2 ** (rounds - 1) * MINUTE, HOUR)) return;
+    Object.assign(telling, { rounds: rounds + 1, triedAt: clock.now() });
     this.#isTelling = true;
     const settings = this.#ports.settings();
     const notice = noticeOf(settings, [fault]);

@@ -1,7 +1,7 @@
 import { type Clock, SECOND } from "../base/clock.js";
 import type { Log } from "../ports/log.js";
 import type { Queue, Serving } from "../ports/queue.js";
-import { StoreUnavailable } from "./faults.js";
+import { StoreDamaged, StoreUnavailable } from "./faults.js";
 import type { Store, Work, WorkKind } from "./store.js";
 import type { Transactions } from "./transaction.js";
 import { claimLease, dueWork, finishWork, isBusy, renewLease, SWEPT_AT_ONCE } from "./work.js";
@@ -157,7 +157,8 @@ export class Scheduler {
 
   async #postpone(kind: WorkKind, key: string, error: unknown): Promise<void> {
     this.#report(error, { kind, key });
-    if (error instanceof StoreUnavailable) return;
+    // Work that stayed due on a spoilt page would keep the place of all that is behind it.
+    if (error instanceof StoreUnavailable && !(error instanceof StoreDamaged)) return;
     await this.#ports.transactions
       .run(async (tx) => {
         if (await claimLease(tx, kind, key))

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../../../src/base/clock.js";
-import { StoreDamaged } from "../../../src/store/faults.js";
+import { StoreDamaged, Unwritable } from "../../../src/store/faults.js";
 import { claimLease } from "../../../src/store/work.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
@@ -107,6 +107,41 @@ it("damage is told once and kept, and does not take down the writes that share i
   await world.pass(2 * MINUTE);
   const words = expect.stringMatching(/damaged: bad page.*restore/);
   expect([world.qq.texts, posted, await world.alerts()]).toEqual([["嗯", words], [words], ["store:damaged"]]);
+});
+
+it("a fault is told once though it comes and goes for hours, and to an owner whose account was long offline", async () => {
+  const { world, posted } = await startBridge();
+  const refuse = () => world.engine.run(() => Promise.reject(new Unwritable("The store", "full"))).catch(() => {});
+  let isUp = false;
+  const arrived = [];
+  world.qq.fate = (outgoing) => ({ kind: isUp && arrived.push(outgoing) ? "unknown" : "not_sent" });
+  for (let minute = 0; minute < 150; minute++) {
+    isUp = minute > 40;
+    await refuse();
+    await world.pass(1000);
+    world.clock.jump(MINUTE);
+    await world.pass(1000);
+  }
+  expect([arrived.length, posted.length]).toEqual([1, 1]);
+  expect(world.qq.attempts.length).toBeLessThan(10);
+});
+
+it("a chat whose sends need a spoilt page holds up no other, and is tried again at the next start", async () => {
+  const world = await startWorld({ pacing: true }, ({ qq }) => {
+    qq.takeSlot = ({ peer }) => {
+      if (peer === "1") throw new StoreDamaged("The store", "bad page");
+      return null;
+    };
+  });
+  await world.private(1, "在吗");
+  await world.pass(2000);
+  expect((await world.status()).waiting).toEqual({ error: 1 });
+  await world.private(2, "在吗");
+  await world.pass(3000);
+  world.qq.takeSlot = () => null;
+  await world.restart();
+  await world.pass(3000);
+  expect(world.qq.attempts.map(({ chat }) => chat.peer)).toEqual(["2", "1"]);
 });
 
 it("a journal that finds the disk full refuses its change as the store would", async () => {
