@@ -27,15 +27,19 @@ export function storeFile(folder: string): string {
 }
 
 /** A store of an older format is backed up into the home, and then migrated. One that has been lost is not made anew. */
-export async function openStore(place: StorePlace, { evenIfLost = false } = {}): Promise<OpenedStore> {
-  const store = await openOrRefuse(place, (loss) => {
-    if (loss && !evenIfLost) throw new UserError(loss.problem, loss.fix);
-  });
+export async function openStore(place: StorePlace): Promise<OpenedStore> {
+  const store = await openOrRefuse(place);
   markUsed(place.folder);
   return store;
 }
 
-function openOrRefuse(place: StorePlace, refuse: (loss: Alert | null) => void): Promise<OpenedStore> {
+export class StoreLost extends UserError {}
+
+function refuse(loss: Alert | null): void {
+  if (loss) throw new StoreLost(loss.problem, loss.fix);
+}
+
+function openOrRefuse(place: StorePlace): Promise<OpenedStore> {
   const { folder, databaseUrl } = place;
   if (!databaseUrl) {
     refuse(lossOfFile(folder, storeFile(folder)));

@@ -102,7 +102,8 @@ it.skipIf(lacksPostgres)("on PostgreSQL, a spoilt table and an emptied database 
   expect((await bridge.run("doctor")).stdout).toMatch(/FAIL +store +PostgreSQL is damaged/);
 
   bridge.configure({ databaseUrl: (await createDatabase(postgres.url)).url });
-  expect((await bridge.run("start")).stderr).toContain("PostgreSQL is empty or missing");
+  expect((await bridge.run("restore mistyped.db --yes")).stderr).toContain("There is no file");
+  expect((await bridge.run("status")).stderr).toContain("PostgreSQL is empty or missing");
   expect(await bridge.run("restore copy.db --yes")).toMatchObject({ code: 0 });
   expect(await bridge.status()).toMatchObject({ alerts: [] });
 });

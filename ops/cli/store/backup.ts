@@ -13,7 +13,17 @@ import { type JournalEntry, missingFrom, storedJournal, storeId } from "../../..
 import { clearVault, engineOf, homeFolder, inHome, syncVault, userPath, whileStopped } from "../../home/home.js";
 import { journalIn, readJournal } from "../../home/journal.js";
 import { print } from "../../home/language.js";
-import { backUp, loadInto, openStore, removeStore, SIDE_FILES, type StorePlace, storeFile } from "../../home/stores.js";
+import {
+  backUp,
+  loadInto,
+  openDatabase,
+  openStore,
+  removeStore,
+  SIDE_FILES,
+  StoreLost,
+  type StorePlace,
+  storeFile,
+} from "../../home/stores.js";
 import { confirm } from "../terminal/asking.js";
 import { outputPath } from "../terminal/output-path.js";
 
@@ -89,7 +99,10 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
         const unfiled = missingFrom(filed, await storedJournal(store));
         if (unfiled.length > 0) journalIn(folder)(unfiled);
         outcome = replaced?.id === (await storeId(store)) ? TEXTS.restored : TEXTS.unvouched(filed.length);
-        if (config.databaseUrl) await loadInto(config.databaseUrl, store);
+        if (config.databaseUrl) {
+          await (await openDatabase({ folder, databaseUrl: config.databaseUrl })).close(); // an empty one gets its tables
+          await loadInto(config.databaseUrl, store);
+        }
       } finally {
         await store.close();
       }
@@ -103,10 +116,15 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
   });
 }
 
-/** It may be an empty database in place of one that was lost, which `inHome` would refuse. */
+/** An empty database in place of one that was lost is left empty, or a restore that stopped here would hide the loss. */
 async function isInUse(folder: string, databaseUrl: string): Promise<boolean> {
-  const store = await openStore({ folder, databaseUrl }, { evenIfLost: true });
-  return isAnyRunning(store, store.now()).finally(() => store.close());
+  try {
+    const store = await openStore({ folder, databaseUrl });
+    return await isAnyRunning(store, store.now()).finally(() => store.close());
+  } catch (error) {
+    if (error instanceof StoreLost) return false;
+    throw error;
+  }
 }
 
 async function replaceFile(file: string, copy: string): Promise<void> {
