@@ -58,8 +58,7 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
     await until(() => bridge.qq.sends.length === 2);
     await bridge.stop("SIGTERM");
     const { messages, outbox } = await bridge.status();
-    const finds = async (user, word) =>
-      (await bridge.run(`memory search ${word} --conversation qq:private:8100${user}`)).stdout;
+    const finds = (user, word) => bridge.run(`memory search ${word} --conversation qq:private:8100${user}`);
 
     bridge.configure({ databaseUrl: await scratchDatabase(postgres.url) });
     expect((await bridge.run("status")).stderr).toContain('Run "move"');
@@ -69,9 +68,9 @@ describe.skipIf(lacksPostgres)("on PostgreSQL", () => {
 
     for (const command of ["backup copy.db", "forget --person qq:81002 --yes", "restore copy.db --yes"])
       expect(await bridge.run(command)).toMatchObject({ code: 0, stderr: "" });
-    expect([await finds(1, "猫"), await finds(2, "拉花")]).toEqual([
-      expect.stringContaining("橘猫"),
-      expect.stringContaining("Nothing"),
+    expect([await finds(1, "猫"), await finds(2, "拉花")]).toMatchObject([
+      { stdout: expect.stringContaining("橘猫") },
+      { stdout: "", stderr: expect.stringContaining("no such conversation") },
     ]);
     await bridge.start();
     bridge.qq.private(81_001, "还在吗");

@@ -128,3 +128,35 @@ it("so many acquaintances that their replies would go stale wait too", async () 
     { delivered: 24, cancelled: 0 },
   ]);
 });
+
+it.each([
+  ["a crash", (world) => world.crash().then(() => world.start())],
+  ["pacing being turned off", (world) => world.restart({ pacing: false })],
+  [
+    "the account being offline for longer than a reply keeps",
+    async (world) => {
+      await world.qq.offline();
+      await world.skip(20 * MINUTE);
+      await world.pass(5 * SECOND);
+      await world.qq.online();
+    },
+  ],
+  [
+    "a sleep",
+    async (world) => {
+      world.model.next({ ...say("晚安"), sleepPlan: { action: "sleep", wakeCondition: "at_time", wakeAt: "+1h" } });
+      await world.private(OWNER, "睡吧");
+      await world.pass(MINUTE);
+      await world.skip(59 * MINUTE);
+    },
+  ],
+  ["the first in it being forgotten", (world) => world.command((tx) => forget(tx, { person: "qq:104" }))],
+])("nobody is left in line by %s", async (_, upset) => {
+  const world = await withFriend({ pacing: true, outbox: { spacingMs: 12_000 } });
+  await arrive(world, strangers(7));
+  expect((await world.status()).waiting).toEqual({ crowd: 3 });
+  await upset(world);
+  await world.live(5 * MINUTE);
+  expect(answered(world)).toEqual(expect.arrayContaining([105, 106]));
+  expect(await world.status()).toMatchObject({ messages: { pending: 0 }, alerts: [] });
+});
