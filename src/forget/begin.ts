@@ -12,7 +12,8 @@ import type { Bubble } from "../outbox/bubbles.js";
 import type { Forgettable, Tombstone } from "../store/journal.js";
 import type { Tx } from "../store/transaction.js";
 import { bubblesBehind, eraseBubbles } from "./bubbles.js";
-import { addPlace, type Erasure, markMessages, markRecord } from "./erasure.js";
+import { addPlace, type Erasure, markMessages, markRecord, markTurn } from "./erasure.js";
+import { piecesOf } from "./repeats.js";
 import { applyRules } from "./tables.js";
 
 /** Enough of the newest messages to tell the platforms' time. */
@@ -78,12 +79,16 @@ export async function aimAtMessage(tx: Tx, erasure: Erasure, message: Message): 
   if (message.own) await aimAtBubbles(tx, erasure, await bubblesBehind(tx, message));
 }
 
-/** The turn that chose the words holds them too. */
+/** The turn that chose the words holds them too, and later turns were shown them as its own until they were delivered. */
 async function aimAtBubbles(tx: Tx, erasure: Erasure, bubbles: readonly Bubble[]): Promise<void> {
   const tombstones: Tombstone[] = [];
   await eraseBubbles(tx, erasure, bubbles, tombstones);
   await addTombstones(tx, tombstones);
-  for (const { turn } of bubbles) if (turn !== null) erasure.authors.push(turn);
+  for (const { turn, text } of bubbles) {
+    if (turn === null) continue;
+    erasure.authors.push(turn);
+    await markTurn(tx, erasure, turn, piecesOf(text));
+  }
 }
 
 /** Its sources stay, but are never consolidated again, or it would be learned anew. */

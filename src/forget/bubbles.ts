@@ -1,15 +1,17 @@
 import { sql } from "kysely";
 import { defineTexts, t } from "../base/text.js";
+import { getConversation } from "../chat/conversations.js";
 import { type Message, updateMessage } from "../chat/messages.js";
 import { wordsHash } from "../chat/tombstones.js";
-import { type Bubble, findBubble, moveBubble } from "../outbox/bubbles.js";
+import { answersOf, type Bubble, findBubble, moveBubble } from "../outbox/bubbles.js";
+import { cancelRest, reopen } from "../outbox/cancel.js";
 import { hasWords } from "../outbox/echoes.js";
 import { dropRecording } from "../outbox/recordings.js";
 import type { Tombstone } from "../store/journal.js";
 import { statement } from "../store/statement.js";
 import type { Db } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { type Erasure, markMessages } from "./erasure.js";
+import { type Erasure, markMessages, takes } from "./erasure.js";
 
 const TEXTS = defineTexts("bubble", {
   answerForgotten: t("它要回复的内容已被遗忘", "what it answered was forgotten"),
@@ -24,8 +26,16 @@ const copiesOf = statement((db, { id }: { id: number }) =>
   db.selectFrom("bubbles").selectAll().where("copyOf", "=", id),
 );
 
-export function cancelForgotten(tx: Tx, bubble: Bubble): Promise<void> {
-  return moveBubble(tx, bubble, "cancelled", TEXTS.answerForgotten, { open: 0 });
+/** A reply that has not begun goes whole, and the messages that it answered are pending again unless they go too. */
+export async function cancelForgotten(tx: Tx, erasure: Erasure, { id }: Bubble): Promise<void> {
+  const bubble = await findBubble(tx, id);
+  if (bubble?.state !== "pending") return; // it went with an earlier part
+  await moveBubble(tx, bubble, "cancelled", TEXTS.answerForgotten, { open: 0 });
+  if (bubble.part > 0) return;
+  await cancelRest(tx, bubble, TEXTS.answerForgotten);
+  const { conversation } = bubble;
+  const answers = JSON.stringify(answersOf(bubble).filter((it) => !takes(erasure, conversation, it)));
+  await reopen(tx, await getConversation(tx, conversation), { ...bubble, answers }, "always");
 }
 
 /**
@@ -41,7 +51,7 @@ export async function eraseBubbles(
   const keys: number[] = [];
   for (const bubble of bubbles) {
     const { id, conversation, text, createdAt } = bubble;
-    if (bubble.state === "pending") await cancelForgotten(tx, bubble);
+    if (bubble.state === "pending") await cancelForgotten(tx, erasure, bubble);
     await dropRecording(tx, id);
     // One in flight stays open, so that its outcome is still recorded.
     const blank = { text: "", mentions: "[]", answers: "[]", open: bubble.state === "submitted" ? 1 : 0 } as const;

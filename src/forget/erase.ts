@@ -11,7 +11,7 @@ import { messageKey, type Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
 import { cancelForgotten } from "./bubbles.js";
-import { type Erasure, type Stage, whichMarked } from "./erasure.js";
+import { type Erasure, type Stage, takes, whichMarked } from "./erasure.js";
 import { findMessages, findRecords } from "./find.js";
 import { restartTurn, traceTurns } from "./trace.js";
 import { traceLines, traceNotices } from "./turnless.js";
@@ -62,7 +62,9 @@ export async function advance(tx: Tx, erasure: Erasure, reservedMs = 0): Promise
     await tx.db.deleteFrom("erasures").where("id", "=", erasure.id).execute();
     return tx.now;
   }
-  await hide(tx, erasure, outcome === "more" && !isErased(erasure) ? erasure.places : []);
+  // Hiding would cost others their calls, so a withdrawal does without while it can still follow each new turn.
+  const isFollowing = erasure.isWithdrawal && erasure.stage <= STAGES.indexOf(traceTurns);
+  await hide(tx, erasure, outcome === "more" && !isFollowing && !isErased(erasure) ? erasure.places : []);
   const at = outcome === "more" ? tx.now : outcome.at;
   const dueAt = outcome === "more" ? at + reservedMs : at;
   await tx.db
@@ -79,7 +81,6 @@ async function hide(tx: Tx, erasure: Erasure, places: readonly string[]): Promis
   const fresh = places.filter((id) => !erasure.hidden.includes(id));
   erasure.hidden = [...places];
   if (fresh.length === 0) return;
-  const { people, conversations } = erasure;
   await dropPromptsFrom(tx, 0);
   for (const turn of await turnsUnderWay(tx)) if (fresh.includes(turn.conversation)) await restartTurn(tx, turn);
   for (const id of fresh)
@@ -90,8 +91,8 @@ async function hide(tx: Tx, erasure: Erasure, places: readonly string[]): Promis
         erasure,
         answers.map(({ message }) => messageKey(message)),
       );
-      if (conversations.includes(id) || marked.size > 0 || answers.some(({ speaker }) => people.includes(speaker)))
-        await cancelForgotten(tx, bubble);
+      if (erasure.conversations.includes(id) || marked.size > 0 || answers.some((it) => takes(erasure, id, it)))
+        await cancelForgotten(tx, erasure, bubble);
     }
 }
 

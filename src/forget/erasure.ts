@@ -62,6 +62,15 @@ export function addPlace({ places }: Erasure, conversation: string): void {
   if (!places.includes(conversation)) places.push(conversation);
 }
 
+/** Whether a message goes for who said it or where, though it may not have been marked yet. */
+export function takes(
+  { people, conversations, through }: Erasure,
+  conversation: string,
+  { message, speaker }: { message: number; speaker: SpeakerId },
+): boolean {
+  return message <= through.messages && (people.includes(speaker) || conversations.includes(conversation));
+}
+
 /** Marks messages, and the records that rest on them. Returns the keys of both. */
 export async function markMessages(
   tx: Tx,
@@ -72,11 +81,13 @@ export async function markMessages(
   const keys = messages.map(({ id }) => messageKey(id));
   for (const { conversation } of messages) addPlace(erasure, conversation);
   for (const key of keys) await insertMark(tx, { erasure: erasure.id, key, pieces: null });
-  const sources = tx.db.selectFrom("recordSources").where(
-    "message",
-    "in",
-    messages.map(({ id }) => id),
-  );
+  const ids = messages.map(({ id }) => id);
+  return [...keys, ...(await markLearned(tx, erasure, ids))];
+}
+
+export async function markLearned(tx: Tx, erasure: Erasure, messages: readonly number[]): Promise<number[]> {
+  const keys: number[] = [];
+  const sources = tx.db.selectFrom("recordSources").where("message", "in", messages);
   for (const { record, speaker } of await sources.select(["record", "speaker"]).distinct().execute())
     keys.push(...(await loseSource(tx, erasure, record, speaker)));
   return keys;

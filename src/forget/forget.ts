@@ -28,16 +28,24 @@ const RESERVED_MS = 3 * SECOND;
  * to the erase job. `answer` is said once all is erased.
  */
 export async function forget(tx: Tx, target: Target, answer?: Erasure["answer"]): Promise<Erasure> {
+  const erasure = await begin(tx, target, answer);
+  await advance(tx, erasure);
+  return erasure;
+}
+
+async function begin(tx: Tx, target: Target, answer?: Erasure["answer"]): Promise<Erasure> {
   const erasure = await openErasure(tx, { answer });
-  const { at, heardAt } = erasure;
-  const tombstones = (await resolve(tx, target)).map((what) => ({ at, heardAt, forget: what }));
+  // A command is the newest message. It may have been heard late, and what its sender wrote after it is new.
+  const command = answer && (await findMessage(tx, erasure.through.messages));
+  const at = command?.sentAt ?? erasure.at;
+  erasure.heardAt = Math.min(erasure.heardAt, at);
+  const tombstones = (await resolve(tx, target)).map((what) => ({ at, heardAt: erasure.heardAt, forget: what }));
   // The limit on answers to commands counts a chat's messages, so a stranger may have that removed once an hour.
   for (const { forget: what } of answer ? tombstones : [])
     if (await hasTombstone(tx, { forget: what, at: at - HOUR })) erasure.removeAt = tx.now + HOUR;
   await addTombstones(tx, tombstones);
   for (const { forget: what } of tombstones) await aimAt(tx, erasure, what);
   if ("message" in target) await aimAtMessage(tx, erasure, await existing(tx, target.message));
-  await advance(tx, erasure);
   return erasure;
 }
 
@@ -47,7 +55,11 @@ export async function forgetWholly(
   target: Target,
   pause: (ms: number) => Promise<unknown>,
 ): Promise<Forgotten> {
-  let erasure = await transactions.run((tx) => forget(tx, target));
+  let erasure = await transactions.run(async (tx) => {
+    const begun = await begin(tx, target);
+    await advance(tx, begun, RESERVED_MS);
+    return begun;
+  });
   for (let canGoOn = !isOver(erasure); canGoOn; ) {
     await pause(BREATH_MS);
     [erasure, canGoOn] = await transactions.run(async (tx) => {

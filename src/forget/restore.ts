@@ -17,8 +17,16 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
   for (const { restore } of tableRules(tx)) if (restore !== "kept") await restore(tx);
   for (const { state } of await tx.db.selectFrom("erasures").select("state").orderBy("id").execute())
     await finish(tx, { ...JSON.parse(state), isWithdrawal: false, answer: undefined, removeAt: 0 });
-  for (const entry of missingFrom(await storedJournal(tx), journal))
+  // An upgraded store knows where each switch stands, and not the older entries that led there.
+  const last = new Map(journal.map((entry) => [switchOf(entry), entry]));
+  const standing = journal.filter((entry) => last.get(switchOf(entry)) === entry);
+  for (const entry of missingFrom(await storedJournal(tx), standing))
     await ("forget" in entry ? forgetAgain(tx, entry) : obey(tx, entry));
+}
+
+/** What a later entry can set again. Any other stands for itself. */
+function switchOf(entry: JournalEntry): string | JournalEntry {
+  return "muted" in entry ? "muted" : "optedOut" in entry ? `${entry.connector} ${entry.peer}` : entry;
 }
 
 async function finish(tx: Tx, erasure: Erasure): Promise<void> {

@@ -32,6 +32,7 @@ import { holdsId, piecesOf, repeated, repeats } from "./repeats.js";
 import { applyRules } from "./tables.js";
 
 const TURNS = 100;
+const LATEST = 4;
 /** How long a withdrawal waits for a reply to others that was under way. */
 const PATIENCE_MS = 2 * MINUTE;
 
@@ -125,7 +126,7 @@ async function traceTurn(trace: Trace, turn: Turn, seen: number[]): Promise<bool
   if (!wasShown && !note && !query && seen.length === 0) return true;
 
   const bubbles = await bubblesOf(tx, { turn: turn.id });
-  if (wasShown && isSpared(trace, turn, bubbles)) return false;
+  if (wasShown && isSpared(trace, turn, bubbles, isAnswer)) return false;
   const sources = [new Set(piecesOf(`${note ?? ""}\n${query ?? ""}`))];
   for (const key of isAnswer ? [] : seen) sources.push(await piecesFor(trace, key));
   const said = bubbles.filter(({ text }) => isAnswer || repeats(text, sources));
@@ -159,8 +160,9 @@ function hasAnswered({ erasure, marked }: Trace, turn: Turn): boolean {
   if (turn.id <= through.turns && (conversations.includes(turn.conversation) || people.includes(poke?.speaker ?? "")))
     return true;
   if (note && carried[turn.conversation]?.note?.includes(note)) return true;
-  // With nothing pending, a turn can only have been answering its history.
-  return (page.length > 0 ? page.map(({ message }) => message) : history).some((id) => marked.has(messageKey(id)));
+  // With nothing pending, a turn is taken to have been answering the latest talk.
+  const answered = page.length > 0 ? page.map(({ message }) => message) : history.slice(-LATEST);
+  return answered.some((id) => marked.has(messageKey(id)));
 }
 
 function isUnderWay({ state }: Turn): boolean {
@@ -168,11 +170,11 @@ function isUnderWay({ state }: Turn): boolean {
 }
 
 /** Whether it is still answering someone else. */
-function isSpared({ tx, erasure, marked }: Trace, turn: Turn, bubbles: readonly Bubble[]): boolean {
+function isSpared({ tx, erasure, marked }: Trace, turn: Turn, bubbles: readonly Bubble[], isAnswer: boolean): boolean {
   if (!erasure.isWithdrawal || Math.abs(tx.now - erasure.at) >= PATIENCE_MS) return false;
-  const others = shownOf(turn).page.map(({ message }) => !marked.has(messageKey(message)));
-  if (turn.state === "calling") return others.length > 0 && !others.includes(false);
-  return others.includes(true) && bubbles.some(({ state, kind }) => state === "pending" && kind === "reply");
+  if (turn.state === "calling") return !isAnswer;
+  const hasOthers = shownOf(turn).page.some(({ message }) => !marked.has(messageKey(message)));
+  return hasOthers && bubbles.some(({ state, kind }) => state === "pending" && kind === "reply");
 }
 
 async function piecesFor({ tx, erasure, pieces }: Trace, key: number): Promise<Set<string>> {

@@ -10,7 +10,7 @@ import { openBubbles } from "../outbox/bubbles.js";
 import type { Tombstone } from "../store/journal.js";
 import { messageKey, recordKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { type Erasure, firstMarked, type Stage } from "./erasure.js";
+import { type Erasure, firstMarked, markLearned, type Stage } from "./erasure.js";
 import { applyRules } from "./tables.js";
 
 // The last stages of an erasure: they take out what is marked.
@@ -45,6 +45,8 @@ export const wipeRecords: Stage = async (tx, erasure) => {
 export const wipeMessages: Stage = async (tx, erasure) => {
   const ids = await firstMarked(tx, erasure, "messages", MESSAGES);
   if (ids.length === 0) return "done";
+  // A consolidation that was under way may have committed since they were marked.
+  if ((await markLearned(tx, erasure, ids)).length > 0) return wipeRecords(tx, erasure).then(() => "more");
   const rows = tx.db.updateTable("messages").where("id", "in", ids);
   const messages = await tx.db.selectFrom("messages").selectAll().where("id", "in", ids).execute();
   const standing = messages.filter(({ state, segments }) => state !== "recalled" || segments !== "[]");

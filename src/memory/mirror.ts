@@ -69,11 +69,13 @@ export async function mirroredFiles({ db }: Session, conversation: string): Prom
   return JSON.parse(row?.files ?? "{}");
 }
 
-/** Those of chats that have been removed. Their folders must be gone first. */
+/** Those of forgotten people's chats, which alone have no log. Their folders must be gone first. */
 export async function dropLostMirrors({ db }: Tx, conversation?: string): Promise<void> {
   await db
     .deleteFrom("mirrors")
-    .where("conversation", "not in", db.selectFrom("conversations").select("id"))
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom("memoryLog").select("id").whereRef("memoryLog.conversation", "=", "mirrors.conversation"))),
+    )
     .$if(conversation !== undefined, (query) => query.where("conversation", "=", conversation as string))
     .execute();
 }

@@ -121,7 +121,12 @@ async function allWithdrawn(tx: Tx, ids: readonly number[]): Promise<boolean> {
 }
 
 /** Bubbles go out in order, so a reply whose part 0 is cancelled has said nothing. */
-async function reopen(tx: Tx, conversation: Conversation, cancelled: Bubble, often: "once" | "always"): Promise<void> {
+export async function reopen(
+  tx: Tx,
+  conversation: Conversation,
+  cancelled: Bubble,
+  often: "once" | "always",
+): Promise<void> {
   if (cancelled.part > 0) return;
   for (const { message: id } of answersOf(cancelled)) {
     const message = await findMessage(tx, id);

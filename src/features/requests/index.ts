@@ -92,7 +92,9 @@ async function erase(tx: Tx, { people, conversations }: Erased): Promise<void> {
   for (const speaker of people)
     for (const request of await blank.where("speaker", "=", speaker).returningAll().execute()) {
       const state = request.state === "waiting" ? "failed" : request.state === "submitted" ? "unknown" : request.state;
-      await updateRequest(tx, request, { speaker: "", peer: "", key: "", checkAt: null, state });
+      // The platform lists an open invitation again at each connection, and its group and key make that a repeat.
+      const ids = request.kind === "friend" && { peer: "", key: "" };
+      await updateRequest(tx, request, { speaker: "", ...ids, checkAt: null, state });
     }
 }
 

@@ -1,5 +1,5 @@
 import { defineTexts, t } from "../../base/text.js";
-import { getConversation, requestJob } from "../../chat/conversations.js";
+import { findConversation, requestJob } from "../../chat/conversations.js";
 import { findMessage, segmentsOf, updateMessage } from "../../chat/messages.js";
 import { emit, type Ports } from "../../hooks/feature.js";
 import { reindexMessage } from "../../memory/indexing.js";
@@ -41,7 +41,8 @@ export function senseJob({ transactions, senses }: Ports, connector: Connector):
     await transactions.run(async (tx) => {
       await finishWork(tx, "sense", key, { at: await nextDue(tx, key) });
       // A turn may be waiting, whether its media was read, failed or met a cap.
-      await requestJob(tx, "decide", await getConversation(tx, key));
+      const conversation = await findConversation(tx, key); // it may have been forgotten meanwhile
+      if (conversation) await requestJob(tx, "decide", conversation);
     });
   };
 }

@@ -78,15 +78,15 @@ async function inHand(view: View): Promise<Item[]> {
 }
 
 /** A task goes with the command that gave it. It is no message, so the turn that has one in hand is ended here. */
-async function erase(tx: Tx, { conversations, messages, turns }: Erased): Promise<void> {
+async function erase(tx: Tx, { conversations, removed, messages, turns }: Erased): Promise<void> {
   const { db } = tx;
   // A command and its task are stored in one transaction, and so at one time.
   const commands = new Set([...messages.values()].flatMap((it) => (it.own ? [] : `${it.conversation} ${it.storedAt}`)));
   const isErased = ({ conversation, at }: { conversation: string; at?: number }): boolean =>
-    conversations.includes(conversation) || commands.has(`${conversation} ${at}`);
+    [...conversations, ...removed].includes(conversation) || commands.has(`${conversation} ${at}`);
   for (const mail of await db.selectFrom("mailbox").selectAll().execute()) {
     const event: LifeEvent = JSON.parse(mail.event);
-    if (event.kind === "task" && isErased(event)) await db.deleteFrom("mailbox").where("id", "=", mail.id).execute();
+    if ("conversation" in event && isErased(event)) await db.deleteFrom("mailbox").where("id", "=", mail.id).execute();
   }
   for (const task of (await db.selectFrom("tasks").select(["id", "conversation", "at"]).execute()).filter(isErased)) {
     await db.deleteFrom("tasks").where("id", "=", task.id).execute();

@@ -1,10 +1,14 @@
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { Vault } from "../../../adapters/vault/vault.js";
 import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { verbatim } from "../../../src/base/text.js";
 import { forget, forgetWholly } from "../../../src/forget/forget.js";
 import { piecesOf, repeats } from "../../../src/forget/repeats.js";
+import { adoptRestored } from "../../../src/forget/restore.js";
 import { resolveBubble } from "../../../src/outbox/resolve.js";
 import { listConversations } from "../../../src/reports/conversations.js";
+import { listPlaces } from "../../../src/reports/memory.js";
 import { say } from "../../simulators/model.js";
 import { later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
@@ -53,6 +57,15 @@ it("one of the persona's own lines goes from its bubble and its turn, and the re
   await forgetting(world, { message: 2 });
   expect(await world.dump()).not.toContain("plum");
   expect((await world.rows("bubbles")).map(({ text }) => text)).toEqual(["", "对不对"]);
+});
+
+it("one of its own lines goes from a turn that was shown it while it was in doubt", async () => {
+  const { world } = await inDoubt();
+  world.model.next(say("刚才说的是 plum"));
+  await world.group(500, 2, "小满 你说啥");
+  await world.command((tx) => resolveBubble(tx, 1, "delivered"));
+  await forgetting(world, { message: 4 });
+  expect((await world.rows("bubbles")).map(({ text }) => text)).toEqual(["", ""]);
 });
 
 it("a turn that was only shown it loses its notes and the bubble that repeats it, and keeps its timer and other words", async () => {
@@ -137,10 +150,22 @@ describe("a forgotten person's number", () => {
 
   it("stays for a wish not to be written to, but is not listed", async () => {
     const world = await startWorld();
+    await world.learn(world.private(20001, "你好"), "爱爬山");
     await world.private(20001, "/optout");
     await forgetting(world, { person: "qq:20001" });
+    await new Vault(join(world.place.folder, "vault"), world.engine).syncAll();
+    expect(await listPlaces(world.store, "", "", 10)).toEqual([]);
     expect(await world.rows("conversations")).toContainEqual(expect.objectContaining({ peer: "20001", optedOut: 1 }));
     expect(await listConversations(world.store, "", 0, 10)).toEqual([]);
+  });
+
+  it("does not come back with an invitation that the platform lists again", async () => {
+    const world = await startWorld();
+    const invitation = { kind: "group", peer: "600", speaker: "qq:20001", comment: "", key: "7", handle: "7" } as const;
+    await world.qq.events.request(invitation);
+    await forgetting(world, { person: "qq:20001" });
+    await world.qq.events.request(invitation);
+    expect(await world.rows("requests")).toMatchObject([{ speaker: "" }]);
   });
 
   it("cannot be forgotten over and over for more answers", async () => {
@@ -176,6 +201,30 @@ describe("much to forget", () => {
     expect([world.qq.texts.length, (await world.dump()).includes("plum")]).toEqual([2, false]);
     await world.group(500, 2, "小满 在吗");
     expect(world.model.last.prompt).toContain("别的 890");
+  });
+
+  it("takes what a consolidation that was under way commits between two batches", async () => {
+    const world = await talkative();
+    const patch = later();
+    world.model.remember = () => (world.model.consolidations.length === 2 ? patch : undefined);
+    await world.consolidate();
+    await forgetWholly(world.engine, { person: "qq:1" }, async () => {
+      patch.give({ entries: [{ document: "memory", text: "总说 plum" }] });
+      await world.settle();
+    });
+    expect(await world.dump()).not.toContain("plum");
+  });
+
+  it("is finished by the restore of a backup that was taken in its middle", async () => {
+    const world = await talkative();
+    await world.private(1, "/forget all");
+    await world.pass(75);
+    await world.crash();
+    expect(await world.dump()).toContain("plum");
+    await world.command((tx) => adoptRestored(tx, []));
+    expect(await world.dump()).not.toContain("plum");
+    await world.start();
+    expect([world.qq.texts, await world.rows("erasures")]).toEqual([[], []]);
   });
 
   it("is all erased and counted when the operator's call returns", async () => {

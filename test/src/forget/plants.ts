@@ -57,13 +57,13 @@ export const PLANTS: Record<string, (story: Story, user: number) => Promise<unkn
   },
   async speech(story, user) {
     const secret = story.secretOf(user, `qq:private:${user}`);
-    story.world.model.next(say({ text: `你说 ${secret}`, voice: true }));
+    story.replyTo(secret, say({ text: `你说 ${secret}`, voice: true }));
     story.world.qq.fate = () => story.noteFilled().then(() => undefined);
     await story.hear("private", user, `听好 ${secret}`);
   },
   async feelings(story, user) {
     const secret = story.secretOf(user, `qq:private:${user}`);
-    story.world.model.next({
+    story.replyTo(secret, {
       ...say("嗯"),
       diary: secret,
       feelings: [{ target: `qq:${user}`, value: 2, reason: secret }],

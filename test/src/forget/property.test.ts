@@ -82,6 +82,7 @@ function stepsOf(story: Story) {
     async restore() {
       if (backups.length === 0) return;
       await restore(world, pick(backups));
+      echoes.length = 0; // what was echoed while the bridge was stopped comes only as history
       const known = new Set(await ownLines(world));
       for (const { isOwn, ...row } of story.history.slice())
         await (isOwn ? world.qq.events.echo : world.qq.events.accept)({ ...row, fromHistory: true });

@@ -27,6 +27,7 @@ export class Story {
   readonly history = [];
   skew = 0;
   #count = 0;
+  readonly #replies = new Map<string, object>();
 
   constructor(readonly random: () => number) {}
 
@@ -74,7 +75,14 @@ export class Story {
     this.world.model.remember = ({ prompt }) => this.noteFilled().then(() => this.#remember(prompt));
   }
 
+  /** For the first turn that is shown this secret, which a timer's turn may overtake. */
+  replyTo(secret: string, answer: object) {
+    this.#replies.set(secret, answer);
+  }
+
   answer = ({ prompt, turn }) => {
+    for (const [secret, reply] of this.#replies)
+      if (prompt.includes(secret) && this.#replies.delete(secret)) return reply;
     const seen = secretsIn(prompt).filter((it) => !it.startsWith("kiwi"));
     const some = () => `想起 ${seen.filter(() => this.random() < 0.25).join(" ")} 了`;
     const maybe = (fields) => (this.random() < 0.4 ? fields : {});

@@ -136,6 +136,17 @@ describe("a picture for the persona", () => {
     expect(await world.rows("captions")).toEqual([]);
     expect(await world.dump()).not.toContain("picture of");
   });
+
+  it("leaves nothing, and breaks no job, when its chat is removed during its call", async () => {
+    const { world, eyes, post } = await start();
+    const held = hold(eyes);
+    await post("private", 1, ["cat"]);
+    await world.private(1, "/forget all");
+    await world.pass(3 * SECOND);
+    held.release();
+    await world.pass(3 * SECOND);
+    expect(await world.dump()).not.toContain("picture of");
+  });
 });
 
 describe("in a group", () => {
