@@ -16,8 +16,8 @@ import { stickers } from "./migrations/013-stickers.js";
 import { proof } from "./migrations/014-proof.js";
 import { answers } from "./migrations/015-answers.js";
 import { crowds } from "./migrations/016-crowds.js";
-import { damage } from "./migrations/016-damage.js";
-import { forgetting } from "./migrations/016-forgetting.js";
+import { forgetting } from "./migrations/017-forgetting.js";
+import { damage } from "./migrations/018-damage.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -37,9 +37,9 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   stickers,
   proof,
   answers,
-  async (db) => {
-    for (const part of [crowds, forgetting, damage]) await part(db);
-  },
+  crowds,
+  forgetting,
+  damage,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;
