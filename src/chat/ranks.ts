@@ -12,7 +12,7 @@ const answeredMessage = statement((db, { speaker }: { speaker: SpeakerId }) =>
     .select("id")
     .where("speaker", "=", speaker)
     .where("firstAnswered", "=", sql.lit(1))
-    .where("state", "=", "settled")
+    .where("state", "=", sql.lit("settled"))
     .limit(sql.lit(1)),
 );
 

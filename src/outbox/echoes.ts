@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { MINUTE, SECOND } from "../base/clock.js";
 import { type Segment, textOf } from "../base/segment.js";
 import { fingerprintOf } from "../chat/duplicates.js";
@@ -46,7 +47,7 @@ const unclaimed = statement((db, args: { conversation: string; from: number; to:
     .selectAll()
     .where("conversation", "=", args.conversation)
     .where((eb) => eb.between("at", args.from, args.to))
-    .where("own", "=", 1)
+    .where("own", "=", sql.lit(1))
     .where("bubble", "is", null)
     .orderBy("at"),
 );
