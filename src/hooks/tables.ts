@@ -14,8 +14,11 @@ export interface TableRule<Table extends keyof Tables> {
   forget: "impersonal" | "traced" | { with: keyof Tables } | ((tx: Tx, erased: Erased) => Promise<void>);
   /** Makes a backup's rows safe to run, now that the world has moved on. `kept`: they stand as they were. */
   restore: "kept" | Change<unknown>;
-  /** The rows that a prompt for this audience may show. Without it, no prompt section can read the table. */
-  shownTo?(eb: ExpressionBuilder<Tables, Table>, audience: Audience): Expression<SqlBool>;
+  /** The rows that a prompt for this audience may show. Without it, no prompt section can read the table. It may pass the ids to Kysely, but not look at them. */
+  shownTo?(
+    eb: ExpressionBuilder<Tables, Table>,
+    audience: Pick<Audience, "conversations" | "speakers">,
+  ): Expression<SqlBool>;
 }
 
 export type TableRules = { [Table in keyof Tables]?: TableRule<Table> };

@@ -7,7 +7,8 @@ import type { Conversation } from "../chat/conversations.js";
 import type { Life } from "../chat/life.js";
 import type { Trigger } from "../chat/schedule.js";
 import type { Settings } from "../ports/settings.js";
-import type { Tables } from "../store/store.js";
+import { statement } from "../store/statement.js";
+import type { Session, Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 
 /** One line of a prompt, with the records, old messages and turns whose words it repeats, so that forgetting can find it. */
@@ -37,6 +38,9 @@ export interface Query<Row> {
   limit: number;
 }
 
+/** By the shape of the query, since sections run in every turn. */
+const STATEMENTS = new Map<string, (session: Session, args: never) => Promise<object[]>>();
+
 /** All that a prompt section can read. It has no way to another audience's rows. */
 export class View {
   readonly #tx: Tx;
@@ -65,12 +69,33 @@ export class View {
   ): Promise<Pick<Selectable<Tables[Table]>, Column & keyof Selectable<Tables[Table]>>[]> {
     const shownTo = this.#tx.features.find(({ tables }) => tables?.[table])?.tables?.[table]?.shownTo;
     if (!shownTo) throw new Error(`The table ${table} does not say to whom its rows may be shown`);
-    const from = this.#tx.db.selectFrom(table) as unknown as SelectQueryBuilder<Tables, Table, object>;
-    let query = from.select(columns.map((name) => sql.ref(name).as(name))).where((eb) => shownTo(eb, this.audience));
-    for (const [name, value] of Object.entries(where)) query = query.where(sql.ref(name), "=", value);
-    for (const [name, way] of Object.entries(orderBy))
-      query = query.orderBy(sql.ref(name), (by) => (way === "asc" ? by.asc() : by.desc()).nullsLast());
-    return query.limit(limit).execute() as never;
+    const { conversations, speakers } = this.audience;
+    const shape = JSON.stringify([
+      table,
+      columns,
+      Object.keys(where),
+      orderBy,
+      limit,
+      conversations.length,
+      speakers.length,
+    ]);
+    const run =
+      STATEMENTS.get(shape) ??
+      statement((db, args: Record<string, never>) => {
+        const values: string[] = Object.values(args);
+        const audience = {
+          conversations: values.splice(0, conversations.length),
+          speakers: values.splice(0, speakers.length),
+        };
+        const from = db.selectFrom(table) as unknown as SelectQueryBuilder<Tables, Table, object>;
+        let query = from.select(columns.map((name) => sql.ref(name).as(name))).where((eb) => shownTo(eb, audience));
+        for (const name of Object.keys(where)) query = query.where(sql.ref(name), "=", values.shift());
+        for (const [name, way] of Object.entries(orderBy))
+          query = query.orderBy(sql.ref(name), (by) => (way === "asc" ? by.asc() : by.desc()).nullsLast());
+        return query.limit(sql.lit(limit));
+      });
+    STATEMENTS.set(shape, run);
+    return run(this.#tx, { ...[...conversations, ...speakers, ...Object.values(where)] } as never) as never;
   }
 
   /** Whether this conversation's platform can carry it. */
