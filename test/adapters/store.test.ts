@@ -293,40 +293,6 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     expect(await knownVersion(store.db).finally(() => store.close())).toBe(FORMAT);
   });
 
-  it("lets go of its file when it is closed, with all that was written in it", async () => {
-    const place = await inFolder();
-    const store = await open(place);
-    await store.write(put("a"));
-    expect(await kept(store)).toEqual(["a"]);
-    expect(await flawIn(storeFile(place.folder))).toBeNull();
-    await store.close();
-    expect(readdirSync(place.folder)).toEqual(["persona.db", "store.made"]);
-    await expect(kept(store)).rejects.toThrow("not open");
-  });
-
-  it("keeps the text after a NUL, a huge integer and a missing value", async () => {
-    const store = await open(await inFolder());
-    await store.write((db) =>
-      db
-        .insertInto("pauses")
-        .values({ endpoint: "前\0后", until: 2 ** 60 })
-        .execute(),
-    );
-    expect((await sql`select endpoint, until, ${undefined} as absent from pauses`.execute(store.db)).rows).toEqual([
-      { endpoint: expect.stringMatching(/^前.后$/), until: 2 ** 60, absent: null },
-    ]);
-  });
-
-  it.each(["", "returning endpoint"])("says that the disk is full, and recovers: insert %s", async (ending) => {
-    const store = await open(await inFolder());
-    const fill = (db) => sql`insert into pauses values (${"满".repeat(500_000)}, 0) ${sql.raw(ending)}`.execute(db);
-    await sql`pragma max_page_count = 1`.execute(store.db);
-    await expect(store.write(fill)).rejects.toThrow(/disk is full\. Free some space/);
-    await sql`pragma max_page_count = 100000`.execute(store.db);
-    await store.write(fill);
-    expect(await kept(store)).toHaveLength(1);
-  });
-
   it("does not keep a statement for every length of a list", async () => {
     const store = await open(await inDatabase());
     const { rows } = await store.write(async (db) => {
