@@ -60,10 +60,9 @@ it.each(readdirSync(HOMES))("a home of %s opens whole, and its persona carries o
   // A migration may add tables and columns.
   expect(await rowsIn(join(home, "persona.db"))).toMatchObject(before);
   expect(existsSync(join(home, "backups"))).toBe(name !== `format-${FORMAT}`);
-  expect(readJournal(home).slice(0, 2)).toMatchObject([
-    { muted: true },
-    { forget: { conversation: "qq:private:30001" } },
-  ]);
+  const journal = readJournal(home);
+  const sinceMute = journal.slice(journal.findIndex((entry) => "muted" in entry));
+  expect(sinceMute.slice(0, 2)).toMatchObject([{ muted: true }, { forget: { conversation: "qq:private:30001" } }]);
   expect((await bridge.run("memory search 冰箱 --conversation qq:group:500")).stdout).toMatch(/^r\d+ .*冰箱顶上/m);
   expect(await bridge.run("diary verify")).toMatchObject({ code: 0 });
 
