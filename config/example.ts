@@ -25,6 +25,8 @@ persona:
   # 人设，每行保持缩进 / Who the persona is; keep each line indented
   instructions: |
 ${defaultCharacter.instructions.replace(/^/gm, "    ")}
+  # 除了人设里写的爱好，群里聊到这些词它也会看一眼 / Words that make it look up in a group, besides its hobbies above
+  # interests: [多肉, 薄荷]
 
 # 你自己的 QQ 号，用来接收告警，例如 [10001] / Your own QQ number, for alerts, such as [10001]
 owners: []
@@ -33,7 +35,11 @@ owners: []
 # alerts:
 #   webhook: { preset: bark, key: "" } # 或 / or serverchan
 
+turn:
+  tempo: human # 像人一样过一会才看到、慢慢打字；brisk 为尽快回复 / It notices and types as a person does; brisk answers at once
+
 life:
+  day: true # 每天调用一次模型，安排它自己的一天 / One call a day plans its own day
   bedtime: "23:30" # 到点它会自己考虑睡不睡；null 为不提醒 / It then considers sleep; null for never
   # quietHours: "23:00-08:00" # 这段时间不主动发消息 / No writing first in these hours
 

@@ -81,6 +81,7 @@ export const coreSettingsSchema = z.strictObject({
     name: z.string().trim().min(1).max(32),
     aliases: z.array(z.string().trim().min(1).max(32)).default([]),
     instructions: z.string().trim().max(20_000),
+    interests: z.array(z.string().trim().min(1).max(32)).max(500).default([]),
     language: z.enum(["zh", "en"]).default("zh"),
     timezone: z
       .string()
@@ -100,12 +101,14 @@ export const coreSettingsSchema = z.strictObject({
       pageTokens: z.int().min(200).default(3000),
       maxWaitHours: z.number().positive().max(168).default(6),
       unaskedPerHour: z.int().min(0).max(600).default(6),
+      tempo: z.enum(["brisk", "human"]).default("brisk"),
     })
     .prefault({}),
   life: z
     .strictObject({
       bedtime: clockTimes(1, '"23:30"').default(null),
       quietHours: clockTimes(2, '"23:00-08:00"').default(null),
+      day: z.boolean().default(false),
       taskTurns: z.int().min(1).max(100).default(8),
       attentionHours: z.number().positive().max(720).default(2),
       minIntervalMinutes: z.number().min(1).max(1440).default(15),
@@ -139,6 +142,7 @@ export const coreSettingsSchema = z.strictObject({
       personal: grant.default(["memory.*", "diary.read", "state", "mcp.*"]),
     })
     .prefault({}),
+  acts: z.boolean().default(true),
   pacing: z.boolean().default(true),
   outbox: z
     .strictObject({

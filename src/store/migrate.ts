@@ -18,6 +18,7 @@ import { answers } from "./migrations/015-answers.js";
 import { crowds } from "./migrations/016-crowds.js";
 import { forgetting } from "./migrations/017-forgetting.js";
 import { damage } from "./migrations/018-damage.js";
+import { company } from "./migrations/019-company.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -40,6 +41,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   crowds,
   forgetting,
   damage,
+  company,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;
