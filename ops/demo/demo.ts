@@ -22,7 +22,7 @@ export const DISCLAIMER = TEXTS.disclaimer;
 const CONFIG = {
   owners: [PEOPLE.owner.id],
   model: { baseUrl: "http://scripted.invalid", name: "scripted", prices: PRICES },
-  life: { bedtime: "23:30" },
+  life: { bedtime: "23:30", day: true },
   memory: { promptDays: 8, vault: false },
   budget: { tokensPerDay: 100_000, costPerDay: 0.5 },
   console: { listen: "127.0.0.1:0" },

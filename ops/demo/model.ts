@@ -1,9 +1,9 @@
 import { estimateTokens, HOUR } from "../../src/base/index.js";
-import type { Completion, Endpoint, Model, ModelRequest, Usage } from "../../src/ports/index.js";
+import type { Completion, Endpoint, Model, ModelRequest, Purpose, Usage } from "../../src/ports/index.js";
 import { zh } from "../../src/prompt/index.js";
 import type { Line } from "./script.js";
 import type { Timeline } from "./timeline.js";
-import { DIARY, FOLLOW_UPS } from "./week.js";
+import { DIARY, FOLLOW_UPS, PLANS } from "./week.js";
 
 export const PRICES = { input: 2, cachedInput: 0.5, output: 8 };
 
@@ -24,6 +24,7 @@ export class ScriptedModel implements Model {
   readonly #asked = new Map<Line, number>();
   readonly #diary = [...DIARY];
   #calls = 0;
+  #plans = 0;
 
   constructor(lines: Line[], timeline: Timeline) {
     this.#lines = lines;
@@ -34,10 +35,10 @@ export class ScriptedModel implements Model {
     return [ENDPOINT];
   }
 
-  async complete({ turn, messages }: ModelRequest): Promise<Completion> {
+  async complete({ purpose, turn, messages }: ModelRequest): Promise<Completion> {
     const [system = "", prompt = ""] = messages.map(({ content }) => content);
     const rows = prompt.split("\n");
-    const answer = turn === "self" ? this.#reflect(prompt) : turn ? this.#decide(rows) : this.#consolidate(rows);
+    const answer = turn === "self" ? this.#reflect(prompt) : turn ? this.#decide(rows) : this.#work(purpose, rows);
     this.#timeline.spend(900 + ((++this.#calls * 577) % 2100));
     if ("failure" in answer) return { status: null, usage: null, ...answer } as Completion;
     const text = JSON.stringify(answer);
@@ -68,6 +69,10 @@ export class ScriptedModel implements Model {
     const diary = this.#diary.shift();
     if (this.#timeline.left < 10 * HOUR) return { diary };
     return { diary, sleepPlan: { action: "sleep", wakeCondition: "at_time", wakeAt: "07:30" } };
+  }
+
+  #work(purpose: Purpose, rows: string[]): object {
+    return purpose === "day" ? { day: PLANS[this.#plans++ % PLANS.length] } : this.#consolidate(rows);
   }
 
   #consolidate(rows: string[]): object {

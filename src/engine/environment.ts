@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { getConversation, requestJob, SELF } from "../chat/conversations.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { signalAll } from "../chat/schedule.js";
+import { emit } from "../hooks/feature.js";
 import { requestEmbedding } from "../memory/embeddings.js";
 import { requestIndexing } from "../memory/indexing.js";
 import { requestMaintenance } from "../memory/maintenance.js";
@@ -31,4 +32,5 @@ export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
   await requestMaintenance(tx);
   await requestIndexing(tx);
   if (embedder) await requestEmbedding(tx);
+  await emit(tx, "configured", null);
 }

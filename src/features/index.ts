@@ -3,6 +3,7 @@ import { callSchema, type Decision } from "../chat/decision.js";
 import { type Feature, fieldsOf } from "../hooks/feature.js";
 import { coreSettingsSchema, type FeatureShape } from "../ports/settings.js";
 import { commands } from "./commands/index.js";
+import { day } from "./day/index.js";
 import { diary } from "./diary/index.js";
 import { feelings } from "./feelings/index.js";
 import { memoryTools } from "./memory-tools/index.js";
@@ -20,6 +21,7 @@ export const FEATURES: readonly Feature[] = [
   memoryTools,
   feelings,
   diary,
+  day,
   requests,
   tasks, // after those that find more turns to forget, since a task's progress goes with any of them
   personaModel,

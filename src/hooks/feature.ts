@@ -136,6 +136,8 @@ export interface Ending {
 export interface Events {
   /** The engine is starting, and no job runs yet. */
   opened: null;
+  /** The settings have been taken up: at each start, and after each change. */
+  configured: null;
   /** A fresh message has been stored as `id`. `shift` segments were stored ahead of its own. */
   heard: { conversation: Conversation; message: Incoming; id: number; shift: number; isPending: boolean };
   /** A picture has been fetched and captioned. */

@@ -1,6 +1,6 @@
 import type { CodedText } from "../base/text.js";
 
-export const PURPOSES = ["control", "reply", "consolidation", "memory_assistant"] as const;
+export const PURPOSES = ["control", "reply", "consolidation", "memory_assistant", "day"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 export type TurnKind = "visitor" | "owner" | "self";

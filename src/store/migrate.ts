@@ -19,6 +19,7 @@ import { crowds } from "./migrations/016-crowds.js";
 import { forgetting } from "./migrations/017-forgetting.js";
 import { damage } from "./migrations/018-damage.js";
 import { company } from "./migrations/019-company.js";
+import { day } from "./migrations/020-day.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -42,6 +43,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   forgetting,
   damage,
   company,
+  day,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;

@@ -33,6 +33,32 @@ export function addLifeCommands(program: Command): void {
     .description(helpText("检查有没有哪一条被改过或删掉", "check that no entry was changed or removed"))
     .action(async () => (await import("./diary.js")).verify());
 
+  const day = program.command("day").description(helpText("查看和修改角色的一天", "read and edit the persona's day"));
+  day
+    .command("show", { isDefault: true })
+    .description(helpText("显示昨天和今天", "show yesterday and today"))
+    .option("--json", helpText("输出 JSON", "print JSON"))
+    .action(async (options) => (await import("./day.js")).show(options));
+  const yesterday = ["--yesterday", helpText("改昨天，而不是今天", "change yesterday, not today")] as const;
+  day
+    .command("set")
+    .description(helpText("换成你写的安排", "replace the plan with your own"))
+    .argument(
+      "<lines...>",
+      helpText('每条加引号，例如 "09:00 去菜市场"', 'each in quotes, as in "09:00 goes to the market"'),
+    )
+    .option(...yesterday)
+    .action(async (lines, options) => (await import("./day.js")).set(lines, options));
+  day
+    .command("clear")
+    .description(helpText("让这一天空着", "leave the day without a plan"))
+    .option(...yesterday)
+    .action(async (options) => (await import("./day.js")).set([], options));
+  day
+    .command("plan")
+    .description(helpText("让模型重新安排今天；付费调用一次", "have the model plan today again, in one paid call"))
+    .action(async () => (await import("./day.js")).plan());
+
   const life = program.command("life").description(helpText("安排角色的生活", "steer the persona's life"));
   life
     .command("task <text...>")

@@ -8,7 +8,7 @@ import { engineOf, type Home, inHome, syncVault } from "../../home/home.js";
 import { noModel } from "./printing.js";
 import { stopRequested } from "./stopping.js";
 
-/** For a command that consolidates. `endpoint` is the first choice for that. */
+/** For a command that runs jobs which call the model. `endpoint` is the first choice for consolidating. */
 export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) => Promise<void>): Promise<void> {
   return inHome(async (home) => {
     const model = createModel(home.config.model, { clock: systemClock });

@@ -3,6 +3,7 @@ import { characterIn } from "../../../src/chat/index.js";
 import { listActions } from "../../../src/reports/index.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { conversationsApi } from "./conversations.js";
+import { dayApi } from "./day.js";
 import { graphApi } from "./graph.js";
 import { memoryApi } from "./memory.js";
 import { outboxApi } from "./outbox.js";
@@ -30,6 +31,7 @@ export const API = {
   ...conversationsApi,
   ...peopleApi,
   ...memoryApi,
+  ...dayApi,
   ...graphApi,
 };
 

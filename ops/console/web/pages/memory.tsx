@@ -4,6 +4,7 @@ import { t } from "../language.js";
 import { Card, Tabs } from "../parts/layout.js";
 import { linkTo, type Place } from "../place.js";
 import { Browse, Offers } from "./memory/browse.js";
+import { Day } from "./memory/day.js";
 import { Diary, Feelings } from "./memory/inner.js";
 import { RecordView } from "./memory/record.js";
 import { Runs } from "./memory/runs.js";
@@ -12,6 +13,7 @@ const TABS: [name: string, label: string, show: (query: Place["query"]) => JSX.E
   ["records", t("记忆", "Records"), (query) => <Browse query={query} />],
   ["offers", t("待公开", "To promote"), () => <Offers />],
   ["runs", t("整理", "Consolidation"), () => <Runs />],
+  ["day", t("它的一天", "Its day"), () => <Day />],
   ["diary", t("日记", "Diary"), () => <Diary />],
   [
     "feelings",

@@ -27,6 +27,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   phase: t("来访与任务", "Visits and tasks"),
   proof: t("查证发送", "Check a send"),
   sense: t("看图听语音", "See and hear"),
+  day: t("安排一天", "Plan the day"),
   build: t("构建人格模型", "Build the persona model"),
 };
 

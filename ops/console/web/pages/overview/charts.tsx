@@ -27,6 +27,7 @@ const PURPOSES: Record<Use["purpose"], string> = {
   reply: t("写回复", "Writing"),
   consolidation: t("整理记忆", "Consolidating"),
   memory_assistant: t("记忆助手", "Memory assistant"),
+  day: t("安排一天", "Planning the day"),
   embedding: t("向量", "Embedding"),
   caption: t("看图", "Seeing pictures"),
   transcription: t("听语音", "Hearing voice"),

@@ -27,6 +27,8 @@ const NAMES: Partial<Record<string, string>> = {
   "memory/demote": t("取消公开记忆", "Demote a memory"),
   "memory/forget": t("遗忘记忆", "Forget a memory"),
   "memory/resume": t("继续整理记忆", "Resume consolidation"),
+  "day/edit": t("修改它的一天", "Edit its day"),
+  "day/plan": t("重新安排它的一天", "Plan its day again"),
   "setup/save-model": t("保存模型", "Save the model"),
   "setup/test-model": t("测试模型", "Test the model"),
   "setup/save-budget": t("保存预算", "Save the budget"),
