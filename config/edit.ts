@@ -11,17 +11,8 @@ import { joined } from "./wording.js";
 /** A key, and its new value. Without one, the key is removed. */
 export type Edit = [path: Key[], value?: Value];
 
-const ENDPOINT = [
-  "provider",
-  "baseUrl",
-  "apiKey",
-  "name",
-  "prices",
-  "prices.input",
-  "prices.cachedInput",
-  "prices.output",
-];
-
+const ENDPOINT = ["provider", "baseUrl", "apiKey", "name"];
+const PRICES = ["prices", "prices.input", "prices.cachedInput", "prices.output"];
 const FORM = ["json", ...THINKING_SWITCHES.map((field) => `extraBody.${field}`)];
 const CHAT_ENDPOINTS = ["model", "model.fallbacks.*", ...PURPOSES.map((purpose) => `model.routes.${purpose}`)];
 
@@ -29,6 +20,7 @@ const CHAT_ENDPOINTS = ["model", "model.fallbacks.*", ...PURPOSES.map((purpose) 
 const EDITABLE = new Set([
   ...ENDPOINT.flatMap((key) => [`model.${key}`, `model.fallbacks.*.${key}`]),
   ...CHAT_ENDPOINTS.flatMap((at) => FORM.map((key) => `${at}.${key}`)),
+  ...[...CHAT_ENDPOINTS, "model.embeddings"].flatMap((at) => PRICES.map((key) => `${at}.${key}`)),
   "model.fallbacks",
   "model.paidRetries",
   "budget.tokensPerDay",
@@ -39,7 +31,7 @@ const EDITABLE = new Set([
   ...["type", "id", "listen", "token", "appId", "secret", "acceptRisk"].map((key) => `connectors.*.${key}`),
 ]);
 
-function valueAt(written: unknown, path: readonly Key[]): unknown {
+export function valueAt(written: unknown, path: readonly Key[]): unknown {
   return path.reduce((value, key) => Object(value)[key], written);
 }
 

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { t, UserError } from "../src/base/index.js";
 import type { Key } from "./draft.js";
-import type { Edit } from "./edit.js";
+import { type Edit, valueAt } from "./edit.js";
 import type { Parsed } from "./load.js";
-import { addressOf, type Destination, lacksKey, THINKING_SWITCHES } from "./model.js";
+import { addressOf, type Destination, endpointsOf, lacksKey, THINKING_SWITCHES } from "./model.js";
 import { PROVIDERS } from "./providers.js";
 
 const price = z.number().optional();
+const typedPricesSchema = z.strictObject({ input: price, cachedInput: price, output: price });
 
 /** An endpoint as a form holds it. The loader judges the values. */
 export const typedEndpointSchema = z.strictObject({
@@ -16,7 +17,7 @@ export const typedEndpointSchema = z.strictObject({
   name: z.string().trim().max(200),
   /** Blank keeps the stored key, for as long as the endpoint stays where it is. */
   apiKey: z.string().trim().max(4000).default(""),
-  prices: z.strictObject({ input: price, cachedInput: price, output: price }).default({}),
+  prices: typedPricesSchema.default({}),
 });
 
 export type TypedEndpoint = z.output<typeof typedEndpointSchema>;
@@ -62,16 +63,18 @@ function switchResets(at: Key[], { extraBody = {} }: Stored): Edit[] {
   return THINKING_SWITCHES.map((field) => [[...at, "extraBody", field]]);
 }
 
+function priceEdits(at: Key[], { input, cachedInput, output }: TypedEndpoint["prices"]): Edit[] {
+  const priced = Object.entries({ input, cachedInput, output });
+  if (priced.every(([, value]) => value === undefined)) return [[[...at, "prices"]]];
+  return priced.map(([key, value]) => [[...at, "prices", key], value]);
+}
+
 function endpointEdits(at: Key[], stored: Stored, typed: TypedEndpoint): Edit[] {
   const { provider, baseUrl, apiKey, hasMoved } = destinationAfter(stored, typed);
   const { name, prices } = typed;
-  const { input, cachedInput, output } = prices;
-  const priced = Object.entries({ input, cachedInput, output });
   return [
     ...Object.entries({ provider, baseUrl, name, apiKey }).map(([key, value]): Edit => [[...at, key], value]),
-    ...(priced.some(([, value]) => value !== undefined)
-      ? priced.map(([key, value]): Edit => [[...at, "prices", key], value])
-      : [[[...at, "prices"]] satisfies Edit]),
+    ...priceEdits(at, prices),
     ...(hasMoved || name !== stored.name ? switchResets(at, stored) : []),
   ];
 }
@@ -101,4 +104,33 @@ export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
 /** Of the first fallback. */
 export function fallbackEdits({ fallbacks = [] }: WrittenModel, typed: TypedEndpoint): Edit[] {
   return endpointEdits(["model", "fallbacks", 0], fallbacks[0] ?? {}, typed);
+}
+
+/** One endpoint's prices. `at` is where it is written, as in `model.fallbacks.0`. */
+export const pricedSchema = z.strictObject({ at: z.string(), name: z.string(), prices: typedPricesSchema });
+export type Priced = z.output<typeof pricedSchema>;
+
+function pricedPaths({ config }: Parsed): { path: Key[]; at: string; name: string }[] {
+  return endpointsOf(config.model).map(([path, { name }]) => ({
+    path: ["model", ...path],
+    at: ["model", ...path].join("."),
+    name,
+  }));
+}
+
+/** Every endpoint under `model`, since a cap in money needs the prices of each. */
+export function shownPrices(now: Parsed): Priced[] {
+  return pricedPaths(now).map(({ path, at, name }) => ({
+    at,
+    name,
+    prices: (valueAt(now.written, path) as Stored).prices ?? {},
+  }));
+}
+
+export function pricesEdits(now: Parsed, typed: readonly Priced[]): Edit[] {
+  return typed.flatMap(({ at, name, prices }) => {
+    const found = pricedPaths(now).find((it) => it.at === at && it.name === name);
+    if (found) return priceEdits(found.path, prices);
+    throw new UserError(t("模型已经换过了，请刷新页面。", "The models have changed since. Reload the page."));
+  });
 }

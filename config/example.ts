@@ -44,7 +44,9 @@ life:
   # quietHours: "23:00-08:00" # 这段时间不主动发消息 / No writing first in these hours
 
 budget:
-  tokensPerDay: 5000000 # 每日上限，null 为不限 / The daily cap; null lifts it
+  # 建议在“设置”页改用金额上限（costPerDay），缓存按缓存的价格算
+  # A cap in money (costPerDay, on the Set-up page) is better, as it counts cached tokens at their price
+  tokensPerDay: 5000000 # 每日上限，缓存也全额计入；null 为不限 / The daily cap, with cached tokens in full; null lifts it
 
 connectors:
   # QQ 官方机器人 / The official QQ bot API: docs/qq-official.md

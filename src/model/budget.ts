@@ -1,5 +1,5 @@
 import type { SpeakerId } from "../base/segment.js";
-import { defineTexts, t } from "../base/text.js";
+import { type CodedText, defineTexts, type Text, t } from "../base/text.js";
 import type { Alert } from "../ports/log.js";
 import type { Endpoint, Usage } from "../ports/model.js";
 import type { Settings } from "../ports/settings.js";
@@ -24,6 +24,11 @@ const TEXTS = defineTexts("cap", {
     "Today's budget is low, so only messages addressed to the persona get a turn.",
   ),
   dayFix: (key: string) => t(`请调高 budget.${key}，或等到零点。`, `Raise budget.${key}, or wait for midnight.`),
+  capMoney: (fix: Text) =>
+    t(
+      `${fix.zh}token 上限把命中缓存的部分也全额计入。可以在“设置”页改用金额上限（budget.costPerDay），它按缓存的价格算。`,
+      `${fix} A cap in tokens counts cached ones in full. On the Set-up page you can use a cap in money instead (budget.costPerDay), which counts them at their price.`,
+    ),
   share: (conversation: string) =>
     t(
       `${conversation} 今天的预算份额已用完，那里的消息暂不处理。`,
@@ -94,13 +99,14 @@ export function capOn(
     const key = CAPS[unit];
     const cap = budget[key];
     if (cap === null) continue;
+    const hinted = (fix: CodedText): CodedText => (unit === "tokens" ? TEXTS.capMoney(fix) : fix);
     const after = spent.day[unit] + estimate[unit];
-    if (after > cap) return { cause: "cap:day", problem: TEXTS.day(key, cap), fix: TEXTS.dayFix(key) };
+    if (after > cap) return { cause: "cap:day", problem: TEXTS.day(key, cap), fix: hinted(TEXTS.dayFix(key)) };
     if (priority === "unprompted" && after > cap * (1 - budget.reserve))
-      return { cause: "cap:reserve", problem: TEXTS.reserve, fix: TEXTS.dayFix(key) };
+      return { cause: "cap:reserve", problem: TEXTS.reserve, fix: hinted(TEXTS.dayFix(key)) };
     const used = spent.conversation[unit];
     if (conversation && priority !== "owner" && used > 0 && used >= cap * budget.conversationShare)
-      return { cause: `cap:${conversation}`, problem: TEXTS.share(conversation), fix: TEXTS.shareFix(key) };
+      return { cause: `cap:${conversation}`, problem: TEXTS.share(conversation), fix: hinted(TEXTS.shareFix(key)) };
   }
   return null;
 }

@@ -55,6 +55,7 @@ function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<str
 }
 
 export const DEFAULT_LIVE_CALLS = 120;
+export const DEFAULT_TOKEN_CAP = 5_000_000;
 
 /** What each connector adds to the settings. */
 export const chatRulesSchema = z.strictObject({
@@ -153,7 +154,7 @@ export const coreSettingsSchema = z.strictObject({
   budget: z
     .strictObject({
       turnsPerPersonPerHour: z.int().positive().nullable().default(120),
-      tokensPerDay: z.int().positive().nullable().default(5_000_000),
+      tokensPerDay: z.int().positive().nullable().default(DEFAULT_TOKEN_CAP),
       costPerDay: z.number().positive().nullable().default(null),
       conversationShare: share.default(0.3),
       reserve: share.default(0.2),

@@ -1,5 +1,5 @@
 import { stampOf } from "../../base/local-time.js";
-import { inLanguage, type Language, t } from "../../base/text.js";
+import { inLanguage, type Language, type Text, t } from "../../base/text.js";
 import type { Settings } from "../../ports/settings.js";
 import type { Status } from "../../reports/status.js";
 
@@ -79,14 +79,19 @@ export const ANSWERS = {
       [
         `${status.sleep.asleep ? `睡着${until(status, settings)}` : "醒着"}${status.muted ? "，已静音" : ""}`,
         `待处理 ${status.messages.pending} 条，失败的回合 ${status.turns.failed} 个，不确定的发送 ${status.outbox.unknown} 条`,
-        `今日 ${status.usage.today.tokens} / ${settings.budget.tokensPerDay ?? "∞"} tokens`,
+        `今日 ${status.usage.today.tokens} / ${settings.budget.tokensPerDay ?? "∞"} tokens${costOf(status, settings).zh}`,
         ...troubles(status, "zh"),
       ].join("\n"),
       [
         `${status.sleep.asleep ? `Asleep${until(status, settings)}` : "Awake"}${status.muted ? ", muted" : ""}`,
         `${status.messages.pending} messages pending, ${status.turns.failed} turns failed, ${status.outbox.unknown} sends in doubt`,
-        `${status.usage.today.tokens} of ${settings.budget.tokensPerDay ?? "∞"} tokens today`,
+        `${status.usage.today.tokens} of ${settings.budget.tokensPerDay ?? "∞"} tokens today${costOf(status, settings)}`,
         ...troubles(status, "en"),
       ].join("\n"),
     ),
 };
+
+function costOf({ usage }: Status, { budget: { costPerDay } }: Settings): Text {
+  const cost = usage.today.cost.toFixed(2);
+  return costPerDay === null ? t("", "") : t(`，花费 ${cost} / ${costPerDay}`, `, costing ${cost} of ${costPerDay}`);
+}

@@ -63,6 +63,55 @@ describe("settings", () => {
     expect(saved().model).toMatchObject({ paidRetries: 0, fallbacks: [] });
   });
 
+  it("take a cap in money together with every model's prices, unless a model has changed since", async () => {
+    const { read, act, saved } = await startEditing(
+      "model: { provider: ollama, name: a, fallbacks: [{ name: b }], routes: { day: { name: c } }, embeddings: { name: d } }",
+    );
+    const prices = { input: 2, cachedInput: 0.2, output: 8 };
+    const models = (await read("setup/settings")).models.map((model) => ({ ...model, prices }));
+    const caps = { tokensPerDay: null, costPerDay: 5 };
+    await expect(act("setup/save-budget", { ...caps, models: [{ ...models[0], name: "z" }] })).rejects.toThrow(
+      "Reload",
+    );
+    await act("setup/save-budget", { ...caps, models });
+    expect(saved()).toMatchObject({
+      budget: caps,
+      model: { main: { prices }, fallbacks: [{ prices }], routes: { day: { prices } }, embeddings: { prices } },
+    });
+  });
+
+  it.skipIf(lacksChromium)(
+    "lead to a cap in money, which replaces the default cap in tokens in plain sight",
+    async () => {
+      const { visit, saved } = await startEditing("model: { provider: ollama, name: a }\n");
+      const tab = await visit("setup");
+      const [model, step] = ["Model", "Budget"].map((name) =>
+        tab.locator("section", { has: tab.getByRole("heading", { name }) }),
+      );
+      const [cost, tokens] = [step.getByLabel("Cost a day"), step.getByLabel("Tokens a day")];
+      await cost.fill("1");
+      await cost.fill("");
+      await soon(() => tokens.inputValue()).toBe("5000000");
+      await cost.pressSequentially("2.05");
+      await step.getByText("replaces the default cap in tokens").waitFor();
+      for (const [label, price] of Object.entries({ Input: "2", "Cached input": "0.2", Output: "8" }))
+        await step.getByLabel(label, { exact: true }).fill(price);
+      await step.getByRole("button", { name: "Save budget" }).click();
+      await soon(saved).toMatchObject({
+        budget: { tokensPerDay: null, costPerDay: 2.05 },
+        model: { main: { prices: { input: 2, cachedInput: 0.2, output: 8 } } },
+      });
+
+      await soon(() => model.getByLabel("Output").inputValue()).toBe("8");
+      await model.getByLabel("Output").fill("9");
+      await model.getByRole("button", { name: "Save", exact: true }).click();
+      await soon(() => step.getByLabel("Output").inputValue()).toBe("9");
+      await tokens.fill("900000");
+      await step.getByText("Both caps hold").waitFor();
+    },
+    60_000,
+  );
+
   it("that are wrong are refused in Chinese for the Chinese page", async () => {
     const { read, act } = await startEditing("model: { provider: ollama, name: a }\n");
     const { persona, budget } = await read("setup/settings");

@@ -49,6 +49,23 @@ describe("the day's cap", () => {
     });
   });
 
+  it("in tokens points to the cap in money, whichever part of it is reached", () => {
+    const fixOf = (caps, day, conversation, priority) => {
+      const [spend, { budget }] = [(amount) => ({ tokens: amount, cost: amount }), settingsWith({ budget: caps })];
+      const spent = { day: spend(day), conversation: spend(conversation) };
+      return capOn(budget, spent, { conversation: "c", priority, estimate: spend(1) }).fix;
+    };
+    for (const reached of [
+      [100, 0, "owner"],
+      [90, 0, "unprompted"],
+      [50, 50, "addressed"],
+    ] as const) {
+      const { zh, en } = fixOf({ tokensPerDay: 100 }, reached[0], reached[1], reached[2]);
+      for (const fix of [zh, en]) expect(fix).toMatch(/budget.tokensPerDay.*budget.costPerDay/);
+    }
+    expect(fixOf({ costPerDay: 100 }, 100, 0, "owner").en).toBe("Raise budget.costPerDay, or wait for midnight.");
+  });
+
   it("keeps a reserve from calls that nobody asked for", () => {
     const { budget } = settingsWith({ budget: { tokensPerDay: 1000 } });
     const spent = { day: { tokens: 750, cost: 0 }, conversation: NOTHING };

@@ -5,7 +5,10 @@ import {
   fallbackEdits,
   followersOf,
   mainEdits,
+  pricedSchema,
+  pricesEdits,
   shownEndpoint,
+  shownPrices,
   typedEndpointSchema,
 } from "../../../../config/endpoint-edits.js";
 import { formEdits, formSchema, showForm } from "../../../../config/forms.js";
@@ -13,7 +16,7 @@ import { type Parsed, parseSource, readSource } from "../../../../config/load.js
 import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
 import { t, UserError } from "../../../../src/base/index.js";
 import { layersIn } from "../../../../src/chat/index.js";
-import { speakerSchema } from "../../../../src/ports/index.js";
+import { DEFAULT_TOKEN_CAP, speakerSchema } from "../../../../src/ports/index.js";
 import { type Finding, findForm, tryEndpoint } from "../../../eval/try-endpoint.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
@@ -99,6 +102,8 @@ export const settingsApi = {
       recovery: recoveryOf(now),
       fallback: shownEndpoint(model.fallbacks?.[0] ?? {}),
       budget: { tokensPerDay: budget.tokensPerDay, costPerDay: budget.costPerDay },
+      defaultTokenCap: DEFAULT_TOKEN_CAP,
+      models: shownPrices(now),
       persona: { name, instructions, language, timezone, owners },
       isOutranked: layersIn({ settings, now: clock.now() }, null).some(
         ({ values }) => values.name || values.instructions,
@@ -129,14 +134,20 @@ export const settingsApi = {
     save(context, ({ config }) => formEdits(tested(config.model, which)[0], form)),
   ),
 
+  /** Prices are saved with the caps, since the file is valid only with both. */
   "setup/save-budget": action(
-    z.strictObject({ tokensPerDay: z.number().nullable(), costPerDay: z.number().nullable() }),
-    (context, caps) =>
-      save(context, ({ config }) =>
-        (["tokensPerDay", "costPerDay"] as const)
-          .filter((key) => caps[key] !== config.budget[key])
-          .map((key) => [["budget", key], caps[key]]),
-      ),
+    z.strictObject({
+      tokensPerDay: z.number().nullable(),
+      costPerDay: z.number().nullable(),
+      models: z.array(pricedSchema).default([]),
+    }),
+    (context, { models, ...caps }) =>
+      save(context, (now) => [
+        ...pricesEdits(now, models),
+        ...(["tokensPerDay", "costPerDay"] as const)
+          .filter((key) => caps[key] !== now.config.budget[key])
+          .map((key): Edit => [["budget", key], caps[key]]),
+      ]),
   ),
 
   "setup/save-recovery": action(recoverySchema, (context, recovery) =>

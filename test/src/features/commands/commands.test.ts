@@ -17,6 +17,12 @@ describe("an owner's commands", () => {
     expect(world.model.last.prompt).not.toMatch(/静音|\/mute/);
   });
 
+  it("show what today has cost, where money is capped", async () => {
+    const world = await startWorld({ owners: [9], budget: { costPerDay: 5 } });
+    await world.private(9, "/status");
+    expect(world.qq.texts[0]).toContain("花费 0.00 / 5");
+  });
+
   it("that come from history do not lift a guard that was set since", async () => {
     const world = await startWorld({ owners: [9] });
     const missed = ["/unmute", "/optin"].map((words) => world.message("private", 9, 9, words, { fromHistory: true }));

@@ -46,8 +46,8 @@ export function Budget({ spent, caps, today }: Now): JSX.Element {
       {unpriced > 0 && (
         <small>
           {t(
-            `${unpriced} 次调用的模型没有价格。在配置里填上 model.prices 才能算出费用。`,
-            `Calls to a model without prices: ${unpriced}. Set model.prices in the config to see the cost.`,
+            `${unpriced} 次调用的模型没有价格。在“设置”里填上价格才能算出费用。`,
+            `Calls to a model without prices: ${unpriced}. Give its prices in Set-up to see the cost.`,
           )}
         </small>
       )}

@@ -8,7 +8,8 @@ import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
 import { Badge, Field, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
-import { clearSecrets, numberIn, SAVE, SAVED, SecretInput, Step } from "./step.js";
+import { PriceFields, pricesIn } from "./prices.js";
+import { clearSecrets, SAVE, SAVED, SecretInput, Step } from "./step.js";
 
 const NAMES: Record<Provider, string> = {
   deepseek: "DeepSeek",
@@ -29,12 +30,6 @@ const NAMES: Record<Provider, string> = {
   llamacpp: t("llama.cpp（本地）", "llama.cpp (local)"),
 };
 
-const PRICES = [
-  ["input", t("输入", "Input")],
-  ["cachedInput", t("缓存命中的输入", "Cached input")],
-  ["output", t("输出", "Output")],
-] as const;
-
 type Choice = Provider | "custom" | "main";
 
 function providerIn(choice: string | undefined): Provider | undefined {
@@ -44,8 +39,7 @@ function providerIn(choice: string | undefined): Provider | undefined {
 /** What the controls of `EndpointFields` hold. */
 export function endpointIn(values: Record<string, string>): TypedEndpoint {
   const { provider, baseUrl = "", name = "", apiKey = "" } = values;
-  const prices = Object.fromEntries(PRICES.map(([key]) => [key, numberIn(values[key])]));
-  return { provider: providerIn(provider), baseUrl, name, apiKey, prices };
+  return { provider: providerIn(provider), baseUrl, name, apiKey, prices: pricesIn(values) };
 }
 
 interface EndpointProps {
@@ -54,9 +48,11 @@ interface EndpointProps {
   isFallback?: boolean;
   /** What goes along if this endpoint moves. */
   followers?: string[];
+  /** A cap in money is set. */
+  needsPrices: boolean;
 }
 
-export function EndpointFields({ stored, isFallback, followers = [] }: EndpointProps): JSX.Element {
+export function EndpointFields({ stored, isFallback, followers = [], needsPrices }: EndpointProps): JSX.Element {
   const storedChoice: Choice = stored.provider ?? (isFallback && !stored.baseUrl ? "main" : "custom");
   const [picked, setPicked] = useState<Choice>();
   const [typedUrl, setTypedUrl] = useState<string>();
@@ -129,15 +125,13 @@ export function EndpointFields({ stored, isFallback, followers = [] }: EndpointP
           {followers.join(", ")}
         </Notice>
       )}
-      <details key={choice}>
-        <summary>{t("价格（可选，每百万 token）", "Prices, per million tokens (optional)")}</summary>
-        <div class="setup-fields setup-thirds">
-          {PRICES.map(([key, label]) => (
-            <Field key={key} label={label}>
-              <input name={key} type="number" min="0" step="any" defaultValue={String(shown?.prices[key] ?? "")} />
-            </Field>
-          ))}
-        </div>
+      <details key={choice} open={needsPrices}>
+        <summary>
+          {needsPrices
+            ? t("价格（每百万 token），金额上限要用", "Prices, per million tokens, for the cap in money")
+            : t("价格（可选，每百万 token）", "Prices, per million tokens (optional)")}
+        </summary>
+        <PriceFields prices={shown?.prices} isRequired={needsPrices} />
       </details>
     </>
   );
@@ -226,7 +220,11 @@ export function ModelStep({ settings }: { settings: Result<"setup/settings"> }):
     <Step number={1} title={t("模型", "Model")} aside={badge}>
       <ActionForm run={save} submit={SAVE} aside={hasModel && !isEdited && <TestButton which="main" />}>
         <div class="stack" onInput={() => setEdited(true)}>
-          <EndpointFields stored={settings.main} followers={settings.followers} />
+          <EndpointFields
+            stored={settings.main}
+            followers={settings.followers}
+            needsPrices={settings.budget.costPerDay !== null}
+          />
         </div>
       </ActionForm>
     </Step>
