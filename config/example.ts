@@ -22,11 +22,11 @@ model:
 persona:
   name: ${defaultCharacter.name}
   timezone: Asia/Shanghai
+  # 除了人设里写的爱好，群里聊到这些词它也会看一眼 / Words that make it look up in a group, besides its hobbies below
+  # interests: [多肉, 薄荷]
   # 人设，每行保持缩进 / Who the persona is; keep each line indented
   instructions: |
 ${defaultCharacter.instructions.replace(/^/gm, "    ")}
-  # 除了人设里写的爱好，群里聊到这些词它也会看一眼 / Words that make it look up in a group, besides its hobbies above
-  # interests: [多肉, 薄荷]
 
 # 你自己的 QQ 号，用来接收告警，例如 [10001] / Your own QQ number, for alerts, such as [10001]
 owners: []
