@@ -76,6 +76,8 @@ function createConnector(options: OneBotOptions, transport: Transport, { clock, 
 
 /** A message can be withdrawn only for two minutes. */
 const OWN_MESSAGES = 500;
+/** A sticker is repeated within moments, or not at all. */
+const STICKERS = 200;
 
 /** A connector from one `start` to its `stop`: wires the parts together, and holds the session of the moment. */
 async function startRun(
@@ -93,6 +95,8 @@ async function startRun(
     doubts: new Doubts(context, groups),
     order: new ChatOrder(),
     ownChats: new Recent(OWN_MESSAGES),
+    withdrawals: new Recent(OWN_MESSAGES),
+    stickers: new Recent(STICKERS),
   };
   const { reporter, backlog, catchUp } = lasting;
   let session: Session | undefined;

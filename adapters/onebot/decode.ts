@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SECOND } from "../../src/base/index.js";
 import type { Chat, IncomingRequest } from "../../src/ports/index.js";
+import { FACES } from "./faces.js";
 import {
   displayName,
   lenient,
@@ -42,6 +43,7 @@ export type Event =
   | { kind: "message"; row: Row }
   | { kind: "recall"; chat: Chat; platformId: string }
   | { kind: "poke"; chat: Chat; from: string; to: string }
+  | { kind: "reaction"; chat: Chat; from: string; platformId: string; face?: string }
   | { kind: "typing"; chat: Chat }
   | { kind: "request"; request: IncomingRequest }
   | { kind: "friend"; peer: string }
@@ -68,6 +70,8 @@ const response = z.object({
 
 const metaEvent = z.object({ status: lenient(z.object({ online: z.boolean() })) });
 
+const emojiId = z.union([z.string(), z.int()]).transform(String);
+
 const notice = z.object({
   notice_type: words,
   sub_type: words,
@@ -79,6 +83,10 @@ const notice = z.object({
   event_type: lenient(numeric),
   status_text: words,
   message_id: lenient(messageId),
+  operator_id: lenient(qqNumber),
+  likes: lenient(z.array(z.object({ emoji_id: emojiId }))),
+  code: lenient(emojiId),
+  is_add: lenient(z.boolean()),
   duration: lenient(numeric),
   card_new: lenient(displayName),
   name_new: lenient(displayName),
@@ -138,11 +146,24 @@ function decodeNotice(wire: Notice, now: number): Frame {
       return decodeWithdrawal("private", wire.user_id, wire.message_id);
     case "group_recall":
       return decodeWithdrawal("group", wire.group_id, wire.message_id);
+    case "group_msg_emoji_like":
+    case "reaction":
+      return decodeReaction(wire);
     case "notify":
       return decodeGesture(wire) ?? decodeGroupNotice(wire, now);
     default:
       return decodeGroupNotice(wire, now);
   }
+}
+
+function decodeReaction(wire: Notice): Frame {
+  const { group_id: peer, message_id: platformId, likes, code = likes?.[0]?.emoji_id ?? "" } = wire;
+  const from = wire.notice_type === "reaction" ? wire.operator_id : wire.user_id;
+  if (!peer || !platformId || !from || wire.is_add === false || wire.sub_type === "remove") return IGNORED;
+  // A longer id is a code point.
+  const isEmoji = /^\d{4,6}$/.test(code);
+  const face = isEmoji ? String.fromCodePoint(Number(code)).match(/\p{Emoji}/u)?.[0] : FACES.get(code);
+  return { kind: "reaction", chat: { kind: "group", peer }, from, platformId, face };
 }
 
 function decodeGesture(wire: Notice): Frame | undefined {

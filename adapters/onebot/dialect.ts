@@ -18,6 +18,11 @@ export interface Dialect {
   hasPrivateHistory: boolean;
   hasRecentChats: boolean;
   hasTyping: boolean;
+  hasPokes: boolean;
+  /** The action that reacts to a message, if it has one. */
+  reacts: "set_msg_emoji_like" | "set_group_reaction" | null;
+  /** It answers "ok" to a withdrawal only once it has seen that happen. */
+  confirmsWithdrawal: boolean;
   /** False if its heartbeat and `get_status` say "online" whatever happens. */
   knowsIfOnline: boolean;
   echoesPrivateSends: boolean;
@@ -39,6 +44,9 @@ export const UNKNOWN_DIALECT: Dialect = {
   hasPrivateHistory: true,
   hasRecentChats: false,
   hasTyping: false,
+  hasPokes: false,
+  reacts: null,
+  confirmsWithdrawal: false,
   knowsIfOnline: true,
   echoesPrivateSends: true,
   echoFix: SELF_ECHO_OFF.otherFix,
@@ -58,6 +66,9 @@ const NAPCAT: Dialect = {
   sendParams: { timeout: 30 * SECOND },
   hasRecentChats: true,
   hasTyping: true,
+  hasPokes: true,
+  reacts: "set_msg_emoji_like",
+  confirmsWithdrawal: true,
   echoFix: SELF_ECHO_OFF.napCatFix,
   pageParams: (oldest, wantsUrls) => ({
     disable_get_url: !wantsUrls,
@@ -71,6 +82,8 @@ const LLONEBOT: Dialect = {
   ...UNKNOWN_DIALECT,
   name: "LLOneBot",
   hasTyping: true,
+  hasPokes: true,
+  reacts: "set_msg_emoji_like",
   echoFix: SELF_ECHO_OFF.llOneBotFix,
   pageParams: bySequence,
 };
@@ -79,6 +92,8 @@ const LAGRANGE: Dialect = {
   ...UNKNOWN_DIALECT,
   name: "Lagrange",
   historyIsProof: true,
+  hasPokes: true,
+  reacts: "set_group_reaction",
   knowsIfOnline: false,
   echoesPrivateSends: false,
   echoFix: SELF_ECHO_OFF.lagrangeFix,

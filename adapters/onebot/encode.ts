@@ -1,5 +1,5 @@
 import { MINUTE } from "../../src/base/index.js";
-import type { Outgoing } from "../../src/ports/index.js";
+import type { Chat, Outgoing } from "../../src/ports/index.js";
 import { numberOf } from "./fields.js";
 import type { Action, Remote } from "./link.js";
 
@@ -20,7 +20,11 @@ export function encodeSend(outgoing: Outgoing, remote: Remote, now: number): Act
         ...mentioned.map((qq) => ({ type: "at", data: { qq } })),
         { type: "text", data: { text: mentioned.length > 0 ? ` ${text}` : text } },
       ];
-  const params = { message, ...remote.dialect.sendParams };
+  return encodeMessage(chat, message, remote);
+}
+
+export function encodeMessage(chat: Chat, message: readonly object[], { dialect }: Remote): Action {
+  const params = { message, ...dialect.sendParams };
   return chat.kind === "group"
     ? { action: "send_group_msg", params: { group_id: Number(chat.peer), ...params } }
     : { action: "send_private_msg", params: { user_id: Number(chat.peer), ...params } };

@@ -51,11 +51,12 @@ export function decodeRow(json: unknown, now: number): Row | undefined {
   // NapCat's `message_seq` is only a copy of the id.
   const sequence = wire.real_seq ?? (wire.message_seq === wire.message_id ? undefined : wire.message_seq);
   const { card, nickname = "" } = wire.sender ?? {};
-  const { segments, quotes, attachments } = decodeContent(wire.message, wire.message_id);
+  const { segments, quotes, attachments, sticker } = decodeContent(wire.message, wire.message_id);
   return {
     segments,
     quotes,
     attachments,
+    sticker,
     platformId: wire.message_id,
     sentAt: wire.time || now,
     sequence: sequence === "0" ? undefined : sequence,

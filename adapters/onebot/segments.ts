@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { MediaKind, Segment } from "../../src/base/index.js";
+import { isSticker } from "../../src/base/index.js";
 import type { Attachment } from "../../src/ports/index.js";
 import { parseCq } from "./cq.js";
 import { FACES } from "./faces.js";
@@ -22,6 +23,8 @@ const segmentData = z.object({
   id: scalar,
   summary: scalar,
   emoji_id: scalar,
+  emoji_package_id: scalar,
+  key: scalar,
   sub_type: scalar,
   subType: scalar,
   file: scalar,
@@ -58,6 +61,8 @@ export interface Content {
   segments: Segment[];
   quotes?: string;
   attachments?: Attachment[];
+  /** If it is one sticker or face, the segment that would send that again. */
+  sticker?: object;
 }
 
 export function decodeContent(wire: readonly WireSegment[], platformId: string): Content {
@@ -79,7 +84,22 @@ export function decodeContent(wire: readonly WireSegment[], platformId: string):
       content.segments.push({ kind: "text", text: part.data.text });
     }
   }
-  return content;
+  const [only] =
+    content.segments.length === 1 && content.segments.every(isSticker)
+      ? wire.filter(({ type }) => type !== "reply" && type !== "text")
+      : [];
+  const sticker = only && toResend(only);
+  return sticker ? { ...content, sticker } : content;
+}
+
+function toResend({
+  type,
+  data: { id, emoji_id, emoji_package_id, key, summary = "", url },
+}: WireSegment): object | undefined {
+  if (type === "face") return id === undefined ? undefined : { type, data: { id } };
+  if (emoji_id && emoji_package_id && key)
+    return { type: "mface", data: { emoji_id, emoji_package_id: Number(emoji_package_id), key, summary } };
+  return url ? { type: "image", data: { file: url, sub_type: 1, subType: 1 } } : undefined;
 }
 
 /** `unpack` reads the handles. */

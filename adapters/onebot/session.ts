@@ -1,18 +1,18 @@
-import type { Recent } from "../../src/base/index.js";
-import { SECOND } from "../../src/base/index.js";
-import type { Chat, Outgoing, SendOutcome } from "../../src/ports/index.js";
+import { type Recent, SECOND } from "../../src/base/index.js";
+import type { Chat, Happening, Outgoing, SendOutcome } from "../../src/ports/index.js";
+import { chatKey } from "../connector-kit.js";
 import { listInvitations } from "./account.js";
+import { actsOf, encodeAct, isMessage, judgeAct } from "./acts.js";
 import type { Backlog, ChatOrder } from "./backlog.js";
 import type { CatchUp } from "./catch-up.js";
 import type { Context } from "./context.js";
-import type { Event } from "./decode.js";
+import { EVERYONE, type Event, type GroupNotice } from "./decode.js";
 import { type Dialect, UNKNOWN_DIALECT } from "./dialect.js";
 import { encodeSend, encodeTyping } from "./encode.js";
 import { toSpeaker } from "./fields.js";
 import type { Groups } from "./groups.js";
-import type { Doubts } from "./health.js";
-import { EchoWatch, Health } from "./health.js";
-import type { Answer, Link, Remote } from "./link.js";
+import { type Doubts, EchoWatch, Health } from "./health.js";
+import type { Action, Answer, Link, Remote } from "./link.js";
 import type { Identity } from "./login.js";
 import { type Members, namelessIn } from "./members.js";
 import { judgeSend, REASONS } from "./outcome.js";
@@ -33,6 +33,10 @@ export interface Lasting {
   order: ChatOrder;
   /** By message id, where the account's latest private messages went. */
   ownChats: Recent<Chat>;
+  /** By message id, the persona's withdrawals whose notice has not come. */
+  withdrawals: Recent<Outgoing>;
+  /** By chat and message id, the latest stickers that were heard, as they would be sent. */
+  stickers: Recent<object>;
 }
 
 /** One logged-in link at work: its events go to the engine, and sends go out through it. */
@@ -70,7 +74,13 @@ export class Session {
     const { events, clock, storeFailed } = this.#context;
     if (this.#health.problem) return { kind: "not_sent", reason: REASONS.offline };
     if (this.#lasting.groups.isSilenced(outgoing.chat)) return { kind: "not_sent", reason: REASONS.silenced };
-    const answer = await this.#remote.link.call(encodeSend(outgoing, this.#remote, clock.now()), {
+    const sticker = this.#lasting.stickers.get(`${chatKey(outgoing.chat)} ${outgoing.quotes}`);
+    const action = outgoing.act
+      ? encodeAct(outgoing, this.#remote, sticker)
+      : encodeSend(outgoing, this.#remote, clock.now());
+    if (!action) return { kind: "refused", reason: REASONS.unsupported };
+    if (!isMessage(outgoing)) return this.#act(outgoing, action);
+    const answer = await this.#remote.link.call(action, {
       timeoutMs: SEND_TIMEOUT_MS,
       onLate: (response) => {
         const late = this.#judge(outgoing.chat, response);
@@ -79,6 +89,16 @@ export class Session {
     });
     const outcome = this.#judge(outgoing.chat, answer);
     if (outcome.kind === "unknown") await this.#doubt(outgoing.chat);
+    return outcome;
+  }
+
+  async #act(outgoing: Outgoing, action: Action): Promise<SendOutcome> {
+    const { link, dialect } = this.#remote;
+    const { withdrawals } = this.#lasting;
+    const target = outgoing.act === "withdraw" ? outgoing.quotes : undefined;
+    if (target) withdrawals.set(target, outgoing);
+    const outcome = judgeAct(outgoing, await link.call(action), dialect);
+    if (target && (outcome.kind === "refused" || outcome.kind === "not_sent")) withdrawals.delete(target);
     return outcome;
   }
 
@@ -113,14 +133,15 @@ export class Session {
   }
 
   #publish(): void {
-    const { link, self, nickname } = this.#remote;
+    const { link, self, nickname, dialect } = this.#remote;
+    const acts = actsOf(dialect);
     const { reporter, catchUp } = this.#lasting;
     const { problem } = this.#health;
     if (link.isClosed) return;
     reporter.report(
       problem
         ? { state: "offline", ...problem }
-        : { state: "online", account: { id: toSpeaker(self), name: nickname }, since: link.openedAt },
+        : { state: "online", account: { id: toSpeaker(self), name: nickname }, since: link.openedAt, acts },
     );
     if (this.#isRecognised && !problem && !link.isPaused) catchUp.resume(this.#remote);
     else catchUp.suspend();
@@ -143,8 +164,9 @@ export class Session {
       case "recall":
         return this.#recall(event.chat, event.platformId);
       case "poke":
-        if (event.to !== this.#remote.self || event.from === event.to) return undefined;
-        return this.#poke(event.chat, event.from);
+        return this.#notice(event.chat, event.from, { kind: "poke" }, event.to);
+      case "reaction":
+        return this.#notice(event.chat, event.from, { kind: "reaction", message: event.platformId, face: event.face });
       case "request":
         return events.request(event.request).catch(storeFailed);
       case "friend":
@@ -154,11 +176,7 @@ export class Session {
       case "bad":
         return events.badInput().catch(storeFailed);
       case "group":
-        this.#lasting.groups.noticed(event, this.#remote);
-        if (event.change === "card")
-          this.#lasting.members.note({ kind: "group", peer: event.groupId }, event.userId, event.card);
-        if (event.change !== "joined" || event.userId !== this.#remote.self) return undefined;
-        return events.contactAdded(event.groupId).catch(storeFailed);
+        return this.#groupChanged(event);
       case "heartbeat":
         this.#heartbeat(event.online);
         return undefined;
@@ -170,17 +188,41 @@ export class Session {
 
   #recall(named: Chat, platformId: string): Promise<void> | undefined {
     const { events, storeFailed } = this.#context;
-    const { order, ownChats } = this.#lasting;
+    const { order, ownChats, withdrawals } = this.#lasting;
+    const asked = withdrawals.get(platformId);
+    if (asked && (named.kind === "private" ? asked.chat.kind === "private" : asked.chat.peer === named.peer))
+      return events.lateOutcome(asked, { kind: "sent", platformId: null }).catch(storeFailed);
     // A private recall names the message's author, which for one of the account's own is not the chat.
     const chat = named.kind === "private" && named.peer === this.#remote.self ? ownChats.get(platformId) : named;
     return chat && order.run(chat, undefined, () => events.withdraw(chat, platformId)).catch(storeFailed);
   }
 
-  async #poke(chat: Chat, from: string): Promise<void> {
+  #groupChanged(event: GroupNotice): Promise<void> | undefined {
     const { events, storeFailed } = this.#context;
-    const { members } = this.#lasting;
-    await members.learn(this.#remote, chat, [from]);
-    await events.poke(chat, toSpeaker(from), members.nameOf(chat, from)).catch(storeFailed);
+    const { change, groupId, userId } = event;
+    const chat = { kind: "group", peer: groupId } as const;
+    this.#lasting.groups.noticed(event, this.#remote);
+    if (change === "card") this.#lasting.members.note(chat, userId, event.card);
+    if (change === "joined" && userId === this.#remote.self) return events.contactAdded(groupId).catch(storeFailed);
+    if ((change !== "joined" && change !== "removed") || !userId || userId === EVERYONE) return undefined;
+    return this.#notice(chat, userId, { kind: change === "joined" ? "joined" : "left" });
+  }
+
+  /** The account's own acts come back as notices, and are in the history already. */
+  #notice(chat: Chat, from: string, what: Omit<Happening, "chat" | "speaker">, to?: string): Promise<void> | undefined {
+    const { events, storeFailed } = this.#context;
+    const { members, order } = this.#lasting;
+    if (from === this.#remote.self) return undefined;
+    // One who has left cannot be looked up, and a reaction is not worth a lookup.
+    const isWorthNaming = what.kind === "joined" || what.kind === "poke";
+    const names = isWorthNaming ? members.learn(this.#remote, chat, to ? [from, to] : [from]) : undefined;
+    const named = (number: string): Happening["speaker"] => ({
+      id: toSpeaker(number),
+      name: members.nameOf(chat, number),
+    });
+    const tell = (): Promise<void> =>
+      events.notice({ ...what, chat, speaker: named(from), target: to ? named(to) : undefined });
+    return order.run(chat, names, tell).catch(storeFailed);
   }
 
   #heartbeat(online: boolean): void {
@@ -203,6 +245,7 @@ export class Session {
     }
     if (!chat || row.segments.length === 0) return undefined;
     if (!own) members.note(chat, row.userId, row.name);
+    if (row.sticker) this.#lasting.stickers.set(`${chatKey(chat)} ${row.platformId}`, row.sticker);
     const names = own ? undefined : members.learn(this.#remote, chat, namelessIn(row));
     const hand = (): Promise<unknown> =>
       own ? events.echo(toEcho(row, chat)) : events.accept(toIncoming(members.named(chat, row), chat));

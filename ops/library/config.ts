@@ -11,6 +11,7 @@ const { memory, budget } = personaSettingsSchema.shape;
 /** A key that the library could not honour is refused, so that nobody relies on it. */
 const configSchema = personaSettingsSchema.extend({
   ...chatRulesSchema.pick({ groups: true, chattiness: true, proactive: true }).shape,
+  acts: z.boolean().default(false),
   paidRetries: z.int().min(0).max(5).default(0),
   stickers: z.undefined({ error: "the library carries text alone; remove it" }).optional(),
   memory: memory

@@ -1,7 +1,12 @@
 /** A platform account, as in `qq:20001`. Names are labels; this is identity. */
 export type SpeakerId = string;
 
+/** What someone did, as against what they said. */
+const EVENTS = ["joined", "left", "poke", "reaction", "withdrawal"] as const;
+export type EventKind = (typeof EVENTS)[number];
+
 export type MediaKind =
+  | EventKind
   | "image"
   | "sticker"
   | "face"
@@ -35,11 +40,25 @@ export function isMedia(segment: Segment | undefined, media: MediaKind): boolean
   return segment?.kind === "media" && segment.media === media;
 }
 
+/** Whether a line of history tells of an event. A mention after it is whom that was done to. */
+export function isEvent([first]: readonly Segment[]): boolean {
+  return EVENTS.some((kind) => isMedia(first, kind));
+}
+
+export function isSticker(segment: Segment): boolean {
+  return isMedia(segment, "sticker") || isMedia(segment, "face");
+}
+
 export function isGift([first]: readonly Segment[]): boolean {
   return isMedia(first, "gift");
 }
 
-/** The speaker's words with the labels of their media, as search sees them. */
+/** What search goes by. A sticker's label, or an event, says nothing of the subject. */
+export function subjectOf(segments: readonly Segment[]): string {
+  return isEvent(segments) ? "" : wordsOf(segments.filter((segment) => !isSticker(segment))).trim();
+}
+
+/** The speaker's words with the labels of their media. */
 export function wordsOf(segments: readonly Segment[]): string {
   return segments
     .filter((segment) => !isMedia(segment, "quote"))

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from "../base/clock.js";
-import { type Segment, type SpeakerId, textOf } from "../base/segment.js";
+import { isEvent, isSticker, type Segment, type SpeakerId, textOf } from "../base/segment.js";
 
 /** Why a message is for the persona. */
 export type Addressed = "private" | "command" | "mention" | "quote" | "name" | "follow_up" | "platform";
@@ -10,6 +10,8 @@ export interface GroupMessage {
   segments: readonly Segment[];
   at: number;
   quotesPersona: boolean;
+  /** As `aimOf` gives it. */
+  to: readonly SpeakerId[];
   /** When the persona last answered this speaker here. */
   answeredAt: number | undefined;
 }
@@ -24,15 +26,31 @@ export function addressedInGroup(
   if (message.quotesPersona) return "quote";
   const text = textOf(segments).toLowerCase();
   if (names.some((name) => says(text, name.toLowerCase()))) return "name";
+  if (!isOpen(message)) return null;
   // The second of slack is for platforms that round times down.
   if (answeredAt !== undefined && at >= answeredAt - SECOND && at <= answeredAt + FOLLOW_UP_MS) return "follow_up";
   return null;
 }
 
+/** Whom a line mentions or quotes, besides its own writer. `quoted` is "" for a message that we lack. */
+export function aimOf(segments: readonly Segment[], speaker: SpeakerId, quoted: SpeakerId | null): SpeakerId[] {
+  const mentioned = segments.flatMap((segment) => (segment.kind === "mention" ? segment.speaker : []));
+  return [...mentioned, ...(quoted === null ? [] : [quoted])].filter((id) => id !== speaker);
+}
+
+export function isBareSticker(segments: readonly Segment[]): boolean {
+  return segments.every((segment) => isSticker(segment) || (segment.kind === "text" && segment.text.trim() === ""));
+}
+
+/** Whether a line that does not address the persona could still be for it. */
+export function isOpen({ segments, to }: Pick<GroupMessage, "segments" | "to">): boolean {
+  return to.length === 0 && !isBareSticker(segments) && !isEvent(segments);
+}
+
 const LATIN = /[\p{Script=Latin}\d]/u;
 
 /** Chinese has no spaces, but "Ann" is not in "planned". */
-function says(text: string, name: string): boolean {
+export function says(text: string, name: string): boolean {
   const joins = (a = "", b = ""): boolean => LATIN.test(a) && LATIN.test(b);
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
     if (!joins(text[at - 1], name[0]) && !joins(name.at(-1), text[at + name.length])) return true;

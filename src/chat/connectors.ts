@@ -34,6 +34,8 @@ export interface ConnectorRow {
   maxTextLength: number;
   /** JSON: what it can send besides text. */
   takes: string;
+  /** JSON: `Acts`. */
+  acts: string;
   /** JSON: the least time between two sends, for each kind of chat that its platform paces. */
   spacingMs: string;
   /** It has `seekProof`. */
@@ -125,7 +127,7 @@ export async function takeConnector(tx: Tx, connector: Connector, until: number)
   const taken = { ...UNCONNECTED, holder: tx.holder, leaseUntil: until, ...abilities };
   const row = await tx.db
     .insertInto("connectors")
-    .values({ id, nextSendAt: 0, badInputs: 0, skewMs: 0, lagMs: 0, lagAt: 0, ...taken })
+    .values({ id, acts: "{}", nextSendAt: 0, badInputs: 0, skewMs: 0, lagMs: 0, lagAt: 0, ...taken })
     .onConflict((conflict) =>
       conflict
         .column("id")

@@ -28,7 +28,7 @@ export interface Conversation {
   /** What the account is called here: its group card. */
   selfName: string | null;
   silencedUntil: number;
-  /** When the first message that no turn has seen arrived. */
+  /** When the first message that no turn has seen arrived, or at a human tempo will be noticed. */
   burstStartedAt: number | null;
   /** When the burst will have settled, unless more comes. */
   quietAt: number;
@@ -51,7 +51,7 @@ export interface Conversation {
   timers: number;
   /** Times that it has written first since then. */
   unanswered: number;
-  /** Messages among others since the last turn. */
+  /** In a live room, messages among others since the last turn. */
   chatter: number;
   /** Its person has asked not to be written to first. */
   optedOut: Flag;

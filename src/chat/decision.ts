@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { prefixOf } from "../base/quoting.js";
-import type { SpeakerId } from "../base/segment.js";
+import type { Segment, SpeakerId } from "../base/segment.js";
 
 /** More bubbles than this in one breath is spam, to readers and to the platform's risk control. */
 export const MAX_BUBBLES = 6;
 
 const RAW_DECISION = /["“']\s*(say|reply_?plan)["”']\s*[:：]|\{\s*(say|reply_?plan)\s*[:：]/i;
 
-const textSchema = z
-  .string()
-  .trim()
-  .refine((text) => !RAW_DECISION.test(text));
+export function isSayable(text: string): boolean {
+  return !RAW_DECISION.test(text);
+}
+
+const textSchema = z.string().trim().refine(isSayable);
 
 const labelSchema = z
   .string()
@@ -75,7 +76,11 @@ export interface Decision extends z.output<typeof plansSchema> {
   replyPlan: { action: "reply" | "wait" | "listen"; reason?: string; replyAt?: unknown; recheckOn?: unknown };
   /** Empty for a `reply` whose words a second call is to write. */
   say: Saying[];
-  /** The answer gave neither `say` nor `replyPlan`. */
+  /** Each is read by the rule of its act. */
+  acts?: Record<string, unknown>[];
+  /** Its note of who is talking to whom. */
+  reading?: string;
+  /** The answer gave none of `say`, `acts` and `replyPlan`. */
   isUndecided?: true;
   tools?: { name: string; arguments?: unknown }[];
 }
@@ -103,6 +108,12 @@ const replySchema = z.object({
     })
     .nullish(),
   say: saySchema.nullish(),
+  acts: z
+    .array(z.record(z.string(), z.unknown()).catch({}))
+    .transform((acts) => acts.slice(0, MAX_BUBBLES))
+    .optional()
+    .catch(undefined),
+  reading: reasonSchema.optional().catch(undefined),
   tools: z
     .array(z.object({ name: z.string().catch(""), arguments: later }).catch({ name: "" }))
     .optional()
@@ -116,10 +127,13 @@ function toDecision({
   ...plans
 }: z.output<typeof plansSchema> & z.output<typeof replySchema>): Decision {
   const bubbles = replyPlan?.action === "listen" ? [] : (say ?? []);
+  const hasActs = Boolean(plans.acts?.length);
+  // An act can be the whole reply, unless a gist is given for a second call to put into words.
+  const isWordless = hasActs && bubbles.length === 0 && replyPlan?.action === "reply" && !replyPlan.reason;
   return {
     ...plans,
-    ...(!replyPlan && !say && { isUndecided: true }),
-    replyPlan: replyPlan ?? { action: bubbles.length > 0 ? "reply" : "listen" },
+    ...(!replyPlan && !say && !hasActs && { isUndecided: true }),
+    replyPlan: (!isWordless && replyPlan) || { action: bubbles.length > 0 ? "reply" : "listen" },
     say: bubbles,
   };
 }
@@ -131,7 +145,7 @@ function schemasWith(fields: readonly string[]): Record<"free" | "deciding" | "o
   return {
     free,
     /** With messages pending, an answer must say what becomes of them. */
-    deciding: answer.refine(({ replyPlan, say }) => replyPlan || say).transform(toDecision),
+    deciding: answer.refine(({ replyPlan, say, acts }) => replyPlan || say || acts?.length).transform(toDecision),
     opening: free.refine((it) => asksForTools(it) || !it.isUndecided),
   };
 }
@@ -169,12 +183,22 @@ export function wordsSchema(draft: Decision): z.ZodType<Decision> {
   });
 }
 
+/** What a bubble does in place of sending words. */
+export interface Act {
+  /** As the connector knows it. */
+  name: string;
+  /** How it stands in the history. */
+  line: Extract<Segment, { kind: "media" }>;
+}
+
 export interface Words {
   text: string;
   quotes: string | null;
   mentions: SpeakerId[];
   /** With this, `text` is the sticker's name. */
   sticker?: number;
+  /** With this, `text` is its label or else its name. */
+  act?: Act;
   voice?: boolean;
   emotion?: string;
   gesture?: string;

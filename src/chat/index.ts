@@ -16,6 +16,7 @@ export {
 } from "./conversations.js";
 export type { Decision } from "./decision.js";
 export { getLife, updateLife } from "./life.js";
+export type { LookReason } from "./looking.js";
 export {
   conversationsWithPending,
   findMessage,

@@ -25,6 +25,8 @@ export interface Life {
   /** The earliest that its condition can end the sleep. */
   wakeAt: number | null;
   wokeAt: number;
+  /** JSON: `Drowsy`. It has chosen to sleep, and is finishing its conversations. */
+  drowsy: string | null;
   /** Awake, but conversations are held until the self turn of waking has ended. */
   waking: Flag;
   muted: Flag;

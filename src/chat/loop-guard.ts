@@ -75,6 +75,7 @@ const exchange = statement((db, args: { conversation: string; speaker: SpeakerId
     .select(["own", "state", "turn", "segments"])
     .where("conversation", "=", args.conversation)
     .where("at", ">", args.since)
+    .where("event", "=", sql.lit(0))
     .where((eb) => eb.or([eb("own", "=", sql.lit(1)), eb("speaker", "=", args.speaker)]))
     .orderBy("at", "desc")
     .orderBy("id", "desc")

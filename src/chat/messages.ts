@@ -26,6 +26,8 @@ export interface Message {
   name: string;
   /** Said by the persona's account. */
   own: Flag;
+  /** It tells of an event, such as a poke, and is no message. */
+  event: Flag;
   /** JSON. */
   segments: string;
   /** The id of the quoted message, or 0 for one that we do not have. */
@@ -59,18 +61,19 @@ export interface Message {
 
 const FRESH = { readTo: 0, withheld: 0, reopened: 0, firstAnswered: 0, late: 0 } as const;
 
-export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | keyof ReplyWindow> & Partial<ReplyWindow>;
+export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | "event" | keyof ReplyWindow> &
+  Partial<ReplyWindow & Pick<Message, "event">>;
 
 export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
 }
 
 export const insertMessage = insertion((db, message: NewMessage) =>
-  db.insertInto("messages").values({ ...message, ...FRESH }),
+  db.insertInto("messages").values({ event: 0, ...message, ...FRESH }),
 );
 
 export const insertMessages = batchInsert<NewMessage>((db, messages) =>
-  db.insertInto("messages").values(messages.map((message) => ({ ...message, ...FRESH }))),
+  db.insertInto("messages").values(messages.map((message) => ({ event: 0, ...message, ...FRESH }))),
 );
 
 const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
@@ -178,7 +181,7 @@ export const dismissPending = statement((db, args: { conversation: string; speak
 
 export async function countMessages({ db }: Session): Promise<{ accepted: number; pending: number }> {
   const messages = db.selectFrom("messages").select(({ fn }) => fn.countAll<number>().as("count"));
-  const accepted = await messages.where("own", "=", 0).executeTakeFirstOrThrow();
+  const accepted = await messages.where("own", "=", 0).where("event", "=", 0).executeTakeFirstOrThrow();
   const pending = await messages.where("state", "=", PENDING).executeTakeFirstOrThrow();
   const { removedMessages } = await db.selectFrom("life").select("removedMessages").executeTakeFirstOrThrow();
   return { accepted: accepted.count + removedMessages, pending: pending.count };

@@ -51,7 +51,7 @@ export async function noteNames(
   for (const { speaker, conversation, name, at, own } of messages) {
     const key = `${speaker} ${conversation} ${name}`;
     const { firstAt = at, lastAt = at } = rows.get(key) ?? {};
-    if (!own)
+    if (!own && name)
       rows.set(key, { speaker, conversation, name, firstAt: Math.min(firstAt, at), lastAt: Math.max(lastAt, at) });
   }
   for (const row of rows.values()) await upsert(tx, row);

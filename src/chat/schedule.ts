@@ -4,6 +4,8 @@ import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Conversation, getConversation, requestJob, updateConversation } from "./conversations.js";
 import type { Attention } from "./life.js";
+import type { Look } from "./looking.js";
+import type { Looks } from "./looks.js";
 import type { LoopGuard } from "./loop-guard.js";
 import { conversationsWithPending } from "./messages.js";
 
@@ -16,9 +18,10 @@ export interface Triggers {
   /** A `wait` has run its time. */
   waited: unknown;
   visit: unknown;
-  chatter: unknown;
+  /** `from` is the first line that is new to it, and `speaker` one whom the turn counts against. */
+  chatter: Partial<Omit<Look, "at">> & { from?: number; speaker?: SpeakerId };
   bedtime: unknown;
-  poke: { speaker: SpeakerId; name?: string };
+  poke: { speaker: SpeakerId; name?: string; from?: number };
   wake: { sleptAt: number; byTimer: boolean };
   /** What visitors' turns asked for. It holds no text, so nothing that a stranger wrote reaches a self turn. */
   wish: { sleep: number; attention: Attention | null };
@@ -59,8 +62,9 @@ export interface Schedule {
   inMind?: { focus?: number; revisit?: number };
   /** For the next turn to be told. */
   refused?: RejectedPlan[];
-  /** When chatter or a poke opened a turn, within the last hour. */
-  unaskedAt?: number[];
+  looks?: Looks;
+  /** When it did each kind of act, within the last hour. */
+  actedAt?: Record<string, number[]>;
   /** When a live room called the model, within the last hour. */
   calledAt?: number[];
   /** Replies in a row that did not get through, and until when turns pause for that. */
@@ -68,9 +72,9 @@ export interface Schedule {
   loopGuards?: Record<SpeakerId, LoopGuard>;
 }
 
-/** The column and two of its keys are stored under other names. */
+/** The column and two of its keys are stored under other names, and older homes have one that is no longer used. */
 export function scheduleOf({ agenda }: Pick<Conversation, "agenda">): Schedule {
-  const { cues, rallies, ...rest } = JSON.parse(agenda);
+  const { cues, rallies, unaskedAt: _, ...rest } = JSON.parse(agenda);
   return { ...rest, triggers: cues, loopGuards: rallies };
 }
 

@@ -19,10 +19,12 @@ export async function extendBurst(
   changes: Partial<Conversation> = {},
   quietMs: number = tx.settings.turn.settleMs,
 ): Promise<void> {
+  const { burstStartedAt = conversation.burstStartedAt } = changes;
+  const from = burstStartedAt ?? tx.now;
   await updateConversation(tx, conversation, {
     ...changes,
-    burstStartedAt: conversation.burstStartedAt ?? tx.now,
-    quietAt: tx.now + quietMs,
+    burstStartedAt: from,
+    quietAt: Math.max(tx.now + quietMs, from),
   });
   await requestJob(tx, "decide", conversation, settledAt(conversation, tx.settings), await rankOf(tx, [speaker]));
 }

@@ -8,6 +8,7 @@ import type { Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { revokeLease } from "../store/work.js";
 import { type Conversation, getConversation, updateConversation } from "./conversations.js";
+import { findMessage, type Message } from "./messages.js";
 import { scheduleOf, type Trigger, updateSchedule } from "./schedule.js";
 import { blankRuns } from "./tool-runs.js";
 
@@ -174,4 +175,18 @@ export async function dropTriggers(tx: Tx, id: string, ...kinds: Trigger["kind"]
   });
   const turn = await currentTurn(tx, conversation);
   if (turn && triggersOf(turn).some(isMeant)) await abandonTurn(tx, turn);
+}
+
+/** The wanted messages of a prompt's history and page, without those that have been withdrawn since. */
+export async function shownStanding(
+  session: Session,
+  { history, page }: Shown,
+  isWanted: (id: number) => boolean,
+): Promise<Message[]> {
+  const messages: Message[] = [];
+  for (const id of [...history, ...page.map(({ message }) => message)].filter(isWanted)) {
+    const message = await findMessage(session, id);
+    if (message && message.state !== "recalled") messages.push(message);
+  }
+  return messages;
 }

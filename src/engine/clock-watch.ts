@@ -145,12 +145,13 @@ async function turnBackConversations(tx: Tx, back: (at: number) => number): Prom
 }
 
 async function turnBackLife(tx: Tx, by: number): Promise<void> {
-  const { sleptAt, wakeAt, bedtimeAfter, dailyAfter, alertsToldAt } = await getLife(tx);
+  const { sleptAt, wakeAt, bedtimeAfter, dailyAfter, alertsToldAt, drowsy } = await getLife(tx);
   // Within a day these stand, or the same evening would come round twice.
   const daily = (at: number): number => (at > tx.now + DAY ? at - by : at);
   await updateLife(tx, {
     ...withTimes({ bedtimeAfter, dailyAfter }, daily),
     ...(sleptAt !== null && sleptAt > tx.now && withTimes({ sleptAt, wakeAt }, (at) => at - by)),
+    drowsy: drowsy && JSON.stringify(withTimes(JSON.parse(drowsy), (at) => at - by)),
     alertsToldAt: JSON.stringify(withTimes(JSON.parse(alertsToldAt), (at) => at - by)),
   });
 }

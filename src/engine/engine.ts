@@ -104,12 +104,14 @@ export class Engine {
   constructor(options: EngineOptions) {
     const { store, queue, clock, log, journal, role, model = UNSET_MODEL, connectors = [] } = options;
     const features = [...FEATURES, ...(options.features ?? [])];
+    const { random = Math.random } = options;
     const transactions = new Transactions({
       store,
       clock,
       log,
       journal,
       features,
+      random,
       holder: options.soleName ?? randomUUID(),
       settings: () => this.#settings,
       before: async (tx) => this.#clockWatch?.before(tx),
@@ -118,7 +120,7 @@ export class Engine {
     });
     this.#options = options;
     this.#features = features;
-    this.#ports = { random: Math.random, ...options, model, connectors, transactions };
+    this.#ports = { ...options, random, model, connectors, transactions };
     this.#settings = options.settings;
     this.#transactions = transactions;
     const watch = new StoreWatch({

@@ -6,6 +6,7 @@ import { commands } from "./commands/index.js";
 import { day } from "./day/index.js";
 import { diary } from "./diary/index.js";
 import { feelings } from "./feelings/index.js";
+import { gestures } from "./gestures/index.js";
 import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
 import { requests } from "./requests/index.js";
@@ -26,6 +27,7 @@ export const FEATURES: readonly Feature[] = [
   tasks, // after those that find more turns to forget, since a task's progress goes with any of them
   personaModel,
   senses,
+  gestures,
   stickers,
   speech,
   stage,

@@ -33,6 +33,7 @@ export async function openErasure(
     .selectFrom("messages")
     .select(["sentAt", "storedAt"])
     .where("own", "=", 0)
+    .where("event", "=", 0)
     .orderBy("id", "desc")
     .limit(NEWEST)
     .execute();
@@ -120,7 +121,11 @@ async function aimAtConversation(tx: Tx, erasure: Erasure, id: string): Promise<
   await hidePending(tx).where("conversation", "=", id).execute();
   const turn = await currentTurn(tx, conversation);
   if (turn) await abandonTurn(tx, turn);
-  const triggers = withoutKinds(scheduleOf(conversation).triggers, [{ kind: "check" }, { kind: "poke" }]);
+  const triggers = withoutKinds(scheduleOf(conversation).triggers, [
+    { kind: "check" },
+    { kind: "poke" },
+    { kind: "chatter" },
+  ]);
   await updateSchedule(tx, conversation, { triggers, retrieve: undefined });
   if (conversation.kind === "private")
     await updateConversation(tx, conversation, { title: null, quietAt: 0, visitFrom: null, visitTurns: 0 });

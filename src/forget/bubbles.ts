@@ -54,7 +54,13 @@ export async function eraseBubbles(
     if (bubble.state === "pending") await cancelForgotten(tx, erasure, bubble);
     await dropRecording(tx, id);
     // One in flight stays open, so that its outcome is still recorded.
-    const blank = { text: "", mentions: "[]", answers: "[]", open: bubble.state === "submitted" ? 1 : 0 } as const;
+    const blank = {
+      text: "",
+      act: null,
+      mentions: "[]",
+      answers: "[]",
+      open: bubble.state === "submitted" ? 1 : 0,
+    } as const;
     await tx.db.updateTable("bubbles").set(blank).where("id", "=", id).execute();
     const echoes = await receiptsOf(tx, { conversation, id });
     if (text !== "") {

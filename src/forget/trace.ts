@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { getConversation } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
+import { causersOf } from "../chat/looks.js";
 import { findMessage } from "../chat/messages.js";
 import { scheduleOf, triggerOf, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { addTombstones } from "../chat/tombstones.js";
@@ -156,12 +157,13 @@ function hasAnswered({ erasure, marked }: Trace, turn: Turn): boolean {
   const { conversations, people, through, carried } = erasure;
   const { page, history } = shownOf(turn);
   const triggers = triggersOf(turn);
-  const [note, poke] = [triggerOf(triggers, "check")?.note, triggerOf(triggers, "poke")];
-  if (turn.id <= through.turns && (conversations.includes(turn.conversation) || people.includes(poke?.speaker ?? "")))
-    return true;
+  const note = triggerOf(triggers, "check")?.note;
+  const isTheirs = conversations.includes(turn.conversation) || causersOf(triggers).some((id) => people.includes(id));
+  if (turn.id <= through.turns && isTheirs) return true;
   if (note && carried[turn.conversation]?.note?.includes(note)) return true;
-  // With nothing pending, a turn is taken to have been answering the latest talk.
-  const answered = page.length > 0 ? page.map(({ message }) => message) : history.slice(-LATEST);
+  // With nothing pending, a turn is taken to have been answering the latest talk, and the line that made it look.
+  const drawnBy = triggerOf(triggers, "chatter")?.message ?? 0;
+  const answered = page.length > 0 ? page.map(({ message }) => message) : [...history.slice(-LATEST), drawnBy];
   return answered.some((id) => marked.has(messageKey(id)));
 }
 

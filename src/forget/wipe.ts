@@ -49,7 +49,9 @@ export const wipeMessages: Stage = async (tx, erasure) => {
   if ((await markLearned(tx, erasure, ids)).length > 0) return wipeRecords(tx, erasure).then(() => "more");
   const rows = tx.db.updateTable("messages").where("id", "in", ids);
   const messages = await tx.db.selectFrom("messages").selectAll().where("id", "in", ids).execute();
-  const standing = messages.filter(({ state, segments }) => state !== "recalled" || segments !== "[]");
+  const standing = messages.filter(
+    ({ state, segments, event }) => !event && (state !== "recalled" || segments !== "[]"),
+  );
   await blankMessages(tx, ids);
   for (const speaker of erasure.people)
     await rows.set({ speaker: "", handle: null }).where("speaker", "=", speaker).execute();
@@ -106,14 +108,14 @@ async function deleteSome(tx: Tx, id: string): Promise<boolean> {
   const messages = await db
     .deleteFrom("messages")
     .where("id", "in", some("messages"))
-    .returning(["id", "own"])
+    .returning(["id", "own", "event"])
     .execute();
   await tx.index.remove(
     db,
     messages.map((it) => messageKey(it.id)),
   );
   await updateLife(tx, {
-    removedMessages: (await getLife(tx)).removedMessages + messages.filter(({ own }) => !own).length,
+    removedMessages: (await getLife(tx)).removedMessages + messages.filter(({ own, event }) => !own && !event).length,
   });
   const counts = [messages.length];
   for (const table of ["bubbles", "turns"] as const)

@@ -13,6 +13,7 @@ import type { Voices } from "../ports/speech.js";
 import type { Job } from "../store/scheduler.js";
 import type { Session, Store, WorkKind } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
+import type { ActRule } from "./act.js";
 import type { TableRules } from "./tables.js";
 import type { Tool } from "./tool.js";
 import type { Section, View } from "./view.js";
@@ -39,6 +40,8 @@ export interface Feature {
   tools?(ports: Ports): readonly Tool[];
   prompt?: readonly Section[];
   fields?: { [Name in keyof Decision]?: Field };
+  /** Of those whose key an entry of `acts` has, the first reads it. */
+  acts?: readonly ActRule[];
   triggers?: { [Kind in keyof Triggers]?: TriggerRule };
   on?: { [Name in keyof Events]?: (tx: Tx, event: Events[Name]) => Promise<void> };
   /** Until when a new turn in a chat should wait, or null if it may start. */
@@ -149,6 +152,8 @@ export interface Events {
   identified: Turn;
   decided: Ending & { hasWords: boolean };
   failed: Turn;
+  /** The platform has carried out an act. `quotes` is the platform id of the message that it was done to. */
+  acted: { conversation: Conversation; name: string; quotes: string | null };
   /** A sleep has ended, and then the self turn of waking has. */
   woke: null;
   gotUp: null;

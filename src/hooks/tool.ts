@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { Text } from "../base/text.js";
 import type { Conversation } from "../chat/conversations.js";
 import type { Trigger } from "../chat/schedule.js";
 import type { Turn } from "../chat/turns.js";
@@ -17,8 +18,8 @@ export interface ToolResult extends ToolShown {
 
 interface Described {
   name: string;
-  /** Its arguments and what it does, in one line for the prompt. */
-  usage: string;
+  /** Its arguments and what it does, in one line for the prompt. Another program's is in whatever language that wrote. */
+  usage: Text | string;
   /** No grant can give it to a visitor's turn. */
   isPrivileged?: boolean;
   /** Whatever the grants, a turn has it just when it has this trigger. */

@@ -14,6 +14,7 @@ import { hasPending, insertMessage, messagesWithPlatformId } from "../chat/messa
 import { cleanName, latestName } from "../chat/names.js";
 import { holdForHost, scheduleOf, unhold } from "../chat/schedule.js";
 import { extendBurst } from "../chat/settling.js";
+import { timeToNotice } from "../chat/tempo.js";
 import { isForgotten } from "../chat/tombstones.js";
 import { emit } from "../hooks/feature.js";
 import { requestIndexing } from "../memory/indexing.js";
@@ -24,7 +25,7 @@ import type { Tx } from "../store/transaction.js";
 import { obey } from "./commands.js";
 import { noteLate } from "./late.js";
 import { type Triage, triage } from "./triage.js";
-import { noteChatter } from "./unasked.js";
+import { considerLooking } from "./unasked.js";
 
 export type Acceptance =
   | { status: Triage["state"]; conversation: string; message: number }
@@ -48,13 +49,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
-  const { state, addressed, command, at, isFresh, isLate } = await triage(
-    tx,
-    conversation,
-    life,
-    message,
-    quoted?.own === 1,
-  );
+  const { state, addressed, command, at, isFresh, isLate } = await triage(tx, conversation, life, message, quoted);
   const isTalk = state === "pending" || state === "context";
   const quote: Segment[] =
     !quoted && message.quotedText ? [{ kind: "media", media: "quote", label: message.quotedText }] : [];
@@ -84,7 +79,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
 
   if (state === "command" && command) await obey(tx, conversation, command, message, isFresh);
   else if (state === "pending") await owe(tx, conversation, id, message);
-  else if (state === "context" && isFresh) await overhear(tx, conversation, message);
+  else if (state === "context" && isFresh) await overhear(tx, conversation, id, message);
   else if (isLate) await noteLate(tx, conversation, id);
   if (isTalk && isFresh)
     await emit(tx, "heard", { conversation, message, id, shift: quote.length, isPending: state === "pending" });
@@ -128,17 +123,18 @@ async function owe(tx: Tx, conversation: Conversation, id: number, message: Inco
     return holdForHost(tx, conversation, speakers);
   }
   await unhold(tx, conversation, speakers);
+  const noticeMs = conversation.burstStartedAt === null ? await timeToNotice(tx, conversation, id) : 0;
   // Gifts come in bursts, so they wait as long as a burst may.
   await extendBurst(
     tx,
     conversation,
     message.speaker.id,
-    heard,
+    { ...heard, burstStartedAt: conversation.burstStartedAt ?? tx.now + noticeMs },
     isGift(message.segments) ? tx.settings.turn.maxSettleMs : undefined,
   );
 }
 
-async function overhear(tx: Tx, conversation: ChatConversation, message: Incoming): Promise<void> {
+async function overhear(tx: Tx, conversation: ChatConversation, id: number, message: Incoming): Promise<void> {
   if (message.held || message.fromHistory || isGift(message.segments)) return;
   const speaker = message.speaker.id;
   // In a group, people often mention first and say the thing in their next message.
@@ -146,5 +142,5 @@ async function overhear(tx: Tx, conversation: ChatConversation, message: Incomin
     conversation.burstStartedAt !== null || scheduleOf(conversation).wait?.recheckOn.includes("new_message");
   if (isAwaited && (await hasPending(tx, { conversation: conversation.id, speaker })))
     await extendBurst(tx, conversation, speaker);
-  else await noteChatter(tx, conversation, speaker);
+  else await considerLooking(tx, conversation, id, speaker);
 }

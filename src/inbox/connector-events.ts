@@ -20,7 +20,7 @@ import { clearAlert, raiseAlert, requestAlerts } from "../store/alerts.js";
 import type { Change, Transactions, Tx } from "../store/transaction.js";
 import { releaseWork } from "../store/work.js";
 import { accept } from "./accept.js";
-import { acceptPoke } from "./unasked.js";
+import { acceptHappening } from "./happenings.js";
 import { withdraw } from "./withdraw.js";
 
 const TEXTS = defineTexts("connector", {
@@ -41,7 +41,7 @@ export function eventsFor(id: string, transactions: Transactions, closing: Abort
     withdraw: (chat, platformId, sign) => runWithRetry((tx) => withdraw(tx, id, chat, platformId, sign)),
     request: (request) => runWithRetry((tx) => emit(tx, "requested", { connector: id, request })),
     contactAdded: (peer) => transactions.run((tx) => emit(tx, "contactsChanged", { connector: id, peer })),
-    poke: (chat, speaker, name = "") => transactions.run((tx) => acceptPoke(tx, id, chat, speaker, cleanName(name))),
+    notice: (happening) => transactions.run((tx) => acceptHappening(tx, id, happening)),
     typing: (chat) => transactions.run((tx) => noteTyping(tx, conversationId(id, chat))),
     lateOutcome: ({ bubble }, outcome) => runWithRetry((tx) => acceptLateOutcome(tx, bubble, outcome)),
     report: (status) => transactions.run((tx) => report(tx, id, status)),
@@ -104,6 +104,7 @@ async function report(tx: Tx, id: string, status: ConnectorStatus): Promise<void
     problem: null,
     fix: null,
     accountName: cleanName(status.account.name),
+    acts: JSON.stringify(status.acts ?? {}),
     downSince: null,
   });
   await clearAlert(tx, offlineCause(id));

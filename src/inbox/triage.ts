@@ -1,12 +1,12 @@
 import { FOREVER, HOUR, MINUTE, SECOND } from "../base/clock.js";
 import { isGift } from "../base/segment.js";
-import { type Addressed, addressedInGroup, FOLLOW_UP_MS } from "../chat/addressing.js";
+import { type Addressed, addressedInGroup, aimOf, FOLLOW_UP_MS } from "../chat/addressing.js";
 import { characterIn } from "../chat/character.js";
 import { type ConnectorRow, listConnectors } from "../chat/connectors.js";
 import { type ChatConversation, type Conversation, limitsOf } from "../chat/conversations.js";
 import { placeOf } from "../chat/duplicates.js";
 import type { Life } from "../chat/life.js";
-import { hasPending, pendingFrom, segmentsOf } from "../chat/messages.js";
+import { hasPending, type Message, pendingFrom, segmentsOf } from "../chat/messages.js";
 import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 import { commandIn, type Order } from "./commands.js";
@@ -27,12 +27,14 @@ export interface Triage {
   isLate: boolean;
 }
 
+type Quoted = Pick<Message, "own" | "speaker">;
+
 export async function triage(
   tx: Tx,
   conversation: ChatConversation,
   life: Life,
   heard: Incoming,
-  quotesPersona: boolean,
+  quoted: Quoted | undefined,
 ): Promise<Triage> {
   const connectors = await listConnectors(tx);
   const connector = connectors.find(({ id }) => id === conversation.connector);
@@ -42,7 +44,7 @@ export async function triage(
   // One persona on two accounts must not answer itself.
   const fromSelf = connectors.some(({ account, leaseUntil }) => account === message.speaker.id && leaseUntil > tx.now);
   const isIgnored = fromSelf || message.isAutomatic === true;
-  const addressed = isIgnored ? null : await whyAddressed(tx, conversation, connector, message, quotesPersona);
+  const addressed = isIgnored ? null : await whyAddressed(tx, conversation, connector, message, quoted);
   const isFresh =
     !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(tx, life, message);
   const isEarly = !heard.fromHistory && message.sentAt < (connector?.firstConnectedAt ?? 0);
@@ -78,7 +80,7 @@ async function whyAddressed(
   conversation: Conversation,
   connector: ConnectorRow | undefined,
   message: Incoming,
-  quotesPersona: boolean,
+  quoted: Quoted | undefined,
 ): Promise<Addressed | null> {
   const { now } = tx;
   const { segments, speaker, isAddressed } = message;
@@ -94,8 +96,9 @@ async function whyAddressed(
   const isThinking = conversation.turn !== null && now - conversation.quietAt < FOLLOW_UP_MS;
   const isBeingAnswered = isThinking && (await hasPending(tx, { conversation: conversation.id, speaker: speaker.id }));
   const answeredAt: number | undefined = isBeingAnswered ? now : JSON.parse(conversation.answered)[speaker.id];
+  const to = aimOf(segments, speaker.id, message.quotes ? (quoted?.speaker ?? "") : null);
   return addressedInGroup(
-    { segments, at: placeOf(message, now), quotesPersona, answeredAt },
+    { segments, at: placeOf(message, now), quotesPersona: quoted?.own === 1, to, answeredAt },
     connector?.account ?? null,
     names,
   );

@@ -1,12 +1,14 @@
 import { MINUTE } from "../base/clock.js";
 import { textOf } from "../base/segment.js";
-import { hears, openConversation } from "../chat/conversations.js";
+import { type Conversation, hears, openConversation } from "../chat/conversations.js";
 import { findMessage, messagesWithPlatformId, segmentsOf, updateMessage } from "../chat/messages.js";
+import { scheduleOf, triggerOf, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { forgetWithdrawn } from "../forget/forget.js";
 import { cancelAnswersTo } from "../outbox/cancel.js";
 import type { Chat, Incoming } from "../ports/connector.js";
 import { conditional } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
+import { insertEvent } from "./happenings.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -46,7 +48,20 @@ export async function withdraw(
   if (message.state === "recalled") return;
   await updateMessage(tx, message.id, { state: "recalled" });
   await cancelAnswersTo(tx, conversation, message.id);
+  await leaveMark(tx, conversation, message.id);
   await forgetWithdrawn(tx, message.id);
+}
+
+/** Everyone in the chat sees that a line was taken back, so the persona does too. */
+async function leaveMark(tx: Tx, conversation: Conversation, id: number): Promise<void> {
+  const { triggers } = scheduleOf(conversation);
+  if (triggerOf(triggers, "chatter")?.message === id)
+    await updateSchedule(tx, conversation, { triggers: withoutKinds(triggers, [{ kind: "chatter" }]) });
+  const message = await findMessage(tx, id);
+  if (!message || message.withheld || (conversation.kind !== "group" && conversation.kind !== "private")) return;
+  const { at, speaker, name, own } = message;
+  const line = { conversation: conversation.id, at, speaker, name, own, quotes: null };
+  await insertEvent(tx, line, [{ kind: "media", media: "withdrawal" }]);
 }
 
 /** The persona's own words may have gone out as a voice message. */

@@ -14,8 +14,9 @@ import {
 } from "../chat/schedule.js";
 import { barredUntil } from "../outbox/proactive.js";
 import type { Tx } from "../store/transaction.js";
+import { goToBed } from "./drowsy.js";
 import type { Plans } from "./read-plans.js";
-import { fallAsleep, getUp, slotAt, wake } from "./sleep.js";
+import { getUp, slotAt, wake } from "./sleep.js";
 
 /** Carries out a decision's plans, and notes for the next turn what was refused. `speakers` are those that it answered. */
 export async function applyPlans(
@@ -26,7 +27,7 @@ export async function applyPlans(
 ): Promise<RejectedPlan[]> {
   const refused = [...plans.refused];
   if (plans.wish) await addWish(tx, plans.wish, conversation, speakers);
-  if (plans.sleep) await fallAsleep(tx, conversation, plans.sleep);
+  if (plans.sleep) await goToBed(tx, conversation, plans.sleep, plans.visits.length > 0);
   const hasWoken = plans.sleep === null && (await wake(tx, { byTimer: false }));
   if (hasWoken && conversation.kind === "self")
     Object.assign(conversation, await findConversation(tx, conversation.id));

@@ -3,9 +3,9 @@ import { HOUR, MINUTE } from "../base/clock.js";
 import { prefixOf } from "../base/quoting.js";
 import { readTime } from "../base/read-time.js";
 import type { Decision } from "../chat/decision.js";
-import type { Attention } from "../chat/life.js";
-import { WAKE_CONDITIONS, type WakeCondition } from "../chat/life.js";
+import { type Attention, WAKE_CONDITIONS, type WakeCondition } from "../chat/life.js";
 import { minimumInterval, type RejectedPlan, SIGNALS, type Wait } from "../chat/schedule.js";
+import { lateness } from "../chat/tempo.js";
 import { conform } from "../model/shape.js";
 import type { TurnKind } from "../ports/model.js";
 import type { Settings } from "../ports/settings.js";
@@ -31,6 +31,7 @@ export interface Plans {
 export interface Standpoint {
   now: number;
   settings: Settings;
+  random(): number;
   kind: TurnKind;
   /** Timers that have fired in a row here. */
   timers: number;
@@ -83,7 +84,8 @@ class PlanReader {
     if (at === null) return this.refuse(field, "bad_time");
     const earliest = now + minimumInterval(timers, settings);
     if (at < earliest) this.refuse(field, "too_soon");
-    return Math.max(at, earliest);
+    const due = Math.max(at, earliest);
+    return due + lateness(this.standpoint, due - now);
   }
 
   wait({ replyAt, recheckOn }: Decision["replyPlan"]): Plans["wait"] {
@@ -123,6 +125,8 @@ export function readPlans(decision: Decision, standpoint: Standpoint): Plans {
   const visits = [...new Set(reader.shape("visit", decision.visit, visitSchema))];
   if (decision.say.length > 0 && (standpoint.kind === "self" || replyPlan.action === "wait"))
     reader.refuse("say", "not_allowed");
+  if (decision.acts?.length && (standpoint.kind === "self" || replyPlan.action === "wait"))
+    reader.refuse("acts", "not_allowed");
 
   // Visits into an owner's chat could otherwise hand an owner's powers round in a loop.
   if (standpoint.kind !== "visitor" && (!standpoint.isVisit || standpoint.hasPending)) {

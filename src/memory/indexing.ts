@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { SECOND } from "../base/clock.js";
-import { wordsOf } from "../base/segment.js";
+import { subjectOf } from "../base/segment.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { noteNames } from "../chat/names.js";
@@ -43,7 +43,7 @@ const countIndexed = statement((db, { id, more }: { id: string; more: number }) 
 );
 
 function entryOf(message: Pick<Message, "id" | "segments">, scope: string): { id: number; tokens: string[] } {
-  return { id: messageKey(message.id), tokens: termsOf(wordsOf(segmentsOf(message))).map((term) => scope + term) };
+  return { id: messageKey(message.id), tokens: termsOf(subjectOf(segmentsOf(message))).map((term) => scope + term) };
 }
 
 /** For a message whose media has gained a label. One that is not indexed yet is left to its batch. */

@@ -12,7 +12,6 @@ import { type Hit, holdsAt } from "./search.js";
 import type { VisibleMemory } from "./visible.js";
 import { dayOf, type MemoryWording, memoryWordingFor, recordLine } from "./wording.js";
 
-const WORTH_MENTIONING = 30;
 const MAX_PEOPLE = 4;
 
 /** How many of the newest records of each document are offered, about each person and in general. */
@@ -46,10 +45,6 @@ export class Items {
   }
 
   /** The messages that await consolidation. */
-  ofBacklog(waiting: number): Item[] {
-    return plain(waiting >= WORTH_MENTIONING && this.#wording.waiting(waiting));
-  }
-
   async ofSelf(life: Life): Promise<Item[]> {
     const axes = Object.entries(JSON.parse(life.axes) as Axes).map(
       ([axis, value]) => `${this.#wording.axes[axis as Axis]} ${value}`,

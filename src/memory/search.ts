@@ -1,4 +1,5 @@
-import type { Message } from "../chat/messages.js";
+import { subjectOf } from "../base/segment.js";
+import { type Message, segmentsOf } from "../chat/messages.js";
 import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { type Meaning, nearest } from "./embeddings.js";
@@ -59,6 +60,8 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
     const message = except?.has(id) ? undefined : await visible.message(id);
     // One that is pending has a turn of its own coming, or is held for a reason.
     if (except && message?.state === "pending") return undefined;
+    // A neighbour of a match may have no words.
+    if (message && subjectOf(segmentsOf(message)) === "") return undefined;
     return message && message.at <= (asOf ?? message.at) ? message : undefined;
   };
 

@@ -49,7 +49,7 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const items = new Items(tx, visible);
   const sheet = new Sheet(tokens);
 
-  sheet.fill([...items.ofBacklog(waiting), ...(await view.fill("self"))]);
+  sheet.fill(await view.fill("self"));
   sheet.fill(await items.ofSelf(life), share("self"));
   sheet.fill(await items.ofDeep(share("deep")), share("deep"));
   const chosen = await items.ofChosen(Object.values(inMind));

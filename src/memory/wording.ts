@@ -100,11 +100,6 @@ const WORDING = {
     t(`你近来的性格（-1 到 1）：${axes.join("，")}`, `How you have been lately, from -1 to 1: ${axes.join(", ")}`),
   formerly: (speaker: string, names: string[]) =>
     t(`${speaker} 在这里用过的昵称：${names.join("、")}`, `${speaker} has gone by ${names.join(", ")} here`),
-  waiting: (count: number) =>
-    t(
-      `这里至少有 ${count} 条消息还没整理进记忆。想现在整理就加 "consolidationPlan":{"action":"run"}。`,
-      `At least ${count} messages here are not yet in your memory. To sort them now, add "consolidationPlan":{"action":"run"}.`,
-    ),
 
   /** Both sets of rules must hold the word "json". */
   consolidationRules,

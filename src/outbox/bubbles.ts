@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { SECOND } from "../base/clock.js";
-import type { SpeakerId } from "../base/segment.js";
+import type { MediaKind, SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
+import type { Act } from "../chat/decision.js";
 import type { BubbleState } from "../ports/connector.js";
 import type { Rank } from "../ports/queue.js";
 import { clearAlert, requestAlerts } from "../store/alerts.js";
@@ -62,6 +63,8 @@ export interface Bubble {
   text: string;
   /** The id of the sticker that is sent in place of `text`. */
   sticker: number | null;
+  /** JSON: the `Act` that is done in place of sending `text`. */
+  act: string | null;
   /** It is to be spoken. Cleared if it goes out as text after all. */
   voice: Flag;
   /** Short words of the model's, for a voice or the stage to look up. */
@@ -108,12 +111,23 @@ export function answersOf(bubble: Bubble): Answered[] {
   return JSON.parse(bubble.answers);
 }
 
-export function mediaKindOf({ sticker, voice }: Bubble): "sticker" | "voice" | null {
-  return sticker !== null ? "sticker" : voice ? "voice" : null;
+export function actOf({ act }: Pick<Bubble, "act">): Act | undefined {
+  return act === null ? undefined : JSON.parse(act);
 }
 
-/** A sticker is shown as chat apps write one: its name in brackets. */
-export function readableOf({ text, sticker }: Pick<Bubble, "text"> & Partial<Pick<Bubble, "sticker">>): string {
+/** What stands for a bubble that does not go out as text. */
+export function mediaKindOf(bubble: Bubble): MediaKind | null {
+  return actOf(bubble)?.line.media ?? (bubble.sticker !== null ? "sticker" : bubble.voice ? "voice" : null);
+}
+
+/** A sticker or an act is shown as chat apps write one: its name in brackets. */
+export function readableOf({
+  text,
+  sticker,
+  act = null,
+}: Pick<Bubble, "text"> & Partial<Pick<Bubble, "sticker" | "act">>): string {
+  const name = actOf({ act })?.name;
+  if (name) return name === text ? `[${name}]` : `[${name} ${text}]`;
   return sticker && text ? `[${text}]` : text;
 }
 

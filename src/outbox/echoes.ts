@@ -6,7 +6,7 @@ import { type Message, segmentsOf } from "../chat/messages.js";
 import { PROOF_WINDOW_MS } from "../chat/tombstones.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { type Bubble, mediaKindOf } from "./bubbles.js";
+import { actOf, type Bubble, mediaKindOf } from "./bubbles.js";
 
 /** A history row has only the platform's clock, in whole seconds. */
 export const CLOCK_SLACK_MS = 2 * SECOND;
@@ -16,10 +16,10 @@ const WORDLESS_WINDOW_MS = 2 * MINUTE;
 /** A bubble as the history holds it, and the fingerprint that its echo will have. */
 export function historyOf(bubble: Bubble): { segments: Segment[]; fingerprint: string } {
   const { text } = bubble;
-  const media = mediaKindOf(bubble);
-  if (media === null) {
-    const mentions: Segment[] = JSON.parse(bubble.mentions).map((speaker: string) => ({ kind: "mention", speaker }));
-    const segments: Segment[] = [...mentions, { kind: "text", text }];
+  const [media, act] = [mediaKindOf(bubble), actOf(bubble)];
+  const mentions: Segment[] = JSON.parse(bubble.mentions).map((speaker: string) => ({ kind: "mention", speaker }));
+  if (media === null || act) {
+    const segments: Segment[] = act ? [act.line, ...mentions] : [...mentions, { kind: "text", text }];
     return { segments, fingerprint: fingerprintOf(segments) };
   }
   const bare = { kind: "media", media } as const;

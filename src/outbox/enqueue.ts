@@ -1,11 +1,12 @@
 import { MINUTE } from "../base/clock.js";
-import type { SpeakerId } from "../base/segment.js";
+import { isEvent, type SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, t } from "../base/text.js";
 import { withAnswered } from "../chat/addressing.js";
 import { findConnector } from "../chat/connectors.js";
 import { type Conversation, limitsOf, requestJob, updateConversation } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { rankOf } from "../chat/ranks.js";
+import { typingMs } from "../chat/tempo.js";
 import { RANKS } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
@@ -34,11 +35,6 @@ export interface Reply {
   maxBubbles?: number;
   /** Why none of it is to go out. It is cancelled at once, so that the next turn is shown it as unsaid. */
   withheld?: CodedText;
-}
-
-/** A quick typist: about seven Chinese characters a second, and never a long wait. */
-export function typingMs(text: string): number {
-  return Math.min(600 + 50 * Buffer.byteLength(text), 6000);
 }
 
 /** How long a bubble is worth sending. */
@@ -74,8 +70,9 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const rank = reply.copyOf === undefined ? await rankOf(tx, [conversation.speaker, ...answered]) : RANKS.owner;
   const ids: number[] = [];
   let readyAt = reply.begunAt;
-  for (const [part, { text, quotes, mentions, sticker, voice, emotion, gesture }] of parts.entries()) {
-    const typing = settings.pacing && reply.kind !== "notice" ? typingMs(text) : 0;
+  for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture }] of parts.entries()) {
+    const isTyped = settings.pacing && reply.kind !== "notice" && !(act && isEvent([act.line]));
+    const typing = isTyped ? typingMs(tx, conversation, act ? "" : text) : 0;
     readyAt = Math.max(now, readyAt + typing);
     const id = await insertBubble(tx, {
       conversation: conversation.id,
@@ -87,6 +84,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       part,
       text,
       sticker: sticker ?? null,
+      act: act ? JSON.stringify(act) : null,
       voice: voice ? 1 : 0,
       emotion: emotion ?? null,
       gesture: gesture ?? null,

@@ -13,10 +13,14 @@ const SINGLE_LINE = 100;
 const LINK =
   /\b(?:https?:\/\/|www\.|(?:[a-z\d-]{1,63}\.){1,8}(?:com|cn|net|org|io|tv|cc|me|co|top|xyz|app|dev|ai|info|edu|gov)\b)[!-~]*/gi;
 
+function isWordless({ sticker, act }: Words): boolean {
+  return sticker !== undefined || act !== undefined;
+}
+
 /** Makes bubbles of words. There are more than `maxBubbles` only if no two neighbours can be joined. */
 export function fitWords(words: readonly Words[], { maxTextLength, maxBubbles, barsLinks }: Frame): Words[] {
   const parts = words.flatMap((each) =>
-    each.sticker !== undefined
+    isWordless(each)
       ? [each]
       : splitText(barsLinks ? each.text.replace(LINK, "") : each.text, maxTextLength).map((text, index) =>
           index === 0
@@ -24,9 +28,9 @@ export function fitWords(words: readonly Words[], { maxTextLength, maxBubbles, b
             : { text, quotes: null, mentions: [], voice: each.voice, emotion: each.emotion },
         ),
   );
-  // Where room is short, stickers give way to words.
+  // Where room is short, stickers and acts give way to words.
   while (parts.length > Math.max(maxBubbles, 1)) {
-    const at = parts.findLastIndex(({ sticker }) => sticker !== undefined);
+    const at = parts.findLastIndex(isWordless);
     if (at < 0) break;
     parts.splice(at, 1);
   }

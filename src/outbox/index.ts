@@ -1,5 +1,6 @@
 export {
   type Answered,
+  actOf,
   type Bubble,
   findBubble,
   listBubbles,

@@ -17,7 +17,7 @@ const TEXTS = defineTexts("bubble", {
   earlierRefused: t("同一次回复里前面的一条被拒绝了", "an earlier bubble of its reply was refused"),
 });
 
-/** Media that a platform will not take must not cost the words that it carries, or those behind it. */
+/** Media or an act that a platform will not take must not cost the words that it carries, or those behind it. */
 const MEDIA_TRIES = 3;
 
 /** Ends the job that sent a bubble, with what the platform answered. */
@@ -39,8 +39,9 @@ export async function recordOutcome(tx: Tx, key: string, id: number, outcome: Se
 async function applyOutcome(tx: Tx, conversation: Conversation, bubble: Bubble, outcome: SendOutcome): Promise<void> {
   const isTurnedAway = outcome.kind === "refused" || (outcome.kind === "not_sent" && bubble.tries >= MEDIA_TRIES);
   if (isTurnedAway && bubble.voice) return goAsText(tx, bubble, outcome.reason);
-  if (isTurnedAway && bubble.sticker !== null) return moveBubble(tx, bubble, "failed", outcome.reason);
-  if (bubble.part === 0 && bubble.kind !== "notice" && (outcome.kind === "refused" || outcome.kind === "unknown"))
+  if (isTurnedAway && (bubble.sticker !== null || bubble.act)) return moveBubble(tx, bubble, "failed", outcome.reason);
+  const isOpening = bubble.part === 0 && bubble.kind !== "notice" && !bubble.act;
+  if (isOpening && (outcome.kind === "refused" || outcome.kind === "unknown"))
     await noteUnsent(tx, conversation, outcome);
   switch (outcome.kind) {
     case "sent":

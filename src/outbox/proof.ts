@@ -6,7 +6,7 @@ import type { Chat, Connector, Outgoing } from "../ports/connector.js";
 import type { Job } from "../store/scheduler.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork } from "../store/work.js";
-import { type Bubble, FIRST_LOOK_MS, findBubble } from "./bubbles.js";
+import { actOf, type Bubble, FIRST_LOOK_MS, findBubble } from "./bubbles.js";
 import { windowOf } from "./windows.js";
 
 /** After the submission. A platform states no bound on its delay, so what the last look misses goes to the operator. */
@@ -22,6 +22,7 @@ export async function outgoingOf(tx: Tx, { kind, peer }: Chat, bubble: Bubble): 
     quotes: bubble.quotes ?? undefined,
     quoted: quoted?.sequence ? { sequence: quoted.sequence, storedAt: quoted.storedAt } : undefined,
     mentions: JSON.parse(bubble.mentions),
+    act: actOf(bubble)?.name,
     window: await windowOf(tx, bubble),
   };
 }

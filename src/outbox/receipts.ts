@@ -1,4 +1,4 @@
-import { type Segment, textOf } from "../base/segment.js";
+import { isEvent, type Segment, textOf } from "../base/segment.js";
 import { type CodedText, defineTexts, type Text, t } from "../base/text.js";
 import { characterIn } from "../chat/character.js";
 import { findConnector } from "../chat/connectors.js";
@@ -6,10 +6,11 @@ import { type Conversation, conversationId, findConversation, getConversation } 
 import { fingerprintOf, placeOf } from "../chat/duplicates.js";
 import { blankMessages, insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
 import { isForgotten, PROOF_WINDOW_MS } from "../chat/tombstones.js";
+import { emit } from "../hooks/feature.js";
 import type { Echo, SendOutcome } from "../ports/connector.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
+import { actOf, type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf } from "./echoes.js";
 import { noteSent } from "./refusals.js";
 
@@ -30,7 +31,9 @@ export async function deliver(
 ): Promise<void> {
   const submittedAt = bubble.submittedAt ?? tx.now;
   await moveBubble(tx, bubble, "delivered", why, { platformId, open: 0 });
-  await noteSent(tx, conversation);
+  const [act, { quotes }] = [actOf(bubble), bubble];
+  if (act) await emit(tx, "acted", { conversation, name: act.name, quotes });
+  else await noteSent(tx, conversation);
   // A bubble without text was forgotten while it was in flight.
   const state = bubble.text === "" ? "recalled" : bubble.kind === "notice" ? "command" : "context";
   const twins =
@@ -43,8 +46,13 @@ export async function deliver(
       : twins.filter(({ own, storedAt }) => own && storedAt >= submittedAt);
   const history = historyOf(bubble);
   if (!echo) {
+    const [target] =
+      quotes && isEvent(history.segments)
+        ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: quotes })
+        : [];
     await insertOwn(tx, conversation, {
       ...history,
+      quotes: target && target.state !== "recalled" ? target.id : null,
       platformId,
       at: submittedAt,
       sentAt: submittedAt,
@@ -129,11 +137,16 @@ export async function reconcile(tx: Tx, conversation: Conversation): Promise<voi
   }
 }
 
-type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state" | "fingerprint"> & { segments: Segment[] };
+type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state" | "fingerprint"> & {
+  segments: Segment[];
+  quotes?: number | null;
+};
 
 async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<void> {
+  const event = isEvent(own.segments) ? 1 : 0;
   await insertMessage(tx, {
     ...own,
+    event,
     conversation: conversation.id,
     storedAt: tx.now,
     sequence: null,
@@ -141,9 +154,9 @@ async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<
     name: characterIn(tx, conversation).name,
     own: 1,
     segments: JSON.stringify(own.segments),
-    quotes: null,
+    quotes: own.quotes ?? null,
     addressed: null,
-    digest: own.state === "context" ? "new" : "skipped",
+    digest: own.state === "context" && !event ? "new" : "skipped",
     trace: null,
   });
 }

@@ -3,7 +3,7 @@ import { getConversation, limitsOf } from "../chat/conversations.js";
 import { findMessage } from "../chat/messages.js";
 import { clearAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { findBubble, moveBubble, resendCause, STATE_NAMES, unsentCopies } from "./bubbles.js";
+import { actOf, findBubble, moveBubble, resendCause, STATE_NAMES, unsentCopies } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
 import { openingOf } from "./windows.js";
@@ -60,6 +60,7 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
       quotes: bubble.quotes,
       mentions: JSON.parse(bubble.mentions),
       sticker: bubble.sticker ?? undefined,
+      act: actOf(bubble),
       voice: bubble.voice === 1,
       emotion: bubble.emotion ?? undefined,
       gesture: bubble.gesture ?? undefined,

@@ -15,6 +15,7 @@ import { claimLease, finishWork, type Next } from "../store/work.js";
 import { answersOf, type Bubble, moveBubble, openBubbles, pendingBubbles } from "./bubbles.js";
 import { cancelRest, expireReply } from "./cancel.js";
 import { freshMs, noteAnswered } from "./enqueue.js";
+import { isLeftBehind, seeksAnswer } from "./joining-in.js";
 import { keepSpeech, prepareMedia, type ToRecord } from "./media.js";
 import { recordOutcome } from "./outcome.js";
 import { barredUntil } from "./proactive.js";
@@ -28,6 +29,8 @@ const TEXTS = defineTexts("bubble", {
   cutOff: t("还没记下平台的答复，程序就停了", "the process stopped before it had stored the platform's answer"),
   forgotten: t("它已被遗忘", "it was forgotten"),
   groupBarred: t("这个群已不在允许的范围内", "its group is no longer allowed"),
+  actsOff: t("acts 已关闭", "acts have been turned off"),
+  movedOn: t("打字的时候话题已经过去了", "the group moved on while it was being typed"),
   mayNotWriteFirst: t("现在不能主动发言", "the persona may not write first now"),
 });
 
@@ -35,7 +38,6 @@ export interface SendPorts {
   transactions: Transactions;
   connector: Connector;
   voices?: Voices;
-  random(): number;
 }
 
 /** What the job does once its first transaction is durable. Only a send or a recording keeps the lease. */
@@ -80,7 +82,7 @@ async function nextStep(tx: Tx, conversation: ChatConversation, ports: SendPorts
   const slotAt = ports.connector.takeSlot?.(chat) ?? null;
   if (slotAt !== null) return { at: Math.min(Math.ceil(slotAt), bubble.deadline) };
 
-  await submit(tx, conversation, bubble, ports);
+  await submit(tx, conversation, bubble);
   return { outgoing: { ...(await outgoingOf(tx, chat, bubble)), ...prepared } };
 }
 
@@ -119,7 +121,7 @@ async function givesWay(tx: Tx, { id: key, connector: lane }: Conversation, bubb
 }
 
 /** From this commit on, the bubble counts as attempted, whether or not the process lives to send it. */
-async function submit(tx: Tx, conversation: Conversation, bubble: Bubble, { random }: SendPorts): Promise<void> {
+async function submit(tx: Tx, conversation: Conversation, bubble: Bubble): Promise<void> {
   await moveBubble(tx, bubble, "submitted", TEXTS.handedOver, {
     submittedAt: tx.now,
     tries: bubble.tries + 1,
@@ -127,13 +129,13 @@ async function submit(tx: Tx, conversation: Conversation, bubble: Bubble, { rand
     deadline: Math.min(bubble.deadline, tx.now + freshMs(tx.settings)),
   });
   if (tx.settings.pacing) {
-    const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + random() / 2));
+    const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + tx.random() / 2));
     await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });
   }
   const mentions: SpeakerId[] = JSON.parse(bubble.mentions);
   await noteAnswered(tx, conversation, [...answersOf(bubble).map(({ speaker }) => speaker), ...mentions]);
   if (bubble.part === 0) for (const answered of answersOf(bubble)) await makeKnown(tx, answered);
-  if (bubble.kind === "proactive" && bubble.part === 0 && bubble.tries === 1)
+  if (bubble.tries === 1 && (await seeksAnswer(tx, bubble)))
     await updateConversation(tx, conversation, { unanswered: conversation.unanswered + 1 });
 }
 
@@ -152,6 +154,10 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
       await cancelRest(tx, bubble, TEXTS.groupBarred);
     } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {
       await cancelRest(tx, bubble, TEXTS.mayNotWriteFirst);
+    } else if (bubble.act && !tx.settings.acts) {
+      await moveBubble(tx, bubble, "cancelled", TEXTS.actsOff, { open: 0 });
+    } else if (await isLeftBehind(tx, conversation, bubble)) {
+      await cancelRest(tx, bubble, TEXTS.movedOn);
     } else if (bubble.deadline <= tx.now) {
       await expireReply(tx, conversation, bubble);
     } else {

@@ -1,4 +1,4 @@
-import type { MediaKind, Segment, SpeakerId } from "../base/segment.js";
+import type { EventKind, MediaKind, Segment, SpeakerId } from "../base/segment.js";
 import type { CodedText } from "../base/text.js";
 import type { Alert } from "./log.js";
 import type { Media } from "./senses.js";
@@ -78,6 +78,18 @@ export interface Incoming extends PlatformMessage {
   trace?: string;
 }
 
+/** What someone else did in a chat besides writing. */
+export interface Happening {
+  chat: Chat;
+  kind: Exclude<EventKind, "withdrawal">;
+  speaker: { id: SpeakerId; name?: string };
+  /** Who was poked. */
+  target?: { id: SpeakerId; name?: string };
+  /** For a reaction: the platform id of the message, and the name of the face. */
+  message?: string;
+  face?: string;
+}
+
 /** What the account itself said. It counts as a receipt, so report only what proves that it went out. */
 export type Echo = PlatformMessage;
 
@@ -95,6 +107,19 @@ export interface Outgoing {
   window?: { handle: string; number: number };
   /** Sent alone, in place of `text`. Only ever of a kind that the connector `takes`. */
   media?: Media & { kind: "voice" | "sticker" };
+  /**
+   * Done in place of sending words. Only ever one that the connector has reported. `quotes` or `mentions` is then what it
+   * is done to, and `text` the name of its face, if it has one.
+   */
+  act?: string;
+}
+
+/** What an account can do besides sending messages. */
+export interface Acts {
+  /** Their names, for each kind of chat. */
+  in?: Partial<Record<Chat["kind"], readonly string[]>>;
+  /** The names of the built-in faces to offer. */
+  faces?: readonly string[];
 }
 
 /** `reason` is shown to the operator and logged, so it holds neither a secret nor message text. */
@@ -110,7 +135,7 @@ export type SendOutcome =
 
 export type ConnectorStatus =
   /** `since` is when this connection opened. An account's first one is the line before which nothing is answered. */
-  | { state: "online"; account: { id: SpeakerId; name: string }; since: number }
+  | { state: "online"; account: { id: SpeakerId; name: string }; since: number; acts?: Acts }
   /** `connecting`: no working link. `offline`: a link, but the account cannot be trusted to send. */
   | { state: "connecting" | "offline"; problem: CodedText; fix: CodedText };
 
@@ -133,8 +158,8 @@ export interface ConnectorEvents {
   request(request: IncomingRequest): Promise<void>;
   /** The account may have gained this friend or group. */
   contactAdded(peer: string): Promise<void>;
-  /** Someone nudged the account. */
-  poke(chat: Chat, speaker: SpeakerId, name?: string): Promise<void>;
+  /** Safe to repeat. */
+  notice(happening: Happening): Promise<void>;
   /** Someone is typing in a private chat. */
   typing(chat: Chat): Promise<void>;
   /** The platform's answer to a send that had already resolved as unknown. */

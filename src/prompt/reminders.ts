@@ -4,8 +4,9 @@ import { quote } from "../base/quoting.js";
 import type { RejectedPlan, Trigger } from "../chat/schedule.js";
 import type { Field } from "../hooks/feature.js";
 import type { TurnKind } from "../ports/model.js";
+import type { Occasion, Task } from "./rules.js";
 import { withName } from "./transcript.js";
-import type { Task, Wording } from "./wording.js";
+import type { Wording } from "./wording.js";
 
 /** Why a turn is happening, and what is left over from the last. */
 export interface TurnState {
@@ -16,6 +17,7 @@ export interface TurnState {
   tools: string[];
   /** Those that features add to its answer. */
   fields: Field[];
+  acts: Occasion["acts"];
   /** Lines on what it has in hand, and what its tools gave. */
   taskContext: string[];
   /** A timer that is still to come. */
@@ -24,6 +26,8 @@ export interface TurnState {
   /** Times in a row that the persona wrote first here, to no answer. */
   unanswered: number;
   isAsleep: boolean;
+  /** It is finishing its conversations before it sleeps. */
+  isDrowsy: boolean;
   wokeAt: number;
   /** Why the first call of two chose to reply. */
   intent: string | null;
@@ -35,11 +39,13 @@ export const USUAL: TurnState = {
   triggers: [],
   tools: [],
   fields: [],
+  acts: { rules: [], faces: [] },
   taskContext: [],
   check: null,
   refused: [],
   unanswered: 0,
   isAsleep: false,
+  isDrowsy: false,
   wokeAt: 0,
   intent: null,
 };
@@ -68,6 +74,7 @@ export function remindersOf(
     ...refused.map(({ field, why }) => remind.refused(field, remind.why[why])),
     unanswered > 0 && remind.unanswered(unanswered),
     isAsleep && remind.asleep,
+    state.isDrowsy && remind.drowsy,
     oldest !== undefined && now - oldest > LATE_MS && remind.old(spanOf(now - oldest, wording), oldest < wokeAt),
     intent && remind.intent(quote(intent)),
     ...state.taskContext,
@@ -88,9 +95,10 @@ function triggerLine(trigger: Trigger, now: number, wording: Wording): string {
       return remind.wake(spanOf(trigger.at - trigger.sleptAt, wording));
     case "wish":
       return remind.wish(trigger.sleep, trigger.attention && JSON.stringify(trigger.attention));
+    case "chatter":
+      return remind.chatter[trigger.why ?? "lively"];
     case "waited":
     case "visit":
-    case "chatter":
     case "bedtime":
       return remind[trigger.kind];
     default:

@@ -1,3 +1,4 @@
+import { MINUTE } from "../base/clock.js";
 import { dateOf, localTime, timeOf } from "../base/local-time.js";
 import { BYTES_PER_TOKEN, estimateTokens, prefixWithin, quote, quoteShort } from "../base/quoting.js";
 import type { MediaKind, Segment, SpeakerId } from "../base/segment.js";
@@ -21,7 +22,10 @@ export interface Reader {
 
 export interface Line {
   said: Said;
+  /** In full, with its time and its speaker's name. */
   text: string;
+  /** What follows the speaker. */
+  body: string;
   tokens: number;
   /** Where the unshown rest of the message begins, or null if the line shows it to its end. */
   rest: number | null;
@@ -60,7 +64,8 @@ function lineOf(
 ): Line {
   const { wording, timezone } = reader;
   const local = localTime(said.at, timezone);
-  let text = `${mark}m${said.id} ${dateOf(local).slice(5)} ${timeOf(local)} ${speakerOf(said, wording)}:`;
+  const head = `${mark}m${said.id} ${dateOf(local).slice(5)} ${timeOf(local)} ${speakerOf(said, wording)}:`;
+  let text = head;
   let rest: number | null = null;
   if (said.withheld) {
     text += ` ${wording.withheld}`;
@@ -72,13 +77,39 @@ function lineOf(
     rest = body.rest;
     text += rest === null ? body.text : `${body.text} ${cut}`;
   }
-  return { said, text, rest, tokens: estimateTokens(`${text}\n`) };
+  return { said, text, body: text.slice(head.length), rest, tokens: estimateTokens(`${text}\n`) };
+}
+
+const STAMP_MS = 5 * MINUTE;
+
+/**
+ * Lines as a turn reads them, one text for each. As in a chat app, the time is given only once it has moved on. A name is
+ * given when it is first seen and on each new line. No text depends on a later line, so a provider's cache keeps hitting.
+ */
+export function shortForms(lines: readonly Line[], isNew: (line: Line) => boolean, reader: Reader): string[] {
+  const { wording, timezone } = reader;
+  const introduced = new Map<SpeakerId, string>();
+  let stamped = { at: Number.NEGATIVE_INFINITY, date: "" };
+  return lines.map((line) => {
+    const { id, at, speaker, own } = line.said;
+    let stamp = "";
+    if (at - stamped.at >= STAMP_MS) {
+      const local = localTime(at, timezone);
+      const date = dateOf(local);
+      stamp = `${date === stamped.date ? "" : `${date.slice(5)} `}${timeOf(local)}\n`;
+      stamped = { at, date };
+    }
+    const full = speakerOf(line.said, wording);
+    const isKnown = !own && !isNew(line) && introduced.get(speaker) === full;
+    introduced.set(speaker, full);
+    return `${stamp}${isNew(line) ? "→ " : ""}m${id} ${isKnown ? speaker : full}:${line.body}`;
+  });
 }
 
 /** A nickname may itself be what a provider objects to. */
 function speakerOf({ own, withheld, speaker, name }: Said, wording: Wording): string {
   if (own) return wording.you;
-  return withheld ? speaker : `${speaker} ${quoteName(name)}`;
+  return withheld || !name ? speaker : `${speaker} ${quoteName(name)}`;
 }
 
 /** History that was imported or stored long ago may hold names as they came. */

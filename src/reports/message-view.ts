@@ -41,8 +41,8 @@ interface Circumstances {
 }
 
 function whyUnsettled(message: Message, { turn, waitingFor }: Circumstances): Unsettled | null {
-  const { id, own, state, addressed, closesAt, late } = message;
-  if (own || (state !== "pending" && state !== "context")) return null;
+  const { id, own, event, state, addressed, closesAt, late } = message;
+  if (own || event || (state !== "pending" && state !== "context")) return null;
   if (late) return "late";
   if (state === "context") return !addressed ? "not_addressed" : closesAt === null ? "not_owed" : "window_closed";
   const isInTurn = turn !== undefined && id <= turn.through;

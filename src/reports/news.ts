@@ -76,7 +76,7 @@ export async function newsSince(session: Session, marks: Marks, now: number): Pr
     (compare, ids) =>
       db
         .selectFrom("messages")
-        .select(["id", "at", "own"])
+        .select(["id", "at", "own", "event"])
         .where("id", compare, ids)
         .orderBy("id")
         .limit(BATCH)
@@ -109,7 +109,8 @@ export async function newsSince(session: Session, marks: Marks, now: number): Pr
   );
 
   const occurrences: Occurrence[] = [];
-  for (const { at, own } of messages.ended) occurrences.push({ at, addTo: (to) => to[own ? "said" : "heard"]++ });
+  for (const { at, own, event } of messages.ended)
+    if (!event) occurrences.push({ at, addTo: (to) => to[own ? "said" : "heard"]++ });
   for (const call of calls.ended)
     occurrences.push({ at: call.startedAt, addTo: (to) => addCall(to, { ...call, hasUsage: call.usage !== null }) });
   occurrences.push(...(await repliesAmong(session, bubbles.ended)));

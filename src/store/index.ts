@@ -12,14 +12,7 @@ export { type JournalEntry, missingFrom, storedJournal } from "./journal.js";
 export { type BeforeUpgrade, FORMAT, knownVersion, migrate, storeId } from "./migrate.js";
 export { connectorQueue, type Job } from "./scheduler.js";
 export { DIRECT, type Prepared } from "./statement.js";
-export {
-  type Db,
-  driverOver,
-  type SearchIndex,
-  type Session,
-  type Store,
-  type WorkKind,
-} from "./store.js";
+export { type Db, driverOver, type SearchIndex, type Session, type Store, type WorkKind } from "./store.js";
 export { type Change, Transactions, type Tx } from "./transaction.js";
 export {
   claimLease,

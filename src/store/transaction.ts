@@ -13,6 +13,8 @@ export interface Tx extends Session {
   /** The store has just been refusing writes, so a lease may have lapsed while its holder lives. */
   readonly isRecovering: boolean;
   readonly index: SearchIndex;
+  /** From 0 to 1. */
+  random(): number;
   /** Writes to the file of `addToJournal` at once, so that the entries are there before the change commits. */
   journal(entries: readonly unknown[]): void;
   /** Aborts a job of this process, if the change commits. Any other process notices within a second. */
@@ -31,6 +33,7 @@ export interface TransactionPorts {
   log: Log;
   holder: string;
   features: Tx["features"];
+  random(): number;
   journal?(entries: readonly unknown[]): void;
   /** What aborts the job that this process is running for a key, if there is one. */
   abortOf?(kind: WorkKind, key: string): AbortController | undefined;
@@ -74,7 +77,7 @@ export class Transactions {
   }
 
   async run<T>(change: Change<T>): Promise<T> {
-    const { store, clock, log, holder, settings, ring, abortOf, features, journal = () => {} } = this.#ports;
+    const { store, clock, log, holder, settings, ring, abortOf, features, random, journal = () => {} } = this.#ports;
     let effects: (() => void)[] = [];
     try {
       const result = await store.write(async (db) => {
@@ -84,6 +87,7 @@ export class Transactions {
           db,
           holder,
           features,
+          random,
           journal,
           index: store.index,
           isRecovering: this.fault?.cause === STORE_UNAVAILABLE,

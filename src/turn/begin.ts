@@ -1,25 +1,26 @@
 import type { z } from "zod";
 import { MINUTE } from "../base/clock.js";
+import { subjectOf } from "../base/segment.js";
 import { storeFault } from "../base/text.js";
 import { audienceOf } from "../chat/audience.js";
 import { type Conversation, getConversation, isChat, updateConversation } from "../chat/conversations.js";
 import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
-import { pendingFrom } from "../chat/messages.js";
-import { isTimer, scheduleOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
+import { causersOf, noteLook } from "../chat/looks.js";
+import { pendingFrom, segmentsOf } from "../chat/messages.js";
+import { isTimer, scheduleOf, triggerOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { chargeTurn, noteLiveCall } from "../chat/turn-caps.js";
 import { insertTurn, shownMessages, shownOf, storeShown, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
 import type { Tool } from "../hooks/tool.js";
 import { getUp } from "../life/sleep.js";
 import { type Meaning, openEmbedding } from "../memory/embeddings.js";
-import { textOfMessage } from "../memory/lexical.js";
 import { VisibleMemory } from "../memory/visible.js";
 import { NO_ROOM, withFailure } from "../model/attempts.js";
 import { type Call, checkCaps, type OpenCall, openCall } from "../model/calls.js";
 import { keepPrompt } from "../model/prompts.js";
 import { supersede } from "../outbox/cancel.js";
 import type { Embedder, Model, PromptMessage } from "../ports/model.js";
-import type { Task } from "../prompt/wording.js";
+import type { Task } from "../prompt/rules.js";
 import type { Tx } from "../store/transaction.js";
 import { claimLease, finishWork, type Next, renewLease } from "../store/work.js";
 import { type BuiltPrompt, buildPrompt, type PromptOptions, turnKindOf } from "./build-prompt.js";
@@ -94,7 +95,7 @@ async function lookupFor(
   const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
   const text = pending
     .filter(({ withheld }) => !withheld)
-    .map(textOfMessage)
+    .map((message) => subjectOf(segmentsOf(message)))
     .join("\n")
     .trim();
   const call = text && (await openEmbedding(tx, embedder, [text]));
@@ -142,8 +143,7 @@ async function prepare(
     attempts: JSON.stringify(attempts),
   });
   await noteLiveCall(tx, conversation);
-  const pokers = admission.triggers.flatMap((trigger) => (trigger.kind === "poke" ? trigger.speaker : []));
-  for (const speaker of new Set([...shown, ...pokers])) await chargeTurn(tx, speaker, turn.id);
+  for (const speaker of new Set([...shown, ...causersOf(admission.triggers)])) await chargeTurn(tx, speaker, turn.id);
   const opened = await openCall(tx, call, turn.id);
   const { prompt } = built;
   await keepPrompt(tx, opened.id, prompt.messages, shownMessages(built.shown));
@@ -180,7 +180,14 @@ export async function openTurn(
   const taken = triggers.filter((trigger) =>
     schedule.triggers?.some(({ kind, at }) => kind === trigger.kind && at === trigger.at),
   );
-  await updateSchedule(tx, conversation, { triggers: withoutKinds(schedule.triggers, taken), wait: undefined });
+  // Any turn sees the talk that a look was planned for, though an open question still gets its minute.
+  const look = triggerOf(schedule.triggers, "chatter");
+  const seen = look && look.why !== "question" && look.why !== "newcomer" ? [look] : [];
+  await updateSchedule(tx, conversation, {
+    triggers: withoutKinds(schedule.triggers, [...taken, ...seen]),
+    wait: undefined,
+  });
+  if (!earlier) await noteLook(tx, conversation, { speakers, triggers }, changes.newestMessage);
   await unhold(tx, conversation, speakers);
   const isNewTimer = triggers.some(isTimer) && !(earlier && triggersOf(earlier).some(isTimer));
   const timers = conversation.timers + Number(isNewTimer);

@@ -1,14 +1,17 @@
 import { BYTES_PER_TOKEN, estimateTokens, prefixWithin, quote } from "../base/quoting.js";
-import { wordsOf } from "../base/segment.js";
+import { subjectOf } from "../base/segment.js";
+import type { Language } from "../base/text.js";
 import { audienceOf } from "../chat/audience.js";
 import { characterIn } from "../chat/character.js";
+import { findConnector } from "../chat/connectors.js";
 import { type Conversation, isChat, isOwners } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
-import type { Life } from "../chat/life.js";
-import { attentionOf } from "../chat/life.js";
+import { attentionOf, type Life } from "../chat/life.js";
+import { isListening } from "../chat/looks.js";
 import { scheduleOf, triggerOf } from "../chat/schedule.js";
 import { runsOf } from "../chat/tool-runs.js";
 import { NOTHING_SHOWN, type Shown, type Turn } from "../chat/turns.js";
+import { actsIn } from "../hooks/act.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
 import type { Tool } from "../hooks/tool.js";
 import { type Item, View } from "../hooks/view.js";
@@ -17,9 +20,10 @@ import type { Meaning } from "../memory/embeddings.js";
 import { type Focus, NO_SNAPSHOT, SNAPSHOT_TOKENS, type Snapshot, takeSnapshot } from "../memory/snapshot.js";
 import type { TurnKind } from "../ports/model.js";
 import type { TurnState } from "../prompt/reminders.js";
+import type { Task } from "../prompt/rules.js";
 import { wordingFor } from "../prompt/sections.js";
-import type { Task } from "../prompt/wording.js";
 import type { Tx } from "../store/transaction.js";
+import { namesIn } from "./clean.js";
 import { compose, type Draft, type Prompt, type PromptData } from "./compose.js";
 import { composeSelf } from "./compose-self.js";
 import type { TurnInput } from "./input.js";
@@ -73,7 +77,11 @@ export async function buildPrompt(
   const hasPending = input.speakers.length > 0;
   const isOffered = task !== "write" && (input.turn?.rounds ?? 0) < MAX_ROUNDS;
   const offered = isOffered
-    ? within(grantedTo(tx, { kind, hasPending, triggers: input.triggers }, tools), maxTokens / 8)
+    ? within(
+        grantedTo(tx, { kind, hasPending, triggers: input.triggers }, tools),
+        tx.settings.persona.language,
+        maxTokens / 8,
+      )
     : [];
   const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers);
   const isBare = needsCleanSlate(conversation) || Boolean(view.audience.hidden?.includes(conversation.id));
@@ -90,16 +98,20 @@ export async function buildPrompt(
     waiting: snapshot.waiting,
     offersTools: isOffered,
   });
+  const connector = await findConnector(tx, conversation.connector);
   const state: TurnState = {
     kind: kind === "owner" && !hasPending && triggerOf(input.triggers, "visit") ? "visitor" : kind,
     tools: offered,
     fields: Object.values(fieldsOf(tx)),
+    acts: actsIn(tx, conversation, connector),
     taskContext: isBare ? [] : inHand.map(({ line }) => line),
     task,
     triggers: input.triggers,
     check: check && check.at > tx.now ? check : null,
     refused: schedule.refused ?? [],
-    unanswered: conversation.unanswered,
+    // What it is about to read may be the answer.
+    unanswered: isListening(input.triggers) ? 0 : conversation.unanswered,
+    isDrowsy: life.drowsy !== null,
     isAsleep: life.sleptAt !== null,
     wokeAt: life.wokeAt,
     intent: draft?.replyPlan.reason ?? null,
@@ -120,13 +132,13 @@ export async function buildPrompt(
   }
   const character = characterIn(tx, conversation);
   const data = {
-    ...(await readPromptData(tx, conversation, input.speakers, state, isBare)),
+    ...(await readPromptData(tx, conversation, connector?.account ?? null, input.speakers, state, isBare)),
     character,
     abilities: abilities.map(({ line }) => line),
   };
   const composed = compose(data, tx.settings, maxTokens);
   if (!composed) return null;
-  const focus = focusOf(conversation, data, composed, note, meaning);
+  const focus = focusOf(tx, conversation, data, composed, note, meaning);
   const snapshot = isBare ? NO_SNAPSHOT : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
   const prompt = composed.finish(snapshot.lines);
   return {
@@ -157,27 +169,30 @@ async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens
 }
 
 /** Each tool's line for the prompt, for as many as fit. */
-function within(tools: readonly Tool[], tokens: number): string[] {
+function within(tools: readonly Tool[], language: Language, tokens: number): string[] {
   let room = tokens;
   return tools
-    .map(({ name, usage }) => `- ${name} ${usage}`)
+    .map(({ name, usage }) => `- ${name} ${typeof usage === "string" ? usage : usage[language]}`)
     .filter((line) => {
       room -= estimateTokens(line);
       return room >= 0;
     });
 }
 
-/** Recall goes by the pending messages, or with none by the note or the latest talk. */
+/** Recall goes by the new messages, or with none by the note or the latest talk. */
 function focusOf(
+  tx: Tx,
   conversation: Conversation,
   data: PromptData,
-  { history, page }: Draft,
+  { history, page, fresh }: Draft,
   note: string,
   meaning: Meaning | null,
 ): Focus {
-  const lines = (page.length > 0 ? page : history.slice(-4)).filter(({ said }) => !said.withheld && !said.own);
+  const lines = (fresh.length > 0 ? fresh : history.slice(-4)).filter(({ said }) => !said.withheld && !said.own);
+  const text = [note, ...lines.map(({ said }) => subjectOf(said.segments))].join("\n");
   return {
-    text: [note, ...lines.map(({ said }) => wordsOf(said.segments))].join("\n"),
+    // Its own name would call up every other time that it was called.
+    text: namesIn(tx, conversation).reduce((rest, name) => (name.length > 1 ? rest.replaceAll(name, " ") : rest), text),
     speakers: [...new Set(lines.map(({ said }) => said.speaker))],
     inSight: new Set([...history, ...page].map(({ said }) => said.id)),
     seesAll: conversation.historyFromAt === 0 && history.length === data.history.length,

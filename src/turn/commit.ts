@@ -1,6 +1,8 @@
+import { isEvent } from "../base/segment.js";
 import { defineTexts, storeFault, t } from "../base/text.js";
 import { type Conversation, isChat, updateConversation } from "../chat/conversations.js";
 import { asksForTools, type Decision, MAX_BUBBLES } from "../chat/decision.js";
+import { causersOf, isListening } from "../chat/looks.js";
 import { hasPending, markRead, pendingSpeakers, settleMessage } from "../chat/messages.js";
 import { type RejectedPlan, scheduleOf, triggerOf } from "../chat/schedule.js";
 import { settledAt } from "../chat/settling.js";
@@ -68,28 +70,33 @@ function isWithdrawn({ decision, shown, answers }: Ending): boolean {
   return decision.replyPlan.action !== "wait" && shown.page.length > 0 && answers.length === 0;
 }
 
-/** Puts the decision's words in the outbox, unless a feature keeps them for later. */
+/** Puts the decision's words and acts in the outbox, unless a feature keeps the words for later. */
 async function say(tx: Tx, ending: Ending): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
   const { conversation, turn, decision, shown, triggers, answers } = ending;
-  if (decision.replyPlan.action !== "reply" || !isChat(conversation) || isWithdrawn(ending))
-    return { bubbles: [], hasWords: false, refused: [] };
-  const { words, refused } = await toReply(tx, conversation, shown, decision);
+  const { action } = decision.replyPlan;
+  const isSilent = action === "wait" || (action === "listen" && !decision.acts?.length);
+  if (isSilent || !isChat(conversation) || isWithdrawn(ending)) return { bubbles: [], hasWords: false, refused: [] };
+  const { words: all, refused } = await toReply(tx, conversation, shown, decision);
   const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
-  if (!withheld) await updateLoopGuards(tx, conversation, shown.page);
+  const heard = triggers.flatMap((it) => causersOf([it]).map((speaker) => ({ speaker, at: it.at })));
+  if (!withheld) await updateLoopGuards(tx, conversation, [...shown.page, ...heard]);
+  if (isListening(triggers) && all.length > 0) await updateConversation(tx, conversation, { unanswered: 0 });
+
   const kind = answers.length > 0 || isAskedBy(tx, "owner", triggers) ? "reply" : "proactive";
+  const reply = { kind, turn: turn.id, answers, begunAt: shown.at, maxBubbles: MAX_BUBBLES, withheld } as const;
+  // A gesture takes no typing, so it goes first. It stands apart, and what becomes of it does not touch the words.
+  const gestures = all.filter(({ act }) => act && isEvent([act.line]));
+  const words = all.filter((it) => !gestures.includes(it));
+  const bubbles = await enqueue(tx, conversation, { ...reply, words: gestures, ...(words[0] && { answers: [] }) });
   let isKept = false;
-  for (const { holdReply } of tx.features) if (holdReply) isKept ||= await holdReply(tx, ending, words);
-  const bubbles = isKept
-    ? []
-    : await enqueue(tx, conversation, {
-        kind,
-        turn: turn.id,
-        words,
-        answers,
-        begunAt: shown.at,
-        maxBubbles: MAX_BUBBLES,
-        withheld,
-      });
+  for (const { holdReply } of action === "reply" ? tx.features : [])
+    if (holdReply)
+      isKept ||= await holdReply(
+        tx,
+        ending,
+        words.filter(({ act }) => !act),
+      );
+  if (!isKept) bubbles.push(...(await enqueue(tx, conversation, { ...reply, words })));
   return { bubbles, hasWords: words.length > 0, refused };
 }
 
@@ -107,6 +114,7 @@ async function carryOut(tx: Tx, ending: Ending, unsaid: RejectedPlan[]): Promise
   const plans = readPlans(mayPlan ? decision : { replyPlan: { action: "listen" }, say: [] }, {
     now: tx.now,
     settings: tx.settings,
+    random: tx.random,
     kind: turn.kind,
     timers: conversation.timers,
     isVisit: Boolean(triggerOf(triggers, "visit")),
@@ -166,21 +174,20 @@ async function nextLook(tx: Tx, conversation: Conversation): Promise<Next> {
   return earliest([{ at }, ...(scheduleOf(conversation).triggers ?? [])]);
 }
 
-/** Notes a call that gave no decision, and leaves what follows to the gate. `jitter` is from 0 to 1. */
+/** Notes a call that gave no decision, and leaves what follows to the gate. */
 export async function commitFailure(
   tx: Tx,
   conversation: Conversation,
   turn: Turn,
   endpoint: Endpoint,
   failure: Failure,
-  jitter: number,
 ): Promise<void> {
   const { kind, problem } = failure;
   if (kind === "moderation") {
     await withholdSuspects(tx, conversation, shownOf(turn));
     return failTurn(tx, turn, failure);
   }
-  const attempts = JSON.stringify(withFailure(JSON.parse(turn.attempts), endpoint, failure, tx.now, jitter));
+  const attempts = JSON.stringify(withFailure(JSON.parse(turn.attempts), endpoint, failure, tx.now, tx.random()));
   await updateTurn(tx, turn.id, { state: "waiting", attempts, ...storeFault(failure) });
   tx.log("info", { conversation: conversation.id, turn: turn.id, model: endpoint.name }, `A call failed. ${problem}`);
 }

@@ -1,6 +1,7 @@
 import { estimateTokens, quoteShort } from "../base/quoting.js";
 import { characterIn } from "../chat/character.js";
 import type { Attention } from "../chat/life.js";
+import { triggerOf } from "../chat/schedule.js";
 import type { Glimpse } from "../life/summary.js";
 import type { Settings } from "../ports/settings.js";
 import { remindersOf, spanOf, type TurnState } from "../prompt/reminders.js";
@@ -30,7 +31,7 @@ const MAX_PEOPLE = 5;
 /** A self turn's prompt: counts and names, and no conversation's text. Null if it cannot fit. */
 export function composeSelf(
   { now, state, glimpses, attention, snapshot }: SelfPromptData,
-  settings: Pick<Settings, "persona" | "cast">,
+  settings: Pick<Settings, "persona" | "cast" | "turn">,
   maxTokens: number,
 ): Prompt | null {
   const { persona } = settings;
@@ -43,6 +44,7 @@ export function composeSelf(
     toolsSection(state.tools, wording),
   );
   const reminders = remindersOf(state, now, undefined, wording, persona.timezone);
+  if (settings.turn.tempo === "human" && triggerOf(state.triggers, "bedtime")) reminders.push(wording.remind.goodNight);
   if (attention) reminders.push(wording.remind.attention(JSON.stringify(attention)));
   const rest = joinSections(
     section(headings.memory, snapshot),

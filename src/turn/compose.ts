@@ -1,7 +1,8 @@
 import { estimateTokens, quoteShort } from "../base/quoting.js";
-import { type SpeakerId, textOf, wordsOf } from "../base/segment.js";
+import { isMedia, type SpeakerId, textOf, wordsOf } from "../base/segment.js";
 import { characterIn } from "../chat/character.js";
 import { type Conversation, limitsOf } from "../chat/conversations.js";
+import type { Trigger } from "../chat/schedule.js";
 import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
 import { type Bubble, readableOf } from "../outbox/bubbles.js";
 import type { Character } from "../ports/character.js";
@@ -22,7 +23,7 @@ import {
   toolsSection,
   wordingFor,
 } from "../prompt/sections.js";
-import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, tokensOf } from "../prompt/transcript.js";
+import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, shortForms, tokensOf } from "../prompt/transcript.js";
 import type { Wording } from "../prompt/wording.js";
 
 /** All that a turn may be shown. */
@@ -53,6 +54,8 @@ export interface Prompt {
 
 /** A prompt with its messages chosen, which lacks only the snapshot. That is recalled from the page, so it comes second. */
 export interface Draft extends Pick<Prompt, "history" | "page"> {
+  /** The lines that are marked as new: the page, or without one what made it look. */
+  fresh: Line[];
   snapshotTokens: number;
   finish(snapshot: readonly string[]): Prompt;
 }
@@ -80,7 +83,7 @@ export function compose(
   const { headings } = wording;
   const reader = { wording, timezone: persona.timezone, self: data.self };
   const system = joinSections(
-    wording.rules(character.name, state.kind === "owner", state.task, state.fields),
+    wording.rules({ ...state, name: character.name, place: data.place.kind, isOwner: state.kind === "owner" }),
     characterSection(character, wording, maxTokens),
     toolsSection(state.tools, wording),
   );
@@ -101,21 +104,28 @@ export function compose(
 
   // What others said around the pending messages stays among them, so that the talk reads in order.
   const all = [...history, ...page].sort(inOrder);
-  const news = page[0] ? all.splice(all.indexOf(page[0])) : [];
-  const textsOf = (some: Line[]): string[] => some.map(({ text }) => text);
+  const fresh = page.length > 0 ? page : newSince(all, state.triggers);
+  const texts = shortForms(all, (line) => fresh.includes(line), reader);
+  const news = fresh[0] ? texts.splice(all.indexOf(fresh[0])) : [];
   const finish = (snapshot: readonly string[]): Prompt => {
     const user = joinSections(
       section(headings.place, [placeOf(data, wording), ...limitsIn(data, wording), ...abilities]),
-      section(headings.history, textsOf(all)),
+      section(headings.history, texts),
       section(headings.lore, [markedBlocks(loreIn(character, history, page, loreTokens))]),
       section(headings.memory, snapshot),
-      section(headings.reminders, [...habitsOf([...all, ...news], wording), ...fates, ...reminders]),
+      section(headings.reminders, [...habitsOf(all, wording), ...fates, ...reminders]),
       clockSection(now, persona),
-      section(headings.news, textsOf(news)),
+      section(headings.news, news),
     );
     return { ...toMessages(system, user), history, page };
   };
-  return { history, page, snapshotTokens, finish };
+  return { history, page, fresh, snapshotTokens, finish };
+}
+
+function newSince(lines: Line[], triggers: readonly Trigger[]): Line[] {
+  const from = Math.min(...triggers.flatMap((it) => ((it.kind === "chatter" || it.kind === "poke") && it.from) || []));
+  // The mark of a withdrawal is stored late, and stands in the place of an old line.
+  return lines.filter(({ said }) => said.id >= from && !said.own && !isMedia(said.segments[0], "withdrawal"));
 }
 
 /** Drops half when full, not one line a turn, so that the prompt's start stays the same for many turns. */

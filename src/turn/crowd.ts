@@ -3,6 +3,7 @@ import { MINUTE, SECOND } from "../base/clock.js";
 import { defineTexts, t } from "../base/text.js";
 import { findConnector } from "../chat/connectors.js";
 import type { ChatConversation, Conversation } from "../chat/conversations.js";
+import { causersOf } from "../chat/looks.js";
 import { rankOf } from "../chat/ranks.js";
 import { isAskedBy } from "../hooks/feature.js";
 import { freshMs } from "../outbox/enqueue.js";
@@ -116,8 +117,7 @@ const anyoneBefore = statement((db, { like, rank, since }: { like: string; rank:
 
 function rankOfTurn(tx: Tx, { speaker }: Conversation, { speakers, triggers }: TurnInput): Promise<Rank> | Rank {
   if (isAskedBy(tx, "owner", triggers)) return RANKS.owner;
-  const pokers = triggers.flatMap((trigger) => (trigger.kind === "poke" ? trigger.speaker : []));
-  return rankOf(tx, [speaker, ...speakers, ...pokers]);
+  return rankOf(tx, [speaker, ...speakers, ...causersOf(triggers)]);
 }
 
 /** Puts a turn in line, unless it may start now. One that has an answer in hand has been paid for, and goes on. */

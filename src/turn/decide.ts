@@ -20,13 +20,12 @@ export interface DecidePorts {
   transactions: Transactions;
   model: Model;
   tools(): readonly Tool[];
-  random(): number;
 }
 
 type Result = Reading<Decision> | { deferred: true; quality: null };
 
 /** The decide job: one transaction, at most one call, and a second transaction. Each further call is a run of its own. */
-export function decideJob({ transactions, model, tools, random }: DecidePorts): Job {
+export function decideJob({ transactions, model, tools }: DecidePorts): Job {
   return async (key, signal) => {
     let begun = await transactions.run((tx) => beginTurn(tx, key, model, tools(), undefined));
     if (begun && "embedder" in begun) {
@@ -53,7 +52,7 @@ export function decideJob({ transactions, model, tools, random }: DecidePorts): 
       await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
       if ("text" in completion) await keepAnswer(tx, call.id, completion.text);
       if (!(await renewLease(tx, "decide", key))) return;
-      await finishWork(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result, random()));
+      await finishWork(tx, "decide", key, wasCutOff ? { at: tx.now } : await commit(tx, begun, result));
     }, signal);
   };
 }
@@ -76,10 +75,10 @@ function resultOf({ names, schema }: Begun, completion: Completion): Result {
   return answerOf(completion, withCleanWords(schema, names));
 }
 
-async function commit(tx: Tx, { turn, call }: Begun, result: Result, jitter: number): Promise<Next> {
+async function commit(tx: Tx, { turn, call }: Begun, result: Result): Promise<Next> {
   const conversation = await getConversation(tx, turn.conversation);
   if ("answer" in result) return (await commitDecision(tx, conversation, turn, result.answer)).next;
-  if ("failure" in result) await commitFailure(tx, conversation, turn, call.endpoint, result.failure, jitter);
+  if ("failure" in result) await commitFailure(tx, conversation, turn, call.endpoint, result.failure);
   else await updateTurn(tx, turn.id, { state: "asked" });
   return { at: tx.now };
 }

@@ -98,9 +98,10 @@ export async function chatInput(
   // A stranger's next request waits, since this turn is granted the answer to the one in hand alone.
   const isNext = (trigger: Trigger): boolean =>
     isAskedBy(tx, "stranger", [trigger]) && triggerOf(taken, trigger.kind) !== undefined;
-  const due = isAsleep
-    ? []
-    : ahead.filter((trigger) => (trigger.at <= now || trigger.kind !== "check") && !isNext(trigger));
+  // A look is needless beside a message, and one that is planned for later may yet be called off.
+  const comesAlong = ({ kind, at }: Trigger): boolean =>
+    kind === "chatter" ? at <= now && heard.length === 0 : at <= now || kind !== "check";
+  const due = isAsleep ? [] : ahead.filter((trigger) => comesAlong(trigger) && !isNext(trigger));
   const openers = isAsleep
     ? []
     : [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");

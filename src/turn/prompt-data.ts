@@ -1,5 +1,4 @@
 import type { SpeakerId } from "../base/segment.js";
-import { findConnector } from "../chat/connectors.js";
 import type { Conversation } from "../chat/conversations.js";
 import { findMessage, type Message, pendingFrom, segmentsOf } from "../chat/messages.js";
 import { openBubbles } from "../outbox/bubbles.js";
@@ -29,12 +28,12 @@ const latest = statement((db, args: { conversation: string; at: number; id: numb
 export async function readPromptData(
   tx: Tx,
   conversation: Conversation,
+  self: SpeakerId | null,
   speakers: SpeakerId[],
   state: TurnState,
   isBare: boolean,
 ): Promise<PromptData> {
   const { id, kind, title, selfName, limits, historyFromAt, historyFromId } = conversation;
-  const self = (await findConnector(tx, conversation.connector))?.account ?? null;
   const pending: Said[][] = [];
   // An answer goes under one comment, so each has a turn to itself.
   const most = kind === "comments" ? 1 : undefined;

@@ -1,13 +1,15 @@
 import type { SpeakerId } from "../base/segment.js";
 import { audienceOf } from "../chat/audience.js";
 import type { Conversation } from "../chat/conversations.js";
-import type { Decision, Saying, Words } from "../chat/decision.js";
+import { type Decision, isSayable, type Saying, type Words } from "../chat/decision.js";
 import { getLife } from "../chat/life.js";
-import { findMessage, type Message } from "../chat/messages.js";
+import type { Message } from "../chat/messages.js";
 import type { RejectedPlan } from "../chat/schedule.js";
-import type { Shown } from "../chat/turns.js";
+import { type Shown, shownStanding } from "../chat/turns.js";
 import { View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
+import { toActs } from "./acts.js";
+import { cleanWords, namesIn } from "./clean.js";
 import { recentWords, withoutRepeats } from "./repeats.js";
 
 /** What may go out of all that a decision says. A sticker that cannot be had costs only itself. */
@@ -17,9 +19,17 @@ export async function toReply(
   shown: Shown,
   decision: Decision,
 ): Promise<{ words: Words[]; refused: RejectedPlan[] }> {
-  const sayings = decision.say.filter(({ text }) =>
-    tx.features.every(({ allows }) => allows?.(text, decision) ?? true),
+  const { acts: given = [] } = decision;
+  const acts = await toActs(tx, conversation, shown, given);
+  // An act that comes to words, as a repeat does, passes every check that the model's own words do.
+  const borrowed = acts.flatMap(({ act, text }) =>
+    act ? [] : { text: cleanWords(text, namesIn(tx, conversation)) ?? "", mention: [] },
   );
+  const all: Saying[] = [
+    ...borrowed.filter(({ text }) => isSayable(text) && !decision.say.some((it) => it.text === text)),
+    ...decision.say,
+  ];
+  const sayings = all.filter(({ text }) => tx.features.every(({ allows }) => allows?.(text, decision) ?? true));
   const messages = await messagesFor(tx, shown, sayings);
   const drafts = sayings.map((saying) => toWords(conversation, messages, saying));
   const drafted = drafts.map(({ text }) => text);
@@ -39,10 +49,11 @@ export async function toReply(
     else words.push({ text: name, quotes: null, mentions: [], sticker, ...(text === "" && { emotion, gesture }) });
   }
   const refused: RejectedPlan[] = [];
-  if (sayings.length < decision.say.length) refused.push({ field: "say", why: "not_allowed" });
+  if (sayings.length < all.length) refused.push({ field: "say", why: "not_allowed" });
   if (wasStale) refused.push({ field: "say", why: "repeated" });
   if (lacksSticker) refused.push({ field: "sticker", why: "not_allowed" });
-  return { words, refused };
+  if (acts.length < given.length) refused.push({ field: "acts", why: "not_allowed" });
+  return { words: [...words, ...acts.filter(({ act }) => act)], refused };
 }
 
 async function pictureNamed(tx: Tx, conversation: Conversation, name: string): Promise<number | null> {
@@ -51,15 +62,9 @@ async function pictureNamed(tx: Tx, conversation: Conversation, name: string): P
 }
 
 /** The model can quote and mention only what it was shown, so it cannot reach outside its conversation. */
-async function messagesFor(tx: Tx, { history, page }: Shown, sayings: Saying[]): Promise<Message[]> {
+function messagesFor(tx: Tx, shown: Shown, sayings: Saying[]): Promise<Message[]> {
   const namesSomeone = sayings.some(({ text, mention }) => mention.length > 0 || mayNameAccount(text));
-  const messages: Message[] = [];
-  for (const id of [...history, ...page.map(({ message }) => message)]) {
-    const isWanted = namesSomeone || sayings.some(({ quote }) => quote === `m${id}`);
-    const message = isWanted ? await findMessage(tx, id) : undefined;
-    if (message && message.state !== "recalled") messages.push(message);
-  }
-  return messages;
+  return shownStanding(tx, shown, (id) => namesSomeone || sayings.some(({ quote }) => quote === `m${id}`));
 }
 
 function toWords(conversation: Conversation, messages: Message[], saying: Saying): Words {

@@ -1,7 +1,10 @@
+import { DAY } from "../base/clock.js";
 import { type Conversation, updateConversation } from "../chat/conversations.js";
 import { BEDTIME_REST_MS, type Life, nextBedtime, updateLife } from "../chat/life.js";
 import { addTrigger } from "../chat/schedule.js";
+import { lateness } from "../chat/tempo.js";
 import { closeTurn, type Turn } from "../chat/turns.js";
+import { dozeOff } from "../life/drowsy.js";
 import { wake } from "../life/sleep.js";
 import { isConsolidating } from "../memory/consolidation/runs.js";
 import type { Tx } from "../store/transaction.js";
@@ -23,11 +26,13 @@ export async function selfInput(
     return { at: now };
   }
 
+  if (life.drowsy !== null) return dozeOff(tx, self, life);
+
   const bedtime = nextBedtime(settings, life.bedtimeAfter ?? now, now);
   if (bedtime !== null && bedtime <= now) {
     await updateLife(tx, { bedtimeAfter: bedtime + BEDTIME_REST_MS });
     await updateConversation(tx, self, { timers: 0 });
-    await addTrigger(tx, self, { kind: "bedtime", at: now });
+    await addTrigger(tx, self, { kind: "bedtime", at: now + lateness(tx, DAY) });
     return { at: now };
   }
 

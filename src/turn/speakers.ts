@@ -8,7 +8,6 @@ import { afterReply, isBroken, isInLoop, isStale, type LoopGuard, SILENCE_MS } f
 import { dismissPending, pendingSpeakers } from "../chat/messages.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
 import { cappedUntil, isCapped } from "../chat/turn-caps.js";
-import type { Shown } from "../chat/turns.js";
 import { hasUsedHalf } from "../model/budget.js";
 import { budgetDay, today } from "../model/calls.js";
 import { lapseClosed } from "../outbox/windows.js";
@@ -110,7 +109,11 @@ function tellOfBot(tx: Tx, conversation: Conversation, speaker: SpeakerId): Prom
 }
 
 /** Counts a reply towards each answered speaker's loop guard. */
-export async function updateLoopGuards(tx: Tx, conversation: Conversation, page: Shown["page"]): Promise<void> {
+export async function updateLoopGuards(
+  tx: Tx,
+  conversation: Conversation,
+  page: readonly { speaker: SpeakerId; at: number }[],
+): Promise<void> {
   const { loopGuards = {} } = scheduleOf(conversation);
   const next = Object.fromEntries(Object.entries(loopGuards).filter(([, guard]) => !isStale(guard, tx.now)));
   // The page is in order, so each speaker's first message counts.

@@ -28,7 +28,9 @@ export class HostConnector implements Connector {
   }
 
   start(events: ConnectorEvents): Promise<void> {
-    return events.report({ state: "online", account: { id: ACCOUNT, name: "" }, since: 0 });
+    const { names = ["react", "poke", "repeat", "withdraw", "face"], faces = ["👍"] } = this.#link.host.acts ?? {};
+    const acts = { in: { private: names, group: names }, faces };
+    return events.report({ state: "online", account: { id: ACCOUNT, name: "" }, since: 0, acts });
   }
 
   async send({ bubble }: Outgoing): Promise<SendOutcome> {

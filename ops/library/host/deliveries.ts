@@ -5,6 +5,7 @@ import { findMessage, getChat, isChat, requestJob, settleMessage } from "../../.
 import {
   type Answered,
   acceptLateOutcome,
+  actOf,
   type Bubble,
   enqueue,
   findBubble,
@@ -31,6 +32,8 @@ export interface Delivery {
   /** The `id` of the accepted message that it quotes. */
   quotes: string | null;
   mentions: string[];
+  /** An act to do in place of sending `text`, which is then its face or its name. `quotes` or `mentions` is its target. */
+  act?: string;
   proactive: boolean;
   status: BubbleState;
   receiptId: string | null;
@@ -49,6 +52,7 @@ export async function toDelivery(tx: Tx, bubble: Bubble): Promise<Delivery> {
     text,
     quotes,
     mentions: JSON.parse(bubble.mentions),
+    ...(bubble.act && { act: actOf(bubble)?.name }),
     proactive: bubble.kind === "proactive",
     status: state,
     receiptId: platformId,

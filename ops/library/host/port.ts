@@ -14,6 +14,14 @@ export interface Decision {
     reason?: string;
   } | null;
   say?: (string | { text: string; quote?: string; mention?: string[] })[];
+  /** They need `acts: true` in the config. */
+  acts?: (
+    | { react: string; face: string }
+    | { poke: string }
+    | { repeat: string }
+    | { withdraw: string }
+    | { face: string }
+  )[];
   nextCheckAt?: string | null;
   note?: string | null;
   sleepPlan?: {
@@ -67,6 +75,8 @@ export interface Host {
   ): Eventually<{ decision: Decision } | { queued: true }>;
   /** Makes one attempt. A throw counts as unknown. */
   deliver?(delivery: Delivery): Eventually<Receipt>;
+  /** With `acts: true` in the config, the acts that `deliver` can do, by default all, and the faces that it knows. */
+  acts?: { names?: readonly ("react" | "poke" | "repeat" | "withdraw" | "face")[]; faces?: readonly string[] };
   /** Looks for proof of a delivery in doubt, at `open` and `handleDue`. */
   reconcileDelivery?(delivery: Delivery): Eventually<Receipt | null>;
   /** Tries to withdraw a proactive delivery in doubt, at `stopProactive`. Say `cancelled` only if it will never arrive. */

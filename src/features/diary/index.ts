@@ -18,7 +18,7 @@ declare module "../../chat/decision.js" {
 }
 
 const diaryRead = storeTool(
-  { name: "diary.read", usage: "{before?:entry number}: read your diary" },
+  { name: "diary.read", usage: t("{before?:编号}：读你的日记", "{before?:entry number}: read your diary") },
   z.object({ before: z.int().optional() }),
   async ({ tx, conversation }, { before }) => {
     const entries = await readDiary(tx, await audienceOf(tx, conversation), before ?? Number.MAX_SAFE_INTEGER, 5);

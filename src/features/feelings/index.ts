@@ -25,7 +25,10 @@ const TEXTS = {
 };
 
 const state = storeTool(
-  { name: "state", usage: "{}: your mood, and how much of today's budget is used" },
+  {
+    name: "state",
+    usage: t("{}：你的心情，以及今天的预算用了多少", "{}: your mood, and how much of today's budget is used"),
+  },
   z.unknown(),
   async ({ tx, conversation }) => {
     const life = await getLife(tx);

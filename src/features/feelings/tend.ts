@@ -60,8 +60,8 @@ async function isAtHand(tx: Tx, { conversation, shown }: Ending, target: string)
 
 export const feelingsField: Field = {
   usage: t(
-    `真被触动时才加 "feelings":[{"target":"账号或 r7","value":-3到3,"reason":"…"}]；`,
-    `Only when moved, add "feelings":[{"target":"an account or r7","value":-3 to 3,"reason":"…"}].`,
+    `真被触动时才加 "feelings":[{"target":"账号或 r7","value":2,"reason":"…"}]，value 从 -3 到 3；`,
+    `Only when moved, add "feelings":[{"target":"an account or r7","value":2,"reason":"…"}], with a value from -3 to 3.`,
   ),
   apply: eachOf(feelingSchema, async (tx, { lasting, ...feeling }, { turn }) => {
     const mark = lasting ? (feeling.value > 0 ? "bond" : "scar") : null;

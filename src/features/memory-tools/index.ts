@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { stampOf } from "../../base/local-time.js";
 import { prefixOf } from "../../base/quoting.js";
+import { t } from "../../base/text.js";
 import { audienceOf } from "../../chat/audience.js";
 import { isChat } from "../../chat/conversations.js";
 import { shownOf } from "../../chat/turns.js";
@@ -22,7 +23,7 @@ async function visibleTo({ tx, conversation }: Caller): Promise<VisibleMemory> {
 }
 
 const memorySearch = storeTool(
-  { name: "memory.search", usage: "{query}: search memory and old messages" },
+  { name: "memory.search", usage: t("{query}：搜索记忆和旧消息", "{query}: search memory and old messages") },
   z.object({ query: z.string().max(500), past: z.boolean().optional() }),
   async (caller, { query, past }) => {
     await indexMessages(caller.tx, 200);
@@ -54,7 +55,7 @@ const memorySearch = storeTool(
 );
 
 const memoryRead = storeTool(
-  { name: "memory.read", usage: '{id:"m12"|"r7"}: read an original in full' },
+  { name: "memory.read", usage: t('{id:"m12"|"r7"}：读完整的原文', '{id:"m12"|"r7"}: read an original in full') },
   idSchema,
   async (caller, { id }) => {
     const visible = await visibleTo(caller);
@@ -70,7 +71,7 @@ const memoryRead = storeTool(
 );
 
 const memoryObserve = storeTool(
-  { name: "memory.observe", usage: "{text}: jot down a note" },
+  { name: "memory.observe", usage: t("{text}：随手记一笔", "{text}: jot down a note") },
   z.object({ text: z.string().trim().min(1).max(300) }),
   async ({ tx, conversation, turn }, { text }) => {
     const sources = shownOf(turn).page.map(({ message, speaker }) => ({ message, speaker }));
@@ -86,7 +87,10 @@ const memoryObserve = storeTool(
 );
 
 const memoryForget = storeTool(
-  { name: "memory.forget", usage: '{id:"r7"}: forget a record learned here, for good' },
+  {
+    name: "memory.forget",
+    usage: t('{id:"r7"}：永远忘掉在这里记下的一条', '{id:"r7"}: forget a record learned here, for good'),
+  },
   idSchema,
   async (caller, { id }) => {
     const record = await (await visibleTo(caller)).record(recordIdOf(id) ?? 0);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { prefixOf } from "../../base/quoting.js";
+import { type Text, t } from "../../base/text.js";
 import { findConnector } from "../../chat/connectors.js";
 import { triggerOf } from "../../chat/schedule.js";
 import { triggersOf } from "../../chat/turns.js";
@@ -12,7 +13,7 @@ const answerRequest = storeTool(
   {
     name: "account.answer_friend_request",
     onlyWith: "request",
-    usage: "{approve:true|false, remark?}: answer this request",
+    usage: t("{approve:true|false, remark?}：答复这个请求", "{approve:true|false, remark?}: answer this request"),
   },
   z.object({ approve: z.boolean(), remark: z.string().nullish() }),
   async ({ tx, turn }, { approve, remark }) => {
@@ -25,7 +26,11 @@ const answerRequest = storeTool(
 
 /** A request's comment is something that its sender said in private, so it is not among these. */
 const receipts = storeTool(
-  { name: "account.receipts", usage: "{}: what became of friend requests and invitations", isPrivileged: true },
+  {
+    name: "account.receipts",
+    usage: t("{}：好友请求和入群邀请的结果", "{}: what became of friend requests and invitations"),
+    isPrivileged: true,
+  },
   z.unknown(),
   async ({ tx }) => ({
     text: JSON.stringify(
@@ -35,7 +40,11 @@ const receipts = storeTool(
 );
 
 const settings = storeTool(
-  { name: "account.settings", usage: "{}: your accounts and their settings", isPrivileged: true },
+  {
+    name: "account.settings",
+    usage: t("{}：你的账号及其设置", "{}: your accounts and their settings"),
+    isPrivileged: true,
+  },
   z.unknown(),
   async ({ tx }) => {
     const accounts = [];
@@ -59,7 +68,7 @@ const PAGE = 60;
 export function accountTools({ connectors }: Ports): Tool[] {
   const outside = (
     name: string,
-    usage: string,
+    usage: Text,
     isReadOnly: boolean,
     run: (account: Account, args: z.output<typeof argumentsSchema>) => Promise<string>,
   ): OutsideTool => ({
@@ -87,11 +96,16 @@ export function accountTools({ connectors }: Ports): Tool[] {
     answerRequest,
     receipts,
     settings,
-    outside("account.contacts", "{account?, from?}: your friends", true, list("friend")),
-    outside("account.groups", "{account?, from?}: your groups", true, list("group")),
+    outside(
+      "account.contacts",
+      t("{account?, from?}：你的好友", "{account?, from?}: your friends"),
+      true,
+      list("friend"),
+    ),
+    outside("account.groups", t("{account?, from?}：你的群", "{account?, from?}: your groups"), true, list("group")),
     outside(
       "account.send_friend_request",
-      "{peer, comment}: ask to be friends, where the platform can",
+      t("{peer, comment}：加好友，如果平台支持", "{peer, comment}: ask to be friends, where the platform can"),
       false,
       async (account, { peer, comment }) => (await account.requestFriend?.(peer, comment))?.kind ?? "unsupported",
     ),

@@ -119,8 +119,8 @@ export class Director {
     for (let said = this.#waiting.shift(); said && !this.#isStopped; said = this.#waiting.shift()) {
       const { bubble, character, priority } = said;
       const { emotion, gesture } = bubble;
-      // A sticker's text is only its name.
-      const text = bubble.sticker === null ? bubble.text : "";
+      // The text of a sticker or an act is only its name.
+      const text = bubble.sticker === null && bubble.act === null ? bubble.text : "";
       if (!viewers.isPresent || !(text || emotion || gesture)) continue;
       const media = text ? await this.#voice(said) : null;
       if (text && !(await findBubble(this.#ports.store, bubble.id))?.text) continue; // forgotten while it waited

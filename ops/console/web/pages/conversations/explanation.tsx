@@ -8,7 +8,7 @@ import { linkTo } from "../../place.js";
 import { CallItem, JsonFold } from "./calls.js";
 import { BubbleLine, Words } from "./lines.js";
 import { plansOf } from "./plans.js";
-import { ADDRESSED, TRIGGERS, verdictOf } from "./words.js";
+import { ADDRESSED, causeOf, verdictOf } from "./words.js";
 
 type Turn = Result<"conversations/turn">;
 
@@ -127,7 +127,7 @@ function Opening({ turn: { cues: triggers, pending, earlier } }: { turn: Turn })
     <Part title={t("起因", "What opened it")}>
       {triggers.map((trigger) => (
         <p key={trigger.kind}>
-          {TRIGGERS[trigger.kind]}
+          {causeOf(trigger)}
           {trigger.kind === "check" && trigger.note && <bdi class="muted"> · {trigger.note}</bdi>}
         </p>
       ))}

@@ -9,7 +9,7 @@ import { kindOf } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 import { BubbleLine, MessageLine } from "./lines.js";
-import { TRIGGERS, titleOf, verdictOf } from "./words.js";
+import { causeOf, titleOf, verdictOf } from "./words.js";
 
 /** `turn` is the one being explained, if any. */
 export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Element {
@@ -78,7 +78,7 @@ interface MarkerProps {
 
 function Marker({ conversation, turn, isCurrent }: MarkerProps): JSX.Element {
   const [verdict, tone] = verdictOf(turn);
-  const notes = [...turn.cues.map(({ kind }) => TRIGGERS[kind]), turn.decision?.replyPlan.reason].filter(Boolean);
+  const notes = [...turn.cues.map(causeOf), turn.decision?.replyPlan.reason ?? turn.decision?.reading].filter(Boolean);
   return (
     <li class="talk-marker">
       <a href={linkTo("conversations", { id: conversation, turn: turn.id })} aria-current={isCurrent || undefined}>

@@ -1,5 +1,5 @@
 import type { MediaKind } from "../../../../../src/base/index.js";
-import type { Addressed, Trigger } from "../../../../../src/chat/index.js";
+import type { Addressed, LookReason, Trigger } from "../../../../../src/chat/index.js";
 import type { BubbleState } from "../../../../../src/ports/index.js";
 import type { NamedSegment, Outline, Unsettled } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
@@ -11,6 +11,11 @@ export function titleOf(id: string, title: string | null | undefined): string {
 }
 
 const MEDIA: Record<MediaKind, string> = {
+  joined: t("加入了群聊", "Joined the group"),
+  left: t("离开了群聊", "Left the group"),
+  poke: t("戳了戳", "Poked"),
+  reaction: t("贴了表情", "Reacted"),
+  withdrawal: t("撤回了一条消息", "Withdrew a message"),
   image: t("图片", "Image"),
   sticker: t("表情包", "Sticker"),
   face: t("表情", "Emoji"),
@@ -77,7 +82,22 @@ export const UNSETTLED: Record<Unsettled, string> = {
   ),
 };
 
-export const TRIGGERS: Record<Trigger["kind"], string> = {
+const LOOKS: Record<LookReason, string> = {
+  reply: t("可能有人在接它的话", "Someone may have answered it"),
+  each: t("chattiness 是 1，每句都看", "With a chattiness of 1 it looks at each line"),
+  newcomer: t("有新人进群", "A newcomer"),
+  chain: t("大家在复读", "A chain of one line"),
+  interest: t("聊到了它的兴趣", "Talk of one of its interests"),
+  question: t("有个问题没人回答", "A question that nobody took up"),
+  lone: t("安静很久后有人开口", "A line after a long quiet"),
+  lively: t("大家聊得正热闹", "Lively talk"),
+};
+
+export function causeOf(trigger: Trigger): string {
+  return trigger.kind === "chatter" && trigger.why ? LOOKS[trigger.why] : TRIGGERS[trigger.kind];
+}
+
+const TRIGGERS: Record<Trigger["kind"], string> = {
   check: t("它自己定的时间到了", "A timer of its own"),
   waited: t("等的时间到了", "Its wait ran out"),
   visit: t("它想过来看看", "It chose to look in"),
@@ -112,5 +132,7 @@ export function verdictOf({ kind, state, decision, problem }: ForPage<Outline>):
       "plain",
     ];
   if (decision.replyPlan.action === "reply") return [t("开口了", "Spoke"), "good"];
+  if (decision.replyPlan.action === "listen" && decision.acts?.length)
+    return [t("做了个小动作", "Made a gesture"), "good"];
   return [decision.replyPlan.action === "wait" ? t("先等等", "Waited") : t("没说话", "Stayed silent"), "plain"];
 }

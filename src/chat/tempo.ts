@@ -1,0 +1,53 @@
+import { sql } from "kysely";
+import { MINUTE, SECOND } from "../base/clock.js";
+import type { Settings } from "../ports/settings.js";
+import { statement } from "../store/statement.js";
+import type { Tx } from "../store/transaction.js";
+import { type Conversation, isOwners } from "./conversations.js";
+
+// With `turn.tempo: human`, how long a person would take.
+
+/** An owner gives orders, and a chat without rules is the operator's own, in the console or a terminal. */
+export function isHuman(settings: Settings, conversation: Conversation): boolean {
+  const { kind, connector } = conversation;
+  const isOperators = isOwners(settings, conversation) || settings.chatRules[connector] === undefined;
+  return settings.turn.tempo === "human" && (kind === "private" || kind === "group") && !isOperators;
+}
+
+const COLD_MS = 5 * MINUTE;
+
+const lineBefore = statement((db, { conversation, id }: { conversation: string; id: number }) =>
+  db
+    .selectFrom("messages")
+    .select("at")
+    .where("conversation", "=", conversation)
+    .where("id", "!=", id)
+    .where("event", "=", sql.lit(0))
+    .orderBy("at", "desc")
+    .limit(sql.lit(1)),
+);
+
+function between({ random }: Tx, least: number, most: number): number {
+  return Math.round(least + (most - least) * random());
+}
+
+/** How long the line `id` lies unseen. Someone's very first message is seen at once, so that they know it is alive. */
+export async function timeToNotice(tx: Tx, conversation: Conversation, id: number): Promise<number> {
+  if (!isHuman(tx.settings, conversation)) return 0;
+  const [last] = await lineBefore(tx, { conversation: conversation.id, id });
+  if (!last) return 0;
+  return tx.now - last.at < COLD_MS ? between(tx, SECOND, 6 * SECOND) : between(tx, 10 * SECOND, 45 * SECOND);
+}
+
+/** Briskly it types about seven Chinese characters a second, and as a person two and a half to five. Letters go faster. */
+export function typingMs(tx: Tx, conversation: Conversation, text: string): number {
+  const bytes = Buffer.byteLength(text);
+  if (!isHuman(tx.settings, conversation)) return Math.min(600 + 50 * bytes, 6 * SECOND);
+  const characters = (bytes + text.length) / 4;
+  return Math.min(Math.round(600 + characters * between(tx, 200, 400)), between(tx, 20 * SECOND, 30 * SECOND));
+}
+
+/** How late it is for something `aheadMs` away: by up to a tenth of that, and a quarter of an hour at most. */
+export function lateness({ settings, random }: Pick<Tx, "settings" | "random">, aheadMs: number): number {
+  return settings.turn.tempo === "human" ? Math.round(Math.min(aheadMs / 10, 15 * MINUTE) * random()) : 0;
+}

@@ -1,0 +1,80 @@
+import { MINUTE } from "../base/clock.js";
+import type { Segment } from "../base/segment.js";
+import { findConnector } from "../chat/connectors.js";
+import { conversationId, hears, openConversation, updateConversation } from "../chat/conversations.js";
+import { insertMessage, type Message, messagesWithPlatformId } from "../chat/messages.js";
+import { cleanName, latestName } from "../chat/names.js";
+import { requestIndexing } from "../memory/indexing.js";
+import type { Happening } from "../ports/connector.js";
+import type { Tx } from "../store/transaction.js";
+import { answerPoke, considerLooking } from "./unasked.js";
+
+/** Stores an event as a line of history, and lets it draw the persona's eye. */
+export async function acceptHappening(tx: Tx, connector: string, happening: Happening): Promise<void> {
+  const { chat, kind, speaker, target, message: platformId, face } = happening;
+  if (!hears(tx.settings, connector, chat) || tx.settings.blocked.includes(speaker.id)) return;
+  const place = conversationId(connector, chat);
+  const [about] = platformId ? await messagesWithPlatformId(tx, { conversation: place, platformId }) : [];
+  if (kind === "reaction" && !(about?.own && about.state === "context")) return;
+
+  const conversation = await openConversation(tx, connector, chat);
+  if (chat.kind === "private") await updateConversation(tx, conversation, { speaker: speaker.id });
+  const nameOf = async ({ id, name }: Happening["speaker"]): Promise<string> =>
+    cleanName(name || (await latestName(tx, id, place)) || "");
+  const segments: Segment[] = [{ kind: "media", media: kind, label: face }];
+  if (target) segments.push({ kind: "mention", speaker: target.id, name: (await nameOf(target)) || undefined });
+  const name = await nameOf(speaker);
+  const line = {
+    conversation: place,
+    at: tx.now,
+    speaker: speaker.id,
+    name,
+    own: 0,
+    quotes: about?.id ?? null,
+  } as const;
+  const twin = await twinOf(tx, { ...line, segments: JSON.stringify(segments) });
+  const id = twin ?? (await insertEvent(tx, line, segments));
+
+  if (kind === "reaction") await updateConversation(tx, conversation, { unanswered: 0 });
+  else if (kind === "joined" && !twin) await considerLooking(tx, conversation, id, speaker.id);
+  else if (target && target.id === (await findConnector(tx, connector))?.account)
+    await answerPoke(tx, conversation, { speaker: speaker.id, name, from: id });
+}
+
+type EventLine = Pick<Message, "conversation" | "at" | "speaker" | "name" | "own" | "quotes">;
+
+export async function insertEvent(tx: Tx, line: EventLine, segments: Segment[]): Promise<number> {
+  await requestIndexing(tx);
+  return insertMessage(tx, {
+    ...line,
+    event: 1,
+    sentAt: line.at,
+    storedAt: tx.now,
+    platformId: null,
+    sequence: null,
+    fingerprint: "",
+    segments: JSON.stringify(segments),
+    state: "context",
+    addressed: null,
+    bubble: null,
+    digest: "skipped",
+    trace: null,
+  });
+}
+
+const REPEAT_MS = MINUTE;
+
+/** Platforms repeat a notice and people a poke, and neither may push the talk out of the history. One after an answer is new. */
+async function twinOf({ db, now }: Tx, line: EventLine & { segments: string }): Promise<number | undefined> {
+  const { conversation, speaker, segments, quotes } = line;
+  const [latest] = await db
+    .selectFrom("messages")
+    .select(["id", "own", "quotes"])
+    .where("conversation", "=", conversation)
+    .where("at", ">", now - REPEAT_MS)
+    .where((eb) => eb.or([eb.and({ speaker, segments }), eb("own", "=", 1)]))
+    .orderBy("id", "desc")
+    .limit(1)
+    .execute();
+  return latest && !latest.own && latest.quotes === quotes ? latest.id : undefined;
+}
