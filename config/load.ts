@@ -104,7 +104,7 @@ function castOf({ persona, characters, characterFiles }: Config): Cast | undefin
     return [{ source: `${source} (characters/${id}.yaml, version ${version})`, where, until, values }, ...layers];
   }
 
-  const { name: _n, aliases: _a, instructions: _i, language: _l, timezone, ...extras } = persona;
+  const { name: _n, aliases: _a, instructions: _i, interests: _w, language: _l, timezone, ...extras } = persona;
   const cast = [
     ...layersOf("global: persona", extras),
     ...layersOf("global: characters.default", { character: characters.default }),

@@ -36,6 +36,8 @@ export interface Standpoint {
   /** Timers that have fired in a row here. */
   timers: number;
   isVisit: boolean;
+  /** Only others' talk opened it, and more of that will open another, so there is nothing to wait for. */
+  isLook: boolean;
   hasPending: boolean;
 }
 
@@ -116,7 +118,7 @@ export function readPlans(decision: Decision, standpoint: Standpoint): Plans {
   const { replyPlan, nextCheckAt, note, sleepPlan } = decision;
   const reader = new PlanReader(standpoint);
   const own = {
-    wait: replyPlan.action === "wait" ? reader.wait(replyPlan) : undefined,
+    wait: replyPlan.action === "wait" && !standpoint.isLook ? reader.wait(replyPlan) : undefined,
     checkAt: nextCheckAt === undefined || nextCheckAt === null ? nextCheckAt : reader.timer("nextCheckAt", nextCheckAt),
     note: typeof note === "string" ? prefixOf(note, NOTE_LENGTH) : note === null ? null : undefined,
     refused: reader.refused,

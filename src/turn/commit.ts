@@ -118,6 +118,7 @@ async function carryOut(tx: Tx, ending: Ending, unsaid: RejectedPlan[]): Promise
     kind: turn.kind,
     timers: conversation.timers,
     isVisit: Boolean(triggerOf(triggers, "visit")),
+    isLook: shown.page.length === 0 && triggers.length > 0 && triggers.every(({ kind }) => kind === "chatter"),
     hasPending: shown.page.length > 0,
   });
   plans.refused.push(...unsaid);

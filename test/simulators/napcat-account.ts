@@ -157,6 +157,11 @@ export class Account {
         return { file: `C:\\QQ\\${params.file}.mp3`, base64: this.recordings.get(params.file)?.toString("base64") };
       case "get_forward_msg":
         return { messages: this.forwards.get(params.message_id) ?? [] };
+      case "set_msg_emoji_like":
+        return { result: 0, errMsg: "" };
+      case "set_group_reaction":
+      case "send_poke":
+      case "delete_msg":
       case "set_input_status":
         return null;
       default:

@@ -83,7 +83,7 @@ export const DIALECTS = {
     noticesLogout: true,
     alwaysSaysOnline: true,
     echoesOnlyGroups: true,
-    lacks: ["get_recent_contact", "set_input_status", "get_group_system_msg"],
+    lacks: ["get_recent_contact", "set_input_status", "get_group_system_msg", "set_msg_emoji_like"],
     unsupported: () => new Failure(404),
     doubt: () => new Failure(9000),
     refusal: () => new Failure(16),

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/base/clock.js";
 import { setMuted } from "../../src/outbox/proactive.js";
+import { zh } from "../../src/prompt/wording.js";
 import { listen, say } from "../simulators/model.js";
 import { onEachDatabase } from "../support/databases.js";
 import { failing } from "../support/stand-ins.js";
@@ -9,6 +10,7 @@ import { startWorld } from "../support/world.js";
 
 const OWNER = 1;
 const BEDTIME = { life: { bedtime: "23:30" } };
+const LOOKED = Object.values(zh.remind.chatter);
 const SETTINGS = { owners: [OWNER], pacing: true, turn: { settleMs: 1500 } };
 
 onEachDatabase(() => {
@@ -29,7 +31,7 @@ onEachDatabase(() => {
 
     model.script = ({ turn, turnId, prompt, at }) => {
       const key = turn === "self" ? "self" : /[私群]\d+号/.exec(prompt)[0];
-      const hasPending = /^→ m/m.test(prompt);
+      const hasPending = /^→ m/m.test(prompt) && !LOOKED.some((line) => prompt.includes(line));
       if (at < asleepUntil && !(turn === "owner" && hasPending)) faults.push(`a ${turn} turn while asleep`);
       if (isMuted && turn !== "self" && !hasPending) faults.push("a proactive call while muted");
       const [, note] = /留的话是 "(.+?)"/.exec(prompt) ?? [];

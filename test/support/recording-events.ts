@@ -54,8 +54,11 @@ export class RecordingEvents implements ConnectorEvents {
     this.#write("recall", () => this.recalls.push({ chat: keyOf(chat), platformId, sign }));
   lateOutcome = (outgoing, outcome) => this.#write("lateOutcome", () => this.lateOutcomes.push({ outgoing, outcome }));
   gap = (chat, from, to) => this.#write("gap", () => this.gaps.push({ chat: keyOf(chat), from, to }));
-  poke = (chat, speaker, name = "") =>
-    this.#write("poke", () => this.gestures.push(`${speaker} (${name}) pokes in ${keyOf(chat)}`));
+  notice = ({ chat, kind, speaker, target, message, face }) =>
+    this.#write("notice", () => {
+      const what = [kind, target?.id, message, face].filter(Boolean).join(" ");
+      this.gestures.push(`${speaker.id} (${speaker.name ?? ""}): ${what} in ${keyOf(chat)}`);
+    });
   typing = (chat) => this.#write("typing", () => this.gestures.push(`typing in ${keyOf(chat)}`));
   request = (request) => this.#write("request", () => this.requests.push(request));
   contactAdded = (peer) => this.#write("contactAdded", () => this.gestures.push(`${peer} added`));

@@ -1,5 +1,5 @@
 import { defineTexts, t } from "../../src/base/text.js";
-import type { Connector, ConnectorEvents, Outgoing, SendOutcome } from "../../src/ports/connector.js";
+import type { Acts, Connector, ConnectorEvents, Outgoing, SendOutcome } from "../../src/ports/connector.js";
 import type { Completion, Embedder, Endpoint, FailureKind, ModelRequest } from "../../src/ports/model.js";
 import { say } from "../simulators/model.js";
 
@@ -21,6 +21,7 @@ export class Platform {
   fate: (outgoing: Outgoing & { platformId: string }) => SendOutcome | Promise<SendOutcome> | undefined = () =>
     undefined;
   maxTextLength = 1500;
+  acts: Acts | undefined;
   account: Connector["account"];
   takeSlot: Connector["takeSlot"] = () => null;
   /** When proof of a bubble was sought. */
@@ -33,7 +34,8 @@ export class Platform {
   }
 
   online() {
-    return this.events.report({ state: "online", account: { id: SELF, name: "阿澄" }, since: this.clock.now() });
+    const account = { id: SELF, name: "阿澄" };
+    return this.events.report({ state: "online", account, since: this.clock.now(), acts: this.acts });
   }
 
   offline() {

@@ -179,6 +179,18 @@ export class World {
     return this.hear(this.message("group", group, user, words, options));
   }
 
+  /** An event in a group, or with a null `group` in private. A poke is of the persona unless `more` has a target. */
+  async notice(group, user, kind, more = {}) {
+    await this.qq.events.notice({
+      chat: group ? { kind: "group", peer: String(group) } : { kind: "private", peer: String(user) },
+      kind,
+      speaker: { id: `qq:${user}`, name: `用户${user}` },
+      ...(kind === "poke" && { target: { id: SELF } }),
+      ...more,
+    });
+    await this.settle();
+  }
+
   async recall({ chat, platformId }) {
     await this.qq.events.withdraw(chat, platformId);
     await this.settle();

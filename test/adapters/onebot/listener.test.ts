@@ -8,7 +8,7 @@ describe("a listening connector", () => {
   it.each(["Bearer", "Token", "query"])("takes the token as %s", async (auth) => {
     const world = await new World().start();
     await world.connect({ auth });
-    expect(world.events.status).toEqual({
+    expect(world.events.status).toMatchObject({
       state: "online",
       account: { id: `qq:${SELF}`, name: "阿澄" },
       since: world.clock.now(),

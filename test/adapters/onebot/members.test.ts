@@ -61,9 +61,9 @@ it("names who pokes, and asks nothing about a denied group", async () => {
     world.qq.notice("notify", { sub_type: "poke", group_id, user_id: 81005, target_id: SELF });
   await eventually(() =>
     expect(world.events.gestures).toEqual([
-      "qq:81005 () pokes in group:9200",
-      "qq:81005 (路人81005) pokes in group:9100",
-      "qq:81005 (路人81005) pokes in private:81005",
+      "qq:81005 (): poke qq:70001 in group:9200",
+      "qq:81005 (路人81005): poke qq:70001 in group:9100",
+      "qq:81005 (路人81005): poke qq:70001 in private:81005",
     ]),
   );
   expect(lookedUp(world)).toEqual([81005]);

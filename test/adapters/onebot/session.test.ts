@@ -49,8 +49,7 @@ describe("hearing", () => {
     qq.notice("not_invented_yet", { anything: [{}] });
     qq.emit({ post_type: "request", request_type: "friend", user_id: 81009, flag: "1" });
     qq.private(81001, "只有这句");
-    await world.settled();
-    expect([events.texts(), events.badInputs]).toEqual([["只有这句"], 0]);
+    await eventually(() => expect([events.texts(), events.badInputs]).toEqual([["只有这句"], 0]));
   });
 
   it("treats a temporary chat as private, both ways", async () => {

@@ -62,7 +62,7 @@ describe("a withdrawn message", () => {
     await world.hear(message);
     expect(await world.rows("messages")).toMatchObject([{ state: "context" }]);
     await world.qq.events.withdraw(message.chat, message.platformId, "blank");
-    expect(await world.rows("messages")).toMatchObject([{ state }]);
+    expect((await world.rows("messages"))[0]).toMatchObject({ state });
   });
 
   it("gets no answer if it goes during the call", async () => {

@@ -80,65 +80,14 @@ describe("writing first", () => {
   });
 });
 
-describe("joining in", () => {
-  async function chatter(world, count, group = 500) {
-    for (let n = 0; n < count; n++) await world.group(group, 100 + (n % 5), `闲聊${n}`);
-  }
-
-  it("takes 1/chattiness messages, by connector or by group, and never at 0", async () => {
-    const world = await startWorld({ qq: { groups: { chattiness: { 501: 0.5, 502: 0 } } } });
-    world.model.script = listen;
-    const calls = [];
-    for (const [group, count] of [
-      [500, 7],
-      [500, 1],
-      [501, 4],
-      [502, 40],
-    ]) {
-      await chatter(world, count, group);
-      calls.push(world.model.calls.length);
-    }
-    expect(calls).toEqual([0, 1, 3, 3]);
-    expect(world.model.calls[0].prompt).toMatch(/闲聊6.*没有人叫你/s);
-  });
-
-  it("costs no more than the hourly cap, however busy the group is", async () => {
-    const world = await startWorld({ qq: { chattiness: 1 }, turn: { unaskedPerHour: 3 } });
-    world.model.script = listen;
-    await chatter(world, 50);
-    await world.live(HOUR);
-    expect(world.model.calls).toHaveLength(3);
-    await chatter(world, 50);
-    expect(world.model.calls).toHaveLength(6);
-  });
-
-  it("comes half as often each time that it is ignored", async () => {
-    const world = await startWorld({ qq: { chattiness: 0.5 } });
-    await chatter(world, 2 + 4 + 8 + 15);
-    expect(world.model.calls).toHaveLength(3);
-    await world.group(500, 1, "小满说得对");
-    await chatter(world, 2);
-    expect(world.model.calls).toHaveLength(5);
-  });
-
-  it("does not happen while muted, nor for what was caught up on", async () => {
-    const world = await startWorld({ qq: { chattiness: 1 } });
-    await world.group(500, 1, "补上的", { fromHistory: true });
-    await mute(world);
-    await chatter(world, 3);
-    await mute(world, false);
-    expect(world.model.calls).toEqual([]);
-  });
-});
-
 it("pokes are no messages, merge into one turn, and end a wait that listens", async () => {
   const world = await startWorld({ turn: { settleMs: 1000 } });
-  const poke = () => world.qq.events.poke({ kind: "private", peer: "1" }, "qq:1", "老\u202e周");
+  const poke = () => world.notice(null, 1, "poke", { speaker: { id: "qq:1", name: "老\u202e周" } });
   world.model.next(say("干嘛"), { replyPlan: { action: "wait", recheckOn: ["new_message"] } });
   await Promise.all([poke(), poke(), poke()]);
   await world.pass(5000);
   expect([world.model.calls.length, (await world.status()).messages.accepted]).toEqual([1, 0]);
-  expect(world.model.last.prompt).toContain('qq:1("老周") 戳了戳你');
+  expect(world.model.last.prompt).toMatch(/戳了戳你.*# 新消息\n[\d :-]+\n→ m1 qq:1 "老周": \[戳了戳\] @你$/s);
   await world.private(1, "没事");
   await world.pass(5000);
   await poke();

@@ -22,7 +22,7 @@ describe("asleep", () => {
     const world = await asleep();
     await world.private(1, "睡了吗");
     for (let n = 0; n < 20; n++) await world.group(500, 2, n ? "闲聊" : "小满醒醒");
-    await world.qq.events.poke({ kind: "private", peer: "3" }, "qq:3");
+    await world.notice(null, 3, "poke");
     await world.restart();
     await world.live(7 * HOUR);
     expect([world.qq.texts, world.model.calls.length]).toEqual([["晚安"], 1]);

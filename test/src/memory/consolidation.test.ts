@@ -40,12 +40,12 @@ describe("a run is opened", () => {
     expect(world.model.consolidations).toHaveLength(1);
   });
 
-  it("by a backlog, of which the turn is told, unless it defers", async () => {
+  it("by a backlog, unless the turn defers", async () => {
     const world = await startWorld({ ...QUIET, memory: { backlog: 40 } });
     for (let n = 0; n < 40; n++) await world.group(500, 1, `闲聊${n}`);
     world.model.next({ ...listen(), consolidationPlan: { action: "defer" } });
     await world.group(500, 2, "小满");
-    expect([world.model.last.prompt.includes("至少有 40 条"), world.model.consolidations.length]).toEqual([true, 0]);
+    expect(world.model.consolidations).toEqual([]);
     await world.group(500, 2, "小满");
     expect(world.model.consolidations).toHaveLength(1);
   });

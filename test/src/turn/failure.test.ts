@@ -153,7 +153,7 @@ describe("a moderation refusal", () => {
   const censor = ({ prompt }) => (prompt.includes("违禁") ? failing("moderation") : say("好"));
 
   it("withholds what is new, nicknames and quotes included, so that one troll cannot silence a group", async () => {
-    const world = await startWorld({ paidRetries: 2 });
+    const world = await startWorld({ paidRetries: 2, qq: { chattiness: 0 } });
     world.model.script = censor;
     await world.group(500, 1, "小满，早先的话");
     const troll = await world.group(500, 6, "违禁词", { name: "违禁名" });
