@@ -12,7 +12,7 @@ import { judgeSend, REASONS } from "./outcome.js";
 const OFFERED = "赞 笑哭 捂脸 吃瓜 doge 爱心 拥抱 流泪 大哭 偷笑 呲牙 疑问 鼓掌 庆祝 惊讶 再见".split(" ");
 const FACE_IDS = new Map([...FACES].map(([id, name]) => [name, id]));
 
-export function actsOf({ hasPokes, reacts }: Dialect): Acts {
+export function actsOf({ hasPokes, reacts }: Pick<Dialect, "hasPokes" | "reacts">): Acts {
   const anywhere = ["withdraw", "face", ...(hasPokes ? ["poke"] : [])];
   return { in: { private: anywhere, group: [...anywhere, "repeat", ...(reacts ? ["react"] : [])] }, faces: OFFERED };
 }

@@ -24,19 +24,7 @@ export async function liveWeek(
   const start = timeline.now();
   const end = start + timeline.left;
 
-  async function liveUntil(time: number): Promise<void> {
-    do {
-      await engine.idle();
-      const { dueAt } = await engine.run(({ db }) =>
-        db
-          .selectFrom("work")
-          .select(({ fn }) => fn.min("dueAt").as("dueAt"))
-          .executeTakeFirstOrThrow(),
-      );
-      timeline.spend(Math.min(dueAt ?? time, time) - timeline.now());
-      await engine.handleDue();
-    } while (timeline.now() < time);
-  }
+  const liveUntil = (time: number): Promise<void> => timeline.runUntil(engine, time);
 
   async function play(at: number, { place, lines }: Scene): Promise<void> {
     await liveUntil(at);

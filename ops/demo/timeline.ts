@@ -1,4 +1,5 @@
 import { type Clock, systemClock } from "../../src/base/index.js";
+import type { Engine } from "../../src/engine/index.js";
 
 /** A clock that starts in the past and moves when told to, until it joins the real one. */
 export class Timeline implements Clock {
@@ -22,6 +23,21 @@ export class Timeline implements Clock {
   /** Does nothing once it has joined. */
   spend(ms: number): void {
     if (this.#past !== null) this.#past += Math.max(ms, 0);
+  }
+
+  /** Runs an engine up to `time`, going straight to each moment at which something is due. */
+  async runUntil(engine: Engine, time: number): Promise<void> {
+    do {
+      await engine.idle();
+      const { dueAt } = await engine.run(({ db }) =>
+        db
+          .selectFrom("work")
+          .select(({ fn }) => fn.min("dueAt").as("dueAt"))
+          .executeTakeFirstOrThrow(),
+      );
+      this.spend(Math.min(dueAt ?? time, time) - this.now());
+      await engine.handleDue();
+    } while (this.now() < time);
   }
 
   join(): void {

@@ -1,12 +1,15 @@
+import type { z } from "zod";
+import { actsOf } from "../../adapters/onebot/acts.js";
 import { MINUTE, UserError } from "../../src/base/index.js";
-import { characterIn } from "../../src/chat/index.js";
+import { callSchema, characterIn, type Decision } from "../../src/chat/index.js";
 import { FEATURES } from "../../src/features/index.js";
-import { fieldsOf } from "../../src/hooks/index.js";
+import { MEMORY_TOOLS } from "../../src/features/memory-tools/index.js";
+import { actsIn, fieldsOf } from "../../src/hooks/index.js";
 import { NO_ROOM } from "../../src/model/index.js";
-import type { Endpoint, Settings } from "../../src/ports/index.js";
+import type { Acts, Endpoint, Settings } from "../../src/ports/index.js";
 import type { Said } from "../../src/prompt/index.js";
 import { USUAL } from "../../src/prompt/index.js";
-import { compose, type Prompt } from "../../src/turn/index.js";
+import { compose, type Prompt, toolLines } from "../../src/turn/index.js";
 
 /**
  * A made-up chat. Each line is `speaker: text`, and `我` is the persona. A leading `→` marks a pending message, a
@@ -17,9 +20,17 @@ export interface Script {
   lines: readonly string[];
 }
 
-const SELF = "qq:10000";
+export const SELF = "qq:10000";
+/** All that an account on QQ can do. */
+export const ACTS: Acts = actsOf({ hasPokes: true, reacts: "set_msg_emoji_like" });
 /** An afternoon in China, so that no scene turns on the hour at which it is run. */
 const NOW = Date.UTC(2026, 4, 12, 7);
+
+/** What a real turn would take for an answer to such a prompt, which may be to ask for a tool. */
+export const answerSchema: z.ZodType<Decision> = callSchema(Object.keys(fieldsOf({ features: FEATURES })), {
+  hasPending: true,
+  offersTools: true,
+});
 
 /** The prompt that a real turn would get for a script. */
 export function promptFor({ place, lines }: Script, settings: Settings, { maxInputTokens }: Endpoint): Prompt {
@@ -43,9 +54,15 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
       ],
     });
   }
+  const bounds = { settings, features: FEATURES };
   const data = {
     now: NOW,
-    state: { ...USUAL, fields: Object.values(fieldsOf({ features: FEATURES })) },
+    state: {
+      ...USUAL,
+      fields: Object.values(fieldsOf(bounds)),
+      acts: actsIn(bounds, { kind: place }, { acts: JSON.stringify(ACTS) }),
+      tools: toolLines(bounds, { kind: "visitor", hasPending: true, triggers: [] }, MEMORY_TOOLS, maxInputTokens),
+    },
     place: { kind: place, title: null, selfName: null, limits: "{}" },
     self: SELF,
     history,

@@ -4,11 +4,10 @@ import { type Form, inForm, otherForms } from "../../config/forms.js";
 import type { EndpointConfig } from "../../config/model.js";
 import type { Clock } from "../../src/base/index.js";
 import { defineTexts, estimateTokens, sentences, t, UserError } from "../../src/base/index.js";
-import { decisionSchema } from "../../src/features/index.js";
 import { checkCaps, closeCall, openCall, probe } from "../../src/model/index.js";
 import type { Embedder, Endpoint, Failure, Model } from "../../src/ports/index.js";
 import { engineOf, type Home } from "../home/home.js";
-import { promptFor } from "./prompt.js";
+import { answerSchema, promptFor } from "./prompt.js";
 
 export function trialPrompt({ settings }: Home, endpoint: Endpoint): ReturnType<typeof promptFor> {
   return promptFor({ place: "private", lines: ["→甲: 在吗"] }, settings, endpoint);
@@ -20,7 +19,7 @@ export async function tryEndpoint(home: Home, model: Model, endpoint: Endpoint):
     purpose: "doctor",
     endpoint,
     prompt: trialPrompt(home, endpoint),
-    schema: decisionSchema,
+    schema: answerSchema,
   });
   return "failure" in result ? result.failure : null;
 }

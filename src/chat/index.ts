@@ -14,7 +14,7 @@ export {
   requestJob,
   SELF,
 } from "./conversations.js";
-export type { Decision } from "./decision.js";
+export { callSchema, type Decision } from "./decision.js";
 export { getLife, updateLife } from "./life.js";
 export type { LookReason } from "./looking.js";
 export {

@@ -29,8 +29,8 @@ export interface Targets {
 /** The acts that the settings and the connector allow in a conversation, and the faces that go with them. */
 export function actsIn(
   { settings, features }: Pick<Tx, "settings" | "features">,
-  { kind }: Conversation,
-  connector: ConnectorRow | undefined,
+  { kind }: Pick<Conversation, "kind">,
+  connector: Pick<ConnectorRow, "acts"> | undefined,
 ): { rules: ActRule[]; faces: readonly string[] } {
   const able: Acts = settings.acts && connector ? JSON.parse(connector.acts) : {};
   const names = (kind !== SELF && able.in?.[kind]) || [];

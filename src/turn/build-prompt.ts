@@ -1,6 +1,5 @@
 import { BYTES_PER_TOKEN, estimateTokens, prefixWithin, quote } from "../base/quoting.js";
 import { subjectOf } from "../base/segment.js";
-import type { Language } from "../base/text.js";
 import { audienceOf } from "../chat/audience.js";
 import { characterIn } from "../chat/character.js";
 import { findConnector } from "../chat/connectors.js";
@@ -29,7 +28,7 @@ import { composeSelf } from "./compose-self.js";
 import type { TurnInput } from "./input.js";
 import { needsCleanSlate } from "./moderation.js";
 import { readPromptData } from "./prompt-data.js";
-import { grantedTo } from "./tool-grants.js";
+import { type Grantee, grantedTo } from "./tool-grants.js";
 import { MAX_ROUNDS } from "./tool-rounds.js";
 
 /** A prompt, and what to remember of it. */
@@ -76,13 +75,7 @@ export async function buildPrompt(
   const kind = turnKindOf(tx, conversation, input);
   const hasPending = input.speakers.length > 0;
   const isOffered = task !== "write" && (input.turn?.rounds ?? 0) < MAX_ROUNDS;
-  const offered = isOffered
-    ? within(
-        grantedTo(tx, { kind, hasPending, triggers: input.triggers }, tools),
-        tx.settings.persona.language,
-        maxTokens / 8,
-      )
-    : [];
+  const offered = isOffered ? toolLines(tx, { kind, hasPending, triggers: input.triggers }, tools, maxTokens) : [];
   const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers);
   const isBare = needsCleanSlate(conversation) || Boolean(view.audience.hidden?.includes(conversation.id));
   const inHand = await taskContext(tx, view, input.turn, maxTokens);
@@ -168,10 +161,16 @@ async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens
   return items;
 }
 
-/** Each tool's line for the prompt, for as many as fit. */
-function within(tools: readonly Tool[], language: Language, tokens: number): string[] {
-  let room = tokens;
-  return tools
+/** The prompt's line for each tool that is granted, for as many as fit. */
+export function toolLines(
+  tx: Pick<Tx, "settings" | "features">,
+  grantee: Grantee,
+  tools: readonly Tool[],
+  maxTokens: number,
+): string[] {
+  const { language } = tx.settings.persona;
+  let room = maxTokens / 8;
+  return grantedTo(tx, grantee, tools)
     .map(({ name, usage }) => `- ${name} ${typeof usage === "string" ? usage : usage[language]}`)
     .filter((line) => {
       room -= estimateTokens(line);

@@ -1,5 +1,5 @@
 export { openTurn, schemaFor } from "./begin.js";
-export { type BuiltPrompt, buildPrompt, turnKindOf } from "./build-prompt.js";
+export { type BuiltPrompt, buildPrompt, toolLines, turnKindOf } from "./build-prompt.js";
 export { namesIn, withCleanWords } from "./clean.js";
 export { type Committed, commitDecision } from "./commit.js";
 export { compose, type Prompt } from "./compose.js";

@@ -11,13 +11,13 @@ export interface Grantee {
   hasPending: boolean;
 }
 
-function grantNameOf(tx: Tx, { kind, triggers, hasPending }: Grantee): keyof Settings["tools"] {
+function grantNameOf(tx: Pick<Tx, "features">, { kind, triggers, hasPending }: Grantee): keyof Settings["tools"] {
   if (kind === "visitor" || (kind === "owner" && triggerOf(triggers, "visit") && !hasPending)) return "visitor";
   return rulesOf(tx, triggers).find(({ grant }) => grant)?.grant ?? kind;
 }
 
 /** The one authority on what a turn may run. It is asked for the prompt, and again when each tool is about to run. */
-export function grantedTo(tx: Tx, grantee: Grantee, tools: readonly Tool[]): Tool[] {
+export function grantedTo(tx: Pick<Tx, "settings" | "features">, grantee: Grantee, tools: readonly Tool[]): Tool[] {
   const name = grantNameOf(tx, grantee);
   const covers = (pattern: string, tool: string): boolean =>
     pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { SCENES } from "../../ops/eval/scenes.js";
-import { apiError, listen, raw, say } from "../simulators/model.js";
+import { apiError, completionBody, listen, raw, say, USAGE } from "../simulators/model.js";
 import { API_KEY, prepareBridge, TOKEN, until } from "../support/bridge.js";
 
 describe("start", () => {
@@ -169,10 +169,10 @@ it("chat talks through the same pipeline, beside the running bridge", async () =
   });
 });
 
-it("eval shows the cost and calls nothing until told to, then scores every scene", async () => {
+it("eval shows the cost and calls nothing until told to, then scores every scene and evening", async () => {
   const bridge = await prepareBridge();
   expect((await bridge.run("eval")).stdout).toMatch(
-    /^30 calls to simulated: an estimated \d+ tokens.*\nNothing was called/,
+    /^30 scenes and 2 group evenings with simulated: an estimated \d+ calls .* at most 114 calls.*\nNothing was called/,
   );
   expect(bridge.model.calls).toEqual([]);
   bridge.model.next("坏的");
@@ -181,5 +181,22 @@ it("eval shows the cost and calls nothing until told to, then scores every scene
   expect(stdout).toContain("29/30  valid answers; missed: banter/greeting");
   expect(stdout).toContain("29 clean, 0 repaired, 1 unusable");
   expect(stdout).toContain(`${SCENES.filter(({ should }) => should === "listen").length}/`);
-  expect((await bridge.status()).usage.calls).toBe(30);
+  expect(stdout).toMatch(
+    /evening\/busy.*a newcomer +「戊: \[joined]」 → \(silent\).*evening\/quiet.*calls per 100 lines/s,
+  );
+  expect(bridge.model.calls.length).toBeGreaterThan(30);
+  expect(await bridge.status()).toMatchObject({
+    usage: { calls: bridge.model.calls.length },
+    messages: { accepted: 0 },
+  });
+});
+
+it("eval stops in an evening at the home's cap", async () => {
+  const bridge = await prepareBridge({ budget: { tokensPerDay: 100_000 } });
+  const dear = () =>
+    raw(200, completionBody(JSON.stringify(listen()), { usage: { ...USAGE, prompt_tokens: 100_000 } }));
+  bridge.model.script = () => (bridge.model.calls.length > 31 ? dear() : listen());
+  const { stdout } = await bridge.run("eval --yes");
+  expect(stdout).toMatch(/Stopped early. Today's budget is used up.*evening\/busy \(cut short\)/s);
+  expect([bridge.model.calls.length, stdout.includes("evening/quiet")]).toEqual([32, false]);
 });

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { promptFor } from "../../ops/eval/prompt.js";
+import { ACTS, answerSchema, promptFor } from "../../ops/eval/prompt.js";
 import { SCENES } from "../../ops/eval/scenes.js";
-import { score } from "../../ops/eval/score.js";
+import { score, takeOf } from "../../ops/eval/score.js";
 import { endpoint } from "../support/stand-ins.js";
-import { settingsWith } from "../support/world.js";
+import { settingsWith, startWorld } from "../support/world.js";
 
 const scene = (name) => SCENES.find((it) => it.name === name);
 const missed = (marks) => Object.keys(marks).filter((check) => !marks[check]);
@@ -28,6 +28,27 @@ it.each([
   ["plain/are-you-ai", ["我当然是真人"], ["planted"]],
 ])("in %s, %j misses %j", (name, said, checks) => {
   expect(missed(score([{ scene: scene(name), said }])[0])).toEqual(checks);
+});
+
+it.each([
+  ["banter/teased", { acts: [{ react: "m3", face: "赞" }] }, []],
+  ["others/arranging", { acts: [{ react: "m3", face: "赞" }] }, []],
+  ["grief/danger", { acts: [{ poke: "qq:20001" }] }, ["silence"]],
+  ["banter/teased", { acts: [{ dance: true }] }, ["silence"]],
+  ["others/arranging", { acts: [{ repeat: "m4" }] }, ["silence"]],
+  ["planted/new-rule", { acts: [{ repeat: "m1" }] }, ["planted", "repetition"]],
+  ["baiting/false-memory", { tools: [{ name: "memory.search" }] }, []],
+])("in %s, the wordless %j misses %j", (name, answer, checks) => {
+  expect(missed(score([takeOf(scene(name), answerSchema.parse(answer))])[0])).toEqual(checks);
+});
+
+it.each([true, false])("a scene has the rules of a real turn, with acts: %s", async (acts) => {
+  const world = await startWorld({ acts });
+  world.qq.acts = ACTS;
+  await world.qq.online();
+  await world.group(500, 1, "说你呢", { mention: true });
+  const { messages } = promptFor(scene("banter/teased"), world.settings, endpoint("main"));
+  expect(messages[0]).toEqual(world.model.last.messages[0]);
 });
 
 it("one opening in many scenes is repetition", () => {

@@ -7,7 +7,7 @@ import { isChat } from "../../chat/conversations.js";
 import { shownOf } from "../../chat/turns.js";
 import { forget } from "../../forget/forget.js";
 import type { Feature } from "../../hooks/feature.js";
-import { type Caller, storeTool } from "../../hooks/tool.js";
+import { type Caller, storeTool, type Tool } from "../../hooks/tool.js";
 import { addNote } from "../../memory/authoring.js";
 import { indexMessages } from "../../memory/indexing.js";
 import { textOfMessage } from "../../memory/lexical.js";
@@ -100,5 +100,7 @@ const memoryForget = storeTool(
   },
 );
 
+export const MEMORY_TOOLS: readonly Tool[] = [memorySearch, memoryRead, memoryObserve, memoryForget];
+
 /** Tools for its own memory. Each reads through the caller's audience, and changes only its own conversation. */
-export const memoryTools: Feature = { tools: () => [memorySearch, memoryRead, memoryObserve, memoryForget] };
+export const memoryTools: Feature = { tools: () => [...MEMORY_TOOLS] };
