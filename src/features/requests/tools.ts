@@ -28,7 +28,7 @@ const answerRequest = storeTool(
 const receipts = storeTool(
   {
     name: "account.receipts",
-    usage: t("{}：好友请求和入群邀请的结果", "{}: what became of friend requests and invitations"),
+    usage: t("{}：好友请求和入群邀请后来怎样了", "{}: what became of friend requests and invitations"),
     isPrivileged: true,
   },
   z.unknown(),

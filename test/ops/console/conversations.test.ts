@@ -81,6 +81,7 @@ describe("a transcript", () => {
     expect(await rowsOf("qq:group:500")).toMatchObject([
       { message: { unsettled: "not_addressed" } },
       { message: { state: "recalled", segments: [] } },
+      { message: { segments: [{ media: "withdrawal" }], unsettled: null } },
       { message: { turn: 1, segments: [{ name: "小满" }, { name: "阿禾" }], quoted: { name: "阿禾" } } },
       { turn: { decision: { replyPlan: { action: "listen" } } } },
       { message: { addressed: "name" } },
