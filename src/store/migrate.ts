@@ -20,6 +20,9 @@ import { forgetting } from "./migrations/017-forgetting.js";
 import { damage } from "./migrations/018-damage.js";
 import { company } from "./migrations/019-company.js";
 import { day } from "./migrations/020-day.js";
+import { lasting } from "./migrations/021-lasting.js";
+import { presence } from "./migrations/022-presence.js";
+import { knowledge } from "./migrations/023-knowledge.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -44,6 +47,9 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   damage,
   company,
   day,
+  lasting,
+  presence,
+  knowledge,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;
