@@ -3,6 +3,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { benchForget } from "./forget.js";
 import { benchLive } from "./live.js";
+import { benchMeaning } from "./meaning.js";
 import { benchMemory } from "./memory.js";
 import { benchGrowth, benchScaled, benchSoak, benchSpeed, benchWorkers } from "./speed.js";
 import { benchTakeover } from "./takeover.js";
@@ -17,6 +18,7 @@ const BENCHES: Record<string, (folder: string) => Promise<object[]>> = {
   live: benchLive,
   timers: benchTimers,
   memory: benchMemory,
+  meaning: benchMeaning,
   forget: benchForget,
   soak: benchSoak,
 };

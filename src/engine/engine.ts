@@ -148,6 +148,11 @@ export class Engine {
     this.#transactions.noteFailedRead(error);
   }
 
+  /** For reads that are too long to hold the write lock for. */
+  get db(): Store["db"] {
+    return this.#ports.store.db;
+  }
+
   get settings(): Settings {
     return this.#settings;
   }

@@ -4,6 +4,7 @@ export { addRecord, setPromoted } from "./changes.js";
 export { backlogs, countNew } from "./consolidation/backlog.js";
 export { acceptImported, estimateImported } from "./consolidation/imported.js";
 export { findRun, isConsolidating, listRuns, openRuns, someRuns } from "./consolidation/runs.js";
+export { meaningIn, storeEmbedding } from "./embeddings.js";
 export { catchUpIndex, lacksIndex, reindex } from "./indexing.js";
 export { textOfMessage } from "./lexical.js";
 export { type Found, searchIn } from "./lookup.js";
@@ -31,5 +32,6 @@ export {
   recordIdOf,
   sourcesOf,
 } from "./records.js";
+export { similarityOf, toVector, type Vector } from "./vectors.js";
 export { VisibleMemory } from "./visible.js";
 export { dayOf } from "./wording.js";

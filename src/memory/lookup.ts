@@ -1,8 +1,9 @@
-import { audienceOf, OPERATOR } from "../chat/audience.js";
+import { type Audience, audienceOf, OPERATOR } from "../chat/audience.js";
 import { findConversation } from "../chat/conversations.js";
 import type { Embedder } from "../ports/model.js";
-import type { Transactions } from "../store/transaction.js";
-import { meaningOf } from "./embeddings.js";
+import type { Session } from "../store/store.js";
+import type { Transactions, Tx } from "../store/transaction.js";
+import { embedQuery, meaningIn } from "./embeddings.js";
 import { catchUpIndex } from "./indexing.js";
 import { textOfMessage } from "./lexical.js";
 import type { MemoryRecord } from "./records.js";
@@ -17,19 +18,25 @@ export type Found = { text: string; conversation: string; at: number } & (
 
 /** What a turn in a conversation could recall. With null, it is every record, as the operator sees them. */
 export async function searchIn(
-  transactions: Pick<Transactions, "run">,
+  engine: Session & Pick<Transactions, "run">,
   embedder: Embedder | undefined,
   conversation: string | null,
   query: Query,
 ): Promise<Found[] | null> {
-  if (conversation !== null) await catchUpIndex(transactions); // only messages are indexed late
-  const meaning = await meaningOf(transactions, embedder, query.text);
-  return transactions.run(async (tx) => {
-    const found = conversation === null ? null : await findConversation(tx, conversation);
-    if (found === undefined) return null;
-    const visible = await VisibleMemory.open(tx, found ? await audienceOf(tx, found) : OPERATOR);
-    return (await search(tx, visible, { ...query, meaning })).map(toFound);
+  if (conversation !== null) await catchUpIndex(engine); // only messages are indexed late
+  const embedding = await embedQuery(engine, embedder, query.text);
+  const listeners = embedding && (await engine.run((tx) => audienceIn(tx, conversation)));
+  const meaning = embedding && listeners && (await meaningIn(engine, listeners, embedding, query.limit));
+  return engine.run(async (tx) => {
+    const audience = await audienceIn(tx, conversation);
+    return audience && (await search(tx, await VisibleMemory.open(tx, audience), { ...query, meaning })).map(toFound);
   });
+}
+
+async function audienceIn(tx: Tx, conversation: string | null): Promise<Audience | null> {
+  if (conversation === null) return OPERATOR;
+  const found = await findConversation(tx, conversation);
+  return found ? audienceOf(tx, found) : null;
 }
 
 function toFound(hit: Hit): Found {

@@ -61,6 +61,8 @@ export interface RecordRow extends MemoryRecord {
   embeddedBy: string | null;
   /** Base64 of 32-bit floats, at unit length. */
   embedding: string | null;
+  /** What a search reads in place of the embedding. */
+  signature: string | null;
 }
 
 export const RECORD_COLUMNS = [

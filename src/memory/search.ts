@@ -2,7 +2,7 @@ import { subjectOf } from "../base/segment.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { type Meaning, nearest } from "./embeddings.js";
+import type { Meaning } from "./embeddings.js";
 import { scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
 import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
@@ -80,7 +80,7 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
     hits.push({ message, score, correction: await correctionOf(tx, visible, message) });
   }
   hits.sort((a, b) => b.score - a.score);
-  if (meaning) hits = await fuse(hits, await nearest(visible, meaning, limit), readRecord);
+  if (meaning) hits = await fuse(hits, meaning.nearest.slice(0, limit), readRecord);
   return [...hits, ...(await associations(tx, hits, limit, readRecord))].slice(0, limit);
 }
 

@@ -38,12 +38,12 @@ const olderThan = byFacet((active, { id, limit }: { id: number; limit: number })
 const pinnedOf = byFacet((active, _: object) =>
   active.select(RECORD_COLUMNS).where("tended", "=", sql.lit("pinned")).orderBy("id", "desc").limit(sql.lit(8)),
 );
-const vectorsOf = byFacet((active, { model, limit }: { model: string; limit: number }) =>
+const signaturesOf = byFacet((active, { model }: { model: string }) =>
   active
-    .select(["id", "conversation", "subject", "promoted", "embedding"])
+    .select(["id", "signature"])
     .where("embeddedBy", "=", model)
-    .orderBy("id", "desc")
-    .limit(limit),
+    .where("signature", "is not", null)
+    .$narrowType<{ signature: string }>(),
 );
 
 /** Whether a message is of the kind that a prompt may hold. */
@@ -112,13 +112,10 @@ export class VisibleMemory {
     return [...visible.values()].sort((a, b) => b.id - a.id).slice(0, limit);
   }
 
-  async embeddings(model: string, limit: number): Promise<Map<number, string>> {
-    const found = new Map<number, string>();
-    for (const facet of this.facets) {
-      for (const row of await vectorsOf(this.#session, facet, { model, limit })) {
-        if (row.embedding && maySee(this.audience, row)) found.set(row.id, row.embedding);
-      }
-    }
+  /** Those of the active records under its facets. Only `record` says whether one may be shown. */
+  async signatures(model: string): Promise<{ id: number; signature: string }[]> {
+    let found: { id: number; signature: string }[] = [];
+    for (const facet of this.facets) found = found.concat(await signaturesOf(this.#session, facet, { model }));
     return found;
   }
 }

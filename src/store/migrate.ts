@@ -23,6 +23,7 @@ import { day } from "./migrations/020-day.js";
 import { lasting } from "./migrations/021-lasting.js";
 import { presence } from "./migrations/022-presence.js";
 import { knowledge } from "./migrations/023-knowledge.js";
+import { signatures } from "./migrations/024-signatures.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -50,6 +51,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   lasting,
   presence,
   knowledge,
+  signatures,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { MINUTE } from "../base/clock.js";
 import { subjectOf } from "../base/segment.js";
 import { storeFault } from "../base/text.js";
-import { audienceOf } from "../chat/audience.js";
+import { type Audience, audienceOf } from "../chat/audience.js";
 import { type Conversation, getConversation, isChat, updateConversation } from "../chat/conversations.js";
 import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
 import { causersOf, noteLook } from "../chat/looks.js";
@@ -77,6 +77,7 @@ export interface Lookup {
   embedder: Embedder;
   call: OpenCall;
   text: string;
+  audience: Audience;
 }
 
 async function lookupFor(
@@ -86,12 +87,9 @@ async function lookupFor(
   model: Model,
 ): Promise<Lookup | null> {
   const embedder = model.embedder?.();
-  if (
-    !embedder ||
-    !speakers[0] ||
-    (await VisibleMemory.open(tx, await audienceOf(tx, conversation))).facets.length === 0
-  )
-    return null;
+  if (!embedder || !speakers[0]) return null;
+  const audience = await audienceOf(tx, conversation);
+  if ((await VisibleMemory.open(tx, audience)).facets.length === 0) return null;
   const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
   const text = pending
     .filter(({ withheld }) => !withheld)
@@ -99,7 +97,7 @@ async function lookupFor(
     .join("\n")
     .trim();
   const call = text && (await openEmbedding(tx, embedder, [text]));
-  return call ? { embedder, call, text } : null;
+  return call ? { embedder, call, text, audience } : null;
 }
 
 /** Where a second model writes the words, the first is asked only to choose. */

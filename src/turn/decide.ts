@@ -2,13 +2,14 @@ import { getConversation } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
 import { updateTurn } from "../chat/turns.js";
 import type { Tool } from "../hooks/tool.js";
-import { embed } from "../memory/embeddings.js";
+import { embed, meaningIn } from "../memory/embeddings.js";
 import { answerOf, type Reading } from "../model/answer.js";
 import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
 import { keepAnswer } from "../model/prompts.js";
 import type { Completion, Model } from "../ports/model.js";
 import type { Job } from "../store/scheduler.js";
+import type { Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { finishWork, type Next, renewLease } from "../store/work.js";
 import { type Begun, beginTurn } from "./begin.js";
@@ -17,6 +18,7 @@ import { commitDecision, commitFailure } from "./commit.js";
 import { type ExternalToolCall, finishExternalCall } from "./tool-rounds.js";
 
 export interface DecidePorts {
+  store: Session;
   transactions: Transactions;
   model: Model;
   tools(): readonly Tool[];
@@ -25,11 +27,12 @@ export interface DecidePorts {
 type Result = Reading<Decision> | { deferred: true; quality: null };
 
 /** The decide job: one transaction, at most one call, and a second transaction. Each further call is a run of its own. */
-export function decideJob({ transactions, model, tools }: DecidePorts): Job {
+export function decideJob({ store, transactions, model, tools }: DecidePorts): Job {
   return async (key, signal) => {
     let begun = await transactions.run((tx) => beginTurn(tx, key, model, tools(), undefined));
     if (begun && "embedder" in begun) {
-      const [meaning = null] = await embed(transactions, begun.embedder, begun.call, [begun.text], signal);
+      const [embedding] = await embed(transactions, begun.embedder, begun.call, [begun.text], signal);
+      const meaning = embedding ? await meaningIn(store, begun.audience, embedding) : null;
       begun = signal.aborted ? null : await transactions.run((tx) => beginTurn(tx, key, model, tools(), meaning));
     }
     if (!begun || "embedder" in begun) return;

@@ -1,0 +1,14 @@
+import type { Db } from "../store.js";
+import { addColumns, createIndex } from "./schema.js";
+
+/** A short form of each vector. The indexes hold it, so that a search need not read the rows, which hold the vectors. */
+export async function signatures(db: Db): Promise<void> {
+  await addColumns(db, "records", { signature: ["text?"] });
+  const isSigned = `"signature" is not null`;
+  const by = (facet: string): string[] => ["state", "embeddedBy", facet, "id", "signature"];
+  await createIndex(db, "signaturesByPlace", "records", by("conversation"), isSigned);
+  await createIndex(db, "signaturesBySubject", "records", by("subject"), `${isSigned} and "subject" is not null`);
+  await createIndex(db, "signaturesPromoted", "records", by("promoted"), `${isSigned} and "promoted" = 1`);
+  await createIndex(db, "recordsByEmbedder", "records", ["state", "embeddedBy", "document"]);
+  await createIndex(db, "recordsUnsigned", "records", ["id"], `"signature" is null and "embeddedBy" is not null`);
+}
