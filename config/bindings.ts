@@ -22,10 +22,13 @@ const placeSchema = z
   .trim()
   .regex(PLACE, { error: worded(PLACE_FIX) });
 
+/** Every turn in that place pays for them. */
+const notesSchema = z.string().trim().max(2000);
+
 export const charactersSchema = z
   .strictObject({
     default: characterIdSchema.optional(),
-    bindings: z.array(choiceSchema.extend({ in: placeSchema })).default([]),
+    bindings: z.array(choiceSchema.extend({ in: placeSchema, notes: notesSchema.optional() })).default([]),
   })
   .prefault({});
 

@@ -84,6 +84,7 @@ export function settingsOf(config: Config): Settings {
 interface Entry extends Choice {
   in?: string;
   until?: number;
+  notes?: string;
 }
 
 /** Everywhere, then a connector, then a conversation, so that the narrowest wins wherever it was written. */

@@ -32,7 +32,9 @@ export function characterIn(moment: Moment, place: Place): Character {
     avatar: null,
     speech: { enabled: false, minIntervalSeconds: 60, maxCharacters: 100 },
   };
-  for (const { values } of layersIn(moment, place))
-    character = { ...character, ...values, speech: { ...character.speech, ...values.speech } };
+  for (const { values } of layersIn(moment, place)) {
+    const notes = [character.notes, values.notes].filter(Boolean).join("\n");
+    character = { ...character, ...values, speech: { ...character.speech, ...values.speech }, ...(notes && { notes }) };
+  }
   return character;
 }

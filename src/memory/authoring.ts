@@ -1,7 +1,8 @@
 import { t, UserError } from "../base/text.js";
+import { findConversation, SELF } from "../chat/conversations.js";
 import { containsWords } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-import { addRecord, endRecord } from "./changes.js";
+import { addRecord, endRecord, setPinned, setPromoted } from "./changes.js";
 import {
   findRecord,
   findTwin,
@@ -84,7 +85,8 @@ export async function correct(tx: Tx, named: MemoryRecord, revision: Revision): 
   if (isWorded(old, wording) && old.state === "active" && old.authored) return { record: old, old, dropped: [] };
   const { conversation, document, kind, subject, promoted, offered, vaultFile } = old;
   const fields = { conversation, document, kind, subject, promoted, offered, vaultFile, authored: 1 } as const;
-  const record = await addRecord(tx, { ...fields, ...wording }, await sourcesOf(tx, { record: old.id }));
+  const pin = old.pinnedByOperator ? ({ tended: "pinned", pinnedByOperator: 1 } as const) : {};
+  const record = await addRecord(tx, { ...fields, ...pin, ...wording }, await sourcesOf(tx, { record: old.id }));
   await endRecord(tx, old, record, { isOperators: true });
   const dropped = DETAILS.filter((key) => revision[key] === undefined && old[key] !== record[key]);
   return { record, old, dropped };
@@ -103,6 +105,23 @@ export async function authorRecord(tx: Tx, record: NewRecord): Promise<MemoryRec
   checkText(record.text);
   const twin = await findTwin(tx, record);
   return twin?.state === "active" ? twin : addRecord(tx, { ...record, authored: 1 }, []);
+}
+
+/** Adds the operator's words to one conversation's memory, or with null to every one's. */
+export async function teach(
+  tx: Tx,
+  { conversation, text, pinned }: { conversation: string | null; text: string; pinned?: boolean },
+): Promise<MemoryRecord> {
+  if (conversation !== null && !(await findConversation(tx, conversation)))
+    throw new UserError(
+      t(
+        "没有这个对话。请写成 qq:group:500 这样，而且那里要有人说过话。",
+        "There is no such conversation. Write it as in qq:group:500, once something has been said there.",
+      ),
+    );
+  const record = await authorRecord(tx, { conversation: conversation ?? SELF, document: "memory", text: text.trim() });
+  if (conversation === null) await setPromoted(tx, record, 1);
+  return pinned ? setPinned(tx, record, true) : record;
 }
 
 /** Retires a record on the operator's word. It stays as history, so that consolidation does not learn it again. */
@@ -138,6 +157,7 @@ export async function addNote(
     .where((eb) =>
       eb.and({ conversation: record.conversation, state: "active", document: record.document, authored: 0 }),
     )
+    .where("pinnedByOperator", "=", 0)
     .orderBy("id", "desc")
     .limit(1)
     .offset(CAPS[record.document])

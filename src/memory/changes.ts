@@ -60,6 +60,7 @@ export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Sou
     authored: 0,
     promoted: 0,
     offered: 0,
+    pinnedByOperator: 0,
     uses: 0,
     createdAt: tx.now,
     ...fields,
@@ -166,4 +167,18 @@ async function noteChange(tx: Tx, { id, conversation }: MemoryRecord, action: Lo
 
 export async function setTended({ db }: Tx, { id }: MemoryRecord, tended: MemoryRecord["tended"]): Promise<void> {
   await db.updateTable("records").set({ tended }).where("id", "=", id).execute();
+}
+
+/** The operator's pin. Taking it off also lifts one of the persona's own. */
+export async function setPinned(tx: Tx, record: MemoryRecord, isPinned: boolean): Promise<MemoryRecord> {
+  const latest = await latestOf(tx, record);
+  if (isPinned && record.state !== "active")
+    throw new UserError(
+      t(`r${record.id} 已不再使用，不能固定。`, `r${record.id} is no longer in use, so it cannot be pinned.`),
+      latest.state === "active" ? t(`取代它的是 r${latest.id}。`, `r${latest.id} has taken its place.`) : null,
+    );
+  const unpinned = latest.tended === "pinned" ? null : latest.tended;
+  const pin = { tended: isPinned ? "pinned" : unpinned, pinnedByOperator: isPinned ? 1 : 0 } as const;
+  await tx.db.updateTable("records").set(pin).where("id", "=", latest.id).execute();
+  return { ...latest, ...pin };
 }

@@ -1,6 +1,6 @@
-export { type Correction, correct, knownRecord, type Revision, recordsNamed } from "./authoring.js";
+export { type Correction, correct, knownRecord, type Revision, recordsNamed, teach } from "./authoring.js";
 export type { Axes } from "./axes.js";
-export { addRecord, setPromoted } from "./changes.js";
+export { addRecord, setPinned, setPromoted } from "./changes.js";
 export { backlogs, countNew } from "./consolidation/backlog.js";
 export { acceptImported, estimateImported } from "./consolidation/imported.js";
 export { findRun, isConsolidating, listRuns, openRuns, someRuns } from "./consolidation/runs.js";

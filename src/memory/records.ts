@@ -53,6 +53,8 @@ export interface MemoryRecord {
   endedAt: number | null;
   /** A pinned one is always shown, and a silenced one only when searched for. */
   tended: "pinned" | "silenced" | null;
+  /** The operator pinned it, so neither the persona nor consolidation may take it out of sight. */
+  pinnedByOperator: Flag;
   /** How many turns recall has brought it to. */
   uses: number;
 }
@@ -85,6 +87,7 @@ export const RECORD_COLUMNS = [
   "createdAt",
   "endedAt",
   "tended",
+  "pinnedByOperator",
   "uses",
 ] as const;
 

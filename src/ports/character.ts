@@ -118,6 +118,8 @@ export interface Character {
   voice: string | null;
   avatar: string | null;
   speech: SpeechPolicy;
+  /** What the operator says of this place. A layer's notes add to those below it, whichever character is chosen. */
+  notes?: string;
 }
 
 export interface Layer {

@@ -15,8 +15,11 @@ export interface Budget {
 }
 
 /** It depends on nothing that changes between turns, so the prompt's start stays the same and can be foretold. */
-export function budgetFor({ instructions }: Pick<Character, "instructions">, maxTokens: number): Budget {
-  const room = Math.max(maxTokens - RESERVED_TOKENS - costOf(instructions), 0);
+export function budgetFor(
+  { instructions, notes = "" }: Pick<Character, "instructions" | "notes">,
+  maxTokens: number,
+): Budget {
+  const room = Math.max(maxTokens - RESERVED_TOKENS - costOf(instructions) - estimateTokens(notes), 0);
   return { stable: Math.floor(room * STABLE_SHARE), lore: Math.floor(room * LORE_SHARE) };
 }
 

@@ -12,6 +12,7 @@ const WORDING = {
   selfRules,
   headings: {
     character: t("你是谁", "Who you are"),
+    notes: t("主人对这里的交代", "Your owner's notes on this place"),
     lore: t("相关的设定", "From your background"),
     tools: t("工具", "Tools"),
     memory: t("你记得的（用得上再用，别刻意提起）", "What you remember (use it where it helps; do not show it off)"),

@@ -86,6 +86,7 @@ export function compose(
     wording.rules({ ...state, name: character.name, place: data.place.kind, isOwner: state.kind === "owner" }),
     characterSection(character, wording, maxTokens),
     toolsSection(state.tools, wording),
+    section(headings.notes, [character.notes ?? ""]),
   );
   const oldest = data.pending.length > 0 ? Math.min(...data.pending.map(([first]) => first?.at ?? now)) : undefined;
   const reminders = remindersOf(state, now, oldest, wording, persona.timezone);

@@ -43,7 +43,8 @@ export function explain(where: string | undefined): void {
     ...layersIn(moment, place),
   ];
   const values = Object.entries(flat(character)).map(([key, value]) => {
-    const source = layers.findLast((layer) => key in flat(layer.values))?.source ?? t("默认值", "default");
+    const sources = layers.filter((layer) => key in flat(layer.values)).map(({ source }) => source);
+    const source = key === "notes" ? sources.join(" + ") : (sources.at(-1) ?? t("默认值", "default"));
     return both`${key.padEnd(26)}${shown(key, value, character)}  ← ${source}`;
   });
   const machine = referencesOf(character, config).map(({ key, path, isDefined }) =>

@@ -35,6 +35,18 @@ export function addMemoryCommands(program: Command): void {
     .command("show <record>")
     .description(helpText("显示一条记忆及其来源", "show a record with its sources"))
     .action(async (id) => (await import("./memory.js")).show(id));
+  memory
+    .command("add <text...>")
+    .description(helpText("添加一条记忆，给一个对话或所有对话", "add a record, for one conversation or for all"))
+    .option("--conversation <id>", helpText("例如 qq:group:500", "as in qq:group:500"))
+    .option("--all", helpText("所有对话都能看到", "let every conversation see it"))
+    .option("--pin", helpText("每一轮都给它看", "have it shown at every turn"))
+    .action(async (words, options) => (await import("./memory.js")).add(words, options));
+  memory
+    .command("pin <record>")
+    .description(helpText("固定一条记忆，每一轮都给它看", "have a record shown at every turn of its audience"))
+    .option("--undo", helpText("取消固定", "unpin it"))
+    .action(async (id, options) => (await import("./memory.js")).pin(id, options));
   for (const command of [memory.command("edit"), program.command("correct")]) {
     command
       .description(

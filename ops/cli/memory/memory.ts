@@ -3,7 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createModel } from "../../../adapters/model/client.js";
 import { rewriteStore } from "../../../adapters/sqlite/copies.js";
 import { both, joined } from "../../../config/wording.js";
-import { inLines, readInstant, systemClock, type Text, t, UserError, verbatim } from "../../../src/base/index.js";
+import {
+  inLines,
+  readInstant,
+  sentences,
+  systemClock,
+  type Text,
+  t,
+  UserError,
+  verbatim,
+} from "../../../src/base/index.js";
 import { findMessage, speakersOf } from "../../../src/chat/index.js";
 import { forgetWholly, type Target } from "../../../src/forget/index.js";
 import {
@@ -15,8 +24,10 @@ import {
   recordIdOf,
   recordsNamed,
   searchIn,
+  setPinned,
   setPromoted,
   sourcesOf,
+  teach,
   textOfMessage,
 } from "../../../src/memory/index.js";
 import { latestNameOf, listRecords, OFFERED } from "../../../src/reports/index.js";
@@ -102,6 +113,26 @@ export function show(name: string): Promise<void> {
     }
     return joined(lines, "\n");
   });
+}
+
+function pinStateOf({ id, tended }: MemoryRecord): Text {
+  return tended === "pinned"
+    ? t(`r${id} 已固定，每一轮都会给它看。`, `r${id} is pinned, so it is shown at every turn.`)
+    : t(`r${id} 没有固定，聊到时才会想起。`, `r${id} is not pinned, so it is recalled when the talk calls for it.`);
+}
+
+export function add(words: string[], options: { conversation?: string; all?: boolean; pin?: boolean }): Promise<void> {
+  const { conversation = null, all = false, pin } = options;
+  if (all === (conversation !== null))
+    throw new UserError(t("请指定 --conversation 和 --all 中的一个。", "Name one of --conversation and --all."));
+  return changing(async (tx) => {
+    const record = await teach(tx, { conversation, text: words.join(" "), pinned: pin });
+    return sentences(t("记下了。", "Added."), pinStateOf(record));
+  });
+}
+
+export function pin(name: string, { undo }: { undo?: boolean }): Promise<void> {
+  return changing(async (tx) => pinStateOf(await setPinned(tx, await knownRecord(tx, name), !undo)));
 }
 
 interface EditOptions {

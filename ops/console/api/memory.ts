@@ -14,8 +14,10 @@ import {
   openRuns,
   recordIdOf,
   searchIn,
+  setPinned,
   setPromoted,
   someRuns,
+  teach,
 } from "../../../src/memory/index.js";
 import { speakerSchema } from "../../../src/ports/index.js";
 import {
@@ -138,6 +140,14 @@ export const memoryApi = {
   "memory/sources": read(z.object({ record: whole, cursor: whole.default(0) }), async ({ home }, { record, cursor }) =>
     pageOf(await listSources(home.store, record, cursor, PAGE_SIZE + 1), ({ message }) => message),
   ),
+  /** A null `conversation` is all of them. */
+  "memory/add": action(
+    z.object({ conversation: conversation.nullable(), text: z.string(), pinned: z.boolean().default(false) }),
+    ({ engine }, input) => engine.run(async (tx) => ({ record: (await teach(tx, input)).id })),
+  ),
+  "memory/pin": action(z.object({ record: whole, pinned: z.boolean() }), async ({ engine }, { record, pinned }) => {
+    await engine.run(async (tx) => setPinned(tx, await existing(tx, record), pinned));
+  }),
   "memory/edit": action(
     z.object({ record: whole, text: z.string().trim(), title: detail, validFrom: detail, validTo: detail }),
     ({ engine }, { record, ...revision }) =>

@@ -98,12 +98,13 @@ async function tend(
     return (await lift.returning("id").execute()).length > 0;
   }
   const record = await findRecord(tx, recordIdOf(target) ?? 0);
-  if (record?.state !== "active" || (record.authored && (action === "silence" || action === "dispose"))) return false;
+  if (record?.state !== "active") return false;
+  if ((record.authored || record.pinnedByOperator) && (action === "silence" || action === "dispose")) return false;
   const tended = action === "pin" ? "pinned" : action === "silence" ? "silenced" : null;
   if (action === "dispose") await endRecord(tx, record, null);
   else if (action === "revisit")
     await updateSchedule(tx, conversation, { inMind: { ...scheduleOf(conversation).inMind, revisit: record.id } });
-  else await setTended(tx, record, tended);
+  else if (!record.pinnedByOperator) await setTended(tx, record, tended);
   if (action === "refocus")
     await updateSchedule(tx, conversation, { inMind: { ...scheduleOf(conversation).inMind, focus: record.id } });
   return true;

@@ -94,7 +94,7 @@ const memoryForget = storeTool(
   idSchema,
   async (caller, { id }) => {
     const record = await (await visibleTo(caller)).record(recordIdOf(id) ?? 0);
-    if (record?.conversation !== caller.conversation.id || record.authored) return NOT_THERE;
+    if (record?.conversation !== caller.conversation.id || record.authored || record.pinnedByOperator) return NOT_THERE;
     await forget(caller.tx, { record: record.id });
     return { text: "forgotten" };
   },

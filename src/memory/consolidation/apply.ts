@@ -34,7 +34,7 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<CodedT
   for (const entry of entries) await applyEntry(tx, entry);
   if (patch.axes) await moveAxes(tx, patch.axes);
   // Each observation has now been promoted, merged or passed over.
-  for (const { id } of shown.filter(({ document, authored }) => document === "observation" && !authored)) {
+  for (const { id } of shown.filter((it) => it.document === "observation" && !it.authored && !it.pinnedByOperator)) {
     const observation = await findRecord(tx, id);
     if (observation?.state === "active") await endRecord(tx, observation, null);
   }
@@ -47,7 +47,7 @@ async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: Checke
   const old = named && (await latestOf(tx, named));
   const twin = await findTwin(tx, record);
   // The operator's word stands, even if it was given during the call.
-  if (old?.authored || twin?.authored) return;
+  if (old?.authored || old?.pinnedByOperator || twin?.authored) return;
 
   // Taking over the sources of what it was made from lets forgetting follow the chain.
   const all = [...sources];

@@ -1,4 +1,7 @@
 import type { Db } from "../store.js";
+import { addColumns } from "./schema.js";
 
-/** The documents of the knowledge folder. */
-export async function knowledge(_db: Db): Promise<void> {}
+/** The documents of the knowledge folder, and the operator's pins. */
+export async function knowledge(db: Db): Promise<void> {
+  await addColumns(db, "records", { pinnedByOperator: ["int", 0] });
+}

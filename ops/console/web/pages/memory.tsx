@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { t } from "../language.js";
 import { Card, Tabs } from "../parts/layout.js";
 import { linkTo, type Place } from "../place.js";
+import { Add } from "./memory/add.js";
 import { Browse, Offers } from "./memory/browse.js";
 import { Day } from "./memory/day.js";
 import { Diary, Feelings } from "./memory/inner.js";
@@ -11,6 +12,7 @@ import { Runs } from "./memory/runs.js";
 
 const TABS: [name: string, label: string, show: (query: Place["query"]) => JSX.Element][] = [
   ["records", t("记忆", "Records"), (query) => <Browse query={query} />],
+  ["add", t("添加", "Add"), () => <Add />],
   ["offers", t("待公开", "To promote"), () => <Offers />],
   ["runs", t("整理", "Consolidation"), () => <Runs />],
   ["day", t("它的一天", "Its day"), () => <Day />],

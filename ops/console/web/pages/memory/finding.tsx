@@ -129,6 +129,19 @@ export function PlacePicker(props: PickerProps): JSX.Element {
   );
 }
 
+/** Among all chats, whether or not they have records. */
+export function ChatPicker(props: PickerProps): JSX.Element {
+  return (
+    <Picker {...props}>
+      {(q, offer) => (
+        <Paged name="conversations/list" input={{ q }} empty={t("没有这样的对话。", "No conversation matches.")}>
+          {(chats) => chats.map(({ id, title }) => id !== "self" && offer(id, title, `${kindOf(id)} · ${id}`))}
+        </Paged>
+      )}
+    </Picker>
+  );
+}
+
 /** What a picker chose. A click lets go of it. */
 export function Chosen({ name, onClear }: { name: string; onClear(): void }): JSX.Element {
   return (

@@ -74,6 +74,17 @@ export function Promotion({ record: { id, promoted, offered } }: { record: Memor
   );
 }
 
+/** What the persona has pinned can be made the operator's pin, or be unpinned. */
+function Pinning({ record: { id, tended, pinnedByOperator } }: { record: MemoryRecord }): JSX.Element {
+  const setPinned = (pinned: boolean) => () => act("memory/pin", { record: id, pinned });
+  return (
+    <>
+      {!pinnedByOperator && <ActionButton run={setPinned(true)}>{t("固定", "Pin")}</ActionButton>}
+      {tended === "pinned" && <ActionButton run={setPinned(false)}>{t("取消固定", "Unpin")}</ActionButton>}
+    </>
+  );
+}
+
 function Editor({ record, onClose }: { record: Shown; onClose(): void }): JSX.Element {
   const { timezone, now } = useContext(Frame);
   const { id, title, text, validFrom, validTo, promoted } = record;
@@ -146,6 +157,7 @@ function Wording({ record }: { record: Shown }): JSX.Element {
           <button type="button" class="primary" onClick={() => setEditing(true)}>
             {t("修改", "Edit")}
           </button>
+          <Pinning record={record} />
           <Promotion record={record} />
         </div>
       )}
