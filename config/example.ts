@@ -43,6 +43,9 @@ life:
   bedtime: "23:30" # 到点它会自己考虑睡不睡；null 为不提醒 / It then considers sleep; null for never
   # quietHours: "23:00-08:00" # 这段时间不主动发消息 / No writing first in these hours
 
+memory:
+  groupsInPrivate: true # 私聊时记得对方在群里时群里说过的话 / In private it recalls what a group said while that person was in it
+
 budget:
   # 建议在“设置”页改用金额上限（costPerDay），缓存按缓存的价格算
   # A cap in money (costPerDay, on the Set-up page) is better, as it counts cached tokens at their price

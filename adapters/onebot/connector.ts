@@ -12,6 +12,7 @@ import { Groups } from "./groups.js";
 import { Doubts } from "./health.js";
 import { formatAddress, Listener } from "./listener.js";
 import { Members } from "./members.js";
+import { memberFinder } from "./membership.js";
 import { REASONS } from "./outcome.js";
 import { STOPPED } from "./problems.js";
 import { Reporter } from "./reporter.js";
@@ -62,6 +63,7 @@ function createConnector(options: OneBotOptions, transport: Transport, { clock, 
     maxTextLength: 1500,
     takes: ["voice", "sticker"],
     account: accountOver(() => session()?.link),
+    findMember: memberFinder(() => session()?.link, clock),
     start,
     stop,
     send: (outgoing) =>

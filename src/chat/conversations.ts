@@ -85,6 +85,12 @@ export function conversationId(connector: string, { kind, peer }: Chat): string 
   return `${connector}:${kind}:${peer}`;
 }
 
+/** The parts of a chat's id. */
+export function chatOf(id: string): Chat & { connector: string } {
+  const [connector = "", kind, peer = ""] = id.split(":");
+  return { connector, kind: kind as Chat["kind"], peer };
+}
+
 /** Applies the group allow and deny lists. */
 export function hears(settings: Settings, connector: string, { kind, peer }: Chat): boolean {
   const groups = settings.chatRules[connector]?.groups;

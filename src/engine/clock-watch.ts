@@ -5,6 +5,7 @@ import { listConnectors } from "../chat/connectors.js";
 import { updateConversation } from "../chat/conversations.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
+import { dropFutureProofs } from "../chat/stays.js";
 import { updateTurn } from "../chat/turns.js";
 import { forgetSkew, spanOf } from "../inbox/skew.js";
 import { raiseAlert } from "../store/alerts.js";
@@ -113,6 +114,7 @@ async function turnBack(tx: Tx, step: number, slack: number): Promise<void> {
     .where("endsAt", ">", now + DAY)
     .execute();
   await keepHistoryInOrder(tx, now + by);
+  await dropFutureProofs(tx);
 
   await db.updateTable("connectors").set({ firstConnectedAt: now }).where("firstConnectedAt", ">", now).execute();
   const fast = (await listConnectors(tx)).filter(

@@ -7,6 +7,7 @@ import { day } from "./day/index.js";
 import { diary } from "./diary/index.js";
 import { feelings } from "./feelings/index.js";
 import { gestures } from "./gestures/index.js";
+import { membership } from "./membership/index.js";
 import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
 import { requests } from "./requests/index.js";
@@ -27,6 +28,7 @@ export const FEATURES: readonly Feature[] = [
   tasks, // after those that find more turns to forget, since a task's progress goes with any of them
   personaModel,
   senses,
+  membership,
   gestures,
   stickers,
   speech,

@@ -13,6 +13,7 @@ import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work
 import { cancelForgotten } from "./bubbles.js";
 import { type Erasure, type Stage, takes, whichMarked } from "./erasure.js";
 import { findMessages, findRecords } from "./find.js";
+import { dropStays } from "./tables.js";
 import { restartTurn, traceTurns } from "./trace.js";
 import { traceLines, traceNotices } from "./turnless.js";
 import { removeChats, wipeMessages, wipeRecords } from "./wipe.js";
@@ -98,8 +99,9 @@ async function hide(tx: Tx, erasure: Erasure, places: readonly string[]): Promis
 
 async function conclude(tx: Tx, erasure: Erasure): ReturnType<Stage> {
   const { people, answer } = erasure;
-  // Indexing may have noted a name since the erasure began.
+  // Indexing may have noted a name or a stay since the erasure began.
   for (const speaker of people) await dropNames(tx, erasure, speaker);
+  await dropStays(tx, erasure);
   for (const id of erasure.places) {
     const conversation = await findConversation(tx, id);
     if (conversation) await requestJob(tx, "decide", conversation);

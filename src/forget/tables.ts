@@ -44,6 +44,7 @@ const CORE: TableRules = {
     },
     restore: "kept",
   },
+  stays: { forget: dropStays, restore: "kept" },
   links: TRACED,
   linkSuggestions: {
     async forget(tx, { people }) {
@@ -168,6 +169,14 @@ async function dropWhere<Table extends keyof Tables>(
 ): Promise<void> {
   for (const value of values)
     await sql`delete from ${sql.table(table)} where ${sql.ref(column)} = ${value}`.execute(db);
+}
+
+export async function dropStays(
+  tx: Tx,
+  { people, conversations }: Pick<Erased, "people" | "conversations">,
+): Promise<void> {
+  await dropWhere(tx, "stays", "speaker", people);
+  await dropWhere(tx, "stays", "conversation", conversations);
 }
 
 function goesWithChat(table: "gaps" | "memoryLog" | "recalls"): Pick<TableRule<never>, "forget" | "restore"> {

@@ -4,6 +4,7 @@ import { findConnector } from "../chat/connectors.js";
 import { conversationId, hears, openConversation, updateConversation } from "../chat/conversations.js";
 import { insertMessage, type Message, messagesWithPlatformId } from "../chat/messages.js";
 import { cleanName, latestName } from "../chat/names.js";
+import { noteBreak } from "../chat/stays.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Happening } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
@@ -34,6 +35,9 @@ export async function acceptHappening(tx: Tx, connector: string, happening: Happ
   } as const;
   const twin = await twinOf(tx, { ...line, segments: JSON.stringify(segments) });
   const id = twin ?? (await insertEvent(tx, line, segments));
+  // What they wrote in the same instant came before a leave, and after a join.
+  if (chat.kind === "group" && (kind === "left" || (kind === "joined" && !twin)))
+    await noteBreak(tx, line, kind === "left" ? tx.now + 1 : tx.now);
 
   if (kind === "reaction") await updateConversation(tx, conversation, { unanswered: 0 });
   else if (kind === "joined" && !twin) await considerLooking(tx, conversation, id, speaker.id);

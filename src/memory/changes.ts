@@ -76,7 +76,11 @@ export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Sou
 const addSource = statement((db, row: SourceRow) =>
   db
     .insertInto("recordSources")
-    .values(row)
+    .values({
+      ...row,
+      // One that is taken over from another record may have expired.
+      saidAt: db.selectFrom("recordSources").select("saidAt").where("message", "=", row.message).limit(1),
+    })
     .onConflict((conflict) => conflict.doNothing()),
 );
 

@@ -20,6 +20,8 @@ export interface Embedding {
 export interface Meaning {
   /** Ids of records, nearest first. */
   nearest: number[];
+  /** The same for the groups of a private chat's person. */
+  inGroups?: Meaning;
 }
 
 const MIN_SIMILARITY = 0.3;

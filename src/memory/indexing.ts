@@ -4,6 +4,7 @@ import { subjectOf } from "../base/segment.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { noteNames } from "../chat/names.js";
+import { noteStays } from "../chat/stays.js";
 import type { Job } from "../store/scheduler.js";
 import { statement } from "../store/statement.js";
 import { messageKey, recordKey, type Session } from "../store/store.js";
@@ -29,7 +30,7 @@ export async function indexRecord(tx: Tx, record: MemoryRecord): Promise<void> {
 const unindexed = statement((db, { after, limit }: { after: number; limit: number }) =>
   db
     .selectFrom("messages")
-    .select(["id", "conversation", "speaker", "name", "own", "at", "segments", "state"])
+    .select(["id", "conversation", "speaker", "name", "own", "event", "at", "segments", "state"])
     .where("id", ">", after)
     .orderBy("id")
     .limit(limit),
@@ -53,7 +54,7 @@ export async function reindexMessage(tx: Tx, message: Message): Promise<void> {
   await tx.index.add(tx.db, [entryOf(message, scopeOf({ by: "messages", key: message.conversation }))]);
 }
 
-/** Indexes the next messages, and notes their speakers' names. True if there may be more. */
+/** Indexes the next messages, and notes their speakers' names and stays. True if there may be more. */
 export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
   const rows = await unindexed(tx, { after: (await getLife(tx)).indexedThrough, limit });
   const talk = rows.filter(({ state }) => state !== "recalled" && state !== "command");
@@ -70,6 +71,7 @@ export async function indexMessages(tx: Tx, limit: number): Promise<boolean> {
   await tx.index.add(tx.db, documents);
   for (const [id, { more }] of places) await countIndexed(tx, { id, more });
   await noteNames(tx, talk);
+  await noteStays(tx, talk);
   const last = rows.at(-1);
   if (last) await updateLife(tx, { indexedThrough: last.id });
   return rows.length === limit;

@@ -1,13 +1,14 @@
-import { type Audience, audienceOf, OPERATOR } from "../chat/audience.js";
+import { type Audience, audienceOf, groupsAudience, OPERATOR } from "../chat/audience.js";
 import { findConversation } from "../chat/conversations.js";
 import type { Embedder } from "../ports/model.js";
 import type { Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
-import { embedQuery, meaningIn } from "./embeddings.js";
+import { embedQuery } from "./embeddings.js";
+import { meaningWithGroups, searchWithGroups } from "./groups.js";
 import { catchUpIndex } from "./indexing.js";
 import { textOfMessage } from "./lexical.js";
 import type { MemoryRecord } from "./records.js";
-import { type Hit, type Query, search } from "./search.js";
+import type { Hit, Query } from "./search.js";
 import { VisibleMemory } from "./visible.js";
 
 export type Found = { text: string; conversation: string; at: number } & (
@@ -26,10 +27,17 @@ export async function searchIn(
   if (conversation !== null) await catchUpIndex(engine); // only messages are indexed late
   const embedding = await embedQuery(engine, embedder, query.text);
   const listeners = embedding && (await engine.run((tx) => audienceIn(tx, conversation)));
-  const meaning = embedding && listeners && (await meaningIn(engine, listeners, embedding, query.limit));
+  const groups = listeners && (await engine.run((tx) => groupsAudience(tx, listeners)));
+  const meaning =
+    embedding &&
+    listeners &&
+    (await meaningWithGroups(engine, { audience: listeners, groups }, embedding, query.limit));
   return engine.run(async (tx) => {
     const audience = await audienceIn(tx, conversation);
-    return audience && (await search(tx, await VisibleMemory.open(tx, audience), { ...query, meaning })).map(toFound);
+    return (
+      audience &&
+      (await searchWithGroups(tx, await VisibleMemory.open(tx, audience), { ...query, meaning })).map(toFound)
+    );
   });
 }
 

@@ -61,7 +61,7 @@ async function expireTalk(tx: Tx): Promise<Next> {
   const age = Math.round(contextDays * DAY);
   const rows = await tx.db
     .selectFrom("messages")
-    .select(["id", "storedAt", "own", "addressed", "state"])
+    .select(["id", "at", "storedAt", "own", "addressed", "state"])
     .where("id", ">", (await getLife(tx)).expiredThrough)
     .orderBy("id")
     .limit(BATCH)
@@ -69,7 +69,10 @@ async function expireTalk(tx: Tx): Promise<Next> {
   const young = rows.findIndex(({ storedAt }) => storedAt + age > tx.now);
   const old = young < 0 ? rows : rows.slice(0, young);
   const expired = old.filter(({ own, addressed, state }) => !own && !addressed && state === "context");
-  for (const { id } of expired) await tx.db.deleteFrom("messages").where("id", "=", id).execute();
+  for (const { id, at } of expired) {
+    await tx.db.updateTable("recordSources").set({ saidAt: at }).where("message", "=", id).execute();
+    await tx.db.deleteFrom("messages").where("id", "=", id).execute();
+  }
   await tx.index.remove(
     tx.db,
     expired.map(({ id }) => messageKey(id)),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { prefixOf } from "../base/quoting.js";
 import { readInstant } from "../base/read-time.js";
+import { audienceOf, maySee } from "../chat/audience.js";
 import { type Conversation, isChat } from "../chat/conversations.js";
 import { privateChatsOf, suggestLink } from "../chat/people.js";
 import { type RejectedPlan, scheduleOf, updateSchedule } from "../chat/schedule.js";
@@ -10,6 +11,7 @@ import { conform } from "../model/shape.js";
 import type { Tx } from "../store/transaction.js";
 import { addNote } from "./authoring.js";
 import { findRun, openRuns } from "./consolidation/runs.js";
+import { findRecord } from "./records.js";
 
 const short = (length: number): z.ZodType<string> =>
   z
@@ -112,10 +114,23 @@ async function noteRecalled(tx: Tx, conversation: Conversation, { used = [] }: S
   const { inMind } = scheduleOf(conversation);
   if (inMind?.revisit)
     await updateSchedule(tx, conversation, { inMind: inMind.focus ? { focus: inMind.focus } : undefined });
-  if (used.length > 0)
+  const own = await withoutGroups(tx, conversation, used);
+  if (own.length > 0)
     await tx.db
       .updateTable("records")
       .set((eb) => ({ uses: eb("uses", "+", 1) }))
-      .where("id", "in", used)
+      .where("id", "in", own)
       .execute();
+}
+
+/** What a private chat recalls of a group must not change what that group recalls. */
+async function withoutGroups(tx: Tx, conversation: Conversation, ids: number[]): Promise<number[]> {
+  if (!tx.settings.memory.groupsInPrivate || !conversation.speaker || ids.length === 0) return ids;
+  const audience = await audienceOf(tx, conversation);
+  const own: number[] = [];
+  for (const id of ids) {
+    const record = await findRecord(tx, id);
+    if (record && maySee(audience, record)) own.push(id);
+  }
+  return own;
 }

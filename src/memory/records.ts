@@ -1,13 +1,14 @@
 import { readInstant } from "../base/read-time.js";
 import type { SpeakerId } from "../base/segment.js";
-import type { Audience } from "../chat/audience.js";
+import { type Audience, placesOf } from "../chat/audience.js";
 import { onlyRow, statement } from "../store/statement.js";
 import type { Flag, Session } from "../store/store.js";
 
 declare module "../store/store.js" {
   interface Tables {
     records: Numbered<RecordRow>;
-    recordSources: SourceRow;
+    /** `saidAt` is set when the message expires. */
+    recordSources: SourceRow & { saidAt: number | null };
     memoryLog: Numbered<LogRow>;
     mirrors: MirrorRow;
   }
@@ -124,6 +125,14 @@ export const sourcesOf = statement((db, { record }: { record: number }) =>
   db.selectFrom("recordSources").select(["message", "speaker"]).where("record", "=", record),
 );
 
+export const sourceTimesOf = statement((db, { record }: { record: number }) =>
+  db
+    .selectFrom("recordSources")
+    .leftJoin("messages", "messages.id", "recordSources.message")
+    .select(({ fn }) => fn.coalesce("messages.at", "recordSources.saidAt").as("at"))
+    .where("record", "=", record),
+);
+
 export const derivedFrom = statement((db, { message }: { message: number }) =>
   db.selectFrom("recordSources").select("record").where("message", "=", message),
 );
@@ -181,10 +190,11 @@ export function readBound(end: "validFrom" | "validTo", text: string, now: numbe
 /** A way to look records up. Facets only narrow the search: what they find must still pass `maySee`. */
 export type Facet = { by: "conversation" | "subject"; key: string } | { by: "promoted" | "all"; key: "" };
 
-export function facetsFor({ conversations, speakers, seesPromoted, isOpen }: Audience): Facet[] {
+export function facetsFor(audience: Audience): Facet[] {
+  const { speakers, seesPromoted, isOpen } = audience;
   if (isOpen) return [{ by: "all", key: "" }];
   return [
-    ...conversations.map((key) => ({ by: "conversation", key }) as const),
+    ...placesOf(audience).map((key) => ({ by: "conversation", key }) as const),
     ...speakers.map((key) => ({ by: "subject", key }) as const),
     ...(seesPromoted ? [{ by: "promoted", key: "" } as const] : []),
   ];

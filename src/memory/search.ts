@@ -1,4 +1,5 @@
 import { subjectOf } from "../base/segment.js";
+import { placesOf } from "../chat/audience.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -42,7 +43,7 @@ const RECORD_BOOST = 1.5;
 export async function search(tx: Tx, visible: VisibleMemory, query: Query): Promise<Hit[]> {
   const { text, limit, asOf, past, messages = true, except, maxTerms = 32, meaning } = query;
   const facets = past || asOf !== undefined ? facetsFor(visible.audience) : visible.facets;
-  const conversations = messages ? visible.audience.conversations : [];
+  const conversations = messages ? placesOf(visible.audience) : [];
   if (facets.length + conversations.length === 0) return [];
   const terms = queryTermsOf(text, maxTerms);
   const matches = await matchScores(tx, terms, { records: facets.map(scopeOf), conversations });

@@ -5,6 +5,7 @@ import type { Item, View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
 import { countNew } from "./consolidation/backlog.js";
 import type { Meaning } from "./embeddings.js";
+import { recallGroups } from "./groups.js";
 import { Items } from "./items.js";
 import { type Hit, search } from "./search.js";
 import { VisibleMemory } from "./visible.js";
@@ -56,7 +57,11 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   sheet.fill(inTurns([chosen, ...(await items.ofKnown(view, focus.speakers))]), share("relationship"));
 
   const hits = await recall(tx, visible, focus, retrieve);
-  sheet.fill(hits.map((hit) => items.ofHit(hit)));
+  const word = (hit: Hit): Item => items.ofHit(hit);
+  sheet.fill(hits.map(word));
+  const query = { ...PASSIVE, except: focus.inSight, text: focus.text };
+  const queries = [{ ...query, meaning: focus.meaning }, ...(retrieve ? [{ ...query, ...retrieve }] : [])];
+  sheet.fill(await recallGroups(tx, audience, queries, word));
   const { lines, records, messages, turns } = sheet;
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
   const used = [...recalled].filter((id) => records.includes(id));

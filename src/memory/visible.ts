@@ -3,7 +3,15 @@ import { type Audience, maySee } from "../chat/audience.js";
 import { findMessage, type Message } from "../chat/messages.js";
 import { statement } from "../store/statement.js";
 import type { Db, Session, Tables } from "../store/store.js";
-import { type Document, type Facet, facetsFor, findRecord, type MemoryRecord, RECORD_COLUMNS } from "./records.js";
+import {
+  type Document,
+  type Facet,
+  facetsFor,
+  findRecord,
+  type MemoryRecord,
+  RECORD_COLUMNS,
+  sourceTimesOf,
+} from "./records.js";
 
 type Active = SelectQueryBuilder<Tables, "records", object>;
 
@@ -72,13 +80,15 @@ export class VisibleMemory {
 
   async record(id: number): Promise<MemoryRecord | undefined> {
     const record = await findRecord(this.#session, id);
-    return record && maySee(this.audience, record) ? record : undefined;
+    // The operator's words were said in no group, though a correction takes over sources.
+    const sources = this.audience.stays && !record?.authored ? await sourceTimesOf(this.#session, { record: id }) : [];
+    return record && maySee(this.audience, { ...record, times: sources.map(({ at }) => at) }) ? record : undefined;
   }
 
   async message(id: number): Promise<Message | undefined> {
     const message = await findMessage(this.#session, id);
-    const isShown = message && isTalk(message) && maySee(this.audience, { conversation: message.conversation });
-    return isShown ? message : undefined;
+    if (!message || !isTalk(message)) return undefined;
+    return maySee(this.audience, { conversation: message.conversation, times: [message.at] }) ? message : undefined;
   }
 
   /** The newest active records of a document, about anyone or about one speaker. */

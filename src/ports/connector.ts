@@ -209,11 +209,18 @@ export interface Connector {
   seekProof?(outgoing: Outgoing, submittedAt: number): Promise<void>;
   /** What the platform itself can say of an attachment: a transcript, a forward's lines, or the audio. Never rejects. */
   unpack?(media: MediaKind, handle: string): Promise<{ text: string } | Media | null>;
+  /** Asks the platform, and no cache, whether someone is in a group now. Null proves nothing. Never rejects. */
+  findMember?(group: Chat, speaker: SpeakerId): Promise<Membership | null>;
   readonly account?: Account;
   /** Shows that the persona is typing. Best effort. */
   typing?(chat: Chat): void;
   /** Resolves once all that was heard has been handed to the engine. */
   stop(): Promise<void>;
+}
+
+export interface Membership {
+  /** When they last joined, by the platform's clock, if it says. */
+  joinedAt?: number;
 }
 
 export const BUBBLE_STATES = ["pending", "submitted", "delivered", "unknown", "failed", "cancelled"] as const;

@@ -118,6 +118,7 @@ export const coreSettingsSchema = z.strictObject({
   memory: z
     .strictObject({
       privacy: z.enum(["strict", "open"]).default("strict"),
+      groupsInPrivate: z.boolean().default(false),
       dailyAt: clockTimes(1, '"04:00"').default("04:00"),
       backlog: z.int().min(10).max(10_000).nullable().default(200),
       callsPerSegment: z.int().min(1).max(1000).default(12),

@@ -104,6 +104,10 @@ const IN_PRIVATE = t(
   `对方说了该怎么称呼，就加 "identityPlan":{"speaker":"账号","name":"称呼"}。`,
   `When they say what to call them, add "identityPlan":{"speaker":"their account","name":"…"}.`,
 );
+const IN_GROUP = t(
+  "这里人人都看得到：别打听、别猜测任何人的私事。",
+  "Everyone here can read this: do not pry into or guess at anyone's private affairs.",
+);
 const WISH = t(
   `确实困了可以加 "sleepPlan":{"action":"sleep"}，独处时再定。`,
   `If you are truly sleepy, add "sleepPlan":{"action":"sleep"}, to weigh when you are alone.`,
@@ -161,7 +165,8 @@ export function rules(occasion: Occasion): Text {
   const powers = isOwner ? ["", OWNERS, POWERS, NOTING, ...owners] : [...(isPrivate ? [WISH] : []), HELP];
   const deciding = [...actsOffered(acts), WAITING, FOLLOWING_UP, ...(isPrivate ? [IN_PRIVATE] : []), ...all, ...powers];
   const rest = task === "write" || isPublic ? [] : deciding;
-  return inLines([manners(name), "", HOW_TO_ANSWER, ...choices(occasion), ...writing, ...rest]);
+  const discretion = place === "group" ? [IN_GROUP] : [];
+  return inLines([manners(name), ...discretion, "", HOW_TO_ANSWER, ...choices(occasion), ...writing, ...rest]);
 }
 
 export function selfRules(name: string, fields: readonly Field[]): Text {

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { MINUTE } from "../base/clock.js";
 import { subjectOf } from "../base/segment.js";
 import { storeFault } from "../base/text.js";
-import { type Audience, audienceOf } from "../chat/audience.js";
+import { type Audience, audienceOf, groupsAudience } from "../chat/audience.js";
 import { type Conversation, getConversation, isChat, updateConversation } from "../chat/conversations.js";
 import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
 import { causersOf, noteLook } from "../chat/looks.js";
@@ -78,6 +78,7 @@ export interface Lookup {
   call: OpenCall;
   text: string;
   audience: Audience;
+  groups: Audience | null;
 }
 
 async function lookupFor(
@@ -89,7 +90,8 @@ async function lookupFor(
   const embedder = model.embedder?.();
   if (!embedder || !speakers[0]) return null;
   const audience = await audienceOf(tx, conversation);
-  if ((await VisibleMemory.open(tx, audience)).facets.length === 0) return null;
+  const groups = await groupsAudience(tx, audience);
+  if (!groups && (await VisibleMemory.open(tx, audience)).facets.length === 0) return null;
   const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
   const text = pending
     .filter(({ withheld }) => !withheld)
@@ -97,7 +99,7 @@ async function lookupFor(
     .join("\n")
     .trim();
   const call = text && (await openEmbedding(tx, embedder, [text]));
-  return call ? { embedder, call, text, audience } : null;
+  return call ? { embedder, call, text, audience, groups } : null;
 }
 
 /** Where a second model writes the words, the first is asked only to choose. */

@@ -2,7 +2,8 @@ import { getConversation } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
 import { updateTurn } from "../chat/turns.js";
 import type { Tool } from "../hooks/tool.js";
-import { embed, meaningIn } from "../memory/embeddings.js";
+import { embed } from "../memory/embeddings.js";
+import { meaningWithGroups } from "../memory/groups.js";
 import { answerOf, type Reading } from "../model/answer.js";
 import { isCutOff } from "../model/attempts.js";
 import { closeCall } from "../model/calls.js";
@@ -32,7 +33,7 @@ export function decideJob({ store, transactions, model, tools }: DecidePorts): J
     let begun = await transactions.run((tx) => beginTurn(tx, key, model, tools(), undefined));
     if (begun && "embedder" in begun) {
       const [embedding] = await embed(transactions, begun.embedder, begun.call, [begun.text], signal);
-      const meaning = embedding ? await meaningIn(store, begun.audience, embedding) : null;
+      const meaning = embedding ? await meaningWithGroups(store, begun, embedding) : null;
       begun = signal.aborted ? null : await transactions.run((tx) => beginTurn(tx, key, model, tools(), meaning));
     }
     if (!begun || "embedder" in begun) return;

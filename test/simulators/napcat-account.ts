@@ -27,6 +27,9 @@ export class Account {
   forwards = new Map<string, object[]>();
   /** What members are called, by group and number as in `9100:81002`. */
   cards = new Map<string, string>();
+  /** By the same keys, when a member joined, and those who have left. */
+  joinedAt = new Map<string, number>();
+  gone = new Set<string>();
   /** Invitations into groups, answered or not. */
   invitations: { id: number; group: number; from: number; checked: boolean }[] = [];
   /** Groups in the "group assistant" folder, which the recent list shows in their place. */
@@ -133,8 +136,11 @@ export class Account {
       case "get_group_member_info": {
         const { card, role, mutedUntil } = this.#memberOf(params.group_id);
         const { group_id, user_id } = params;
+        const key = `${group_id}:${user_id}`;
+        if (this.gone.has(key)) throw this.#dialect.removed();
+        const join_time = (this.joinedAt.get(key) ?? 0) / 1000;
         if (user_id !== self)
-          return { user_id, nickname: `路人${user_id}`, card: this.cards.get(`${group_id}:${user_id}`) ?? "" };
+          return { user_id, join_time, nickname: `路人${user_id}`, card: this.cards.get(key) ?? "" };
         return { user_id: self, nickname, card, role, shut_up_timestamp: Math.floor(mutedUntil / 1000) };
       }
       case "get_recent_contact":

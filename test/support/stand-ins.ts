@@ -24,6 +24,7 @@ export class Platform {
   acts: Acts | undefined;
   account: Connector["account"];
   takeSlot: Connector["takeSlot"] = () => null;
+  findMember: Connector["findMember"] = async () => null;
   /** When proof of a bubble was sought. */
   sought: { outgoing: Outgoing; after: number }[] = [];
 
@@ -71,6 +72,7 @@ export class Platform {
         this.attempts.push(attempt);
         return (await Promise.race([this.fate(attempt), stopping])) ?? { kind: "sent", platformId: attempt.platformId };
       },
+      findMember: (group, speaker) => this.findMember(group, speaker),
       takeSlot: (chat) => this.takeSlot(chat),
       seekProof: async (outgoing, at) => void this.sought.push({ outgoing, after: this.clock.now() - at }),
       typing: ({ peer }) => this.typing.push(peer),

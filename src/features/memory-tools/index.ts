@@ -9,10 +9,10 @@ import { forget } from "../../forget/forget.js";
 import type { Feature } from "../../hooks/feature.js";
 import { type Caller, storeTool, type Tool } from "../../hooks/tool.js";
 import { addNote } from "../../memory/authoring.js";
+import { openGroups, searchWithGroups } from "../../memory/groups.js";
 import { indexMessages } from "../../memory/indexing.js";
 import { textOfMessage } from "../../memory/lexical.js";
 import { recordIdOf, sourcesOf } from "../../memory/records.js";
-import { search } from "../../memory/search.js";
 import { VisibleMemory } from "../../memory/visible.js";
 
 const NOT_THERE = { text: "refused: there is nothing with that id here" };
@@ -27,20 +27,29 @@ const memorySearch = storeTool(
   z.object({ query: z.string().max(500), past: z.boolean().optional() }),
   async (caller, { query, past }) => {
     await indexMessages(caller.tx, 200);
-    const hits = await search(caller.tx, await visibleTo(caller), { text: query, past, limit: 8, except: new Set() });
+    const hits = await searchWithGroups(caller.tx, await visibleTo(caller), {
+      text: query,
+      past,
+      limit: 8,
+      except: new Set(),
+    });
     const [records, messages] = [
-      hits.flatMap((it) => ("record" in it ? it.record : (it.correction ?? []))),
-      hits.flatMap((it) => ("message" in it ? it.message : [])),
+      hits.flatMap((it) =>
+        "record" in it ? { ...it.record, group: it.group } : it.correction ? { ...it.correction, group: it.group } : [],
+      ),
+      hits.flatMap((it) => ("message" in it ? { ...it.message, group: it.group } : [])),
     ];
     const found = [
-      ...records.map(({ id, subject, state, text }) => ({
+      ...records.map(({ id, subject, state, text, group }) => ({
         id: `r${id}`,
+        group,
         about: subject,
         state,
         text: prefixOf(text, 200),
       })),
       ...messages.map((it) => ({
         id: `m${it.id}`,
+        group: it.group,
         by: it.speaker,
         at: stampOf(it.at, caller.tx.settings.persona.timezone),
         text: prefixOf(textOfMessage(it), 200),
@@ -58,15 +67,22 @@ const memoryRead = storeTool(
   { name: "memory.read", usage: t('{id:"m12"|"r7"}：读完整的原文', '{id:"m12"|"r7"}: read an original in full') },
   idSchema,
   async (caller, { id }) => {
-    const visible = await visibleTo(caller);
-    const record = await visible.record(recordIdOf(id) ?? 0);
-    const message = /^m\d{1,15}$/.test(id) ? await visible.message(Number(id.slice(1))) : undefined;
-    if (message)
-      return { text: JSON.stringify({ by: message.speaker, text: textOfMessage(message) }), messages: [message.id] };
-    if (!record) return NOT_THERE;
-    // A record may be shown where its sources may not, and each of those is checked when it is read.
-    const sources = (await sourcesOf(caller.tx, { record: record.id })).slice(0, 20).map((it) => `m${it.message}`);
-    return { text: JSON.stringify({ text: record.text, sources }), records: [record.id] };
+    const own = await visibleTo(caller);
+    for (const visible of [own, await openGroups(caller.tx, own.audience)]) {
+      const record = await visible?.record(recordIdOf(id) ?? 0);
+      const message = /^m\d{1,15}$/.test(id) ? await visible?.message(Number(id.slice(1))) : undefined;
+      const group = visible === own ? undefined : (message ?? record)?.conversation;
+      if (message)
+        return {
+          text: JSON.stringify({ group, by: message.speaker, text: textOfMessage(message) }),
+          messages: [message.id],
+        };
+      if (!record) continue;
+      // A record may be shown where its sources may not, and each of those is checked when it is read.
+      const sources = (await sourcesOf(caller.tx, { record: record.id })).slice(0, 20).map((it) => `m${it.message}`);
+      return { text: JSON.stringify({ group, text: record.text, sources }), records: [record.id] };
+    }
+    return NOT_THERE;
   },
 );
 

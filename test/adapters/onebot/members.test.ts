@@ -68,3 +68,17 @@ it("names who pokes, and asks nothing about a denied group", async () => {
   );
   expect(lookedUp(world)).toEqual([81005]);
 });
+
+it("finds a member past the cache, only so often, and takes a failure for no answer", async () => {
+  const world = await connected();
+  const find = (speaker) => world.connector.findMember({ kind: "group", peer: "9100" }, speaker);
+  world.qq.group(9100, 81002, "我在");
+  await world.settled();
+  world.qq.account.joinedAt.set("9100:81002", 1_700_000_000_000);
+  world.qq.account.gone.add("9100:81003");
+  expect(await find("qq:81002")).toEqual({ joinedAt: 1_700_000_000_000 });
+  expect(world.qq.asked("member_info").at(-1)).toMatchObject({ group_id: 9100, user_id: 81002, no_cache: true });
+  expect([await find("qq:81003"), await find("bilibili:81002")]).toEqual([null, null]);
+  for (let n = 0; n < 30; n++) await find("qq:81004");
+  expect(lookedUp(world)).toHaveLength(20);
+});

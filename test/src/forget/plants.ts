@@ -1,3 +1,4 @@
+import { MINUTE } from "../../../src/base/clock.js";
 import { suggestLink } from "../../../src/chat/people.js";
 import { startBuild } from "../../../src/features/persona-model/builds.js";
 import { learnSticker } from "../../../src/features/stickers/learn.js";
@@ -78,6 +79,13 @@ export const PLANTS: Record<string, (story: Story, user: number) => Promise<unkn
       ],
     });
     await story.talk("private", user);
+  },
+  async groupsInPrivate(story, user) {
+    await story.talk("group", user);
+    await story.talk("group", OWNER);
+    await story.world.live(MINUTE);
+    const question = story.secretOf(user, `qq:private:${user}`);
+    await story.hear("private", user, `群里的暗号 ${question}`);
   },
   async links(story, user) {
     await story.hear("private", user, "/link");

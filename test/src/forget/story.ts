@@ -52,6 +52,7 @@ export class Story {
       owners: [OWNER],
       qq: { chattiness: 0, friendRequests: "operator" },
       turn: { historyMessages: 6 },
+      memory: { groupsInPrivate: true },
       budget: { turnsPerPersonPerHour: null, tokensPerDay: null },
       tools: { visitor: ["memory.search", "diary.read"] },
     };
@@ -59,6 +60,7 @@ export class Story {
       const [start, connector] = [world.start.bind(world), world.qq.connector.bind(world.qq)];
       world.start = () => start({ senses, voices: { presets: new Map([["soft", soft]]) } });
       world.qq.connector = () => Object.assign(connector(), { takes: ["voice", "sticker"] });
+      world.qq.findMember = async () => ({});
       const limits = {
         waitSeconds: 20,
         maxMegabytes: 1,

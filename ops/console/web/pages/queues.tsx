@@ -26,6 +26,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   account: t("账号操作", "Account action"),
   phase: t("来访与任务", "Visits and tasks"),
   proof: t("查证发送", "Check a send"),
+  members: t("查群成员", "Look members up"),
   sense: t("看图听语音", "See and hear"),
   day: t("安排一天", "Plan the day"),
   build: t("构建人格模型", "Build the persona model"),
