@@ -8,6 +8,7 @@ import { serveConsole } from "./console/server.js";
 import type { Home } from "./home/home.js";
 import { verifyStore } from "./home/stores.js";
 import { watchHome } from "./parts/home-watch.js";
+import { KnowledgeFolder } from "./parts/knowledge/folder.js";
 import { RESTART_FAILED, reloaderOf, watchConfig } from "./parts/live-config.js";
 import { assemble, type Parts, SOLE } from "./parts/parts.js";
 import type { Role } from "./parts/roles.js";
@@ -43,6 +44,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
   const reloader = reloaderOf(home, parts, log);
   const watch = watchConfig(folder, clock, reloader);
   const stopMirroring = isConsole ? keepVault(folder, engine, clock, log) : undefined;
+  const knowledge = new KnowledgeFolder(folder, { engine, clock, log, connectors: config.connectors });
   const closing = new AbortController();
 
   async function caption({ bytes }: Media): Promise<string | null> {
@@ -85,6 +87,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     stopWatching = watchHome(home, parts, isConsole);
     if (isConsole) stage = await openStage({ home, engine, clock, log }, parts.voices);
     if (isConsole) stopStickers = keepStickers(folder, clock, { engine, log, caption });
+    if (isConsole) void knowledge.follow();
     log.info({ home: folder, roles }, "Started");
     await started();
     await stopped;
@@ -94,7 +97,7 @@ export async function runBridge(home: Home, options: BridgeOptions): Promise<voi
     closing.abort();
     watch.stop();
     stopWatching?.();
-    await engine.close();
+    await Promise.all([knowledge.stop(), engine.close()]);
     await Promise.all([stopMirroring?.(), stopStickers?.(), stage?.close()]);
     await Promise.all([server?.close(), parts.close()]);
   }

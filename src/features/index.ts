@@ -7,6 +7,7 @@ import { day } from "./day/index.js";
 import { diary } from "./diary/index.js";
 import { feelings } from "./feelings/index.js";
 import { gestures } from "./gestures/index.js";
+import { knowledge } from "./knowledge/index.js";
 import { membership } from "./membership/index.js";
 import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
@@ -21,6 +22,7 @@ import { tasks } from "./tasks/index.js";
 export const FEATURES: readonly Feature[] = [
   commands,
   memoryTools,
+  knowledge,
   feelings,
   diary,
   day,

@@ -14,6 +14,7 @@ import type { Job } from "../store/scheduler.js";
 import type { Session, Store, WorkKind } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import type { ActRule } from "./act.js";
+import type { Reference } from "./reference.js";
 import type { TableRules } from "./tables.js";
 import type { Tool } from "./tool.js";
 import type { Section, View } from "./view.js";
@@ -39,6 +40,7 @@ export interface Feature {
   /** Asked at each call of a turn. The grants in the settings choose among them. */
   tools?(ports: Ports): readonly Tool[];
   prompt?: readonly Section[];
+  reference?: Reference;
   fields?: { [Name in keyof Decision]?: Field };
   /** Of those whose key an entry of `acts` has, the first reads it. */
   acts?: readonly ActRule[];
@@ -141,6 +143,8 @@ export interface Events {
   opened: null;
   /** The settings have been taken up: at each start, and after each change. */
   configured: null;
+  /** The store has been copied from another kind of database, and its search index is empty. */
+  unindexed: null;
   /** A fresh message has been stored as `id`. `shift` segments were stored ahead of its own. */
   heard: { conversation: Conversation; message: Incoming; id: number; shift: number; isPending: boolean };
   /** A picture has been fetched and captioned. */

@@ -22,6 +22,8 @@ export interface Meaning {
   nearest: number[];
   /** The same for the groups of a private chat's person. */
   inGroups?: Meaning;
+  /** The same for documents, as their `Reference` knows them. */
+  passages?: number[];
 }
 
 const MIN_SIMILARITY = 0.3;

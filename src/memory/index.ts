@@ -7,7 +7,7 @@ export { findRun, isConsolidating, listRuns, openRuns, someRuns } from "./consol
 export { meaningIn, storeEmbedding } from "./embeddings.js";
 export { catchUpIndex, lacksIndex, reindex } from "./indexing.js";
 export { textOfMessage } from "./lexical.js";
-export { type Found, searchIn } from "./lookup.js";
+export { type Found, searchAllIn, searchIn } from "./lookup.js";
 export {
   applyEdits,
   type Contents,

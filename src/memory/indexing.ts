@@ -5,6 +5,7 @@ import { getLife, updateLife } from "../chat/life.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { noteNames } from "../chat/names.js";
 import { noteStays } from "../chat/stays.js";
+import { emit } from "../hooks/feature.js";
 import type { Job } from "../store/scheduler.js";
 import { statement } from "../store/statement.js";
 import { messageKey, recordKey, type Session } from "../store/store.js";
@@ -14,7 +15,7 @@ import { type Facet, facetsOf, findRecord, type MemoryRecord } from "./records.j
 import { termsOf } from "./terms.js";
 
 /** Each token begins with its scope, so that a search reads its own audience's entries however large the index is. */
-export function scopeOf({ by, key }: Facet | { by: "messages"; key: string }): string {
+export function scopeOf({ by, key }: Facet | { by: "messages" | "shelf"; key: string }): string {
   return hash("sha256", `${by} ${key}`, "hex").slice(0, 8);
 }
 
@@ -117,5 +118,6 @@ export async function reindex(tx: Tx): Promise<void> {
   }
   await tx.db.updateTable("conversations").set({ indexed: 0 }).execute();
   await updateLife(tx, { indexedThrough: 0 });
+  await emit(tx, "unindexed", null);
   await requestIndexing(tx);
 }

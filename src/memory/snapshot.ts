@@ -5,6 +5,7 @@ import type { Item, View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
 import { countNew } from "./consolidation/backlog.js";
 import type { Meaning } from "./embeddings.js";
+import { recallExcerpts } from "./excerpts.js";
 import { recallGroups } from "./groups.js";
 import { Items } from "./items.js";
 import { type Hit, search } from "./search.js";
@@ -57,6 +58,7 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   sheet.fill(inTurns([chosen, ...(await items.ofKnown(view, focus.speakers))]), share("relationship"));
 
   const hits = await recall(tx, visible, focus, retrieve);
+  sheet.fill(await recallExcerpts(tx, view, focus, tokens));
   const word = (hit: Hit): Item => items.ofHit(hit);
   sheet.fill(hits.map(word));
   const query = { ...PASSIVE, except: focus.inSight, text: focus.text };

@@ -11,6 +11,7 @@ import { isTimer, scheduleOf, triggerOf, unhold, updateSchedule, withoutKinds } 
 import { chargeTurn, noteLiveCall } from "../chat/turn-caps.js";
 import { insertTurn, shownMessages, shownOf, storeShown, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
+import { type Reference, referenceIn } from "../hooks/reference.js";
 import type { Tool } from "../hooks/tool.js";
 import { getUp } from "../life/sleep.js";
 import { type Meaning, openEmbedding } from "../memory/embeddings.js";
@@ -79,19 +80,21 @@ export interface Lookup {
   text: string;
   audience: Audience;
   groups: Audience | null;
+  reference: Reference | undefined;
 }
 
 async function lookupFor(
   tx: Tx,
   conversation: Conversation,
-  { speakers }: Admission,
+  { speakers, life }: Admission,
   model: Model,
 ): Promise<Lookup | null> {
   const embedder = model.embedder?.();
   if (!embedder || !speakers[0]) return null;
   const audience = await audienceOf(tx, conversation);
+  const reference = await referenceIn(tx, conversation.id, life);
   const groups = await groupsAudience(tx, audience);
-  if (!groups && (await VisibleMemory.open(tx, audience)).facets.length === 0) return null;
+  if (!groups && !reference && (await VisibleMemory.open(tx, audience)).facets.length === 0) return null;
   const pending = await pendingFrom(tx, { conversation: conversation.id, speaker: speakers[0] });
   const text = pending
     .filter(({ withheld }) => !withheld)
@@ -99,7 +102,7 @@ async function lookupFor(
     .join("\n")
     .trim();
   const call = text && (await openEmbedding(tx, embedder, [text]));
-  return call ? { embedder, call, text, audience, groups } : null;
+  return call ? { embedder, call, text, audience, groups, reference } : null;
 }
 
 /** Where a second model writes the words, the first is asked only to choose. */

@@ -34,6 +34,7 @@ export function decideJob({ store, transactions, model, tools }: DecidePorts): J
     if (begun && "embedder" in begun) {
       const [embedding] = await embed(transactions, begun.embedder, begun.call, [begun.text], signal);
       const meaning = embedding ? await meaningWithGroups(store, begun, embedding) : null;
+      if (embedding && meaning) meaning.passages = await begun.reference?.nearest(store, key, embedding);
       begun = signal.aborted ? null : await transactions.run((tx) => beginTurn(tx, key, model, tools(), meaning));
     }
     if (!begun || "embedder" in begun) return;

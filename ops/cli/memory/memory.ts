@@ -23,7 +23,7 @@ import {
   type MemoryRecord,
   recordIdOf,
   recordsNamed,
-  searchIn,
+  searchAllIn,
   setPinned,
   setPromoted,
   sourcesOf,
@@ -60,7 +60,7 @@ export function search(
       );
     await syncVault(home);
     const model = createModel(home.config.model, { clock: systemClock });
-    const hits = await searchIn(engineOf(home), model.embedder?.(), conversation, {
+    const hits = await searchAllIn(engineOf(home), model.embedder?.(), conversation, {
       text: words.join(" "),
       limit: Math.min(limit, 200),
       past,
@@ -79,6 +79,10 @@ export function search(
         ),
       );
     for (const hit of hits) {
+      if ("file" in hit) {
+        print(both`knowledge/${hit.file}  ${oneLine(hit.heading)}  ${oneLine(hit.text)}`);
+        continue;
+      }
       const [id, what] =
         "recordId" in hit
           ? [hit.recordId, wordFor(hit.state === "active" ? hit.document : hit.state)]

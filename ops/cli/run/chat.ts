@@ -4,8 +4,9 @@ import { createModel } from "../../../adapters/model/client.js";
 import { lockHome } from "../../../adapters/sqlite/home-lock.js";
 import { systemClock, t, UserError } from "../../../src/base/index.js";
 import { getLife } from "../../../src/chat/index.js";
-import { inHome } from "../../home/home.js";
+import { clockOf, engineOf, inHome, isRunning, SILENT } from "../../home/home.js";
 import { printError } from "../../home/language.js";
+import { KnowledgeFolder } from "../../parts/knowledge/folder.js";
 import { openTerminal, type Terminal } from "../terminal/lines.js";
 import { noModel } from "../terminal/printing.js";
 import { stopRequested } from "../terminal/stopping.js";
@@ -24,6 +25,13 @@ export function chat(): Promise<void> {
           "Another terminal is chatting with this persona. Close it first.",
         ),
       );
+    const ports = {
+      engine: engineOf(home),
+      clock: clockOf(home.store),
+      log: SILENT,
+      connectors: home.config.connectors,
+    };
+    if (!isRunning(home.folder)) await new KnowledgeFolder(home.folder, ports).sync();
     const model = createModel(home.config.model, { clock: systemClock });
     const terminal = await openTerminal(home, model);
     printError(

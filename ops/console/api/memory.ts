@@ -13,6 +13,7 @@ import {
   type MemoryRecord,
   openRuns,
   recordIdOf,
+  searchAllIn,
   searchIn,
   setPinned,
   setPromoted,
@@ -84,7 +85,7 @@ export const memoryApi = {
   "memory/search": read(
     z.object({ conversation: z.string(), q: z.string().max(4000), limit: whole.min(1).max(100).default(10) }),
     async ({ engine }, { conversation, q, limit }) => ({
-      hits: (await searchIn(engine, undefined, conversation, { text: q, limit })) ?? [],
+      hits: (await searchAllIn(engine, undefined, conversation, { text: q, limit })) ?? [],
     }),
   ),
   /** The best page of hits: among all records, or among all that a turn in `conversation` could recall. */

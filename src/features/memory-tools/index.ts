@@ -4,9 +4,11 @@ import { prefixOf } from "../../base/quoting.js";
 import { t } from "../../base/text.js";
 import { audienceOf } from "../../chat/audience.js";
 import { isChat } from "../../chat/conversations.js";
+import { getLife } from "../../chat/life.js";
 import { shownOf } from "../../chat/turns.js";
 import { forget } from "../../forget/forget.js";
 import type { Feature } from "../../hooks/feature.js";
+import { referenceIn } from "../../hooks/reference.js";
 import { type Caller, storeTool, type Tool } from "../../hooks/tool.js";
 import { addNote } from "../../memory/authoring.js";
 import { openGroups, searchWithGroups } from "../../memory/groups.js";
@@ -20,6 +22,12 @@ const idSchema = z.object({ id: z.string() });
 
 async function visibleTo({ tx, conversation }: Caller): Promise<VisibleMemory> {
   return VisibleMemory.open(tx, await audienceOf(tx, conversation));
+}
+
+async function documentsFor({ tx, conversation: { id } }: Caller, text: string): Promise<object[]> {
+  const reference = await referenceIn(tx, id, await getLife(tx));
+  const excerpts = (await reference?.find(tx, id, { text, limit: 3, isSearch: true })) ?? [];
+  return excerpts.map(({ at: _, ...excerpt }) => excerpt);
 }
 
 const memorySearch = storeTool(
@@ -40,6 +48,7 @@ const memorySearch = storeTool(
       hits.flatMap((it) => ("message" in it ? { ...it.message, group: it.group } : [])),
     ];
     const found = [
+      ...(await documentsFor(caller, query)),
       ...records.map(({ id, subject, state, text, group }) => ({
         id: `r${id}`,
         group,

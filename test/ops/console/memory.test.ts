@@ -147,6 +147,23 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     expect(await tab.getByLabel("True from").inputValue()).toBe("2026-01-05");
   });
 
+  it("adds a pinned record for a chat that has none, and unpins it", async () => {
+    const { world, visit } = await remembering();
+    await world.group(501, 3, "大家好");
+    const tab = await visit("memory?tab=add");
+    await tab.getByLabel("Text").fill("周五晚上开黑");
+    await tab.getByRole("button", { name: "Add" }).click();
+    await tab.getByText("Choose a chat, or tick").waitFor();
+    await tab.getByRole("button", { name: "Choose a chat…" }).click();
+    await tab.getByRole("button", { name: "qq:group:501" }).click();
+    await tab.getByLabel("Pin:").check();
+    await tab.getByRole("button", { name: "Add" }).click();
+    await tab.getByRole("button", { name: "Unpin" }).click();
+    await tab.getByRole("button", { name: "Pin", exact: true }).waitFor();
+    const added = { conversation: "qq:group:501", text: "周五晚上开黑", promoted: 0, tended: null };
+    expect((await world.rows("records")).at(-1)).toMatchObject(added);
+  });
+
   it("offers what took a promoted record's place, and takes no for an answer", async () => {
     const { world, act, visit } = await remembering();
     await act("memory/promote", { record: 1 });

@@ -22,6 +22,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   index: t("建索引", "Index"),
   embed: t("计算向量", "Embed"),
   crowd: t("放行排队的对话", "Letting in those in line"),
+  passages: t("文档的向量", "Documents' embeddings"),
   chores: t("日常维护", "Maintenance"),
   account: t("账号操作", "Account action"),
   phase: t("来访与任务", "Visits and tasks"),
