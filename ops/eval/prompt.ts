@@ -69,7 +69,7 @@ export function promptFor({ place, lines }: Script, settings: Settings, { maxInp
     pending: [pending],
     undelivered: [],
   };
-  const prompt = compose(data, settings, maxInputTokens)?.finish([]);
+  const prompt = compose(data, settings, maxInputTokens)?.finish({ lasting: [], lines: [] });
   if (!prompt) throw new UserError(NO_ROOM.problem, NO_ROOM.fix);
   return prompt;
 }

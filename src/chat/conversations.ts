@@ -57,9 +57,8 @@ export interface Conversation {
   optedOut: Flag;
   /** How many of its messages have been indexed. */
   indexed: number;
-  /** When the visit that is still open began, and how many turns it has had. */
+  /** When the visit that is still open began. */
   visitFrom: number | null;
-  visitTurns: number;
   /** JSON: `ChatLimits`. */
   limits: string;
   /** When the last of its reply windows closes. */
@@ -118,7 +117,6 @@ const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "ki
       chatter: 0,
       optedOut: 0,
       indexed: 0,
-      visitTurns: 0,
       limits: "{}",
       openUntil: 0,
     })

@@ -35,6 +35,8 @@ export interface Life {
   attentionUntil: number;
   /** How many accepted messages have gone with a forgotten person's chat. */
   removedMessages: number;
+  /** How many of consolidation's entries were dropped for overreaching. */
+  droppedEntries: number;
   /** Only a bedtime after this opens a turn. */
   bedtimeAfter: number | null;
   /** The earliest that another wish is weighed. */

@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type Expression, type SqlBool, sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
 import { statement } from "../store/statement.js";
 import type { Session } from "../store/store.js";
@@ -99,3 +99,26 @@ export const namesAnywhere = statement((db, { speaker }: { speaker: SpeakerId })
     .orderBy("lastAt", "desc")
     .limit(sql.lit(20)),
 );
+
+/** Whether `text`, which is in lower case, holds a column's value. Unlike `like`, it takes no character for a wildcard. */
+export function occursIn(text: string, column: string): Expression<SqlBool> {
+  return sql`replace(cast(${text} as text), lower(${sql.ref(column)}), '') <> cast(${text} as text)`;
+}
+
+const occurring = statement((db, { conversation, text }: { conversation: string; text: string }) =>
+  db
+    .selectFrom("names")
+    .select(["speaker", "name"])
+    .where("conversation", "=", conversation)
+    .where(occursIn(text, "name"))
+    .limit(sql.lit(100)),
+);
+
+/** The members whose present or former names a text has. It must be in lower case. */
+export function namesOccurringIn(
+  session: Session,
+  conversation: string,
+  text: string,
+): Promise<Pick<NameRow, "speaker" | "name">[]> {
+  return occurring(session, { conversation, text });
+}

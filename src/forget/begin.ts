@@ -128,7 +128,7 @@ async function aimAtConversation(tx: Tx, erasure: Erasure, id: string): Promise<
   ]);
   await updateSchedule(tx, conversation, { triggers, retrieve: undefined });
   if (conversation.kind === "private")
-    await updateConversation(tx, conversation, { title: null, quietAt: 0, visitFrom: null, visitTurns: 0 });
+    await updateConversation(tx, conversation, { title: null, quietAt: 0, visitFrom: null });
   await applyRules(tx, { conversations: [id] });
 }
 

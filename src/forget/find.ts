@@ -1,9 +1,12 @@
 import { sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
 import { type Message, segmentsOf, updateMessage } from "../chat/messages.js";
+import { setLabels } from "../memory/changes.js";
 import { reindexMessage } from "../memory/indexing.js";
+import { concernsOf, type MemoryRecord, RECORD_COLUMNS } from "../memory/records.js";
 import type { Tx } from "../store/transaction.js";
 import { type Erasure, loseSource, markMessages, markRecord, type Stage } from "./erasure.js";
+import { holdsId } from "./repeats.js";
 
 // The first stages of an erasure: they mark all that a person said, or that a conversation holds.
 
@@ -55,10 +58,11 @@ export const findRecords: Stage = async (tx, erasure) => {
   if (!isWholesale(erasure)) return "done";
   const { people, conversations, cursor, through } = erasure;
   const end = Math.min(cursor + RECORDS, through.records);
-  const records = tx.db.selectFrom("records").select(["id", "conversation", "subject"]);
+  const records = tx.db.selectFrom("records").select(RECORD_COLUMNS);
   for (const record of await records.where((eb) => eb.between("id", cursor + 1, end)).execute())
     if (conversations.includes(record.conversation) || people.includes(record.subject ?? ""))
       await markRecord(tx, erasure, record);
+    else if (holdsId(record.about, people)) await dropConcern(tx, erasure, record);
   const sources = tx.db.selectFrom("recordSources").where((eb) => eb.between("record", cursor + 1, end));
   for (const speaker of people)
     for (const { record } of await sources.select("record").distinct().where("speaker", "=", speaker).execute())
@@ -66,3 +70,9 @@ export const findRecords: Stage = async (tx, erasure) => {
   erasure.cursor = end;
   return end < through.records ? "more" : "done";
 };
+
+/** What others said of a person stays, as their messages do, but no longer leads to that person. Another name for them goes. */
+async function dropConcern(tx: Tx, erasure: Erasure, record: MemoryRecord): Promise<void> {
+  const about = JSON.stringify(concernsOf(record).filter((speaker) => !erasure.people.includes(speaker)));
+  await (record.document === "alias" ? markRecord(tx, erasure, record) : setLabels(tx, record, { about }));
+}

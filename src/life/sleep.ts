@@ -23,7 +23,7 @@ export async function fallAsleep(tx: Tx, decidedIn: Conversation, { wakeConditio
     triggers: withoutKinds(scheduleOf(self).triggers, [{ kind: "wish" }, { kind: "bedtime" }, { kind: "wake" }]),
   });
   await requestJob(tx, "decide", self);
-  await openRuns(tx, null, "unprompted");
+  await openRuns(tx, null, "unprompted", { isRoutine: wakeCondition !== "consolidation_complete" });
   const until = wakeCondition === "at_time" && wakeAt !== null ? new Date(wakeAt).toISOString() : wakeCondition;
   tx.log("info", { until }, 'Asleep: messages are stored, and answered on waking. "wake" ends it.');
 }

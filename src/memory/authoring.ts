@@ -83,10 +83,10 @@ export async function correct(tx: Tx, named: MemoryRecord, revision: Revision): 
   checkText(wording.text);
   checkDetails(wording);
   if (isWorded(old, wording) && old.state === "active" && old.authored) return { record: old, old, dropped: [] };
-  const { conversation, document, kind, subject, promoted, offered, vaultFile } = old;
-  const fields = { conversation, document, kind, subject, promoted, offered, vaultFile, authored: 1 } as const;
+  const { conversation, document, kind, subject, about, importance, promoted, offered, vaultFile } = old;
+  const fields = { conversation, document, kind, subject, about, importance, promoted, offered, vaultFile };
   const pin = old.pinnedByOperator ? ({ tended: "pinned", pinnedByOperator: 1 } as const) : {};
-  const record = await addRecord(tx, { ...fields, ...pin, ...wording }, await sourcesOf(tx, { record: old.id }));
+  const record = await addRecord(tx, { ...fields, ...pin, ...wording, authored: 1 }, await sourcesOf(tx, { record: old.id }));
   await endRecord(tx, old, record, { isOperators: true });
   const dropped = DETAILS.filter((key) => revision[key] === undefined && old[key] !== record[key]);
   return { record, old, dropped };
@@ -104,7 +104,7 @@ function checkDetails({ title, validFrom, validTo }: Wording): void {
 export async function authorRecord(tx: Tx, record: NewRecord): Promise<MemoryRecord> {
   checkText(record.text);
   const twin = await findTwin(tx, record);
-  return twin?.state === "active" ? twin : addRecord(tx, { ...record, authored: 1 }, []);
+  return twin?.state === "active" ? twin : addRecord(tx, { importance: 3, ...record, authored: 1 }, []);
 }
 
 /** Adds the operator's words to one conversation's memory, or with null to every one's. */

@@ -46,6 +46,9 @@ const BLANK = {
   kind: null,
   epistemic: null,
   subject: null,
+  about: "[]",
+  importance: 2,
+  keywords: null,
   validFrom: null,
   validTo: null,
   supersededBy: null,
@@ -71,6 +74,15 @@ export async function addRecord(tx: Tx, fields: NewRecord, sources: readonly Sou
   await noteChange(tx, record, record.authored ? "authored" : "learned");
   await requestEmbedding(tx);
   return record;
+}
+
+export type Labels = Partial<Pick<MemoryRecord, "importance" | "keywords" | "about">>;
+
+/** Labels only steer recall, so they change in place. */
+export async function setLabels(tx: Tx, record: MemoryRecord, labels: Labels): Promise<void> {
+  const update = tx.db.updateTable("records").set(labels).where("id", "=", record.id);
+  await tx.index.remove(tx.db, [recordKey(record.id)]);
+  await indexRecord(tx, await update.returning(RECORD_COLUMNS).executeTakeFirstOrThrow());
 }
 
 const addSource = statement((db, row: SourceRow) =>

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { SECOND } from "../base/clock.js";
-import { subjectOf } from "../base/segment.js";
+import { type SpeakerId, subjectOf } from "../base/segment.js";
 import { getLife, updateLife } from "../chat/life.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
 import { noteNames } from "../chat/names.js";
@@ -11,7 +11,7 @@ import { statement } from "../store/statement.js";
 import { messageKey, recordKey, type Session } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, NO_CONNECTOR, requestWork } from "../store/work.js";
-import { type Facet, facetsOf, findRecord, type MemoryRecord } from "./records.js";
+import { concernsOf, type Facet, facetsOf, findRecord, isBlank, type MemoryRecord } from "./records.js";
 import { termsOf } from "./terms.js";
 
 /** Each token begins with its scope, so that a search reads its own audience's entries however large the index is. */
@@ -19,9 +19,15 @@ export function scopeOf({ by, key }: Facet | { by: "messages" | "shelf"; key: st
   return hash("sha256", `${by} ${key}`, "hex").slice(0, 8);
 }
 
+/** The term under which the records that concern someone are indexed. */
+export function termFor(speaker: SpeakerId): string {
+  return `0${hash("sha256", speaker, "hex").slice(0, 15)}`;
+}
+
 export async function indexRecord(tx: Tx, record: MemoryRecord): Promise<void> {
-  if (record.document === "episode") return; // it holds only times
-  const terms = termsOf(`${record.title ?? ""} ${record.text}`);
+  if (isBlank(record)) return;
+  const words = [record.title ?? "", record.text, ...JSON.parse(record.keywords ?? "[]")];
+  const terms = [...termsOf(words.join(" ")), ...concernsOf(record).map(termFor)];
   const tokens = facetsOf(record)
     .map(scopeOf)
     .flatMap((scope) => terms.map((term) => scope + term));

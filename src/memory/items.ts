@@ -1,3 +1,4 @@
+import { DAY } from "../base/clock.js";
 import { estimateTokens, quoteShort } from "../base/quoting.js";
 import type { SpeakerId } from "../base/segment.js";
 import type { Life } from "../chat/life.js";
@@ -7,29 +8,33 @@ import { NAME_LENGTH } from "../prompt/transcript.js";
 import type { Tx } from "../store/transaction.js";
 import type { Axes, Axis } from "./axes.js";
 import { textOfMessage } from "./lexical.js";
-import type { Document, MemoryRecord } from "./records.js";
+import { isOfAPerson, recordsAbout } from "./people.js";
+import { EVER } from "./periods.js";
+import { concernsOf, type Document, MAX_RECORD_LENGTH, type MemoryRecord } from "./records.js";
 import { type Hit, holdsAt } from "./search.js";
 import type { VisibleMemory } from "./visible.js";
-import { dayOf, type MemoryWording, memoryWordingFor, recordLine } from "./wording.js";
+import { briefLine, dayOf, type MemoryWording, memoryWordingFor, recordLine } from "./wording.js";
 
-const MAX_PEOPLE = 4;
-
-/** How many of the newest records of each document are offered, about each person and in general. */
-const OF_PERSON: [Document, number][] = [
-  ["alias", 2],
-  ["impression", 3],
-  ["memory", 6],
-];
+/** Records of a group that are read at each turn. With more, no prompt could hold a useful part, so it goes by who is talking. */
+const MOST_LASTING = 400;
+/** Of what concerns the whole place, how many of the newest are then offered. */
 const IN_GENERAL: [Document, number][] = [
   ["commitment", 4],
   ["code", 4],
   ["phrase", 8],
-  ["observation", 4],
-  ["episode", 1],
 ];
+/** These have a place of their own in a prompt. */
+const APART: Document[] = ["self", "deep", "observation", "episode"];
+/** For each person who speaks or is spoken of. */
+const OF_PERSON = { lasting: 16, trivia: 2, triviaMs: 7 * DAY };
 
 function plain(line: string | false): Item[] {
   return line ? [{ line }] : [];
+}
+
+/** One record of a person. Those that fit a prompt are joined into one line for each person. */
+export interface Fact extends Item {
+  person?: string;
 }
 
 /** Words what is visible for each part of a snapshot, the most wanted first. */
@@ -44,7 +49,6 @@ export class Items {
     this.#wording = memoryWordingFor(tx.settings.persona);
   }
 
-  /** The messages that await consolidation. */
   async ofSelf(life: Life): Promise<Item[]> {
     const axes = Object.entries(JSON.parse(life.axes) as Axes).map(
       ([axis, value]) => `${this.#wording.axes[axis as Axis]} ${value}`,
@@ -64,31 +68,51 @@ export class Items {
     });
   }
 
-  /** The records that the persona has in mind, and then those that it has pinned. */
-  async ofChosen(inMind: number[]): Promise<Item[]> {
-    const chosen = await this.#visible.pinned();
-    for (const id of inMind) {
-      const record = await this.#visible.record(id);
-      if (record) chosen.unshift(record);
-    }
-    return this.#ofRecords(chosen);
+  async ofPinned(): Promise<Item[]> {
+    return (await this.#visible.pinned())
+      .filter((it) => this.#isCurrent(it))
+      .map((it) => this.#ofRecord(it, it.pinnedByOperator ? MAX_RECORD_LENGTH : undefined));
   }
 
-  /** A list for each thing that is known of the people here, and then of the place. */
-  async ofKnown(view: View, speakers: SpeakerId[]): Promise<Item[][]> {
-    const { id, kind } = view.conversation;
-    const lists = kind === "self" ? [this.#ofRecords(await this.#newest("memory", 6))] : [];
-    for (const speaker of (kind === "private" ? this.#visible.audience.speakers : speakers).slice(0, MAX_PEOPLE)) {
-      const names = (await formerNames(this.#tx, speaker, id)).map((name) => quoteShort(name, NAME_LENGTH));
-      lists.push(
-        await view.fill("subject", { subject: speaker }),
-        plain(names.length > 0 && this.#wording.formerly(speaker, names)),
-      );
-      for (const [document, limit] of OF_PERSON)
-        lists.push(this.#ofRecords(await this.#newest(document, limit, speaker)));
-    }
-    for (const [document, limit] of IN_GENERAL) lists.push(this.#ofRecords(await this.#newest(document, limit)));
-    return lists;
+  /** What the persona has chosen to keep in mind, and has jotted down. */
+  async ofNoted(inMind: number[]): Promise<Item[]> {
+    return this.#ofRecords([...(await this.#visible.some(inMind)), ...(await this.#newest("observation", 4))]);
+  }
+
+  /** All that lasts, by importance. People take turns, so that one who tells a lot does not crowd out the others. */
+  async ofLasting(): Promise<{ items: Fact[]; isCrowded: boolean }> {
+    const all = await this.#visible.lasting(MOST_LASTING);
+    const records = all?.filter((it) => this.#isCurrent(it) && !APART.includes(it.document)) ?? [];
+    for (const [document, limit] of all ? [] : IN_GENERAL) records.push(...(await this.#newest(document, limit)));
+    const counts = new Map<string, number>();
+    const ranked = records.map((record) => {
+      const list = isOfAPerson(record) ? concernsOf(record).join() : record.document;
+      counts.set(list, (counts.get(list) ?? 0) + 1);
+      return { record, rank: counts.get(list) ?? 0 };
+    });
+    ranked.sort((a, b) => b.record.importance - a.record.importance || a.rank - b.rank);
+    const latest = (await this.#visible.episodes(EVER, 2)).filter((it) => this.#isCurrent(it));
+    return {
+      items: [...this.#ofRecords(latest), ...ranked.map(({ record }) => this.#ofFact(record))],
+      isCrowded: !all,
+    };
+  }
+
+  /** Lists of what is known of one person and is not `shown` yet: how it feels about them, what lasts, and the latest trivia. */
+  async ofPerson(view: View, speaker: SpeakerId, shown: ReadonlySet<number>): Promise<Fact[][]> {
+    const names = (await formerNames(this.#tx, speaker, view.conversation.id)).map((it) => quoteShort(it, NAME_LENGTH));
+    const found = this.#visible.facets.length > 0 ? await recordsAbout(this.#tx, this.#visible, speaker, shown) : [];
+    const records = found.filter((it) => this.#isCurrent(it));
+    const trivia = records.filter((it) => it.importance === 1 && this.#tx.now - it.createdAt < OF_PERSON.triviaMs);
+    const chosen = [
+      ...records.filter(({ importance }) => importance > 1).slice(0, OF_PERSON.lasting),
+      ...trivia.slice(0, OF_PERSON.trivia),
+    ];
+    return [
+      await view.fill("subject", { subject: speaker }),
+      plain(names.length > 0 && this.#wording.formerly(speaker, names)),
+      chosen.map((record) => this.#ofFact(record)),
+    ];
   }
 
   ofHit(hit: Hit): Item {
@@ -113,9 +137,19 @@ export class Items {
     return records.map((record) => this.#ofRecord(record));
   }
 
-  async #newest(document: Document, limit: number, subject?: string): Promise<MemoryRecord[]> {
-    return (await this.#visible.newest(document, limit, subject)).filter(
-      (record) => record.tended !== "silenced" && holdsAt({ ...record, validFrom: null }, this.#tx.now),
-    );
+  /** In a private chat it keeps its id, by which a person can have it changed or forgotten. */
+  #ofFact(record: MemoryRecord): Fact {
+    if (!isOfAPerson(record)) return this.#ofRecord(record);
+    const id = this.#visible.audience.speakers.length > 0 ? `r${record.id} ` : "";
+    const line = id + briefLine(record, this.#wording, this.#tx.settings.persona.timezone);
+    return { line, records: [record.id], person: concernsOf(record).join(" ") };
+  }
+
+  #isCurrent(record: MemoryRecord): boolean {
+    return record.tended !== "silenced" && holdsAt({ ...record, validFrom: null }, this.#tx.now);
+  }
+
+  async #newest(document: Document, limit: number): Promise<MemoryRecord[]> {
+    return (await this.#visible.newest(document, limit)).filter((record) => this.#isCurrent(record));
   }
 }

@@ -48,7 +48,7 @@ async function consolidateDaily(tx: Tx): Promise<Next> {
   const due = nextLocal(minute, dailyAfter ?? now, settings.persona.timezone);
   if (dailyAfter !== null && due > now) return { at: due };
   await updateLife(tx, { dailyAfter: now });
-  if (dailyAfter !== null) await openRuns(tx, null, "unprompted");
+  if (dailyAfter !== null) await openRuns(tx, null, "unprompted", { isRoutine: true });
   return { at: nextLocal(minute, now, settings.persona.timezone) };
 }
 

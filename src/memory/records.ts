@@ -14,9 +14,9 @@ declare module "../store/store.js" {
   }
 }
 
-/** What consolidation may write. */
+/** What it believes. */
 export const DOCUMENTS = ["memory", "impression", "code", "phrase", "commitment", "self", "deep"] as const;
-/** Of the others, an `observation` is a note for consolidation, an `alias` what someone is called, and an `episode` a visit. */
+/** Of the others, an `observation` is a note for consolidation, an `alias` what someone is called, and an `episode` what happened. */
 export const ALL_DOCUMENTS = [...DOCUMENTS, "observation", "alias", "episode"] as const;
 export type Document = (typeof ALL_DOCUMENTS)[number];
 
@@ -35,8 +35,14 @@ export interface MemoryRecord {
   title: string | null;
   kind: (typeof KINDS)[number] | null;
   epistemic: (typeof EPISTEMICS)[number] | null;
-  /** Whom it is about, who is also who said it. */
+  /** Who said it. It decides where else the record may be shown. */
   subject: SpeakerId | null;
+  /** JSON: the members whom it concerns, whoever said it. It steers recall, and widens no audience. */
+  about: string;
+  /** 1 is passing, 2 lasting, and 3 for years. */
+  importance: number;
+  /** JSON: more words to find it by. Null until consolidation has labelled it. */
+  keywords: string | null;
   validFrom: number | null;
   validTo: number | null;
   state: "active" | "superseded" | "retired";
@@ -77,6 +83,9 @@ export const RECORD_COLUMNS = [
   "kind",
   "epistemic",
   "subject",
+  "about",
+  "importance",
+  "keywords",
   "validFrom",
   "validTo",
   "state",
@@ -120,6 +129,16 @@ export interface MirrorRow {
 }
 
 export type NewRecord = Pick<MemoryRecord, "conversation" | "document" | "text"> & Partial<Omit<MemoryRecord, "id">>;
+
+/** Whom a record concerns: by default, whoever said it. */
+export function concernsOf({ about, subject }: Pick<MemoryRecord, "about" | "subject">): SpeakerId[] {
+  return about !== "[]" ? JSON.parse(about) : subject ? [subject] : [];
+}
+
+/** An older home has episodes that give only times and a count. They are kept, and never shown. */
+export function isBlank({ document, validFrom, authored }: MemoryRecord): boolean {
+  return document === "episode" && validFrom === null && !authored;
+}
 
 export const sourcesOf = statement((db, { record }: { record: number }) =>
   db.selectFrom("recordSources").select(["message", "speaker"]).where("record", "=", record),
@@ -165,13 +184,15 @@ export function recordsIn({ db }: Session, conversation: string): Promise<Memory
 /** One that says the very same, and is active or was struck out by the operator. */
 export function findTwin(
   { db }: Session,
-  { conversation, document, text, subject = null }: NewRecord,
+  { conversation, document, text, subject = null, about = "[]", validFrom = null }: NewRecord,
 ): Promise<MemoryRecord | undefined> {
   return db
     .selectFrom("records")
     .select(RECORD_COLUMNS)
     .where((eb) => eb.and({ conversation, document, text }))
-    .where("subject", subject === null ? "is" : "=", subject)
+    .$if(document !== "alias" || about === "[]", (it) => it.where("subject", subject === null ? "is" : "=", subject))
+    .$if(document === "alias", (it) => it.where("about", "=", about))
+    .$if(document === "episode", (it) => it.where("validFrom", validFrom === null ? "is" : "=", validFrom))
     .where((eb) => eb.or([eb("state", "=", "active"), eb("authored", "=", 1)]))
     .orderBy("state")
     .executeTakeFirst();
@@ -208,4 +229,17 @@ export function facetsOf({ conversation, subject, promoted }: MemoryRecord): Fac
     isOpen: false,
   });
   return [...own, { by: "all", key: "" }];
+}
+
+/** The newest of a conversation's beliefs that have no importance or keywords yet. */
+export function unlabelledIn({ db }: Session, conversation: string, limit: number): Promise<MemoryRecord[]> {
+  return db
+    .selectFrom("records")
+    .select(RECORD_COLUMNS)
+    .where((eb) => eb.and({ conversation, state: "active" }))
+    .where("document", "in", DOCUMENTS)
+    .where("keywords", "is", null)
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
 }

@@ -1,3 +1,4 @@
+import { DAY } from "../base/clock.js";
 import { subjectOf } from "../base/segment.js";
 import { placesOf } from "../chat/audience.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
@@ -6,6 +7,7 @@ import type { Tx } from "../store/transaction.js";
 import type { Meaning } from "./embeddings.js";
 import { scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
+import { periodIn } from "./periods.js";
 import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
 import { queryTermsOf } from "./terms.js";
 import type { VisibleMemory } from "./visible.js";
@@ -39,6 +41,16 @@ export function holdsAt({ validFrom, validTo, endedAt }: MemoryRecord, at: numbe
 /** A record has been found worth keeping, and says its thing in few words. */
 const RECORD_BOOST = 1.5;
 
+const TRIVIA_HALF_LIFE_MS = 30 * DAY;
+
+/** What lasts counts for more, and so does what has been of use. Trivia fade, though never out of reach. */
+function weightOf({ importance, uses, createdAt }: MemoryRecord, now: number): number {
+  const worth = importance > 1 ? 0.8 + importance / 10 : 0.4 + 0.4 * 2 ** ((createdAt - now) / TRIVIA_HALF_LIFE_MS);
+  return RECORD_BOOST * worth * (1 + Math.log1p(uses) / 10);
+}
+
+const MAX_EPISODES = 4;
+
 /** The best visible records and messages for a query, best first. */
 export async function search(tx: Tx, visible: VisibleMemory, query: Query): Promise<Hit[]> {
   const { text, limit, asOf, past, messages = true, except, maxTerms = 32, meaning } = query;
@@ -68,8 +80,8 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
 
   let hits: Hit[] = [];
   for (const [key, score] of best(matches, 6 * limit, isRecordKey)) {
-    const record = hits.length < limit ? await readRecord(idOfKey(key)) : undefined;
-    if (record) hits.push({ record, score: score * RECORD_BOOST * (1 + Math.log1p(record.uses) / 10) });
+    const record = hits.length < 2 * limit ? await readRecord(idOfKey(key)) : undefined;
+    if (record) hits.push({ record, score: score * weightOf(record, tx.now) });
   }
   for (const { message, score } of await rankMessages(
     tx,
@@ -82,6 +94,13 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
   }
   hits.sort((a, b) => b.score - a.score);
   if (meaning) hits = await fuse(hits, meaning.nearest.slice(0, limit), readRecord);
+  // "What did we talk about last week?" has no word in common with its answer.
+  const period = periodIn(text, tx.now, tx.settings.persona.timezone);
+  const episodes = period ? await visible.episodes(period, Math.min(MAX_EPISODES, Math.ceil(limit / 2))) : [];
+  hits = [
+    ...episodes.map((record) => ({ record, score: hits[0]?.score ?? 1 })),
+    ...hits.filter((hit) => !("record" in hit && episodes.some(({ id }) => id === hit.record.id))),
+  ];
   return [...hits, ...(await associations(tx, hits, limit, readRecord))].slice(0, limit);
 }
 

@@ -1,18 +1,22 @@
 import { estimateTokens } from "../base/quoting.js";
 import type { SpeakerId } from "../base/segment.js";
 import { type Retrieve, scheduleOf } from "../chat/schedule.js";
-import type { Item, View } from "../hooks/view.js";
+import type { View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
 import { countNew } from "./consolidation/backlog.js";
 import type { Meaning } from "./embeddings.js";
 import { recallExcerpts } from "./excerpts.js";
 import { recallGroups } from "./groups.js";
-import { Items } from "./items.js";
+import { type Fact, Items } from "./items.js";
+import { peopleNamedIn } from "./people.js";
 import { type Hit, search } from "./search.js";
 import { VisibleMemory } from "./visible.js";
 
 /** What a turn is shown of memory, and which records and old messages that is. */
 export interface Snapshot {
+  /** What changes only when memory does, for the part of the prompt that a provider caches. */
+  lasting: string[];
+  /** What this turn calls up. */
   lines: string[];
   records: number[];
   messages: number[];
@@ -23,16 +27,26 @@ export interface Snapshot {
   waiting: number;
 }
 
-export const NO_SNAPSHOT: Snapshot = { lines: [], records: [], messages: [], turns: [], used: [], waiting: 0 };
+export const NO_SNAPSHOT: Snapshot = {
+  lasting: [],
+  lines: [],
+  records: [],
+  messages: [],
+  turns: [],
+  used: [],
+  waiting: 0,
+};
 
-export const SNAPSHOT_TOKENS = 2970;
-/** Of every 2,970 tokens. What an earlier part leaves goes to recall. */
-const SHARES = { self: 400, deep: 600, relationship: 850 };
+/** What an earlier part leaves goes to recall. For a small model all shrink alike. */
+const SHARES = { self: 400, deep: 600, relationship: 850, recall: 1120, lasting: 2000 };
+export const SNAPSHOT_TOKENS: number = Object.values(SHARES).reduce((sum, share) => sum + share);
+const MAX_PEOPLE = 6;
 const PASSIVE = { limit: 8, maxTerms: 14 };
 
 export interface Focus {
   /** What to recall by. */
   text: string;
+  /** Those who speak, and then those whom they mention. */
   speakers: SpeakerId[];
   /** The messages that the prompt holds anyway. */
   inSight: ReadonlySet<number>;
@@ -51,13 +65,20 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const items = new Items(tx, visible);
   const sheet = new Sheet(tokens);
 
-  sheet.fill(await view.fill("self"));
   sheet.fill(await items.ofSelf(life), share("self"));
   sheet.fill(await items.ofDeep(share("deep")), share("deep"));
-  const chosen = await items.ofChosen(Object.values(inMind));
-  sheet.fill(inTurns([chosen, ...(await items.ofKnown(view, focus.speakers))]), share("relationship"));
+  const { items: known, isCrowded } = await items.ofLasting();
+  sheet.fill([...(await items.ofPinned()), ...known], share("lasting"));
+  const lasting = sheet.lines.splice(0);
+  sheet.limitTo(share("relationship") + share("recall"));
 
-  const hits = await recall(tx, visible, focus, retrieve);
+  sheet.fill(await view.fill("self"));
+  const lists = [await items.ofNoted(Object.values(inMind))];
+  for (const speaker of await peopleOf(tx, view, visible, focus))
+    lists.push(...(await items.ofPerson(view, speaker, new Set(sheet.records))));
+  sheet.fill(inTurns(lists), share("relationship"));
+
+  const hits = await recall(tx, visible, focus, retrieve, isCrowded ? 2 * PASSIVE.limit : PASSIVE.limit);
   sheet.fill(await recallExcerpts(tx, view, focus, tokens));
   const word = (hit: Hit): Item => items.ofHit(hit);
   sheet.fill(hits.map(word));
@@ -68,13 +89,28 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
   const used = [...recalled].filter((id) => records.includes(id));
   for (const id of used.slice(0, 3)) sheet.fill(await view.fill("subject", { subject: `r${id}` }));
-  return { lines, records, messages, turns, used, waiting };
+  return { lasting, lines, records, messages, turns, used, waiting };
+}
+
+/** Those who speak, are mentioned or are named. */
+async function peopleOf(tx: Tx, { conversation }: View, visible: VisibleMemory, focus: Focus): Promise<SpeakerId[]> {
+  const isPrivate = conversation.kind === "private";
+  const named =
+    visible.facets.length > 0 && !isPrivate ? await peopleNamedIn(tx, visible, conversation.id, focus.text) : [];
+  const people = [...(isPrivate ? visible.audience.speakers : focus.speakers), ...named.map(({ speaker }) => speaker)];
+  return [...new Set(people)].slice(0, MAX_PEOPLE);
 }
 
 /** What the talk calls up, in turns with what a standing `retrievePlan` does. */
-async function recall(tx: Tx, visible: VisibleMemory, focus: Focus, retrieve: Retrieve | undefined): Promise<Hit[]> {
+async function recall(
+  tx: Tx,
+  visible: VisibleMemory,
+  focus: Focus,
+  retrieve: Retrieve | undefined,
+  limit: number,
+): Promise<Hit[]> {
   const { text, inSight, seesAll, meaning } = focus;
-  const reach = { ...PASSIVE, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
+  const reach = { ...PASSIVE, limit, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
   const planned = retrieve ? await search(tx, visible, { ...reach, ...retrieve }) : [];
   return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter(
     (hit) => !("record" in hit) || hit.record.tended !== "silenced",
@@ -93,11 +129,19 @@ class Sheet {
     this.#left = tokens;
   }
 
-  /** Takes each item that fits whole within `budget`, and is not shown already. */
-  fill(items: Item[], budget = this.#left): void {
+  /** What is not cached is paid for in full, so it does not get what the cached part left. */
+  limitTo(tokens: number): void {
+    this.#left = Math.min(this.#left, tokens);
+  }
+
+  /** Takes each item that fits whole within `budget`, and is not shown already. The facts of one person share a line. */
+  fill(items: Fact[], budget = this.#left): void {
     let room = Math.min(budget, this.#left);
-    for (const { line, records = [], messages = [], turns = [] } of items) {
-      const cost = estimateTokens(`${line}\n`);
+    const lineOf = new Map<string | undefined, number>();
+    for (const { line, person, records = [], messages = [], turns = [] } of items) {
+      const at = lineOf.get(person);
+      const text = person && at === undefined ? `${person}: ${line}` : line;
+      const cost = estimateTokens(`${text}\n`);
       const isShown =
         messages.length > 0
           ? messages.some((id) => this.messages.includes(id))
@@ -105,7 +149,8 @@ class Sheet {
       if (cost > room || isShown) continue;
       room -= cost;
       this.#left -= cost;
-      this.lines.push(line);
+      if (at !== undefined) this.lines[at] += ` ${text}`;
+      else if (this.lines.push(text) && person) lineOf.set(person, this.lines.length - 1);
       this.records.push(...records);
       this.messages.push(...messages);
       this.turns.push(...turns);

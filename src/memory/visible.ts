@@ -1,8 +1,10 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { type Audience, maySee } from "../chat/audience.js";
 import { findMessage, type Message } from "../chat/messages.js";
+import { occursIn } from "../chat/names.js";
 import { statement } from "../store/statement.js";
 import type { Db, Session, Tables } from "../store/store.js";
+import type { Period } from "./periods.js";
 import {
   type Document,
   type Facet,
@@ -43,8 +45,37 @@ const olderThan = byFacet((active, { id, limit }: { id: number; limit: number })
     .orderBy("id", "desc")
     .limit(limit),
 );
+const LASTING = sql.lit(2);
+const lastingOf = byFacet((active, { limit }: { limit: number }) =>
+  active
+    .select(RECORD_COLUMNS)
+    .where("importance", ">=", LASTING)
+    .orderBy("importance", "desc")
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+const nthLasting = byFacet((active, { n }: { n: number }) =>
+  active.select("id").where("importance", ">=", LASTING).limit(sql.lit(1)).offset(n),
+);
+const episodesOf = byFacet((active, { from, to, limit }: Period & { limit: number }) =>
+  active
+    .select(RECORD_COLUMNS)
+    .where("document", "=", "episode")
+    .where((eb) => eb.between("validFrom", from, to))
+    .orderBy("id", "desc")
+    .limit(limit),
+);
+const aliasesOf = byFacet((active, { text }: { text: string }) =>
+  active.select(RECORD_COLUMNS).where("document", "=", "alias").where(occursIn(text, "text")).limit(sql.lit(20)),
+);
+const MAX_PINNED = 100;
 const pinnedOf = byFacet((active, _: object) =>
-  active.select(RECORD_COLUMNS).where("tended", "=", sql.lit("pinned")).orderBy("id", "desc").limit(sql.lit(8)),
+  active
+    .select(RECORD_COLUMNS)
+    .where("tended", "=", sql.lit("pinned"))
+    .orderBy("pinnedByOperator", "desc")
+    .orderBy("id", "desc")
+    .limit(sql.lit(MAX_PINNED)),
 );
 const signaturesOf = byFacet((active, { model }: { model: string }) =>
   active
@@ -102,10 +133,47 @@ export class VisibleMemory {
     return this.#newestVisible(found, limit);
   }
 
+  /** The operator's first. */
   async pinned(): Promise<MemoryRecord[]> {
     const found: MemoryRecord[] = [];
     for (const facet of this.facets) found.push(...(await pinnedOf(this.#session, facet, {})));
-    return this.#newestVisible(found, 8);
+    return this.#newestVisible(found, found.length).sort((a, b) => b.pinnedByOperator - a.pinnedByOperator);
+  }
+
+  /** The active records that are not trivia, the most important first. Null if there are more than `most` in one place. */
+  async lasting(most: number): Promise<MemoryRecord[] | null> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) {
+      // One person's are worth showing however many they are.
+      const isCrowd = this.audience.speakers.length === 0 || facet.by === "all";
+      if (isCrowd && (await nthLasting(this.#session, facet, { n: most })).length > 0) return null;
+      found.push(...(await lastingOf(this.#session, facet, { limit: most })));
+    }
+    return this.#newestVisible(found, found.length).sort((a, b) => b.importance - a.importance);
+  }
+
+  /** The active ones among these. */
+  async some(ids: readonly number[]): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const id of ids) {
+      const record = await this.record(id);
+      if (record?.state === "active") found.push(record);
+    }
+    return found;
+  }
+
+  /** The latest episodes that began in a period. */
+  async episodes(period: Period, limit: number): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await episodesOf(this.#session, facet, { ...period, limit })));
+    return this.#newestVisible(found, limit);
+  }
+
+  /** The aliases whose words a text has. */
+  async aliasesIn(text: string): Promise<MemoryRecord[]> {
+    const found: MemoryRecord[] = [];
+    for (const facet of this.facets) found.push(...(await aliasesOf(this.#session, facet, { text })));
+    return this.#newestVisible(found, found.length);
   }
 
   /** Active records but episodes, from `id` into the past. */

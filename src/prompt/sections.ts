@@ -1,9 +1,11 @@
 import { dateOf, localTime, timeOf, weekdayOf } from "../base/local-time.js";
-import { estimateTokens, quote } from "../base/quoting.js";
+import { estimateTokens, quote, quoteShort } from "../base/quoting.js";
+import type { Conversation } from "../chat/conversations.js";
 import type { Character } from "../ports/character.js";
 import type { PromptMessage } from "../ports/model.js";
 import type { Settings } from "../ports/settings.js";
 import { budgetFor, fitWithin, marked, shownOf } from "./character-budget.js";
+import { NAME_LENGTH } from "./transcript.js";
 import { en, type Wording, zh } from "./wording.js";
 
 export function wordingFor({ language }: Settings["persona"]): Wording {
@@ -61,4 +63,14 @@ export function toMessages(system: string, user: string): { messages: PromptMess
     { role: "user", content: user },
   ];
   return { messages, tokens: estimateTokens(system) + estimateTokens(user) };
+}
+
+const TITLE_LENGTH = 80;
+
+export function placeLine(place: Pick<Conversation, "kind" | "title" | "selfName">, wording: Wording): string {
+  if (place.kind === "private") return wording.privateChat;
+  const label = (text: string | null, length = NAME_LENGTH): string | null => (text ? quoteShort(text, length) : null);
+  if (place.kind === "comments") return wording.comments(label(place.title, TITLE_LENGTH));
+  if (place.kind === "live") return wording.live(label(place.title));
+  return wording.group(label(place.title), label(place.selfName));
 }

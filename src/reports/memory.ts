@@ -21,7 +21,7 @@ import type { Session } from "../store/store.js";
 // The operator's view of memory, whatever the audience. A prompt gets its records from `visible.ts`.
 
 export interface RecordFilter {
-  /** By default all but episodes, which hold only times. */
+  /** By default all but episodes, which would bury the rest. */
   document?: Document;
   conversation?: string;
   /** What is about their person, or was learned in private with them. */

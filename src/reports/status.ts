@@ -26,7 +26,7 @@ export interface Present {
   sleep: { asleep: boolean; wakeCondition: WakeCondition | null; wakeAt: number | null };
   muted: boolean;
   attention: (Attention & { until: number }) | null;
-  consolidation: { running: number; paused: number };
+  consolidation: { running: number; paused: number; droppedEntries: number };
   outbox: Record<BubbleState, number>;
   connectors: ConnectorSummary[];
   /** What counts against today's caps, with an estimate for each call without usage. */
@@ -60,7 +60,7 @@ export async function readPresent(session: Session, now: number, settings: Setti
     },
     muted: life.muted === 1,
     attention: attention && { ...attention, until: life.attentionUntil },
-    consolidation: { running: runs.length - paused, paused },
+    consolidation: { running: runs.length - paused, paused, droppedEntries: life.droppedEntries },
     outbox: await countByState(session),
     connectors: (await listConnectors(session)).map((row) => summaryOf(readFault(row), row.leaseUntil > now)),
     spent: { tokens, cost: Math.round(cost * 1e6) / 1e6 },

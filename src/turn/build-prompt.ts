@@ -1,5 +1,6 @@
 import { BYTES_PER_TOKEN, estimateTokens, prefixWithin, quote } from "../base/quoting.js";
 import { subjectOf } from "../base/segment.js";
+import { aimOf } from "../chat/addressing.js";
 import { audienceOf } from "../chat/audience.js";
 import { characterIn } from "../chat/character.js";
 import { findConnector } from "../chat/connectors.js";
@@ -112,11 +113,11 @@ export async function buildPrompt(
   const note = triggerOf(input.triggers, "check")?.note ?? "";
   if (!isChat(conversation)) {
     const focus = { text: note, speakers: [], inSight: new Set<number>(), seesAll: true, meaning: null };
-    const snapshot = await takeSnapshot(tx, view, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 5));
+    const snapshot = await takeSnapshot(tx, view, focus, Math.min(SNAPSHOT_TOKENS, maxTokens / 3));
     const data = {
       now: tx.now,
       state,
-      snapshot: snapshot.lines,
+      snapshot: [...snapshot.lasting, ...snapshot.lines],
       glimpses: await glimpses(tx),
       attention: attentionOf(life, tx.now),
     };
@@ -133,7 +134,7 @@ export async function buildPrompt(
   if (!composed) return null;
   const focus = focusOf(tx, conversation, data, composed, note, meaning);
   const snapshot = isBare ? NO_SNAPSHOT : await takeSnapshot(tx, view, focus, composed.snapshotTokens);
-  const prompt = composed.finish(snapshot.lines);
+  const prompt = composed.finish(snapshot);
   return {
     prompt,
     shown: {
@@ -188,11 +189,12 @@ function focusOf(
   meaning: Meaning | null,
 ): Focus {
   const lines = (fresh.length > 0 ? fresh : history.slice(-4)).filter(({ said }) => !said.withheld && !said.own);
+  const aimedAt = lines.flatMap(({ said }) => aimOf(said.segments, said.speaker, said.quoted?.speaker ?? null));
   const text = [note, ...lines.map(({ said }) => subjectOf(said.segments))].join("\n");
   return {
     // Its own name would call up every other time that it was called.
     text: namesIn(tx, conversation).reduce((rest, name) => (name.length > 1 ? rest.replaceAll(name, " ") : rest), text),
-    speakers: [...new Set(lines.map(({ said }) => said.speaker))],
+    speakers: [...lines.map(({ said }) => said.speaker), ...aimedAt].filter((id) => id !== data.self),
     inSight: new Set([...history, ...page].map(({ said }) => said.id)),
     seesAll: conversation.historyFromAt === 0 && history.length === data.history.length,
     meaning,

@@ -3,7 +3,7 @@ import { isMedia, type SpeakerId, textOf, wordsOf } from "../base/segment.js";
 import { characterIn } from "../chat/character.js";
 import { type Conversation, limitsOf } from "../chat/conversations.js";
 import type { Trigger } from "../chat/schedule.js";
-import { SNAPSHOT_TOKENS } from "../memory/snapshot.js";
+import { SNAPSHOT_TOKENS, type Snapshot } from "../memory/snapshot.js";
 import { type Bubble, readableOf } from "../outbox/bubbles.js";
 import type { Character } from "../ports/character.js";
 import type { PromptMessage } from "../ports/model.js";
@@ -18,12 +18,13 @@ import {
   clockSection,
   joinSections,
   markedBlocks,
+  placeLine,
   section,
   toMessages,
   toolsSection,
   wordingFor,
 } from "../prompt/sections.js";
-import { historyLine, inOrder, type Line, NAME_LENGTH, type Said, shortForms, tokensOf } from "../prompt/transcript.js";
+import { historyLine, inOrder, type Line, type Said, shortForms, tokensOf } from "../prompt/transcript.js";
 import type { Wording } from "../prompt/wording.js";
 
 /** All that a turn may be shown. */
@@ -57,12 +58,11 @@ export interface Draft extends Pick<Prompt, "history" | "page"> {
   /** The lines that are marked as new: the page, or without one what made it look. */
   fresh: Line[];
   snapshotTokens: number;
-  finish(snapshot: readonly string[]): Prompt;
+  finish(snapshot: Pick<Snapshot, "lasting" | "lines">): Prompt;
 }
 
 /** Kept for the headings, the place, the clock and the habits, so that the history's room is the same at every turn. */
 const FRAME_TOKENS = 300;
-const TITLE_LENGTH = 80;
 /** A longer limit is not worth a mention, since nobody chats at that length. */
 const SHORT_TEXT = 200;
 const MAX_UNDELIVERED = 6;
@@ -108,12 +108,13 @@ export function compose(
   const fresh = page.length > 0 ? page : newSince(all, state.triggers);
   const texts = shortForms(all, (line) => fresh.includes(line), reader);
   const news = fresh[0] ? texts.splice(all.indexOf(fresh[0])) : [];
-  const finish = (snapshot: readonly string[]): Prompt => {
+  const finish = ({ lasting, lines: recalled }: Pick<Snapshot, "lasting" | "lines">): Prompt => {
     const user = joinSections(
-      section(headings.place, [placeOf(data, wording), ...limitsIn(data, wording), ...abilities]),
+      section(headings.place, [placeLine(data.place, wording), ...limitsIn(data, wording), ...abilities]),
+      section(headings.lasting, lasting),
       section(headings.history, texts),
       section(headings.lore, [markedBlocks(loreIn(character, history, page, loreTokens))]),
-      section(headings.memory, snapshot),
+      section(headings.memory, recalled),
       section(headings.reminders, [...habitsOf(all, wording), ...fates, ...reminders]),
       clockSection(now, persona),
       section(headings.news, news),
@@ -142,14 +143,6 @@ function loreIn({ background }: Character, history: Line[], page: Line[], tokens
   const recent = [...history.slice(Math.max(history.length - background.scanDepth, 0)), ...page];
   const talk = recent.flatMap(({ said }) => (said.withheld ? [] : wordsOf(said.segments)));
   return loreFor(background, talk.join("\n"), tokens);
-}
-
-function placeOf({ place }: PromptData, wording: Wording): string {
-  if (place.kind === "private") return wording.privateChat;
-  const label = (text: string | null, length = NAME_LENGTH): string | null => (text ? quoteShort(text, length) : null);
-  if (place.kind === "comments") return wording.comments(label(place.title, TITLE_LENGTH));
-  if (place.kind === "live") return wording.live(label(place.title));
-  return wording.group(label(place.title), label(place.selfName));
 }
 
 function limitsIn({ place }: PromptData, { limits }: Wording): string[] {

@@ -144,6 +144,15 @@ function describe(status: BridgeStatus, config: Config): Text[] {
         `${status.consolidation.paused} runs are paused; "consolidate" goes on with them`,
       ),
     ]);
+  const { droppedEntries } = status.consolidation;
+  if (droppedEntries > 0)
+    rows.push([
+      t("记忆", "Memory"),
+      t(
+        `整理时丢弃过 ${droppedEntries} 条不合规则的条目`,
+        `consolidation has dropped ${droppedEntries} entries that broke its rules`,
+      ),
+    ]);
   if (turns.failed > 0)
     rows.push([
       t("失败", "Failed"),

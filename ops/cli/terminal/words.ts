@@ -38,7 +38,7 @@ const CHINESE: Record<Name, string> = {
   deep: "深刻的事",
   observation: "便签",
   alias: "称呼",
-  episode: "来访",
+  episode: "经过",
   clean: "完好",
   repaired: "经过修复",
   unusable: "无法使用",

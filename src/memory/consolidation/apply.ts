@@ -1,15 +1,17 @@
-import type { CodedText } from "../../base/text.js";
+import type { SpeakerId } from "../../base/segment.js";
+import { getLife, updateLife } from "../../chat/life.js";
 import { findMessage } from "../../chat/messages.js";
+import { latestName } from "../../chat/names.js";
 import type { Tx } from "../../store/transaction.js";
 import { moveAxes } from "../axes.js";
-import { addRecord, addSources, endRecord } from "../changes.js";
+import { addRecord, addSources, endRecord, setLabels } from "../changes.js";
 import { textOfMessage } from "../lexical.js";
-import { findRecord, findTwin, latestOf, type MemoryRecord, sourcesOf } from "../records.js";
-import { type CheckedEntry, checkPatch, type Evidence, type Patch } from "./patch.js";
+import { findRecord, findTwin, latestOf, type MemoryRecord, recordIdOf, sourcesOf } from "../records.js";
+import { type CheckedEntry, checkPatch, type Evidence, labelsOf, type Patch } from "./patch.js";
 import { pageOf, type Run, turnPage } from "./runs.js";
 
-/** Commits a patch together with its page being done. Returns why it is rejected, in which case nothing has changed. */
-export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<CodedText | null> {
+/** Commits a patch together with its page being done. */
+export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<void> {
   const page = pageOf(run);
   const shown: MemoryRecord[] = [];
   for (const id of page.records ?? []) {
@@ -19,19 +21,31 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<CodedT
   const sources: Evidence["sources"] = [];
   for (const source of page.sources ?? []) {
     const message = await findMessage(tx, source.message);
-    sources.push({ ...source, text: message ? textOfMessage(message) : "" });
+    sources.push({ ...source, text: message ? textOfMessage(message) : "", at: message?.at ?? tx.now });
   }
   const records = new Map(shown.map(({ id, subject }) => [id, subject]));
-  const entries = checkPatch(patch, {
+  const members = await membersAmong(tx, run, patch, sources);
+  const { kept, dropped } = checkPatch(patch, {
     conversation: run.conversation,
     sources,
     records,
+    members,
     now: tx.now,
     timezone: tx.settings.persona.timezone,
   });
-  if (!Array.isArray(entries)) return entries;
+  if (dropped.length > 0) {
+    await updateLife(tx, { droppedEntries: (await getLife(tx)).droppedEntries + dropped.length });
+    const reasons = [...new Set(dropped.map(({ en }) => en))].join(" ");
+    tx.log("warn", { conversation: run.conversation, count: dropped.length }, `Entries were dropped. ${reasons}`);
+  }
 
-  for (const entry of entries) await applyEntry(tx, entry);
+  for (const record of shown.filter(({ keywords }) => keywords === null)) {
+    const given = patch.labels?.find((it) => it && recordIdOf(it.id) === record.id);
+    // The record does not cite this page, so forgetting would not find a word that was taken from it.
+    const keywords = given?.keywords?.filter((word) => !sources.some(({ text }) => text.includes(word))) ?? [];
+    if (given) await setLabels(tx, record, labelsOf({ ...given, keywords }, members));
+  }
+  for (const entry of kept) await applyEntry(tx, entry);
   if (patch.axes) await moveAxes(tx, patch.axes);
   // Each observation has now been promoted, merged or passed over.
   for (const { id } of shown.filter((it) => it.document === "observation" && !it.authored && !it.pinnedByOperator)) {
@@ -39,7 +53,15 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<CodedT
     if (observation?.state === "active") await endRecord(tx, observation, null);
   }
   await turnPage(tx, run, "done");
-  return null;
+}
+
+/** Of those whom a patch is about, the ones who have been heard or seen in its conversation. */
+async function membersAmong(tx: Tx, run: Run, patch: Patch, sources: Evidence["sources"]): Promise<Set<SpeakerId>> {
+  const members = new Set(sources.flatMap(({ own, speaker }) => (own ? [] : speaker)));
+  const named = new Set([...patch.entries, ...(patch.labels ?? [])].flatMap((it) => it?.about ?? []));
+  for (const speaker of [...named].slice(0, 500))
+    if (!members.has(speaker) && (await latestName(tx, speaker, run.conversation)) !== undefined) members.add(speaker);
+  return members;
 }
 
 async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: CheckedEntry): Promise<void> {
@@ -54,6 +76,8 @@ async function applyEntry(tx: Tx, { record, sources, cited, supersedes }: Checke
   for (const id of [...cited, ...(old ? [old.id] : [])]) all.push(...(await sourcesOf(tx, { record: id })));
   const kept = record.state === "retired" ? undefined : twin;
   if (kept) await addSources(tx, kept.id, all);
+  const { importance, keywords, about } = record;
+  if (kept?.keywords === null && keywords) await setLabels(tx, kept, { importance, keywords, about });
   const added = kept ?? (await addRecord(tx, record, all));
   if (old?.state === "active" && old.id !== added.id) await endRecord(tx, old, added);
 }

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { DAY } from "../../base/clock.js";
 import { BYTES_PER_TOKEN } from "../../base/quoting.js";
 import { onlyRow, statement } from "../../store/statement.js";
 import type { Session } from "../../store/store.js";
@@ -26,6 +27,8 @@ export interface Backlog {
   conversation: string;
   messages: number;
   through: number;
+  /** When the first of them was stored. */
+  since: number;
   /** An estimate. */
   tokens: number;
 }
@@ -45,6 +48,7 @@ export async function backlogs(
       "conversation",
       fn.countAll<number>().as("messages"),
       fn.max<number>("id").as("through"),
+      fn.min<number>("storedAt").as("since"),
       fn.sum<number>(fn("octet_length", ["segments"])).as("bytes"),
     ])
     .where("digest", "=", sql.lit(digest))
@@ -55,4 +59,11 @@ export async function backlogs(
     ...row,
     tokens: Math.ceil(bytes / BYTES_PER_TOKEN) + LINE_TOKENS * row.messages,
   }));
+}
+
+const HANDFUL = { messages: 8, tokens: 500, waitsMs: 3 * DAY };
+
+/** A call costs its rules however short the page, so a handful of lines waits some days for company. */
+export function isWorthACall({ messages, tokens, since }: Backlog, now: number): boolean {
+  return messages > HANDFUL.messages || tokens > HANDFUL.tokens || now - since >= HANDFUL.waitsMs;
 }

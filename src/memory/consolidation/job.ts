@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { SECOND } from "../../base/clock.js";
 import { estimateTokens, quoteShort } from "../../base/quoting.js";
-import { type CodedText, defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../../base/text.js";
+import { defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../../base/text.js";
 import { hiddenPlaces } from "../../chat/erasures.js";
 import type { Message } from "../../chat/messages.js";
 import { answerOf, type Reading } from "../../model/answer.js";
@@ -171,16 +171,9 @@ async function commit(
 async function takeAnswer(tx: Tx, run: Run, answer: Answer | Advice): Promise<Failure | null> {
   if ("observations" in answer) return keepAdvice(tx, run, answer);
   const page = pageOf(run);
-  const rejected = (why: CodedText): Failure => ({
-    kind: "broken",
-    problem: TEXTS.rejected(why),
-    fix: TEXTS.rejectedFix,
-  });
-  if (!("readContext" in answer)) {
-    const why = await applyPatch(tx, run, answer);
-    return why ? rejected(why) : null;
-  }
-  if (answer.readContext.cursor !== page.offered) return rejected(TEXTS.unoffered);
+  if (!("readContext" in answer)) return applyPatch(tx, run, answer).then(() => null);
+  if (answer.readContext.cursor !== page.offered)
+    return { kind: "broken", problem: TEXTS.rejected(TEXTS.unoffered), fix: TEXTS.rejectedFix };
   await updateRun(tx, run, {
     state: "running",
     page: JSON.stringify({ ...page, cursor: page.offered }),

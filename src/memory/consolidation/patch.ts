@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { prefixOf } from "../../base/quoting.js";
+import type { SpeakerId } from "../../base/segment.js";
 import { CodedText, defineTexts, t } from "../../base/text.js";
 import { AXES } from "../axes.js";
+import type { Labels } from "../changes.js";
 import {
   DOCUMENTS,
   EPISTEMICS,
@@ -17,14 +19,35 @@ import {
 const TEXTS = defineTexts("patch", {
   unshownSource: t("它引用了没给它看过的来源。", "It cited a source that it was not shown."),
   unshownRecord: t("它改动了没给它看过的记忆。", "It touched a record that it was not shown."),
+  malformed: t("它的格式不对。", "It was malformed."),
+  nobodysAlias: t("它没说这个称呼是谁的。", "It did not say whose name this is."),
   silentSubject: t("它写到的人没有在来源里发过言。", "It named a subject who had not spoken in its sources."),
 });
 
 /** A label that the model got wrong is left out. What an entry rests on, and whom it is about, must be right. */
 const optional = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
 
-const entrySchema = z.object({
-  document: z.enum(DOCUMENTS),
+const MAX_ENTRIES = 100;
+const MAX_ABOUT = 5;
+const KEYWORDS = { count: 12, length: 20 };
+
+/** Models write a list as one string too. */
+const words = z
+  .union([z.array(z.unknown()), z.string().transform((text) => text.split(/[,，、;；]/))])
+  .transform((list) => list.flatMap((it) => (typeof it === "string" && it.trim()) || []));
+
+const labelsSchema = z.object({
+  importance: optional(
+    z
+      .union([z.number(), z.string().regex(/^\d+$/)])
+      .transform((it) => Math.min(Math.max(Math.round(Number(it)), 1), 3)),
+  ),
+  keywords: optional(words),
+  about: optional(words),
+});
+
+const entrySchema = labelsSchema.extend({
+  document: z.enum([...DOCUMENTS, "alias", "episode"]),
   text: z.string().trim().min(1).max(MAX_RECORD_LENGTH),
   title: optional(
     z
@@ -44,7 +67,8 @@ const entrySchema = z.object({
 });
 
 const patchSchema = z.object({
-  entries: z.array(entrySchema).max(100),
+  entries: z.array(entrySchema.nullable().catch(null)),
+  labels: optional(z.array(labelsSchema.extend({ id: z.string() }).nullable().catch(null))),
   axes: optional(z.partialRecord(z.enum(AXES), z.number().min(-1).max(1))),
 });
 export type Patch = z.output<typeof patchSchema>;
@@ -70,23 +94,41 @@ export interface CheckedEntry {
 
 export interface Evidence {
   conversation: string;
-  sources: (Source & { own: boolean; text: string })[];
+  sources: (Source & { own: boolean; text: string; at: number })[];
+  /** Those whom a record may be about. */
+  members: ReadonlySet<SpeakerId>;
   /** The subject of each record that the model was shown. */
   records: ReadonlyMap<number, string | null>;
   now: number;
   timezone: string;
 }
 
-/** Checks a patch against what its model was shown. Returns why it is rejected, whole, if any entry overreaches. */
-export function checkPatch({ entries }: Patch, evidence: Evidence): CheckedEntry[] | CodedText {
-  const checked = entries.map((entry) => checkEntry(entry, evidence));
-  return checked.find((it) => it instanceof CodedText) ?? checked.filter((it) => it !== null && "record" in it);
+/** Checks a patch against what its model was shown. An entry that overreaches is dropped alone, with its reason. */
+export function checkPatch({ entries }: Patch, evidence: Evidence): { kept: CheckedEntry[]; dropped: CodedText[] } {
+  const checked = entries.map((entry, at) => checkEntry(at < MAX_ENTRIES ? entry : null, evidence));
+  return {
+    kept: checked.filter((it) => it !== null && "record" in it),
+    dropped: checked.filter((it) => it instanceof CodedText),
+  };
+}
+
+/** Those that were given, as they are stored. With neither an importance nor keywords, a record is still unlabelled. */
+export function labelsOf(given: z.output<typeof labelsSchema>, members: ReadonlySet<SpeakerId>): Labels {
+  const { importance, keywords = importance ? [] : undefined } = given;
+  const about = [...new Set(given.about)].filter((speaker) => members.has(speaker)).sort();
+  const short = keywords?.slice(0, KEYWORDS.count).map((word) => prefixOf(word, KEYWORDS.length));
+  return {
+    ...(importance && { importance }),
+    ...(short && { keywords: JSON.stringify(short) }),
+    ...(about.length > 0 && { about: JSON.stringify(about.slice(0, MAX_ABOUT)) }),
+  };
 }
 
 function checkEntry(
-  entry: z.output<typeof entrySchema>,
-  { conversation, records, now, timezone, ...shown }: Evidence,
+  entry: Patch["entries"][number],
+  { conversation, records, members, now, timezone, ...shown }: Evidence,
 ): CheckedEntry | CodedText | null {
+  if (!entry) return TEXTS.malformed;
   const { document, text, title = null, kind = null, epistemic = null } = entry;
   const ids = entry.sourceIds?.length ? entry.sourceIds : null;
   let sources = shown.sources.filter(({ message }) => ids?.includes(`m${message}`) ?? true);
@@ -119,6 +161,10 @@ function checkEntry(
     readBound(end, entry[end] ?? "", now, timezone),
   );
   const ending = entry.retired ? ({ state: "retired", endedAt: now } as const) : {};
-  const record = { conversation, document, text, title, kind, epistemic, subject, validFrom, validTo, ...ending };
+  const labels = labelsOf(entry, members);
+  // Without a member to be about, it would pass for a name of whoever used it.
+  if (document === "alias" && (entry.about?.length ? !labels.about : !subject)) return TEXTS.nobodysAlias;
+  const when = document === "episode" ? { validFrom: sources[0]?.at ?? now, validTo: null } : { validFrom, validTo };
+  const record = { conversation, document, text, title, kind, epistemic, subject, ...labels, ...when, ...ending };
   return { record, sources, cited, supersedes };
 }

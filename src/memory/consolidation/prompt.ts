@@ -12,13 +12,15 @@ import {
   characterSection,
   clockSection,
   joinSections,
+  placeLine,
   section,
   toMessages,
   wordingFor,
 } from "../../prompt/sections.js";
-import type { Line, Said } from "../../prompt/transcript.js";
+import { type Line, type Said, withName } from "../../prompt/transcript.js";
 import type { Tx } from "../../store/transaction.js";
-import type { MemoryRecord } from "../records.js";
+import { peopleNamedIn } from "../people.js";
+import { type MemoryRecord, unlabelledIn } from "../records.js";
 import { search } from "../search.js";
 import { isTalk, VisibleMemory } from "../visible.js";
 import { dayOf, memoryWordingFor, recordLine } from "../wording.js";
@@ -29,7 +31,11 @@ export const MAX_PAGE_MESSAGES = 200;
 const MAX_CONTEXT_TOKENS = 2500;
 const MAX_CONTEXT_RECORDS = 200;
 export const ADVICE_TOKENS = 400;
-const FRAME_TOKENS = 200;
+/** For the headings, the place, the people named and the request for labels. */
+const FRAME_TOKENS = 500;
+const MAX_NAMED = 12;
+/** Older records that one page is asked to label. More would risk an answer that is cut off. */
+const MAX_UNLABELLED = 12;
 /** Each line may need a date above it. */
 const DATE_TOKENS = 5;
 
@@ -101,8 +107,11 @@ export async function composePage(
   const contextRoom = Math.min(MAX_CONTEXT_TOKENS, room - pageRoom - DATE_TOKENS * (dated.length - lines.length));
   const context = await readContext(tx, run, text, contextRoom);
   const more = context.offered && !isAssistant ? [wording.moreContext(String(context.offered), run.callsLeft - 1)] : [];
+  const asks = context.unlabelled.length > 0 && !isAssistant ? [wording.unlabelled(context.unlabelled)] : [];
   const user = joinSections(
-    section(wording.headings.known, [...context.lines, ...more]),
+    section(wordingFor(persona).headings.place, [placeLine(conversation, wordingFor(persona))]),
+    section(wording.headings.known, [...context.lines, ...asks, ...more]),
+    section(wording.headings.named, await absentees(tx, run, text, lines)),
     section(wording.headings.advice, page.advice ?? []),
     clockSection(tx.now, persona),
     section(wording.headings.sources, dated),
@@ -120,6 +129,14 @@ export async function composePage(
   };
 }
 
+/** The accounts of those who are named on the page and do not speak there, so that a record can be about them. */
+async function absentees(tx: Tx, { conversation }: Run, text: string, lines: Line[]): Promise<string[]> {
+  const visible = await VisibleMemory.open(tx, writersAudience(conversation));
+  const named = await peopleNamedIn(tx, visible, conversation, text);
+  const absent = named.filter(({ speaker }) => !lines.some(({ said }) => said.speaker === speaker));
+  return [...new Set(absent.map(({ speaker, name }) => withName(speaker, name)))].slice(0, MAX_NAMED);
+}
+
 /** Lines give no year, and "last winter" needs one. */
 function withDates(lines: Line[], timezone: string): string[] {
   const yearOf = (line?: Line): string | undefined => line && dayOf(line.said.at, timezone).slice(0, 4);
@@ -129,13 +146,13 @@ function withDates(lines: Line[], timezone: string): string[] {
   ]);
 }
 
-/** First the observations and what the page touches on, then the newest. A cursor goes on from there into the past. */
+/** First the observations, what the page touches on and some that lack labels, then the newest. A cursor goes on from there into the past. */
 async function readContext(
   tx: Tx,
   run: Run,
   text: string,
   tokens: number,
-): Promise<{ lines: string[]; records: number[]; offered?: number }> {
+): Promise<{ lines: string[]; records: number[]; unlabelled: string[]; offered?: number }> {
   const { persona } = tx.settings;
   const { cursor } = pageOf(run);
   const visible = await VisibleMemory.open(tx, writersAudience(run.conversation));
@@ -162,6 +179,8 @@ async function readContext(
     return true;
   };
   for (const record of first) add(record, tokens / 3);
+  const lacking = cursor ? [] : await unlabelledIn(tx, run.conversation, MAX_UNLABELLED);
+  const unlabelled = lacking.filter((record) => add(record, tokens / 6)).map(({ id }) => `r${id}`);
   const left = older.find((record) => !add(record, 0)) ?? older[MAX_CONTEXT_RECORDS - 1];
-  return { ...context, offered: left?.id };
+  return { ...context, unlabelled, offered: left?.id };
 }

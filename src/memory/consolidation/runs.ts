@@ -19,7 +19,7 @@ import type { Session } from "../../store/store.js";
 import type { Tx } from "../../store/transaction.js";
 import { NO_CONNECTOR, requestWork, revokeLease } from "../../store/work.js";
 import type { Source } from "../records.js";
-import { backlogs } from "./backlog.js";
+import { backlogs, isWorthACall } from "./backlog.js";
 
 declare module "../../store/store.js" {
   interface Tables {
@@ -108,9 +108,14 @@ const CAUSES = { paused: "consolidation", aside: "consolidation:aside" };
 
 /**
  * Starts a segment in each of these conversations that has something new, or with null in all. A paused run goes on
- * from its page. The operator's segment is long enough for all that there is.
+ * from its page. The operator's segment is long enough for all that there is. A `routine` one leaves a handful of lines for later.
  */
-export async function openRuns(tx: Tx, conversations: readonly string[] | null, priority: Priority): Promise<void> {
+export async function openRuns(
+  tx: Tx,
+  conversations: readonly string[] | null,
+  priority: Priority,
+  { isRoutine = false } = {},
+): Promise<void> {
   const isAsked = priority !== "unprompted";
   if (isAsked && conversations?.length !== 0) await takeUpAside(tx, conversations);
   const found = new Map((await backlogs(tx, "new", conversations)).map((backlog) => [backlog.conversation, backlog]));
@@ -121,6 +126,8 @@ export async function openRuns(tx: Tx, conversations: readonly string[] | null, 
   );
   for (const conversation of new Set([...found.keys(), ...runs.keys()])) {
     const [run, { through = 0, tokens = 0 } = {}] = [runs.get(conversation), found.get(conversation)];
+    const backlog = found.get(conversation);
+    if (isRoutine && !run && backlog && !isWorthACall(backlog, tx.now)) continue;
     const callsLeft =
       tx.settings.memory.callsPerSegment + (priority === "owner" ? Math.ceil(tokens / LEAST_PAGE_TOKENS) : 0);
     const segment = {

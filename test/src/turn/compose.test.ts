@@ -60,7 +60,10 @@ describe("the prompt", () => {
 
   it.each(["zh", "en"])("reads as it should in %s", async (language) => {
     const settings = settingsWith({ persona: { ...defaultCharacter, language } });
-    const { messages } = compose(sceneOf({ history, pending, undelivered }), settings, 16_000).finish([]);
+    const { messages } = compose(sceneOf({ history, pending, undelivered }), settings, 16_000).finish({
+      lasting: [],
+      lines: [],
+    });
     await expect(messages.map(({ role, content }) => `=== ${role}\n${content}\n`).join("")).toMatchFileSnapshot(
       `prompts/group.${language}.txt`,
     );
@@ -100,7 +103,7 @@ describe("the prompt", () => {
           pending: [[line(5), line(6)]],
           undelivered: [{ id: 1, state: "unknown", text: words }],
         });
-        const prompt = compose(data, settingsWith({ persona: { language } }), limit).finish([]);
+        const prompt = compose(data, settingsWith({ persona: { language } }), limit).finish({ lasting: [], lines: [] });
         const lines = prompt.messages[1].content.split(/[\n\r\u0085\u2028\u2029]/);
         expect(lines.filter((it) => /^(→ )?m\d/.test(it))).toHaveLength(prompt.history.length + prompt.page.length);
         expect(lines.filter((it) => it.startsWith("# 怎么回答"))).toEqual([]);
@@ -125,7 +128,7 @@ describe("the prompt", () => {
       });
       const settings = { ...settingsWith(), cast: [{ source: "test", values: { id: "deng", background } }] };
       const data = sceneOf({ history, pending: [[said(9, 1, "海".repeat(9000))]] });
-      const prompt = compose(data, settings, limit).finish([]);
+      const prompt = compose(data, settings, limit).finish({ lasting: [], lines: [] });
       expect(prompt.tokens).toBeLessThanOrEqual(limit);
       expect(prompt.messages.flatMap(({ content }) => content.match(/^(# 怎么回答|→ m9)/gm))).toHaveLength(2);
     });

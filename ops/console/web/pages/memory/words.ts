@@ -16,7 +16,7 @@ export const DOCUMENTS: Record<Document, string> = {
   deep: t("深刻的事", "Deep memory"),
   observation: t("便签", "Note"),
   alias: t("称呼", "Form of address"),
-  episode: t("来访", "Visit"),
+  episode: t("经过", "Episode"),
 };
 
 export const STATES: WordsFor<"state"> = {
