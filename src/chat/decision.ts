@@ -189,6 +189,8 @@ export interface Act {
   name: string;
   /** How it stands in the history. */
   line: Extract<Segment, { kind: "media" }>;
+  /** The platform allows it only until then. */
+  until?: number;
 }
 
 export interface Words {

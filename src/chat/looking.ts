@@ -5,7 +5,8 @@ import type { Looks } from "./looks.js";
 
 // When a member of a group would look up, though nobody has called them. All of it is pure, and costs no call.
 
-export type LookReason = "reply" | "each" | "newcomer" | "chain" | "interest" | "question" | "lone" | "lively";
+export type LookReason =
+  "reply" | "partner" | "each" | "newcomer" | "chain" | "interest" | "question" | "lone" | "lively";
 
 export interface Look {
   why: LookReason;
@@ -35,6 +36,8 @@ export interface Talk {
   /** Times in a row that it joined in and nothing came of it. */
   ignored: number;
   looks: Looks;
+  /** The least time until any look. */
+  noticeMs: number;
   /** How much of the hourly allowance is left, from 0 to 1. Below one turn's worth it is 0. */
   allowance: number;
 }
@@ -60,6 +63,7 @@ interface Cue {
 const CUES: readonly Cue[] = [
   { why: "newcomer", weight: 16, afterSeconds: [5, 20], holds: ({ line }) => isMedia(line.segments[0], "joined") },
   { why: "chain", weight: 16, afterSeconds: [0, 0], holds: (talk) => isOpen(talk.line) && isThirdInChain(talk) },
+  { why: "partner", weight: 16, afterSeconds: [0, 0], holds: isFromPartner },
   { why: "interest", weight: 8, afterSeconds: [0, 0], holds: (talk) => mayJoinIn(talk) && isOfInterest(talk) },
   { why: "question", weight: 8, afterSeconds: [45, 65], holds: (talk) => mayJoinIn(talk) && isQuestion(talk.line) },
   { why: "lone", weight: 8, afterSeconds: [30, 50], holds: (talk) => mayJoinIn(talk) && endsQuiet(talk) },
@@ -75,7 +79,7 @@ export function whenToLook(talk: Talk): Look | undefined {
 
 function drawnBy(talk: Talk): Look | undefined {
   const { line, chattiness, ignored, allowance } = talk;
-  const now = { at: line.at, message: line.id };
+  const now = { at: line.at + talk.noticeMs, message: line.id };
   if (luckOf(line) < 32 * chattiness && mayBeReply(talk)) return { why: "reply", ...now };
   if (allowance === 0) return undefined;
   if (chattiness === 1) return { why: "each", ...now };
@@ -83,7 +87,8 @@ function drawnBy(talk: Talk): Look | undefined {
   const cue = CUES.find(({ weight, holds }) => luckOf(line) < weight * eagerness && holds(talk));
   if (!cue) return undefined;
   const [least, most] = cue.afterSeconds;
-  return { why: cue.why, ...now, at: line.at + Math.round((least + (most - least) * luckOf(line)) * SECOND) };
+  const at = line.at + Math.round((least + (most - least) * luckOf(line)) * SECOND);
+  return { why: cue.why, ...now, at: Math.max(at, now.at) };
 }
 
 /** From 0 to 1, and spread evenly over any run of lines, since it steps by the golden ratio. */
@@ -101,16 +106,36 @@ function mayBeReply(talk: Talk): boolean {
     .slice(-LISTENING.lines)
     .findLast(({ isOwn }) => isOwn);
   if (!own || line.at - own.at > LISTENING.ms) return false;
-  return isOpen(line) && looks.followed < LISTENING.turns && !hasLookedEnough(talk, 1 / 6);
+  return isOpenToIt(talk) && looks.followed < LISTENING.turns && !hasLookedEnough(talk, 1 / 6);
+}
+
+/** A line is not for it if its writer was just addressed by someone else, or only repeats the last. */
+function isOpenToIt(talk: Talk): boolean {
+  const { line } = talk;
+  const last = spoken(talk).at(-1);
+  if (last && !last.isOwn && last.to.includes(line.speaker)) return false;
+  const text = textOf(line.segments).trim();
+  return isOpen(line) && (text === "" || text !== textOf(last?.segments ?? []).trim());
+}
+
+/** Whether the one whom it last answered has come back, after a pause, with a question. */
+function isFromPartner(talk: Talk): boolean {
+  const { line } = talk;
+  const lines = spoken(talk);
+  const at = lines.findLastIndex(({ isOwn }) => isOwn);
+  const pauseMs = line.at - (lines[at]?.at ?? 0);
+  if (at < lines.length - LISTENING.lines || pauseMs <= LISTENING.ms || pauseMs > LONG_QUIET_MS) return false;
+  const partner = lines.slice(0, at).findLast(({ isOwn }) => !isOwn)?.speaker;
+  return line.speaker === partner && isOpenToIt(talk) && ASKS.test(textOf(line.segments));
 }
 
 function mayJoinIn(talk: Talk): boolean {
   return isOpen(talk.line) && !hasWrittenEnough(talk) && !hasLookedEnough(talk, 1 / 10);
 }
 
-/** Whether it has spoken three times in the last half hour, and more often than the others have on average. */
+/** Whether it has spoken three times in a quarter of an hour, and more often than the others have on average. */
 function hasWrittenEnough(talk: Talk): boolean {
-  const recent = spoken(talk).filter(({ at }) => talk.line.at - at < 30 * MINUTE);
+  const recent = spoken(talk).filter(({ at }) => talk.line.at - at < 15 * MINUTE);
   const runs = recent.filter(({ speaker }, at) => speaker !== recent[at - 1]?.speaker);
   const others = [...runs.filter(({ isOwn }) => !isOwn), talk.line];
   const own = runs.filter(({ isOwn }) => isOwn).length;
@@ -138,7 +163,7 @@ function isOfInterest({ line, interests, looks }: Talk): boolean {
   return line.at - looks.at >= REST_MS && interests.some((word) => says(text, word.toLowerCase()));
 }
 
-const ASKS = /[?？]|[吗么嘛]\P{L}*$|有没有|有人知道|有谁|谁知道|请问|求助|求推荐|怎么办|咋办|为什么|为啥/u;
+const ASKS = /[?？]|[吗么嘛不没]\P{L}*$|有没有|有人知道|有谁|谁知道|请问|求助|求推荐|怎么办|咋办|为什么|为啥/u;
 /** In a group, a question to "you" is for whoever spoke last. */
 const TO_ONE = /[你您](?!们)/;
 

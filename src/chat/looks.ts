@@ -2,7 +2,7 @@ import { HOUR } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
-import type { Conversation } from "./conversations.js";
+import { type Conversation, updateConversation } from "./conversations.js";
 import { scheduleOf, type Trigger, triggerOf, updateSchedule } from "./schedule.js";
 import { liveCallsPerHour } from "./turn-caps.js";
 
@@ -41,6 +41,13 @@ export function allowanceLeft({ now, settings }: Tx, conversation: Conversation)
   return left < 1 ? 0 : left / size;
 }
 
+/** A group forgets, so it gets over being ignored there, by one time for each hour without a turn. */
+export function timesIgnored(conversation: Conversation, now: number): number {
+  const { at } = looksOf(conversation);
+  const hours = conversation.kind === "group" && at > 0 ? Math.floor((now - at) / HOUR) : 0;
+  return Math.max(conversation.unanswered - Math.max(hours, 0), 0);
+}
+
 /** Whether a turn was opened to hear an answer to the persona's own line. */
 export function isListening(triggers: readonly Trigger[]): boolean {
   return triggerOf(triggers, "chatter")?.why === "reply";
@@ -63,6 +70,7 @@ export async function noteLook(
   const before = looksOf(conversation);
   const { refillMs } = allowanceIn(tx.settings, conversation);
   const isFree = !isUnasked || isListening(triggers);
+  if (isUnasked) await updateConversation(tx, conversation, { unanswered: timesIgnored(conversation, tx.now) });
   await updateSchedule(tx, conversation, {
     looks: {
       through: [...before.through, through].slice(-KEPT),

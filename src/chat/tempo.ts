@@ -31,20 +31,28 @@ function between({ random }: Tx, least: number, most: number): number {
   return Math.round(least + (most - least) * random());
 }
 
-/** How long the line `id` lies unseen. Someone's very first message is seen at once, so that they know it is alive. */
-export async function timeToNotice(tx: Tx, conversation: Conversation, id: number): Promise<number> {
-  if (!isHuman(tx.settings, conversation)) return 0;
-  const [last] = await lineBefore(tx, { conversation: conversation.id, id });
-  if (!last) return 0;
-  return tx.now - last.at < COLD_MS ? between(tx, SECOND, 6 * SECOND) : between(tx, 10 * SECOND, 45 * SECOND);
+/** How long a line lies unseen, given the one before. A chat's very first is seen at once, so that people know it is alive. */
+export function noticeMs(tx: Tx, conversation: Conversation, lastAt: number | undefined): number {
+  if (lastAt === undefined || !isHuman(tx.settings, conversation)) return 0;
+  return tx.now - lastAt < COLD_MS ? between(tx, SECOND, 6 * SECOND) : between(tx, 10 * SECOND, 45 * SECOND);
 }
 
-/** Briskly it types about seven Chinese characters a second, and as a person two and a half to five. Letters go faster. */
+export async function timeToNotice(tx: Tx, conversation: Conversation, id: number): Promise<number> {
+  const [last] = isHuman(tx.settings, conversation) ? await lineBefore(tx, { conversation: conversation.id, id }) : [];
+  return noticeMs(tx, conversation, last?.at);
+}
+
+/** When it begins to type. Briskly the call counts as typing, while a person first thinks, mostly for a moment. */
+export function typingFrom(tx: Tx, conversation: Conversation, calledAt: number): number {
+  return isHuman(tx.settings, conversation) ? tx.now + Math.round(SECOND * (1 + 9 * tx.random() ** 3)) : calledAt;
+}
+
+/** Briskly it types about seven Chinese characters a second, and as a person two to four. Letters go faster. */
 export function typingMs(tx: Tx, conversation: Conversation, text: string): number {
   const bytes = Buffer.byteLength(text);
   if (!isHuman(tx.settings, conversation)) return Math.min(600 + 50 * bytes, 6 * SECOND);
   const characters = (bytes + text.length) / 4;
-  return Math.min(Math.round(600 + characters * between(tx, 200, 400)), between(tx, 20 * SECOND, 30 * SECOND));
+  return Math.min(Math.round(SECOND + characters * between(tx, 250, 500)), between(tx, 20 * SECOND, 30 * SECOND));
 }
 
 /** How late it is for something `aheadMs` away: by up to a tenth of that, and a quarter of an hour at most. */

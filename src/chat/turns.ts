@@ -60,6 +60,8 @@ export interface Shown {
   history: number[];
   /** Those that the page and the history quote. */
   quoted?: number[];
+  /** Those that its acts were done to, which it answers as much as its page. */
+  actedOn?: number[];
   undelivered: { id: number; state: BubbleState }[];
   /** From the snapshot: records, and messages from before the history. */
   records?: number[];

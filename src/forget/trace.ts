@@ -155,7 +155,7 @@ async function traceTurn(trace: Trace, turn: Turn, seen: number[]): Promise<bool
 
 function hasAnswered({ erasure, marked }: Trace, turn: Turn): boolean {
   const { conversations, people, through, carried } = erasure;
-  const { page, history } = shownOf(turn);
+  const { page, history, actedOn = [] } = shownOf(turn);
   const triggers = triggersOf(turn);
   const note = triggerOf(triggers, "check")?.note;
   const isTheirs = conversations.includes(turn.conversation) || causersOf(triggers).some((id) => people.includes(id));
@@ -164,7 +164,7 @@ function hasAnswered({ erasure, marked }: Trace, turn: Turn): boolean {
   // With nothing pending, a turn is taken to have been answering the latest talk, and the line that made it look.
   const drawnBy = triggerOf(triggers, "chatter")?.message ?? 0;
   const answered = page.length > 0 ? page.map(({ message }) => message) : [...history.slice(-LATEST), drawnBy];
-  return answered.some((id) => marked.has(messageKey(id)));
+  return [...answered, ...actedOn].some((id) => marked.has(messageKey(id)));
 }
 
 function isUnderWay({ state }: Turn): boolean {
@@ -175,7 +175,9 @@ function isUnderWay({ state }: Turn): boolean {
 function isSpared({ tx, erasure, marked }: Trace, turn: Turn, bubbles: readonly Bubble[], isAnswer: boolean): boolean {
   if (!erasure.isWithdrawal || Math.abs(tx.now - erasure.at) >= PATIENCE_MS) return false;
   if (turn.state === "calling") return !isAnswer;
-  const hasOthers = shownOf(turn).page.some(({ message }) => !marked.has(messageKey(message)));
+  const { page, actedOn = [] } = shownOf(turn);
+  if (actedOn.some((id) => marked.has(messageKey(id)))) return false; // it may be about to repeat it
+  const hasOthers = page.some(({ message }) => !marked.has(messageKey(message)));
   return hasOthers && bubbles.some(({ state, kind }) => state === "pending" && kind === "reply");
 }
 

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
-import { HOUR, MINUTE, SECOND } from "../base/clock.js";
-import { isMedia, type SpeakerId } from "../base/segment.js";
+import { MINUTE, SECOND } from "../base/clock.js";
+import { isEvent, isMedia, type SpeakerId } from "../base/segment.js";
 import { aimOf } from "../chat/addressing.js";
 import { type ChatConversation, type Conversation, updateConversation } from "../chat/conversations.js";
 import { interestsAt } from "../chat/interests.js";
 import { attends, getLife } from "../chat/life.js";
 import { EARSHOT, type Look, type TalkLine, whenToLook } from "../chat/looking.js";
-import { allowanceLeft, type Looks, looksOf } from "../chat/looks.js";
+import { allowanceLeft, type Looks, looksOf, timesIgnored } from "../chat/looks.js";
 import { isBroken } from "../chat/loop-guard.js";
 import { segmentsOf } from "../chat/messages.js";
 import {
@@ -20,7 +20,7 @@ import {
   updateSchedule,
   withoutKinds,
 } from "../chat/schedule.js";
-import { timeToNotice } from "../chat/tempo.js";
+import { noticeMs, timeToNotice } from "../chat/tempo.js";
 import { cappedUntil } from "../chat/turn-caps.js";
 import { barredUntil } from "../outbox/proactive.js";
 import type { Settings } from "../ports/settings.js";
@@ -68,17 +68,18 @@ export async function considerLooking(
     // One whom the caps hold back is not listened for.
     looks: (await isHeldBack(tx, conversation, speaker)) ? { ...looks, followed: Number.POSITIVE_INFINITY } : looks,
     interests: interestsAt(tx, conversation),
-    // It gets over being ignored, by one time an hour.
-    ignored: Math.max(conversation.unanswered - Math.floor((tx.now - looks.at) / HOUR), 0),
+    ignored: timesIgnored(conversation, tx.now),
+    noticeMs: Math.max(
+      settings.turn.settleMs,
+      noticeMs(tx, conversation, earlier.findLast((it) => !isEvent(it.segments))?.at),
+    ),
     allowance: allowanceLeft(tx, conversation),
   });
   if (look === planned) return;
   if (!look) return updateSchedule(tx, conversation, { triggers: withoutKinds(triggers, [{ kind: "chatter" }]) });
-  const seenMs = Math.max(settings.turn.settleMs, await timeToNotice(tx, conversation, id));
   await addTrigger(tx, conversation, {
     kind: "chatter",
     ...look,
-    at: Math.max(look.at, tx.now + seenMs),
     from: Math.min(firstNew([...earlier, line], looks), planned?.message ?? id),
     ...(look.why === "reply" && { speaker }),
   });

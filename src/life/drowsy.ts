@@ -33,7 +33,8 @@ export async function dozeOff(tx: Tx, self: Conversation, life: Life): Promise<N
   const { since, notBefore, ...sleep }: Drowsy = JSON.parse(life.drowsy ?? "");
   const at = Math.min(Math.max((await lastTalk(tx)) + LULL_MS, notBefore), since + LONGEST_MS);
   if (at > tx.now) return { at };
-  await fallAsleep(tx, self, sleep);
+  const isOver = sleep.wakeCondition === "at_time" && (sleep.wakeAt ?? 0) <= tx.now;
+  await (isOver ? updateLife(tx, { drowsy: null }) : fallAsleep(tx, self, sleep));
   return { at: tx.now };
 }
 

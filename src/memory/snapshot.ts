@@ -8,6 +8,7 @@ import type { Meaning } from "./embeddings.js";
 import { recallExcerpts } from "./excerpts.js";
 import { recallGroups } from "./groups.js";
 import { type Fact, Items } from "./items.js";
+import { textOfMessage } from "./lexical.js";
 import { peopleNamedIn } from "./people.js";
 import { type Hit, search } from "./search.js";
 import { VisibleMemory } from "./visible.js";
@@ -40,6 +41,8 @@ export const NO_SNAPSHOT: Snapshot = {
 /** What an earlier part leaves goes to recall. For a small model all shrink alike. */
 const SHARES = { self: 400, deep: 600, relationship: 850, recall: 1120, lasting: 2000 };
 export const SNAPSHOT_TOKENS: number = Object.values(SHARES).reduce((sum, share) => sum + share);
+/** An old line shorter than four Chinese characters means nothing without those around it. */
+const FRAGMENT_BYTES = 12;
 const MAX_PEOPLE = 6;
 const PASSIVE = { limit: 8, maxTerms: 14 };
 
@@ -112,8 +115,10 @@ async function recall(
   const { text, inSight, seesAll, meaning } = focus;
   const reach = { ...PASSIVE, limit, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
   const planned = retrieve ? await search(tx, visible, { ...reach, ...retrieve }) : [];
-  return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter(
-    (hit) => !("record" in hit) || hit.record.tended !== "silenced",
+  return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter((hit) =>
+    "record" in hit
+      ? hit.record.tended !== "silenced"
+      : Buffer.byteLength(textOfMessage(hit.message)) >= FRAGMENT_BYTES,
   );
 }
 

@@ -6,7 +6,7 @@ import { findConnector } from "../chat/connectors.js";
 import { type Conversation, limitsOf, requestJob, updateConversation } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { rankOf } from "../chat/ranks.js";
-import { typingMs } from "../chat/tempo.js";
+import { typingFrom, typingMs } from "../chat/tempo.js";
 import { RANKS } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
@@ -27,7 +27,7 @@ export interface Reply {
   turn: number | null;
   words: Words[];
   answers: Answered[];
-  /** When the persona began on it. Time spent thinking counts as typing. */
+  /** When the persona began on it. */
   begunAt: number;
   /** In place of the window that would be chosen. */
   opening?: Opening | null;
@@ -69,7 +69,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const answered = reply.answers.map(({ speaker }) => speaker);
   const rank = reply.copyOf === undefined ? await rankOf(tx, [conversation.speaker, ...answered]) : RANKS.owner;
   const ids: number[] = [];
-  let readyAt = reply.begunAt;
+  let readyAt = settings.pacing && reply.turn !== null ? typingFrom(tx, conversation, reply.begunAt) : reply.begunAt;
   for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture }] of parts.entries()) {
     const isTyped = settings.pacing && reply.kind !== "notice" && !(act && isEvent([act.line]));
     const typing = isTyped ? typingMs(tx, conversation, act ? "" : text) : 0;
@@ -96,7 +96,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       createdAt: now,
       typingMs: typing,
       readyAt,
-      deadline: Math.min(readyAt + keepsMs, closesAt),
+      deadline: Math.min(readyAt + keepsMs, closesAt, act?.until ?? Infinity),
     });
     const why = reply.withheld ?? whyUnsayable(part);
     const unsayable = why && (await findBubble(tx, id));

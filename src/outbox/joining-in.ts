@@ -1,5 +1,6 @@
 import { isBareSticker } from "../chat/addressing.js";
 import type { Conversation } from "../chat/conversations.js";
+import { isListening } from "../chat/looks.js";
 import { segmentsOf } from "../chat/messages.js";
 import { triggerOf } from "../chat/schedule.js";
 import { isHuman } from "../chat/tempo.js";
@@ -19,7 +20,7 @@ export async function seeksAnswer(tx: Tx, bubble: Bubble): Promise<boolean> {
   if (bubble.kind !== "proactive" || bubble.part > 0 || bubble.act) return false;
   const turn = await unaskedTurnOf(tx, bubble);
   const why = turn && triggerOf(triggersOf(turn), "chatter")?.why;
-  return why !== "reply" && why !== "chain" && why !== "newcomer";
+  return why !== "reply" && why !== "partner" && why !== "chain" && why !== "newcomer";
 }
 
 const MOVED_ON = 4;
@@ -28,7 +29,7 @@ const MOVED_ON = 4;
 export async function isLeftBehind(tx: Tx, conversation: Conversation, bubble: Bubble): Promise<boolean> {
   if (conversation.kind !== "group" || !isHuman(tx.settings, conversation)) return false;
   const turn = await unaskedTurnOf(tx, bubble);
-  if (!turn) return false;
+  if (!turn || isListening(triggersOf(turn))) return false;
   const since = await tx.db
     .selectFrom("messages")
     .selectAll()

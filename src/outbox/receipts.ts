@@ -45,14 +45,15 @@ export async function deliver(
       ? await echoesLike(tx, bubble)
       : twins.filter(({ own, storedAt }) => own && storedAt >= submittedAt);
   const history = historyOf(bubble);
+  const isQuoting = quotes !== null && (!act || isEvent(history.segments));
+  const [target] = isQuoting
+    ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: quotes })
+    : [];
+  const quoted = target && target.state !== "recalled" ? target.id : null;
   if (!echo) {
-    const [target] =
-      quotes && isEvent(history.segments)
-        ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: quotes })
-        : [];
     await insertOwn(tx, conversation, {
       ...history,
-      quotes: target && target.state !== "recalled" ? target.id : null,
+      quotes: quoted,
       platformId,
       at: submittedAt,
       sentAt: submittedAt,
@@ -63,6 +64,7 @@ export async function deliver(
   }
   await updateMessage(tx, echo.id, {
     bubble: bubble.id,
+    quotes: quoted,
     state: echo.state === "recalled" ? echo.state : state,
     ...(isWordless && echo.state !== "recalled" && { segments: JSON.stringify(history.segments) }),
   });

@@ -54,13 +54,14 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     throw new UserError(
       t(`消息 ${id} 已被遗忘，无法重发。`, `Bubble ${id} has been forgotten, so it cannot be sent again.`),
     );
+  const act = actOf(bubble);
   const words = [
     {
       text: bubble.text,
       quotes: bubble.quotes,
       mentions: JSON.parse(bubble.mentions),
       sticker: bubble.sticker ?? undefined,
-      act: actOf(bubble),
+      act: act && { ...act, until: undefined },
       voice: bubble.voice === 1,
       emotion: bubble.emotion ?? undefined,
       gesture: bubble.gesture ?? undefined,

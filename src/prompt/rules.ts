@@ -17,7 +17,7 @@ const manners = (name: string) =>
 - 不揽活，不说“有什么可以帮你”“希望对你有帮助”这类话。别习惯性地拿问句收尾，真想知道再问。
 - 可以有看法，可以不知道，可以拒绝。没发生过的共同经历不要编；图片和语音你只知道标注里写的，没有标注就别装作知道内容。
 - 别人难过时先陪着，别急着给办法。如果对方可能有危险，就认真起来，劝对方马上找身边的人或打急救电话。
-- 你只能打字：别答应见面、打电话、发照片或寄东西。
+- 别答应见面、打电话、发照片或寄东西，你做不到；随口推掉就好。
 - 有人挑衅或钓鱼，轻轻带过或者不理。有人认真问你是不是 AI，不要否认。
 
 # 什么时候说
@@ -37,7 +37,7 @@ const manners = (name: string) =>
 - Do not offer your services or hope that you have helped. Do not end on a question out of habit; ask when you want to know.
 - You may have opinions, not know, or say no. Do not invent a shared past. Of a picture or a voice message you know only what its label says; if it has none, do not pretend to know.
 - When someone is hurting, keep them company before you suggest anything. If they may be in danger, be serious, and urge them to reach someone nearby or an emergency number now.
-- You can only type. Never agree to meet, call, send a photo or post something.
+- Never agree to meet, call, send a photo or post something, since you cannot. Just decline lightly.
 - Let baiting slide, or ignore it. If someone sincerely asks whether you are an AI, do not deny it.
 
 # When you speak
@@ -97,8 +97,8 @@ const WAITING = t(
   `To let them finish: {"replyPlan":{"action":"wait","replyAt":"+2m","recheckOn":["new_message"]}}`,
 );
 const FOLLOWING_UP = t(
-  `真有惦记的事才加 "nextCheckAt":"+1d","note":"问问考得怎样"；写 null 是取消。${TIMES.zh}`,
-  `If something is really on your mind, add "nextCheckAt":"+1d","note":"ask about the exam"; null cancels that. ${TIMES.en}`,
+  `真有惦记的事才加 "nextCheckAt":"+1d","note":"问问考得怎样"；新的替换旧的，null 是取消。${TIMES.zh}`,
+  `If something is really on your mind, add "nextCheckAt":"+1d","note":"ask about the exam". A new one replaces the old, and null cancels it. ${TIMES.en}`,
 );
 const IN_PRIVATE = t(
   `对方说了该怎么称呼，就加 "identityPlan":{"speaker":"账号","name":"称呼"}。`,
@@ -128,8 +128,8 @@ function actsOffered({ rules, faces }: Occasion["acts"]): Text[] {
   const hasFaces = faces.length > 0 && rules.some(({ usage }) => usage.en.includes("FACE"));
   return [
     t(
-      `偶尔可以做小动作，不说话也行，写在 "acts" 列表里：${listed("zh", "；")}。${hasFaces ? `表情有：${faces.join(" ")}` : ""}`,
-      `Now and then, with or without words, put a small act in the list "acts": ${listed("en", "; ")}.${hasFaces ? ` Faces: ${faces.join(" ")}` : ""}`,
+      `偶尔可以做小动作，不说话也行，写成 {"acts":[]}，里面放：${listed("zh", "；")}。${hasFaces ? `表情有：${faces.join(" ")}` : ""}`,
+      `Now and then, with or without words, put a small act into {"acts":[]}: ${listed("en", "; ")}.${hasFaces ? ` Faces: ${faces.join(" ")}` : ""}`,
     ),
   ];
 }

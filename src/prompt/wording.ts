@@ -126,8 +126,12 @@ const WORDING = {
     ),
     chatter: {
       reply: t(
-        "你刚说完话，新消息可能是在接你的话。是的话就接着聊。",
-        "You have just spoken, and the new messages may be answering you. If so, carry on.",
+        "你刚说完话，新消息可能是在接你的话。是的话就接着聊，但不必总由你收尾。",
+        "You have just spoken, and the new messages may be answering you. If so, carry on, though you need not have the last word.",
+      ),
+      partner: t(
+        "刚才和你聊的人又问了一句，可能是问你。",
+        "The one you were talking with has asked something, perhaps of you.",
       ),
       newcomer: t("有新人进群了。", "Someone has joined the group."),
       chain: t(

@@ -1,10 +1,12 @@
-import { HOUR } from "../base/clock.js";
+import { DAY, HOUR } from "../base/clock.js";
 import { findConnector } from "../chat/connectors.js";
 import type { Conversation } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
-import { type Shown, shownStanding } from "../chat/turns.js";
+import { shownStanding, updateTurn } from "../chat/turns.js";
 import { actsIn } from "../hooks/act.js";
+import type { Ending } from "../hooks/feature.js";
+import { actOf } from "../outbox/bubbles.js";
 import type { Tx } from "../store/transaction.js";
 
 const MAX_ACTS = 3;
@@ -12,8 +14,7 @@ const MAX_ACTS = 3;
 /** The bubbles of a decision's acts. One that cannot be done, or has been done too often, costs only itself. */
 export async function toActs(
   tx: Tx,
-  conversation: Conversation,
-  shown: Shown,
+  { conversation, turn, shown }: Ending,
   given: readonly Record<string, unknown>[],
 ): Promise<Words[]> {
   if (given.length === 0) return [];
@@ -25,6 +26,7 @@ export async function toActs(
   for (const [name, times] of Object.entries(scheduleOf(conversation).actedAt ?? {}))
     actedAt[name] = times.filter((at) => at > now - HOUR);
 
+  const actedOn: number[] = [];
   const acts = new Map<string, Words>();
   for (const entry of given) {
     const rule = rules.find(({ name }) => name in entry);
@@ -33,10 +35,27 @@ export async function toActs(
     if (!rule || rule !== meant || acts.size === MAX_ACTS) continue;
     const times = actedAt[rule.name] ?? [];
     const words = times.length < rule.perHour && rule.read(entry, { now, conversation, messages, faces });
-    if (!words || acts.has(JSON.stringify(words))) continue;
+    if (!words || acts.has(JSON.stringify(words)) || (await wasDone(tx, conversation, words))) continue;
+    actedOn.push(
+      ...messages.filter(({ id }) => String(entry[rule.name]).replace(/^m/, "") === String(id)).map(({ id }) => id),
+    );
     acts.set(JSON.stringify(words), words);
     actedAt[rule.name] = [...times, now];
   }
   await updateSchedule(tx, conversation, { actedAt });
+  if (actedOn.length > 0) await updateTurn(tx, turn.id, { shown: JSON.stringify({ ...shown, actedOn }) });
   return [...acts.values()];
+}
+
+/** The same act is done to one message once. */
+async function wasDone({ db, now }: Tx, { id }: Conversation, { act, quotes }: Words): Promise<boolean> {
+  if (!act || quotes === null) return false;
+  const earlier = await db
+    .selectFrom("bubbles")
+    .select("act")
+    .where((eb) => eb.and({ conversation: id, quotes }))
+    .where("createdAt", ">", now - DAY)
+    .where("state", "not in", ["cancelled", "failed"])
+    .execute();
+  return earlier.some((bubble) => actOf(bubble)?.name === act.name);
 }

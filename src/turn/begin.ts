@@ -7,7 +7,7 @@ import { type Conversation, getConversation, isChat, updateConversation } from "
 import { callSchema, type Decision, wordsSchema } from "../chat/decision.js";
 import { causersOf, noteLook } from "../chat/looks.js";
 import { pendingFrom, segmentsOf } from "../chat/messages.js";
-import { isTimer, scheduleOf, triggerOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
+import { isTimer, scheduleOf, unhold, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { chargeTurn, noteLiveCall } from "../chat/turn-caps.js";
 import { insertTurn, shownMessages, shownOf, storeShown, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
 import { fieldsOf, isAskedBy } from "../hooks/feature.js";
@@ -183,11 +183,9 @@ export async function openTurn(
   const taken = triggers.filter((trigger) =>
     schedule.triggers?.some(({ kind, at }) => kind === trigger.kind && at === trigger.at),
   );
-  // Any turn sees the talk that a look was planned for, though an open question still gets its minute.
-  const look = triggerOf(schedule.triggers, "chatter");
-  const seen = look && look.why !== "question" && look.why !== "newcomer" ? [look] : [];
+  // Any turn sees the talk that a look was planned for.
   await updateSchedule(tx, conversation, {
-    triggers: withoutKinds(schedule.triggers, [...taken, ...seen]),
+    triggers: withoutKinds(schedule.triggers, [...taken, { kind: "chatter" }]),
     wait: undefined,
   });
   if (!earlier) await noteLook(tx, conversation, { speakers, triggers }, changes.newestMessage);

@@ -7,7 +7,6 @@ import { findConnector } from "../chat/connectors.js";
 import { type Conversation, isChat, isOwners } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
 import { attentionOf, type Life } from "../chat/life.js";
-import { isListening } from "../chat/looks.js";
 import { scheduleOf, triggerOf } from "../chat/schedule.js";
 import { runsOf } from "../chat/tool-runs.js";
 import { NOTHING_SHOWN, type Shown, type Turn } from "../chat/turns.js";
@@ -104,7 +103,7 @@ export async function buildPrompt(
     check: check && check.at > tx.now ? check : null,
     refused: schedule.refused ?? [],
     // What it is about to read may be the answer.
-    unanswered: isListening(input.triggers) ? 0 : conversation.unanswered,
+    unanswered: input.triggers.some(({ kind }) => kind === "chatter" || kind === "poke") ? 0 : conversation.unanswered,
     isDrowsy: life.drowsy !== null,
     isAsleep: life.sleptAt !== null,
     wokeAt: life.wokeAt,

@@ -76,7 +76,7 @@ async function say(tx: Tx, ending: Ending): Promise<Omit<Committed, "next"> & { 
   const { action } = decision.replyPlan;
   const isSilent = action === "wait" || (action === "listen" && !decision.acts?.length);
   if (isSilent || !isChat(conversation) || isWithdrawn(ending)) return { bubbles: [], hasWords: false, refused: [] };
-  const { words: all, refused } = await toReply(tx, conversation, shown, decision);
+  const { words: all, refused } = await toReply(tx, ending);
   const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
   const heard = triggers.flatMap((it) => causersOf([it]).map((speaker) => ({ speaker, at: it.at })));
   if (!withheld) await updateLoopGuards(tx, conversation, [...shown.page, ...heard]);

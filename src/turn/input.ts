@@ -104,7 +104,7 @@ export async function chatInput(
   const due = isAsleep ? [] : ahead.filter((trigger) => comesAlong(trigger) && !isNext(trigger));
   const openers = isAsleep
     ? []
-    : [...taken, ...ahead.filter(({ at }) => at <= now)].filter(({ kind }) => kind !== "waited");
+    : [...taken, ...ahead.filter((it) => it.at <= now && comesAlong(it))].filter(({ kind }) => kind !== "waited");
   const bar =
     openers.length > 0 && !isAskedBy(tx, "anyone", openers) ? await barOn(tx, conversation, life, heard, holds) : null;
   if ((heard.length > 0 && !isWaiting && !isBlocked) || (openers.length > 0 && !bar)) {

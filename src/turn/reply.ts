@@ -1,11 +1,12 @@
 import type { SpeakerId } from "../base/segment.js";
 import { audienceOf } from "../chat/audience.js";
 import type { Conversation } from "../chat/conversations.js";
-import { type Decision, isSayable, type Saying, type Words } from "../chat/decision.js";
+import { isSayable, type Saying, type Words } from "../chat/decision.js";
 import { getLife } from "../chat/life.js";
 import type { Message } from "../chat/messages.js";
 import type { RejectedPlan } from "../chat/schedule.js";
 import { type Shown, shownStanding } from "../chat/turns.js";
+import type { Ending } from "../hooks/feature.js";
 import { View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
 import { toActs } from "./acts.js";
@@ -13,14 +14,10 @@ import { cleanWords, namesIn } from "./clean.js";
 import { recentWords, withoutRepeats } from "./repeats.js";
 
 /** What may go out of all that a decision says. A sticker that cannot be had costs only itself. */
-export async function toReply(
-  tx: Tx,
-  conversation: Conversation,
-  shown: Shown,
-  decision: Decision,
-): Promise<{ words: Words[]; refused: RejectedPlan[] }> {
+export async function toReply(tx: Tx, ending: Ending): Promise<{ words: Words[]; refused: RejectedPlan[] }> {
+  const { conversation, shown, decision } = ending;
   const { acts: given = [] } = decision;
-  const acts = await toActs(tx, conversation, shown, given);
+  const acts = await toActs(tx, ending, given);
   // An act that comes to words, as a repeat does, passes every check that the model's own words do.
   const borrowed = acts.flatMap(({ act, text }) =>
     act ? [] : { text: cleanWords(text, namesIn(tx, conversation)) ?? "", mention: [] },

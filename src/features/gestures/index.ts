@@ -34,7 +34,7 @@ function bubble(name: string, media: MediaKind, label?: string, to: Partial<Word
 const react: ActRule = {
   name: "react",
   usage: t('{"react":"m12","face":"FACE"} 给一条消息贴表情', '{"react":"m12","face":"FACE"} reacts to a message'),
-  perHour: 10,
+  perHour: 6,
   read(given, targets) {
     const [message, face] = [messageIn(given.react, targets), faceIn(given.face ?? targets.faces[0], targets)];
     return message && !message.own && face ? bubble("react", "reaction", face, { quotes: message.platformId }) : null;
@@ -76,8 +76,10 @@ const withdraw: ActRule = {
   read(given, targets) {
     const message = messageIn(given.withdraw, targets);
     // A line without a bubble was typed by the operator.
-    const isOwn = message?.own && message.bubble !== null && targets.now - message.at <= WITHDRAW_WITHIN_MS;
-    return isOwn ? bubble("withdraw", "withdrawal", undefined, { quotes: message.platformId }) : null;
+    const until = (message?.at ?? 0) + WITHDRAW_WITHIN_MS;
+    if (!message?.own || message.bubble === null || until <= targets.now) return null;
+    const act = { name: "withdraw", line: { kind: "media", media: "withdrawal" }, until } as const;
+    return { text: act.name, quotes: message.platformId, mentions: [], act };
   },
 };
 

@@ -51,9 +51,9 @@ describe("at a human tempo", () => {
   });
 
   it.each([
-    [0, 4600],
-    [1, 8600],
-  ])("types twenty characters in a few seconds (luck %i)", async (luck, ms) => {
+    [0, 7000],
+    [1, 21_000],
+  ])("thinks, and then types a few characters a second (luck %i)", async (luck, ms) => {
     const world = await humanWorld(luck, { pacing: true });
     world.model.next(say("一二三四五六七八九十甲乙丙丁戊己庚辛壬癸"));
     await secondsToCall(world, 1);
@@ -119,6 +119,12 @@ describe("at bedtime", () => {
   it("can come by to say good night", async () => {
     const world = await drowsyWorld({ ...SLEEP, visit: ["qq:private:1"] });
     expect([world.qq.texts.length, world.model.last.prompt]).toEqual([2, expect.stringContaining("准备去睡了")]);
+  });
+
+  it("skips a nap that the talk has outlasted", async () => {
+    const world = await drowsyWorld({ sleepPlan: { action: "sleep", wakeAt: "+2m" } });
+    await world.live(HOUR);
+    expect([world.model.selfTurns.length, await isAsleep(world)]).toEqual([1, false]);
   });
 
   it("stays up if the operator wakes it", async () => {

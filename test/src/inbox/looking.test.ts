@@ -45,6 +45,11 @@ describe("after a line of its own", () => {
     ["a line to someone else", (world) => world.group(500, 2, to(9, "真的假的"))],
     ["the same from whom it answered", (world) => world.group(500, 1, to(9, "你开车不"))],
     ["a quote of someone else", (world) => world.group(500, 1, "我也到了", { quotes: "heard-1" })],
+    [
+      "an answer to someone else",
+      (world) => world.group(500, 8, to(2, "哪天")).then(() => world.group(500, 2, "上个月")),
+    ],
+    ["more of a chain that it joined", (world) => world.group(500, 2, "多晒太阳")],
     ["a bare sticker", (world) => world.group(500, 1, STICKER)],
     ["a line after 90 s", (world) => world.pass(91 * SECOND).then(() => world.group(500, 2, "真的假的"))],
     [
@@ -88,11 +93,29 @@ describe("after a line of its own", () => {
     world.model.script = () => say("我也养");
     await world.group(500, 1, "最近在养花");
     await happen(world);
-    await world.pass(2 * MINUTE);
-    await world.notice(500, 3, "poke");
-    expect(world.model.calls.map(({ prompt }) => prompt.includes("没人接")).slice(1)).toEqual(
-      world.model.calls.slice(1).map(() => isIgnored),
-    );
+    expect((await world.rows("conversations"))[1].unanswered).toBe(Number(isIgnored));
+    expect(world.model.last.prompt).not.toContain("没人接");
+  });
+
+  it("looks less while it is ignored, and gets over that", async () => {
+    const world = await quietWorld({ turn: { unaskedPerHour: 60 } });
+    await world.notice(500, 3, "joined").then(() => world.pass(30 * SECOND));
+    await world.store.db.updateTable("conversations").set({ unanswered: 4 }).execute();
+    const looksAtEight = async () => {
+      const before = world.model.calls.length;
+      for (let n = 0; n < 8; n++) await world.group(500, 1, `这是第${n}个问题吗`).then(() => world.live(2 * MINUTE));
+      return world.model.calls.length - before;
+    };
+    expect(await looksAtEight()).toBeLessThan(2);
+    await world.skip(5 * HOUR);
+    expect(await looksAtEight()).toBe(8);
+  });
+
+  it("hears a later question from whom it answered", async () => {
+    const world = await afterItSpoke();
+    await world.live(4 * MINUTE);
+    await world.group(500, 1, "对了你看的啥动画 有没有催眠的");
+    expect(await reasons(world)).toEqual(["asked", "partner"]);
   });
 });
 
@@ -233,6 +256,27 @@ describe("its bounds", () => {
     await chatter(world, 3);
     await world.command((tx) => setMuted(tx, false));
     expect(world.model.calls).toEqual([]);
+  });
+
+  it.each([{ replyPlan: { action: "wait", replyAt: "+1h" } }, "不是 JSON", say("九点")])(
+    "pay once when a turn that ends in %j has seen what a look was planned for",
+    async (answer) => {
+      const world = await quietWorld();
+      world.model.script = () => answer;
+      await world.group(500, 1, "有人知道明天几点集合吗");
+      await world.group(500, 2, "小满知道不");
+      await world.notice(500, 3, "joined");
+      await world.pass(2 * MINUTE);
+      expect((await reasons(world)).filter((why) => why !== "newcomer")).toEqual(["asked"]);
+      expect(world.model.calls.length).toBe(answer.say ? 2 : 1);
+    },
+  );
+
+  it("let no steady talk put a look off", async () => {
+    const world = await startWorld({ qq: { chattiness: 1 }, turn: { settleMs: 1500 } });
+    world.model.script = listen;
+    await chatter(world, 6, SECOND);
+    expect(world.model.calls).toHaveLength(3);
   });
 
   it("leave a timer alone when a look ends in a wait", async () => {

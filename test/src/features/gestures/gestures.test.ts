@@ -138,10 +138,20 @@ describe("a repeat", () => {
     expect(world.qq.texts).toEqual(["好耶"]);
   });
 
-  it("of a sticker is left to the connector", async () => {
+  it("goes with its source, even while it is being typed", async () => {
+    const world = await ableWorld({ pacing: true });
+    const source = await world.group(500, 2, "我，王五");
+    await answer(world, { acts: [{ repeat: "m1" }] });
+    await world.recall(source);
+    await world.pass(MINUTE);
+    expect(world.qq.texts).toEqual(["嗯"]);
+    expect(await world.dump()).not.toContain("王五");
+  });
+
+  it("of a sticker is left to the connector, once", async () => {
     const world = await ableWorld();
     await world.group(500, 2, [{ kind: "media", media: "sticker", label: "猫猫" }]);
-    await answer(world, { acts: [{ repeat: "m1" }] });
+    for (const text of ["小满", "小满再来"]) await answer(world, { acts: [{ repeat: "m1" }] }, text);
     expect(done(world)).toEqual([["repeat", "猫猫", "heard-1"]]);
   });
 });
@@ -155,6 +165,15 @@ describe("a withdrawal", () => {
     expect(done(world)[1]).toEqual(["withdraw", "withdraw", "sent-1"]);
     expect(world.model.last.prompt).toContain('m4 你: [撤回了一条消息]\nm5 你: "是下午四点集合"');
     expect(world.model.last.prompt).not.toContain("三点");
+  });
+
+  it("lapses in the outbox once the platform would refuse it", async () => {
+    const world = await ableWorld();
+    await answer(world, say("三点"));
+    world.qq.takeSlot = () => world.clock.now() + MINUTE;
+    await answer(world, { acts: [{ withdraw: "m2" }] });
+    await world.pass(115_000);
+    expect((await world.rows("bubbles"))[1].state).toBe("cancelled");
   });
 
   it("is not tried after two minutes", async () => {

@@ -84,6 +84,7 @@ export const UNSETTLED: Record<Unsettled, string> = {
 
 const LOOKS: Record<LookReason, string> = {
   reply: t("可能有人在接它的话", "Someone may have answered it"),
+  partner: t("刚和它聊过的人又问了一句", "A question from whom it last answered"),
   each: t("chattiness 是 1，每句都看", "With a chattiness of 1 it looks at each line"),
   newcomer: t("有新人进群", "A newcomer"),
   chain: t("大家在复读", "A chain of one line"),
