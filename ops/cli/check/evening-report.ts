@@ -10,6 +10,7 @@ const REASONS: Partial<Record<Reason, Text>> = {
   name: t("被叫到名字", "named"),
   follow_up: t("对方接着说", "a follow-up"),
   reply: t("可能是接它的话", "maybe an answer"),
+  partner: t("刚聊过的人又问", "a later question"),
   each: t("每句都看", "each line"),
   newcomer: t("新人", "a newcomer"),
   chain: t("复读", "a chain"),

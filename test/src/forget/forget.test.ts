@@ -209,7 +209,7 @@ it("talk among others expires, while what was learned stays and can still be for
     ["嗯", "学到的事", "小满 叫到的话", "较新的话"].sort(),
   );
   await world.command((tx) => forget(tx, { person: "qq:1" }));
-  expect(await world.rows("records")).toMatchObject([{ document: "episode" }]);
+  expect(await world.rows("records")).toEqual([]);
 });
 
 it("a restored store answers and sends nothing a second time, and obeys the journal", async () => {

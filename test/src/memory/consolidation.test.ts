@@ -28,6 +28,18 @@ async function longTalk(settings = {}) {
 }
 
 describe("a run is opened", () => {
+  it("for a handful of lines only once they are three days old", async () => {
+    const world = await startWorld(QUIET);
+    await world.group(500, 1, "早");
+    for (let n = 0; n < 9; n++) await world.group(501, 1, `闲聊${n}`, { chatTitle: "羽毛球群" });
+    await world.live(3 * DAY);
+    expect(world.model.consolidations.map(({ prompt }) => /这是群聊.*/.exec(prompt)[0])).toEqual([
+      '这是群聊 "羽毛球群"。',
+    ]);
+    await world.live(DAY);
+    expect(world.model.consolidations).toHaveLength(2);
+  });
+
   it("daily, by default, once even if the bridge was down at the time, and not when nothing is new", async () => {
     const world = await startWorld();
     await world.private(1, "我养了猫");
@@ -173,15 +185,17 @@ describe("a patch", () => {
     ["cites another audience's record", { sourceIds: ["r1"] }],
     ["supersedes another audience's record", { supersedes: "r1" }],
     ["is about someone who did not speak in its sources", { subject: "qq:2", sourceIds: ["m3"] }],
+    ["names an outsider", { document: "alias", about: ["qq:77"], sourceIds: ["m3"] }],
     ["has no such document", { document: "password" }],
-  ])("that %s is rejected whole, and consumes nothing", async (_, more) => {
+  ])("with an entry that %s loses that alone, and counts it", async (_, more) => {
     const world = await startWorld(QUIET);
     await world.learn(world.private(1, "私下"), "私下的事");
     await world.group(500, 1, "甲说");
     await world.group(500, 2, "乙说");
     world.model.remember = () => entry(more);
     await world.consolidate();
-    expect([await texts(world), await newCount(world)]).toEqual([["私下的事"], 2]);
+    expect([await texts(world), await newCount(world)]).toEqual([["私下的事", "好的一条"], 0]);
+    expect((await world.status()).consolidation.droppedEntries).toBe(1);
   });
 
   it("defaults its sources to the page, and its subject to a sole speaker", async () => {

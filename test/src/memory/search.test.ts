@@ -11,7 +11,10 @@ import { settingsWith, startWorld } from "../../support/world.js";
 
 const QUIET = { qq: { chattiness: 0 } };
 const GROUP = "qq:group:500";
-const memoryShown = ({ model }) => /# 你记得的.*?\n(.*?)\n\n#/s.exec(model.last.prompt)?.[1] ?? "";
+const memoryShown = ({ model }) =>
+  [...model.last.prompt.matchAll(/# (?:你记得的|此刻想到的).*?\n(.*?)\n(?=\n#)/gs)]
+    .map(([, lines]) => lines)
+    .join("\n");
 
 describe("search", () => {
   const LINES = [
@@ -85,7 +88,7 @@ describe("search", () => {
           : { status: 200, usage: null, vectors: texts.map((text) => (/猫|宠物/.test(text) ? [3, 0] : [0, 3])) },
     });
     await world.learn(world.private(2, "一"), "私下养的猫");
-    await world.learn(world.group(500, 1, "二"), { text: "有只橘猫", sourceIds: ["m3"] });
+    await world.learn(world.group(500, 1, "二"), { text: "有只橘猫", sourceIds: ["m3"], importance: 1 });
     await world.group(500, 3, "小满 聊聊宠物");
     expect(memoryShown(world)).toMatch(/^r2 .*橘猫"$/);
     isDown = true;
@@ -124,9 +127,8 @@ describe("the snapshot", () => {
     await world.learn(world.private(1, "一"), ...many, { document: "deep", title: "那年", text: "深".repeat(2000) });
     await world.private(1, "猫");
     const lines = memoryShown(world).split("\n");
-    expect(estimateTokens(lines.join("\n"))).toBeLessThanOrEqual(2970);
-    for (const label of ["记忆", "印象", "梗", "这里的说法", "约定", "关于你"])
-      expect(lines.join()).toContain(`[${label}`);
+    expect(estimateTokens(lines.join("\n"))).toBeLessThanOrEqual(4970);
+    for (const label of ["印象", "梗", "这里的说法", "约定", "关于你"]) expect(lines.join()).toContain(`[${label}`);
     const card = lines.find((line) => line.includes("那年"));
     expect([card.endsWith("[只是一部分，全文 2000 字]"), estimateTokens(card) <= 600]).toEqual([true, true]);
   });

@@ -54,15 +54,13 @@ it("lives a whole life by mailbox events, with a crash after each step", async (
   await send({ kind: "visit", conversation: "qq:private:1" });
   await world.private(1, "我走啦");
   await send({ kind: "goodbye", conversation: "qq:private:1" });
-  expect(await world.rows("records")).toMatchObject([
-    { document: "episode", text: "2026-03-02 12:00 到 2026-03-02 12:00 在这里聊过，共 2 轮。" },
-  ]);
+  expect([(await world.rows("conversations")).at(-1).visitFrom, await world.rows("records")]).toEqual([null, []]);
 
   await world.private(9, "去睡");
   await send({ kind: "grant_personal", turns: 2 });
   await send({ kind: "task", conversation: OWNERS, text: "查薄荷" });
   await world.live(7 * HOUR);
-  expect([tasked(world), await diary()]).toEqual([[], ["qq:private:1 note", `${OWNERS} note`]]);
+  expect([tasked(world), await diary()]).toEqual([[], []]);
 
   await world.restart();
   await world.live(2 * HOUR);
@@ -77,8 +75,8 @@ it("lives a whole life by mailbox events, with a crash after each step", async (
   await world.private(2, "还在吗");
   await world.live(2 * DAY);
   expect(world.qq.texts).toEqual(["嗯", "嗯", "嗯", "晚安", "查好了", "嗯"]);
-  expect((await diary()).slice(2)).toEqual(["self entry", "self entry", "qq:private:2 note"]);
-  expect(await world.command(verifyDiary)).toEqual({ entries: 5, brokenAt: null });
+  expect(await diary()).toEqual(["self entry", "self entry"]);
+  expect(await world.command(verifyDiary)).toEqual({ entries: 2, brokenAt: null });
   expect(await world.status()).toMatchObject({ sleep: { asleep: true }, work: { tasks: 0, personalTurns: 0 } });
 });
 
