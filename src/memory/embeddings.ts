@@ -173,7 +173,7 @@ async function lacking({ db }: Tx, model: string): Promise<{ id: number; text: s
     .selectFrom("records")
     .select(["id", "text"])
     .where("state", "=", "active")
-    .where("document", "!=", "episode")
+    .where((eb) => eb("document", "!=", "episode").or("validFrom", "is not", null))
     .limit(BATCH);
   // Three ranges of an index, where "is not this model" would read every record each time one is added.
   const found = [

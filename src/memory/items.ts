@@ -24,7 +24,7 @@ const IN_GENERAL: [Document, number][] = [
   ["phrase", 8],
 ];
 /** These have a place of their own in a prompt. */
-const APART: Document[] = ["self", "deep", "observation", "episode"];
+const APART: Document[] = ["self", "deep", "observation"];
 /** For each person who speaks or is spoken of. */
 const OF_PERSON = { lasting: 16, trivia: 2, triviaMs: 7 * DAY };
 

@@ -1,7 +1,7 @@
 import { estimateTokens } from "../base/quoting.js";
 import type { SpeakerId } from "../base/segment.js";
 import { type Retrieve, scheduleOf } from "../chat/schedule.js";
-import type { View } from "../hooks/view.js";
+import type { Item, View } from "../hooks/view.js";
 import type { Tx } from "../store/transaction.js";
 import { countNew } from "./consolidation/backlog.js";
 import type { Meaning } from "./embeddings.js";

@@ -45,21 +45,15 @@ const olderThan = byFacet((active, { id, limit }: { id: number; limit: number })
     .orderBy("id", "desc")
     .limit(limit),
 );
-const LASTING = sql.lit(2);
+const thatLast = (active: Active): Active =>
+  active.where("importance", ">=", sql.lit(2)).where("document", "<>", sql.lit("episode"));
 const lastingOf = byFacet((active, { limit }: { limit: number }) =>
-  active
-    .select(RECORD_COLUMNS)
-    .where("importance", ">=", LASTING)
-    .orderBy("importance", "desc")
-    .orderBy("id", "desc")
-    .limit(limit),
+  thatLast(active).select(RECORD_COLUMNS).orderBy("importance", "desc").orderBy("id", "desc").limit(limit),
 );
-const nthLasting = byFacet((active, { n }: { n: number }) =>
-  active.select("id").where("importance", ">=", LASTING).limit(sql.lit(1)).offset(n),
-);
+const nthLasting = byFacet((active, { n }: { n: number }) => thatLast(active).select("id").limit(sql.lit(1)).offset(n));
 const episodesOf = byFacet((active, { from, to, limit }: Period & { limit: number }) =>
   active
-    .select(RECORD_COLUMNS)
+    .select("id")
     .where("document", "=", "episode")
     .where((eb) => eb.between("validFrom", from, to))
     .orderBy("id", "desc")
@@ -164,9 +158,10 @@ export class VisibleMemory {
 
   /** The latest episodes that began in a period. */
   async episodes(period: Period, limit: number): Promise<MemoryRecord[]> {
-    const found: MemoryRecord[] = [];
-    for (const facet of this.facets) found.push(...(await episodesOf(this.#session, facet, { ...period, limit })));
-    return this.#newestVisible(found, limit);
+    const ids = new Set<number>();
+    for (const facet of this.facets)
+      for (const { id } of await episodesOf(this.#session, facet, { ...period, limit })) ids.add(id);
+    return (await this.some([...ids].sort((a, b) => b - a))).slice(0, limit);
   }
 
   /** The aliases whose words a text has. */
