@@ -78,6 +78,8 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
     return message && message.at <= (asOf ?? message.at) ? message : undefined;
   };
 
+  if (visible.audience.stays) await dropUnseen(visible, matches, 6 * limit);
+
   let hits: Hit[] = [];
   for (const [key, score] of best(matches, 6 * limit, isRecordKey)) {
     const record = hits.length < 2 * limit ? await readRecord(idOfKey(key)) : undefined;
@@ -102,6 +104,20 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
     ...hits.filter((hit) => !("record" in hit && episodes.some(({ id }) => id === hit.record.id))),
   ];
   return [...hits, ...(await associations(tx, hits, limit, readRecord))].slice(0, limit);
+}
+
+/** The most records, and the most messages, that are read to that end. */
+const MAX_SIFTED = 400;
+
+/** Where only a part of a place may be seen, the rest must not take the places of the best `count` of each kind. */
+async function dropUnseen(visible: VisibleMemory, matches: Map<number, number>, count: number): Promise<void> {
+  for (const kind of ["record", "message"] as const) {
+    let left = count;
+    for (const [key] of best(matches, MAX_SIFTED, (it) => isRecordKey(it) === (kind === "record"))) {
+      if (!(await visible[kind](idOfKey(key)))) matches.delete(key);
+      else if (--left === 0) break;
+    }
+  }
 }
 
 type ReadRecord = (id: number) => Promise<MemoryRecord | undefined>;

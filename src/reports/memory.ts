@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { SpeakerId } from "../base/segment.js";
 import { maySee } from "../chat/audience.js";
-import { SELF } from "../chat/conversations.js";
+import { chatOf, SELF } from "../chat/conversations.js";
 import { findMessage } from "../chat/messages.js";
 import { privateChatsOf, speakersOf } from "../chat/people.js";
 import { textOfMessage } from "../memory/lexical.js";
@@ -89,7 +89,7 @@ export function listPlaces(
     .execute();
 }
 
-export type Reach = "promoted" | "open" | "self" | "private" | "place" | "place_and_subject";
+export type Reach = "promoted" | "open" | "self" | "private" | "place" | "place_and_subject" | "group";
 
 /** Names a record's audience. */
 export function reachOf(record: MemoryRecord, settings: Settings): Reach {
@@ -98,6 +98,7 @@ export function reachOf(record: MemoryRecord, settings: Settings): Reach {
   if (settings.memory.privacy === "open") return "open";
   if (conversation === SELF) return "self";
   if (conversation.split(":")[1] === "private") return "private";
+  if (settings.memory.groupsInPrivate && chatOf(conversation).kind === "group" && !record.authored) return "group";
   const inPrivate = { conversations: [], speakers: subject ? [subject] : [], seesPromoted: false, isOpen: false };
   return maySee(inPrivate, record) ? "place_and_subject" : "place";
 }

@@ -64,6 +64,19 @@ onEachDatabase(() => {
     expect(await found()).toEqual([]);
   });
 
+  it("is not crowded out by better matches that lie outside", async () => {
+    const { world, talk, ask, record } = await start();
+    const early = await talk(2, "早");
+    await record("zqrecord", await talk(1, "来了"));
+    await talk(2, "花市 zqline");
+    await talk(1, "好");
+    for (let n = 0; n < 30; n++) {
+      await record(`几点 ${n}`, early);
+      await world.group(500, 2, `花市几点 ${n}`);
+    }
+    expect(await ask()).toEqual(["zqline", "zqrecord"]);
+  });
+
   it("leaves live rooms out, and follows a link", async () => {
     const { world, talk, tell, found } = await start();
     for (const user of [1, 2, 1]) await world.hear(world.message("live", 9, user, "花市 zqlive"));

@@ -42,6 +42,10 @@ export const REACHES: Record<Reach, string> = {
     "Only private chats with this person, on any of their linked accounts.",
   ),
   place: t("只在得知它的那个地方。", "Only the place where it was learned."),
+  group: t(
+    "得知它的那个群、和当事人的私聊，以及和当时在群里的人的私聊。",
+    "The group where it was learned, and private chats with the person it is about or with those who were there.",
+  ),
   place_and_subject: t(
     "得知它的那个地方，以及和当事人的私聊。",
     "The place where it was learned, and private chats with the person it is about.",
