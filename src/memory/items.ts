@@ -93,7 +93,7 @@ export class Items {
     ranked.sort((a, b) => b.record.importance - a.record.importance || a.rank - b.rank);
     const latest = (await this.#visible.episodes(EVER, 2)).filter((it) => this.#isCurrent(it));
     return {
-      items: [...this.#ofRecords(latest), ...ranked.map(({ record }) => this.#ofFact(record))],
+      items: [...this.#ofRecords(latest), ...ranked.map(({ record }) => this.ofFact(record))],
       isCrowded: !all,
     };
   }
@@ -111,7 +111,7 @@ export class Items {
     return [
       await view.fill("subject", { subject: speaker }),
       plain(names.length > 0 && this.#wording.formerly(speaker, names)),
-      chosen.map((record) => this.#ofFact(record)),
+      chosen.map((record) => this.ofFact(record)),
     ];
   }
 
@@ -138,7 +138,7 @@ export class Items {
   }
 
   /** In a private chat it keeps its id, by which a person can have it changed or forgotten. */
-  #ofFact(record: MemoryRecord): Fact {
+  ofFact(record: MemoryRecord): Fact {
     if (!isOfAPerson(record)) return this.#ofRecord(record);
     const id = this.#visible.audience.speakers.length > 0 ? `r${record.id} ` : "";
     const line = id + briefLine(record, this.#wording, this.#tx.settings.persona.timezone);

@@ -45,6 +45,9 @@ export const SNAPSHOT_TOKENS: number = Object.values(SHARES).reduce((sum, share)
 const FRAGMENT_BYTES = 12;
 const MAX_PEOPLE = 6;
 const PASSIVE = { limit: 8, maxTerms: 14 };
+/** Where what lasts cannot be shown whole, search has to find it, so it tries harder and its records are given briefly. */
+const IN_A_CROWD = { limit: 32, maxTerms: 32 };
+const MAX_OLD_MESSAGES = 5;
 
 export interface Focus {
   /** What to recall by. */
@@ -81,10 +84,10 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
     lists.push(...(await items.ofPerson(view, speaker, new Set(sheet.records))));
   sheet.fill(inTurns(lists), share("relationship"));
 
-  const hits = await recall(tx, visible, focus, retrieve, isCrowded ? 2 * PASSIVE.limit : PASSIVE.limit);
+  const hits = await recall(tx, visible, focus, retrieve, isCrowded ? IN_A_CROWD : PASSIVE);
   sheet.fill(await recallExcerpts(tx, view, focus, tokens));
   const word = (hit: Hit): Item => items.ofHit(hit);
-  sheet.fill(hits.map(word));
+  sheet.fill(hits.map((hit) => (isCrowded && "record" in hit ? items.ofFact(hit.record) : word(hit))));
   const query = { ...PASSIVE, except: focus.inSight, text: focus.text };
   const queries = [{ ...query, meaning: focus.meaning }, ...(retrieve ? [{ ...query, ...retrieve }] : [])];
   sheet.fill(await recallGroups(tx, audience, queries, word));
@@ -110,16 +113,17 @@ async function recall(
   visible: VisibleMemory,
   focus: Focus,
   retrieve: Retrieve | undefined,
-  limit: number,
+  effort: typeof PASSIVE,
 ): Promise<Hit[]> {
   const { text, inSight, seesAll, meaning } = focus;
-  const reach = { ...PASSIVE, limit, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
+  const reach = { ...effort, except: inSight, messages: !seesAll || visible.audience.conversations.length > 1 };
   const planned = retrieve ? await search(tx, visible, { ...reach, ...retrieve }) : [];
-  return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter((hit) =>
+  let messages = 0;
+  const isWorthShowing = (hit: Hit): boolean =>
     "record" in hit
       ? hit.record.tended !== "silenced"
-      : Buffer.byteLength(textOfMessage(hit.message)) >= FRAGMENT_BYTES,
-  );
+      : Buffer.byteLength(textOfMessage(hit.message)) >= FRAGMENT_BYTES && ++messages <= MAX_OLD_MESSAGES;
+  return inTurns([await search(tx, visible, { ...reach, text, meaning }), planned]).filter(isWorthShowing);
 }
 
 /** The lines taken so far, and the records and messages that they show. */

@@ -33,8 +33,8 @@ const KEYWORDS = { count: 12, length: 20 };
 
 /** Models write a list as one string too. */
 const words = z
-  .union([z.array(z.unknown()), z.string().transform((text) => text.split(/[,，、;；]/))])
-  .transform((list) => list.flatMap((it) => (typeof it === "string" && it.trim()) || []));
+  .array(z.string().catch(""))
+  .transform((list) => list.flatMap((it) => it.split(/[,，、;；]/)).flatMap((it) => it.trim() || []));
 
 const labelsSchema = z.object({
   importance: optional(

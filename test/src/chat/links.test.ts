@@ -51,7 +51,7 @@ it("the model can name someone who is speaking and suggest a link, which links n
   );
   for (const words of ["我是他的小号", "给他改个名", "好了吗"]) await world.private(2, words);
   await world.pass(3000);
-  expect(world.model.last.prompt).toMatch(/qq:2: r1 \[称呼\]"小号".*identityPlan 没有全部生效/s);
+  expect(world.model.last.prompt).toMatch(/qq:2: r2 \[称呼\]"小号".*identityPlan 没有全部生效/s);
   expect(await listPeople(world.store, 10)).toContainEqual(
     expect.objectContaining({ speakers: ["qq:2"], suggested: "qq:1" }),
   );
