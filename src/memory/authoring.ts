@@ -86,7 +86,11 @@ export async function correct(tx: Tx, named: MemoryRecord, revision: Revision): 
   const { conversation, document, kind, subject, about, importance, promoted, offered, vaultFile } = old;
   const fields = { conversation, document, kind, subject, about, importance, promoted, offered, vaultFile };
   const pin = old.pinnedByOperator ? ({ tended: "pinned", pinnedByOperator: 1 } as const) : {};
-  const record = await addRecord(tx, { ...fields, ...pin, ...wording, authored: 1 }, await sourcesOf(tx, { record: old.id }));
+  const record = await addRecord(
+    tx,
+    { ...fields, ...pin, ...wording, authored: 1 },
+    await sourcesOf(tx, { record: old.id }),
+  );
   await endRecord(tx, old, record, { isOperators: true });
   const dropped = DETAILS.filter((key) => revision[key] === undefined && old[key] !== record[key]);
   return { record, old, dropped };

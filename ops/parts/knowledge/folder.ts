@@ -22,7 +22,9 @@ import { type Connectors, type ListedFile, type Listing, listFolder } from "./li
 
 const LOOK_MS = 3 * SECOND;
 /** Passages in one transaction. Few enough that a reply which shares its commit is not held up. */
-const [ADDED_AT_ONCE, REMOVED_AT_ONCE] = [20, 5];
+const [ADDED_AT_ONCE, REMOVED_AT_ONCE] = [20, 1];
+/** Erasing from the index is slow, and the next change must not wait for all of it. */
+const REMOVALS_A_LOOK = 200;
 /** Between batches, so that a reply, which takes several commits, meets one batch and not one at each. */
 const BREATH_MS = 10;
 /** More are named as these are mended. */
@@ -46,6 +48,7 @@ export class KnowledgeFolder {
   readonly #unreadable = new Map<string, Problem & { stamp: string }>();
   /** The listing that the store matches. While that stays the same, the store is not touched. */
   #synced = "";
+  #isSwept = false;
   #timer: unknown;
   #looking: Promise<void> | undefined;
 
@@ -77,15 +80,20 @@ export class KnowledgeFolder {
 
   async sync(): Promise<void> {
     const listing = await listFolder(this.#folder, this.#ports.connectors);
-    if (JSON.stringify(listing) === this.#synced) return;
+    if (JSON.stringify(listing) !== this.#synced) await this.#match(listing);
+    // Only now, so that a file which was renamed has found its vectors.
+    for (let n = 0; n < REMOVALS_A_LOOK && !this.#isSwept; n++)
+      this.#isSwept = !(await this.#batch((tx) => sweepDocuments(tx, REMOVED_AT_ONCE)));
+  }
+
+  async #match(listing: Listing): Promise<void> {
+    this.#isSwept = false;
     const failures = await this.#takeUp(listing.files).finally(() => this.#reader.close());
     // One that has changed meanwhile was caught while it was being saved or copied.
     const { files } = await listFolder(this.#folder, this.#ports.connectors);
     const standing = failures.filter(([{ path, stamp }]) => files.some((it) => it.path === path && it.stamp === stamp));
     const problems: Listing["problems"] = standing.map(([{ path }, problem]) => [path, problem]);
     await this.#ports.engine.run((tx) => setAlerts(tx, [...problems, ...listing.problems]));
-    // Only now, so that a file which was renamed has found its vectors.
-    while (await this.#batch((tx) => sweepDocuments(tx, REMOVED_AT_ONCE)));
     // A program that lets go of a file does not change it.
     this.#synced = problems.some(([, { reason }]) => reason === "access") ? "" : JSON.stringify(listing);
   }

@@ -188,6 +188,7 @@ it("keeps documents when their chat is forgotten, and reads them again after a r
   await world.command((tx) => forget(tx, { conversation: "qq:group:500" }));
   await world.pass(5000);
   expect(await shown(500, "玫瑰")).toHaveLength(1);
+  const found = () => searchAllIn(world.engine, undefined, "qq:group:500", { text: "五元", limit: 5 });
   const move = (tx) =>
     tx.db
       .insertInto("meta")
@@ -196,9 +197,8 @@ it("keeps documents when their chat is forgotten, and reads them again after a r
       .then(() => reindex(tx));
   for (const change of [(tx) => adoptRestored(tx, []), move]) {
     await world.engine.run(change);
-    await world.pass(2000);
-    expect(await shown(500, "玫瑰")).toEqual([]);
+    expect(await found()).toEqual([]);
     await open().sync();
-    expect(await shown(500, "玫瑰")).toHaveLength(1);
+    expect(await found()).toMatchObject([{ text: "玫瑰五元" }]);
   }
 });
