@@ -189,12 +189,11 @@ it("keeps documents when their chat is forgotten, and reads them again after a r
   await world.pass(5000);
   expect(await shown(500, "玫瑰")).toHaveLength(1);
   const found = () => searchAllIn(world.engine, undefined, "qq:group:500", { text: "五元", limit: 5 });
-  const move = (tx) =>
-    tx.db
-      .insertInto("meta")
-      .values({ key: "unindexed", value: "" })
-      .execute()
-      .then(() => reindex(tx));
+  async function move(tx) {
+    await tx.db.deleteFrom("search").execute();
+    await tx.db.insertInto("meta").values({ key: "unindexed", value: "" }).execute();
+    await reindex(tx);
+  }
   for (const change of [(tx) => adoptRestored(tx, []), move]) {
     await world.engine.run(change);
     expect(await found()).toEqual([]);
