@@ -46,7 +46,7 @@ const FRAGMENT_BYTES = 12;
 const MAX_PEOPLE = 6;
 const PASSIVE = { limit: 8, maxTerms: 14 };
 /** Where what lasts cannot be shown whole, search has to find it, so it tries harder and its records are given briefly. */
-const IN_A_CROWD = { limit: 32, maxTerms: 32 };
+const IN_A_CROWD = { limit: 24, maxTerms: 32 };
 const MAX_OLD_MESSAGES = 5;
 
 export interface Focus {
