@@ -1,4 +1,6 @@
 import { sql } from "kysely";
+import { DAY, HOUR } from "../base/clock.js";
+import { localTime } from "../base/local-time.js";
 import { wordsOf } from "../base/segment.js";
 import { getConversation } from "../chat/conversations.js";
 import { type Message, segmentsOf } from "../chat/messages.js";
@@ -6,8 +8,8 @@ import { statement } from "../store/statement.js";
 import { idOfKey, isRecordKey, messageKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { scopeOf } from "./indexing.js";
+import { dateIn } from "./named-date.js";
 import { type QueryTerm, termsOf } from "./terms.js";
-import { dayOf } from "./wording.js";
 
 /** The newest matches that are read for one term, which bounds a search however long a conversation is. */
 const POSTINGS = 400;
@@ -20,18 +22,25 @@ export interface Scopes {
   conversations: string[];
 }
 
-/** By index key, how much of the query each document holds. A term counts by its rarity in this audience, as in BM25. */
+/** The index keys that hold one term of a query, and what it is worth. */
+export interface Posting {
+  keys: number[];
+  worth: number;
+}
+
+/** `matches` says, by index key, how much of the query each document holds. A term counts by its rarity in this audience, as in BM25. */
 export async function matchScores(
   tx: Tx,
   terms: QueryTerm[],
   { records, conversations }: Scopes,
-): Promise<Map<number, number>> {
+): Promise<{ matches: Map<number, number>; postings: Posting[] }> {
   let documents = MIN_DOCUMENTS;
   for (const id of conversations) documents += (await getConversation(tx, id)).indexed;
   const groups = [records, conversations.map((key) => scopeOf({ by: "messages", key }))].filter(
     ({ length }) => length > 0,
   );
-  const scores = new Map<number, number>();
+  const matches = new Map<number, number>();
+  const postings: Posting[] = [];
   for (const { term, isPrefix, weight } of terms) {
     for (const scopes of groups) {
       const keys = await tx.index.find(
@@ -41,10 +50,11 @@ export async function matchScores(
         POSTINGS,
       );
       const rarity = Math.log(1 + Math.max(documents - keys.length, 1) / (keys.length + 0.5));
-      for (const key of keys) scores.set(key, (scores.get(key) ?? 0) + weight * rarity);
+      postings.push({ keys, worth: weight * rarity });
+      for (const key of keys) matches.set(key, (matches.get(key) ?? 0) + weight * rarity);
     }
   }
-  return scores;
+  return { matches, postings };
 }
 
 export function best(
@@ -72,56 +82,106 @@ const around = (side: "<" | ">") =>
 const [before, after] = [around("<"), around(">")];
 
 /** What a message passes on to the two before it and the two after. An answer seldom repeats its question's words. */
-const SHARES = { before: [0.3, 0.15], after: [0.5, 0.25] };
+const SHARES = { before: [0.4, 0.15], after: [0.5, 0.4], afterQuestion: [0.7, 0.4] };
+/** What a term counts for beside its strongest occurrence, so that covering the query beats repeating a part of it. */
+const REPEATED = 0.3;
+/** The part of a score that comes from how much of the query the talk of that hour holds. */
+const TALK = { share: 0.25, within: HOUR };
+/** A question says less than a statement with the same words. */
+const QUESTION_WEIGHT = 0.85;
+
+function isQuestion(message: Message): boolean {
+  return /[?？吗呢]\s*$/.test(textOfMessage(message));
+}
+
+/** For each message in play, by index key, the share that it gets of each message's terms, its own included. */
+type Context = Map<number, Map<number, number>>;
+
+async function contextOf(tx: Tx, seeds: readonly Message[]): Promise<Context> {
+  const context: Context = new Map();
+  for (const seed of seeds) {
+    const pass = (ids: { id: number }[], shares: number[]): void => {
+      for (const [n, { id }] of ids.entries()) {
+        const key = messageKey(id);
+        context.set(key, (context.get(key) ?? new Map([[key, 1]])).set(messageKey(seed.id), shares[n] ?? 0));
+      }
+    };
+    const place = { conversation: seed.conversation, at: seed.at, id: seed.id };
+    pass([seed], [1]);
+    pass(await before(tx, place), SHARES.before);
+    pass(await after(tx, place), isQuestion(seed) ? SHARES.afterQuestion : SHARES.after);
+  }
+  return context;
+}
+
+/** Gives a function that scores messages in play as one text, each with its share. */
+function scorer(
+  context: Context,
+  postings: readonly Posting[],
+): (shares: Iterable<[number, number]>, repeated: number) => number {
+  const held = new Map([...context.keys()].map((key) => [key, [] as Posting[]]));
+  for (const posting of postings) for (const key of posting.keys) held.get(key)?.push(posting);
+  return (shares, repeated) => {
+    const strongest = new Map<Posting, number>();
+    let score = 0;
+    for (const [key, share] of shares)
+      for (const posting of held.get(key) ?? []) {
+        const other = strongest.get(posting) ?? 0;
+        strongest.set(posting, Math.max(share, other));
+        score += posting.worth * (Math.max(share - other, 0) + repeated * Math.min(share, other));
+      }
+    return score;
+  };
+}
 
 /** Scores the best-matching messages and their neighbours. `read` gives only those that may be shown. */
 export async function rankMessages(
   tx: Tx,
   matches: ReadonlyMap<number, number>,
+  postings: readonly Posting[],
   emphasis: (message: Message) => number,
   count: number,
   read: (id: number) => Promise<Message | undefined>,
 ): Promise<{ message: Message; score: number }[]> {
-  const scores = new Map<number, number>();
-  const add = (key: number, score: number): void =>
-    void scores.set(key, (scores.get(key) ?? matches.get(key) ?? 0) + score);
-  for (const [key, score] of best(matches, 5 * count, (it) => !isRecordKey(it))) {
+  const seeds = new Map<number, Message>();
+  for (const [key] of best(matches, 5 * count, (it) => !isRecordKey(it))) {
     const message = await read(idOfKey(key));
-    if (!message) continue;
-    const place = { conversation: message.conversation, at: message.at, id: message.id };
-    add(key, 0);
-    for (const [n, { id }] of (await before(tx, place)).entries()) add(messageKey(id), score * (SHARES.before[n] ?? 0));
-    for (const [n, { id }] of (await after(tx, place)).entries()) add(messageKey(id), score * (SHARES.after[n] ?? 0));
+    if (message) seeds.set(key, message);
   }
+  const context = await contextOf(tx, [...seeds.values()]);
+  const scoreOf = scorer(context, postings);
+  const scores = new Map([...context].map(([key, shares]) => [key, scoreOf(shares, REPEATED)]));
 
   const ranked: { message: Message; score: number }[] = [];
-  for (const [key, score] of best(scores, 6 * count, () => true)) {
-    const message = await read(idOfKey(key));
-    if (message) ranked.push({ message, score: score * emphasis(message) });
+  for (const [key, near] of best(scores, 6 * count, () => true)) {
+    const message = seeds.get(key) ?? (await read(idOfKey(key)));
+    if (!message) continue;
+    const talk: [number, number][] = [];
+    for (const [seed, { conversation, at }] of seeds)
+      if (conversation === message.conversation && Math.abs(at - message.at) <= TALK.within) talk.push([seed, 1]);
+    const score = (1 - TALK.share) * near + TALK.share * scoreOf(talk, 0);
+    ranked.push({ message, score: score * emphasis(message) * (isQuestion(message) ? QUESTION_WEIGHT : 1) });
   }
   return ranked.sort((a, b) => b.score - a.score).slice(0, count);
 }
 
-const SPEAKER_BOOST = 2;
-const MONTH_BOOST = 1.6;
-const MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December".split("|");
-const CHINESE_MONTHS = "一|二|三|四|五|六|七|八|九|十|十一|十二".split("|");
+const BOOSTS = { speaker: 2, month: 2.5, day: 2 };
+/** What happens on a day is announced the day before, or told of in the week after. */
+const TOLD = { from: -1, to: 7 };
 
-function monthIn(text: string): number {
-  const [, english = "", digits, chinese = ""] =
-    /\b([A-Z][a-z]{2,8})(?<=uary|March|April|May|June|July|August|ber)\b|(\d\d?)\s?月|(十[一二]?|[一二三四五六七八九])月/.exec(
-      text,
-    ) ?? [];
-  return Number(digits) || MONTHS.indexOf(english) + 1 || CHINESE_MONTHS.indexOf(chinese) + 1;
-}
-
-/** Whoever names a person or a month mostly wants what that person said, or what was said then. */
+/** Whoever names a person or a date mostly wants what that person said, or what was said then. */
 export function emphasisOf(text: string, terms: QueryTerm[], timezone: string): (message: Message) => number {
-  const month = monthIn(text);
+  const date = dateIn(text);
+  const words = new Set(terms.flatMap(({ term, isPrefix }) => (isPrefix ? [] : term)));
+  const byName = new Map<string, number>();
   return ({ name, at }) => {
-    const isNamed = termsOf(name).some((part) => terms.some(({ term, isPrefix }) => !isPrefix && term === part));
-    const isThen = month > 0 && Number(dayOf(at, timezone).slice(5, 7)) === month;
-    return (isNamed ? SPEAKER_BOOST : 1) * (isThen ? MONTH_BOOST : 1);
+    const boost = byName.get(name) ?? (termsOf(name).some((part) => words.has(part)) ? BOOSTS.speaker : 1);
+    byName.set(name, boost);
+    if (!date) return boost;
+    const said = new Date(localTime(at, timezone).day * DAY);
+    const daysAfter = (said.getTime() - Date.UTC(said.getUTCFullYear(), date.month - 1, date.day)) / DAY;
+    const isNear = date.day > 0 && daysAfter >= TOLD.from && daysAfter <= TOLD.to;
+    return boost * (said.getUTCMonth() + 1 === date.month ? BOOSTS.month : 1) * (isNear ? BOOSTS.day : 1);
   };
 }
 

@@ -58,7 +58,7 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
   const conversations = messages ? placesOf(visible.audience) : [];
   if (facets.length + conversations.length === 0) return [];
   const terms = queryTermsOf(text, maxTerms);
-  const matches = await matchScores(tx, terms, { records: facets.map(scopeOf), conversations });
+  const { matches, postings } = await matchScores(tx, terms, { records: facets.map(scopeOf), conversations });
   for (const id of except ?? []) matches.delete(messageKey(id));
 
   const readRecord = async (id: number): Promise<MemoryRecord | undefined> => {
@@ -88,6 +88,7 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
   for (const { message, score } of await rankMessages(
     tx,
     matches,
+    postings,
     emphasisOf(text, terms, tx.settings.persona.timezone),
     limit,
     readMessage,
