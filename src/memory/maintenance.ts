@@ -40,7 +40,7 @@ export function maintenanceJob(transactions: Transactions, store: Store): Job {
 }
 
 /** A time that passed while the bridge was down counts once, at the next start. */
-async function consolidateDaily(tx: Tx): Promise<Next> {
+export async function consolidateDaily(tx: Tx): Promise<Next> {
   const { now, settings } = tx;
   const minute = minuteOf(settings.memory.dailyAt ?? "");
   if (minute === null) return { at: null };

@@ -38,7 +38,7 @@ const grant = z.array(
 const share = z.number().min(0).max(1);
 
 /** One time of day, or a range of two, also with the colon, dash and digits of a Chinese keyboard. */
-function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<string, string>> {
+export function clockTimes(count: number, example: string): z.ZodNullable<z.ZodType<string, string>> {
   const error = worded(t(`请照 ${example} 的格式填写`, `write it as in ${example}`));
   return z
     .string({ error })

@@ -1,5 +1,6 @@
 import { printable } from "../../base/quoting.js";
 import { inLanguage, t } from "../../base/text.js";
+import { dayOf } from "../../memory/wording.js";
 import type { Settings } from "../../ports/settings.js";
 import type { ShownPattern } from "./schema.js";
 import { readRoot, SECTIONS, type Sight, walk } from "./sections.js";
@@ -36,13 +37,16 @@ function plain(text: string): string {
 }
 
 /** HUMAN.md in pieces: the upper levels, and the operator's own entries word for word. */
-export async function* humanText(sight: Sight, { name, language }: Settings["persona"]): AsyncGenerator<string> {
+export async function* humanText(
+  sight: Sight,
+  { name, language, timezone }: Settings["persona"],
+): AsyncGenerator<string> {
   const words = inLanguage(WORDING, language);
   const note = (...parts: string[]): string => `(${plain(parts.join(" · "))})`;
   const told = ({ id, content, audience, days }: ShownPattern): string =>
     `${plain(content)} ${note(id, audience.conversation, words.days(days.length), `${days[0]} – ${days.at(-1)}`)}`;
   const { status, completed_at } = await readBuild(sight);
-  const built = `${words.status[status]} ${completed_at?.slice(0, 10) ?? ""}`.trim();
+  const built = `${words.status[status]} ${completed_at ? dayOf(Date.parse(completed_at), timezone) : ""}`.trim();
   const root = await readRoot(sight);
   yield `# ${plain(name)}\n\n${built} · ${words.points((await readTotals(sight)).points)}\n\n`;
   yield `> ${sight.view.isRedacted ? words.redacted : words.raw}\n\n`;

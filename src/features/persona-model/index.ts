@@ -2,9 +2,10 @@ import { defineTexts, t } from "../../base/text.js";
 import type { Feature } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
 import type { Tx } from "../../store/transaction.js";
-import { pauseBuild, replan } from "./builds.js";
+import { pauseBuild, replan, SCHEDULE } from "./builds.js";
 import { buildJob } from "./job.js";
 import { dropReadersOf } from "./readings.js";
+import { adoptSchedule, scheduleJob, scheduleSchema } from "./schedule.js";
 
 export { findBuild, pauseBuild, startBuild } from "./builds.js";
 export { evidenceFor, REF } from "./evidence.js";
@@ -25,11 +26,16 @@ async function erase(tx: Tx, { records }: Erased): Promise<void> {
 
 /** Patterns found in its memory, for the operator to read and export. */
 export const personaModel: Feature = {
+  settings: { personaModel: scheduleSchema },
   tables: {
     builds: { forget: "impersonal", restore: (tx) => pauseBuild(tx, TEXTS.restored) },
     readings: { forget: erase, restore: "kept" },
     readingInputs: { forget: { with: "readings" }, restore: "kept" },
     patterns: { forget: { with: "readings" }, restore: "kept" },
   },
-  jobs: [{ kind: "build", create: buildJob }],
+  jobs: [
+    { kind: "build", create: buildJob },
+    { kind: SCHEDULE.kind, create: scheduleJob },
+  ],
+  on: { configured: adoptSchedule },
 };

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { estimateTokens } from "../../base/quoting.js";
-import { type CodedText, defineTexts, type Text, t } from "../../base/text.js";
+import { defineTexts, type Text, t } from "../../base/text.js";
 import { type Reading as Answered, answerOf } from "../../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, withFailure } from "../../model/attempts.js";
 import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
@@ -9,7 +9,7 @@ import type { Endpoint, Model, PromptMessage } from "../../ports/model.js";
 import type { Job } from "../../store/scheduler.js";
 import type { Transactions, Tx } from "../../store/transaction.js";
 import { claimLease, finishWork, type Next, renewLease } from "../../store/work.js";
-import { findBuild, pauseBuild, publish, updateBuild } from "./builds.js";
+import { findBuild, publish, stopBuild, updateBuild } from "./builds.js";
 import { itemsOf } from "./items.js";
 import { acceptPatterns, answerSchema, type ReadingItem } from "./patterns.js";
 import { batchesOf, roomIn, scopeAfter } from "./plan.js";
@@ -64,14 +64,9 @@ export function buildJob(ports: { transactions: Transactions; model: Model; rand
   };
 }
 
-async function pause(tx: Tx, problem: CodedText): Promise<Next> {
-  await pauseBuild(tx, problem);
-  return { at: null };
-}
-
 async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promise<Begun | Next> {
-  if (route.length === 0) return pause(tx, TEXTS.noModel(NO_MODEL.fix));
-  if (build.failures >= MAX_FAILURES) return pause(tx, TEXTS.failing(MAX_FAILURES));
+  if (route.length === 0) return stopBuild(tx, build, TEXTS.noModel(NO_MODEL.fix));
+  if (build.failures >= MAX_FAILURES) return stopBuild(tx, build, TEXTS.failing(MAX_FAILURES));
   const reading = await tx.db
     .selectFrom("readings")
     .selectAll()
@@ -82,7 +77,7 @@ async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promis
   if (reading) return begin(tx, build, reading, route);
   const scope = await scopeAfter(tx, build);
   if (scope) {
-    await wantReadings(tx, build.id, scope, await batchesOf(tx, scope, roomIn(route)));
+    await wantReadings(tx, build, scope, await batchesOf(tx, scope, roomIn(route)));
     await updateBuild(tx, scope);
   } else await publish(tx, build);
   return { at: scope ? tx.now : null };
@@ -93,7 +88,8 @@ async function begin(tx: Tx, build: Build, reading: Reading, route: readonly End
   const attempts = reading.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
   const circumstances = { now: tx.now, paidRetries: tx.settings.paidRetries, pauses: await listPauses(tx) };
   const choice = chooseEndpoint(route, attempts, circumstances);
-  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(tx, TEXTS.modelPaused) : choice.next;
+  if (choice.kind === "wait")
+    return choice.next.waitingFor === "model" ? stopBuild(tx, build, TEXTS.modelPaused) : choice.next;
   if (choice.kind === "give_up") {
     await updateReading(tx, reading.id, { state: "failed" });
     await updateBuild(tx, { failures: build.failures + 1 });
@@ -105,7 +101,7 @@ async function begin(tx: Tx, build: Build, reading: Reading, route: readonly End
   // It leaves the day's reserve to those who are waiting for an answer.
   const call: Call = { purpose, endpoint: choice.endpoint, conversation: null, priority: "unprompted", inputTokens };
   const cap = await checkCaps(tx, call);
-  if (cap) return pause(tx, TEXTS.noBudget(cap.fix));
+  if (cap) return stopBuild(tx, build, TEXTS.noBudget(cap.fix));
   await updateReading(tx, reading.id, { state: "calling", attempts: JSON.stringify(choice.attempts) });
   return { reading: reading.id, items, messages, call: await openCall(tx, call, null) };
 }

@@ -1,11 +1,11 @@
-import { NO_ATTEMPTS } from "../../model/attempts.js";
+import { mayHaveBeenBilled, NO_ATTEMPTS } from "../../model/attempts.js";
 import { batchInsert, statement } from "../../store/statement.js";
 import type { Tables } from "../../store/store.js";
 import type { Tx } from "../../store/transaction.js";
 import type { Scope } from "./items.js";
 import { refOf, selectPatterns } from "./patterns.js";
 import type { Batch } from "./plan.js";
-import type { Reading } from "./tables.js";
+import type { Build, Reading } from "./tables.js";
 
 const UNTRIED = { state: "due", attempts: JSON.stringify(NO_ATTEMPTS) } as const;
 
@@ -15,8 +15,12 @@ export async function updateReading({ db }: Tx, id: number, changes: Partial<Rea
   await db.updateTable("readings").set(changes).where("id", "=", id).execute();
 }
 
+function triesAgain({ id, scheduled }: Build, { state, build, attempts }: Reading): boolean {
+  return state === "failed" && build !== id && !(scheduled && mayHaveBeenBilled(JSON.parse(attempts)));
+}
+
 /** Makes these, and no others, the readings that a build wants of a scope. */
-export async function wantReadings(tx: Tx, build: number, scope: Scope, batches: readonly Batch[]): Promise<void> {
+export async function wantReadings(tx: Tx, build: Build, scope: Scope, batches: readonly Batch[]): Promise<void> {
   await tx.db
     .updateTable("readings")
     .set({ build: 0 })
@@ -24,12 +28,12 @@ export async function wantReadings(tx: Tx, build: number, scope: Scope, batches:
     .execute();
   for (const { key, items, known } of batches) {
     if (known) {
-      await updateReading(tx, known.id, { build, ...(known.state === "failed" && known.build !== build && UNTRIED) });
+      await updateReading(tx, known.id, { build: build.id, ...(triesAgain(build, known) && UNTRIED) });
       continue;
     }
     const { id } = await tx.db
       .insertInto("readings")
-      .values({ ...scope, ...UNTRIED, key, build, published: 0 })
+      .values({ ...scope, ...UNTRIED, key, build: build.id, published: 0 })
       .returning("id")
       .executeTakeFirstOrThrow();
     await addInputs(

@@ -4,6 +4,7 @@ import type { Flag, Numbered } from "../../store/store.js";
 declare module "../../store/store.js" {
   interface WorkKinds {
     build: true;
+    buildSchedule: true;
   }
   interface Tables {
     builds: Numbered<Build>;
@@ -17,14 +18,17 @@ declare module "../../store/store.js" {
 export const LEVELS = ["face", "volume", "root"] as const;
 export type Level = (typeof LEVELS)[number];
 
-/** One `model build`. At most one is unfinished, and only the last finished one is kept. */
+/** One build. At most one is unfinished, and only the last finished one is kept. */
 export interface Build {
   id: number;
   startedAt: number;
   /** Set only in the transaction that publishes its readings. */
   finishedAt: number | null;
-  /** Why it waits for the operator, if it does. */
+  /** The schedule began or resumed it, so it may repeat no call that may have been billed. */
+  scheduled: Flag;
+  /** Why it waits for the operator or the schedule, if it does. */
   problem: StoredText | null;
+  pausedAt: number | null;
   /** What it planned last. Null before the first. */
   conversation: string | null;
   level: Level | null;
@@ -43,7 +47,7 @@ export interface Reading {
   level: Level;
   /** The last build that wanted it. */
   build: number;
-  /** The next build tries a `failed` one again, but not one that moderation `refused`. */
+  /** The operator's next build tries a `failed` one again, but not one that moderation `refused`. */
   state: "due" | "calling" | "done" | "failed" | "refused";
   /** JSON. */
   attempts: string;

@@ -1,9 +1,11 @@
 import type { Db } from "../store.js";
 import { addColumns, createIndex } from "./schema.js";
 
-/** A short form of each vector. The indexes hold it, so that a search need not read the rows, which hold the vectors. */
+/** A short form of each vector, and builds of the persona model on a schedule. */
 export async function signatures(db: Db): Promise<void> {
   await addColumns(db, "records", { signature: ["text?"] });
+  await addColumns(db, "builds", { scheduled: ["int", 0], pausedAt: ["int?"] });
+  // The indexes hold the signatures, so that a search need not read the rows, which hold the vectors.
   const isSigned = `"signature" is not null`;
   const by = (facet: string): string[] => ["state", "embeddedBy", facet, "id", "signature"];
   await createIndex(db, "signaturesByPlace", "records", by("conversation"), isSigned);

@@ -31,6 +31,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   sense: t("看图听语音", "See and hear"),
   day: t("安排一天", "Plan the day"),
   build: t("构建人格模型", "Build the persona model"),
+  buildSchedule: t("定时构建人格模型", "Schedule the persona model"),
 };
 
 /** Each state's name, and what its empty list says. */

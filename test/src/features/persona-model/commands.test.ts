@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { openSqliteStore } from "../../../../adapters/sqlite/store.js";
 import { DAY } from "../../../../src/base/clock.js";
-import { prepareBridge } from "../../../support/bridge.js";
+import { prepareBridge, until } from "../../../support/bridge.js";
 import { echo } from "./seed.js";
 
-it("builds only once the cost is accepted, and exports in place of a readable file", async () => {
-  const bridge = await prepareBridge({ memory: { vault: false } });
+async function seededBridge(config = {}) {
+  const bridge = await prepareBridge({ memory: { vault: false }, ...config });
   const store = await openSqliteStore(join(bridge.home, "persona.db"));
   const record = {
     conversation: "self",
@@ -21,7 +21,22 @@ it("builds only once the cost is accepted, and exports in place of a readable fi
   await store.write((db) => db.insertInto("records").values(records).execute());
   await store.close();
   bridge.model.script = echo;
+  return bridge;
+}
 
+it("writes what a running bridge has built on its schedule", async () => {
+  const bridge = await seededBridge({ personaModel: { buildAt: "5：00" } });
+  await bridge.start();
+  await until(async () => {
+    await bridge.run("model human --out HUMAN.md");
+    return readFileSync(join(bridge.home, "HUMAN.md"), "utf8").includes("(root");
+  });
+  await bridge.run("export --out model.json");
+  expect(JSON.parse(readFileSync(join(bridge.home, "model.json"), "utf8")).build.status).toBe("complete");
+});
+
+it("builds only once the cost is accepted, and exports in place of a readable file", async () => {
+  const bridge = await seededBridge();
   expect((await bridge.run("model build")).stdout).toMatch(/an estimated \d calls.*Nothing was called/s);
   expect(bridge.model.calls).toEqual([]);
   expect(await bridge.run("model build --yes")).toMatchObject({ code: 0, stdout: expect.stringContaining("roots: 1") });
