@@ -85,8 +85,8 @@ const [before, after] = [around("<"), around(">")];
 const SHARES = { before: [0.4, 0.15], after: [0.5, 0.4], afterQuestion: [0.7, 0.4] };
 /** What a term counts for beside its strongest occurrence, so that covering the query beats repeating a part of it. */
 const REPEATED = 0.3;
-/** The part of a score that comes from how much of the query the talk of that hour holds. */
-const TALK = { share: 0.25, within: HOUR };
+/** What a message gets of the terms that the talk of that hour holds. */
+const TALK = { share: 1 / 3, within: HOUR };
 /** A question says less than a statement with the same words. */
 const QUESTION_WEIGHT = 0.85;
 
@@ -152,17 +152,20 @@ export async function rankMessages(
   const scoreOf = scorer(context, postings);
   const scores = new Map([...context].map(([key, shares]) => [key, scoreOf(shares, REPEATED)]));
 
-  const ranked: { message: Message; score: number }[] = [];
+  const ranked: { message: Message; alone: number; withTalk: number }[] = [];
   for (const [key, near] of best(scores, 6 * count, () => true)) {
     const message = seeds.get(key) ?? (await read(idOfKey(key)));
     if (!message) continue;
     const talk: [number, number][] = [];
     for (const [seed, { conversation, at }] of seeds)
       if (conversation === message.conversation && Math.abs(at - message.at) <= TALK.within) talk.push([seed, 1]);
-    const score = (1 - TALK.share) * near + TALK.share * scoreOf(talk, 0);
-    ranked.push({ message, score: score * emphasis(message) * (isQuestion(message) ? QUESTION_WEIGHT : 1) });
+    const weight = emphasis(message) * (isQuestion(message) ? QUESTION_WEIGHT : 1);
+    ranked.push({ message, alone: weight * near, withTalk: weight * (near + TALK.share * scoreOf(talk, 0)) });
   }
-  return ranked.sort((a, b) => b.score - a.score).slice(0, count);
+  // The talk decides their order but not the scores of the places, or a busy chat's lines would push out its records.
+  const places = ranked.map(({ alone }) => alone).sort((a, b) => b - a);
+  ranked.sort((a, b) => b.withTalk - a.withTalk);
+  return ranked.slice(0, count).map(({ message }, place) => ({ message, score: places[place] ?? 0 }));
 }
 
 const BOOSTS = { speaker: 2, month: 2.5, day: 2 };
