@@ -171,11 +171,21 @@ export interface FeatureSettings {}
 
 export type FeatureShape = Pick<FeatureSettings, keyof FeatureSettings>;
 
+/** The operator's list of what must not be said. It does no I/O, and takes time in proportion to the text. */
+export interface WordFilter {
+  /** The word or pattern that these texts hold, in one of them or across them in order. Null if there is none. */
+  find(texts: readonly string[]): string | null;
+  /** Whether incoming messages that match are withheld from prompts. */
+  withholdsIncoming: boolean;
+}
+
 export interface Settings extends z.output<z.ZodObject<typeof coreSettingsSchema.shape & FeatureShape>> {
   /** How often one turn may repeat a call that may have been billed. */
   paidRetries: number;
   /** By connector id. */
   chatRules: Readonly<Record<string, ChatRules>>;
+  /** Absent unless the config's `filter` has anything to catch. */
+  wordFilter?: WordFilter;
   /** Absent unless characters are configured. */
   cast?: Cast;
 }
