@@ -46,6 +46,9 @@ life:
 memory:
   groupsInPrivate: true # 私聊时记得对方在群里时群里说过的话 / In private it recalls what a group said while that person was in it
 
+# 你用它的账号亲自打字后，它在那里让开这么多分钟 / When you type on its account, it stays out of that chat for so many minutes
+takeoverMinutes: 10
+
 budget:
   # 建议在“设置”页改用金额上限（costPerDay），缓存按缓存的价格算
   # A cap in money (costPerDay, on the Set-up page) is better, as it counts cached tokens at their price

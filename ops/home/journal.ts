@@ -30,11 +30,23 @@ const forgettable = z.union([
 ]);
 
 const at = z.int();
+const reins = z
+  .strictObject({
+    trial: z.literal([0, 1, null]),
+    quietedUntil: at,
+    takenOverUntil: at,
+    clearedAt: at,
+    chattiness: z.number().nullable(),
+    quietHours: z.string().nullable(),
+  })
+  .partial();
 const entrySchema = z.union([
   z.object({ at, forget: forgettable, heardAt: at.optional() }),
   z.object({ at, muted: z.boolean() }),
   z.object({ at, optedOut: z.boolean(), connector: z.string(), peer: z.string() }),
   z.object({ at, unlinked: z.string() }),
+  z.object({ at, blocked: z.string(), until: at }),
+  z.object({ at, chat: z.string(), reins }),
 ]);
 
 /** A line that is not JSON was cut short, and its change never committed. */

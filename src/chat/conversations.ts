@@ -2,6 +2,7 @@ import type { SpeakerId } from "../base/segment.js";
 import type { Chat, ChatLimits } from "../ports/connector.js";
 import type { Rank } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
+import type { Reins } from "../store/journal.js";
 import { onlyRow, statement } from "../store/statement.js";
 import type { Flag, Session, WorkKind } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
@@ -16,7 +17,7 @@ declare module "../store/store.js" {
 /** The row that self turns keep their plans in. It has no connector and no messages. */
 export const SELF = "self";
 
-export interface Conversation {
+export interface Conversation extends Reins {
   /** `<connector>:<kind>:<peer>` */
   id: string;
   kind: Chat["kind"] | typeof SELF;
@@ -34,6 +35,8 @@ export interface Conversation {
   quietAt: number;
   /** The id of the newest addressed message. */
   lastAddressed: number;
+  /** The same, of those that came on trial. An answer to them is a draft even after the trial, so there is no backlog. */
+  trialThrough: number;
   /** JSON: when each recently answered speaker was answered. */
   answered: string;
   /** The turn that is under way, or that failed. */
@@ -98,14 +101,18 @@ export function hears(settings: Settings, connector: string, { kind, peer }: Cha
 
 const byId = statement((db, { id }: { id: string }) => db.selectFrom("conversations").selectAll().where("id", "=", id));
 
-const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "kind" | "peer">) =>
+const insert = statement((db, names: Pick<Conversation, "id" | "connector" | "kind" | "peer" | "trial">) =>
   db
     .insertInto("conversations")
     .values({
       ...names,
       silencedUntil: 0,
+      quietedUntil: 0,
+      takenOverUntil: 0,
+      clearedAt: 0,
       quietAt: 0,
       lastAddressed: 0,
+      trialThrough: 0,
       answered: "{}",
       historyFromAt: 0,
       historyFromId: 0,
@@ -144,7 +151,9 @@ export async function getChat(session: Session, id: string): Promise<ChatConvers
 export async function openConversation(tx: Tx, connector: string, chat: Chat): Promise<ChatConversation> {
   const id = conversationId(connector, chat);
   const [found] = await byId(tx, { id });
-  return (found ?? onlyRow(await insert(tx, { id, connector, kind: chat.kind, peer: chat.peer }))) as ChatConversation;
+  const trial = chat.kind === "group" && tx.settings.trialNewGroups ? 1 : null;
+  return (found ??
+    onlyRow(await insert(tx, { id, connector, kind: chat.kind, peer: chat.peer, trial }))) as ChatConversation;
 }
 
 /** Changes the row, and `conversation` with it, so that the rest of the transaction sees the change. */

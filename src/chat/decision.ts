@@ -199,6 +199,8 @@ export interface Words {
   mentions: SpeakerId[];
   /** With this, `text` is the sticker's name. */
   sticker?: number;
+  /** The bubble that these words come from, so that they are forgotten with it. */
+  copyOf?: number;
   /** With this, `text` is its label or else its name. */
   act?: Act;
   voice?: boolean;

@@ -37,6 +37,8 @@ export interface Life {
   removedMessages: number;
   /** How many of consolidation's entries were dropped for overreaching. */
   droppedEntries: number;
+  /** JSON: until when each speaker is blocked, besides those in the config. */
+  blocks: string;
   /** Only a bedtime after this opens a turn. */
   bedtimeAfter: number | null;
   /** The earliest that another wish is weighed. */
@@ -87,9 +89,9 @@ export function nextBedtime({ life, persona }: Settings, after: number, now: num
 /** Half a day, so that a change of time zone cannot bring the same evening round twice. */
 export const BEDTIME_REST_MS = DAY / 2;
 
-/** When the quiet hours that `now` is in end, or 0. */
-export function quietUntil({ life, persona }: Settings, now: number): number {
-  const [from, to] = (life.quietHours ?? "").split("-").map(minuteOf);
+/** When the quiet hours that `now` is in end, or 0. A chat's own `hours` take the place of the config's. */
+export function quietUntil({ life, persona }: Settings, now: number, hours: string | null): number {
+  const [from, to] = (hours ?? life.quietHours ?? "").split("-").map(minuteOf);
   if (typeof from !== "number" || typeof to !== "number") return 0;
   const { minute } = localTime(now, persona.timezone);
   const isQuiet = from <= to ? minute >= from && minute < to : minute >= from || minute < to;

@@ -60,6 +60,8 @@ export interface Schedule {
   retrieve?: Retrieve;
   /** Records that it has chosen to be shown: `focus` until another takes its place, `revisit` once. */
   inMind?: { focus?: number; revisit?: number };
+  /** The ids between which messages were cleared from its history, and so are not recalled unasked either. */
+  cleared?: { from: number; to: number };
   /** For the next turn to be told. */
   refused?: RejectedPlan[];
   looks?: Looks;

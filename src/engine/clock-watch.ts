@@ -74,7 +74,7 @@ export class ClockWatch {
 const WAITS: { [Table in keyof Tables]?: (keyof Tables[Table] & string)[] } = {
   work: ["dueAt", "leaseUntil"],
   connectors: ["leaseUntil", "nextSendAt", "downSince"],
-  conversations: ["burstStartedAt", "quietAt", "silencedUntil"],
+  conversations: ["burstStartedAt", "quietAt", "silencedUntil", "quietedUntil", "takenOverUntil"],
   pauses: ["until"],
   turnCharges: ["at"],
   alerts: ["until", "webhookAt"],

@@ -7,6 +7,7 @@ import { requestEmbedding } from "../memory/embeddings.js";
 import { requestIndexing } from "../memory/indexing.js";
 import { requestMaintenance } from "../memory/maintenance.js";
 import { reviewPauses } from "../model/pauses.js";
+import { reviewTrials } from "../outbox/reins.js";
 import { type Model, PURPOSES } from "../ports/model.js";
 import { clearCaps, requestAlerts } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
@@ -26,6 +27,7 @@ export async function adoptSettings(tx: Tx, model: Model): Promise<void> {
   const endpoints = PURPOSES.flatMap((purpose) => model.route(purpose));
   await reviewPauses(tx, [...endpoints, ...(embedder ? [embedder.endpoint] : [])]);
   await retryCorrected(tx, endpoints);
+  await reviewTrials(tx);
   await reconsider(tx);
   await requestJob(tx, "decide", await getConversation(tx, SELF));
   await requestAlerts(tx);

@@ -11,6 +11,7 @@ import { knowledge } from "./knowledge/index.js";
 import { membership } from "./membership/index.js";
 import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
+import { reins } from "./reins/index.js";
 import { requests } from "./requests/index.js";
 import { senses } from "./senses/index.js";
 import { speech } from "./speech/index.js";
@@ -21,6 +22,7 @@ import { tasks } from "./tasks/index.js";
 /** Every built-in feature. Their prompt lines, tools and rules for forgetting come in this order. */
 export const FEATURES: readonly Feature[] = [
   commands,
+  reins,
   memoryTools,
   knowledge,
   feelings,

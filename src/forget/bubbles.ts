@@ -53,6 +53,8 @@ export async function eraseBubbles(
     const { id, conversation, text, createdAt } = bubble;
     if (bubble.state === "pending") await cancelForgotten(tx, erasure, bubble);
     await dropRecording(tx, id);
+    if (bubble.draft !== null && text !== "")
+      keys.push(...(await eraseBubbles(tx, erasure, await endDraft(tx, bubble), tombstones)));
     // One in flight stays open, so that its outcome is still recorded.
     const blank = {
       text: "",
@@ -72,6 +74,14 @@ export async function eraseBubbles(
     keys.push(...(await eraseBubbles(tx, erasure, await copiesOf(tx, { id }), tombstones)));
   }
   return keys;
+}
+
+/** A draft that loses a part is not sent. Returns the notices that quote it, each on a line that begins with its id. */
+async function endDraft({ db }: Tx, { draft, id }: Bubble): Promise<Bubble[]> {
+  const held = db.updateTable("bubbles").set({ heldBy: null }).where("heldBy", "is not", sql.lit(null));
+  await held.where("draft", "=", draft).execute();
+  const notices = db.selectFrom("bubbles").selectAll().where("turn", "is", null).where("id", ">", id);
+  return notices.where("kind", "=", "notice").where("text", "like", `%#${draft} %`).execute();
 }
 
 /** The echo of one that was given up belongs to no bubble. Words decide, since the clock may have moved. */

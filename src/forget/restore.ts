@@ -1,8 +1,17 @@
-import { openConversation, updateConversation } from "../chat/conversations.js";
+import { findConversation, openConversation, updateConversation } from "../chat/conversations.js";
 import { updateLife } from "../chat/life.js";
 import { unlink } from "../chat/people.js";
 import { addTombstones, hasTombstone } from "../chat/tombstones.js";
-import { addToJournal, type JournalEntry, missingFrom, storedJournal, type Tombstone } from "../store/journal.js";
+import { applyBlock, applyReins } from "../outbox/reins.js";
+import type { Chat } from "../ports/connector.js";
+import {
+  addToJournal,
+  type JournalEntry,
+  missingFrom,
+  type Reins,
+  storedJournal,
+  type Tombstone,
+} from "../store/journal.js";
 import type { Tx } from "../store/transaction.js";
 import { aimAt, openErasure } from "./begin.js";
 import { advance, isOver } from "./erase.js";
@@ -26,6 +35,8 @@ export async function adoptRestored(tx: Tx, journal: readonly JournalEntry[]): P
 
 /** What a later entry can set again. Any other stands for itself. */
 function switchOf(entry: JournalEntry): string | JournalEntry {
+  if ("blocked" in entry) return `blocked ${entry.blocked}`;
+  if ("reins" in entry) return `${entry.chat} ${Object.keys(entry.reins)}`;
   return "muted" in entry ? "muted" : "optedOut" in entry ? `${entry.connector} ${entry.peer}` : entry;
 }
 
@@ -48,6 +59,17 @@ async function obey(tx: Tx, entry: Exclude<JournalEntry, Tombstone>): Promise<vo
   await addToJournal(tx, [entry]);
   if ("muted" in entry) return updateLife(tx, { muted: entry.muted ? 1 : 0 });
   if ("unlinked" in entry) return void (await unlink(tx, entry.unlinked, entry.at));
+  if ("blocked" in entry) return applyBlock(tx, entry.blocked, entry.until);
+  if ("reins" in entry) return restoreReins(tx, entry.chat, entry.reins);
   const conversation = await openConversation(tx, entry.connector, { kind: "private", peer: entry.peer });
   await updateConversation(tx, conversation, { optedOut: entry.optedOut ? 1 : 0 });
+}
+
+/** The backup may be older than the chat. One is made again only for what still holds, since it may have been forgotten. */
+async function restoreReins(tx: Tx, id: string, reins: Partial<Reins>): Promise<void> {
+  const [connector = "", kind, peer = ""] = id.split(":");
+  const stillHolds =
+    kind !== "private" || reins.trial === 1 || (reins.quietedUntil ?? reins.takenOverUntil ?? 0) > tx.now;
+  if (stillHolds || (await findConversation(tx, id)))
+    await applyReins(tx, await openConversation(tx, connector, { kind: kind as Chat["kind"], peer }), reins);
 }

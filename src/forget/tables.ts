@@ -117,6 +117,7 @@ export function tableRules({
 }
 
 async function doubtUnsent(tx: Tx): Promise<void> {
+  await tx.db.updateTable("bubbles").set({ heldBy: null }).where("heldBy", "is not", null).execute();
   const unsent = tx.db.selectFrom("bubbles").selectAll().where("state", "in", ["pending", "submitted"]);
   for (const bubble of await unsent.execute()) {
     await moveBubble(tx, bubble, "submitted", TEXTS.maybeSent, { submittedAt: bubble.submittedAt ?? bubble.readyAt });

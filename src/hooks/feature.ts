@@ -63,7 +63,7 @@ export interface Feature {
   };
   /** Whether it wants a voice message's audio for a minute after that was sent in this conversation. */
   replaysAudio?(settings: Settings, conversation: string): boolean;
-  status?(session: Session): Promise<Partial<FeatureStatus>>;
+  status?(session: Pick<Tx, "db" | "now" | "settings">): Promise<Partial<FeatureStatus>>;
 }
 
 /** What features add to `status`, each with `declare module`. */
@@ -99,11 +99,15 @@ export interface Command {
   help?: Text;
   isOwners?: boolean;
   takesArgument?: boolean;
+  /** An owner can give it in a group too. It is then run on that group, and gets no answer. */
+  worksInGroups?: boolean;
+  /** It makes the account speak or act, so it is not obeyed once it is as old as a stale bubble. */
+  goesStale?: boolean;
   /** It lifts a guard, so it is ignored if history brings it after a command that was sent later. */
   liftsGuard?: boolean;
   /** Whether it is obeyed even when it comes too late, or too often, to be answered. */
   stillCounts?(conversation: ChatConversation, isWithinLimit: boolean): boolean;
-  /** Returns the answer, or null if it sees to that itself. Without `isAnswered`, none goes out. */
+  /** Returns the answer, or null if it sees to that itself. Without `isAnswered`, none goes out. A `UserError`, thrown before any change, is an answer too. */
   run(tx: Tx, conversation: ChatConversation, argument: string, isAnswered: boolean): Promise<Text | null>;
 }
 
@@ -156,6 +160,8 @@ export interface Events {
   identified: Turn;
   decided: Ending & { hasWords: boolean };
   failed: Turn;
+  /** Trial or the filter has held a reply. */
+  drafted: null;
   /** The platform has carried out an act. `quotes` is the platform id of the message that it was done to. */
   acted: { conversation: Conversation; name: string; quotes: string | null };
   /** A sleep has ended, and then the self turn of waking has. */

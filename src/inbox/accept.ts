@@ -12,6 +12,7 @@ import { fingerprintOf, isDuplicate } from "../chat/duplicates.js";
 import { attends, getLife } from "../chat/life.js";
 import { hasPending, insertMessage, messagesWithPlatformId } from "../chat/messages.js";
 import { cleanName, latestName } from "../chat/names.js";
+import { isBlocked, isOnTrial } from "../chat/reins.js";
 import { holdForHost, scheduleOf, unhold } from "../chat/schedule.js";
 import { extendBurst } from "../chat/settling.js";
 import { timeToNotice } from "../chat/tempo.js";
@@ -36,7 +37,8 @@ export type Acceptance =
 export async function accept(tx: Tx, connectorId: string, heard: Incoming): Promise<Acceptance> {
   const { settings, now } = tx;
   const speaker = heard.speaker.id;
-  if (!hears(settings, connectorId, heard.chat) || settings.blocked.includes(speaker)) return { status: "ignored" };
+  const life = await getLife(tx);
+  if (!hears(settings, connectorId, heard.chat) || isBlocked(tx, life, speaker)) return { status: "ignored" };
   const place = conversationId(connectorId, heard.chat);
   const message = await withNames(tx, place, heard);
   const fingerprint = fingerprintOf(message.segments);
@@ -45,7 +47,6 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
 
   const conversation = await openConversation(tx, connectorId, heard.chat);
   await updateConversation(tx, conversation, toldBy(message, conversation));
-  const life = await getLife(tx);
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
@@ -116,7 +117,8 @@ function toldBy({ speaker, chatTitle, limits, window }: Incoming, conversation: 
 
 async function owe(tx: Tx, conversation: Conversation, id: number, message: Incoming): Promise<void> {
   const speakers = [message.speaker.id];
-  const heard = { lastAddressed: id, timers: 0, unanswered: 0 };
+  const onTrial = isOnTrial(tx.settings, conversation) && { trialThrough: id };
+  const heard = { lastAddressed: id, timers: 0, unanswered: 0, ...onTrial };
   if (conversation.kind === "private") await interruptTyping(tx, conversation);
   if (message.held) {
     await updateConversation(tx, conversation, heard);

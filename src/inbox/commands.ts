@@ -1,8 +1,11 @@
+import { distance } from "fastest-levenshtein";
 import { HOUR } from "../base/clock.js";
-import type { Segment } from "../base/segment.js";
+import { type SpeakerId, textOf } from "../base/segment.js";
+import { t, UserError, verbatim } from "../base/text.js";
 import { type ChatConversation, isOwners } from "../chat/conversations.js";
+import { placeOf } from "../chat/duplicates.js";
 import type { Command } from "../hooks/feature.js";
-import { enqueueNotice } from "../outbox/enqueue.js";
+import { enqueueNotice, freshMs } from "../outbox/enqueue.js";
 import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 
@@ -17,17 +20,47 @@ export function commandsFor({ features, settings }: Tx, conversation: ChatConver
   return all.filter((command) => !command.isOwners || isOwners(settings, conversation));
 }
 
-/** The command that a whole private message is, if its speaker may give it. From anyone else it is just talk. */
-export function commandIn(tx: Tx, conversation: ChatConversation, segments: readonly Segment[]): Order | null {
-  const [segment, ...others] = segments;
-  if (conversation.kind !== "private" || segment?.kind !== "text" || others.length > 0) return null;
-  const [, typed, argument = ""] = /^[/／]\s?(\p{L}{1,12})[。.!！]?(?:\s+(.*))?$/su.exec(segment.text.trim()) ?? [];
+/**
+ * The command that a whole message is, if its speaker may give it there. From anyone else it is just talk. What an owner
+ * mistypes in private gets its usage, since the model might well say that it had obeyed.
+ */
+export function commandIn(
+  tx: Tx,
+  conversation: ChatConversation,
+  { segments, speaker }: Incoming,
+  self: SpeakerId | null | undefined,
+): Order | null {
+  const isOwner = tx.settings.owners.includes(speaker.id);
+  const isPrivate = conversation.kind === "private";
+  const parts = segments.filter((segment) => segment.kind !== "mention" || segment.speaker !== self);
+  if (parts[0]?.kind !== "text" || !(isOwner || (isPrivate && parts.length === 1))) return null;
+  const text = textOf(parts).trim();
+  const [, typed, argument = ""] = /^[/／]\s?(\p{L}{1,20})[。.!！]?(?:(?:\s+|(?=\d))(.*))?$/su.exec(text) ?? [];
   if (!typed) return null;
   // NFKC turns the letters of a Chinese keyboard into plain ones.
   const word = typed.normalize("NFKC").toLowerCase();
-  const command = commandsFor(tx, conversation).find(({ name, aliases }) => name === word || aliases.includes(word));
-  return command && (!argument || command.takesArgument) ? { command, argument } : null;
+  const all = isPrivate ? commandsFor(tx, conversation) : tx.features.flatMap(({ commands = [] }) => commands);
+  const command = all.find(({ name, aliases }) => name === word || aliases.includes(word));
+  if (!isPrivate) return command?.worksInGroups ? { command, argument } : null;
+  if (command && (!argument || command.takesArgument)) return { command, argument };
+  return isOwner ? { command: usageFor(command ?? nearestTo(word, all)), argument: "" } : null;
 }
+
+function nearestTo(word: string, commands: readonly Command[]): Command | undefined {
+  const gap = ({ name, aliases }: Command): number =>
+    Math.min(...[name, ...aliases].map((it) => (word.startsWith(it) ? 0 : distance(word, it) / it.length)));
+  return commands.filter((command) => gap(command) <= 1 / 2).sort((a, b) => gap(a) - gap(b))[0];
+}
+
+function usageFor(command: Command | undefined): Command {
+  const usage = command && (command.help ?? verbatim(`/${command.name}`));
+  const answer = usage
+    ? t(`没有执行。用法：${usage.zh}`, `Nothing was done. Usage: ${usage}`)
+    : t("没有这个命令。/帮助 会列出所有命令。", "There is no such command. /help lists them.");
+  return { name: "usage", aliases: [], run: async () => answer };
+}
+
+const STALE = t("这条命令收到得太晚，没有执行。", "That command came too late, and was not carried out.");
 
 /** Answers cost no call, but they are sends, and a stranger must not be able to cause any number of those. */
 const ANSWERS_PER_HOUR = 10;
@@ -64,10 +97,17 @@ export async function obey(
     .where("addressed", "=", "command")
     .limit(ANSWERS_PER_HOUR + 1)
     .execute();
-  const isWithinLimit = recent.length <= ANSWERS_PER_HOUR || isOwners(tx.settings, conversation);
+  const isWithinLimit = recent.length <= ANSWERS_PER_HOUR || tx.settings.owners.includes(message.speaker.id);
   const isAnswered = isFresh && isWithinLimit;
   if (!isAnswered && !command.stillCounts?.(conversation, isWithinLimit)) return;
-  const answer = await command.run(tx, conversation, argument, isAnswered);
-  if (isAnswered && answer) await enqueueNotice(tx, conversation, answer[tx.settings.persona.language]);
+  const isStale = command.goesStale && tx.now - placeOf(message, tx.now) > freshMs(tx.settings);
+  const answer = isStale
+    ? STALE
+    : await command.run(tx, conversation, argument, isAnswered).catch((error) => {
+        if (error instanceof UserError) return error.text;
+        throw error;
+      });
+  if (isAnswered && answer && conversation.kind === "private")
+    await enqueueNotice(tx, conversation, answer[tx.settings.persona.language]);
   tx.log("info", { conversation: conversation.id, command: command.name }, "Obeyed a command");
 }

@@ -2,8 +2,10 @@ import { MINUTE } from "../base/clock.js";
 import type { Segment } from "../base/segment.js";
 import { findConnector } from "../chat/connectors.js";
 import { conversationId, hears, openConversation, updateConversation } from "../chat/conversations.js";
+import { getLife } from "../chat/life.js";
 import { insertMessage, type Message, messagesWithPlatformId } from "../chat/messages.js";
 import { cleanName, latestName } from "../chat/names.js";
+import { isBlocked } from "../chat/reins.js";
 import { noteBreak } from "../chat/stays.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Happening } from "../ports/connector.js";
@@ -13,7 +15,7 @@ import { answerPoke, considerLooking } from "./unasked.js";
 /** Stores an event as a line of history, and lets it draw the persona's eye. */
 export async function acceptHappening(tx: Tx, connector: string, happening: Happening): Promise<void> {
   const { chat, kind, speaker, target, message: platformId, face } = happening;
-  if (!hears(tx.settings, connector, chat) || tx.settings.blocked.includes(speaker.id)) return;
+  if (!hears(tx.settings, connector, chat) || isBlocked(tx, await getLife(tx), speaker.id)) return;
   const place = conversationId(connector, chat);
   const [about] = platformId ? await messagesWithPlatformId(tx, { conversation: place, platformId }) : [];
   if (kind === "reaction" && !(about?.own && about.state === "context")) return;

@@ -7,6 +7,7 @@ import { type ChatConversation, type Conversation, limitsOf } from "../chat/conv
 import { placeOf } from "../chat/duplicates.js";
 import type { Life } from "../chat/life.js";
 import { hasPending, type Message, pendingFrom, segmentsOf } from "../chat/messages.js";
+import { keptOutUntil } from "../chat/reins.js";
 import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 import { commandIn, type Order } from "./commands.js";
@@ -49,7 +50,7 @@ export async function triage(
     !isIgnored && isWorthAnswering(tx, conversation, connector, message) && !predatesRestore(tx, life, message);
   const isEarly = !heard.fromHistory && message.sentAt < (connector?.firstConnectedAt ?? 0);
   if (addressed && isEarly && !isLate(tx, connector, message)) await doubtClock(tx, conversation.connector, message);
-  const command = addressed && commandIn(tx, conversation, message.segments);
+  const command = isIgnored ? null : commandIn(tx, conversation, message, connector?.account);
   const as = (state: Triage["state"]): Triage => ({
     state,
     addressed: command ? "command" : addressed,
@@ -65,7 +66,10 @@ export async function triage(
 
   if (await takeEarlyWithdrawal(tx, conversation.id, message)) return as("recalled");
   if (command) return as("command");
-  return as(addressed && isFresh && !(await isThanked(tx, conversation, message)) ? "pending" : "context");
+  const isKeptOut = placeOf(message, tx.now) < keptOutUntil(conversation);
+  return as(
+    addressed && isFresh && !isKeptOut && !(await isThanked(tx, conversation, message)) ? "pending" : "context",
+  );
 }
 
 /** A run of gifts from one giver is owed one word of thanks. */

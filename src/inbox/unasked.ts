@@ -9,6 +9,7 @@ import { EARSHOT, type Look, type TalkLine, whenToLook } from "../chat/looking.j
 import { allowanceLeft, type Looks, looksOf, timesIgnored } from "../chat/looks.js";
 import { isBroken } from "../chat/loop-guard.js";
 import { segmentsOf } from "../chat/messages.js";
+import { chattinessIn } from "../chat/reins.js";
 import {
   addTrigger,
   hasLapsed,
@@ -23,14 +24,8 @@ import {
 import { noticeMs, timeToNotice } from "../chat/tempo.js";
 import { cappedUntil } from "../chat/turn-caps.js";
 import { barredUntil } from "../outbox/proactive.js";
-import type { Settings } from "../ports/settings.js";
 import { statement } from "../store/statement.js";
 import type { Tx } from "../store/transaction.js";
-
-function chattinessIn({ chatRules }: Settings, { connector, peer }: ChatConversation): number {
-  const rules = chatRules[connector];
-  return rules?.groups.chattiness[peer] ?? rules?.chattiness ?? 0;
-}
 
 /** Whether anything but a message to it may open a turn here now. */
 async function isFree(tx: Tx, conversation: ChatConversation, speaker: SpeakerId): Promise<boolean> {

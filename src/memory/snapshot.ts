@@ -66,7 +66,7 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const { conversation, audience, life } = view;
   const visible = await VisibleMemory.open(tx, audience);
   const waiting = await countNew(tx, conversation.id, tx.settings.memory.backlog ?? 200);
-  const { retrieve, inMind = {} } = scheduleOf(conversation);
+  const { retrieve, cleared, inMind = {} } = scheduleOf(conversation);
   const share = (part: keyof typeof SHARES): number => Math.floor((SHARES[part] * tokens) / SNAPSHOT_TOKENS);
   const items = new Items(tx, visible);
   const sheet = new Sheet(tokens);
@@ -84,7 +84,9 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
     lists.push(...(await items.ofPerson(view, speaker, new Set(sheet.records))));
   sheet.fill(inTurns(lists), share("relationship"));
 
-  const hits = await recall(tx, visible, focus, retrieve, isCrowded ? IN_A_CROWD : PASSIVE);
+  const hits = (await recall(tx, visible, focus, retrieve, isCrowded ? IN_A_CROWD : PASSIVE)).filter(
+    (hit) => !("message" in hit && cleared && hit.message.id >= cleared.from && hit.message.id <= cleared.to),
+  );
   sheet.fill(await recallExcerpts(tx, view, focus, tokens));
   const word = (hit: Hit): Item => items.ofHit(hit);
   sheet.fill(hits.map((hit) => (isCrowded && "record" in hit ? items.ofFact(hit.record) : word(hit))));

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { SECOND } from "../base/clock.js";
 import type { MediaKind, SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
-import type { Act } from "../chat/decision.js";
+import type { Act, Words } from "../chat/decision.js";
 import type { BubbleState } from "../ports/connector.js";
 import type { Rank } from "../ports/queue.js";
 import { clearAlert, requestAlerts } from "../store/alerts.js";
@@ -53,8 +53,14 @@ export interface Bubble {
   callerId: string | null;
   /** Null for one that no turn chose. */
   turn: number | null;
-  /** The unknown bubble whose words the operator had it say again. */
+  /** The unknown bubble, or the draft's, whose words the operator had it say. */
   copyOf: number | null;
+  /** The operator asked for it, so only the filter can hold it, and not even that once they have `confirmed` it. */
+  ordered: "asked" | "confirmed" | null;
+  /** If it was ever part of a draft, the id of that draft's first bubble. */
+  draft: number | null;
+  /** What holds it, for as long as that draft has been neither sent nor dropped. */
+  heldBy: "trial" | "filter" | null;
   /** That of whom it is for. The account sends lower ranks first. */
   rank: Rank;
   /** Its place in its reply, from 0. */
@@ -135,7 +141,10 @@ export function trailOf(bubble: Bubble): Evidence[] {
   return JSON.parse(bubble.trail).map((step: StoredEvidence) => ({ ...step, why: readText(step.why) }));
 }
 
-type NewBubble = Omit<Bubble, "id" | "state" | "open" | "submittedAt" | "tries" | "platformId" | "trail">;
+type NewBubble = Omit<
+  Bubble,
+  "id" | "state" | "open" | "submittedAt" | "tries" | "platformId" | "trail" | "draft" | "heldBy"
+>;
 
 export const insertBubble = insertion((db, bubble: NewBubble) =>
   db.insertInto("bubbles").values({ ...bubble, state: "pending", open: 1, tries: 0, trail: "[]" }),
@@ -146,7 +155,7 @@ const update = statement((db, { id, ...changes }: Partial<Bubble> & { id: number
 );
 
 type Changes = Partial<
-  Pick<Bubble, "open" | "readyAt" | "deadline" | "submittedAt" | "tries" | "platformId" | "voice">
+  Pick<Bubble, "open" | "readyAt" | "deadline" | "submittedAt" | "tries" | "platformId" | "voice" | "draft" | "heldBy">
 >;
 
 export async function updateBubble(tx: Tx, id: number, changes: Changes): Promise<void> {
@@ -269,4 +278,20 @@ export const unknownBubbles = statement((db, { conversation }: { conversation: s
 /** Newest first. */
 export function listBubbles({ db }: Session, states: readonly BubbleState[], limit: number): Promise<Bubble[]> {
   return db.selectFrom("bubbles").selectAll().where("state", "in", states).orderBy("id", "desc").limit(limit).execute();
+}
+
+/** A bubble's words, for the operator to have them said. */
+export function wordsToCopy(bubble: Bubble): Words {
+  const act = actOf(bubble);
+  return {
+    copyOf: bubble.id,
+    text: bubble.text,
+    quotes: bubble.quotes,
+    mentions: JSON.parse(bubble.mentions),
+    sticker: bubble.sticker ?? undefined,
+    act: act && { ...act, until: undefined },
+    voice: bubble.voice === 1,
+    emotion: bubble.emotion ?? undefined,
+    gesture: bubble.gesture ?? undefined,
+  };
 }

@@ -6,7 +6,7 @@ import { findMessage, updateMessage } from "../chat/messages.js";
 import { findTurn } from "../chat/turns.js";
 import { raiseAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { answersOf, type Bubble, moveBubble, pendingBubbles, resendCause } from "./bubbles.js";
+import { answersOf, type Bubble, findBubble, moveBubble, pendingBubbles, resendCause } from "./bubbles.js";
 
 const TEXTS = defineTexts("bubble", {
   expired: t("过了时效", "its deadline passed"),
@@ -22,6 +22,11 @@ const TEXTS = defineTexts("bubble", {
     '请查看 "outbox list cancelled"，并确认账号能在那里发言。',
     'See "outbox list cancelled", and check that the account may speak there.',
   ),
+  orderExpired: (conversation: string) =>
+    t(
+      `你让它发到 ${conversation} 的消息没能及时发出，已取消。`,
+      `What you had it send to ${conversation} could not go in time, and was cancelled.`,
+    ),
   copyExpired: (id: number, conversation: string) =>
     t(
       `消息 ${id} 没能及时重发到 ${conversation}，重发已取消。`,
@@ -53,8 +58,12 @@ export async function expireReply(tx: Tx, conversation: Conversation, bubble: Bu
     "A reply could not be sent in time and was cancelled",
   );
   await reopen(tx, conversation, bubble, "once");
-  const { copyOf } = bubble;
-  if (copyOf === null) return;
+  const { copyOf, ordered } = bubble;
+  if (copyOf === null || (await findBubble(tx, copyOf))?.state !== "unknown") {
+    const words = { problem: TEXTS.orderExpired(conversation.id), fix: TEXTS.expiredTwiceFix };
+    if (ordered) await raiseAlert(tx, { cause: `outbox:order:${bubble.id}`, ...words }, tx.now + DAY);
+    return;
+  }
   const words = { problem: TEXTS.copyExpired(copyOf, conversation.id), fix: TEXTS.copyExpiredFix(copyOf) };
   await raiseAlert(tx, { cause: resendCause(copyOf), ...words }, tx.now + DAY);
 }

@@ -6,6 +6,7 @@ import { findConnector } from "../chat/connectors.js";
 import { type Conversation, limitsOf, requestJob, updateConversation } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { rankOf } from "../chat/ranks.js";
+import { isOnTrial } from "../chat/reins.js";
 import { typingFrom, typingMs } from "../chat/tempo.js";
 import { RANKS } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
@@ -23,7 +24,7 @@ const TEXTS = defineTexts("bubble", {
 export interface Reply {
   kind: Bubble["kind"];
   callerId?: string;
-  copyOf?: number;
+  ordered?: NonNullable<Bubble["ordered"]>;
   turn: number | null;
   words: Words[];
   answers: Answered[];
@@ -67,10 +68,10 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     return part >= maxBubbles ? TEXTS.tooLong : undefined;
   };
   const answered = reply.answers.map(({ speaker }) => speaker);
-  const rank = reply.copyOf === undefined ? await rankOf(tx, [conversation.speaker, ...answered]) : RANKS.owner;
+  const rank = reply.ordered ? RANKS.owner : await rankOf(tx, [conversation.speaker, ...answered]);
   const ids: number[] = [];
   let readyAt = settings.pacing && reply.turn !== null ? typingFrom(tx, conversation, reply.begunAt) : reply.begunAt;
-  for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture }] of parts.entries()) {
+  for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture, copyOf }] of parts.entries()) {
     const isTyped = settings.pacing && reply.kind !== "notice" && !(act && isEvent([act.line]));
     const typing = isTyped ? typingMs(tx, conversation, act ? "" : text) : 0;
     readyAt = Math.max(now, readyAt + typing);
@@ -79,7 +80,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       kind: reply.kind,
       callerId: reply.callerId ?? null,
       turn: reply.turn,
-      copyOf: reply.copyOf ?? null,
+      copyOf: copyOf ?? null,
+      ordered: reply.ordered ?? null,
       rank,
       part,
       text,
@@ -103,7 +105,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     if (unsayable) await moveBubble(tx, unsayable, "cancelled", why);
     ids.push(id);
   }
-  await noteAnswered(tx, conversation, answered);
+  // On trial they will see no answer to follow up.
+  if (!isOnTrial(settings, conversation)) await noteAnswered(tx, conversation, answered);
   await requestJob(tx, "outbox", conversation, now, rank);
   return ids;
 }

@@ -25,7 +25,7 @@ export function fitWords(words: readonly Words[], { maxTextLength, maxBubbles, b
       : splitText(barsLinks ? each.text.replace(LINK, "") : each.text, maxTextLength).map((text, index) =>
           index === 0
             ? { ...each, text }
-            : { text, quotes: null, mentions: [], voice: each.voice, emotion: each.emotion },
+            : { text, quotes: null, mentions: [], voice: each.voice, emotion: each.emotion, copyOf: each.copyOf },
         ),
   );
   // Where room is short, stickers and acts give way to words.

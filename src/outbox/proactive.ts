@@ -9,6 +9,7 @@ import {
   updateConversation,
 } from "../chat/conversations.js";
 import { type Life, quietUntil, updateLife } from "../chat/life.js";
+import { isBlocked, keptOutUntil } from "../chat/reins.js";
 import { addTrigger, triggerOf } from "../chat/schedule.js";
 import { abandonTurn, shownOf, triggersOf, turnsUnderWay } from "../chat/turns.js";
 import { isAskedBy } from "../hooks/feature.js";
@@ -33,10 +34,11 @@ export function barredUntil(
 ): number {
   const { connector, optedOut, speaker } = conversation;
   const isAllowed = settings.chatRules[connector]?.proactive !== false && hears(settings, connector, conversation);
-  if (life.muted || optedOut || !isAllowed || (speaker && settings.blocked.includes(speaker))) return FOREVER;
+  if (life.muted || optedOut || !isAllowed || (speaker && isBlocked({ now, settings }, life, speaker))) return FOREVER;
+  if (keptOutUntil(conversation) > now) return keptOutUntil(conversation);
   // A comment is only ever an answer to one. A window opens with a message, which has the conversation looked at again.
   const isShut = limitsOf(conversation).needsWindow && conversation.openUntil <= now;
-  return conversation.kind === "comments" || isShut ? FOREVER : quietUntil(settings, now);
+  return conversation.kind === "comments" || isShut ? FOREVER : quietUntil(settings, now, conversation.quietHours);
 }
 
 export async function setMuted(tx: Tx, isMuted: boolean): Promise<void> {

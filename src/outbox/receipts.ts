@@ -2,7 +2,14 @@ import { isEvent, type Segment, textOf } from "../base/segment.js";
 import { type CodedText, defineTexts, type Text, t } from "../base/text.js";
 import { characterIn } from "../chat/character.js";
 import { findConnector } from "../chat/connectors.js";
-import { type Conversation, conversationId, findConversation, getConversation } from "../chat/conversations.js";
+import {
+  type Conversation,
+  conversationId,
+  findConversation,
+  getConversation,
+  hears,
+  openConversation,
+} from "../chat/conversations.js";
 import { fingerprintOf, placeOf } from "../chat/duplicates.js";
 import { blankMessages, insertMessage, type Message, messagesWithPlatformId, updateMessage } from "../chat/messages.js";
 import { isForgotten, PROOF_WINDOW_MS } from "../chat/tombstones.js";
@@ -13,6 +20,7 @@ import type { Tx } from "../store/transaction.js";
 import { actOf, type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf } from "./echoes.js";
 import { noteSent } from "./refusals.js";
+import { isLive, takeOver } from "./takeover.js";
 
 const TEXTS = defineTexts("bubble", {
   othersEcho: (id: number) => t(`平台显示的那条其实是消息 ${id}`, `its echo was that of bubble ${id}`),
@@ -88,7 +96,12 @@ const withoutReceipt = statement(
 
 /** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
 export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
-  const conversation = await findConversation(tx, conversationId(connector, echo.chat));
+  // The operator may be the one to begin a chat.
+  const mayTakeOver =
+    Boolean(tx.settings.takeoverMinutes) && isLive(echo, tx.now) && hears(tx.settings, connector, echo.chat);
+  const conversation = await (mayTakeOver
+    ? openConversation(tx, connector, echo.chat)
+    : findConversation(tx, conversationId(connector, echo.chat)));
   if (!conversation || (await isForgotten(tx, conversation.id, conversation.speaker, echo, textOf(echo.segments))))
     return;
   const { segments, platformId, sentAt } = echo;
@@ -106,7 +119,16 @@ export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise
     to: at + CLOCK_SLACK_MS,
   });
   if (vouched[0]) return updateMessage(tx, vouched[0].id, { platformId });
-  await insertOwn(tx, conversation, { segments, fingerprint, platformId, at, sentAt, bubble: null, state: "context" });
+  const id = await insertOwn(tx, conversation, {
+    segments,
+    fingerprint,
+    platformId,
+    at,
+    sentAt,
+    bubble: null,
+    state: "context",
+  });
+  if (mayTakeOver) await takeOver(tx, conversation, id);
   await reconcile(tx, conversation);
 }
 
@@ -144,9 +166,9 @@ type Own = Pick<Message, "platformId" | "at" | "sentAt" | "bubble" | "state" | "
   quotes?: number | null;
 };
 
-async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<void> {
+async function insertOwn(tx: Tx, conversation: Conversation, own: Own): Promise<number> {
   const event = isEvent(own.segments) ? 1 : 0;
-  await insertMessage(tx, {
+  return insertMessage(tx, {
     ...own,
     event,
     conversation: conversation.id,

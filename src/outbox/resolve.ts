@@ -3,7 +3,7 @@ import { getConversation, limitsOf } from "../chat/conversations.js";
 import { findMessage } from "../chat/messages.js";
 import { clearAlert } from "../store/alerts.js";
 import type { Tx } from "../store/transaction.js";
-import { actOf, findBubble, moveBubble, resendCause, STATE_NAMES, unsentCopies } from "./bubbles.js";
+import { findBubble, moveBubble, resendCause, STATE_NAMES, unsentCopies, wordsToCopy } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { deliver } from "./receipts.js";
 import { openingOf } from "./windows.js";
@@ -54,19 +54,6 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
     throw new UserError(
       t(`消息 ${id} 已被遗忘，无法重发。`, `Bubble ${id} has been forgotten, so it cannot be sent again.`),
     );
-  const act = actOf(bubble);
-  const words = [
-    {
-      text: bubble.text,
-      quotes: bubble.quotes,
-      mentions: JSON.parse(bubble.mentions),
-      sticker: bubble.sticker ?? undefined,
-      act: act && { ...act, until: undefined },
-      voice: bubble.voice === 1,
-      emotion: bubble.emotion ?? undefined,
-      gesture: bubble.gesture ?? undefined,
-    },
-  ];
   const opening = bubble.through === null ? null : await openingOf(tx, await findMessage(tx, bubble.through));
   if (!opening && limitsOf(conversation).needsWindow)
     throw new UserError(
@@ -78,8 +65,8 @@ export async function resolveBubble(tx: Tx, id: number, verdict: Verdict): Promi
   const [copy] = await enqueue(tx, conversation, {
     kind: bubble.kind === "notice" ? "notice" : "reply",
     turn: null,
-    copyOf: id,
-    words,
+    ordered: bubble.ordered ?? "asked",
+    words: [wordsToCopy(bubble)],
     answers: [],
     begunAt: tx.now,
     // The operator takes it that the first did not go out, and so used no room.

@@ -14,6 +14,7 @@ import type { Transactions, Tx } from "../store/transaction.js";
 import { claimLease, finishWork, type Next } from "../store/work.js";
 import { answersOf, type Bubble, moveBubble, openBubbles, pendingBubbles } from "./bubbles.js";
 import { cancelRest, expireReply } from "./cancel.js";
+import { holdBack } from "./drafts.js";
 import { freshMs, noteAnswered } from "./enqueue.js";
 import { isLeftBehind, seeksAnswer } from "./joining-in.js";
 import { keepSpeech, prepareMedia, type ToRecord } from "./media.js";
@@ -22,6 +23,7 @@ import { barredUntil } from "./proactive.js";
 import { outgoingOf } from "./proof.js";
 import { reconcile } from "./receipts.js";
 import { expireRecordings } from "./recordings.js";
+import { whyStopped } from "./reins.js";
 import { speak } from "./voice.js";
 
 const TEXTS = defineTexts("bubble", {
@@ -145,6 +147,8 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
     const open = await openBubbles(tx, { conversation: conversation.id });
     const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
     if (!bubble) return undefined;
+    const life = await getLife(tx);
+    const stopped = whyStopped(tx, life, conversation, bubble);
     if (bubble.state === "submitted") {
       await moveBubble(tx, bubble, "unknown", TEXTS.cutOff);
       await reconcile(tx, conversation);
@@ -152,15 +156,17 @@ async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubbl
       await moveBubble(tx, bubble, "cancelled", TEXTS.forgotten, { open: 0 });
     } else if (!hears(tx.settings, conversation.connector, conversation)) {
       await cancelRest(tx, bubble, TEXTS.groupBarred);
-    } else if (bubble.kind === "proactive" && barredUntil(tx, await getLife(tx), conversation) > 0) {
+    } else if (stopped) {
+      await moveBubble(tx, bubble, "cancelled", stopped, { open: 0 });
+    } else if (bubble.kind === "proactive" && barredUntil(tx, life, conversation) > 0) {
       await cancelRest(tx, bubble, TEXTS.mayNotWriteFirst);
-    } else if (bubble.act && !tx.settings.acts) {
+    } else if (bubble.act && !bubble.ordered && !tx.settings.acts) {
       await moveBubble(tx, bubble, "cancelled", TEXTS.actsOff, { open: 0 });
     } else if (await isLeftBehind(tx, conversation, bubble)) {
       await cancelRest(tx, bubble, TEXTS.movedOn);
     } else if (bubble.deadline <= tx.now) {
       await expireReply(tx, conversation, bubble);
-    } else {
+    } else if (!(await holdBack(tx, conversation, bubble, open))) {
       return bubble;
     }
   }

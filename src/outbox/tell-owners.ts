@@ -81,9 +81,9 @@ async function tell(tx: Tx, hasWebhook: boolean): Promise<{ posting: Alert[]; lo
 }
 
 /** Returns how many owners could be reached. */
-export async function tellOwners(tx: Tx, text: string): Promise<number> {
+export async function tellOwners(tx: Tx, text: string, sign = "⚠ "): Promise<number> {
   const chats = await ownersChats(tx);
-  for (const chat of chats) await enqueueNotice(tx, chat, `⚠ ${text}`);
+  for (const chat of chats) await enqueueNotice(tx, chat, sign + text);
   return chats.length;
 }
 

@@ -54,6 +54,15 @@ export function clockTimes(count: number, example: string): z.ZodNullable<z.ZodT
     .nullable();
 }
 
+export const quietHoursSchema = clockTimes(2, '"23:00-08:00"');
+
+/** A slip here would have it speak where it was meant to be silent, so nothing but a whole id is taken. */
+const trialChat = peerSchema.pipe(
+  z.string().regex(/^[\w-]+:(?:private|group|comments|live):[^\s:,，、]+$/, {
+    error: worded(t('请写成 "qq:group:500" 这样', 'write a conversation, such as "qq:group:500"')),
+  }),
+);
+
 export const DEFAULT_LIVE_CALLS = 120;
 export const DEFAULT_TOKEN_CAP = 5_000_000;
 
@@ -108,7 +117,7 @@ export const coreSettingsSchema = z.strictObject({
   life: z
     .strictObject({
       bedtime: clockTimes(1, '"23:30"').default(null),
-      quietHours: clockTimes(2, '"23:00-08:00"').default(null),
+      quietHours: quietHoursSchema.default(null),
       day: z.boolean().default(false),
       taskTurns: z.int().min(1).max(100).default(8),
       attentionHours: z.number().positive().max(720).default(2),
@@ -145,6 +154,9 @@ export const coreSettingsSchema = z.strictObject({
     })
     .prefault({}),
   acts: z.boolean().default(true),
+  trial: z.union([z.boolean(), z.array(trialChat)]).default(false),
+  trialNewGroups: z.boolean().default(false),
+  takeoverMinutes: z.number().min(0).max(10_080).nullable().default(null),
   pacing: z.boolean().default(true),
   outbox: z
     .strictObject({

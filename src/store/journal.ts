@@ -1,6 +1,6 @@
 import type { SpeakerId } from "../base/segment.js";
 import { batchInsert } from "./statement.js";
-import type { Session } from "./store.js";
+import type { Flag, Session } from "./store.js";
 import type { Tx } from "./transaction.js";
 
 declare module "./store.js" {
@@ -18,7 +18,22 @@ export type JournalEntry = { at: number } & (
   | { muted: boolean }
   | { optedOut: boolean; connector: string; peer: string }
   | { unlinked: SpeakerId }
+  | { blocked: SpeakerId; until: number }
+  | { chat: string; reins: Partial<Reins> }
 );
+
+/** What the operator has set for one chat. */
+export interface Reins {
+  /** Null leaves it to the config. */
+  trial: Flag | null;
+  quietedUntil: number;
+  takenOverUntil: number;
+  /** Talk up to this time is kept out of its history. */
+  clearedAt: number;
+  /** In place of the config's. */
+  chattiness: number | null;
+  quietHours: string | null;
+}
 
 export interface Tombstone {
   at: number;

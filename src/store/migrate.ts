@@ -24,6 +24,7 @@ import { lasting } from "./migrations/021-lasting.js";
 import { presence } from "./migrations/022-presence.js";
 import { knowledge } from "./migrations/023-knowledge.js";
 import { signatures } from "./migrations/024-signatures.js";
+import { reins } from "./migrations/025-reins.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -52,6 +53,7 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   presence,
   knowledge,
   signatures,
+  reins,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;

@@ -2,6 +2,7 @@ import { FOREVER } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { type ChatConversation, type Conversation, isOwners, updateConversation } from "../chat/conversations.js";
 import type { Life } from "../chat/life.js";
+import { keptOutUntil } from "../chat/reins.js";
 import {
   hasLapsed,
   scheduleOf,
@@ -81,6 +82,9 @@ export async function chatInput(
     if (turn && isSpent) await closeTurn(tx, conversation, turn);
   }
   const current = conversation.turn === null ? undefined : turn;
+
+  const keptOut = keptOutUntil(conversation);
+  if (keptOut > now) return { at: keptOut < FOREVER && ahead.length > 0 ? keptOut : null };
 
   const isAsleep = life.sleptAt !== null || life.waking === 1;
   const ownerSpoke = heard.length > 0 && isOwners(tx.settings, conversation);

@@ -2,10 +2,10 @@ import { DAY } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { defineTexts, t } from "../base/text.js";
 import { type ChatConversation, type Conversation, hears } from "../chat/conversations.js";
-import type { Life } from "../chat/life.js";
-import { attends } from "../chat/life.js";
+import { attends, type Life } from "../chat/life.js";
 import { afterReply, isBroken, isInLoop, isStale, type LoopGuard, SILENCE_MS } from "../chat/loop-guard.js";
 import { dismissPending, pendingSpeakers } from "../chat/messages.js";
+import { isBlocked, keptOutUntil } from "../chat/reins.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
 import { cappedUntil, isCapped } from "../chat/turn-caps.js";
 import { hasUsedHalf } from "../model/budget.js";
@@ -49,7 +49,7 @@ export async function sortSpeakers(
   const heard: SpeakerId[] = [];
   const holds: Next[] = [];
   for (const { speaker, heardAt } of rows.sort((a, b) => a.first - b.first)) {
-    if (!isAllowed || tx.settings.blocked.includes(speaker)) {
+    if (!isAllowed || isBlocked(tx, life, speaker) || heardAt < keptOutUntil(conversation)) {
       // What the operator has shut out since it came is owed nothing.
       await dismissPending(tx, { conversation: conversation.id, speaker });
       continue;

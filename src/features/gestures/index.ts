@@ -69,6 +69,11 @@ const repeat: ActRule = {
   },
 };
 
+export function withdrawalOf(platformId: string | null, until?: number): Words {
+  const act = { name: "withdraw", line: { kind: "media", media: "withdrawal" }, until } as const;
+  return { text: act.name, quotes: platformId, mentions: [], act };
+}
+
 const withdraw: ActRule = {
   name: "withdraw",
   usage: t('{"withdraw":"m13"} 撤回你刚发错的话', '{"withdraw":"m13"} takes back what you just got wrong'),
@@ -78,8 +83,7 @@ const withdraw: ActRule = {
     // A line without a bubble was typed by the operator.
     const until = (message?.at ?? 0) + WITHDRAW_WITHIN_MS;
     if (!message?.own || message.bubble === null || until <= targets.now) return null;
-    const act = { name: "withdraw", line: { kind: "media", media: "withdrawal" }, until } as const;
-    return { text: act.name, quotes: message.platformId, mentions: [], act };
+    return withdrawalOf(message.platformId, until);
   },
 };
 

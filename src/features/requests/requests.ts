@@ -12,6 +12,8 @@ import {
 } from "../../base/text.js";
 import { type ChatConversation, hears, openConversation, updateConversation } from "../../chat/conversations.js";
 import type { Words } from "../../chat/decision.js";
+import { getLife } from "../../chat/life.js";
+import { isBlocked } from "../../chat/reins.js";
 import { addTrigger, scheduleOf, triggerOf } from "../../chat/schedule.js";
 import type { IncomingRequest, RequestKind } from "../../ports/connector.js";
 import { clearAlert, raiseAlert } from "../../store/alerts.js";
@@ -86,7 +88,7 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
   const open = earlier.find(({ state }) => state === "waiting");
   if (open && (open.handle === handle || open.approve !== null)) return updateRequest(tx, open, { handle });
   if (open) await updateRequest(tx, open, { state: "failed", words: null, why: storeText(TEXTS.replaced) });
-  if (tx.settings.blocked.includes(speaker) || (await countRequests(tx, kind)).waiting >= MAX_WAITING) {
+  if (isBlocked(tx, await getLife(tx), speaker) || (await countRequests(tx, kind)).waiting >= MAX_WAITING) {
     // It is kept all the same, since another's request may share its handle, and an answer could then land on this one.
     const unanswered = {
       state: "failed",

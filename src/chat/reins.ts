@@ -1,0 +1,36 @@
+import type { SpeakerId } from "../base/segment.js";
+import type { Settings } from "../ports/settings.js";
+import type { Tx } from "../store/transaction.js";
+import { type Conversation, isOwners } from "./conversations.js";
+import type { Life } from "./life.js";
+
+// What the operator has ruled for a chat or a person, as it stands now. src/outbox/reins.ts changes it.
+
+export function isConfiguredTrial(settings: Settings, conversation: Conversation): boolean {
+  const { trial, chatRules } = settings;
+  // A connector without rules is the operator's own, in the console or a terminal.
+  if (trial === true) return !isOwners(settings, conversation) && chatRules[conversation.connector] !== undefined;
+  return trial !== false && trial.includes(conversation.id);
+}
+
+export function isOnTrial(settings: Settings, conversation: Conversation): boolean {
+  return conversation.trial === null ? isConfiguredTrial(settings, conversation) : conversation.trial === 1;
+}
+
+/** Until when it stays out of a chat that is quieted or taken over. What is said there before then is only context. */
+export function keptOutUntil({ quietedUntil, takenOverUntil }: Conversation): number {
+  return Math.max(quietedUntil, takenOverUntil);
+}
+
+export function blocksOf({ blocks }: Life, now: number): Map<SpeakerId, number> {
+  return new Map(Object.entries<number>(JSON.parse(blocks)).filter(([, until]) => until > now));
+}
+
+export function isBlocked({ settings, now }: Pick<Tx, "settings" | "now">, life: Life, speaker: SpeakerId): boolean {
+  return settings.blocked.includes(speaker) || (life.blocks.includes(speaker) && blocksOf(life, now).has(speaker));
+}
+
+export function chattinessIn({ chatRules }: Settings, { connector, peer, chattiness }: Conversation): number {
+  const rules = chatRules[connector];
+  return chattiness ?? rules?.groups.chattiness[peer] ?? rules?.chattiness ?? 0;
+}

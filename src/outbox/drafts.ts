@@ -1,0 +1,200 @@
+import { sql } from "kysely";
+import { HOUR } from "../base/clock.js";
+import { defineTexts, t, UserError } from "../base/text.js";
+import { type Conversation, getConversation, hears, isChat } from "../chat/conversations.js";
+import type { Words } from "../chat/decision.js";
+import { findMessage } from "../chat/messages.js";
+import { isOnTrial } from "../chat/reins.js";
+import { emit } from "../hooks/feature.js";
+import type { Settings } from "../ports/settings.js";
+import { raiseAlert } from "../store/alerts.js";
+import type { Tx } from "../store/transaction.js";
+import { answersOf, type Bubble, moveBubble, readableOf, wordsToCopy } from "./bubbles.js";
+import { enqueue } from "./enqueue.js";
+import { isForOwner } from "./reins.js";
+import { canCarry, type Opening, openingOf } from "./windows.js";
+
+// A draft is a reply that trial or the filter holds. Its bubbles are cancelled, so nothing but the operator's copy can go out.
+
+const TEXTS = defineTexts("draft", {
+  trial: t("试运行中，已留作草稿", "held as a draft, since the chat is on trial"),
+  filter: t("含有过滤词，已留作草稿", "held as a draft by the word filter"),
+  noticeOnTrial: t("试运行中，不回答命令", "commands get no answer on trial"),
+  noticeFiltered: t("含有过滤词", "the word filter caught it"),
+  sent: (copy?: number) => t(`你发出了这份草稿，新的是消息 ${copy}`, `the operator sent this draft, as bubble ${copy}`),
+  dropped: t("你丢弃了这份草稿", "the operator dropped this draft"),
+  caught: (id: number) => t(`过滤词拦下了一条回复，它是草稿 ${id}。`, `The word filter held a reply, as draft ${id}.`),
+  caughtFix: t(
+    '请在控制台的“草稿”里查看，或运行 "drafts"，再修改后发出或丢弃。',
+    'Read it under Drafts in the console, or with "drafts". Then edit and send it, or drop it.',
+  ),
+});
+
+export interface Draft {
+  id: number;
+  conversation: string;
+  heldBy: NonNullable<Bubble["heldBy"]>;
+  turn: number | null;
+  createdAt: number;
+  /** A line for each bubble. */
+  text: string;
+  bubbles: Bubble[];
+}
+
+/** The word by which the filter catches these bubbles. The name of a sticker or an act is not sent. */
+export function caughtIn(
+  { wordFilter }: Settings,
+  words: readonly Pick<Words | Bubble, "text" | "sticker" | "act">[],
+): string | null {
+  return wordFilter?.find(words.flatMap(({ text, sticker, act }) => (sticker || act ? [] : text))) ?? null;
+}
+
+/** Holds the whole of the reply that `bubble` begins, if trial or the filter says so. It is asked before each is submitted. */
+export async function holdBack(
+  tx: Tx,
+  conversation: Conversation,
+  bubble: Bubble,
+  open: readonly Bubble[],
+): Promise<boolean> {
+  const { settings } = tx;
+  if (isForOwner(settings, conversation, bubble)) return false;
+  const reply = replyOf(bubble, open);
+  const isCaught = bubble.ordered !== "confirmed" && caughtIn(settings, reply) !== null;
+  const answers = reply.flatMap(answersOf);
+  const isBacklog = answers.length > 0 && answers.every(({ message }) => message <= conversation.trialThrough);
+  if (!isCaught && (bubble.ordered || !(isBacklog || isOnTrial(settings, conversation)))) return false;
+  const heldBy = isCaught ? "filter" : "trial";
+  if (bubble.kind === "notice") {
+    const why = isCaught ? TEXTS.noticeFiltered : TEXTS.noticeOnTrial;
+    for (const part of reply) await moveBubble(tx, part, "cancelled", why, { open: 0 });
+    return true;
+  }
+  // They are closed, or the persona would be told that it had typed them.
+  for (const part of reply)
+    await moveBubble(tx, part, "cancelled", TEXTS[heldBy], { open: 0, draft: bubble.id, heldBy });
+  if (isCaught && !bubble.ordered)
+    await raiseAlert(
+      tx,
+      { cause: "filter:caught", problem: TEXTS.caught(bubble.id), fix: TEXTS.caughtFix },
+      tx.now + HOUR,
+    );
+  await emit(tx, "drafted", null);
+  return true;
+}
+
+/** What is still pending of one turn's acts and words, or of one run of parts. */
+function replyOf(first: Bubble, open: readonly Bubble[]): Bubble[] {
+  const pending = open.filter(({ id, state }) => id >= first.id && state === "pending");
+  const end = pending.findIndex(
+    ({ id, part, turn }) => id > first.id && part === 0 && (turn === null || turn !== first.turn),
+  );
+  return end < 0 ? pending : pending.slice(0, end);
+}
+
+/** Those that wait, oldest first, or the one with this id. A draft lapses when a message would be too old to answer. */
+export async function waitingDrafts(
+  { db, now, settings }: Pick<Tx, "db" | "now" | "settings">,
+  only?: number,
+): Promise<Draft[]> {
+  const rows = await db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("heldBy", "is not", sql.lit(null))
+    .$if(only !== undefined, (query) => query.where("draft", "=", only as number))
+    .where("createdAt", ">", now - Math.round(settings.turn.maxAgeHours * HOUR))
+    .orderBy("draft")
+    .orderBy("id")
+    .execute();
+  const drafts = new Map<number | null, Draft>();
+  for (const bubble of rows) {
+    const { id, conversation, heldBy, turn, createdAt } = bubble;
+    const draft = drafts.get(bubble.draft) ?? {
+      id,
+      conversation,
+      heldBy: heldBy ?? "trial",
+      turn,
+      createdAt,
+      text: "",
+      bubbles: [],
+    };
+    draft.bubbles.push(bubble);
+    drafts.set(bubble.draft, { ...draft, text: draft.bubbles.map(readableOf).join("\n") });
+  }
+  return [...drafts.values()];
+}
+
+/** Takes lapsed drafts out of the index of those that wait. */
+export async function closeLapsedDrafts({ db, now, settings }: Tx): Promise<void> {
+  const held = db.updateTable("bubbles").set({ heldBy: null }).where("heldBy", "is not", sql.lit(null));
+  await held.where("createdAt", "<=", now - Math.round(settings.turn.maxAgeHours * HOUR)).execute();
+}
+
+async function waitingDraft(tx: Tx, id: number): Promise<Draft> {
+  const [draft] = await waitingDrafts(tx, id);
+  if (draft) return draft;
+  throw new UserError(
+    t(
+      `没有等着的草稿 ${id}：它可能已经发出、丢弃或过期了。`,
+      `No draft ${id} is waiting. It may have been sent or dropped, or have lapsed.`,
+    ),
+  );
+}
+
+export async function dropDraft(tx: Tx, id: number): Promise<void> {
+  for (const bubble of (await waitingDraft(tx, id)).bubbles)
+    await moveBubble(tx, bubble, "cancelled", TEXTS.dropped, { heldBy: null });
+}
+
+/** Sends a draft, or `text` in its place, and ends its wait in the same transaction, so that it goes once at most. */
+export async function sendDraft(
+  tx: Tx,
+  id: number,
+  { text, isConfirmed }: { text?: string; isConfirmed?: boolean } = {},
+): Promise<Draft> {
+  const draft = await waitingDraft(tx, id);
+  const conversation = await getConversation(tx, draft.conversation);
+  const first = draft.bubbles.find(({ act }) => !act) ?? (draft.bubbles[0] as Bubble);
+  const isEdited = text !== undefined && text.trim() !== draft.text;
+  const target = first.act
+    ? { quotes: null, mentions: [] }
+    : { quotes: first.quotes, mentions: JSON.parse(first.mentions) };
+  const words = isEdited ? [{ ...target, text, copyOf: first.id }] : draft.bubbles.map(wordsToCopy);
+  if (!isConfirmed && caughtIn(tx.settings, words) !== null)
+    throw new UserError(
+      t(
+        `草稿 ${id} 含有过滤词，没有发出。请改掉它，或确认后照发（/force ${id}）。`,
+        `Draft ${id} holds a filtered word, and was not sent. Edit that out, or confirm it (/force ${id}).`,
+      ),
+    );
+  const opening = first.through === null ? null : await openingOf(tx, await findMessage(tx, first.through));
+  const [copy] = await order(tx, conversation, words, { opening, isConfirmed });
+  for (const bubble of draft.bubbles) await moveBubble(tx, bubble, "cancelled", TEXTS.sent(copy), { heldBy: null });
+  return draft;
+}
+
+const MAX_ORDER_LENGTH = 3000;
+
+/** Puts the operator's words or act in the outbox, with a fresh deadline. Returns the bubbles. */
+export async function order(
+  tx: Tx,
+  conversation: Conversation,
+  words: Words[],
+  { opening, isConfirmed }: { opening?: Opening | null; isConfirmed?: boolean } = {},
+): Promise<number[]> {
+  const { connector } = conversation;
+  if (words.some(({ text }) => text.trim() === "" || text.length > MAX_ORDER_LENGTH))
+    throw new UserError(
+      t(`内容应为 1 到 ${MAX_ORDER_LENGTH} 个字。`, `Give 1 to ${MAX_ORDER_LENGTH} characters to send.`),
+    );
+  if (!isChat(conversation) || !hears(tx.settings, connector, conversation))
+    throw new UserError(t("这个群不在配置允许的范围内。", "The config does not allow that group."));
+  if (!opening && (conversation.kind === "comments" || !(await canCarry(tx, conversation))))
+    throw new UserError(
+      t(
+        "平台现在不允许在那里发言：回复的时限已过。",
+        "The platform takes nothing there now, as its time to reply has passed.",
+      ),
+    );
+  const ordered = isConfirmed ? "confirmed" : "asked";
+  return enqueue(tx, conversation, { kind: "reply", turn: null, ordered, words, answers: [], begunAt: 0, opening });
+}
