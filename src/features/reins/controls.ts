@@ -133,7 +133,7 @@ export async function withdrawLast(tx: Tx, chat: ChatConversation): Promise<Text
   const lines = await tx.db
     .selectFrom("messages")
     .select("platformId")
-    .where((eb) => eb.and({ conversation: chat.id, own: 1, state: "context" as const }))
+    .where((eb) => eb.and({ conversation: chat.id, own: 1, event: 0, state: "context" as const }))
     .where("at", ">", tx.now - DAY)
     .where("platformId", "is not", null)
     .orderBy("at", "desc")

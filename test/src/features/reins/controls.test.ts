@@ -87,6 +87,7 @@ it("a restore keeps every rein that was set after the backup", async () => {
   const journal = await storedJournal(before.store);
   const world = await ownedWorld();
   await world.command((tx) => adoptRestored(tx, journal));
+  await world.restart();
   await world.live(2 * MINUTE);
   for (const group of [500, 501]) await world.group(group, 1, "小满");
   for (const user of [2, 3]) await world.private(user, "在吗");

@@ -66,7 +66,7 @@ describe("on trial", () => {
 
   it.each([
     ["with age", (world) => world.live(12 * HOUR)],
-    ["at a restore", (world) => world.command((tx) => adoptRestored(tx, []))],
+    ["at a restore", (world) => world.command((tx) => adoptRestored(tx, [])).then(() => world.restart())],
   ])("a draft lapses %s", async (_, happen) => {
     const world = await drafted();
     await happen(world);
