@@ -3,6 +3,9 @@ import { waitingDrafts } from "../../outbox/drafts.js";
 import { COMMANDS } from "./commands.js";
 import { digestJob, requestDigest } from "./digest.js";
 
+export { chatNamed, endOf } from "./chats.js";
+export * from "./controls.js";
+
 declare module "../../hooks/feature.js" {
   interface FeatureStatus {
     drafts: { waiting: number };

@@ -1,5 +1,6 @@
+import { stampOf } from "../../base/local-time.js";
 import { quote } from "../../base/quoting.js";
-import { t } from "../../base/text.js";
+import { inLines, type Text, t } from "../../base/text.js";
 import { getLife, updateLife } from "../../chat/life.js";
 import { triggerOf } from "../../chat/schedule.js";
 import { dropTriggers } from "../../chat/turns.js";
@@ -10,10 +11,11 @@ import { dropPromptsFrom } from "../../model/prompts.js";
 import type { Tx } from "../../store/transaction.js";
 import { tasksJob } from "./job.js";
 import { type LifeEvent, MAX_TASK_LENGTH, postEvent, requestTasks } from "./mailbox.js";
-import { noteProgress, openTasks } from "./tasks.js";
+import { noteProgress, openTasks, stopTask } from "./tasks.js";
 import { noteVisit } from "./visits.js";
 
 export { type LifeEvent, postEvent } from "./mailbox.js";
+export { openTasks, stopTask, type TaskRow } from "./tasks.js";
 
 declare module "../../hooks/feature.js" {
   interface FeatureStatus {
@@ -34,10 +36,26 @@ const TEXTS = {
       `This time is your own; turns left after this: ${left}. Take up one of your open interests or promises. When you have had enough, add "work":{"done":true}.`,
     ),
   howToTask: t("/task 要做的事（最多 2000 字）", "/task and what to do, in up to 2,000 characters"),
+  howToStop: t("/停止任务 编号（编号见 /任务列表）", "/stoptask N, with a number from /tasks"),
   noted: t("收到。", "Noted."),
 };
 
 const USUAL_PERSONAL_TURNS = 5;
+
+const LISTED = 20;
+
+/** Without their words, which would outlive a forgetting here, and may be another owner's. */
+async function listTasks(tx: Tx): Promise<Text> {
+  const { persona, life } = tx.settings;
+  const lines = (await openTasks(tx)).slice(0, LISTED).map(({ id, at, turns }) => {
+    const given = stampOf(at, persona.timezone);
+    return t(
+      `任务 ${id}：${given} 交代，已用 ${turns} / ${life.taskTurns} 轮`,
+      `Task ${id}, given ${given}, has had ${turns} of ${life.taskTurns} turns`,
+    );
+  });
+  return lines.length > 0 ? inLines([...lines, TEXTS.howToStop]) : t("没有进行中的任务。", "No task is open.");
+}
 
 const COMMANDS: Command[] = [
   {
@@ -48,6 +66,17 @@ const COMMANDS: Command[] = [
     async run(tx, { id }, text) {
       if (!text || text.length > MAX_TASK_LENGTH) return TEXTS.howToTask;
       return postEvent(tx, { kind: "task", conversation: id, text }).then(() => TEXTS.noted);
+    },
+  },
+  { name: "tasks", aliases: ["任务列表"], help: t("/任务列表", "/tasks"), run: listTasks },
+  {
+    name: "stoptask",
+    aliases: ["停止任务", "取消任务"],
+    help: t("/停止任务 编号", "/stoptask N"),
+    takesArgument: true,
+    async run(tx, { id }, argument) {
+      const number = argument.normalize("NFKC");
+      return /^\d{1,15}$/.test(number) ? stopTask(tx, Number(number), id) : TEXTS.howToStop;
     },
   },
   {

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { prefixOf } from "../../base/quoting.js";
-import { t } from "../../base/text.js";
+import { type Text, t, UserError } from "../../base/text.js";
 import { getConversation } from "../../chat/conversations.js";
 import { updateLife } from "../../chat/life.js";
 import { triggerOf } from "../../chat/schedule.js";
+import { dropTriggers } from "../../chat/turns.js";
 import type { Events } from "../../hooks/feature.js";
 import { conform } from "../../model/shape.js";
 import { enqueueNotice } from "../../outbox/enqueue.js";
@@ -79,6 +80,18 @@ export async function endTask(
       await getConversation(tx, conversation),
       TEXTS.taskEnded(id, state === "done")[tx.settings.persona.language],
     );
+}
+
+/** Ends one task, and the turn that has it in hand. Its owner is told, unless they asked for it `from` that chat. */
+export async function stopTask(tx: Tx, id: number, from?: string): Promise<Text> {
+  const open = await openTasks(tx);
+  const task = open.find((it) => it.id === id);
+  if (!task) throw new UserError(t(`没有进行中的任务 ${id}。`, `No task ${id} is open.`));
+  // Only the oldest is ever in hand.
+  if (task === open[0]) await dropTriggers(tx, task.conversation, "task");
+  await endTask(tx, task, "unfinished", from === task.conversation);
+  await requestTasks(tx);
+  return t(`已停止任务 ${id}。`, `Task ${id} is stopped.`);
 }
 
 const reportSchema = z

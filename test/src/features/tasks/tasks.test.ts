@@ -128,3 +128,20 @@ it("personal time ends when one of its turns fails", async () => {
   }
   expect(world.model.calls).toHaveLength(2);
 });
+
+it("stops one task in the middle of its call, and goes on with the next", async () => {
+  const world = await startWorld({ owners: [9] });
+  const slow = later();
+  world.model.script = ({ prompt }) =>
+    prompt.includes('交给你的事："查薄荷"') ? slow : { ...say("多肉查好了"), work: { done: true } };
+  for (const words of ["/task 查薄荷", "/task 查天气", "/task 查多肉"]) await world.private(9, words);
+  await world.live(2 * MINUTE);
+  for (const words of ["/停止任务 2", "/任务列表"]) await world.private(9, words);
+  expect(world.qq.texts.at(-1)).toMatch(/^任务 1：.* 1 \/ 8 轮\n任务 3：.* 0 \/ 8 轮\n\/停止任务/);
+  await world.private(9, "/stoptask 1");
+  slow.give({ ...say("薄荷查好了"), work: { done: true } });
+  await world.live(3 * MINUTE);
+  await world.private(9, "/stoptask 1");
+  expect(world.qq.texts.slice(-3)).toEqual(["已停止任务 1。", "多肉查好了", "没有进行中的任务 1。"]);
+  expect(tasked(world)).toHaveLength(2);
+});
