@@ -8,6 +8,7 @@ import type { Choice } from "./bindings.js";
 import { readCharacterFiles } from "./character-files.js";
 import { readDocument, type Variables } from "./document.js";
 import { toFix, toProblems } from "./explain.js";
+import { listFiles, readList } from "./filter.js";
 import { ConfigError } from "./problem.js";
 import { type Config, configSchema } from "./schema.js";
 import { senseSettingsOf } from "./senses.js";
@@ -58,17 +59,21 @@ export function readSource(home: string, env: NodeJS.ProcessEnv = process.env): 
   return { file, text, variables };
 }
 
-/** Reads `config.yaml` and the characters in use, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
+/** Reads `config.yaml`, the characters in use and the word lists, or throws a ConfigError that lists all that is wrong. `env` is left as it is. */
 export function loadConfig(home: string, env: NodeJS.ProcessEnv = process.env): Config {
   const { config } = parseSource(readSource(home, env));
-  return { ...config, characterFiles: readCharacterFiles(home, config, systemClock.now()) };
+  return {
+    ...config,
+    characterFiles: readCharacterFiles(home, config, systemClock.now()),
+    listedWords: config.filter && listFiles(home, config.filter).flatMap(readList),
+  };
 }
 
 function pick<Source, Key extends keyof Source>(source: Source, keys: Key[]): Pick<Source, Key> {
   return Object.fromEntries(keys.map((key) => [key, source[key]])) as Pick<Source, Key>;
 }
 
-/** The part that the core may see: no key, token or address. */
+/** The part that the core may see: no key, token or address. `engineSettings` in ops/ adds the word filter. */
 export function settingsOf(config: Config): Settings {
   return {
     ...pick(config, settingsSchema.keyof().options),

@@ -6,6 +6,7 @@ import { alertsSchema } from "./alerts.js";
 import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
+import { filterSchema } from "./filter.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
 import { addProblem } from "./problem.js";
@@ -42,6 +43,7 @@ const sectionsSchema = personaSettingsSchema.extend({
   characters: charactersSchema,
   model: modelSchema,
   alerts: alertsSchema,
+  filter: filterSchema.optional(),
   mcp: mcpSchema,
   senses: sensesSchema,
   speech: speechSchema,
@@ -59,7 +61,11 @@ const sectionsSchema = personaSettingsSchema.extend({
   connectors: connectorsSchema,
 });
 
-export type Config = z.output<typeof sectionsSchema> & { characterFiles?: CharacterFiles };
+export type Config = z.output<typeof sectionsSchema> & {
+  characterFiles?: CharacterFiles;
+  /** All that is in `filter.files`. */
+  listedWords?: string[];
+};
 
 /** A call without a price would count as free, and so pass a cap in money. */
 function checkPrices({ budget, model, senses, speech }: Config, context: z.RefinementCtx): void {

@@ -4,6 +4,7 @@ import { UserError } from "../../src/base/index.js";
 import { printError, textOfError } from "../home/language.js";
 import { ROLES } from "../parts/roles.js";
 import { addCharacterCommands } from "./characters/commands.js";
+import { addFilterCommands } from "./filter/commands.js";
 import { addLifeCommands } from "./life/commands.js";
 import { addMemoryCommands } from "./memory/commands.js";
 import { addOutboxCommands } from "./outbox/commands.js";
@@ -129,6 +130,7 @@ program
   .action(async () => (await import("./run/demo.js")).demo());
 
 addCharacterCommands(program);
+addFilterCommands(program);
 addStickerCommands(program);
 addModelCommands(program);
 

@@ -3,12 +3,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
-import { settingsOf } from "../../config/load.js";
 import type { Log } from "../../src/ports/index.js";
 import { raiseAlert } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import type { Context } from "../console/context.js";
 import { engineOf, openHome } from "../home/home.js";
+import { engineSettings } from "../home/settings.js";
 import { watchConfig } from "../parts/live-config.js";
 import { LINES, liveWeek, weekStart } from "./live.js";
 import { PRICES, ScriptedModel } from "./model.js";
@@ -56,7 +56,7 @@ export async function openDemo(folder: string, log: Log): Promise<Demo> {
   const { reload, stop } = watchConfig(folder, clock, {
     changed(edited) {
       config = edited;
-      return engine.updateSettings(settingsOf(edited));
+      return engine.updateSettings(engineSettings(edited));
     },
     refused: async (why) => log.error({}, why.en),
   });

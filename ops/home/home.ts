@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type HomeLock, lockHome } from "../../adapters/sqlite/home-lock.js";
 import { Vault } from "../../adapters/vault/vault.js";
-import { loadConfig, settingsOf } from "../../config/load.js";
+import { loadConfig } from "../../config/load.js";
 import { ConfigError } from "../../config/problem.js";
 import { type Config, configSchema } from "../../config/schema.js";
 import { type Clock, systemClock, t, UserError } from "../../src/base/index.js";
@@ -14,6 +14,7 @@ import type { Store, Transactions } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { journalIn } from "./journal.js";
 import { printError } from "./language.js";
+import { engineSettings } from "./settings.js";
 import { type OpenedStore, openStore, storeFile } from "./stores.js";
 
 /** One persona's folder, opened. */
@@ -35,7 +36,7 @@ export function userPath(name: string): string {
 
 export async function openHome(folder: string, config: Config = loadConfig(folder)): Promise<Home> {
   const store = await openStore({ folder, databaseUrl: config.databaseUrl });
-  const home = { folder, config, store, settings: settingsOf(config) };
+  const home = { folder, config, store, settings: engineSettings(config) };
   try {
     if (await lacksIndex(store)) await engineOf(home).run(reindex);
     return home;

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { compileFilter } from "../../adapters/filter/filter.js";
+import { filterSchema } from "../../config/filter.js";
 import { personaSettingsSchema } from "../../config/schema.js";
 import { t, UserError } from "../../src/base/index.js";
 import { getLife, updateLife } from "../../src/chat/index.js";
@@ -13,6 +15,7 @@ const configSchema = personaSettingsSchema.extend({
   ...chatRulesSchema.pick({ groups: true, chattiness: true, proactive: true }).shape,
   acts: z.boolean().default(false),
   paidRetries: z.int().min(0).max(5).default(0),
+  filter: filterSchema.omit({ files: true }).optional(),
   stickers: z.undefined({ error: "the library carries text alone; remove it" }).optional(),
   memory: memory
     .unwrap()
@@ -28,7 +31,7 @@ const configSchema = personaSettingsSchema.extend({
 export type Config = z.input<typeof configSchema>;
 
 export function toSettings(config: Config): Settings {
-  const { groups, chattiness, proactive, ...settings } = check(configSchema, config);
+  const { groups, chattiness, proactive, filter, ...settings } = check(configSchema, config);
   const stranger = [...settings.owners, ...settings.blocked].some((speaker) => !speaker.startsWith("host:"));
   if (stranger)
     throw new UserError(
@@ -37,7 +40,11 @@ export function toSettings(config: Config): Settings {
         'Write each of owners and blocked as "host:" and the speaker\'s id.',
       ),
     );
-  return { ...settings, chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive }) } };
+  return {
+    ...settings,
+    wordFilter: filter && compileFilter(filter),
+    chatRules: { host: chatRulesSchema.parse({ groups, chattiness, proactive }) },
+  };
 }
 
 /** Sections merge key by key. A list, like any other value, is replaced. */

@@ -2,12 +2,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { definitionFile, definitionIds, overridesFile } from "../../config/character-files.js";
-import { loadConfig, settingsOf } from "../../config/load.js";
+import { listFiles } from "../../config/filter.js";
+import { loadConfig, parseSource, readSource } from "../../config/load.js";
 import { ConfigError } from "../../config/problem.js";
 import type { Config } from "../../config/schema.js";
 import { type Clock, defineTexts, type Text, t } from "../../src/base/index.js";
 import { chatRulesSchema, type Log } from "../../src/ports/index.js";
 import type { Home } from "../home/home.js";
+import { engineSettings } from "../home/settings.js";
 import type { Parts } from "./parts.js";
 
 export interface ConfigListener {
@@ -23,22 +25,42 @@ export interface ConfigWatch {
 
 const POLL_MS = 500;
 
+/** The word lists that config.yaml names, whether or not they can be read. */
+function listsIn(folder: string): string[] {
+  try {
+    return listFiles(folder, parseSource(readSource(folder)).config.filter);
+  } catch {
+    return []; // nothing is taken up until config.yaml or .env changes
+  }
+}
+
+/** A file that cannot be looked at is left to the loader, which says why. */
+function versionOf(file: string): string {
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return `${stats?.size} ${stats?.mtimeMs} ${stats?.ino} ${stats?.mode}`;
+  } catch {
+    return "unreadable";
+  }
+}
+
 /**
- * Reloads the config once a change to it, to `.env` or to a character has stood for one look. It polls because editors
- * save by replacing a file, or by emptying it first, and some mounts give no events.
+ * Reloads the config once a change to it, to `.env`, to a character or to a word list has stood for one look. It polls
+ * because editors save by replacing a file, or by emptying it first, and some mounts give no events.
  */
 export function watchConfig(folder: string, clock: Clock, listener: ConfigListener): ConfigWatch {
+  let lists = listsIn(folder);
   const look = (): string =>
-    [join(folder, "config.yaml"), join(folder, ".env"), overridesFile(folder)]
+    [join(folder, "config.yaml"), join(folder, ".env"), overridesFile(folder), ...lists]
       .concat(definitionIds(folder).map((id) => definitionFile(folder, id)))
-      .map((file) => statSync(file, { throwIfNoEntry: false }))
-      .map((stats) => `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`)
+      .map(versionOf)
       .join();
   let loaded = look();
   let last = loaded;
   let timer: unknown;
 
   async function reload(): Promise<void> {
+    lists = listsIn(folder);
     loaded = look();
     await listener.changed(loadConfig(folder));
   }
@@ -91,7 +113,7 @@ export function reloaderOf({ config, settings }: Home, parts: Parts, log: Log): 
   const { engine, model, setAlert } = parts;
   return {
     async changed(edited) {
-      const next = settingsOf(edited);
+      const next = engineSettings(edited);
       parts.config = edited;
       model.configure(edited.model);
       // A connector that was struck out runs on until a restart, and must keep its group lists till then.

@@ -5,6 +5,7 @@ import { batchInsert, conditional, insertion, statement } from "../store/stateme
 import { type Flag, messageKey, type Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import type { Addressed } from "./addressing.js";
+import { isUnfit, noteUnanswered } from "./withholding.js";
 
 declare module "../store/store.js" {
   interface Tables {
@@ -37,7 +38,7 @@ export interface Message {
   addressed: Addressed | null;
   /** How much of a long message earlier turns were shown. */
   readTo: number;
-  /** Suspected of a moderation refusal, and so left out of prompts. */
+  /** Caught by the word filter or suspected of a moderation refusal, and so left out of prompts. */
   withheld: Flag;
   /** It has been made pending again because its answer expired. */
   reopened: Flag;
@@ -59,29 +60,38 @@ export interface Message {
   maxBubbles: number | null;
 }
 
-const FRESH = { readTo: 0, withheld: 0, reopened: 0, firstAnswered: 0, late: 0 } as const;
+const FRESH = { readTo: 0, reopened: 0, firstAnswered: 0, late: 0 } as const;
 
-export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | "event" | keyof ReplyWindow> &
-  Partial<ReplyWindow & Pick<Message, "event">>;
+export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | "event" | "withheld" | keyof ReplyWindow> &
+  Partial<ReplyWindow & Pick<Message, "event" | "withheld">>;
 
 export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
 }
 
 export const insertMessage = insertion((db, message: NewMessage) =>
-  db.insertInto("messages").values({ event: 0, ...message, ...FRESH }),
+  db.insertInto("messages").values({ event: 0, withheld: 0, ...message, ...FRESH }),
 );
 
 export const insertMessages = batchInsert<NewMessage>((db, messages) =>
-  db.insertInto("messages").values(messages.map((message) => ({ event: 0, ...message, ...FRESH }))),
+  db.insertInto("messages").values(messages.map((message) => ({ event: 0, withheld: 0, ...message, ...FRESH }))),
 );
 
 const update = statement((db, { id, ...changes }: Partial<Message> & { id: number }) =>
   db.updateTable("messages").set(changes).where("id", "=", id),
 );
 
+/** New segments, as when a picture gains its caption, must pass the word filter as the first did. */
 export async function updateMessage(tx: Tx, id: number, changes: Partial<Message>): Promise<void> {
   await update(tx, { id, ...changes });
+  if (changes.segments && isUnfit(tx.settings, JSON.parse(changes.segments))) await withhold(tx, id);
+}
+
+async function withhold(tx: Tx, id: number): Promise<void> {
+  const message = await findMessage(tx, id);
+  if (!message || message.own) return;
+  await update(tx, { id, withheld: 1 });
+  if (await changePending(tx, { id, state: "context" })) await noteUnanswered(tx, message.conversation);
 }
 
 const byId = statement((db, { id }: { id: number }) => db.selectFrom("messages").selectAll().where("id", "=", id));

@@ -17,6 +17,7 @@ import { holdForHost, scheduleOf, unhold } from "../chat/schedule.js";
 import { extendBurst } from "../chat/settling.js";
 import { timeToNotice } from "../chat/tempo.js";
 import { isForgotten } from "../chat/tombstones.js";
+import { fitName, isUnfit, noteUnanswered } from "../chat/withholding.js";
 import { emit } from "../hooks/feature.js";
 import { requestIndexing } from "../memory/indexing.js";
 import { interruptTyping } from "../outbox/cancel.js";
@@ -50,10 +51,20 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
   const [quoted] = message.quotes
     ? await messagesWithPlatformId(tx, { conversation: conversation.id, platformId: message.quotes })
     : [];
-  const { state, addressed, command, at, isFresh, isLate } = await triage(tx, conversation, life, message, quoted);
-  const isTalk = state === "pending" || state === "context";
+  const {
+    state: owed,
+    addressed,
+    command,
+    at,
+    isFresh,
+    isLate,
+  } = await triage(tx, conversation, life, message, quoted);
+  const isTalk = owed === "pending" || owed === "context";
   const quote: Segment[] =
     !quoted && message.quotedText ? [{ kind: "media", media: "quote", label: message.quotedText }] : [];
+  // A turn that may not read the message could only be paid to guess.
+  const isWithheld = isTalk && isUnfit(settings, [...quote, ...message.segments]);
+  const state = isWithheld ? "context" : owed;
   // A room says far more than is worth paying to consolidate, so only what a turn answers is.
   const isHeeded = conversation.kind !== "live" && attends(tx, life, conversation.id, speaker);
 
@@ -73,16 +84,18 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
     state,
     addressed,
     bubble: null,
-    digest: !isTalk ? "skipped" : isHeeded ? "new" : "unheeded",
+    withheld: isWithheld ? 1 : 0,
+    digest: !isTalk || isWithheld ? "skipped" : isHeeded ? "new" : "unheeded",
     trace: message.trace ?? null,
     ...message.window,
   });
 
   if (state === "command" && command) await obey(tx, conversation, command, message, isFresh);
   else if (state === "pending") await owe(tx, conversation, id, message);
-  else if (state === "context" && isFresh) await overhear(tx, conversation, id, message);
+  else if (isWithheld && owed === "pending") await noteUnanswered(tx, conversation.id);
+  else if (state === "context" && isFresh && !isWithheld) await overhear(tx, conversation, id, message);
   else if (isLate) await noteLate(tx, conversation, id);
-  if (isTalk && isFresh)
+  if (isTalk && isFresh && !isWithheld)
     await emit(tx, "heard", { conversation, message, id, shift: quote.length, isPending: state === "pending" });
   // An owner's new window may be the first way to reach them with an alert.
   if (message.window && isOwners(settings, conversation)) await requestAlerts(tx);
@@ -95,13 +108,14 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
 async function withNames(tx: Tx, conversation: string, message: Incoming): Promise<Incoming> {
   const { speaker, chatTitle } = message;
   const segments = [...message.segments];
+  const clean = (name: string): string => fitName(tx.settings, cleanName(name));
   for (const [index, segment] of segments.entries()) {
     if (segment.kind !== "mention") continue;
-    const name = cleanName(segment.name || (await latestName(tx, segment.speaker, conversation)) || "");
+    const name = clean(segment.name || (await latestName(tx, segment.speaker, conversation)) || "");
     segments[index] = { ...segment, name: name || undefined };
   }
-  const name = cleanName(speaker.name);
-  return { ...message, segments, speaker: { ...speaker, name }, chatTitle: chatTitle && cleanName(chatTitle) };
+  const name = clean(speaker.name);
+  return { ...message, segments, speaker: { ...speaker, name }, chatTitle: chatTitle && clean(chatTitle) };
 }
 
 /** What a message says about its chat. */

@@ -7,6 +7,7 @@ import { insertMessage, type Message, messagesWithPlatformId } from "../chat/mes
 import { cleanName, latestName } from "../chat/names.js";
 import { isBlocked } from "../chat/reins.js";
 import { noteBreak } from "../chat/stays.js";
+import { fitName } from "../chat/withholding.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Happening } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
@@ -23,7 +24,7 @@ export async function acceptHappening(tx: Tx, connector: string, happening: Happ
   const conversation = await openConversation(tx, connector, chat);
   if (chat.kind === "private") await updateConversation(tx, conversation, { speaker: speaker.id });
   const nameOf = async ({ id, name }: Happening["speaker"]): Promise<string> =>
-    cleanName(name || (await latestName(tx, id, place)) || "");
+    fitName(tx.settings, cleanName(name || (await latestName(tx, id, place)) || ""));
   const segments: Segment[] = [{ kind: "media", media: kind, label: face }];
   if (target) segments.push({ kind: "mention", speaker: target.id, name: (await nameOf(target)) || undefined });
   const name = await nameOf(speaker);

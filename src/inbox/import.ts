@@ -4,6 +4,7 @@ import { conversationId, openConversation, updateConversation } from "../chat/co
 import { fingerprintOf, isSameMessage, messagesWithPlatformIds } from "../chat/duplicates.js";
 import { insertMessages, type NewMessage, segmentsOf } from "../chat/messages.js";
 import { isForgotten } from "../chat/tombstones.js";
+import { fitName, isUnfit } from "../chat/withholding.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Chat, Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
@@ -98,12 +99,13 @@ async function store(tx: Tx, { connector, chat }: Imported, peer: SpeakerId | nu
 }
 
 function toRow(
-  { now }: Tx,
+  { now, settings }: Tx,
   conversation: string,
   { chat, id, speaker, at, text }: Imported,
   isOwn: boolean,
 ): NewMessage {
   const segments: Segment[] = [{ kind: "text", text }];
+  const isWithheld = !isOwn && isUnfit(settings, segments);
   return {
     conversation,
     at: Math.min(at, now),
@@ -113,14 +115,15 @@ function toRow(
     sequence: null,
     fingerprint: fingerprintOf(segments),
     speaker: speaker.id,
-    name: speaker.name,
+    name: fitName(settings, speaker.name),
     own: isOwn ? 1 : 0,
     segments: JSON.stringify(segments),
     quotes: null,
     state: "context",
     addressed: chat.kind === "private" && !isOwn ? "private" : null,
     bubble: null,
-    digest: "held",
+    withheld: isWithheld ? 1 : 0,
+    digest: isWithheld ? "skipped" : "held",
     trace: null,
   };
 }

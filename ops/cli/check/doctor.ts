@@ -9,6 +9,7 @@ import { needRoom } from "../../../src/engine/index.js";
 import { engineOf, type Home, homeFolder, openHome } from "../../home/home.js";
 import { print, textOfError } from "../../home/language.js";
 import { verifyStore } from "../../home/stores.js";
+import { describeFilter } from "../filter/filter.js";
 import { confirm } from "../terminal/asking.js";
 import { column } from "../terminal/columns.js";
 import { napCatSteps, noEmbeddings, noModel } from "../terminal/printing.js";
@@ -17,6 +18,7 @@ import { costOf, planTrials, type Trial } from "./trials.js";
 
 const PARTS = {
   config: t("配置", "config"),
+  filter: t("过滤", "filter"),
   store: t("数据库", "store"),
   redis: verbatim("redis"),
   model: t("模型", "model"),
@@ -52,6 +54,7 @@ export async function doctor({ yes = false }: { yes?: boolean } = {}): Promise<v
   const config = await check(PARTS.config, async () => loadConfig(folder));
   if (!config) return;
   report(true, PARTS.config, verbatim(join(folder, "config.yaml")));
+  if (config.filter) report(true, PARTS.filter, describeFilter(config));
 
   const home = await check(PARTS.store, () => openHome(folder, config));
   const isSound = home && (await check(PARTS.store, () => checkStore(home)));

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { renamePatiently } from "../../../adapters/files/rename.js";
 import { flawIn, rewriteStore } from "../../../adapters/sqlite/copies.js";
 import { openSqliteStore } from "../../../adapters/sqlite/store.js";
-import { loadConfig, settingsOf } from "../../../config/load.js";
+import { loadConfig } from "../../../config/load.js";
 import type { Text } from "../../../src/base/index.js";
 import { t, UserError } from "../../../src/base/index.js";
 import { isAnyRunning } from "../../../src/chat/index.js";
@@ -13,6 +13,7 @@ import { type JournalEntry, missingFrom, storedJournal, storeId } from "../../..
 import { clearVault, engineOf, homeFolder, inHome, syncVault, userPath, whileStopped } from "../../home/home.js";
 import { journalIn, readJournal } from "../../home/journal.js";
 import { print } from "../../home/language.js";
+import { engineSettings } from "../../home/settings.js";
 import {
   backUp,
   loadInto,
@@ -94,7 +95,10 @@ export async function restore(name: string, { yes }: { yes?: boolean }): Promise
         const filed = readJournal(folder);
         const replaced = await journalOfReplaced({ folder, databaseUrl: config.databaseUrl });
         const carried = replaced?.entries ?? [];
-        const transactions = engineOf({ folder, config, store, settings: settingsOf(config) }, { journal: undefined });
+        const transactions = engineOf(
+          { folder, config, store, settings: engineSettings(config) },
+          { journal: undefined },
+        );
         await transactions.run((tx) => adoptRestored(tx, [...missingFrom(carried, filed), ...carried]));
         const unfiled = missingFrom(filed, await storedJournal(store));
         if (unfiled.length > 0) journalIn(folder)(unfiled);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { compileFilter } from "../../../../adapters/filter/filter.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../../src/base/clock.js";
 import { verbatim } from "../../../../src/base/text.js";
 import { createEngine } from "../../../../src/engine/engine.js";
@@ -57,6 +58,17 @@ function hold(eyes) {
 }
 
 describe("a picture for the persona", () => {
+  it("is withheld, and costs no turn, if the word filter catches its caption", async () => {
+    const { world, post, prompt } = await start();
+    world.settings.wordFilter = compileFilter({ words: ["casino"], patterns: [], incoming: true });
+    await post("private", 20001, ["casino"]);
+    await world.pass(MINUTE);
+    expect([world.model.calls, await world.alerts()]).toEqual([[], ["filter:incoming"]]);
+    await post("private", 20001, ["cat"]);
+    expect(prompt()).toContain("picture of cat");
+    expect(prompt()).not.toContain("casino");
+  });
+
   it("is captioned once, however many send it at once or later", async () => {
     const { world, eyes, post, prompt } = await start();
     const held = hold(eyes);

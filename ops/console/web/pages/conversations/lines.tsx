@@ -84,7 +84,12 @@ export function MessageLine({ conversation, message }: { conversation: string; m
         <small>{t("程序的通知，不是它说的话", "A notice, not the persona's words")}</small>
       )}
       {isWithheld && (
-        <small>{t("疑似触发内容审核，不再给模型看", "Kept from the model after a moderation refusal")}</small>
+        <small>
+          {t(
+            "命中敏感词或疑似触发内容审核，不给模型看",
+            "Kept from the model by the word filter or after a moderation refusal",
+          )}
+        </small>
       )}
       {isOpen && state !== "recalled" && (
         <small class="row">

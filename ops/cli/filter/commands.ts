@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { helpText } from "../terminal/program.js";
+
+export function addFilterCommands(program: Command): void {
+  program
+    .command("filter")
+    .description(helpText("检查敏感词过滤", "check the word filter"))
+    .command("test <text...>")
+    .description(
+      helpText(
+        "显示一段文字会被哪个词拦下；每个参数算一条消息",
+        "say which word catches a text; each argument is one bubble",
+      ),
+    )
+    .action(async (texts) => (await import("./filter.js")).test(texts));
+}
