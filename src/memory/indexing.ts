@@ -19,15 +19,15 @@ export function scopeOf({ by, key }: Facet | { by: "messages" | "shelf"; key: st
   return hash("sha256", `${by} ${key}`, "hex").slice(0, 8);
 }
 
-/** The term under which the records that concern someone are indexed. */
-export function termFor(speaker: SpeakerId): string {
-  return `0${hash("sha256", speaker, "hex").slice(0, 15)}`;
+/** The term under which the records that concern someone are indexed. Trivia have their own, and so bury nothing. */
+export function termFor(speaker: SpeakerId, isLasting: boolean): string {
+  return `${Number(isLasting)}${hash("sha256", speaker, "hex").slice(0, 15)}`;
 }
 
 export async function indexRecord(tx: Tx, record: MemoryRecord): Promise<void> {
   if (isBlank(record)) return;
   const words = [record.title ?? "", record.text, ...JSON.parse(record.keywords ?? "[]")];
-  const terms = [...termsOf(words.join(" ")), ...concernsOf(record).map(termFor)];
+  const terms = [...termsOf(words.join(" ")), ...concernsOf(record).map((it) => termFor(it, record.importance > 1))];
   const tokens = facetsOf(record)
     .map(scopeOf)
     .flatMap((scope) => terms.map((term) => scope + term));

@@ -99,13 +99,15 @@ export class Items {
   }
 
   /** Lists of what is known of one person and is not `shown` yet: how it feels about them, what lasts, and the latest trivia. */
-  async ofPerson(view: View, speaker: SpeakerId, shown: ReadonlySet<number>): Promise<Fact[][]> {
+  async ofPerson(view: View, speaker: SpeakerId, shown: ReadonlySet<number>, showsAll: boolean): Promise<Fact[][]> {
     const names = (await formerNames(this.#tx, speaker, view.conversation.id)).map((it) => quoteShort(it, NAME_LENGTH));
-    const found = this.#visible.facets.length > 0 ? await recordsAbout(this.#tx, this.#visible, speaker, shown) : [];
-    const records = found.filter((it) => this.#isCurrent(it));
-    const trivia = records.filter((it) => it.importance === 1 && this.#tx.now - it.createdAt < OF_PERSON.triviaMs);
+    const about = async (kind: "lasting" | "trivia"): Promise<MemoryRecord[]> =>
+      this.#visible.facets.length > 0
+        ? (await recordsAbout(this.#tx, this.#visible, speaker, kind, shown)).filter((it) => this.#isCurrent(it))
+        : [];
+    const trivia = (await about("trivia")).filter((it) => this.#tx.now - it.createdAt < OF_PERSON.triviaMs);
     const chosen = [
-      ...records.filter(({ importance }) => importance > 1).slice(0, OF_PERSON.lasting),
+      ...(showsAll ? [] : await about("lasting")).slice(0, OF_PERSON.lasting),
       ...trivia.slice(0, OF_PERSON.trivia),
     ];
     return [

@@ -5,7 +5,7 @@ import { namesOccurringIn } from "../chat/names.js";
 import { idOfKey } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { scopeOf, termFor } from "./indexing.js";
-import { concernsOf, type MemoryRecord } from "./records.js";
+import { concernsOf, type Document, type MemoryRecord } from "./records.js";
 import type { VisibleMemory } from "./visible.js";
 
 // Who a text is about, and what is remembered of them.
@@ -29,27 +29,30 @@ export async function peopleNamedIn(
     .sort((a, b) => text.indexOf(a.name.toLowerCase()) - text.indexOf(b.name.toLowerCase()));
 }
 
+const OF_A_PERSON: Document[] = ["memory", "impression", "alias"];
+
 export function isOfAPerson(record: MemoryRecord): boolean {
-  return ["memory", "impression", "alias"].includes(record.document) && concernsOf(record).length > 0;
+  return OF_A_PERSON.includes(record.document) && concernsOf(record).length > 0;
 }
 
 /** The newest of one person's records that are looked through. Older ones are found by search. */
-const LOOKED_AT = 60;
+const LOOKED_AT = { lasting: 60, trivia: 4, unlabelled: 6 };
 
-/** The visible records that concern someone, the most important first, without those that are `shown` already. */
+/** The visible records that concern someone and are not `shown` already: what lasts, by importance, or else trivia. */
 export async function recordsAbout(
   tx: Tx,
   visible: VisibleMemory,
   speaker: SpeakerId,
+  kind: "lasting" | "trivia",
   shown: ReadonlySet<number>,
 ): Promise<MemoryRecord[]> {
-  const tokens = visible.facets.map((facet) => scopeOf(facet) + termFor(speaker));
-  const ids = (await tx.index.find(tx.db, tokens, false, LOOKED_AT)).map(idOfKey).filter((id) => !shown.has(id));
+  const tokens = visible.facets.map((facet) => scopeOf(facet) + termFor(speaker, kind === "lasting"));
+  const ids = new Set((await tx.index.find(tx.db, tokens, false, LOOKED_AT[kind])).map(idOfKey));
   // Those of an older home are in the index under nobody until they have been labelled.
-  const unlabelled = (await visible.newest("memory", 6, speaker)).filter(
-    ({ id }) => !ids.includes(id) && !shown.has(id),
-  );
-  return [...(await visible.some(ids)), ...unlabelled]
+  for (const document of kind === "lasting" ? OF_A_PERSON : [])
+    for (const { id, keywords } of await visible.newest(document, LOOKED_AT.unlabelled, speaker))
+      if (keywords === null) ids.add(id);
+  return (await visible.some([...ids].filter((id) => !shown.has(id))))
     .filter((record) => isOfAPerson(record) && concernsOf(record).includes(speaker))
     .sort((a, b) => b.importance - a.importance || b.id - a.id);
 }

@@ -8,7 +8,7 @@ import type { Meaning } from "./embeddings.js";
 import { scopeOf } from "./indexing.js";
 import { best, emphasisOf, matchScores, rankMessages } from "./lexical.js";
 import { periodIn } from "./periods.js";
-import { derivedFrom, facetsFor, type MemoryRecord, sourcesOf } from "./records.js";
+import { derivedFrom, facetsFor, findRecord, type MemoryRecord, sourcesOf } from "./records.js";
 import { queryTermsOf } from "./terms.js";
 import type { VisibleMemory } from "./visible.js";
 
@@ -93,7 +93,8 @@ export async function search(tx: Tx, visible: VisibleMemory, query: Query): Prom
     limit,
     readMessage,
   )) {
-    hits.push({ message, score, correction: await correctionOf(tx, visible, message) });
+    const correction = await correctionOf(tx, visible, message);
+    if (correction !== "unseen") hits.push({ message, score, correction });
   }
   hits.sort((a, b) => b.score - a.score);
   if (meaning) hits = await fuse(hits, meaning.nearest.slice(0, limit), readRecord);
@@ -155,11 +156,17 @@ async function associations(tx: Tx, hits: Hit[], limit: number, read: ReadRecord
   return found;
 }
 
-async function correctionOf(tx: Tx, visible: VisibleMemory, { id, speaker }: Message): Promise<MemoryRecord | null> {
+/** A message whose correction this audience may not see is better not recalled than recalled as true. */
+async function correctionOf(
+  tx: Tx,
+  visible: VisibleMemory,
+  { id, speaker }: Message,
+): Promise<MemoryRecord | "unseen" | null> {
   // A correction takes over the sources of what it corrects.
   for (const { record } of await derivedFrom(tx, { message: id })) {
-    const derived = await visible.record(record);
-    if (derived?.authored && derived.state === "active" && (derived.subject ?? speaker) === speaker) return derived;
+    const derived = await findRecord(tx, record);
+    if (derived?.authored && derived.state === "active" && (derived.subject ?? speaker) === speaker)
+      return (await visible.record(record)) ?? "unseen";
   }
   return null;
 }

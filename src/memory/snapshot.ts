@@ -76,12 +76,13 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const { items: known, isCrowded } = await items.ofLasting();
   sheet.fill([...(await items.ofPinned()), ...known], share("lasting"));
   const lasting = sheet.lines.splice(0);
+  const showsAll = !isCrowded && known.every(({ records = [] }) => records.every((id) => sheet.records.has(id)));
   sheet.limitTo(share("relationship") + share("recall"));
 
   sheet.fill(await view.fill("self"));
   const lists = [await items.ofNoted(Object.values(inMind))];
   for (const speaker of await peopleOf(tx, view, visible, focus))
-    lists.push(...(await items.ofPerson(view, speaker, new Set(sheet.records))));
+    lists.push(...(await items.ofPerson(view, speaker, sheet.records, showsAll)));
   sheet.fill(inTurns(lists), share("relationship"));
 
   const hits = (await recall(tx, visible, focus, retrieve, isCrowded ? IN_A_CROWD : PASSIVE)).filter(
@@ -93,11 +94,11 @@ export async function takeSnapshot(tx: Tx, view: View, focus: Focus, tokens: num
   const query = { ...PASSIVE, except: focus.inSight, text: focus.text };
   const queries = [{ ...query, meaning: focus.meaning }, ...(retrieve ? [{ ...query, ...retrieve }] : [])];
   sheet.fill(await recallGroups(tx, audience, queries, word));
-  const { lines, records, messages, turns } = sheet;
+  const { lines, messages, turns } = sheet;
   const recalled = new Set(hits.flatMap((hit) => ("record" in hit ? hit.record.id : [])));
-  const used = [...recalled].filter((id) => records.includes(id));
+  const used = [...recalled].filter((id) => sheet.records.has(id));
   for (const id of used.slice(0, 3)) sheet.fill(await view.fill("subject", { subject: `r${id}` }));
-  return { lasting, lines, records, messages, turns, used, waiting };
+  return { lasting, lines, records: [...sheet.records], messages, turns, used, waiting };
 }
 
 /** Those who speak, are mentioned or are named. */
@@ -131,7 +132,7 @@ async function recall(
 /** The lines taken so far, and the records and messages that they show. */
 class Sheet {
   readonly lines: string[] = [];
-  readonly records: number[] = [];
+  readonly records = new Set<number>();
   readonly messages: number[] = [];
   readonly turns: number[] = [];
   #left: number;
@@ -156,13 +157,13 @@ class Sheet {
       const isShown =
         messages.length > 0
           ? messages.some((id) => this.messages.includes(id))
-          : records.some((id) => this.records.includes(id));
+          : records.some((id) => this.records.has(id));
       if (cost > room || isShown) continue;
       room -= cost;
       this.#left -= cost;
       if (at !== undefined) this.lines[at] += ` ${text}`;
       else if (this.lines.push(text) && person) lineOf.set(person, this.lines.length - 1);
-      this.records.push(...records);
+      for (const id of records) this.records.add(id);
       this.messages.push(...messages);
       this.turns.push(...turns);
     }

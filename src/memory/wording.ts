@@ -21,7 +21,7 @@ const consolidationRules = (name: string) =>
 - self：你对自己的认识。kind 是 anchor（不变的底色）、signature（如果……我就……）或 habit。
 - deep：很少有的、对你影响很深的事。title 写名字。
 - alias：大家对某人的别的叫法。text 只写那个称呼，about 写是谁。
-- episode：这段时间和谁聊了什么、发生了什么，一两句，每天最多一条。没什么内容就不写。
+- episode：这段时间和谁聊了什么、发生了什么，一两句，每天最多一条，validFrom 写那天。没什么内容就不写。
 
 # 怎么写
 - text 是一句能单独看懂的话，带上名字；“明天”之类换成日期。
@@ -54,7 +54,7 @@ One message a line: number, time, account, nickname, content. The account "you" 
 - self: what you know of yourself. Its kind is anchor (what does not change), signature (if …, I …) or habit.
 - deep: the rare thing that has marked you. Name it in title.
 - alias: another name that people use for someone. Put only that name in text, and whose it is in about.
-- episode: what was talked about or happened, and with whom, in a sentence or two. At most one for each day, and none if nothing did.
+- episode: what was talked about or happened, and with whom, in a sentence or two. At most one for each day, with its date as validFrom, and none if nothing did.
 
 # How to write it
 - text is one sentence that stands alone, with names, and with dates in place of "tomorrow".
@@ -101,6 +101,7 @@ const WORDING = {
     energy: t("精力", "energy"),
   } satisfies Record<Axis, Text>,
   authored: t("主人写的", "from your owner"),
+  saidBy: (speaker: string) => t(`${speaker} 说的`, `said by ${speaker}`),
   past: t("已不成立", "no longer so"),
   said: t("以前的消息", "old message"),
   you: t("你", "you"),
@@ -168,10 +169,11 @@ export function recordLine(record: MemoryRecord, wording: MemoryWording, timezon
 
 /** A record among others of the same person: its words, and only those notes that change how to take them. */
 export function briefLine(record: MemoryRecord, wording: MemoryWording, timezone: string): string {
-  const { document, text, epistemic, validFrom, validTo, authored } = record;
+  const { document, text, subject, epistemic, validFrom, validTo, authored } = record;
   const [from, to] = [validFrom, validTo].map((at) => (at === null ? "" : dayOf(at, timezone)));
   const notes = [
     document !== "memory" && wording.documents[document],
+    document !== "alias" && subject && !concernsOf(record).includes(subject) && wording.saidBy(subject),
     authored ? wording.authored : epistemic === "interpretation" && wording.epistemics[epistemic],
     (from || to) && `${from}→${to}`,
     text.length > 300 && wording.partial(text.length),

@@ -96,7 +96,10 @@ export function compose(
   if (room < MIN_PAGE_TOKENS) return null;
 
   const pageRoom = Math.min(turn.pageTokens, Math.max(MIN_PAGE_TOKENS, Math.floor(room / 3)));
-  const snapshotTokens = Math.min(SNAPSHOT_TOKENS, Math.floor((room - pageRoom) / 2));
+  // By the room that every turn here has, or what is cached of memory would change with each reminder.
+  const usualRoom = maxTokens - estimateTokens(system) - loreTokens - FRAME_TOKENS;
+  const share = Math.floor((usualRoom - Math.min(turn.pageTokens, usualRoom / 3)) / 2);
+  const snapshotTokens = Math.min(SNAPSHOT_TOKENS, share, Math.floor(0.75 * (room - pageRoom)));
   const historyRoom = room - pageRoom - snapshotTokens;
   const page = choosePage(data.pending, reader, pageRoom);
   const fates = fatesOf(data, wording, historyRoom);

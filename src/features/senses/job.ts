@@ -1,6 +1,7 @@
 import { defineTexts, t } from "../../base/text.js";
 import { findConversation, requestJob } from "../../chat/conversations.js";
 import { findMessage, segmentsOf, updateMessage } from "../../chat/messages.js";
+import { isUnfit } from "../../chat/withholding.js";
 import { emit, type Ports } from "../../hooks/feature.js";
 import { reindexMessage } from "../../memory/indexing.js";
 import type { Connector } from "../../ports/connector.js";
@@ -61,6 +62,6 @@ async function commit(tx: Tx, row: AttachmentRow, result: Read): Promise<void> {
   await updateMessage(tx, message.id, { segments });
   await reindexMessage(tx, { ...message, segments });
   const isSticker = kind === "sticker";
-  if (picture)
+  if (picture && !isUnfit(tx.settings, labelled))
     await emit(tx, "seen", { ...picture, conversation, message: message.id, speaker, isSticker, caption: result.text });
 }

@@ -1,4 +1,5 @@
 import type { SpeakerId } from "../../base/segment.js";
+import { writersAudience } from "../../chat/audience.js";
 import { getLife, updateLife } from "../../chat/life.js";
 import { findMessage } from "../../chat/messages.js";
 import { latestName } from "../../chat/names.js";
@@ -6,7 +7,9 @@ import type { Tx } from "../../store/transaction.js";
 import { moveAxes } from "../axes.js";
 import { addRecord, addSources, endRecord, setLabels } from "../changes.js";
 import { textOfMessage } from "../lexical.js";
+import { peopleNamedIn } from "../people.js";
 import { findRecord, findTwin, latestOf, type MemoryRecord, recordIdOf, sourcesOf } from "../records.js";
+import { VisibleMemory } from "../visible.js";
 import { type CheckedEntry, checkPatch, type Evidence, labelsOf, type Patch } from "./patch.js";
 import { pageOf, type Run, turnPage } from "./runs.js";
 
@@ -43,7 +46,9 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<void> 
     const given = patch.labels?.find((it) => it && recordIdOf(it.id) === record.id);
     // The record does not cite this page, so forgetting would not find a word that was taken from it.
     const keywords = given?.keywords?.filter((word) => !sources.some(({ text }) => text.includes(word))) ?? [];
-    if (given) await setLabels(tx, record, labelsOf({ ...given, keywords }, members));
+    // How much the operator's own records matter is not the model's to say.
+    const isOperators = record.authored || record.pinnedByOperator;
+    if (given) await setLabels(tx, record, labelsOf({ ...(!isOperators && given), keywords }, members));
   }
   for (const entry of kept) await applyEntry(tx, entry);
   if (patch.axes) await moveAxes(tx, patch.axes);
@@ -55,12 +60,27 @@ export async function applyPatch(tx: Tx, run: Run, patch: Patch): Promise<void> 
   await turnPage(tx, run, "done");
 }
 
-/** Of those whom a patch is about, the ones who have been heard or seen in its conversation. */
-async function membersAmong(tx: Tx, run: Run, patch: Patch, sources: Evidence["sources"]): Promise<Set<SpeakerId>> {
-  const members = new Set(sources.flatMap(({ own, speaker }) => (own ? [] : speaker)));
-  const named = new Set([...patch.entries, ...(patch.labels ?? [])].flatMap((it) => it?.about ?? []));
-  for (const speaker of [...named].slice(0, 500))
-    if (!members.has(speaker) && (await latestName(tx, speaker, run.conversation)) !== undefined) members.add(speaker);
+/** Of those whom a patch is about, the members of its conversation. Models write one as an account, a number or a name. */
+async function membersAmong(
+  tx: Tx,
+  run: Run,
+  patch: Patch,
+  sources: Evidence["sources"],
+): Promise<Evidence["members"]> {
+  const { conversation } = run;
+  const speakers = sources.flatMap(({ own, speaker }) => (own ? [] : speaker));
+  const visible = await VisibleMemory.open(tx, writersAudience(conversation));
+  const members = new Map<string, SpeakerId>();
+  const all = new Set([...patch.entries, ...(patch.labels ?? [])].flatMap((it) => it?.about ?? []));
+  for (const written of [...all].slice(0, 500)) {
+    const platform = speakers[0]?.split(":")[0];
+    const account = /^\d+$/.test(written) ? `${platform}:${written}` : /[\w-]+:[\w:.-]+/.exec(written)?.[0];
+    const named = account ? [] : await peopleNamedIn(tx, visible, conversation, written);
+    const [only, ...others] = new Set(named.flatMap(({ name, speaker }) => (name === written ? speaker : [])));
+    if (account && (speakers.includes(account) || (await latestName(tx, account, conversation)) !== undefined))
+      members.set(written, account);
+    else if (only && others.length === 0) members.set(written, only);
+  }
   return members;
 }
 

@@ -126,7 +126,7 @@ async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Pro
   if (run.callsLeft <= 0) return pause(SEGMENT_OVER);
 
   const { endpoint } = choice;
-  const prompt = await composePage(tx, run, sources, traces, isAssistant, endpoint.maxInputTokens);
+  const prompt = await composePage(tx, run, sources, traces, isAssistant, endpoint);
   if (!prompt) return pause(NO_ROOM, true);
   // It counts against the day, but not against the conversation's share, which is for replies.
   const call: Call = { purpose, endpoint, conversation: null, priority: run.standing, inputTokens: prompt.tokens };

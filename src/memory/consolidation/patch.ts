@@ -15,6 +15,7 @@ import {
   recordIdOf,
   type Source,
 } from "../records.js";
+import { dayOf } from "../wording.js";
 
 const TEXTS = defineTexts("patch", {
   unshownSource: t("它引用了没给它看过的来源。", "It cited a source that it was not shown."),
@@ -33,7 +34,7 @@ const KEYWORDS = { count: 12, length: 20 };
 
 /** Models write a list as one string too. */
 const words = z
-  .array(z.string().catch(""))
+  .array(z.union([z.string(), z.number().transform(String)]).catch(""))
   .transform((list) => list.flatMap((it) => it.split(/[,，、;；]/)).flatMap((it) => it.trim() || []));
 
 const labelsSchema = z.object({
@@ -66,11 +67,23 @@ const entrySchema = labelsSchema.extend({
   supersedes: z.string().nullish(),
 });
 
-const patchSchema = z.object({
+const fieldsSchema = z.object({
   entries: z.array(entrySchema.nullable().catch(null)),
   labels: optional(z.array(labelsSchema.extend({ id: z.string() }).nullable().catch(null))),
   axes: optional(z.partialRecord(z.enum(AXES), z.number().min(-1).max(1))),
 });
+/** One that only gives the labels that were asked for may leave its entries out. */
+const patchSchema = z.union([
+  fieldsSchema,
+  fieldsSchema
+    .extend({
+      entries: z
+        .undefined()
+        .optional()
+        .transform(() => []),
+    })
+    .refine(({ labels }) => labels),
+]);
 export type Patch = z.output<typeof patchSchema>;
 
 export const consolidationSchema = z.union([
@@ -95,8 +108,8 @@ export interface CheckedEntry {
 export interface Evidence {
   conversation: string;
   sources: (Source & { own: boolean; text: string; at: number })[];
-  /** Those whom a record may be about. */
-  members: ReadonlySet<SpeakerId>;
+  /** Those whom a record may be about, by how the model wrote them. */
+  members: ReadonlyMap<string, SpeakerId>;
   /** The subject of each record that the model was shown. */
   records: ReadonlyMap<number, string | null>;
   now: number;
@@ -113,9 +126,9 @@ export function checkPatch({ entries }: Patch, evidence: Evidence): { kept: Chec
 }
 
 /** Those that were given, as they are stored. With neither an importance nor keywords, a record is still unlabelled. */
-export function labelsOf(given: z.output<typeof labelsSchema>, members: ReadonlySet<SpeakerId>): Labels {
+export function labelsOf(given: z.output<typeof labelsSchema>, members: Evidence["members"]): Labels {
   const { importance, keywords = importance ? [] : undefined } = given;
-  const about = [...new Set(given.about)].filter((speaker) => members.has(speaker)).sort();
+  const about = [...new Set(given.about?.flatMap((written) => members.get(written) ?? []))].sort();
   const short = keywords?.slice(0, KEYWORDS.count).map((word) => prefixOf(word, KEYWORDS.length));
   return {
     ...(importance && { importance }),
@@ -137,6 +150,11 @@ function checkEntry(
   const supersedes = entry.supersedes ? (recordIdOf(entry.supersedes) ?? 0) : null;
   if (supersedes !== null && !records.has(supersedes)) return TEXTS.unshownRecord;
 
+  const [validFrom, validTo] = (["validFrom", "validTo"] as const).map((end) =>
+    readBound(end, entry[end] ?? "", now, timezone),
+  );
+  if (document === "episode") sources = sourcesOfEpisode(shown.sources, ids ? sources : [], validFrom, timezone);
+
   const others = sources.filter(({ own }) => !own);
   if (document === "phrase") {
     // Learning from its own lines would turn each tic into the group's way of talking.
@@ -154,12 +172,10 @@ function checkEntry(
     !speakers.includes(entry.subject) &&
     (!entry.subject.includes(":") || shown.sources.some((it) => it.own && it.speaker === entry.subject));
   if (entry.subject && !isOwn && !speakers.includes(entry.subject)) return TEXTS.silentSubject;
-  const isAboutNobody = isOwn || document === "self" || document === "phrase";
+  // A subject would carry a whole group's talk into one member's private chats.
+  const isAboutNobody = isOwn || ["self", "phrase", "episode"].includes(document);
   const subject = isAboutNobody ? null : entry.subject || (speakers.length === 1 ? (speakers[0] ?? null) : null);
 
-  const [validFrom, validTo] = (["validFrom", "validTo"] as const).map((end) =>
-    readBound(end, entry[end] ?? "", now, timezone),
-  );
   const ending = entry.retired ? ({ state: "retired", endedAt: now } as const) : {};
   const labels = labelsOf(entry, members);
   // Without a member to be about, it would pass for a name of whoever used it.
@@ -167,4 +183,16 @@ function checkEntry(
   const when = document === "episode" ? { validFrom: sources[0]?.at ?? now, validTo: null } : { validFrom, validTo };
   const record = { conversation, document, text, title, kind, epistemic, subject, ...labels, ...when, ...ending };
   return { record, sources, cited, supersedes };
+}
+
+/** An episode sums up more lines than it cites, so it rests on all of its days', and is forgotten with any of them. */
+function sourcesOfEpisode(
+  page: Evidence["sources"],
+  cited: Evidence["sources"],
+  dated: number | null | undefined,
+  timezone: string,
+): Evidence["sources"] {
+  const days = [...cited.map(({ at }) => at), ...(dated ? [dated] : [])].map((at) => dayOf(at, timezone));
+  const ofThoseDays = page.filter(({ at }) => days.includes(dayOf(at, timezone)));
+  return ofThoseDays.length > 0 ? ofThoseDays : page;
 }

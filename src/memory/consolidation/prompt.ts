@@ -6,7 +6,7 @@ import { characterIn } from "../../chat/character.js";
 import { findConnector } from "../../chat/connectors.js";
 import { getConversation } from "../../chat/conversations.js";
 import { type Message, segmentsOf, updateMessage } from "../../chat/messages.js";
-import type { PromptMessage } from "../../ports/model.js";
+import type { Endpoint, PromptMessage } from "../../ports/model.js";
 import { choosePage, MIN_PAGE_TOKENS } from "../../prompt/page.js";
 import {
   characterSection,
@@ -34,8 +34,8 @@ export const ADVICE_TOKENS = 400;
 /** For the headings, the place, the people named and the request for labels. */
 const FRAME_TOKENS = 500;
 const MAX_NAMED = 12;
-/** Older records that one page is asked to label. More would risk an answer that is cut off. */
-const MAX_UNLABELLED = 12;
+/** Older records that one page is asked to label, and the room in its answer for each, so that it is not cut off. */
+const UNLABELLED = { most: 12, outputTokens: 160 };
 /** Each line may need a date above it. */
 const DATE_TOKENS = 5;
 
@@ -72,7 +72,7 @@ export async function composePage(
   messages: Message[],
   traces: Traces,
   isAssistant: boolean,
-  maxTokens: number,
+  { maxInputTokens: maxTokens, maxOutputTokens }: Endpoint,
 ): Promise<PagePrompt | null> {
   const { persona, memory } = tx.settings;
   const wording = memoryWordingFor(persona);
@@ -105,7 +105,8 @@ export async function composePage(
 
   const text = lines.map(({ said }) => wordsOf(said.segments)).join(" ");
   const contextRoom = Math.min(MAX_CONTEXT_TOKENS, room - pageRoom - DATE_TOKENS * (dated.length - lines.length));
-  const context = await readContext(tx, run, text, contextRoom);
+  const toLabel = Math.min(UNLABELLED.most, Math.floor(maxOutputTokens / UNLABELLED.outputTokens));
+  const context = await readContext(tx, run, text, contextRoom, toLabel);
   const more = context.offered && !isAssistant ? [wording.moreContext(String(context.offered), run.callsLeft - 1)] : [];
   const asks = context.unlabelled.length > 0 && !isAssistant ? [wording.unlabelled(context.unlabelled)] : [];
   const user = joinSections(
@@ -152,6 +153,7 @@ async function readContext(
   run: Run,
   text: string,
   tokens: number,
+  toLabel: number,
 ): Promise<{ lines: string[]; records: number[]; unlabelled: string[]; offered?: number }> {
   const { persona } = tx.settings;
   const { cursor } = pageOf(run);
@@ -179,7 +181,7 @@ async function readContext(
     return true;
   };
   for (const record of first) add(record, tokens / 3);
-  const lacking = cursor ? [] : await unlabelledIn(tx, run.conversation, MAX_UNLABELLED);
+  const lacking = cursor ? [] : await unlabelledIn(tx, run.conversation, toLabel);
   const unlabelled = lacking.filter((record) => add(record, tokens / 6)).map(({ id }) => `r${id}`);
   const left = older.find((record) => !add(record, 0)) ?? older[MAX_CONTEXT_RECORDS - 1];
   return { ...context, unlabelled, offered: left?.id };

@@ -5,6 +5,7 @@ import { addRecord } from "../../../src/memory/changes.js";
 import { periodIn } from "../../../src/memory/periods.js";
 import { listen } from "../../simulators/model.js";
 import { onEachDatabase } from "../../support/databases.js";
+import { endpoint } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
 const GROUP = "qq:group:500";
@@ -42,12 +43,20 @@ describe("what lasts", () => {
     const [hers, anothers] = [await ask(world, 1, "早"), await ask(world, 3, "聚餐去哪")];
     expect([hers.cached === anothers.cached, hers.cached]).toEqual([
       true,
-      expect.stringContaining('qq:1: "阿禾对虾过敏"\n'),
+      expect.stringContaining('qq:1: [qq:2 说的]"阿禾对虾过敏"\n'),
     ]);
     expect([hers, anothers].map(({ cached, rest }) => (cached + rest).match(/耳机/g)?.length ?? 0)).toEqual([2, 0]);
     await world.skip(8 * DAY);
     expect((await ask(world, 1, "早")).rest).not.toContain("耳机");
     expect(await world.search(GROUP, "耳机")).toHaveLength(10);
+  });
+
+  it("is the same whatever else a turn has to bear in mind", async () => {
+    const world = await club();
+    world.model.endpoints = [endpoint("small", { maxInputTokens: 8000 })];
+    await crowd(world, 300);
+    world.model.next({ ...listen(), nextCheckAt: "+1d", note: "问问考得怎样".repeat(20) });
+    expect((await ask(world, 1, "早")).cached).toBe((await ask(world, 1, "午")).cached);
   });
 
   it("is shared among people when it does not all fit", async () => {
@@ -59,7 +68,8 @@ describe("what lasts", () => {
 
   onEachDatabase(() => {
     it("in a crowd is found by who speaks, is mentioned or is named, and by keywords", async () => {
-      const world = await club(ALLERGY, { document: "alias", text: "禾姐", about: ["qq:1"] });
+      const trivia = Array.from({ length: 70 }, (_, n) => ({ text: `小事${n}`, about: ["qq:1"], importance: 1 }));
+      const world = await club(ALLERGY, { document: "alias", text: "禾姐", about: ["qq:1"] }, ...trivia);
       await crowd(world, 410);
       const shows = async (user, words) =>
         Object.values(await ask(world, user, words))
@@ -100,10 +110,23 @@ describe("consolidation", () => {
     ]);
   });
 
+  it.each([1, "阿禾", 'qq:1("阿禾")'])("knows a member who is written as %j", async (written) => {
+    const world = await club({ ...ALLERGY, about: [written] });
+    expect(await world.rows("records")).toMatchObject([{ about: '["qq:1"]' }]);
+  });
+
+  it("keeps a group's episode there, and forgets it with any line of its day", async () => {
+    const world = await club({ document: "episode", subject: "qq:2", text: "阿禾说要搬家" });
+    await world.private(2, "上次聊了啥");
+    expect(world.model.last.prompt).not.toContain("搬家");
+    await world.command((tx) => forget(tx, { message: 1 }));
+    expect(await world.rows("records")).toEqual([]);
+  });
+
   it("labels older records on later pages, at no extra call, with no word of that page", async () => {
     const world = await club({ text: ALLERGY.text });
     await world.group(500, 2, "我的密码是西瓜");
-    world.model.remember = () => ({ entries: [], labels: [{ id: "r1", ...ALLERGY, keywords: ["海鲜", "西瓜"] }] });
+    world.model.remember = () => ({ labels: [{ id: "r1", ...ALLERGY, keywords: ["海鲜", "西瓜"] }] });
     await world.consolidate();
     await world.learn(world.group(500, 2, "再说一句"));
     expect(world.model.consolidations.map(({ prompt }) => prompt.includes("r1 还没有标签"))).toEqual([
@@ -138,4 +161,8 @@ it.each([
     Date.parse(`2026-${days[0]}T00:00+08:00`),
     Date.parse(`2026-${days[1]}T24:00+08:00`),
   ]);
+});
+
+it.each(["晚上回家", "以前天天跑步", "马上周五了"])("%s looks back to no time", (text) => {
+  expect(periodIn(text, 0, "UTC")).toBeNull();
 });
