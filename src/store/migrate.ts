@@ -25,6 +25,9 @@ import { presence } from "./migrations/022-presence.js";
 import { knowledge } from "./migrations/023-knowledge.js";
 import { signatures } from "./migrations/024-signatures.js";
 import { reins } from "./migrations/025-reins.js";
+import { reminders } from "./migrations/026-reminders.js";
+import { web } from "./migrations/027-web.js";
+import { plugins } from "./migrations/028-plugins.js";
 import type { Db, Store } from "./store.js";
 
 /** A store's version is the number of these that it has had. Append only. */
@@ -54,6 +57,9 @@ const MIGRATIONS: readonly ((db: Db) => Promise<void>)[] = [
   knowledge,
   signatures,
   reins,
+  reminders,
+  web,
+  plugins,
 ];
 
 export const FORMAT: number = MIGRATIONS.length;
