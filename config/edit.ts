@@ -27,6 +27,7 @@ const EDITABLE = new Set([
   "budget.costPerDay",
   ...["name", "instructions", "language", "timezone"].map((key) => `persona.${key}`),
   "owners.*",
+  "trialNewGroups",
   "connectors.*",
   ...["type", "id", "listen", "token", "appId", "secret", "acceptRisk"].map((key) => `connectors.*.${key}`),
 ]);

@@ -20,6 +20,7 @@ const PLACE = "qq:group:1";
 
 /** A read that is not named here is asked with no input. */
 const INPUTS: Record<string, Record<string, string>[]> = {
+  "chat/show": [{ id: PLACE }],
   "conversations/list": [{}, { q: "19" }],
   "conversations/transcript": [{ id: PLACE }],
   "conversations/turn": [{ id: "1" }],

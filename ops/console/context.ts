@@ -3,6 +3,7 @@ import type { Config } from "../../config/schema.js";
 import type { Clock } from "../../src/base/index.js";
 import type { Engine } from "../../src/engine/index.js";
 import type { Log, Model, Queue } from "../../src/ports/index.js";
+import type { Moment } from "../../src/reports/index.js";
 import type { Home } from "../home/home.js";
 
 /** The running bridge, as the console sees it. */
@@ -26,4 +27,8 @@ export interface Context {
   isDemo?: boolean;
   /** Stops the bridge, this console included, and starts it again on the config as it now is. */
   restart(): void;
+}
+
+export function momentOf({ home, clock, engine }: Context): Moment {
+  return { db: home.store.db, now: clock.now(), settings: engine.settings };
 }

@@ -3,6 +3,7 @@ export { audienceOf, OPERATOR } from "./audience.js";
 export { characterIn, layersIn } from "./character.js";
 export { DISCONNECTED_MS, dropConnectors, isAnyRunning, listConnectors, offlineCause } from "./connectors.js";
 export {
+  type ChatConversation,
   type Conversation,
   conversationId,
   findConversation,
@@ -27,6 +28,7 @@ export {
 } from "./messages.js";
 export { cleanName, hasSpoken } from "./names.js";
 export { dropSuggestion, link, listPeople, personOf, privateChatsOf, speakersOf, unlink } from "./people.js";
+export { chattinessIn } from "./reins.js";
 export {
   holdForHost,
   type RejectedPlan,

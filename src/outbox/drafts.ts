@@ -1,6 +1,6 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { HOUR } from "../base/clock.js";
-import { defineTexts, t, UserError } from "../base/text.js";
+import { defineTexts, isText, t, UserError } from "../base/text.js";
 import { type Conversation, getConversation, hears, isChat } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { findMessage } from "../chat/messages.js";
@@ -8,8 +8,9 @@ import { isOnTrial } from "../chat/reins.js";
 import { emit } from "../hooks/feature.js";
 import type { Settings } from "../ports/settings.js";
 import { raiseAlert } from "../store/alerts.js";
+import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { answersOf, type Bubble, moveBubble, readableOf, wordsToCopy } from "./bubbles.js";
+import { answersOf, type Bubble, moveBubble, readableOf, trailOf, wordsToCopy } from "./bubbles.js";
 import { enqueue } from "./enqueue.js";
 import { isForOwner } from "./reins.js";
 import { canCarry, type Opening, openingOf } from "./windows.js";
@@ -91,17 +92,35 @@ function replyOf(first: Bubble, open: readonly Bubble[]): Bubble[] {
   return end < 0 ? pending : pending.slice(0, end);
 }
 
-/** Those that wait, oldest first, or the one with this id. A draft lapses when a message would be too old to answer. */
-export async function waitingDrafts(
-  { db, now, settings }: Pick<Tx, "db" | "now" | "settings">,
-  only?: number,
-): Promise<Draft[]> {
-  const rows = await db
-    .selectFrom("bubbles")
+/** A draft lapses when a message would be too old to answer. */
+export function draftLifeMs({ turn }: Settings): number {
+  return Math.round(turn.maxAgeHours * HOUR);
+}
+
+export type DraftState = "waiting" | "sent" | "dropped" | "lapsed";
+
+/** Null for a bubble that was never part of a draft. */
+export function draftStateOf({ now, settings }: Pick<Tx, "now" | "settings">, bubble: Bubble): DraftState | null {
+  if (bubble.draft === null) return null;
+  if (bubble.heldBy !== null && bubble.createdAt > now - draftLifeMs(settings)) return "waiting";
+  const why = trailOf(bubble).at(-1)?.why ?? null;
+  return isText(why, TEXTS.sent()) ? "sent" : isText(why, TEXTS.dropped) ? "dropped" : "lapsed";
+}
+
+export function waitingBubbles({
+  db,
+  now,
+  settings,
+}: Pick<Tx, "db" | "now" | "settings">): SelectQueryBuilder<Tables, "bubbles", object> {
+  const held = db.selectFrom("bubbles").where("heldBy", "is not", sql.lit(null));
+  return held.where("createdAt", ">", now - draftLifeMs(settings));
+}
+
+/** Those that wait, oldest first, or the one with this id. */
+export async function waitingDrafts(moment: Pick<Tx, "db" | "now" | "settings">, only?: number): Promise<Draft[]> {
+  const rows = await waitingBubbles(moment)
     .selectAll()
-    .where("heldBy", "is not", sql.lit(null))
     .$if(only !== undefined, (query) => query.where("draft", "=", only as number))
-    .where("createdAt", ">", now - Math.round(settings.turn.maxAgeHours * HOUR))
     .orderBy("draft")
     .orderBy("id")
     .execute();
@@ -126,7 +145,7 @@ export async function waitingDrafts(
 /** Takes lapsed drafts out of the index of those that wait. */
 export async function closeLapsedDrafts({ db, now, settings }: Tx): Promise<void> {
   const held = db.updateTable("bubbles").set({ heldBy: null }).where("heldBy", "is not", sql.lit(null));
-  await held.where("createdAt", "<=", now - Math.round(settings.turn.maxAgeHours * HOUR)).execute();
+  await held.where("createdAt", "<=", now - draftLifeMs(settings)).execute();
 }
 
 async function waitingDraft(tx: Tx, id: number): Promise<Draft> {

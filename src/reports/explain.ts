@@ -10,9 +10,9 @@ import { shownOf, type Turn, triggersOf } from "../chat/turns.js";
 import { findRecord, type MemoryRecord } from "../memory/records.js";
 import type { CallRow } from "../model/calls.js";
 import { findPrompt, type KeptPrompt } from "../model/prompts.js";
-import type { Settings } from "../ports/settings.js";
-import type { Session } from "../store/store.js";
+import { type DraftState, draftStateOf } from "../outbox/drafts.js";
 import { messageViewer, type ToldBubble, type ToldMessage, viewBubble } from "./message-view.js";
+import type { Moment } from "./reins.js";
 
 /** A turn in one line. */
 export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt"> {
@@ -20,11 +20,20 @@ export interface Outline extends Pick<Turn, "id" | "kind" | "state" | "startedAt
   cues: Trigger[];
   /** Null before it has decided, and once its decision has been forgotten. */
   decision: Decision | null;
+  /** What has become of its reply, if that was held as a draft. */
+  draft: DraftState | null;
 }
 
-export function outlineOf(turn: Turn): Outline {
+export function decisionOf({ decision }: Turn): Decision | null {
+  return JSON.parse(decision ?? "null");
+}
+
+export async function outlineOf(moment: Moment, turn: Turn): Promise<Outline> {
   const { id, kind, state, startedAt, problem } = readFault(turn);
-  return { id, kind, state, startedAt, problem, cues: triggersOf(turn), decision: JSON.parse(turn.decision ?? "null") };
+  const bubbles = moment.db.selectFrom("bubbles").selectAll().where("turn", "=", id);
+  const held = await bubbles.where("draft", "is not", null).limit(1).executeTakeFirst();
+  const draft = held ? draftStateOf(moment, held) : null;
+  return { id, kind, state, startedAt, problem, cues: triggersOf(turn), decision: decisionOf(turn), draft };
 }
 
 export interface ExplainedCall extends CallRow {
@@ -45,12 +54,8 @@ export interface Explanation extends Outline, Pick<Turn, "conversation" | "ended
   bubbles: ToldBubble[];
 }
 
-export async function explainTurn(
-  session: Session,
-  turn: Turn,
-  { now, settings }: { now: number; settings: Settings },
-): Promise<Explanation> {
-  const { db } = session;
+export async function explainTurn(session: Moment, turn: Turn): Promise<Explanation> {
+  const { db, now, settings } = session;
   const { conversation, endedAt, fix } = readFault(turn);
   const shown = shownOf(turn);
   const place = await getConversation(session, conversation);
@@ -79,7 +84,7 @@ export async function explainTurn(
     .orderBy("id")
     .execute();
   return {
-    ...outlineOf(turn),
+    ...(await outlineOf(session, turn)),
     conversation,
     endedAt,
     fix,
@@ -88,6 +93,6 @@ export async function explainTurn(
     calls,
     earlier: shown.history.length + (shown.recalled?.length ?? 0),
     tools: await runsOf(session, turn.id),
-    bubbles: bubbles.map(viewBubble),
+    bubbles: bubbles.map((bubble) => viewBubble(session, bubble)),
   };
 }

@@ -1,5 +1,6 @@
 export { beginAction, doubtRunning, endAction, hasAction, listActions } from "./actions.js";
 export { listConversations } from "./conversations.js";
+export { countDrafts, draftsBefore, draftsByChat } from "./drafts.js";
 export { explainTurn, type Outline } from "./explain.js";
 export { type Graph, type GraphEdge, type GraphNode, MAX_NODES, MAX_SOURCES, readGraph } from "./graph.js";
 export { historyOf, listPlaces, listRecords, listSources, OFFERED, type Reach, reachOf, saidIn } from "./memory.js";
@@ -8,6 +9,7 @@ export { bubblesBefore, countByState } from "./outbox.js";
 export { countOwed, failedTurnsAfter, lateConversations, listGaps, pendingConversations } from "./owed.js";
 export { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime, placeNameOf } from "./people.js";
 export { recentChat } from "./recent-chat.js";
+export { allBlocks, type Held, heldState, type Moment } from "./reins.js";
 export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";
 export { connectorNamed, type Present, readPresent, readStatus, type Status, summaryOf } from "./status.js";
 export { EVER, keepStats, lastDays, lastHours, readStats, saveStats } from "./tally.js";

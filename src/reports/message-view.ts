@@ -5,8 +5,10 @@ import type { Conversation } from "../chat/conversations.js";
 import { findMessage, type Message, messagesWithPlatformId, segmentsOf } from "../chat/messages.js";
 import { currentTurn, type Turn } from "../chat/turns.js";
 import { type Bubble, findBubble, readableOf, trailOf } from "../outbox/bubbles.js";
+import { type DraftState, draftStateOf } from "../outbox/drafts.js";
 import type { Session } from "../store/store.js";
 import type { WaitReason } from "../store/work.js";
+import { type KeptOutBy, keptOutHistory, type Moment } from "./reins.js";
 
 /** A segment, and for a mention what its speaker is called here. */
 export type NamedSegment = Segment & { name?: string };
@@ -25,14 +27,22 @@ export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "na
   /** The turn that settled it or said it. */
   turn: number | null;
   unsettled: Unsettled | null;
+  /** Why it was not owed an answer, if that was the operator's doing. */
+  keptOutBy: KeptOutBy | null;
 }
 
 /** A bubble, with the last thing that is known of it. */
-export type ToldBubble = Pick<Bubble, "id" | "state" | "text" | "turn"> & { why: CodedText | null };
+export interface ToldBubble extends Pick<Bubble, "id" | "state" | "text" | "turn"> {
+  why: CodedText | null;
+  /** The draft that it is or was part of. */
+  draft: { id: number; state: DraftState } | null;
+}
 
-export function viewBubble(bubble: Bubble): ToldBubble {
+export function viewBubble(moment: Moment, bubble: Bubble): ToldBubble {
   const { id, state, turn } = bubble;
-  return { id, state, text: readableOf(bubble), turn, why: trailOf(bubble).at(-1)?.why ?? null };
+  const draftState = draftStateOf(moment, bubble);
+  const draft = draftState && { id: bubble.draft ?? id, state: draftState };
+  return { id, state, text: readableOf(bubble), turn, why: trailOf(bubble).at(-1)?.why ?? null, draft };
 }
 
 interface Circumstances {
@@ -94,6 +104,12 @@ export async function messageViewer(
     return { name: quoted?.name ?? "", segments: quoted ? await named(quoted) : [] };
   }
 
+  let history: ReturnType<typeof keptOutHistory> | undefined;
+  async function keptOutBy({ at }: Message): Promise<KeptOutBy | null> {
+    history ??= keptOutHistory(session, conversation.id);
+    return (await history)(at);
+  }
+
   return async (message) => {
     const { id, at, speaker, name, state, addressed, own, withheld } = message;
     const bubble = message.bubble === null ? undefined : await findBubble(session, message.bubble);
@@ -107,6 +123,7 @@ export async function messageViewer(
       state,
       addressed,
       unsettled,
+      keptOutBy: unsettled === "not_owed" || unsettled === "window_closed" ? await keptOutBy(message) : null,
       isOwn: own === 1,
       isWithheld: withheld === 1,
       segments: await named(message),

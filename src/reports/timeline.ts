@@ -1,9 +1,9 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import type { Conversation } from "../chat/conversations.js";
 import { hiddenPlaces } from "../chat/erasures.js";
-import type { Session } from "../store/store.js";
 import { type Outline, outlineOf } from "./explain.js";
 import { messageViewer, type ToldBubble, type ToldMessage, viewBubble } from "./message-view.js";
+import type { Moment } from "./reins.js";
 
 /** A place in a timeline. Within one millisecond messages come first, then turns, then bubbles. */
 export type Position = [at: number, rank: number, id: number];
@@ -24,7 +24,7 @@ function newestFirst({ position: a }: Entry, { position: b }: Entry): number {
 
 /** A conversation's messages, turns and undelivered bubbles as one list, newest first. */
 export async function readTimeline(
-  session: Session,
+  session: Moment,
   conversation: Conversation,
   personaName: string,
   { before = END, limit }: { before?: Position; limit: number },
@@ -52,7 +52,8 @@ export async function readTimeline(
     .orderBy("id", "desc")
     .limit(limit)
     .execute();
-  for (const it of turns) entries.push({ position: [it.startedAt, RANKS.turn, it.id], turn: outlineOf(it) });
+  for (const it of turns)
+    entries.push({ position: [it.startedAt, RANKS.turn, it.id], turn: await outlineOf(session, it) });
 
   // Nearly all bubbles are delivered, so without this bound the search for others would read every one.
   const from = entries.sort(newestFirst)[limit - 1]?.position[0] ?? 0;
@@ -67,6 +68,7 @@ export async function readTimeline(
     .orderBy("id", "desc")
     .limit(limit)
     .execute();
-  for (const it of bubbles) entries.push({ position: [it.createdAt, RANKS.bubble, it.id], bubble: viewBubble(it) });
+  for (const it of bubbles)
+    entries.push({ position: [it.createdAt, RANKS.bubble, it.id], bubble: viewBubble(session, it) });
   return entries.sort(newestFirst).slice(0, limit);
 }

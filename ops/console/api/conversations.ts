@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { toUsage } from "../../../adapters/model/usage.js";
 import { t, UserError, worded } from "../../../src/base/index.js";
-import { findConversation, findTurn } from "../../../src/chat/index.js";
-import { explainTurn, listConversations, type Position, readTimeline } from "../../../src/reports/index.js";
+import { findConversation, findTurn, getConversation } from "../../../src/chat/index.js";
+import { explainTurn, heldState, listConversations, type Position, readTimeline } from "../../../src/reports/index.js";
 import { retryTurns } from "../../../src/turn/index.js";
+import { momentOf } from "../context.js";
 import { action, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { forgetEverywhere } from "./memory.js";
 
@@ -17,26 +18,33 @@ const positionSchema = z
 export const conversationsApi = {
   "conversations/list": read(
     z.object({ q: z.string().trim().max(200).default(""), cursor: whole.default(0) }),
-    async ({ home }, { q, cursor }) =>
-      pageOf(await listConversations(home.store, q, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
+    async (context, { q, cursor }) => {
+      const moment = momentOf(context);
+      const rows = [];
+      for (const row of await listConversations(moment, q, cursor, PAGE_SIZE + 1))
+        rows.push({ ...row, ...heldState(moment, await getConversation(moment, row.id)) });
+      return pageOf(rows, () => cursor + PAGE_SIZE);
+    },
   ),
 
   /** Newest first. */
   "conversations/transcript": read(
     z.object({ id: z.string().max(500), cursor: positionSchema.optional() }),
-    async ({ home, engine }, { id, cursor }) => {
-      const conversation = await findConversation(home.store, id);
+    async (context, { id, cursor }) => {
+      const moment = momentOf(context);
+      const conversation = await findConversation(moment, id);
       if (!conversation) throw new UserError(t("没有这个对话。", "There is no such conversation."));
-      const { name } = engine.settings.persona;
-      const entries = await readTimeline(home.store, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
-      return { title: conversation.title, ...pageOf(entries, ({ position }) => position.join(".")) };
+      const { name } = moment.settings.persona;
+      const entries = await readTimeline(moment, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
+      const page = pageOf(entries, ({ position }) => position.join("."));
+      return { title: conversation.title, ...heldState(moment, conversation), ...page };
     },
   ),
 
-  "conversations/turn": read(z.object({ id: whole }), async ({ home, engine, clock }, { id }) => {
-    const turn = await findTurn(home.store, id);
+  "conversations/turn": read(z.object({ id: whole }), async (context, { id }) => {
+    const turn = await findTurn(context.home.store, id);
     if (!turn) throw new UserError(t("没有这个回合。", "There is no such turn."));
-    const { calls, ...rest } = await explainTurn(home.store, turn, { now: clock.now(), settings: engine.settings });
+    const { calls, ...rest } = await explainTurn(momentOf(context), turn);
     return { ...rest, calls: calls.map((call) => ({ ...call, usage: toUsage(JSON.parse(call.usage ?? "null")) })) };
   }),
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { characterIn } from "../../../src/chat/index.js";
-import { listActions } from "../../../src/reports/index.js";
+import { countDrafts, listActions } from "../../../src/reports/index.js";
+import { momentOf } from "../context.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { conversationsApi } from "./conversations.js";
 import { dayApi } from "./day.js";
@@ -10,16 +11,21 @@ import { outboxApi } from "./outbox.js";
 import { overviewApi } from "./overview.js";
 import { peopleApi } from "./people.js";
 import { queuesApi } from "./queues.js";
+import { reinsApi } from "./reins.js";
 import { setupApi } from "./setup.js";
 
 /** Every route under `/api/`. */
 export const API = {
   /** What every page needs. */
-  frame: read(nothing, async ({ engine, model, clock }) => {
-    const { settings } = engine;
-    const now = clock.now();
-    const { name } = characterIn({ settings, now }, null);
-    return { name, timezone: settings.persona.timezone, now, hasModel: model.route("control").length > 0 };
+  frame: read(nothing, async (context) => {
+    const moment = momentOf(context);
+    return {
+      name: characterIn(moment, null).name,
+      timezone: moment.settings.persona.timezone,
+      now: moment.now,
+      hasModel: context.model.route("control").length > 0,
+      drafts: await countDrafts(moment),
+    };
   }),
   actions: read(z.object({ cursor: whole.default(0) }), async ({ home }, { cursor }) =>
     pageOf(await listActions(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
@@ -29,6 +35,7 @@ export const API = {
   ...queuesApi,
   ...outboxApi,
   ...conversationsApi,
+  ...reinsApi,
   ...peopleApi,
   ...memoryApi,
   ...dayApi,

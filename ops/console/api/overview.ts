@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { t, UserError } from "../../../src/base/index.js";
+import { openTasks, stopTask } from "../../../src/features/tasks/index.js";
 import { wakeExplicitly } from "../../../src/life/index.js";
 import { listRuns, openRuns } from "../../../src/memory/index.js";
 import { setMuted } from "../../../src/outbox/index.js";
@@ -8,6 +9,7 @@ import {
   countOwed,
   failedTurnsAfter,
   type Histogram,
+  labelled,
   lastDays,
   lastHours,
   lateConversations,
@@ -22,6 +24,7 @@ import {
 import type { Context } from "../context.js";
 import { standingAlerts } from "../health.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+import { control } from "./reins.js";
 
 const paged = z.object({ cursor: whole.default(0) });
 
@@ -87,7 +90,20 @@ export const overviewApi = {
   "overview/gaps": read(paged, async ({ home }, { cursor }) =>
     pageOf(await listGaps(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
   ),
+  "overview/tasks": read(paged, async ({ home: { store } }, { cursor }) => {
+    const tasks = (await openTasks(store)).slice(cursor, cursor + PAGE_SIZE + 1);
+    const rows = tasks.map(({ id, conversation, text, progress, turns, at }) => ({
+      id,
+      conversation,
+      text,
+      progress,
+      turns,
+      at,
+    }));
+    return pageOf(await labelled(store, rows), () => cursor + PAGE_SIZE);
+  }),
 
+  "overview/stop-task": control(z.object({ id: whole }), (tx, { id }) => stopTask(tx, id)),
   "overview/wake": action(nothing, async ({ engine }) => ({ wasAsleep: await engine.run(wakeExplicitly) })),
   "overview/mute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, true))),
   "overview/unmute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, false))),

@@ -4,7 +4,15 @@ import { dropSuggestion, hasSpoken, link, listPeople, personOf, speakersOf, unli
 import { listChoices } from "../../../src/features/feelings/index.js";
 import { decideRequest, latestRequests, REQUEST_STATES, undecided } from "../../../src/features/requests/index.js";
 import { speakerSchema as speaker } from "../../../src/ports/index.js";
-import { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime } from "../../../src/reports/index.js";
+import {
+  allBlocks,
+  chatsOfPerson,
+  labelled,
+  latestNameOf,
+  listSuggestions,
+  namesOverTime,
+} from "../../../src/reports/index.js";
+import { momentOf } from "../context.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 import { forgetEverywhere, newest, words } from "./memory.js";
 
@@ -26,11 +34,18 @@ export const peopleApi = {
     requests: (await undecided(store, PAGE_SIZE + 1)).length,
     suggestions: (await listSuggestions(store, "", PAGE_SIZE + 1)).length,
   })),
-  "people/show": read(z.object({ speaker }), async ({ home: { store }, engine }, input) => {
-    const { speakers, ...person } = await personOf(store, input.speaker);
+  "people/show": read(z.object({ speaker }), async (context, input) => {
+    const moment = momentOf(context);
+    const { speakers, ...person } = await personOf(moment, input.speaker);
+    const blocks = await allBlocks(moment);
     const accounts = [];
     for (const id of speakers)
-      accounts.push({ id, name: await latestNameOf(store, id), isOwner: engine.settings.owners.includes(id) });
+      accounts.push({
+        id,
+        name: await latestNameOf(moment, id),
+        isOwner: moment.settings.owners.includes(id),
+        block: blocks.has(id) ? { until: blocks.get(id) ?? null } : null,
+      });
     return { ...person, accounts };
   }),
   "people/names": read(ofPerson, async ({ home: { store } }, { speaker, cursor }) =>

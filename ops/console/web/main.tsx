@@ -4,6 +4,7 @@ import { useEffect } from "preact/hooks";
 import { useRead } from "./api.js";
 import { LOCALE, switchLanguage, t } from "./language.js";
 import { ConversationsPage } from "./pages/conversations.js";
+import { DraftsPage } from "./pages/drafts.js";
 import { GraphPage } from "./pages/graph.js";
 import { MemoryPage } from "./pages/memory.js";
 import { OutboxPage } from "./pages/outbox.js";
@@ -11,12 +12,15 @@ import { OverviewPage } from "./pages/overview.js";
 import { PeoplePage } from "./pages/people.js";
 import { QueuesPage } from "./pages/queues.js";
 import { SetupPage } from "./pages/setup.js";
+import { ignoreSecondClicks } from "./parts/acting.js";
+import { Badge } from "./parts/layout.js";
 import { Frame } from "./parts/time.js";
 import { linkTo, type PageName, type Place, usePlace } from "./place.js";
 
 const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
   ["overview", t("总览", "Overview"), OverviewPage],
   ["conversations", t("对话", "Conversations"), ConversationsPage],
+  ["drafts", t("草稿", "Drafts"), DraftsPage],
   ["outbox", t("发件箱", "Outbox"), OutboxPage],
   ["people", t("人", "People"), PeoplePage],
   ["memory", t("记忆", "Memory"), MemoryPage],
@@ -58,7 +62,7 @@ function Console(): JSX.Element {
         <nav>
           {PAGES.map(([name, label]) => (
             <a key={name} href={linkTo(name)} aria-current={name === current ? "page" : undefined}>
-              {label}
+              {label} {name === "drafts" && frame?.drafts ? <Badge tone="warn">{frame.drafts}</Badge> : null}
             </a>
           ))}
         </nav>
@@ -93,4 +97,5 @@ function Console(): JSX.Element {
 
 root.lang = LOCALE;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
+ignoreSecondClicks();
 render(<Console />, document.body);

@@ -51,7 +51,7 @@ it("shows a person's names, chats, records and feelings, and forgets them", asyn
 
   const of = async (name, field) => (await read(name, { speaker: "qq:1" })).rows.map((row) => row[field]);
   expect((await read("people/show", { speaker: "qq:1" })).accounts).toEqual([
-    { id: "qq:1", name: "岚岚", isOwner: true },
+    { id: "qq:1", name: "岚岚", isOwner: true, block: null },
   ]);
   expect(await of("people/names", "name")).toEqual(["岚岚", "阿岚"]);
   expect(await of("people/chats", "conversation")).toEqual(["qq:group:500", "qq:private:1"]);

@@ -45,6 +45,15 @@ async function startEditing(text) {
 }
 
 describe("settings", () => {
+  it("start new groups on trial", async () => {
+    const { read, act, text } = await startEditing("owners: [1]\n");
+    await act("setup/save-trial", { trialNewGroups: true });
+    expect([text(), (await read("setup/settings")).trialNewGroups]).toEqual([
+      expect.stringMatching(/^trialNewGroups: true$/m),
+      true,
+    ]);
+  });
+
   it("keep what was not changed, and switch between a retry and a fallback", async () => {
     const { read, act, text, saved } = await startEditing(
       "model: { provider: ollama, name: a }\nowners:\n  - 1 # gone\n  - 2 # me\n",

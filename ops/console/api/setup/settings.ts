@@ -105,6 +105,7 @@ export const settingsApi = {
       defaultTokenCap: DEFAULT_TOKEN_CAP,
       models: shownPrices(now),
       persona: { name, instructions, language, timezone, owners },
+      trialNewGroups: now.config.trialNewGroups,
       isOutranked: layersIn({ settings, now: clock.now() }, null).some(
         ({ values }) => values.name || values.instructions,
       ),
@@ -152,6 +153,10 @@ export const settingsApi = {
 
   "setup/save-recovery": action(recoverySchema, (context, recovery) =>
     save(context, (now) => recoveryEdits(now, recovery)),
+  ),
+
+  "setup/save-trial": action(z.strictObject({ trialNewGroups: z.boolean() }), (context, { trialNewGroups }) =>
+    save(context, () => [[["trialNewGroups"], trialNewGroups]]),
   ),
 
   "setup/save-persona": action(personaSchema, (context, { owners, ...persona }) =>

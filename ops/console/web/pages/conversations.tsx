@@ -3,14 +3,16 @@ import type { JSX } from "preact";
 import { t } from "../language.js";
 import { Empty } from "../parts/layout.js";
 import type { Place } from "../place.js";
+import { Controls } from "./conversations/controls.js";
 import { Directory } from "./conversations/directory.js";
 import { Explanation } from "./conversations/explanation.js";
 import { Transcript } from "./conversations/transcript.js";
 
 /** Three panes, of which the style shows the deepest that fit. */
-export function ConversationsPage({ query: { id, turn } }: Pick<Place, "query">): JSX.Element {
+export function ConversationsPage({ query: { id, turn, controls } }: Pick<Place, "query">): JSX.Element {
+  const isControlling = id && controls && !turn;
   return (
-    <div class="talk" data-depth={turn ? "turn" : id ? "transcript" : "directory"}>
+    <div class="talk" data-depth={turn || isControlling ? "turn" : id ? "transcript" : "directory"}>
       <Directory current={id} />
       {id ? (
         <Transcript key={id} id={id} turn={Number(turn)} />
@@ -25,6 +27,7 @@ export function ConversationsPage({ query: { id, turn } }: Pick<Place, "query">)
         </section>
       )}
       {turn && <Explanation key={turn} id={Number(turn)} back={id} />}
+      {isControlling && <Controls key={`controls ${id}`} id={id} />}
     </div>
   );
 }

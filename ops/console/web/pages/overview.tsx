@@ -11,10 +11,11 @@ import { Charts } from "./overview/charts.js";
 import { Alerts, FailedTurns, Gaps, Late, Pending } from "./overview/owed.js";
 import { Connectors, Life, Tiles } from "./overview/present.js";
 import { Receipts } from "./overview/receipts.js";
+import { Tasks } from "./overview/tasks.js";
 
 export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
   const reading = useRead("overview/now", {});
-  const { hasModel } = useContext(Frame);
+  const { hasModel, drafts } = useContext(Frame);
   return (
     <Loaded from={reading}>
       {(now) => (
@@ -26,6 +27,12 @@ export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
             </Notice>
           )}
           <Alerts />
+          {drafts > 0 && (
+            <Notice tone="warn">
+              {t(`有 ${drafts} 份草稿等你过目。`, `Drafts that wait for you: ${drafts}.`)}{" "}
+              <a href={linkTo("drafts")}>{t("去看看", "Read them")}</a>
+            </Notice>
+          )}
           <Life {...now} />
           <Tiles {...now} />
           <div class="columns">
@@ -34,6 +41,7 @@ export function OverviewPage({ query }: Pick<Place, "query">): JSX.Element {
           </div>
           {now.failedTurns > 0 && <FailedTurns />}
           <Late />
+          <Tasks />
           <Charts query={query} caps={now.caps} />
           <Pending connectors={now.connectors} />
           <div class="columns">

@@ -8,6 +8,7 @@ import { Paged } from "../parts/paged.js";
 import { Time } from "../parts/time.js";
 import { linkTo, type Place } from "../place.js";
 import { SearchBox } from "./memory/finding.js";
+import { Blocked } from "./people/blocks.js";
 import { Suggestions } from "./people/links.js";
 import { Initial, Person } from "./people/person.js";
 import { Requests } from "./people/requests.js";
@@ -21,6 +22,7 @@ export function PeoplePage({ query: { speaker, tab = "all" } }: Pick<Place, "que
     ["all", t("所有人", "Everyone"), 0],
     ["requests", t("好友申请与邀请", "Requests"), waiting?.requests],
     ["suggestions", t("关联建议", "Suggested links"), waiting?.suggestions],
+    ["blocked", t("已屏蔽", "Blocked"), 0],
   ] as const;
   return (
     <>
@@ -35,7 +37,15 @@ export function PeoplePage({ query: { speaker, tab = "all" } }: Pick<Place, "que
           ),
         }))}
       />
-      {tab === "requests" ? <Requests /> : tab === "suggestions" ? <Suggestions /> : <Everyone />}
+      {tab === "requests" ? (
+        <Requests />
+      ) : tab === "suggestions" ? (
+        <Suggestions />
+      ) : tab === "blocked" ? (
+        <Blocked />
+      ) : (
+        <Everyone />
+      )}
     </>
   );
 }

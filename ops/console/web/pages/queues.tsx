@@ -17,6 +17,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   consolidate: t("整理记忆", "Consolidate"),
   outbox: t("发送", "Send"),
   alert: t("告警", "Alert"),
+  drafts: t("通知主人有草稿", "Tell owners of drafts"),
   announce: t("通知宿主", "Tell the host"),
   erase: t("遗忘", "Forget"),
   index: t("建索引", "Index"),

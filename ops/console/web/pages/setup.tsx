@@ -9,6 +9,7 @@ import { ModelStep } from "./setup/model.js";
 import { PersonaStep } from "./setup/persona.js";
 import { NapCatStep, OfficialStep } from "./setup/qq.js";
 import { Restart } from "./setup/restart.js";
+import { TrialStep } from "./setup/trial.js";
 
 export function SetupPage(): JSX.Element {
   // Not polled, since this read parses the whole file.
@@ -23,6 +24,7 @@ export function SetupPage(): JSX.Element {
               <ModelStep settings={data} />
               <BudgetStep settings={data} />
               <PersonaStep settings={data} />
+              <TrialStep isOn={data.trialNewGroups} />
             </>
           )}
         </Loaded>

@@ -9,17 +9,28 @@ interface Acting {
   start(run: Run): Promise<void>;
 }
 
-/** Text that it resolves to is shown as its outcome, as is an error. */
+/** Text that it resolves to, bare or as `outcome`, is shown, as is an error. */
 type Run = () => Promise<unknown>;
 
-function useActing(): Acting {
+/** An action can end between the two clicks of a double click, and another button be under the pointer by then. */
+export function ignoreSecondClicks(): void {
+  const ignore = (event: MouseEvent): void => {
+    if (event.detail < 2 || !(event.target as Element).closest("button:not(.pager *)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", ignore, { capture: true });
+}
+
+export function useActing(): Acting {
   const [isBusy, setBusy] = useState(false);
   const [outcome, setOutcome] = useState<Acting["outcome"]>(null);
   async function start(run: Run): Promise<void> {
     setBusy(true);
     setOutcome(null);
     try {
-      const text = await run();
+      const result = await run();
+      const text = Object(result).outcome ?? result;
       if (typeof text === "string") setOutcome({ tone: "good", text });
     } catch (error) {
       setOutcome({ tone: "bad", text: (error as Error).message });
@@ -34,10 +45,11 @@ interface ActionButtonProps {
   /** Shown first, for what costs money or cannot be undone. */
   warning?: string;
   kind?: "primary" | "danger";
+  disabled?: boolean;
   children: ComponentChildren;
 }
 
-export function ActionButton({ run, warning, kind, children }: ActionButtonProps): JSX.Element {
+export function ActionButton({ run, warning, kind, disabled, children }: ActionButtonProps): JSX.Element {
   const { isBusy, outcome, start } = useActing();
   const [isAsking, setAsking] = useState(false);
   const go = (): Promise<void> => {
@@ -46,7 +58,12 @@ export function ActionButton({ run, warning, kind, children }: ActionButtonProps
   };
   return (
     <>
-      <button type="button" class={kind} disabled={isBusy} onClick={() => (warning ? setAsking(true) : go())}>
+      <button
+        type="button"
+        class={kind}
+        disabled={isBusy || disabled}
+        onClick={() => (warning ? setAsking(true) : go())}
+      >
         {children}
       </button>
       {outcome && (
@@ -77,11 +94,13 @@ interface FormProps {
   submit: string;
   /** Further buttons. */
   aside?: ComponentChildren;
+  /** Its controls share a line with a plain button. */
+  isInline?: boolean;
   children?: ComponentChildren;
 }
 
 /** Give its controls a `defaultValue`, so that a refresh leaves alone what is being typed. */
-export function ActionForm({ run, submit, aside, children }: FormProps): JSX.Element {
+export function ActionForm({ run, submit, aside, isInline, children }: FormProps): JSX.Element {
   const { isBusy, outcome, start } = useActing();
   return (
     <form
@@ -92,9 +111,10 @@ export function ActionForm({ run, submit, aside, children }: FormProps): JSX.Ele
         void start(() => run(Object.fromEntries(new FormData(form)) as Record<string, string>, form));
       }}
     >
-      {children}
+      {!isInline && children}
       <div class="row">
-        <button type="submit" class="primary" disabled={isBusy}>
+        {isInline && children}
+        <button type="submit" class={isInline ? undefined : "primary"} disabled={isBusy}>
           {submit}
         </button>
         {aside}

@@ -31,20 +31,32 @@ function Pages<Name extends ListName>({ name, input, empty, children }: PagedPro
         return (
           <>
             {rows.length > 0 ? children(rows) : <Empty>{empty}</Empty>}
-            {(cursors.length > 0 || next !== null) && (
-              <div class="pager">
-                <button type="button" disabled={cursors.length === 0} onClick={() => setCursors(cursors.slice(0, -1))}>
-                  {t("上一页", "Previous")}
-                </button>
-                <span class="muted">{cursors.length + 1}</span>
-                <button type="button" disabled={next === null} onClick={() => setCursors([...cursors, next])}>
-                  {t("下一页", "Next")}
-                </button>
-              </div>
-            )}
+            <Pager cursors={cursors} next={next} onTurn={setCursors} />
           </>
         );
       }}
     </Loaded>
+  );
+}
+
+interface PagerProps<Cursor> {
+  /** Those of the pages after the first, up to the one that is shown. */
+  cursors: Cursor[];
+  next: Cursor | null;
+  onTurn(cursors: Cursor[]): void;
+}
+
+export function Pager<Cursor>({ cursors, next, onTurn }: PagerProps<Cursor>): JSX.Element | null {
+  if (cursors.length === 0 && next === null) return null;
+  return (
+    <div class="pager">
+      <button type="button" disabled={cursors.length === 0} onClick={() => onTurn(cursors.slice(0, -1))}>
+        {t("上一页", "Previous")}
+      </button>
+      <span class="muted">{cursors.length + 1}</span>
+      <button type="button" disabled={next === null} onClick={() => next !== null && onTurn([...cursors, next])}>
+        {t("下一页", "Next")}
+      </button>
+    </div>
   );
 }

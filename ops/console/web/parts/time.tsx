@@ -1,7 +1,8 @@
 import { type Context, createContext, type JSX } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
+import { FOREVER } from "../../../../src/base/clock.js";
 import type { Result } from "../api.js";
-import { LOCALE } from "../language.js";
+import { LOCALE, t } from "../language.js";
 
 /** The persona's name, time zone and clock. */
 export const Frame: Context<Result<"frame">> = createContext({
@@ -9,6 +10,7 @@ export const Frame: Context<Result<"frame">> = createContext({
   timezone: "UTC",
   now: 0,
   hasModel: false as boolean,
+  drafts: 0,
 });
 
 const UNITS = [
@@ -39,5 +41,44 @@ export function Time({ at, isRelative }: { at: number; isRelative?: boolean }): 
     <time dateTime={date.toISOString()} title={date.toLocaleString(LOCALE, { timeZone })}>
       {text}
     </time>
+  );
+}
+
+/** The end of something that may have none. */
+export function Until({ at }: { at: number }): JSX.Element | string {
+  if (at >= FOREVER) return t("直到你解除", "until you end it");
+  return (
+    <>
+      {t("到 ", "until ")}
+      <Time at={at} />
+    </>
+  );
+}
+
+const SPANS = [
+  ["10m", t("10 分钟", "10 minutes")],
+  ["1h", t("1 小时", "1 hour")],
+  ["8h", t("8 小时", "8 hours")],
+  ["1d", t("1 天", "1 day")],
+  ["7d", t("7 天", "7 days")],
+  ["forever", t("直到我解除", "Until I end it")],
+] as const;
+
+/** A form's `span`. */
+export function SpanSelect({ usual }: { usual: (typeof SPANS)[number][0] }): JSX.Element {
+  const [span, setSpan] = useState<string>(usual);
+  return (
+    <select
+      name="span"
+      aria-label={t("多久", "For how long")}
+      value={span}
+      onChange={(event) => setSpan(event.currentTarget.value)}
+    >
+      {SPANS.map(([value, label]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
   );
 }

@@ -6,6 +6,7 @@ import { kindOf } from "../../parts/names.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
+import { HeldBadges } from "./held.js";
 import { excerptOf, titleOf } from "./words.js";
 
 export function Directory({ current }: { current?: string }): JSX.Element {
@@ -57,6 +58,7 @@ function Row({ row, isCurrent }: { row: RowOf<"conversations/list">; isCurrent: 
       ) : (
         pending > 0 && <Badge tone="warn">{t(`${pending} 条在等`, `${pending} pending`)}</Badge>
       )}
+      <HeldBadges {...row} />
     </a>
   );
 }

@@ -66,7 +66,7 @@ export function Explanation({ id, back }: { id: number; back?: string }): JSX.El
   );
 }
 
-function Part({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+export function Part({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
   return (
     <section class="talk-part">
       <h3>{title}</h3>

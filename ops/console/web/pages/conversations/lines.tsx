@@ -9,7 +9,7 @@ import { Badge } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
-import { ADDRESSED, BUBBLES, excerptOf, labelOf, UNSETTLED } from "./words.js";
+import { ADDRESSED, BUBBLES, DRAFTS, excerptOf, KEPT_OUT, labelOf, UNSETTLED } from "./words.js";
 
 const GONE = t("已撤回或已遗忘", "Withdrawn or forgotten");
 const FORGET_WARNING = t(
@@ -44,14 +44,11 @@ export function Words({ message: { state, segments, quoted } }: { message: ToldM
 }
 
 export function MessageLine({ conversation, message }: { conversation: string; message: ToldMessage }): JSX.Element {
-  const { id, at, speaker, name, state, isOwn, isWithheld, addressed, unsettled, turn } = message;
+  const { id, at, speaker, name, state, isOwn, isWithheld, addressed, unsettled, keptOutBy, turn } = message;
   const [isOpen, setOpen] = useState(false);
+  const unanswered = keptOutBy ? KEPT_OUT[keptOutBy] : unsettled === "late" && UNSETTLED.late;
   const why =
-    state === "pending" || unsettled === "late"
-      ? null
-      : unsettled
-        ? UNSETTLED[unsettled]
-        : addressed && ADDRESSED[addressed];
+    state === "pending" || unanswered ? null : unsettled ? UNSETTLED[unsettled] : addressed && ADDRESSED[addressed];
   return (
     <li class={isOwn ? "talk-line talk-own" : "talk-line"}>
       <small class="row">
@@ -75,9 +72,9 @@ export function MessageLine({ conversation, message }: { conversation: string; m
           <Badge tone={unsettled === "failed" ? "bad" : "warn"}>{t("待处理", "Pending")}</Badge> {UNSETTLED[unsettled]}
         </small>
       )}
-      {unsettled === "late" && (
+      {unanswered && (
         <small>
-          <Badge tone="warn">{t("没有回", "Not answered")}</Badge> {UNSETTLED.late}
+          <Badge tone="warn">{t("没有回", "Not answered")}</Badge> {unanswered}
         </small>
       )}
       {state === "command" && isOwn && (
@@ -107,12 +104,13 @@ export function MessageLine({ conversation, message }: { conversation: string; m
   );
 }
 
-export function BubbleLine({ bubble: { state, text, why } }: { bubble: ForPage<ToldBubble> }): JSX.Element {
-  const [label, tone] = BUBBLES[state];
+export function BubbleLine({ bubble: { state, text, why, draft } }: { bubble: ForPage<ToldBubble> }): JSX.Element {
+  const [label, tone] = draft ? DRAFTS[draft.state] : BUBBLES[state];
+  const href = draft ? draft.state === "waiting" && linkTo("drafts", { draft: draft.id }) : linkTo("outbox", { state });
   return (
     <li class="talk-line talk-own" data-state={state}>
       <div class={text ? "talk-words said" : "talk-words talk-blank"}>{text || GONE}</div>
-      <a href={linkTo("outbox", { state })} title={why || undefined}>
+      <a href={href || undefined} title={why || undefined}>
         <Badge tone={tone}>{label}</Badge>
       </a>
     </li>

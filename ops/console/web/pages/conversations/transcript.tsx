@@ -8,6 +8,7 @@ import { Badge, Empty, Loaded } from "../../parts/layout.js";
 import { kindOf } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
+import { HeldBadges } from "./held.js";
 import { BubbleLine, MessageLine } from "./lines.js";
 import { causeOf, titleOf, verdictOf } from "./words.js";
 
@@ -25,10 +26,14 @@ export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Elem
           <bdi>{titleOf(id, reading.data?.title)}</bdi>
         </h2>
         {id !== "self" && (
-          <small class="talk-clip grow">
-            {kindOf(id)} · {id}
-          </small>
+          <>
+            <small class="talk-clip grow">
+              {kindOf(id)} · {id}
+            </small>
+            <a href={linkTo("conversations", { id, controls: 1 })}>{t("管理", "Controls")}</a>
+          </>
         )}
+        {reading.data && <HeldBadges {...reading.data} />}
       </header>
       <div class="talk-body talk-upward" key={cursors.length}>
         <Loaded from={reading}>

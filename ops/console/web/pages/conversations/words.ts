@@ -1,7 +1,7 @@
 import type { MediaKind } from "../../../../../src/base/index.js";
 import type { Addressed, LookReason, Trigger } from "../../../../../src/chat/index.js";
 import type { BubbleState } from "../../../../../src/ports/index.js";
-import type { NamedSegment, Outline, Unsettled } from "../../../../../src/reports/index.js";
+import type { NamedSegment, Outline, ToldMessage, Unsettled } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 import type { Tone } from "../../parts/layout.js";
@@ -101,7 +101,7 @@ export function causeOf(trigger: Trigger): string {
 const TRIGGERS: Record<Trigger["kind"], string> = {
   check: t("它自己定的时间到了", "A timer of its own"),
   waited: t("等的时间到了", "Its wait ran out"),
-  visit: t("它想过来看看", "It chose to look in"),
+  visit: t("它想过来看看，或者你让它来看", "It chose to look in, or you had it look"),
   chatter: t("大家聊了一阵", "Talk among others"),
   bedtime: t("到睡觉时间了", "Bedtime"),
   request: t("好友申请或入群邀请", "A friend request or an invitation"),
@@ -121,12 +121,25 @@ export const BUBBLES: Record<BubbleState, [string, Tone]> = {
   cancelled: [t("已取消，没有发", "Cancelled, never sent"), "plain"],
 };
 
-export function verdictOf({ kind, state, decision, problem }: ForPage<Outline>): [string, Tone] {
+export const DRAFTS: Record<NonNullable<Outline["draft"]>, [string, Tone]> = {
+  waiting: [t("草稿，等你决定", "Draft, waiting"), "warn"],
+  sent: [t("草稿，你已发出", "Draft, sent by you"), "good"],
+  dropped: [t("草稿，已丢弃", "Draft, dropped"), "plain"],
+  lapsed: [t("草稿，已过期", "Draft, lapsed"), "plain"],
+};
+
+export const KEPT_OUT: Record<NonNullable<ToldMessage["keptOutBy"]>, string> = {
+  quiet: t("当时你让它在这里安静", "You had quieted this chat"),
+  takeover: t("当时你在用它的账号亲自回复", "You had taken over on its account"),
+};
+
+export function verdictOf({ kind, state, decision, problem, draft }: ForPage<Outline>): [string, Tone] {
   if (state === "failed") return [t("失败了", "Failed"), "bad"];
   if (state === "closed" && problem) return [t("失败后结束了", "Ended after a failure"), "plain"];
   if (state === "closed") return [t("没做决定就结束了", "Ended without a decision"), "plain"];
   if (state !== "decided") return [t("正在想", "Deciding"), "warn"];
   if (!decision) return [t("内容已遗忘", "Forgotten"), "plain"];
+  if (draft) return [t("写了草稿", "Drafted"), DRAFTS[draft][1]];
   if (kind === "self")
     return [
       Object(decision.sleepPlan).action === "sleep" ? t("去睡了", "Chose to sleep") : t("想了想", "Reflected"),

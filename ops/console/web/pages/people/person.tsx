@@ -11,6 +11,7 @@ import { linkTo } from "../../place.js";
 import { Feelings } from "../memory/inner.js";
 import { RecordList } from "../memory/record-list.js";
 import { forgottenText } from "../memory/words.js";
+import { Blocking } from "./blocks.js";
 import { Accounts } from "./links.js";
 
 export function Initial({ of = "" }: { of?: string }): JSX.Element {
@@ -101,6 +102,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
             </div>
             <div class="stack">
               <Accounts speaker={speaker} person={person} />
+              <Blocking accounts={person.accounts} />
               <Chats speaker={speaker} />
               <Names speaker={speaker} />
             </div>

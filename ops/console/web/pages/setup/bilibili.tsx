@@ -9,7 +9,7 @@ import { Step } from "./step.js";
 
 export function BilibiliStep({ links }: LinksProps): JSX.Element {
   return (
-    <Step number={6} title={t("哔哩哔哩", "Bilibili")} aside={<Badge>{t("可选", "Optional")}</Badge>}>
+    <Step number={7} title={t("哔哩哔哩", "Bilibili")} aside={<Badge>{t("可选", "Optional")}</Badge>}>
       <p class="muted">
         {t("用一个 B 站账号回复私信和评论。", "Answers private messages and comments as one Bilibili account.")}
       </p>

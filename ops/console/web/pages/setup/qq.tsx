@@ -32,7 +32,7 @@ export function NapCatStep({ links }: LinksProps): JSX.Element {
     setTokens((old) => ({ ...old, [id]: token }));
   }
   return (
-    <Step number={4} title={t("QQ 账号（NapCat）", "QQ account (NapCat)")}>
+    <Step number={5} title={t("QQ 账号（NapCat）", "QQ account (NapCat)")}>
       <p class="muted">
         {t(
           "NapCat 是非官方客户端，腾讯可能因此封号。请用一个丢得起的账号。",
@@ -108,7 +108,7 @@ function NapCat({ link, token, renew }: { link: Link; token?: string; renew(): P
 
 export function OfficialStep({ links }: LinksProps): JSX.Element {
   return (
-    <Step number={5} title={t("QQ 官方机器人", "Official QQ bot")} aside={<Badge>{t("可选", "Optional")}</Badge>}>
+    <Step number={6} title={t("QQ 官方机器人", "Official QQ bot")} aside={<Badge>{t("可选", "Optional")}</Badge>}>
       <p class="muted">
         {t(
           "官方途径，不需要 QQ 客户端，但发言受 QQ 限制。在 q.qq.com 创建机器人，并把本机的公网 IP 加入它的 IP 白名单。",
