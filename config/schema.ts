@@ -3,7 +3,7 @@ import { t, worded } from "../src/base/index.js";
 import { settingsSchema } from "../src/features/index.js";
 import { traitsSchema } from "../src/ports/index.js";
 import { alertsSchema } from "./alerts.js";
-import { type CharacterFiles, charactersSchema, checkBindings } from "./bindings.js";
+import { type CharacterFiles, charactersSchema, checkBindings, faultOfPlace } from "./bindings.js";
 import { defaultCharacter } from "./character.js";
 import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
 import { filterSchema } from "./filter.js";
@@ -90,6 +90,14 @@ function checkPrices({ budget, model, senses, speech }: Config, context: z.Refin
       need(["speech", "engines", name, "price"], t("每百万字符的价格", "the price of a million characters"));
 }
 
+/** A slip here would have it speak where it was meant to be silent. */
+function checkTrial({ trial, connectors }: Config, context: z.RefinementCtx): void {
+  for (const [index, chat] of (Array.isArray(trial) ? trial : []).entries()) {
+    const fault = faultOfPlace(chat, connectors);
+    if (fault) addProblem(context, ["trial", index], fault);
+  }
+}
+
 function checkConsolePort(config: Config, context: z.RefinementCtx): void {
   if (!config.connectors.some((each) => isSameAddress(listenOf(each), config.console.listen))) return;
   const message = t(
@@ -113,4 +121,5 @@ function whenSound(...sections: [keyof Config, ...(keyof Config)[]]): {
 export const configSchema = sectionsSchema
   .superRefine(checkPrices, whenSound("budget", "model", "senses", "speech"))
   .superRefine(checkBindings, whenSound("characters", "connectors"))
+  .superRefine(checkTrial, whenSound("trial", "connectors"))
   .superRefine(checkConsolePort, whenSound("console", "connectors"));

@@ -93,8 +93,8 @@ const REASONS = {
     "moderation",
     t("提示词或回答没有通过服务商的内容审核", "The provider's content rules refused the prompt or its answer"),
     t(
-      "如果经常这样，请检查人设，或把发言的人加入 blocked。",
-      "If this keeps happening, review the character, or add the speaker to blocked.",
+      '如果经常这样，请检查人设，或用 /屏蔽 或 "control block" 屏蔽发言的人。',
+      'If this keeps happening, review the character, or block the speaker with /block or "control block".',
     ),
   ],
 

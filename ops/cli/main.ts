@@ -4,6 +4,7 @@ import { UserError } from "../../src/base/index.js";
 import { printError, textOfError } from "../home/language.js";
 import { ROLES } from "../parts/roles.js";
 import { addCharacterCommands } from "./characters/commands.js";
+import { addControlCommands } from "./control/commands.js";
 import { addFilterCommands } from "./filter/commands.js";
 import { addLifeCommands } from "./life/commands.js";
 import { addMemoryCommands } from "./memory/commands.js";
@@ -98,6 +99,7 @@ program
   .description(helpText("向 webhook 和主人发一条测试告警", "send a test alert to the webhook and the owners"))
   .action(async () => (await import("./life/life.js")).testAlerts());
 
+addControlCommands(program);
 addMemoryCommands(program);
 addStoreCommands(program);
 addLifeCommands(program);

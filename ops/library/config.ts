@@ -40,6 +40,10 @@ export function toSettings(config: Config): Settings {
         'Write each of owners and blocked as "host:" and the speaker\'s id.',
       ),
     );
+  if (Array.isArray(settings.trial) && settings.trial.some((chat) => !chat.startsWith("host:")))
+    throw new UserError(
+      t('trial 的每一项都应写成 "host:group:500" 这样。', 'Write each entry of trial as in "host:group:500".'),
+    );
   return {
     ...settings,
     wordFilter: filter && compileFilter(filter),

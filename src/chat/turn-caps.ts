@@ -21,8 +21,8 @@ const TEXTS = defineTexts("cap", {
       `${speaker} has caused ${cap} turns within an hour, so their messages wait.`,
     ),
   personFix: t(
-    "请调高 budget.turnsPerPersonPerHour，或把此人加入 blocked。",
-    "Raise budget.turnsPerPersonPerHour, or add them to blocked.",
+    '请调高 budget.turnsPerPersonPerHour，或用 /屏蔽 或 "control block" 屏蔽此人。',
+    'Raise budget.turnsPerPersonPerHour, or block them with /block or "control block".',
   ),
 });
 

@@ -64,7 +64,11 @@ export interface Feature {
   /** Whether it wants a voice message's audio for a minute after that was sent in this conversation. */
   replaysAudio?(settings: Settings, conversation: string): boolean;
   status?(session: Pick<Tx, "db" | "now" | "settings">): Promise<Partial<FeatureStatus>>;
+  /** What a person is told of that, in a terminal or a chat. */
+  describeStatus?(status: FeatureStatus, settings: Settings): StatusRow[];
 }
+
+export type StatusRow = [label: Text, text: Text];
 
 /** What features add to `status`, each with `declare module`. */
 // biome-ignore lint/suspicious/noEmptyInterface: it is open to be added to

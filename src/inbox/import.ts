@@ -2,7 +2,9 @@ import { type Segment, type SpeakerId, textOf } from "../base/segment.js";
 import { listConnectors } from "../chat/connectors.js";
 import { conversationId, openConversation, updateConversation } from "../chat/conversations.js";
 import { fingerprintOf, isSameMessage, messagesWithPlatformIds } from "../chat/duplicates.js";
+import { getLife } from "../chat/life.js";
 import { insertMessages, type NewMessage, segmentsOf } from "../chat/messages.js";
+import { isBlocked } from "../chat/reins.js";
 import { isForgotten } from "../chat/tombstones.js";
 import { fitName, isUnfit } from "../chat/withholding.js";
 import { requestIndexing } from "../memory/indexing.js";
@@ -57,6 +59,7 @@ export function* inBatches(lines: readonly Imported[]): Generator<Slice[]> {
 export async function importMessages(tx: Tx, slices: readonly Slice[], isDryRun: boolean): Promise<Tally> {
   const accounts = (await listConnectors(tx)).map(({ account }) => account);
   const hasTombstones = (await tx.db.selectFrom("tombstones").select("at").limit(1).execute()).length > 0;
+  const life = await getLife(tx);
   const tally = { imported: 0, skipped: 0 };
   for (const slice of slices) {
     const [{ connector, chat, speaker }] = slice;
@@ -72,7 +75,7 @@ export async function importMessages(tx: Tx, slices: readonly Slice[], isDryRun:
       // A private chat has two sides, so whoever is not its peer is the persona.
       const row = toRow(tx, id, line, peer ? line.speaker.id !== peer : accounts.includes(line.speaker.id));
       const isTwin = (other: (typeof known)[number]): boolean => isSameMessage(other, row);
-      if (tx.settings.blocked.includes(row.speaker) || known.some(isTwin) || rows.some(isTwin)) continue;
+      if (isBlocked(tx, life, row.speaker) || known.some(isTwin) || rows.some(isTwin)) continue;
       const source = { platformId: line.id, sentAt: line.at, fromHistory: true };
       if (
         !hasTombstones ||

@@ -97,7 +97,7 @@ export function canReach(account: SpeakerId | null, owner: SpeakerId): boolean {
 }
 
 /** For each owner who can be reached now, a private chat: one that they have used, if there is one. */
-async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
+export async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
   const online = (await listConnectors(tx)).filter((connector) => isOnline(connector, tx.now));
   const chats: ChatConversation[] = [];
   for (const owner of new Set<SpeakerId>(tx.settings.owners)) {

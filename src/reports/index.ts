@@ -1,6 +1,6 @@
 export { beginAction, doubtRunning, endAction, hasAction, listActions } from "./actions.js";
 export { listConversations } from "./conversations.js";
-export { countDrafts, draftsBefore, draftsByChat } from "./drafts.js";
+export { countDrafts, draftsBefore, draftsByChat, type ToldDraft } from "./drafts.js";
 export { explainTurn, type Outline } from "./explain.js";
 export { type Graph, type GraphEdge, type GraphNode, MAX_NODES, MAX_SOURCES, readGraph } from "./graph.js";
 export { historyOf, listPlaces, listRecords, listSources, OFFERED, type Reach, reachOf, saidIn } from "./memory.js";

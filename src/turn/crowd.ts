@@ -27,8 +27,8 @@ const TEXTS = defineTexts("crowd", {
       `More people are writing to ${connector} than the account can answer at once, so they wait in line.`,
     ),
   waitingFix: t(
-    '消息不会丢，主人和它回复过的人排在前面。"status" 会显示有多少人在等；如果是骚扰，请把他们加入 blocked。',
-    'No message is lost, and owners and people whom it has answered before go first. "status" shows how many wait. If it is spam, add them to blocked.',
+    '消息不会丢，主人和它回复过的人排在前面。"status" 会显示有多少人在等；如果是骚扰，请用 /屏蔽 或 "control block" 屏蔽他们。',
+    'No message is lost, and owners and people whom it has answered before go first. "status" shows how many wait. If it is spam, block them with /block or "control block".',
   ),
 });
 

@@ -22,15 +22,18 @@ const TEXTS = defineTexts("cap", {
       `${speaker} has used half of ${conversation}'s share of today's budget, so their messages wait.`,
     ),
   halfFix: t(
-    "请调高 budget.conversationShare，或把此人加入 blocked。",
-    "Raise budget.conversationShare, or add them to blocked.",
+    '请调高 budget.conversationShare，或用 /屏蔽 或 "control block" 屏蔽此人。',
+    'Raise budget.conversationShare, or block them with /block or "control block".',
   ),
   bot: (speaker: string, conversation: string) =>
     t(
       `${speaker} 在 ${conversation} 里像机器人一样不停接话，所以没有回复其最后几条消息。`,
       `${speaker} kept answering in ${conversation} as a bot would, so its last messages go unanswered.`,
     ),
-  botFix: t("如果对方是机器人，请把它加入 blocked。", "If it is a bot, add it to blocked."),
+  botFix: t(
+    '如果对方是机器人，请用 /屏蔽 或 "control block" 屏蔽它。',
+    'If it is a bot, block it with /block or "control block".',
+  ),
 });
 
 const MAX_SPEAKERS = 100;

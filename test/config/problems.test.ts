@@ -145,3 +145,10 @@ it("answers any text with a config or a ConfigError", () => {
 it.each([500, 20_000])("refuses %i open brackets without overflowing the stack", (depth) => {
   expect(refusal(`owners: ${"[".repeat(depth)}${"]".repeat(depth)}`)).toContain("nested too deeply");
 });
+
+it("refuses a trial on a connector that is not configured, where it would hold nothing", () => {
+  const text =
+    'trial: ["qq:group:1", "QQ:group:2"]\nconnectors: [{ type: onebot, id: qq, listen: 6199, token: abcdefgh12345678 }]';
+  expect(refusal(text)).toMatch(/trial\[1\]: names no connector; begin it with one of: qq/);
+  expect(refusal(text)).not.toContain("trial[0]");
+});

@@ -43,7 +43,7 @@ export function status({ json }: { json?: boolean }): Promise<void> {
     async (home) => {
       const found = await bridgeStatus(home);
       if (json) printJson(found);
-      else print(...describe(found, home.config));
+      else print(...describe(found, home));
     },
     { evenIfInvalid: true },
   );
@@ -76,7 +76,7 @@ function lifeOf({ sleep, muted, attention }: Status, config: Config): Text {
   return joined([state, muted && t("已静音", "muted"), narrowed], COMMA);
 }
 
-function describe(status: BridgeStatus, config: Config): Text[] {
+function describe(status: BridgeStatus, { config, settings }: Home): Text[] {
   const { running, messages, outbox, turns, usage, waiting, connectors, alerts, gaps } = status;
   const { tokensPerDay, costPerDay } = config.budget;
   const of = (used: number, cap: number | null): Text =>
@@ -119,6 +119,7 @@ function describe(status: BridgeStatus, config: Config): Text[] {
       ),
     ],
     [t("今天", "Today"), both`${of(usage.today.tokens, tokensPerDay)} ${t("token", "tokens")}${cost}`],
+    ...FEATURES.flatMap(({ describeStatus }) => describeStatus?.(status, settings) ?? []),
   ];
   for (const [reason, count] of Object.entries(waiting))
     rows.push([

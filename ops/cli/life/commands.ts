@@ -69,6 +69,15 @@ export function addLifeCommands(program: Command): void {
     )
     .action(async (words, options) => (await import("./diary.js")).task(words, options));
   life
+    .command("tasks")
+    .description(helpText("列出进行中的任务", "list the open tasks"))
+    .action(async () => (await import("./tasks.js")).list());
+  life
+    .command("stoptask")
+    .description(helpText("停止一个任务", "stop one task"))
+    .argument("<task>", helpText("它的编号", "its number"), toNumber)
+    .action(async (id) => (await import("./tasks.js")).stop(id));
+  life
     .command("personal")
     .description(helpText("给它一段自己的时间", "grant it time of its own"))
     .argument("[turns]", helpText("多少个回合，最多 20", "how many, up to 20"), toNumber, 5)

@@ -14,7 +14,7 @@ const OWNERS: Command[] = [
     name: "status",
     aliases: ["状态"],
     help: t("/status 状态", "/status"),
-    run: async (tx) => ANSWERS.status(await readStatus(tx), tx.settings),
+    run: status,
   },
   {
     name: "wake",
@@ -90,6 +90,15 @@ const ANYONES: Command[] = [
   },
   { name: "help", aliases: ["帮助"], run: help },
 ];
+
+async function status(tx: Tx): Promise<Text> {
+  const found = await readStatus(tx);
+  const rows = tx.features.flatMap(({ describeStatus }) => describeStatus?.(found, tx.settings) ?? []);
+  return inLines([
+    ANSWERS.status(found, tx.settings),
+    ...rows.map(([label, text]) => t(`${label.zh}：${text.zh}`, `${label}: ${text}`)),
+  ]);
+}
 
 async function help(tx: Tx, chat: ChatConversation): Promise<Text> {
   const ownersFirst = commandsFor(tx, chat).sort((a, b) => Number(!a.isOwners) - Number(!b.isOwners));

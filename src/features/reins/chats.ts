@@ -86,3 +86,15 @@ export function endOf(text: string, now: number): number {
   if (at !== null && at > now) return at;
   throw new UserError(t("时长请写成 30m、1h、2d 或 永久。", "Write how long as in 30m, 1h, 2d or forever."));
 }
+
+const isDefault = (word: string): boolean => /^(default|默认)$/i.test(word);
+
+/** A typed word as `setChattiness` takes it, which refuses what is no number. */
+export function chattinessOf(word: string): number | null {
+  return isDefault(word) ? null : word.trim() === "" ? Number.NaN : Number(word.normalize("NFKC"));
+}
+
+/** A typed word as `setQuietHours` takes it, which refuses what is no range. */
+export function hoursOf(word: string): string | null {
+  return isDefault(word) ? null : /^(off|关|关闭)$/i.test(word) ? "" : word || "?";
+}

@@ -3,7 +3,7 @@ import type { ChatConversation } from "../../chat/conversations.js";
 import type { Command } from "../../hooks/feature.js";
 import { waitingDrafts } from "../../outbox/drafts.js";
 import type { Tx } from "../../store/transaction.js";
-import { endOf, takeChat } from "./chats.js";
+import { chattinessOf, endOf, hoursOf, takeChat } from "./chats.js";
 import {
   block,
   clear,
@@ -66,8 +66,6 @@ function isOn(word: string): boolean {
   throw new UserError(t("请写 开 或 关。", "Say on or off."));
 }
 
-const isDefault = (word: string): boolean => /^(default|默认)$/i.test(word);
-
 export const COMMANDS: Command[] = [
   inChat(
     { name: "quiet", aliases: ["安静", "闭嘴"], worksInGroups: true, help: t("/安静 群 1h", "/quiet CHAT 1h") },
@@ -118,8 +116,7 @@ export const COMMANDS: Command[] = [
   ),
   inChat(
     { name: "chattiness", aliases: ["插话"], help: t("/插话 群 0到1|默认", "/chattiness CHAT 0.125|default") },
-    (tx, chat, word) =>
-      setChattiness(tx, chat, isDefault(word) ? null : word === "" ? Number.NaN : Number(word.normalize("NFKC"))),
+    (tx, chat, word) => setChattiness(tx, chat, chattinessOf(word)),
   ),
   inChat(
     {
@@ -127,8 +124,7 @@ export const COMMANDS: Command[] = [
       aliases: ["免打扰"],
       help: t("/免打扰 群 23:00-08:00|关|默认", "/hours CHAT 23:00-08:00|off|default"),
     },
-    (tx, chat, word) =>
-      setQuietHours(tx, chat, isDefault(word) ? null : /^(off|关|关闭)$/i.test(word) ? "" : word || "?"),
+    (tx, chat, word) => setQuietHours(tx, chat, hoursOf(word)),
   ),
   command(
     { name: "block", aliases: ["屏蔽", "拉黑"], help: t("/屏蔽 QQ号 [1d]", "/block NUMBER [1d]") },

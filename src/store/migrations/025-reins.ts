@@ -15,4 +15,5 @@ export async function reins(db: Db): Promise<void> {
   await addColumns(db, "bubbles", { draft: ["int?"], heldBy: ["text?"], ordered: ["text?"] });
   await createIndex(db, "bubblesHeld", "bubbles", ["draft", "id"], `"heldBy" is not null`);
   await addColumns(db, "life", { blocks: ["text", "{}"], draftsToldAt: ["int", 0], draftsToldThrough: ["int", 0] });
+  await addColumns(db, "life", { digestFrom: ["int?"], digestFromCall: ["int", 0], digestAfter: ["int", 0] });
 }

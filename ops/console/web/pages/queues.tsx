@@ -26,6 +26,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   passages: t("文档的向量", "Documents' embeddings"),
   chores: t("日常维护", "Maintenance"),
   account: t("账号操作", "Account action"),
+  digest: t("日报", "Daily digest"),
   phase: t("来访与任务", "Visits and tasks"),
   proof: t("查证发送", "Check a send"),
   members: t("查群成员", "Look members up"),

@@ -36,12 +36,12 @@ describe("an owner's commands", () => {
     expect((await world.status()).muted).toBe(false);
   });
 
-  it("are only talk from anyone else, or in a group", async () => {
+  it("are only talk from anyone else or in a group, and are not obeyed with stray words", async () => {
     const world = await startWorld({ owners: [9] });
     await world.private(1, "/mute", { name: "qq:9" });
     await world.group(500, 9, "/mute", { mention: true });
     await world.private(9, "/mute 是什么意思");
-    expect([world.model.calls.length, (await world.status()).muted]).toEqual([3, false]);
+    expect([world.model.calls.length, (await world.status()).muted]).toEqual([2, false]);
   });
 
   it("are not obeyed again by a replay, nor when stale", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { REASONS } from "../../../../adapters/onebot/outcome.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../../src/base/clock.js";
+import { forget } from "../../../../src/forget/forget.js";
 import { adoptRestored } from "../../../../src/forget/restore.js";
 import { storedJournal } from "../../../../src/store/journal.js";
 import { listen, say } from "../../../simulators/model.js";
@@ -191,4 +192,19 @@ describe("a line typed on its account", () => {
     await world.private(2, "好的");
     expect(world.model.calls).toHaveLength(2);
   });
+});
+
+it("/status shows what holds it back, until that is over", async () => {
+  const world = await withGroups({ trial: ["qq:group:501", "qq:group:502"], blocked: [7] });
+  await world.group(501, 1, "小满");
+  await world.group(500, 20002, "早");
+  for (const command of ["/trial 501 off", "/trial 500 on", "/quiet 501 1h", "/block 20002 1h"])
+    await order(world, command);
+  expect(await order(world, "/status")).toMatch(
+    /草稿：1 份在等你\n试运行：qq:group:502, qq:group:500\n安静：qq:group:501 → .* 13:00\n已屏蔽：qq:20002 → .* 13:00, qq:7$/,
+  );
+  await world.live(HOUR);
+  expect(await order(world, "/status")).toMatch(/qq:group:500\n已屏蔽：qq:7$/);
+  await world.command((tx) => forget(tx, { person: "qq:20002" }));
+  expect(JSON.stringify(await world.rows("bubbles"))).not.toContain("20002");
 });
