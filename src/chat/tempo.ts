@@ -48,11 +48,12 @@ export function typingFrom(tx: Tx, conversation: Conversation, calledAt: number)
 }
 
 /** Briskly it types about seven Chinese characters a second, and as a person two to four. Letters go faster. */
-export function typingMs(tx: Tx, conversation: Conversation, text: string): number {
+export function typingMs(tx: Tx, conversation: Conversation, text: string, isFirst: boolean): number {
   const bytes = Buffer.byteLength(text);
   if (!isHuman(tx.settings, conversation)) return Math.min(600 + 50 * bytes, 6 * SECOND);
+  const pauseMs = isFirst ? SECOND : between(tx, 2 * SECOND, 6 * SECOND);
   const characters = (bytes + text.length) / 4;
-  return Math.min(Math.round(SECOND + characters * between(tx, 250, 500)), between(tx, 20 * SECOND, 30 * SECOND));
+  return Math.min(Math.round(pauseMs + characters * between(tx, 250, 500)), between(tx, 20 * SECOND, 30 * SECOND));
 }
 
 /** How late it is for something `aheadMs` away: by up to a tenth of that, and a quarter of an hour at most. */

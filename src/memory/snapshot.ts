@@ -47,7 +47,7 @@ const MAX_PEOPLE = 6;
 const PASSIVE = { limit: 8, maxTerms: 14 };
 /** Where what lasts cannot be shown whole, search has to find it, so it tries harder and its records are given briefly. */
 const IN_A_CROWD = { limit: 24, maxTerms: 32 };
-const MAX_OLD_MESSAGES = 5;
+const MAX_OLD_MESSAGES = 3;
 
 export interface Focus {
   /** What to recall by. */

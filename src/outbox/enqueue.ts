@@ -73,7 +73,7 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   let readyAt = settings.pacing && reply.turn !== null ? typingFrom(tx, conversation, reply.begunAt) : reply.begunAt;
   for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture, copyOf }] of parts.entries()) {
     const isTyped = settings.pacing && reply.kind !== "notice" && !(act && isEvent([act.line]));
-    const typing = isTyped ? typingMs(tx, conversation, act ? "" : text) : 0;
+    const typing = isTyped ? typingMs(tx, conversation, act ? "" : text, part === 0) : 0;
     readyAt = Math.max(now, readyAt + typing);
     const id = await insertBubble(tx, {
       conversation: conversation.id,

@@ -84,7 +84,7 @@ const STAMP_MS = 5 * MINUTE;
 
 /**
  * Lines as a turn reads them, one text for each. As in a chat app, the time is given only once it has moved on. A name is
- * given when it is first seen and on each new line. No text depends on a later line, so a provider's cache keeps hitting.
+ * given when it is first seen since then, and on each new line. No text depends on a later line, so a provider's cache keeps hitting.
  */
 export function shortForms(lines: readonly Line[], isNew: (line: Line) => boolean, reader: Reader): string[] {
   const { wording, timezone } = reader;
@@ -98,6 +98,8 @@ export function shortForms(lines: readonly Line[], isNew: (line: Line) => boolea
       const date = dateOf(local);
       stamp = `${date === stamped.date ? "" : `${date.slice(5)} `}${timeOf(local)}\n`;
       stamped = { at, date };
+      // Long numbers are hard to tell apart, so among several people the names come round again.
+      if (introduced.size > 2) introduced.clear();
     }
     const full = speakerOf(line.said, wording);
     const isKnown = !own && !isNew(line) && introduced.get(speaker) === full;

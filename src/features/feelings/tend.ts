@@ -4,6 +4,7 @@ import { t } from "../../base/text.js";
 import { type Conversation, isChat } from "../../chat/conversations.js";
 import { hasSpoken } from "../../chat/names.js";
 import { type RejectedPlan, scheduleOf, updateSchedule } from "../../chat/schedule.js";
+import { shownStanding } from "../../chat/turns.js";
 import type { Ending, Field } from "../../hooks/feature.js";
 import { endRecord, setTended } from "../../memory/changes.js";
 import { findRecord, recordIdOf } from "../../memory/records.js";
@@ -53,9 +54,11 @@ function eachOf<Item extends { target: string }>(
 async function isAtHand(tx: Tx, { conversation, shown }: Ending, target: string): Promise<boolean> {
   const id = recordIdOf(target);
   if (id) return (await findRecord(tx, id))?.conversation === conversation.id;
-  return isChat(conversation)
-    ? target === conversation.speaker || shown.page.some(({ speaker }) => speaker === target)
-    : hasSpoken(tx, target);
+  if (!isChat(conversation)) return hasSpoken(tx, target);
+  if (target === conversation.speaker || shown.page.some(({ speaker }) => speaker === target)) return true;
+  // A turn that nobody asked for has no page.
+  const talk = shown.page.length > 0 ? [] : await shownStanding(tx, shown, () => true);
+  return talk.some(({ own, speaker }) => !own && speaker === target);
 }
 
 export const feelingsField: Field = {

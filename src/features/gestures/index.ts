@@ -34,7 +34,7 @@ function bubble(name: string, media: MediaKind, label?: string, to: Partial<Word
 const react: ActRule = {
   name: "react",
   usage: t('{"react":"m12","face":"FACE"} 给一条消息贴表情', '{"react":"m12","face":"FACE"} reacts to a message'),
-  perHour: 6,
+  perHour: 4,
   read(given, targets) {
     const [message, face] = [messageIn(given.react, targets), faceIn(given.face ?? targets.faces[0], targets)];
     return message && !message.own && face ? bubble("react", "reaction", face, { quotes: message.platformId }) : null;
