@@ -22,6 +22,8 @@ export function createPrivateMessages(hearing: Hearing): Polled {
   const { events, site, notes, since, clock } = hearing;
   const names = new Names(hearing);
 
+  let isCatchingUp = true;
+
   async function send({ bubble, chat: { peer }, text }: Outgoing): Promise<SendOutcome> {
     const content = JSON.stringify({ content: text });
     if (!notes.has(`wrote:${peer}`)) return { kind: "refused", reason: REASONS.stranger() };
@@ -86,6 +88,7 @@ export function createPrivateMessages(hearing: Hearing): Polled {
       });
       isDone &&= isRead;
     }
+    isCatchingUp = !isDone;
     if (isDone && latest > mark) await note(hearing, "sessions", `${latest}`);
   }
 
@@ -95,7 +98,8 @@ export function createPrivateMessages(hearing: Hearing): Polled {
     if (event === "ignored" || event.sentAt < since) return;
     if (event.kind === "withdrawal") return events.withdraw(chat, event.platformId);
     const { sender, platformId, sentAt, segments, attachments } = event;
-    if (sender === site.uid) return events.echo({ chat, platformId, sentAt, segments });
+    if (sender === site.uid)
+      return events.echo({ chat, platformId, sentAt, segments, ...(isCatchingUp && { fromHistory: true }) });
     if (sender !== chat.peer) return;
     const speaker = { id: speakerOf(sender), name: (await names.of(sender)) || sender };
     // First, since the answer can be on its way before `accept` has resolved.

@@ -103,6 +103,7 @@ export function toIncoming(row: Row, chat: Chat): Incoming {
   };
 }
 
-export function toEcho({ platformId, sentAt, segments }: Row, chat: Chat): Echo {
-  return { chat, platformId, sentAt, segments };
+export function toEcho(row: Row, chat: Chat): Echo {
+  const { platformId, sentAt, segments } = row;
+  return { chat, platformId, sentAt, segments, ...(isAutomatic(row) && { isAutomatic: true }) };
 }

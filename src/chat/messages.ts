@@ -210,3 +210,14 @@ export async function blankMessages(tx: Tx, ids: readonly number[]): Promise<voi
   for (const id of ids) await updateMessage(tx, id, blank);
   await tx.index.remove(tx.db, ids.map(messageKey));
 }
+
+/** Turns a conversation's pending messages up to an id into context. */
+export async function dismissThrough({ db }: Tx, conversation: string, through: number): Promise<void> {
+  await db
+    .updateTable("messages")
+    .set({ state: "context" })
+    .where("conversation", "=", conversation)
+    .where("state", "=", PENDING)
+    .where("id", "<=", through)
+    .execute();
+}

@@ -76,12 +76,21 @@ export async function eraseBubbles(
   return keys;
 }
 
-/** A draft that loses a part is not sent. Returns the notices that quote it, each on a line that begins with its id. */
-async function endDraft({ db }: Tx, { draft, id }: Bubble): Promise<Bubble[]> {
-  const held = db.updateTable("bubbles").set({ heldBy: null }).where("heldBy", "is not", sql.lit(null));
-  await held.where("draft", "=", draft).execute();
-  const notices = db.selectFrom("bubbles").selectAll().where("turn", "is", null).where("id", ">", id);
-  return notices.where("kind", "=", "notice").where("text", "like", `%#${draft} %`).execute();
+/**
+ * A draft that loses a part is not sent. Returns the operator's rewording of it, and the notices that quote it, each on a
+ * line that begins with its id.
+ */
+async function endDraft({ db }: Tx, { draft, id, conversation, createdAt }: Bubble): Promise<Bubble[]> {
+  const parts = await db
+    .updateTable("bubbles")
+    .set({ heldBy: null })
+    .where((eb) => eb.and({ conversation, createdAt, draft }))
+    .returning(["id", "text"])
+    .execute();
+  const later = db.selectFrom("bubbles").selectAll().where("turn", "is", null).where("id", ">", id);
+  const copies = await later.where("copyOf", "in", [id, ...parts.map((part) => part.id)]).execute();
+  const notices = await later.where("kind", "=", "notice").where("text", "like", `%#${draft} %`).execute();
+  return [...copies.filter(({ text }) => parts.every((part) => part.text !== text)), ...notices];
 }
 
 /** The echo of one that was given up belongs to no bubble. Words decide, since the clock may have moved. */

@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { type CodedText, defineTexts, t } from "../base/text.js";
-import { updateConversation } from "../chat/conversations.js";
+import { findConversation, updateConversation } from "../chat/conversations.js";
 import { getLife, updateLife } from "../chat/life.js";
+import { keptOutUntil } from "../chat/reins.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
 import { blankRuns, runsOf } from "../chat/tool-runs.js";
 import { closeTurn, currentTurn, failedTurns, turnsUnderWay } from "../chat/turns.js";
@@ -199,9 +200,12 @@ async function eraseFromConversations(tx: Tx, { people, removed }: Erased): Prom
       const { answered, agenda } = conversation;
       await updateConversation(tx, conversation, { answered: withoutId(answered, id), agenda: withoutId(agenda, id) });
     }
-  // A wish not to be written to outlives forgetting.
-  for (const id of removed)
-    await tx.db.deleteFrom("conversations").where("id", "=", id).where("optedOut", "=", 0).execute();
+  // A wish not to be written to outlives forgetting, and so do the operator's reins, or anyone could slip them.
+  for (const id of removed) {
+    const chat = await findConversation(tx, id);
+    if (chat && !chat.optedOut && chat.trial !== 1 && keptOutUntil(chat) <= tx.now)
+      await tx.db.deleteFrom("conversations").where("id", "=", id).execute();
+  }
 }
 
 async function eraseFromAttention(tx: Tx, { people, removed }: Erased): Promise<void> {

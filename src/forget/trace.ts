@@ -162,7 +162,8 @@ function hasAnswered({ erasure, marked }: Trace, turn: Turn): boolean {
   if (turn.id <= through.turns && isTheirs) return true;
   if (note && carried[turn.conversation]?.note?.includes(note)) return true;
   // With nothing pending, a turn is taken to have been answering the latest talk, and the line that made it look.
-  const drawnBy = triggerOf(triggers, "chatter")?.message ?? 0;
+  const look = triggerOf(triggers, "chatter");
+  const drawnBy = (look?.why !== "each" && look?.why !== "lively" && look?.message) || 0;
   const answered = page.length > 0 ? page.map(({ message }) => message) : [...history.slice(-LATEST), drawnBy];
   return [...answered, ...actedOn].some((id) => marked.has(messageKey(id)));
 }

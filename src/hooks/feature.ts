@@ -111,8 +111,14 @@ export interface Command {
   liftsGuard?: boolean;
   /** Whether it is obeyed even when it comes too late, or too often, to be answered. */
   stillCounts?(conversation: ChatConversation, isWithinLimit: boolean): boolean;
-  /** Returns the answer, or null if it sees to that itself. Without `isAnswered`, none goes out. A `UserError`, thrown before any change, is an answer too. */
-  run(tx: Tx, conversation: ChatConversation, argument: string, isAnswered: boolean): Promise<Text | null>;
+  /** Returns the answer, or null if it sees to that itself. Without `isAnswered`, none goes out. A `UserError`, thrown before any change, is an answer too. `quotes` is the platform id of what the command quotes. */
+  run(
+    tx: Tx,
+    conversation: ChatConversation,
+    argument: string,
+    isAnswered: boolean,
+    quotes?: string,
+  ): Promise<Text | null>;
 }
 
 /** A key of the model's answer. */

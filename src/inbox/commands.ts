@@ -6,6 +6,7 @@ import { type ChatConversation, isOwners } from "../chat/conversations.js";
 import { placeOf } from "../chat/duplicates.js";
 import type { Command } from "../hooks/feature.js";
 import { enqueueNotice, freshMs } from "../outbox/enqueue.js";
+import { tellOwners } from "../outbox/tell-owners.js";
 import type { Incoming } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 
@@ -103,9 +104,12 @@ export async function obey(
   const isStale = command.goesStale && tx.now - placeOf(message, tx.now) > freshMs(tx.settings);
   const answer = isStale
     ? STALE
-    : await command.run(tx, conversation, argument, isAnswered).catch((error) => {
-        if (error instanceof UserError) return error.text;
-        throw error;
+    : await command.run(tx, conversation, argument, isAnswered, message.quotes).catch(async (error) => {
+        if (!(error instanceof UserError)) throw error;
+        // A group gets no answer, and an owner must not think that it worked.
+        if (conversation.kind !== "private" && command.isOwners)
+          await tellOwners(tx, error.text[tx.settings.persona.language]);
+        return error.text;
       });
   if (isAnswered && answer && conversation.kind === "private")
     await enqueueNotice(tx, conversation, answer[tx.settings.persona.language]);

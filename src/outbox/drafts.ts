@@ -1,7 +1,7 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { HOUR } from "../base/clock.js";
 import { defineTexts, isText, t, UserError } from "../base/text.js";
-import { type Conversation, getConversation, hears, isChat } from "../chat/conversations.js";
+import { type Conversation, getConversation, hears, isChat, limitsOf } from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { findMessage } from "../chat/messages.js";
 import { isOnTrial } from "../chat/reins.js";
@@ -11,9 +11,10 @@ import { raiseAlert } from "../store/alerts.js";
 import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { answersOf, type Bubble, moveBubble, readableOf, trailOf, wordsToCopy } from "./bubbles.js";
-import { enqueue } from "./enqueue.js";
+import { enqueue, frameOf } from "./enqueue.js";
+import { fitWords } from "./fit.js";
 import { isForOwner } from "./reins.js";
-import { canCarry, type Opening, openingOf } from "./windows.js";
+import { chooseOpening, type Opening, openingOf } from "./windows.js";
 
 // A draft is a reply that trial or the filter holds. Its bubbles are cancelled, so nothing but the operator's copy can go out.
 
@@ -198,7 +199,7 @@ export async function order(
   tx: Tx,
   conversation: Conversation,
   words: Words[],
-  { opening, isConfirmed }: { opening?: Opening | null; isConfirmed?: boolean } = {},
+  { opening: given, isConfirmed }: { opening?: Opening | null; isConfirmed?: boolean } = {},
 ): Promise<number[]> {
   const { connector } = conversation;
   if (words.some(({ text }) => text.trim() === "" || text.length > MAX_ORDER_LENGTH))
@@ -207,12 +208,19 @@ export async function order(
     );
   if (!isChat(conversation) || !hears(tx.settings, connector, conversation))
     throw new UserError(t("这个群不在配置允许的范围内。", "The config does not allow that group."));
-  if (!opening && (conversation.kind === "comments" || !(await canCarry(tx, conversation))))
+  const opening = given?.room ? given : await chooseOpening(tx, conversation, [], null);
+  if (!opening && limitsOf(conversation).needsWindow)
     throw new UserError(
       t(
         "平台现在不允许在那里发言：回复的时限已过。",
         "The platform takes nothing there now, as its time to reply has passed.",
       ),
+    );
+  const frame = await frameOf(tx, conversation, opening?.room ?? Infinity);
+  const parts = fitWords(words, frame).length;
+  if (parts === 0 || parts > frame.maxBubbles)
+    throw new UserError(
+      t("平台在那里不允许发链接，或不允许发这么长。", "The platform allows no link there, or nothing so long."),
     );
   const ordered = isConfirmed ? "confirmed" : "asked";
   return enqueue(tx, conversation, { kind: "reply", turn: null, ordered, words, answers: [], begunAt: 0, opening });

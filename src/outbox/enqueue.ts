@@ -12,7 +12,7 @@ import { RANKS } from "../ports/queue.js";
 import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Answered, type Bubble, findBubble, insertBubble, moveBubble } from "./bubbles.js";
-import { fitWords } from "./fit.js";
+import { type Frame, fitWords } from "./fit.js";
 import { chooseOpening, type Opening } from "./windows.js";
 
 const TEXTS = defineTexts("bubble", {
@@ -43,19 +43,21 @@ export function freshMs({ outbox }: Settings): number {
   return Math.round(outbox.deadlineMinutes * MINUTE);
 }
 
+export async function frameOf(tx: Tx, conversation: Conversation, maxBubbles: number): Promise<Frame> {
+  const { maxTextLength, barsLinks = false } = limitsOf(conversation);
+  const most = maxTextLength ?? (await findConnector(tx, conversation.connector))?.maxTextLength ?? Infinity;
+  return { maxTextLength: most, maxBubbles, barsLinks };
+}
+
 /** Puts a reply in the outbox, one row a bubble. Returns their ids. */
 export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply): Promise<number[]> {
   if (reply.words.length === 0) return [];
   const { now, settings } = tx;
-  const { maxTextLength, needsWindow, barsLinks = false } = limitsOf(conversation);
+  const { needsWindow, barsLinks } = limitsOf(conversation);
   const opening =
     reply.opening ?? (await chooseOpening(tx, conversation, reply.answers, reply.words[0]?.quotes ?? null));
   const maxBubbles = Math.min(opening?.room ?? Infinity, reply.maxBubbles ?? Infinity);
-  const fitted = fitWords(reply.words, {
-    maxTextLength: maxTextLength ?? (await findConnector(tx, conversation.connector))?.maxTextLength ?? Infinity,
-    maxBubbles,
-    barsLinks,
-  });
+  const fitted = fitWords(reply.words, await frameOf(tx, conversation, maxBubbles));
   const isAllLinks = barsLinks && fitted.length === 0;
   const parts = isAllLinks ? reply.words : fitted;
   // With no window where one is needed, it expires at once, and what it answers is dealt with as for any stale reply.

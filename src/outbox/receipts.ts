@@ -7,7 +7,6 @@ import {
   conversationId,
   findConversation,
   getConversation,
-  hears,
   openConversation,
 } from "../chat/conversations.js";
 import { fingerprintOf, placeOf } from "../chat/duplicates.js";
@@ -20,7 +19,7 @@ import type { Tx } from "../store/transaction.js";
 import { actOf, type Bubble, findBubble, mediaKindOf, moveBubble, openBubbles, unknownBubbles } from "./bubbles.js";
 import { CLOCK_SLACK_MS, couldBe, echoesLike, historyOf } from "./echoes.js";
 import { noteSent } from "./refusals.js";
-import { isLive, takeOver } from "./takeover.js";
+import { mayBeTyped, takeOver } from "./takeover.js";
 
 const TEXTS = defineTexts("bubble", {
   othersEcho: (id: number) => t(`平台显示的那条其实是消息 ${id}`, `its echo was that of bubble ${id}`),
@@ -97,8 +96,7 @@ const withoutReceipt = statement(
 /** Stores what the account was seen to say, whoever typed it, and settles the doubtful bubble that it proves. */
 export async function acceptEcho(tx: Tx, connector: string, echo: Echo): Promise<void> {
   // The operator may be the one to begin a chat.
-  const mayTakeOver =
-    Boolean(tx.settings.takeoverMinutes) && isLive(echo, tx.now) && hears(tx.settings, connector, echo.chat);
+  const mayTakeOver = await mayBeTyped(tx, connector, echo);
   const conversation = await (mayTakeOver
     ? openConversation(tx, connector, echo.chat)
     : findConversation(tx, conversationId(connector, echo.chat)));

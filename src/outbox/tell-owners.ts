@@ -3,7 +3,13 @@ import { HOUR, MINUTE } from "../base/clock.js";
 import type { SpeakerId } from "../base/segment.js";
 import { defineTexts, readText, sentences, type Text, t } from "../base/text.js";
 import { DISCONNECTED_MS, isOnline, listConnectors, offlineCause } from "../chat/connectors.js";
-import { type ChatConversation, conversationId, findConversation, openConversation } from "../chat/conversations.js";
+import {
+  type ChatConversation,
+  conversationId,
+  findConversation,
+  openConversation,
+  updateConversation,
+} from "../chat/conversations.js";
 import { getLife, updateLife } from "../chat/life.js";
 import type { Ports } from "../hooks/feature.js";
 import type { Chat } from "../ports/connector.js";
@@ -107,6 +113,7 @@ export async function ownersChats(tx: Tx): Promise<ChatConversation[]> {
     for (const connector of able.toReversed())
       if (await findConversation(tx, conversationId(connector.id, chat))) via = connector;
     const conversation = via && (await openConversation(tx, via.id, chat));
+    if (conversation) await updateConversation(tx, conversation, { speaker: owner });
     if (conversation && (await canCarry(tx, conversation))) chats.push(conversation);
   }
   return chats;

@@ -91,7 +91,7 @@ export interface Happening {
 }
 
 /** What the account itself said. It counts as a receipt, so report only what proves that it went out. */
-export type Echo = PlatformMessage;
+export type Echo = PlatformMessage & Pick<Incoming, "isAutomatic">;
 
 /** One bubble. `text` must arrive as plain text, whatever it looks like. */
 export interface Outgoing {

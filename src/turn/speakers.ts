@@ -4,8 +4,8 @@ import { defineTexts, t } from "../base/text.js";
 import { type ChatConversation, type Conversation, hears } from "../chat/conversations.js";
 import { attends, type Life } from "../chat/life.js";
 import { afterReply, isBroken, isInLoop, isStale, type LoopGuard, SILENCE_MS } from "../chat/loop-guard.js";
-import { dismissPending, pendingSpeakers } from "../chat/messages.js";
-import { isBlocked, keptOutUntil } from "../chat/reins.js";
+import { dismissPending, dismissThrough, pendingSpeakers } from "../chat/messages.js";
+import { isBlocked, isOnTrial, keptOutUntil } from "../chat/reins.js";
 import { scheduleOf, updateSchedule } from "../chat/schedule.js";
 import { cappedUntil, isCapped } from "../chat/turn-caps.js";
 import { hasUsedHalf } from "../model/budget.js";
@@ -48,6 +48,9 @@ export async function sortSpeakers(
 ): Promise<{ heard: SpeakerId[]; holds: Next[] }> {
   const isAllowed = hears(tx.settings, conversation.connector, conversation);
   await lapseClosed(tx, conversation);
+  // What is still pending from a trial is owed nothing after it.
+  if (conversation.trialThrough > 0 && !isOnTrial(tx.settings, conversation))
+    await dismissThrough(tx, conversation.id, conversation.trialThrough);
   const rows = await pendingSpeakers(tx, { conversation: conversation.id });
   const heard: SpeakerId[] = [];
   const holds: Next[] = [];

@@ -15,9 +15,13 @@ export function labelOf(settings: Settings, { id, kind, peer, title }: Conversat
 
 /**
  * The chat that a text begins with, by its id, its number or its name, and the rest of the text. A group comes before a
- * person with the same number, and part of a group's name will do if it is no other's.
+ * person with the same number, and part of a group's name will do if it is no other's, unless it `mustBeWhole`.
  */
-export async function takeChat(session: Session, text: string): Promise<{ chat: ChatConversation; rest: string }> {
+export async function takeChat(
+  session: Session,
+  text: string,
+  { mustBeWhole = false } = {},
+): Promise<{ chat: ChatConversation; rest: string }> {
   const [first = ""] = text.split(/\s/, 1);
   const word = first.normalize("NFKC");
   const chats = session.db.selectFrom("conversations").selectAll().where("kind", "!=", SELF);
@@ -34,7 +38,9 @@ export async function takeChat(session: Session, text: string): Promise<{ chat: 
     [titled.filter(({ title }) => title?.length === longest), longest],
     // A mistyped number must not land in a group whose name happens to hold it.
     [
-      /^\d*$/.test(word) ? [] : groups.filter(({ title }) => title?.toLowerCase().includes(first.toLowerCase())),
+      mustBeWhole || /^\d*$/.test(word)
+        ? []
+        : groups.filter(({ title }) => title?.toLowerCase().includes(first.toLowerCase())),
       first.length,
     ],
   ];

@@ -24,39 +24,54 @@ type Definition = Omit<Command, "run" | "help"> & { help: Text };
 /** An owner's command. Whatever it cannot make sense of is answered with the cause and its usage. */
 function command(
   definition: Definition,
-  run: (tx: Tx, argument: string, here: ChatConversation) => Promise<Text>,
+  run: (tx: Tx, argument: string, here: ChatConversation, quotes?: string) => Promise<Text>,
 ): Command {
   const usage = t(`用法：${definition.help.zh}`, `Usage: ${definition.help}`);
   return {
     ...definition,
     isOwners: true,
     takesArgument: true,
-    run: (tx, here, argument) =>
-      run(tx, argument.trim(), here).catch((error) => {
+    run: (tx, here, argument, _, quotes) =>
+      run(tx, argument.trim(), here, quotes).catch((error) => {
         throw error instanceof UserError ? new UserError(error.text, usage) : error;
       }),
   };
 }
 
 /** One whose argument begins with a chat. Given in a group, it is for that group. */
-function inChat(definition: Definition, run: (tx: Tx, chat: ChatConversation, rest: string) => Promise<Text>): Command {
-  return command(definition, async (tx, argument, here) => {
-    const { chat, rest } = here.kind === "private" ? await takeChat(tx, argument) : { chat: here, rest: argument };
+function inChat(
+  definition: Definition,
+  run: (tx: Tx, chat: ChatConversation, rest: string, quotes?: string) => Promise<Text>,
+): Command {
+  return command(definition, async (tx, argument, here, quotes) => {
+    if (here.kind !== "private") {
+      const [first, ...rest] = argument.split(/\s+/);
+      return run(tx, here, first === here.peer ? rest.join(" ") : argument, quotes);
+    }
+    // With the chat left out, the first word must not be taken for part of a group's name and the rest sent there.
+    const { chat, rest } = await takeChat(tx, argument, { mustBeWhole: definition.name === "say" });
     return run(tx, chat, rest);
   });
 }
 
 /** One that takes nothing but the chat. More was perhaps meant as another chat's name. */
-function onChat(definition: Definition, run: (tx: Tx, chat: ChatConversation) => Promise<Text>): Command {
-  return inChat(definition, (tx, chat, rest) => {
+function onChat(
+  definition: Definition,
+  run: (tx: Tx, chat: ChatConversation, quotes?: string) => Promise<Text>,
+): Command {
+  return inChat(definition, (tx, chat, rest, quotes) => {
     if (rest) throw new UserError(t("没有看懂。", "That was not understood."));
-    return run(tx, chat);
+    return run(tx, chat, quotes);
   });
 }
 
 function draftIn(argument: string): { id: number; text?: string } {
   const [, id, text] = /^[#＃]?([\d０-９]{1,15})(?:\s+(.+))?$/s.exec(argument) ?? [];
   if (!id) throw new UserError(t("请写草稿的编号。", "Give the draft's number."));
+  if (text && /^[\d０-９#＃\s,，、]+$/.test(text))
+    throw new UserError(
+      t("一次只能处理一份草稿。要发数字请用 /say。", "Give one draft at a time. To send a number, use /say."),
+    );
   return { id: Number(id.normalize("NFKC")), text };
 }
 

@@ -122,8 +122,8 @@ async function queued(tx: Tx, chat: ChatConversation): Promise<Text> {
       );
 }
 
-/** Withdraws its last message there that is not being withdrawn already. */
-export async function withdrawLast(tx: Tx, chat: ChatConversation): Promise<Text> {
+/** Withdraws its last message there that is not being withdrawn already, or the one with this platform id. */
+export async function withdrawLast(tx: Tx, chat: ChatConversation, which?: string): Promise<Text> {
   const able: Acts = JSON.parse((await findConnector(tx, chat.connector))?.acts ?? "{}");
   if (!able.in?.[chat.kind]?.includes("withdraw"))
     throw new UserError(t("这个平台不支持撤回。", "That platform cannot withdraw a message."));
@@ -135,7 +135,7 @@ export async function withdrawLast(tx: Tx, chat: ChatConversation): Promise<Text
     .select("platformId")
     .where((eb) => eb.and({ conversation: chat.id, own: 1, event: 0, state: "context" as const }))
     .where("at", ">", tx.now - DAY)
-    .where("platformId", "is not", null)
+    .where("platformId", which ? "=" : "is not", which ?? null)
     .orderBy("at", "desc")
     .orderBy("id", "desc")
     .limit(asked.length + 1)

@@ -116,6 +116,7 @@ export async function acceptRequest(tx: Tx, connector: string, incoming: Incomin
     .limit(TURNS_AN_HOUR)
     .execute();
   const isUnusual =
+    tx.settings.trial === true ||
     (kind === "group" && !hears(tx.settings, connector, { kind, peer })) ||
     (chosen === "persona" && asked.length >= TURNS_AN_HOUR);
   const isBusy =

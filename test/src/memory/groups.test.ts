@@ -134,7 +134,7 @@ onEachDatabase(() => {
   });
 
   it.each(["left", "joined", "lookup"])("does not bridge an absence that is known by %s", async (sign) => {
-    const { world, talk, tell, ask } = await start();
+    const { world, talk, tell, ask, found } = await start();
     await talk(1, "来了");
     await tell("zqfirst");
     await world.group(500, 1, "走了");
@@ -146,7 +146,8 @@ onEachDatabase(() => {
     await talk(1, "又来了");
     await tell("zqsecond");
     world.qq.findMember = async () => (sign === "lookup" ? { joinedAt } : {});
-    expect(await ask()).toEqual(["zqfirst", "zqsecond"]);
+    expect(await ask()).not.toContain("zqaway");
+    expect(await found()).toEqual(["zqfirst", "zqsecond"]);
   });
 
   it("takes imported history as proof, on its own side of a join", async () => {

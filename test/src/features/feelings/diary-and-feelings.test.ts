@@ -67,7 +67,7 @@ describe("tending a record that recall would not bring up", () => {
     ["sing", "橘猫", [true, true]],
   ])("by %s, and then talking of %s, shows it %j", async (action, topic, expected) => {
     const world = await startWorld({ qq: { chattiness: 0 } });
-    await world.learn(world.group(500, 2, "一"), "有只橘猫");
+    await world.learn(world.group(500, 2, "一"), { text: "有只橘猫", importance: 1 });
     world.model.next({ ...listen(), tend: [{ action, target: "r1", reason: "想这样" }] });
     await world.group(500, 1, "小满");
     const shown = [];

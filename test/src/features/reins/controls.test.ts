@@ -54,8 +54,18 @@ describe("quiet", () => {
     await world.group(500, 1, "小满");
     await world.group(500, 9, " /安静", { mention: true });
     await world.group(500, 1, "小满");
-    expect(world.qq.texts).toEqual(["嗯"]);
+    expect([saidIn(world, 500), saidIn(world, 9)]).toEqual([["嗯"], [expect.stringContaining("时长")]]);
   });
+});
+
+it.each(["/quiet 2 forever", "/trial 2 on"])("nobody slips %s by having themselves forgotten", async (command) => {
+  const world = await withGroups();
+  await world.private(2, "/帮助");
+  await order(world, command);
+  await world.private(2, "/忘记 全部");
+  await world.live(2 * HOUR);
+  await world.private(2, "在吗");
+  expect(saidIn(world, 2)).toHaveLength(1);
 });
 
 describe("a block", () => {
@@ -116,6 +126,14 @@ it("withdrawing takes its messages back one by one, even with acts off", async (
   expect(await order(world, "/withdraw 500")).toContain("没有在那里说过话");
 });
 
+it("withdrawing takes the message that the command quotes", async () => {
+  const world = await withGroups();
+  world.model.next(say("一", "二"));
+  await world.group(500, 1, "小满");
+  await world.group(500, 9, "/撤回 500", { quotes: "sent-1", mention: true });
+  expect(world.qq.attempts.at(-1)).toMatchObject({ act: "withdraw", quotes: "sent-1" });
+});
+
 it("it looks when told to, and a group has its own chattiness and quiet hours", async () => {
   const world = await withGroups();
   world.model.script = listen;
@@ -137,6 +155,8 @@ it.each([
   ["/status now", /用法：\/status/],
   ["/say 500", /内容/],
   ["/send", /编号/],
+  ["/send 1 2", /一份/],
+  ["/say 种菜 好玩", /没有找到/],
   ["/chattiness 500 很多", /0 到 1/],
   ["/frobnicate", /没有这个命令/],
 ])("an owner's %s gets its usage, and no call", async (command, answer) => {

@@ -104,6 +104,31 @@ describe("on trial", () => {
     expect(saidIn(world, 500)).toEqual(["嗯"]);
   });
 
+  it("its end leaves what had waited as context", async () => {
+    const world = await drafted();
+    world.model.next({ replyPlan: { action: "wait", replyAt: "+1h" } });
+    await world.group(500, 2, "小满旧的");
+    await order(world, "/trial 500 off");
+    await world.group(500, 3, "小满新的");
+    expect(world.model.last.prompt.match(/^→.*/gm)).toEqual([expect.stringContaining("新的")]);
+  });
+
+  it("everywhere still tells an owner who has never written", async () => {
+    const world = await drafted({ trial: true });
+    await world.live(3 * MINUTE);
+    expect(saidIn(world, 9)).toHaveLength(1);
+  });
+
+  it("a rewording goes with any part of its draft", async () => {
+    const world = await ownedWorld(TRIAL);
+    await world.group(500, 2, "我住在幸福小区三栋");
+    world.model.next(say("这个我知道", "他住在幸福小区三栋"));
+    await world.group(500, 1, "小满他住哪");
+    await order(world, "/send 1 他住在幸福小区三栋哦");
+    await world.command((tx) => forget(tx, { person: "qq:2" }));
+    expect(await world.dump()).not.toContain("幸福小区");
+  });
+
   it("that begins while a reply is being typed holds it", async () => {
     const world = await drafted({ pacing: true });
     await order(world, "/trial 500 on");
