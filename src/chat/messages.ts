@@ -46,6 +46,8 @@ export interface Message {
   firstAnswered: Flag;
   /** It was addressed to the persona, and is owed no answer only because it arrived too long after it was sent. */
   late: Flag;
+  /** It was addressed to the persona, and is owed no answer because of this. */
+  keptOutBy: "quiet" | "takeover" | null;
   /** The turn that settled it. */
   turn: number | null;
   /** The bubble that it is the receipt of. */
@@ -212,10 +214,15 @@ export async function blankMessages(tx: Tx, ids: readonly number[]): Promise<voi
 }
 
 /** Turns a conversation's pending messages up to an id into context. */
-export async function dismissThrough({ db }: Tx, conversation: string, through: number): Promise<void> {
+export async function dismissThrough(
+  { db }: Tx,
+  conversation: string,
+  through: number,
+  keptOutBy: Message["keptOutBy"] = null,
+): Promise<void> {
   await db
     .updateTable("messages")
-    .set({ state: "context" })
+    .set({ state: "context", keptOutBy })
     .where("conversation", "=", conversation)
     .where("state", "=", PENDING)
     .where("id", "<=", through)

@@ -3,6 +3,7 @@ import type { Settings } from "../ports/settings.js";
 import type { Tx } from "../store/transaction.js";
 import { type Conversation, isOwners } from "./conversations.js";
 import type { Life } from "./life.js";
+import type { Message } from "./messages.js";
 
 // What the operator has ruled for a chat or a person, as it stands now. src/outbox/reins.ts changes it.
 
@@ -20,6 +21,10 @@ export function isOnTrial(settings: Settings, conversation: Conversation): boole
 /** Until when it stays out of a chat that is quieted or taken over. What is said there before then is only context. */
 export function keptOutUntil({ quietedUntil, takenOverUntil }: Conversation): number {
   return Math.max(quietedUntil, takenOverUntil);
+}
+
+export function keptOutBy({ quietedUntil, takenOverUntil }: Conversation, at: number): Message["keptOutBy"] {
+  return at < quietedUntil ? "quiet" : at < takenOverUntil ? "takeover" : null;
 }
 
 export function blocksOf({ blocks }: Life, now: number): Map<SpeakerId, number> {

@@ -12,7 +12,7 @@ import { fingerprintOf, isDuplicate } from "../chat/duplicates.js";
 import { attends, getLife } from "../chat/life.js";
 import { hasPending, insertMessage, messagesWithPlatformId } from "../chat/messages.js";
 import { cleanName, latestName } from "../chat/names.js";
-import { isBlocked, isOnTrial } from "../chat/reins.js";
+import { isBlocked, isOnTrial, keptOutBy } from "../chat/reins.js";
 import { holdForHost, scheduleOf, unhold } from "../chat/schedule.js";
 import { extendBurst } from "../chat/settling.js";
 import { timeToNotice } from "../chat/tempo.js";
@@ -83,6 +83,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
     quotes: message.quotes && quote.length === 0 ? (quoted?.id ?? 0) : null,
     state,
     addressed,
+    keptOutBy: addressed && state === "context" ? keptOutBy(conversation, at) : null,
     bubble: null,
     withheld: isWithheld ? 1 : 0,
     digest: !isTalk || isWithheld ? "skipped" : isHeeded ? "new" : "unheeded",

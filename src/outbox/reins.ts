@@ -2,8 +2,8 @@ import type { SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, t } from "../base/text.js";
 import { type Conversation, isOwners, requestJob, updateConversation } from "../chat/conversations.js";
 import { getLife, type Life, updateLife } from "../chat/life.js";
-import { conversationsWithPending, dismissPending, pendingSpeakers } from "../chat/messages.js";
-import { blocksOf, isBlocked, isConfiguredTrial, keptOutUntil } from "../chat/reins.js";
+import { conversationsWithPending, dismissPending, dismissThrough } from "../chat/messages.js";
+import { blocksOf, isBlocked, isConfiguredTrial, keptOutBy, keptOutUntil } from "../chat/reins.js";
 import { scheduleOf, updateSchedule, withoutKinds } from "../chat/schedule.js";
 import { closeTurn, currentTurn } from "../chat/turns.js";
 import type { Settings } from "../ports/settings.js";
@@ -62,8 +62,7 @@ async function standDown(tx: Tx, conversation: Conversation): Promise<void> {
   const turn = await currentTurn(tx, conversation);
   if (turn) await closeTurn(tx, conversation, turn);
   if (turn) await revokeLease(tx, "decide", id);
-  for (const { speaker } of await pendingSpeakers(tx, { conversation: id }))
-    await dismissPending(tx, { conversation: id, speaker });
+  await dismissThrough(tx, id, Number.MAX_SAFE_INTEGER, keptOutBy(conversation, tx.now));
   const triggers = withoutKinds(scheduleOf(conversation).triggers, [{ kind: "chatter" }, { kind: "poke" }]);
   await updateSchedule(tx, conversation, { triggers, wait: undefined });
   await updateConversation(tx, conversation, { answered: "{}", burstStartedAt: null });

@@ -8,7 +8,7 @@ import { type Bubble, findBubble, readableOf, trailOf } from "../outbox/bubbles.
 import { type DraftState, draftStateOf } from "../outbox/drafts.js";
 import type { Session } from "../store/store.js";
 import type { WaitReason } from "../store/work.js";
-import { type KeptOutBy, keptOutHistory, type Moment } from "./reins.js";
+import type { Moment } from "./reins.js";
 
 /** A segment, and for a mention what its speaker is called here. */
 export type NamedSegment = Segment & { name?: string };
@@ -28,7 +28,7 @@ export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "na
   turn: number | null;
   unsettled: Unsettled | null;
   /** Why it was not owed an answer, if that was the operator's doing. */
-  keptOutBy: KeptOutBy | null;
+  keptOutBy: Message["keptOutBy"];
 }
 
 /** A bubble, with the last thing that is known of it. */
@@ -104,12 +104,6 @@ export async function messageViewer(
     return { name: quoted?.name ?? "", segments: quoted ? await named(quoted) : [] };
   }
 
-  let history: ReturnType<typeof keptOutHistory> | undefined;
-  async function keptOutBy({ at }: Message): Promise<KeptOutBy | null> {
-    history ??= keptOutHistory(session, conversation.id);
-    return (await history)(at);
-  }
-
   return async (message) => {
     const { id, at, speaker, name, state, addressed, own, withheld } = message;
     const bubble = message.bubble === null ? undefined : await findBubble(session, message.bubble);
@@ -123,7 +117,7 @@ export async function messageViewer(
       state,
       addressed,
       unsettled,
-      keptOutBy: unsettled === "not_owed" || unsettled === "window_closed" ? await keptOutBy(message) : null,
+      keptOutBy: message.keptOutBy,
       isOwn: own === 1,
       isWithheld: withheld === 1,
       segments: await named(message),

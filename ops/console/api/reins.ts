@@ -100,7 +100,7 @@ export const reinsApi = {
   "chat/quiet": chatControl(ofChat.extend({ span }), (tx, chat, { span }) => quiet(tx, chat, endOf(span, tx.now))),
   "chat/unquiet": chatControl(ofChat, (tx, chat) => quiet(tx, chat, 0)),
   "chat/say": chatControl(ofChat.extend({ text: z.string().trim() }), (tx, chat, { text }) => say(tx, chat, text)),
-  "chat/withdraw": chatControl(ofChat, withdrawLast),
+  "chat/withdraw": chatControl(ofChat, (tx, chat) => withdrawLast(tx, chat)),
   "chat/clear": chatControl(ofChat, clear),
   "chat/look": chatControl(ofChat, look),
   "chat/chattiness": chatControl(ofChat.extend({ chattiness: z.number().nullable() }), (tx, chat, { chattiness }) =>

@@ -12,6 +12,7 @@ export async function reins(db: Db): Promise<void> {
     chattiness: ["real?"],
     quietHours: ["text?"],
   });
+  await addColumns(db, "messages", { keptOutBy: ["text?"] });
   await addColumns(db, "bubbles", { draft: ["int?"], heldBy: ["text?"], ordered: ["text?"] });
   await createIndex(db, "bubblesHeld", "bubbles", ["draft", "id"], `"heldBy" is not null`);
   await addColumns(db, "life", { blocks: ["text", "{}"], draftsToldAt: ["int", 0], draftsToldThrough: ["int", 0] });

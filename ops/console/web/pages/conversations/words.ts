@@ -77,8 +77,8 @@ export const UNSETTLED: Record<Unsettled, string> = {
     "Not answered: the platform's time to reply had passed, or one thanks covered it",
   ),
   not_owed: t(
-    "没有回：当时已安静或由你接管、早于首次连接、对方被屏蔽或像机器人，或者数据恢复过",
-    "Not answered: the chat was quiet or taken over, it predates the first connection, its speaker was blocked or acted as a bot, or the store was restored",
+    "没有回：早于首次连接、对方被屏蔽或像机器人，或者数据恢复过",
+    "Not answered: it predates the first connection, its speaker was blocked or acted as a bot, or the store was restored",
   ),
 };
 
