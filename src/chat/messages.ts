@@ -64,8 +64,11 @@ export interface Message {
 
 const FRESH = { readTo: 0, reopened: 0, firstAnswered: 0, late: 0 } as const;
 
-export type NewMessage = Omit<Message, "id" | keyof typeof FRESH | "turn" | "event" | "withheld" | keyof ReplyWindow> &
-  Partial<ReplyWindow & Pick<Message, "event" | "withheld">>;
+export type NewMessage = Omit<
+  Message,
+  "id" | keyof typeof FRESH | "turn" | "event" | "keptOutBy" | "withheld" | keyof ReplyWindow
+> &
+  Partial<ReplyWindow & Pick<Message, "event" | "keptOutBy" | "withheld">>;
 
 export function segmentsOf(message: Pick<Message, "segments">): Segment[] {
   return JSON.parse(message.segments);
