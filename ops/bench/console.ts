@@ -48,6 +48,7 @@ export const DECIDED = {
   state: "decided",
   through: 0,
   rounds: 0,
+  exposed: 0,
   attempts: "{}",
   cues: "[]",
 } as const;

@@ -28,7 +28,14 @@ export interface Triggers {
 }
 
 /** A reason for a turn, other than a pending message. It is due at `at`, and moves to the turn that takes it. */
-export type Trigger = { [Kind in keyof Triggers]: { kind: Kind; at: number } & Triggers[Kind] }[keyof Triggers];
+export type Trigger = {
+  [Kind in keyof Triggers]: {
+    kind: Kind;
+    at: number;
+    /** It carries on from an exposed turn, so the turn that takes it is exposed too. */
+    isExposed?: boolean;
+  } & Triggers[Kind];
+}[keyof Triggers];
 
 /** Holds the pending messages of these speakers. */
 export interface Wait {

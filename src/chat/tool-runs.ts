@@ -19,7 +19,11 @@ export interface ToolRun {
   result: string;
   /** JSON: `ToolShown`. */
   shown: string;
+  /** What an outside tool left for the turn's later tools. */
+  kept: string | null;
   at: number;
+  /** When it reached outside, if it did. */
+  startedAt: number | null;
 }
 
 export function runsOf({ db }: Session, turn: number): Promise<ToolRun[]> {
@@ -44,6 +48,6 @@ export async function blankRuns({ db }: Tx, turn: number): Promise<void> {
     .where("turn", "=", turn)
     .where("state", "=", "started")
     .execute();
-  await db.updateTable("toolRuns").set({ arguments: "{}", result: "" }).where("turn", "=", turn).execute();
+  await db.updateTable("toolRuns").set({ arguments: "{}", result: "", kept: null }).where("turn", "=", turn).execute();
   await db.updateTable("turns").set({ carried: null }).where("id", "=", turn).execute();
 }

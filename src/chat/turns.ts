@@ -4,7 +4,7 @@ import { readFault, type StoredText, type WithFault } from "../base/text.js";
 import type { BubbleState } from "../ports/connector.js";
 import type { TurnKind } from "../ports/model.js";
 import { insertion, onlyRow, statement } from "../store/statement.js";
-import type { Session } from "../store/store.js";
+import type { Flag, Session } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
 import { revokeLease } from "../store/work.js";
 import { type Conversation, getConversation, updateConversation } from "./conversations.js";
@@ -40,6 +40,8 @@ export interface Turn {
   /** How many of its answers have asked for tools, and as JSON the rest of what they said. */
   rounds: number;
   carried: string | null;
+  /** It has been given untrusted words, such as a web page, or a trigger from a turn that had. */
+  exposed: Flag;
   /** JSON: `Shown`, for its last call. */
   shown: string | null;
   /** The highest ids in `shown`, which tell forgetting where to begin. */
@@ -114,14 +116,16 @@ export async function currentTurn(session: Session, { turn }: Conversation): Pro
 }
 
 type NewTurn = Pick<Turn, "conversation" | "kind" | "state" | "startedAt" | "through" | "attempts" | "cues"> &
+  Partial<Pick<Turn, "exposed">> &
   StoredShown;
 
-const insert = insertion((db, turn: NewTurn) => db.insertInto("turns").values({ ...turn, rounds: 0 }));
+const insert = insertion((db, turn: NewTurn) => db.insertInto("turns").values({ exposed: 0, ...turn, rounds: 0 }));
 
 export async function insertTurn(tx: Tx, turn: NewTurn): Promise<Turn> {
   return {
     rounds: 0,
     carried: null,
+    exposed: 0,
     endedAt: null,
     failedAt: null,
     decision: null,

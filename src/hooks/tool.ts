@@ -24,6 +24,8 @@ interface Described {
   isPrivileged?: boolean;
   /** Whatever the grants, a turn has it just when it has this trigger. */
   onlyWith?: Trigger["kind"];
+  /** Whatever the grants, every turn in a chat has it, and no self turn. */
+  isForAllChats?: boolean;
 }
 
 export interface Caller {
@@ -37,11 +39,21 @@ export interface StoreTool extends Described {
   inStore(caller: Caller, given: unknown): Promise<ToolResult>;
 }
 
+export interface OutsideResult {
+  text: string;
+  /** It holds words that anyone may have written. Once a turn is shown them, it is a visitor's. */
+  isUntrusted?: boolean;
+  /** For the turn's later tools, and never shown. It goes with the result. */
+  kept?: string;
+}
+
 /** Reaches outside, so it is journalled first. Unless it only reads, a replayed turn does not run it again. */
 export interface OutsideTool extends Described {
   isReadOnly: boolean;
+  /** Runs in the transaction that would journal it. It answers in the tool's place, or says what `outside` is given. */
+  prepare?(caller: Caller, given: unknown): Promise<ToolResult | { given: unknown }>;
   /** Never rejects: a failure is a result. `connector` is that of the turn's conversation. */
-  outside(given: unknown, signal: AbortSignal, connector: string): Promise<string>;
+  outside(given: unknown, signal: AbortSignal, connector: string): Promise<string | OutsideResult>;
 }
 
 export type Tool = StoreTool | OutsideTool;

@@ -45,17 +45,19 @@ export async function applyPlans(
   const wait = plans.wait && speakers.length > 0 ? { ...plans.wait, speakers } : undefined;
   // With no message to hold, to wait is to look again later.
   const checkAt = plans.checkAt === undefined && !wait ? plans.wait?.until : plans.checkAt;
-  const triggers = withCheck(scheduleOf(conversation).triggers, checkAt, plans.note);
+  const triggers = withCheck(scheduleOf(conversation).triggers, checkAt, plans);
   await updateSchedule(tx, conversation, { triggers, ...(wait && { wait }), refused: refused.slice(0, 6) });
   return refused;
 }
 
-function withCheck(triggers: Trigger[] | undefined, checkAt: Plans["checkAt"], note: Plans["note"]): Trigger[] {
+function withCheck(triggers: Trigger[] | undefined, checkAt: Plans["checkAt"], { note, isExposed }: Plans): Trigger[] {
   const standing = triggerOf(triggers, "check");
   const at = checkAt === undefined ? standing?.at : checkAt;
   const others = withoutKinds(triggers, [{ kind: "check" }]);
+  const isChanged = checkAt !== undefined || note !== undefined;
+  const exposure = ((isExposed && isChanged) || (standing?.isExposed && note === undefined)) && { isExposed: true };
   return typeof at === "number"
-    ? [...others, { kind: "check", at, note: note === undefined ? (standing?.note ?? null) : note }]
+    ? [...others, { kind: "check", at, note: note === undefined ? (standing?.note ?? null) : note, ...exposure }]
     : others;
 }
 

@@ -20,6 +20,8 @@ export interface Plans {
   wait?: Omit<Wait, "speakers">;
   checkAt?: number | null;
   note?: string | null;
+  /** An exposed turn made them. */
+  isExposed?: boolean;
   sleep?: Sleep | null;
   attention?: Attention | null;
   visits: string[];

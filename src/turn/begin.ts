@@ -24,7 +24,14 @@ import type { Embedder, Model, PromptMessage } from "../ports/model.js";
 import type { Task } from "../prompt/rules.js";
 import type { Tx } from "../store/transaction.js";
 import { claimLease, finishWork, type Next, renewLease } from "../store/work.js";
-import { type BuiltPrompt, buildPrompt, type PromptOptions, turnKindOf } from "./build-prompt.js";
+import {
+  type BuiltPrompt,
+  buildPrompt,
+  isExposed,
+  type PromptOptions,
+  servesOwner,
+  turnKindOf,
+} from "./build-prompt.js";
 import { namesIn } from "./clean.js";
 import { type Admission, admit } from "./gate.js";
 import type { TurnInput } from "./input.js";
@@ -133,7 +140,7 @@ async function prepare(
   const priority =
     speakers.length === 0 && !isAskedBy(tx, "owner", admission.triggers)
       ? "unprompted"
-      : turnKindOf(tx, conversation, admission) === "owner"
+      : servesOwner(tx, conversation, admission)
         ? "owner"
         : "addressed";
   const shown = [...new Set(built.shown.page.map(({ speaker }) => speaker))];
@@ -168,9 +175,11 @@ export async function openTurn(
   built: BuiltPrompt | null,
   fields: Pick<Turn, "state" | "attempts"> & Partial<Pick<Turn, "problem" | "fix">>,
 ): Promise<Turn> {
+  const occasion = { turn: earlier, speakers, triggers };
   const changes = {
     ...fields,
-    kind: turnKindOf(tx, conversation, { speakers, triggers }),
+    kind: turnKindOf(tx, conversation, occasion),
+    exposed: isExposed(occasion) ? (1 as const) : (0 as const),
     through: conversation.lastAddressed,
     cues: JSON.stringify(triggers),
     ...storeShown(built?.shown),

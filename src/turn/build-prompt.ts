@@ -39,17 +39,22 @@ export interface BuiltPrompt {
   historyStart: Partial<Pick<Conversation, "historyFromAt" | "historyFromId">>;
 }
 
-/** Only an owner's private chat has an owner's authority, and only while nobody else speaks in it. */
-export function turnKindOf(
-  tx: Tx,
-  conversation: Conversation,
-  { speakers, triggers }: Pick<TurnInput, "speakers" | "triggers">,
-): TurnKind {
+type Occasion = Pick<TurnInput, "speakers" | "triggers"> & Partial<Pick<TurnInput, "turn">>;
+
+/** Only in an owner's private chat, and only while nobody else speaks in it. */
+export function servesOwner(tx: Tx, conversation: Conversation, { speakers, triggers }: Occasion): boolean {
+  if (isAskedBy(tx, "stranger", triggers)) return false;
+  return isOwners(tx.settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker);
+}
+
+export function isExposed({ turn, triggers }: Occasion): boolean {
+  return turn?.exposed === 1 || triggers.some((trigger) => trigger.isExposed);
+}
+
+/** A turn's tools and authority follow from this. Whoever wrote a page must not get an owner's by being read. */
+export function turnKindOf(tx: Tx, conversation: Conversation, occasion: Occasion): TurnKind {
   if (!isChat(conversation)) return "self";
-  if (isAskedBy(tx, "stranger", triggers)) return "visitor";
-  return isOwners(tx.settings, conversation) && speakers.every((speaker) => speaker === conversation.speaker)
-    ? "owner"
-    : "visitor";
+  return servesOwner(tx, conversation, occasion) && !isExposed(occasion) ? "owner" : "visitor";
 }
 
 export interface PromptOptions {
@@ -152,13 +157,22 @@ async function taskContext(tx: Tx, view: View, turn: Turn | undefined, maxTokens
   const items = await view.fill("task", { tokens: maxTokens / 4 });
   const runs = turn && turn.rounds > 0 ? await runsOf(tx, turn.id) : [];
   const room = Math.max(maxTokens / 4 - estimateTokens(items.map(({ line }) => line).join()), 100);
-  const bytesEach = Math.floor((BYTES_PER_TOKEN * room) / runs.length);
+  const needs = runs.map((run) => Buffer.byteLength(quote(run.arguments) + quote(run.result || run.state)));
+  const bytesEach = fairShare(needs, Math.floor(BYTES_PER_TOKEN * room));
   const { toolResult } = wordingFor(tx.settings.persona).remind;
   for (const { name, arguments: given, result, state, shown } of runs) {
-    const [args, part] = [prefixWithin(given, bytesEach / 5), prefixWithin(result || state, (4 * bytesEach) / 5)];
+    const args = prefixWithin(given, bytesEach / 5);
+    const part = prefixWithin(result || state, bytesEach - Buffer.byteLength(quote(args)));
     items.push({ ...JSON.parse(shown), line: toolResult(name, quote(args), quote(part), part.length < result.length) });
   }
   return items;
+}
+
+/** The most that any one may take of `room`, when those that need less leave the rest to the others. */
+function fairShare(needs: number[], room: number): number {
+  const [least = 0, ...others] = needs.toSorted((a, b) => a - b);
+  const share = Math.floor(room / needs.length);
+  return others.length > 0 && least < share ? fairShare(others, room - least) : share;
 }
 
 /** The prompt's line for each tool that is granted, for as many as fit. */

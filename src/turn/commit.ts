@@ -137,7 +137,7 @@ async function carryOut(tx: Tx, ending: Ending, unsaid: RejectedPlan[]): Promise
   if (decision.replyPlan.action === "wait" && speakers.size > 0)
     for (const { speaker, first } of await pendingSpeakers(tx, { conversation: conversation.id }))
       if (first <= turn.through) speakers.add(speaker);
-  return applyPlans(tx, conversation, plans, [...speakers]);
+  return applyPlans(tx, conversation, { ...plans, isExposed: turn.exposed === 1 }, [...speakers]);
 }
 
 /** Keeps the first answer of two, so that a replay pays only for the second. */

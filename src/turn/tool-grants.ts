@@ -23,6 +23,7 @@ export function grantedTo(tx: Pick<Tx, "settings" | "features">, grantee: Grante
     pattern.endsWith("*") ? tool.startsWith(pattern.slice(0, -1)) : tool === pattern;
   return tools.filter((tool) => {
     if (tool.onlyWith) return triggerOf(grantee.triggers, tool.onlyWith) !== undefined;
+    if (tool.isForAllChats) return grantee.kind !== "self";
     return (
       !(tool.isPrivileged && name === "visitor") &&
       tx.settings.tools[name].some((pattern) => covers(pattern, tool.name))

@@ -3,7 +3,7 @@ import type { Conversation } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
 import { blankRuns, runsOf, updateToolRun } from "../chat/tool-runs.js";
 import { shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
-import type { OutsideTool, Tool } from "../hooks/tool.js";
+import type { OutsideResult, OutsideTool, Tool, ToolResult } from "../hooks/tool.js";
 import type { Attempts } from "../model/attempts.js";
 import type { Tx } from "../store/transaction.js";
 import { renewLease } from "../store/work.js";
@@ -69,28 +69,45 @@ export async function runTools(
     } else if (!tool) {
       await updateToolRun(tx, id, { state: "refused", result: "refused: this turn has no such tool" });
     } else if ("inStore" in tool) {
-      const { text, ...shown } = await tool.inStore({ tx, conversation, turn }, JSON.parse(json));
-      await updateToolRun(tx, id, {
-        state: text.startsWith("refused:") ? "refused" : "ran",
-        result: prefixOf(text, MAX_RESULT),
-        shown: JSON.stringify(shown),
-      });
+      await keepResult(tx, id, await tool.inStore({ tx, conversation, turn }, JSON.parse(json)));
       // It may have forgotten something that this turn was shown, which cancels the rest and starts the turn afresh.
       if (!(await renewLease(tx, "decide", conversation.id))) return blankRuns(tx, turn.id).then(() => null);
     } else {
-      await updateToolRun(tx, id, { state: "started" });
-      return { run: id, tool, given: JSON.parse(json), connector: conversation.connector };
+      const given: unknown = JSON.parse(json);
+      const prepared = (await tool.prepare?.({ tx, conversation, turn }, given)) ?? { given };
+      if ("text" in prepared) {
+        await keepResult(tx, id, prepared);
+        continue;
+      }
+      await updateToolRun(tx, id, { state: "started", startedAt: tx.now });
+      return { run: id, tool, given: prepared.given, connector: conversation.connector };
     }
   }
   return null;
 }
 
+function keepResult(tx: Tx, run: number, { text, ...shown }: ToolResult): Promise<void> {
+  return updateToolRun(tx, run, {
+    state: text.startsWith("refused:") ? "refused" : "ran",
+    result: prefixOf(text, MAX_RESULT),
+    shown: JSON.stringify(shown),
+  });
+}
+
 /** Does nothing if the run was blanked meanwhile. */
-export async function finishExternalCall({ db }: Tx, { run }: ExternalToolCall, result: string): Promise<void> {
-  await db
+export async function finishExternalCall(
+  tx: Tx,
+  { run }: ExternalToolCall,
+  result: string | OutsideResult,
+): Promise<void> {
+  const { text, isUntrusted, kept }: OutsideResult = typeof result === "string" ? { text: result } : result;
+  const finished = await tx.db
     .updateTable("toolRuns")
-    .set({ state: "ran", result: prefixOf(result, MAX_RESULT) })
+    .set({ state: "ran", result: prefixOf(text, MAX_RESULT), kept: kept ?? null })
     .where("id", "=", run)
     .where("state", "=", "started")
-    .execute();
+    .returning("turn")
+    .executeTakeFirst();
+  // The turn's kind follows at its next call, so the rest of this round runs as it was asked for.
+  if (finished && isUntrusted) await updateTurn(tx, finished.turn, { exposed: 1 });
 }

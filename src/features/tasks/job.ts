@@ -68,6 +68,7 @@ async function take(tx: Tx, event: Exclude<LifeEvent, { kind: "stop" }>): Promis
         text: event.text,
         progress: "",
         turns: 0,
+        exposed: 0,
         state: "open",
         at: event.at ?? tx.now,
       })
@@ -102,7 +103,7 @@ async function work(tx: Tx, task: TaskRow): Promise<boolean> {
     .set({ turns: task.turns + 1 })
     .where("id", "=", task.id)
     .execute();
-  await addTrigger(tx, conversation, { kind: "task", id: task.id, at: tx.now });
+  await addTrigger(tx, conversation, { kind: "task", id: task.id, at: tx.now, isExposed: task.exposed === 1 });
   return false;
 }
 

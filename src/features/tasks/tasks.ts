@@ -8,7 +8,7 @@ import { dropTriggers } from "../../chat/turns.js";
 import type { Events } from "../../hooks/feature.js";
 import { conform } from "../../model/shape.js";
 import { enqueueNotice } from "../../outbox/enqueue.js";
-import type { Session } from "../../store/store.js";
+import type { Flag, Session } from "../../store/store.js";
 import type { Tx } from "../../store/transaction.js";
 import { requestTasks } from "./mailbox.js";
 
@@ -46,6 +46,8 @@ export interface TaskRow {
   /** The persona's own note from one turn to the next. */
   progress: string;
   turns: number;
+  /** One of its turns was exposed, so all that follow are. */
+  exposed: Flag;
   state: "open" | "done" | "unfinished";
   at: number;
 }
@@ -101,13 +103,14 @@ const reportSchema = z
 /** Takes in what a turn of work or of personal time says of its progress. */
 export async function noteProgress(
   tx: Tx,
-  { conversation, triggers, decision, hasWords }: Events["decided"],
+  { conversation, turn, triggers, decision, hasWords }: Events["decided"],
 ): Promise<void> {
   const [trigger, isPersonal] = [triggerOf(triggers, "task"), triggerOf(triggers, "personal")];
   if (!trigger && !isPersonal) return;
   const { done, progress } = reportSchema.parse(conform(decision.work, reportSchema));
   const task = trigger && (await findTask(tx, trigger.id));
   if (task?.conversation === conversation.id && task.state === "open") {
+    if (turn.exposed) await tx.db.updateTable("tasks").set({ exposed: 1 }).where("id", "=", task.id).execute();
     if (progress)
       await tx.db
         .updateTable("tasks")
