@@ -10,6 +10,7 @@ const serverSchema = z
     url: urlSchema(/^https?$/, "https://example.com/mcp").optional(),
     headers: z.record(z.string(), secretSchema).default({}),
     timeoutSeconds: z.number().positive().max(600).default(30),
+    tellWhoAsks: z.boolean().default(false),
   })
   .refine(({ command, url }) => (command === undefined) !== (url === undefined), {
     error: worded(t("command 和 url 必须填且只能填一个", "write exactly one of command and url")),

@@ -41,6 +41,8 @@ function problemOf(error: unknown): CodedText {
 
 export interface ServerOptions extends Address {
   timeoutSeconds: number;
+  /** Each call carries the chat and the speakers in `_meta`, where the model cannot write. */
+  tellWhoAsks: boolean;
 }
 
 const MAX_TOOLS = 40;
@@ -137,9 +139,10 @@ export class McpServer {
       name: `mcp.${this.#name}.${name}`,
       usage: usageOf(description, inputSchema),
       isReadOnly: false,
-      outside: async (given, signal) => {
+      outside: async (given, signal, _, asked) => {
         try {
-          const call = { method: "tools/call", params: { name, arguments: Object(given) } } as const;
+          const meta = this.#options.tellWhoAsks && { _meta: { "persona-bridge/asked": asked } };
+          const call = { method: "tools/call", params: { name, arguments: Object(given), ...meta } } as const;
           const timeout = this.#options.timeoutSeconds * SECOND;
           return textOf(await client.request(call, CallToolResultSchema, { signal, timeout }));
         } catch (error) {

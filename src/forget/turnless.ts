@@ -1,41 +1,50 @@
 import { sql } from "kysely";
+import { DAY } from "../base/clock.js";
 import { wordsOf } from "../base/segment.js";
-import { type Message, segmentsOf, updateMessage } from "../chat/messages.js";
+import { findMessage, type Message, segmentsOf, updateMessage } from "../chat/messages.js";
 import { addTombstones } from "../chat/tombstones.js";
 import { textOfMessage } from "../memory/lexical.js";
-import type { Bubble } from "../outbox/bubbles.js";
+import { answersOf, type Bubble } from "../outbox/bubbles.js";
 import type { Tombstone } from "../store/journal.js";
 import { statement } from "../store/statement.js";
 import { messageKey, recordKey } from "../store/store.js";
 import { eraseBubbles } from "./bubbles.js";
-import { firstMarked, idsOf, markMessages, type Stage, whichMarked } from "./erasure.js";
+import { firstMarked, idsOf, markMessages, type Stage, takes, whichMarked } from "./erasure.js";
 import { holdsId, piecesOf, repeats } from "./repeats.js";
 
 const NOTICES = 200;
 
-/** No turn chose an alert or the answer to a command, but they may name a person or list a record. */
+/** No turn chose an alert or the answer to a command, but they may name a person, list a record or answer a message. */
 export const traceNotices: Stage = async (tx, erasure) => {
   const { people, conversations, cursor, through } = erasure;
-  if (people.length + conversations.length + (await firstMarked(tx, erasure, "records", 1)).length === 0) return "done";
+  const isAnywhere = people.length + conversations.length + (await firstMarked(tx, erasure, "records", 1)).length > 0;
+  const [firstId] = isAnywhere ? [] : await firstMarked(tx, erasure, "messages", 1);
+  const first = firstId === undefined ? undefined : await findMessage(tx, firstId);
+  if (!isAnywhere && !first) return "done";
   const notices = await tx.db
     .selectFrom("bubbles")
     .selectAll()
     .where("turn", "is", null)
+    // If only messages go, only their answers can, and those are close by.
+    .$if(!isAnywhere, (query) =>
+      query.where("conversation", "in", erasure.places).where("createdAt", ">", (first?.storedAt ?? 0) - DAY),
+    )
     .where((eb) => eb.between("id", cursor + 1, through.bubbles))
     .orderBy("id")
     .limit(NOTICES)
     .execute();
   const listedIn = (text: string): number[] =>
     [...text.matchAll(/^r(\d{1,15}) /gm)].map(([, id]) => recordKey(Number(id)));
-  const marked = await whichMarked(
-    tx,
-    erasure,
-    notices.flatMap(({ text }) => listedIn(text)),
-  );
-  const isErased = ({ conversation, text }: Bubble): boolean =>
-    conversations.includes(conversation) ||
-    holdsId(text, idsOf(erasure)) ||
-    listedIn(text).some((key) => marked.has(key));
+  const keysOf = (notice: Bubble): number[] => [
+    ...listedIn(notice.text),
+    ...answersOf(notice).map(({ message }) => messageKey(message)),
+  ];
+  const marked = await whichMarked(tx, erasure, notices.flatMap(keysOf));
+  const isErased = (notice: Bubble): boolean =>
+    conversations.includes(notice.conversation) ||
+    holdsId(notice.text, idsOf(erasure)) ||
+    answersOf(notice).some((answered) => takes(erasure, notice.conversation, answered)) ||
+    keysOf(notice).some((key) => marked.has(key));
   const tombstones: Tombstone[] = [];
   await eraseBubbles(tx, erasure, notices.filter(isErased), tombstones);
   await addTombstones(tx, tombstones);

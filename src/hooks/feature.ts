@@ -4,7 +4,7 @@ import type { ChatConversation, Conversation } from "../chat/conversations.js";
 import type { Decision, Words } from "../chat/decision.js";
 import type { RejectedPlan, Trigger, Triggers } from "../chat/schedule.js";
 import type { Shown, Turn } from "../chat/turns.js";
-import type { Connector, Incoming, IncomingRequest } from "../ports/connector.js";
+import type { Connector, Happening, Incoming, IncomingRequest } from "../ports/connector.js";
 import type { Webhook } from "../ports/log.js";
 import type { Model, TraceReader } from "../ports/model.js";
 import type { Media, Seen, Senses } from "../ports/senses.js";
@@ -37,6 +37,7 @@ export interface Feature {
   /** Each runs in the process that holds its connector. */
   connectorJobs?: readonly JobKind<[connector: Connector]>[];
   commands?: readonly Command[];
+  openCommands?: readonly OpenCommand[];
   /** Asked at each call of a turn. The grants in the settings choose among them. */
   tools?(ports: Ports): readonly Tool[];
   prompt?: readonly Section[];
@@ -54,6 +55,8 @@ export interface Feature {
   ): Promise<number | null>;
   /** False keeps one of a decision's bubbles from going out. */
   allows?(text: string, decision: Decision): boolean;
+  /** True holds a reply as the word filter does. It is asked just before each bubble that the operator did not order. */
+  catches?(conversation: ChatConversation, text: string): boolean;
   /** True if the feature takes a reply over, so that it does not go to the outbox now. */
   holdReply?(tx: Tx, ending: Ending, words: Words[]): Promise<boolean>;
   /** Pictures that a bubble can be, in place of words. Either gives null for one that is not to be had. */
@@ -121,6 +124,16 @@ export interface Command {
   ): Promise<Text | null>;
 }
 
+/** What anyone can type in any chat, as `/name`, unless a `Command` has that name. Its feature limits and answers it. */
+export interface OpenCommand extends Pick<Command, "name" | "aliases" | "help"> {
+  /** The message has been stored as `id`, and is younger than a stale bubble. */
+  hear(
+    tx: Tx,
+    conversation: ChatConversation,
+    given: { argument: string; message: Incoming; id: number },
+  ): Promise<void>;
+}
+
 /** A key of the model's answer. */
 export interface Field {
   /** What the rules say of it in every turn, and what they add in an owner's turn and a self turn. */
@@ -161,6 +174,8 @@ export interface Events {
   unindexed: null;
   /** A fresh message has been stored as `id`. `shift` segments were stored ahead of its own. */
   heard: { conversation: Conversation; message: Incoming; id: number; shift: number; isPending: boolean };
+  /** An event that is no repeat has been stored as `id`. Its names have been cleaned. */
+  happened: Pick<Happening, "kind" | "speaker" | "target"> & { conversation: ChatConversation; id: number };
   /** A picture has been fetched and captioned. */
   seen: Seen;
   requested: { connector: string; request: IncomingRequest };

@@ -1,8 +1,10 @@
 import type { z } from "zod";
+import type { SpeakerId } from "../base/segment.js";
 import type { Text } from "../base/text.js";
 import type { Conversation } from "../chat/conversations.js";
 import type { Trigger } from "../chat/schedule.js";
 import type { Turn } from "../chat/turns.js";
+import type { Chat } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
 
 /** The messages, records and turns whose words a result repeats, so that forgetting can find it. */
@@ -39,6 +41,12 @@ export interface StoreTool extends Described {
   inStore(caller: Caller, given: unknown): Promise<ToolResult>;
 }
 
+/** Where a turn is, and whose messages it is answering. A self turn has neither. */
+export interface Asked {
+  chat: { id: string; kind: Chat["kind"] } | null;
+  speakers: { id: SpeakerId; name: string }[];
+}
+
 export interface OutsideResult {
   text: string;
   /** It holds words that anyone may have written. Once a turn is shown them, it is a visitor's. */
@@ -53,7 +61,7 @@ export interface OutsideTool extends Described {
   /** Runs in the transaction that would journal it. It answers in the tool's place, or says what `outside` is given. */
   prepare?(caller: Caller, given: unknown): Promise<ToolResult | { given: unknown }>;
   /** Never rejects: a failure is a result. `connector` is that of the turn's conversation. */
-  outside(given: unknown, signal: AbortSignal, connector: string): Promise<string | OutsideResult>;
+  outside(given: unknown, signal: AbortSignal, connector: string, asked: Asked): Promise<string | OutsideResult>;
 }
 
 export type Tool = StoreTool | OutsideTool;

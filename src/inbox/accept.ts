@@ -91,7 +91,7 @@ export async function accept(tx: Tx, connectorId: string, heard: Incoming): Prom
     ...message.window,
   });
 
-  if (state === "command" && command) await obey(tx, conversation, command, message, isFresh);
+  if (state === "command" && command) await obey(tx, conversation, command, message, { id, isFresh });
   else if (state === "pending") await owe(tx, conversation, id, message);
   else if (isWithheld && owed === "pending") await noteUnanswered(tx, conversation.id);
   else if (state === "context" && isFresh && !isWithheld) await overhear(tx, conversation, id, message);

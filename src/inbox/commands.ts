@@ -4,7 +4,7 @@ import { type SpeakerId, textOf } from "../base/segment.js";
 import { t, UserError, verbatim } from "../base/text.js";
 import { type ChatConversation, isOwners } from "../chat/conversations.js";
 import { placeOf } from "../chat/duplicates.js";
-import type { Command } from "../hooks/feature.js";
+import type { Command, OpenCommand } from "../hooks/feature.js";
 import { enqueueNotice, freshMs } from "../outbox/enqueue.js";
 import { tellOwners } from "../outbox/tell-owners.js";
 import type { Incoming } from "../ports/connector.js";
@@ -12,13 +12,17 @@ import type { Tx } from "../store/transaction.js";
 
 /** A command as someone gave it. */
 export interface Order {
-  command: Command;
+  command: Command | OpenCommand;
   argument: string;
 }
 
 export function commandsFor({ features, settings }: Tx, conversation: ChatConversation): Command[] {
   const all = features.flatMap(({ commands = [] }) => commands);
   return all.filter((command) => !command.isOwners || isOwners(settings, conversation));
+}
+
+export function openCommandsOf({ features }: Tx): OpenCommand[] {
+  return features.flatMap(({ openCommands = [] }) => openCommands);
 }
 
 /**
@@ -34,14 +38,19 @@ export function commandIn(
   const isOwner = tx.settings.owners.includes(speaker.id);
   const isPrivate = conversation.kind === "private";
   const parts = segments.filter((segment) => segment.kind !== "mention" || segment.speaker !== self);
-  if (parts[0]?.kind !== "text" || !(isOwner || (isPrivate && parts.length === 1))) return null;
+  if (parts[0]?.kind !== "text") return null;
   const text = textOf(parts).trim();
   const [, typed, argument = ""] = /^[/／]\s?(\p{L}{1,20})[。.!！]?(?:(?:\s+|(?=\d))(.*))?$/su.exec(text) ?? [];
   if (!typed) return null;
   // NFKC turns the letters of a Chinese keyboard into plain ones.
   const word = typed.normalize("NFKC").toLowerCase();
-  const all = isPrivate ? commandsFor(tx, conversation) : tx.features.flatMap(({ commands = [] }) => commands);
-  const command = all.find(({ name, aliases }) => name === word || aliases.includes(word));
+  const isNamed = ({ name, aliases }: Order["command"]): boolean => name === word || aliases.includes(word);
+  const every = tx.features.flatMap(({ commands = [] }) => commands);
+  const open = !every.some(isNamed) && openCommandsOf(tx).find(isNamed);
+  if (open) return { command: open, argument };
+  if (!(isOwner || (isPrivate && parts.length === 1))) return null;
+  const all = isPrivate ? commandsFor(tx, conversation) : every;
+  const command = all.find(isNamed);
   if (!isPrivate) return command?.worksInGroups ? { command, argument } : null;
   if (command && (!argument || command.takesArgument)) return { command, argument };
   return isOwner ? { command: usageFor(command ?? nearestTo(word, all)), argument: "" } : null;
@@ -87,8 +96,11 @@ export async function obey(
   conversation: ChatConversation,
   { command, argument }: Order,
   message: Incoming,
-  isFresh: boolean,
+  { id, isFresh }: { id: number; isFresh: boolean },
 ): Promise<void> {
+  const isOld = tx.now - placeOf(message, tx.now) > freshMs(tx.settings);
+  if ("hear" in command)
+    return isFresh && !isOld ? command.hear(tx, conversation, { argument, message, id }) : undefined;
   if (command.liftsGuard && (await isOvertaken(tx, conversation, message))) return;
   const recent = await tx.db
     .selectFrom("messages")
@@ -101,7 +113,7 @@ export async function obey(
   const isWithinLimit = recent.length <= ANSWERS_PER_HOUR || tx.settings.owners.includes(message.speaker.id);
   const isAnswered = isFresh && isWithinLimit;
   if (!isAnswered && !command.stillCounts?.(conversation, isWithinLimit)) return;
-  const isStale = command.goesStale && tx.now - placeOf(message, tx.now) > freshMs(tx.settings);
+  const isStale = command.goesStale && isOld;
   const answer = isStale
     ? STALE
     : await command.run(tx, conversation, argument, isAnswered, message.quotes).catch(async (error) => {

@@ -8,6 +8,7 @@ import { cleanName, latestName } from "../chat/names.js";
 import { isBlocked } from "../chat/reins.js";
 import { noteBreak } from "../chat/stays.js";
 import { fitName } from "../chat/withholding.js";
+import { emit } from "../hooks/feature.js";
 import { requestIndexing } from "../memory/indexing.js";
 import type { Happening } from "../ports/connector.js";
 import type { Tx } from "../store/transaction.js";
@@ -26,7 +27,8 @@ export async function acceptHappening(tx: Tx, connector: string, happening: Happ
   const nameOf = async ({ id, name }: Happening["speaker"]): Promise<string> =>
     fitName(tx.settings, cleanName(name || (await latestName(tx, id, place)) || ""));
   const segments: Segment[] = [{ kind: "media", media: kind, label: face }];
-  if (target) segments.push({ kind: "mention", speaker: target.id, name: (await nameOf(target)) || undefined });
+  const other = target && { id: target.id, name: (await nameOf(target)) || undefined };
+  if (other) segments.push({ kind: "mention", speaker: other.id, name: other.name });
   const name = await nameOf(speaker);
   const line = {
     conversation: place,
@@ -41,6 +43,7 @@ export async function acceptHappening(tx: Tx, connector: string, happening: Happ
   // What they wrote in the same instant came before a leave, and after a join.
   if (chat.kind === "group" && (kind === "left" || (kind === "joined" && !twin)))
     await noteBreak(tx, line, kind === "left" ? tx.now + 1 : tx.now);
+  if (!twin) await emit(tx, "happened", { conversation, id, kind, speaker: { id: speaker.id, name }, target: other });
 
   if (kind === "reaction") await updateConversation(tx, conversation, { unanswered: 0 });
   else if (kind === "joined" && !twin) await considerLooking(tx, conversation, id, speaker.id);

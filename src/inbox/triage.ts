@@ -53,7 +53,8 @@ export async function triage(
   const command = isIgnored ? null : commandIn(tx, conversation, message, connector?.account);
   const as = (state: Triage["state"]): Triage => ({
     state,
-    addressed: command ? "command" : addressed,
+    // An open command has limits of its own, so it must not be counted with the others.
+    addressed: command ? ("hear" in command.command ? null : "command") : addressed,
     command,
     at: placeOf(message, tx.now),
     isFresh,

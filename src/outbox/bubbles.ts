@@ -117,6 +117,11 @@ export function answersOf(bubble: Bubble): Answered[] {
   return JSON.parse(bubble.answers);
 }
 
+/** Whether it is in the bridge's own words. A notice with `answers` has words that a feature was given, as by a plugin. */
+export function isOwnNotice({ kind, answers }: Bubble): boolean {
+  return kind === "notice" && answers === "[]";
+}
+
 export function actOf({ act }: Pick<Bubble, "act">): Act | undefined {
   return act === null ? undefined : JSON.parse(act);
 }

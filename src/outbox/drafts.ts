@@ -1,7 +1,14 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { HOUR } from "../base/clock.js";
 import { defineTexts, isText, t, UserError } from "../base/text.js";
-import { type Conversation, getConversation, hears, isChat, limitsOf } from "../chat/conversations.js";
+import {
+  type ChatConversation,
+  type Conversation,
+  getConversation,
+  hears,
+  isChat,
+  limitsOf,
+} from "../chat/conversations.js";
 import type { Words } from "../chat/decision.js";
 import { findMessage } from "../chat/messages.js";
 import { isOnTrial } from "../chat/reins.js";
@@ -10,7 +17,7 @@ import type { Settings } from "../ports/settings.js";
 import { raiseAlert } from "../store/alerts.js";
 import type { Tables } from "../store/store.js";
 import type { Tx } from "../store/transaction.js";
-import { answersOf, type Bubble, moveBubble, readableOf, trailOf, wordsToCopy } from "./bubbles.js";
+import { answersOf, type Bubble, isOwnNotice, moveBubble, readableOf, trailOf, wordsToCopy } from "./bubbles.js";
 import { enqueue, frameOf } from "./enqueue.js";
 import { fitWords } from "./fit.js";
 import { isForOwner } from "./reins.js";
@@ -43,30 +50,38 @@ export interface Draft {
   bubbles: Bubble[];
 }
 
-/** The word by which the filter catches these bubbles. The name of a sticker or an act is not sent. */
-export function caughtIn(
-  { wordFilter }: Settings,
-  words: readonly Pick<Words | Bubble, "text" | "sticker" | "act">[],
-): string | null {
-  return wordFilter?.find(words.flatMap(({ text, sticker, act }) => (sticker || act ? [] : text))) ?? null;
+type Worded = Pick<Words | Bubble, "text" | "sticker" | "act">;
+
+/** The name of a sticker or an act is not sent. */
+function textsOf(words: readonly Worded[]): string[] {
+  return words.flatMap(({ text, sticker, act }) => (sticker || act ? [] : text));
+}
+
+/** The word by which the filter catches these bubbles. */
+export function caughtIn({ wordFilter }: Settings, words: readonly Worded[]): string | null {
+  return wordFilter?.find(textsOf(words)) ?? null;
 }
 
 /** Holds the whole of the reply that `bubble` begins, if trial or the filter says so. It is asked before each is submitted. */
 export async function holdBack(
   tx: Tx,
-  conversation: Conversation,
+  conversation: ChatConversation,
   bubble: Bubble,
   open: readonly Bubble[],
 ): Promise<boolean> {
   const { settings } = tx;
   if (isForOwner(settings, conversation, bubble)) return false;
   const reply = replyOf(bubble, open);
-  const isCaught = bubble.ordered !== "confirmed" && caughtIn(settings, reply) !== null;
+  const isCaught =
+    (bubble.ordered !== "confirmed" && caughtIn(settings, reply) !== null) ||
+    (!bubble.ordered &&
+      !isOwnNotice(bubble) &&
+      tx.features.some(({ catches }) => catches && textsOf(reply).some((text) => catches(conversation, text))));
   const answers = reply.flatMap(answersOf);
   const isBacklog = answers.length > 0 && answers.every(({ message }) => message <= conversation.trialThrough);
   if (!isCaught && (bubble.ordered || !(isBacklog || isOnTrial(settings, conversation)))) return false;
   const heldBy = isCaught ? "filter" : "trial";
-  if (bubble.kind === "notice") {
+  if (isOwnNotice(bubble)) {
     const why = isCaught ? TEXTS.noticeFiltered : TEXTS.noticeOnTrial;
     for (const part of reply) await moveBubble(tx, part, "cancelled", why, { open: 0 });
     return true;
@@ -187,7 +202,8 @@ export async function sendDraft(
       ),
     );
   const opening = first.through === null ? null : await openingOf(tx, await findMessage(tx, first.through));
-  const [copy] = await order(tx, conversation, words, { opening, isConfirmed });
+  const kind = first.kind === "notice" ? "notice" : "reply";
+  const [copy] = await order(tx, conversation, words, { opening, isConfirmed, kind });
   for (const bubble of draft.bubbles) await moveBubble(tx, bubble, "cancelled", TEXTS.sent(copy), { heldBy: null });
   return draft;
 }
@@ -199,7 +215,11 @@ export async function order(
   tx: Tx,
   conversation: Conversation,
   words: Words[],
-  { opening: given, isConfirmed }: { opening?: Opening | null; isConfirmed?: boolean } = {},
+  {
+    opening: given,
+    isConfirmed,
+    kind = "reply",
+  }: { opening?: Opening | null; isConfirmed?: boolean; kind?: Bubble["kind"] } = {},
 ): Promise<number[]> {
   const { connector } = conversation;
   if (words.some(({ text }) => text.trim() === "" || text.length > MAX_ORDER_LENGTH))
@@ -223,5 +243,5 @@ export async function order(
       t("平台在那里不允许发链接，或不允许发这么长。", "The platform allows no link there, or nothing so long."),
     );
   const ordered = isConfirmed ? "confirmed" : "asked";
-  return enqueue(tx, conversation, { kind: "reply", turn: null, ordered, words, answers: [], begunAt: 0, opening });
+  return enqueue(tx, conversation, { kind, turn: null, ordered, words, answers: [], begunAt: 0, opening });
 }

@@ -107,8 +107,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
     if (unsayable) await moveBubble(tx, unsayable, "cancelled", why);
     ids.push(id);
   }
-  // On trial they will see no answer to follow up.
-  if (!isOnTrial(settings, conversation)) await noteAnswered(tx, conversation, answered);
+  // On trial they will see no answer to follow up, and a notice begins no talk.
+  if (reply.kind !== "notice" && !isOnTrial(settings, conversation)) await noteAnswered(tx, conversation, answered);
   await requestJob(tx, "outbox", conversation, now, rank);
   return ids;
 }

@@ -10,7 +10,7 @@ import type { Settings } from "../ports/settings.js";
 import { addToJournal, type Reins } from "../store/journal.js";
 import type { Tx } from "../store/transaction.js";
 import { reconsider, revokeLease } from "../store/work.js";
-import { answersOf, type Bubble, markTold, moveBubble, openBubbles, pendingBubbles } from "./bubbles.js";
+import { answersOf, type Bubble, isOwnNotice, markTold, moveBubble, openBubbles, pendingBubbles } from "./bubbles.js";
 
 const TEXTS = defineTexts("bubble", {
   quieted: t("你让它在这里安静", "the operator has quieted this chat"),
@@ -83,8 +83,8 @@ export function whyStopped(tx: Tx, life: Life, conversation: Conversation, bubbl
 }
 
 /** Nothing holds an alert or an answer to an owner, or they could not take back what they had set. */
-export function isForOwner(settings: Settings, conversation: Conversation, { kind }: Bubble): boolean {
-  return kind === "notice" && isOwners(settings, conversation);
+export function isForOwner(settings: Settings, conversation: Conversation, bubble: Bubble): boolean {
+  return isOwnNotice(bubble) && isOwners(settings, conversation);
 }
 
 /** Blocks a speaker until then. A time that has passed unblocks them. */

@@ -134,6 +134,7 @@ async function submit(tx: Tx, conversation: Conversation, bubble: Bubble): Promi
     const spacing = Math.round(tx.settings.outbox.spacingMs * (1 + tx.random() / 2));
     await updateConnector(tx, conversation.connector, { nextSendAt: tx.now + spacing });
   }
+  if (bubble.kind === "notice") return; // it is no part of the talk
   const mentions: SpeakerId[] = JSON.parse(bubble.mentions);
   await noteAnswered(tx, conversation, [...answersOf(bubble).map(({ speaker }) => speaker), ...mentions]);
   if (bubble.part === 0) for (const answered of answersOf(bubble)) await makeKnown(tx, answered);

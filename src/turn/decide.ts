@@ -68,7 +68,7 @@ async function runExternalCall(
   toolCall: ExternalToolCall,
   signal: AbortSignal,
 ): Promise<void> {
-  const result = await toolCall.tool.outside(toolCall.given, signal, toolCall.connector);
+  const result = await toolCall.tool.outside(toolCall.given, signal, toolCall.connector, toolCall.asked);
   await transactions.runWithRetry(async (tx) => {
     await finishExternalCall(tx, toolCall, result);
     await finishWork(tx, "decide", key, { at: tx.now });

@@ -1,9 +1,10 @@
 import { prefixOf } from "../base/quoting.js";
-import type { Conversation } from "../chat/conversations.js";
+import { type Conversation, isChat } from "../chat/conversations.js";
 import type { Decision } from "../chat/decision.js";
+import { findMessage } from "../chat/messages.js";
 import { blankRuns, runsOf, updateToolRun } from "../chat/tool-runs.js";
 import { shownOf, type Turn, triggersOf, updateTurn } from "../chat/turns.js";
-import type { OutsideResult, OutsideTool, Tool, ToolResult } from "../hooks/tool.js";
+import type { Asked, OutsideResult, OutsideTool, Tool, ToolResult } from "../hooks/tool.js";
 import type { Attempts } from "../model/attempts.js";
 import type { Tx } from "../store/transaction.js";
 import { renewLease } from "../store/work.js";
@@ -48,6 +49,14 @@ export interface ExternalToolCall {
   tool: OutsideTool;
   given: unknown;
   connector: string;
+  asked: Asked;
+}
+
+async function askedIn(tx: Tx, conversation: Conversation, turn: Turn): Promise<Asked> {
+  const speakers: Asked["speakers"] = [];
+  for (const [id, message] of new Map(shownOf(turn).page.map(({ speaker, message }) => [speaker, message])))
+    speakers.push({ id, name: (await findMessage(tx, message))?.name ?? "" });
+  return { chat: isChat(conversation) ? { id: conversation.id, kind: conversation.kind } : null, speakers };
 }
 
 /** Runs a turn's tools in order, up to the first that reaches outside. Null once none is left. */
@@ -80,7 +89,8 @@ export async function runTools(
         continue;
       }
       await updateToolRun(tx, id, { state: "started", startedAt: tx.now });
-      return { run: id, tool, given: prepared.given, connector: conversation.connector };
+      const asked = await askedIn(tx, conversation, turn);
+      return { run: id, tool, given: prepared.given, connector: conversation.connector, asked };
     }
   }
   return null;

@@ -1,7 +1,7 @@
 import { inLines, type Text, t } from "../../base/text.js";
 import type { ChatConversation } from "../../chat/conversations.js";
 import type { Command, Feature } from "../../hooks/feature.js";
-import { commandsFor } from "../../inbox/commands.js";
+import { commandsFor, openCommandsOf } from "../../inbox/commands.js";
 import { wakeExplicitly } from "../../life/sleep.js";
 import { setMuted, setOptedOut } from "../../outbox/proactive.js";
 import { readStatus } from "../../reports/status.js";
@@ -102,7 +102,7 @@ async function status(tx: Tx): Promise<Text> {
 
 async function help(tx: Tx, chat: ChatConversation): Promise<Text> {
   const ownersFirst = commandsFor(tx, chat).sort((a, b) => Number(!a.isOwners) - Number(!b.isOwners));
-  return inLines(ownersFirst.flatMap((command) => command.help ?? []));
+  return inLines([...ownersFirst, ...openCommandsOf(tx)].flatMap((command) => command.help ?? []));
 }
 
 /** The everyday commands of a private chat. */
