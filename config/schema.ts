@@ -9,6 +9,7 @@ import { connectorsSchema, isSameAddress, listenOf } from "./connectors.js";
 import { filterSchema } from "./filter.js";
 import { mcpSchema } from "./mcp.js";
 import { endpointsOf, modelSchema } from "./model.js";
+import { pluginsSchema } from "./plugins.js";
 import { addProblem } from "./problem.js";
 import { sensesSchema } from "./senses.js";
 import { speechSchema } from "./speech.js";
@@ -45,6 +46,7 @@ const sectionsSchema = personaSettingsSchema.extend({
   alerts: alertsSchema,
   filter: filterSchema.optional(),
   mcp: mcpSchema,
+  plugins: pluginsSchema,
   senses: sensesSchema,
   speech: speechSchema,
   stage: stageSchema,

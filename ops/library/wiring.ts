@@ -4,6 +4,7 @@ import { lockHome } from "../../adapters/sqlite/home-lock.js";
 import { openSqliteStore } from "../../adapters/sqlite/store.js";
 import { type Clock, systemClock, t, UserError } from "../../src/base/index.js";
 import { createEngine, type Engine } from "../../src/engine/index.js";
+import { loadPlugins, type Plugin } from "../../src/features/plugins/index.js";
 import type { Log } from "../../src/ports/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { type Config, loadSettings } from "./config.js";
@@ -21,6 +22,8 @@ export interface RuntimeOptions {
   model?: ModelPort;
   host?: Host;
   config?: Config;
+  /** One that is not valid is left out, and reported as an alert. */
+  plugins?: readonly Plugin[];
   /** A function that tells the time in epoch milliseconds, or that with timers of its own. */
   clock?: Clock | (() => number);
   /** False sets no timer: what falls due later waits for `handleDue`. */
@@ -42,7 +45,8 @@ export async function wire({
   model,
   host = {},
   config,
-  clock = systemClock,
+  plugins = [],
+  clock: time = systemClock,
   autoSchedule = true,
 }: RuntimeOptions): Promise<Wired> {
   mkdirSync(dirname(file), { recursive: true });
@@ -64,6 +68,14 @@ export async function wire({
     error: ({ err }, message) => report(link, err ?? message),
   };
   const connector = new HostConnector(link);
+  const clock = typeof time === "function" ? { ...systemClock, now: time } : time;
+  const sources = plugins.map((plugin) => ({ name: plugin.name, open: () => plugin }));
+  const plugged = await loadPlugins(sources, {
+    clock,
+    log,
+    run: async (change) => engine.run(change),
+    settings: () => engine.settings,
+  });
   const engine: Engine = createEngine({
     store,
     log,
@@ -71,9 +83,9 @@ export async function wire({
     model: hostModel(link, model),
     connectors: [connector],
     readTrace: host.readTrace && hostTraces(link),
-    features: [hostFeature(link)],
+    features: [hostFeature(link), ...plugged],
     settings: await loadSettings(store, config),
-    clock: typeof clock === "function" ? { ...systemClock, now: clock } : clock,
+    clock,
     soleName: "sole",
     concurrency: TURNS_AT_ONCE,
     role: autoSchedule ? undefined : { kind: "manual" },

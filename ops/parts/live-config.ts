@@ -84,7 +84,17 @@ export function watchConfig(folder: string, clock: Clock, listener: ConfigListen
   return { reload, stop: () => clock.clearTimeout(timer) };
 }
 
-const READ_AT_START = ["console", "redisUrl", "databaseUrl", "logLevel", "mcp", "senses", "speech", "stage"] as const;
+const READ_AT_START = [
+  "console",
+  "redisUrl",
+  "databaseUrl",
+  "logLevel",
+  "mcp",
+  "plugins",
+  "senses",
+  "speech",
+  "stage",
+] as const;
 
 /** The keys that differ between two configs and take effect only at a start. */
 export function needRestart(running: Config, edited: Config): string[] {

@@ -3,6 +3,7 @@ import { createWebhook } from "../../adapters/webhook/webhook.js";
 import type { Config } from "../../config/schema.js";
 import { type Clock, type CodedText, defineTexts, t } from "../../src/base/index.js";
 import type { Engine } from "../../src/engine/index.js";
+import { loadPlugins } from "../../src/features/plugins/index.js";
 import type { Alert, Log, Queue, Senses, Voices } from "../../src/ports/index.js";
 import { clearAlert, raiseAlert, storeId } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
@@ -11,6 +12,7 @@ import { withStage } from "../stage/open.js";
 import { createConnectors } from "./connectors.js";
 import { LiveModel } from "./live-model.js";
 import { openSenses, openToolbox, openVoices, type Toolbox } from "./optional.js";
+import { catchStrayErrors, pluginsIn } from "./plugins.js";
 import type { Role } from "./roles.js";
 
 const TEXTS = defineTexts("parts", {
@@ -58,6 +60,15 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     setAlert("redis", fix && { problem: TEXTS.redisDown, fix }).catch(() => {});
   });
   const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
+  // Every role needs them: one hears their commands and checks words, and another runs them.
+  const sources = pluginsIn(folder, config);
+  if (sources.length > 0) catchStrayErrors();
+  const plugins = await loadPlugins(sources, {
+    clock,
+    log,
+    run: async (change) => engine.run(change),
+    settings: () => engine.settings,
+  });
   const engine: Engine = engineOf(home, {
     queue,
     model,
@@ -68,7 +79,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     role: { kind: "shared", connectors: [...(isConnector ? connectors : []), ...(isConsole ? [page] : [])], isWorker },
     soleName: alone ? SOLE : undefined,
     concurrency: config.model.concurrency,
-    features: [{ tools: () => toolbox.tools() }],
+    features: [{ tools: () => toolbox.tools() }, ...plugins],
     webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
   });
   const toolbox: Toolbox = await openToolbox(isWorker ? config : { ...config, mcp: {} }, setAlert);

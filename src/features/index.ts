@@ -11,6 +11,7 @@ import { knowledge } from "./knowledge/index.js";
 import { membership } from "./membership/index.js";
 import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
+import { plugins } from "./plugins/index.js";
 import { reins } from "./reins/index.js";
 import { requests } from "./requests/index.js";
 import { senses } from "./senses/index.js";
@@ -37,6 +38,7 @@ export const FEATURES: readonly Feature[] = [
   stickers,
   speech,
   stage,
+  plugins,
 ];
 
 /** The bounds that the operator sets on the persona, with the keys that features add. */
