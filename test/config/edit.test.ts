@@ -68,6 +68,7 @@ describe("an edit", () => {
 
   it.each([
     [[["mcp", "x", "command"], "x"], /only in config.yaml/],
+    [[["plugins", "x", "from"], "./x.mjs"], /only in config.yaml/],
     [[["model", "proxy"], "http://127.0.0.1:1"], /only in config.yaml/],
     [[["connectors", 0, "origin"], "http://127.0.0.1:1"], /only in config.yaml/],
     [[["persona", "timezone"], "Mars"], /Nothing was saved.*persona.timezone: write a time zone name/s],

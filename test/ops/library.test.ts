@@ -44,6 +44,14 @@ it("the example in the manual runs, through the package's own name", () => {
   expect(output).toBe("01:00 to user-1: good luck\n04:00 to user-1: so how did it go\n");
 });
 
+it("takes plugins, and tells the host of one that is not valid", async () => {
+  const ping = { name: "ping", commands: [{ name: "ping", run: ({ speaker }) => `pong ${speaker.id}` }] };
+  const { hear, sent, model, host } = await embed({ plugins: [{ name: "bad", commands: 1 }, ping] });
+  expect((await hear("/ping")).status).toBe("command");
+  expect([sent(), model.complete.mock.calls]).toEqual([["pong host:a"], []]);
+  expect(String(host.onError.mock.calls)).toContain("The plugin bad could not be loaded");
+});
+
 describe("with a model", () => {
   it("decides, delivers, tells the host, and ignores a repeat", async () => {
     const { runtime, hear, host, sent } = await embed();

@@ -69,7 +69,7 @@ export class RemoteMcp {
       return { tools, nextCursor: at + 1 < this.tools.length ? `${at + 1}` : undefined };
     });
     server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-      this.tools.find(({ name }) => name === params.name).run(params.arguments),
+      this.tools.find(({ name }) => name === params.name).run(params.arguments, params._meta),
     );
     return server;
   }

@@ -9,6 +9,7 @@ import { FakeClock } from "../../support/fake-clock.js";
 
 const words = (text) => ({ content: [{ type: "text", text }] });
 const echo = { name: "echo", run: ({ text }) => words(text) };
+const ASKED = { chat: { id: "qq:group:500", kind: "group" }, speakers: [{ id: "qq:1", name: "甲" }] };
 const until = (isDone) => vi.waitUntil(isDone, { interval: 5, timeout: 20_000 });
 
 async function serve(...tools) {
@@ -23,7 +24,7 @@ function open(options) {
   onTestFinished(() => server.close());
   const names = () => server.tools.map(({ name }) => name.slice("mcp.it.".length));
   const call = (name, given = {}) =>
-    server.tools[names().indexOf(name)].outside(given, new AbortController().signal, "");
+    server.tools[names().indexOf(name)].outside(given, new AbortController().signal, "", ASKED);
   return { clock, reports, names, call, connecting: server.connect() };
 }
 
@@ -32,6 +33,12 @@ async function connect(options) {
   await opened.connecting;
   return opened;
 }
+
+it.each([true, false])("a server is told who asked only if the operator allows it: %s", async (tellWhoAsks) => {
+  const remote = await serve({ name: "who", run: (_, meta) => words(JSON.stringify(meta ?? {})) });
+  const { call } = await connect({ ...remote.at("/mcp/"), ...(tellWhoAsks && { tellWhoAsks }) });
+  expect(JSON.parse(await call("who"))).toEqual(tellWhoAsks ? { "persona-bridge/asked": ASKED } : {});
+});
 
 describe("connecting", () => {
   it.each(["/mcp/", "/mcp", "/sse"])("at %s lists every page of tools, and calls one", async (path) => {

@@ -100,6 +100,9 @@ export const PLANTS: Record<string, (story: Story, user: number) => Promise<unkn
       await tx.db.deleteFrom("links").execute();
     });
   },
+  plugins(story, user) {
+    return story.hear("group", user, `/note ${story.secretOf(user, "qq:group:500")}`);
+  },
   async catchUp({ world }, user) {
     const chat = { kind: "private", peer: String(user) } as const;
     await world.qq.events.gap(chat, world.clock.now() - 2000, world.clock.now());

@@ -6,11 +6,17 @@ import { verbatim } from "../../../src/base/text.js";
 import { tablesOf } from "../../../src/store/copy.js";
 import { endpoint } from "../../support/stand-ins.js";
 import { startWorld, type World } from "../../support/world.js";
+import { plug, withCommand } from "../features/plugins/rig.js";
 import { AUDIO, equip } from "../features/speech/rig.js";
 
 export const OWNER = 30001;
 export const USERS = [20001, 20002, 20003];
 const SECRETS = /(?:plum|pear|fig|kiwi)\d+x/g;
+
+const NOTES = withCommand("note", ({ speakerStorage, argument }) => {
+  speakerStorage.set("note", argument);
+  return `记下了 ${argument}`;
+});
 
 export const secretsIn = (text: string): string[] => [...new Set(text.match(SECRETS))];
 
@@ -58,7 +64,8 @@ export class Story {
     };
     this.world = await startWorld(settings, (world) => {
       const [start, connector] = [world.start.bind(world), world.qq.connector.bind(world.qq)];
-      world.start = () => start({ senses, voices: { presets: new Map([["soft", soft]]) } });
+      world.start = async () =>
+        start({ features: await plug(world, [NOTES]), senses, voices: { presets: new Map([["soft", soft]]) } });
       world.qq.connector = () => Object.assign(connector(), { takes: ["voice", "sticker"] });
       world.qq.findMember = async () => ({});
       const limits = {
