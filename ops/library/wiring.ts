@@ -73,7 +73,7 @@ export async function wire({
   const plugged = await loadPlugins(sources, {
     clock,
     log,
-    run: async (change) => engine.run(change),
+    run: (change) => engine.run(change),
     settings: () => engine.settings,
   });
   const engine: Engine = createEngine({

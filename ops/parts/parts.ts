@@ -66,7 +66,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
   const plugins = await loadPlugins(sources, {
     clock,
     log,
-    run: async (change) => engine.run(change),
+    run: (change) => engine.run(change),
     settings: () => engine.settings,
   });
   const engine: Engine = engineOf(home, {

@@ -38,7 +38,7 @@ export async function acceptHappening(tx: Tx, connector: string, happening: Happ
     own: 0,
     quotes: about?.id ?? null,
   } as const;
-  const twin = await twinOf(tx, { ...line, segments: JSON.stringify(segments) });
+  const twin = await twinOf(tx, { ...line, segments: JSON.stringify(segments) }, kind);
   const id = twin ?? (await insertEvent(tx, line, segments));
   // What they wrote in the same instant came before a leave, and after a join.
   if (chat.kind === "group" && (kind === "left" || (kind === "joined" && !twin)))
@@ -74,15 +74,24 @@ export async function insertEvent(tx: Tx, line: EventLine, segments: Segment[]):
 
 const REPEAT_MS = MINUTE;
 
-/** Platforms repeat a notice and people a poke, and neither may push the talk out of the history. One after an answer is new. */
-async function twinOf({ db, now }: Tx, line: EventLine & { segments: string }): Promise<number | undefined> {
+/**
+ * Platforms repeat a notice and people a poke, and neither may push the talk out of the history. A poke after an answer
+ * is new, but a join after a welcome is not.
+ */
+async function twinOf(
+  { db, now }: Tx,
+  line: EventLine & { segments: string },
+  kind: Happening["kind"],
+): Promise<number | undefined> {
   const { conversation, speaker, segments, quotes } = line;
   const [latest] = await db
     .selectFrom("messages")
     .select(["id", "own", "quotes"])
     .where("conversation", "=", conversation)
     .where("at", ">", now - REPEAT_MS)
-    .where((eb) => eb.or([eb.and({ speaker, segments }), eb("own", "=", 1)]))
+    .where((eb) =>
+      eb.or([eb.and({ speaker, segments }), ...(kind === "joined" || kind === "left" ? [] : [eb("own", "=", 1)])]),
+    )
     .orderBy("id", "desc")
     .limit(1)
     .execute();

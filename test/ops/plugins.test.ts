@@ -37,10 +37,10 @@ it("loads files and packages from the home, and outlives their stray errors", { 
     promise: "promised",
     old: "required",
     new: "imported",
-    你好: "你好，",
+    你好: "这是第 1 次",
   })) {
     qq.group(500, 20001, `/${name}`, { mention: false });
-    await qq.sees("group:500", answer);
+    await until(() => qq.sends.some(({ text }) => text.includes(answer)));
   }
   await until(() => qq.sends.some(({ text }) => text.includes("broken")));
   const { alerts } = await bridge.status();

@@ -6,6 +6,7 @@ import { isChat } from "../../chat/conversations.js";
 import type { Feature, OpenCommand } from "../../hooks/feature.js";
 import type { OutsideTool } from "../../hooks/tool.js";
 import type { Item, View } from "../../hooks/view.js";
+import type { Log } from "../../ports/log.js";
 import type { Settings } from "../../ports/settings.js";
 import type { Session } from "../../store/store.js";
 import { queueCall } from "./calls.js";
@@ -19,6 +20,7 @@ const verdictSchema = z.boolean();
 
 export interface Surroundings {
   guard: Guard;
+  log: Log;
   now(): number;
   settings(): Settings;
 }
@@ -35,14 +37,18 @@ export function featureOf(plugin: Plugin, around: Surroundings): Feature {
     return text ? [{ line: label[language] + quoteShort(text, MAX_SECTION) }] : [];
   }
 
+  function catches(chat: PluginPlace["chat"], text: string): boolean {
+    const passes =
+      guard.atOnce(name, "check", verdictSchema, () => check?.({ ...placeOf(chat, around), text })) ?? true;
+    if (!passes) around.log.info({ plugin: name, conversation: chat.id }, "A plugin's check held a reply");
+    return !passes;
+  }
+
   return {
     openCommands: commands.map((command) => commandOf(name, command)),
     tools: ({ store }) => tools.map((tool) => toolOf(name, tool, store, around)),
     prompt: prompt && [{ slot: "task", read }],
-    catches:
-      check &&
-      ((chat, text) =>
-        guard.atOnce(name, "check", verdictSchema, () => check({ ...placeOf(chat, around), text })) === false),
+    catches: check && catches,
     on: {
       async happened(tx, { conversation, id, kind, speaker, target }) {
         if (kind === "reaction" || !notices[kind]) return;

@@ -3,7 +3,7 @@ import type { Feature } from "../../hooks/feature.js";
 import type { Alert } from "../../ports/log.js";
 import type { Settings } from "../../ports/settings.js";
 import { activeAlerts, clearAlert, raiseAlert } from "../../store/alerts.js";
-import type { Tx } from "../../store/transaction.js";
+import type { Change, Tx } from "../../store/transaction.js";
 import { alertOf, Guard, type GuardPorts } from "./guard.js";
 import { featureOf } from "./hooks.js";
 import { callJob } from "./job.js";
@@ -23,7 +23,9 @@ export async function loadPlugins(
   sources: readonly PluginSource[],
   ports: GuardPorts & { settings(): Settings },
 ): Promise<Feature[]> {
-  const guard = new Guard(ports);
+  // A plugin's timer may fail while others are loading, before there is an engine to tell.
+  let early: Change<void>[] | null = [];
+  const guard = new Guard({ ...ports, run: async (change) => (early ? void early.push(change) : ports.run(change)) });
   const plugins: Plugin[] = [];
   const unloaded: Alert[] = [];
   for (const { name, open } of sources) {
@@ -61,9 +63,11 @@ export async function loadPlugins(
       if (/^plugin:.*:(load|clash)$/.test(cause) && !standing.some((it) => it.cause === cause))
         await clearAlert(tx, cause);
     for (const alert of standing) await raiseAlert(tx, alert);
+    for (const change of early ?? []) await change(tx);
+    early = null;
   }
 
-  const around = { guard, now: () => ports.clock.now(), settings: ports.settings };
+  const around = { guard, log: ports.log, now: () => ports.clock.now(), settings: ports.settings };
   return [
     { jobs: [{ kind: "plugin", atOnce: AT_ONCE, create: (given) => callJob(given, plugins, guard) }], on: { opened } },
     ...plugins.map((plugin) => featureOf(plugin, around)),
