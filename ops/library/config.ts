@@ -14,6 +14,7 @@ const { memory, budget } = personaSettingsSchema.shape;
 const configSchema = personaSettingsSchema.extend({
   ...chatRulesSchema.pick({ groups: true, chattiness: true, proactive: true }).shape,
   acts: z.boolean().default(false),
+  reminders: z.boolean().default(false),
   paidRetries: z.int().min(0).max(5).default(0),
   filter: filterSchema.omit({ files: true }).optional(),
   stickers: z.undefined({ error: "the library carries text alone; remove it" }).optional(),

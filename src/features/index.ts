@@ -13,6 +13,7 @@ import { memoryTools } from "./memory-tools/index.js";
 import { personaModel } from "./persona-model/index.js";
 import { plugins } from "./plugins/index.js";
 import { reins } from "./reins/index.js";
+import { reminders } from "./reminders/index.js";
 import { requests } from "./requests/index.js";
 import { senses } from "./senses/index.js";
 import { speech } from "./speech/index.js";
@@ -29,6 +30,7 @@ export const FEATURES: readonly Feature[] = [
   feelings,
   diary,
   day,
+  reminders,
   requests,
   tasks, // after those that find more turns to forget, since a task's progress goes with any of them
   personaModel,

@@ -36,6 +36,7 @@ const CORE: TableRules = {
   conversations: { forget: eraseFromConversations, restore: dropOverdue },
   turns: TRACED,
   recordings: TRACED,
+  retellings: IMPERSONAL,
   records: TRACED,
   recordSources: TRACED,
   names: {
@@ -155,7 +156,7 @@ export async function eraseToolResults(tx: Tx, erased: Erased): Promise<void> {
 /** Has every table follow its rule for one batch. */
 export async function applyRules(tx: Tx, batch: Partial<Omit<Erased, "includes">>): Promise<void> {
   const erased: Erased = {
-    ...{ people: [], conversations: [], removed: [] },
+    ...{ people: [], conversations: [], removed: [], repeats: async () => false },
     ...{ turns: new Map(), answers: new Set(), records: new Map(), messages: new Map(), ...batch },
     includes: (messages, records) =>
       messages.some((id) => erased.messages.has(id)) || records.some((id) => erased.records.has(id)),

@@ -98,7 +98,12 @@ export const traceTurns: Stage = async (tx, erasure) => {
     erasure.cursor = turn.id;
   }
   await addTombstones(tx, trace.tombstones);
-  if (trace.turns.size > 0) await applyRules(tx, { turns: trace.turns, answers: trace.answers });
+  const isRepeated = async (turn: number, text: string): Promise<boolean> => {
+    const seen = inputs[turns.findIndex(({ id }) => id === turn)]?.filter((key) => marked.has(key)) ?? [];
+    for (const key of seen) if (repeats(text, [await piecesFor(trace, key)])) return true;
+    return false;
+  };
+  if (trace.turns.size > 0) await applyRules(tx, { turns: trace.turns, answers: trace.answers, repeats: isRepeated });
   return isWaiting ? { at: tx.now + SECOND } : turns.length < TURNS ? "done" : "more";
 };
 
@@ -111,7 +116,16 @@ function inputsOf(shown: Shown): number[] {
 }
 
 const bubblesOf = statement((db, { turn }: { turn: number }) =>
-  db.selectFrom("bubbles").selectAll().where("turn", "=", turn),
+  db
+    .selectFrom("bubbles")
+    .selectAll()
+    .where("turn", "=", turn)
+    .unionAll(
+      db
+        .selectFrom("bubbles")
+        .selectAll()
+        .where("id", "in", db.selectFrom("retellings").select("bubble").where("turn", "=", turn)),
+    ),
 );
 
 /** False if the erasure must wait for it. `seen` are the marked keys that it was shown. */
@@ -198,7 +212,8 @@ async function piecesFor({ tx, erasure, pieces }: Trace, key: number): Promise<S
 }
 
 /** The keys of a decision whose values are ids, times or set words, which any two turns may share. */
-const PLAIN = /^(action|mark|target|speaker|conversation|quote|mention|recheckOn|wakeCondition|\w+At|asOf)$/;
+const PLAIN =
+  /^(action|mark|target|speaker|conversation|quote|mention|recheckOn|wakeCondition|at|for|every|\w+At|asOf)$/;
 
 function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];

@@ -105,6 +105,8 @@ export interface Command {
   /** Its line in `/help`. */
   help?: Text;
   isOwners?: boolean;
+  /** Without it, the command is always there. */
+  isOn?(settings: Settings): boolean;
   takesArgument?: boolean;
   /** An owner can give it in a group too. It is then run on that group, and gets no answer. */
   worksInGroups?: boolean;
@@ -139,6 +141,10 @@ export interface Field {
   /** What the rules say of it in every turn, and what they add in an owner's turn and a self turn. */
   usage?: Text;
   ownersUsage?: Text;
+  /** False keeps its usage out of a conversation's rules. */
+  isOffered?(settings: Settings, conversation: Conversation): boolean;
+  /** For a field that the words may promise. It changes nothing, and returns what cannot be done, which holds the words. */
+  check?(tx: Tx, given: unknown, ending: Ending): Promise<Text | null>;
   /** Called if the answer has the field, unless all that it answers was withdrawn. Returns a reason for each part that it rejects. */
   apply?(tx: Tx, given: unknown, ending: Ending): Promise<RejectedPlan["why"][]>;
 }

@@ -38,5 +38,7 @@ export interface Erased {
   readonly messages: ReadonlyMap<number, Pick<Message, "conversation" | "storedAt" | "own">>;
   /** These come last: forgotten people's private chats, whose ids must not be kept. */
   readonly removed: readonly string[];
+  /** Whether a text that one of `turns` wrote repeats any of it. */
+  repeats(turn: number, text: string): Promise<boolean>;
   includes(messages: readonly number[], records: readonly number[]): boolean;
 }

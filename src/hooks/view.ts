@@ -1,5 +1,6 @@
 import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { estimateTokens } from "../base/quoting.js";
+import type { SpeakerId } from "../base/segment.js";
 import type { Language } from "../base/text.js";
 import type { Audience } from "../chat/audience.js";
 import { takes } from "../chat/connectors.js";
@@ -54,6 +55,8 @@ export class View {
     readonly audience: Audience,
     readonly life: Life,
     readonly triggers: readonly Trigger[] = [],
+    /** Those whose messages the turn is to answer. */
+    readonly speakers: readonly SpeakerId[] = [],
   ) {
     this.#tx = tx;
     this.now = tx.now;

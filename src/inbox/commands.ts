@@ -18,7 +18,7 @@ export interface Order {
 
 export function commandsFor({ features, settings }: Tx, conversation: ChatConversation): Command[] {
   const all = features.flatMap(({ commands = [] }) => commands);
-  return all.filter((command) => !command.isOwners || isOwners(settings, conversation));
+  return all.filter((it) => (!it.isOwners || isOwners(settings, conversation)) && (it.isOn?.(settings) ?? true));
 }
 
 export function openCommandsOf({ features }: Tx): OpenCommand[] {

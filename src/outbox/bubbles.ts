@@ -3,6 +3,7 @@ import { SECOND } from "../base/clock.js";
 import type { MediaKind, SpeakerId } from "../base/segment.js";
 import { type CodedText, defineTexts, readText, type StoredText, storeText, type Text, t } from "../base/text.js";
 import type { Act, Words } from "../chat/decision.js";
+import { emit } from "../hooks/feature.js";
 import type { BubbleState } from "../ports/connector.js";
 import type { Rank } from "../ports/queue.js";
 import { clearAlert, requestAlerts } from "../store/alerts.js";
@@ -15,6 +16,15 @@ import { dropRecording, isReplayed } from "./recordings.js";
 declare module "../store/store.js" {
   interface Tables {
     bubbles: Numbered<Bubble>;
+    /** Bubbles that no turn chose, but that repeat what one wrote, and so are forgotten as its own are. */
+    retellings: { turn: number; bubble: number };
+  }
+}
+
+declare module "../hooks/feature.js" {
+  interface Events {
+    /** A bubble has changed state, or its draft has ended. */
+    moved: Bubble;
   }
 }
 
@@ -47,8 +57,8 @@ const MAY_BECOME: Record<BubbleState, readonly BubbleState[]> = {
 export interface Bubble {
   id: number;
   conversation: string;
-  /** `proactive` answers nothing pending. A `notice` is an alert or the answer to a command, and not the persona's words. */
-  kind: "reply" | "proactive" | "notice";
+  /** `proactive` answers nothing pending. A `notice` is an alert or the answer to a command, and not the persona's words. A `promised` one was asked for earlier, for this time. */
+  kind: "reply" | "proactive" | "notice" | "promised";
   /** The id that a host gave it. */
   callerId: string | null;
   /** Null for one that no turn chose. */
@@ -204,6 +214,7 @@ export async function moveBubble(
   }
   const level = state === "unknown" || state === "failed" ? "warn" : "debug";
   tx.log(level, { conversation: bubble.conversation, bubble: bubble.id, why: why.en }, `A bubble is ${state}`);
+  await emit(tx, "moved", bubble);
   if (bubble.copyOf !== null) await weighCopy(tx, bubble, await findBubble(tx, bubble.copyOf));
   if (!endsDoubt) return;
   await clearAlert(tx, resendCause(bubble.id));

@@ -26,6 +26,8 @@ export interface Reply {
   callerId?: string;
   ordered?: NonNullable<Bubble["ordered"]>;
   turn: number | null;
+  /** Earlier turns whose words it repeats. */
+  retells?: readonly number[];
   words: Words[];
   answers: Answered[];
   /** When the persona began on it. */
@@ -74,7 +76,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   const ids: number[] = [];
   let readyAt = settings.pacing && reply.turn !== null ? typingFrom(tx, conversation, reply.begunAt) : reply.begunAt;
   for (const [part, { text, quotes, mentions, sticker, act, voice, emotion, gesture, copyOf }] of parts.entries()) {
-    const isTyped = settings.pacing && reply.kind !== "notice" && !(act && isEvent([act.line]));
+    const isTyped =
+      settings.pacing && (reply.kind === "reply" || reply.kind === "proactive") && !(act && isEvent([act.line]));
     const typing = isTyped ? typingMs(tx, conversation, act ? "" : text, part === 0) : 0;
     readyAt = Math.max(now, readyAt + typing);
     const id = await insertBubble(tx, {
@@ -102,6 +105,8 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
       readyAt,
       deadline: Math.min(readyAt + keepsMs, closesAt, act?.until ?? Infinity),
     });
+    for (const turn of new Set(reply.retells))
+      await tx.db.insertInto("retellings").values({ turn, bubble: id }).execute();
     const why = reply.withheld ?? whyUnsayable(part);
     const unsayable = why && (await findBubble(tx, id));
     if (unsayable) await moveBubble(tx, unsayable, "cancelled", why);
@@ -113,8 +118,14 @@ export async function enqueue(tx: Tx, conversation: Conversation, reply: Reply):
   return ids;
 }
 
-export async function enqueueNotice(tx: Tx, conversation: Conversation, text: string): Promise<void> {
+export async function enqueueNotice(
+  tx: Tx,
+  conversation: Conversation,
+  text: string,
+  retells?: number[],
+): Promise<void> {
   await enqueue(tx, conversation, {
+    retells,
     kind: "notice",
     turn: null,
     words: [{ text, quotes: null, mentions: [] }],

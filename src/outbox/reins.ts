@@ -77,8 +77,11 @@ async function standDown(tx: Tx, conversation: Conversation): Promise<void> {
 export function whyStopped(tx: Tx, life: Life, conversation: Conversation, bubble: Bubble): CodedText | null {
   if (bubble.ordered || isForOwner(tx.settings, conversation, bubble)) return null;
   if (conversation.quietedUntil > tx.now) return TEXTS.quieted;
-  if (conversation.takenOverUntil > tx.now && bubble.kind !== "notice") return TEXTS.takenOver;
-  const addressees = conversation.speaker ? [conversation.speaker] : answersOf(bubble).map(({ speaker }) => speaker);
+  if (conversation.takenOverUntil > tx.now && bubble.kind !== "notice" && bubble.kind !== "promised")
+    return TEXTS.takenOver;
+  const meant: SpeakerId[] =
+    bubble.kind === "promised" ? JSON.parse(bubble.mentions) : answersOf(bubble).map(({ speaker }) => speaker);
+  const addressees = conversation.speaker ? [conversation.speaker] : meant;
   return addressees.length > 0 && addressees.every((speaker) => isBlocked(tx, life, speaker)) ? TEXTS.blocked : null;
 }
 

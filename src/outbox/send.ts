@@ -146,7 +146,13 @@ async function submit(tx: Tx, conversation: Conversation, bubble: Bubble): Promi
 async function nextBubble(tx: Tx, conversation: ChatConversation): Promise<Bubble | undefined> {
   for (;;) {
     const open = await openBubbles(tx, { conversation: conversation.id });
-    const bubble = open.find(({ state }) => state === "pending" || state === "submitted");
+    const pending = open.filter(({ state }) => state === "pending");
+    // What was promised for now does not wait for a reply to be typed.
+    const isTyping = (pending[0]?.readyAt ?? 0) > tx.now && pending[0]?.tries === 0;
+    const bubble =
+      open.find(({ state }) => state === "submitted") ??
+      pending.find(({ kind }) => !isTyping || kind === "promised") ??
+      pending[0];
     if (!bubble) return undefined;
     const life = await getLife(tx);
     const stopped = whyStopped(tx, life, conversation, bubble);

@@ -81,7 +81,7 @@ export async function buildPrompt(
   const hasPending = input.speakers.length > 0;
   const isOffered = task !== "write" && (input.turn?.rounds ?? 0) < MAX_ROUNDS;
   const offered = isOffered ? toolLines(tx, { kind, hasPending, triggers: input.triggers }, tools, maxTokens) : [];
-  const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers);
+  const view = new View(tx, conversation, await audienceOf(tx, conversation), life, input.triggers, input.speakers);
   const isBare = needsCleanSlate(conversation) || Boolean(view.audience.hidden?.includes(conversation.id));
   const inHand = await taskContext(tx, view, input.turn, maxTokens);
   const abilities =
@@ -100,7 +100,7 @@ export async function buildPrompt(
   const state: TurnState = {
     kind: kind === "owner" && !hasPending && triggerOf(input.triggers, "visit") ? "visitor" : kind,
     tools: offered,
-    fields: Object.values(fieldsOf(tx)),
+    fields: Object.values(fieldsOf(tx)).filter((field) => field.isOffered?.(tx.settings, conversation) ?? true),
     acts: actsIn(tx, conversation, connector),
     taskContext: isBare ? [] : inHand.map(({ line }) => line),
     task,

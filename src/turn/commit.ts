@@ -19,6 +19,7 @@ import type { Endpoint, Failure } from "../ports/model.js";
 import type { Tx } from "../store/transaction.js";
 import { earliest, type Next } from "../store/work.js";
 import { afterPassing, withholdSuspects } from "./moderation.js";
+import { askAnew, objectionsTo } from "./objections.js";
 import { toReply } from "./reply.js";
 import { failTurn } from "./retry.js";
 import { updateLoopGuards } from "./speakers.js";
@@ -26,6 +27,7 @@ import { askForTools } from "./tool-rounds.js";
 
 const TEXTS = defineTexts("bubble", {
   stillReading: t("要回复的长消息还没读完", "the message that it answers has not been read to its end"),
+  promisesRefused: t("它可能答应了被拒绝的事", "it may agree to something that was refused"),
 });
 
 export interface Committed {
@@ -35,22 +37,25 @@ export interface Committed {
   refused: RejectedPlan[];
 }
 
-/** Stores a decision with its bubbles, its timers and the messages that it settles. */
+/** Stores a decision with its bubbles, its timers and the messages that it settles. A host cannot be asked for other words. */
 export async function commitDecision(
   tx: Tx,
   conversation: Conversation,
   turn: Turn,
   decision: Decision,
+  { isHosts = false } = {},
 ): Promise<Committed> {
   const { action } = decision.replyPlan;
   const shown = shownOf(turn);
   if (asksForTools(decision) && shown.offersTools) return askForTools(tx, turn, decision).then(() => goOn(tx));
+  const objections = await objectionsTo(tx, conversation, turn, decision);
+  if (objections.size > 0 && !isHosts) return askAnew(tx, turn, decision, objections).then(() => goOn(tx));
   if (action === "reply" && decision.say.length === 0 && isChat(conversation)) return awaitWords(tx, turn, decision);
 
   const answers = action === "wait" ? [] : await settlePage(tx, turn, shown);
   for (const bubble of shown.undelivered) await markTold(tx, bubble);
   const ending: Ending = { conversation, turn, decision, shown, triggers: triggersOf(turn), answers };
-  const { bubbles, hasWords, refused: unsaid } = await say(tx, ending);
+  const { bubbles, hasWords, refused: unsaid } = await say(tx, ending, objections.size > 0);
   const refused = await carryOut(tx, ending, unsaid);
   if (turn.rounds > 0) await blankRuns(tx, turn.id);
   await updateTurn(tx, turn.id, { state: "decided", endedAt: tx.now, decision: JSON.stringify(decision) });
@@ -71,13 +76,17 @@ function isWithdrawn({ decision, shown, answers }: Ending): boolean {
 }
 
 /** Puts the decision's words and acts in the outbox, unless a feature keeps the words for later. */
-async function say(tx: Tx, ending: Ending): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
+async function say(
+  tx: Tx,
+  ending: Ending,
+  isRefused: boolean,
+): Promise<Omit<Committed, "next"> & { hasWords: boolean }> {
   const { conversation, turn, decision, shown, triggers, answers } = ending;
   const { action } = decision.replyPlan;
   const isSilent = action === "wait" || (action === "listen" && !decision.acts?.length);
   if (isSilent || !isChat(conversation) || isWithdrawn(ending)) return { bubbles: [], hasWords: false, refused: [] };
   const { words: all, refused } = await toReply(tx, ending);
-  const withheld = isStillReading(shown) ? TEXTS.stillReading : undefined;
+  const withheld = isRefused ? TEXTS.promisesRefused : isStillReading(shown) ? TEXTS.stillReading : undefined;
   const heard = triggers.flatMap((it) => causersOf([it]).map((speaker) => ({ speaker, at: it.at })));
   if (!withheld) await updateLoopGuards(tx, conversation, [...shown.page, ...heard]);
   if (isListening(triggers) && all.length > 0) await updateConversation(tx, conversation, { unanswered: 0 });

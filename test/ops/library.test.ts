@@ -52,6 +52,30 @@ it("takes plugins, and tells the host of one that is not valid", async () => {
   expect(String(host.onError.mock.calls)).toContain("The plugin bad could not be loaded");
 });
 
+describe("reminders", () => {
+  const decision = { say: ["好"], remind: [{ at: "+1h", text: "关火" }] };
+
+  it("are off unless the host asks, and its own decision is held with no second call", async () => {
+    const model = { complete: queueing() };
+    const { runtime, hear, sent } = await embed({ model });
+    await hear("提醒我");
+    expect(JSON.stringify(model.complete.mock.calls)).not.toContain("remind");
+    const { refused } = await runtime.decide(decision, { conversation: CHAT });
+    await runtime.idle();
+    expect([refused, sent()]).toEqual([[{ field: "remind", why: "not_allowed" }], []]);
+    expect(model.complete).toHaveBeenCalledOnce();
+  });
+
+  it("are delivered when it does", async () => {
+    const { runtime, clock, model, hear, sent } = await embed({ config: { reminders: true } });
+    model.complete.mockReturnValueOnce({ decision });
+    await hear("提醒我");
+    clock.jump(HOUR);
+    await runtime.handleDue();
+    expect(sent()).toEqual(["好", "关火"]);
+  });
+});
+
 describe("with a model", () => {
   it("decides, delivers, tells the host, and ignores a repeat", async () => {
     const { runtime, hear, host, sent } = await embed();

@@ -12,6 +12,7 @@ import { overviewApi } from "./overview.js";
 import { peopleApi } from "./people.js";
 import { queuesApi } from "./queues.js";
 import { reinsApi } from "./reins.js";
+import { remindersApi } from "./reminders.js";
 import { setupApi } from "./setup.js";
 
 /** Every route under `/api/`. */
@@ -39,6 +40,7 @@ export const API = {
   ...peopleApi,
   ...memoryApi,
   ...dayApi,
+  ...remindersApi,
   ...graphApi,
 };
 

@@ -11,6 +11,7 @@ import { OutboxPage } from "./pages/outbox.js";
 import { OverviewPage } from "./pages/overview.js";
 import { PeoplePage } from "./pages/people.js";
 import { QueuesPage } from "./pages/queues.js";
+import { RemindersPage } from "./pages/reminders.js";
 import { SetupPage } from "./pages/setup.js";
 import { ignoreSecondClicks } from "./parts/acting.js";
 import { Badge } from "./parts/layout.js";
@@ -22,6 +23,7 @@ const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
   ["conversations", t("对话", "Conversations"), ConversationsPage],
   ["drafts", t("草稿", "Drafts"), DraftsPage],
   ["outbox", t("发件箱", "Outbox"), OutboxPage],
+  ["reminders", t("提醒", "Reminders"), RemindersPage],
   ["people", t("人", "People"), PeoplePage],
   ["memory", t("记忆", "Memory"), MemoryPage],
   ["graph", t("记忆图", "Memory graph"), GraphPage],

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 export type PageName =
-  "overview" | "conversations" | "drafts" | "outbox" | "people" | "memory" | "graph" | "queues" | "setup";
+  "overview" | "conversations" | "drafts" | "outbox" | "reminders" | "people" | "memory" | "graph" | "queues" | "setup";
 
 /** Where the operator is. It lives in the address, so that Back, a reload and a bookmark all work. */
 export interface Place {

@@ -77,7 +77,8 @@ export interface Decided {
 
 type RefusedField =
   | ("replyPlan" | "say" | "sticker" | "nextCheckAt" | "sleepPlan" | "attention" | "visit" | "tools")
-  | ("retrievePlan" | "identityPlan" | "consolidationPlan" | "observe" | "feelings" | "tend");
+  | ("retrievePlan" | "identityPlan" | "consolidationPlan" | "observe" | "feelings" | "tend")
+  | ("remind" | "cancelReminders");
 
 type DecideContext = z.output<typeof decideContextSchema>;
 
@@ -115,7 +116,7 @@ async function commitForHost(tx: Tx, turn: Turn, answer: unknown, executeReply: 
   const isLeftToHost = !executeReply && decision.replyPlan.action === "reply";
   const replyPlan: Decision["replyPlan"] = { action: hasPending ? "wait" : "listen" };
   const carriedOut = isLeftToHost ? { ...decision, replyPlan, say: [] } : decision;
-  const committed = await commitDecision(tx, conversation, turn, carriedOut);
+  const committed = await commitDecision(tx, conversation, turn, carriedOut, { isHosts: true });
   if (isLeftToHost) {
     await updateTurn(tx, turn.id, { decision: JSON.stringify(decision) });
     await updateSchedule(tx, conversation, { wait: undefined });

@@ -71,6 +71,13 @@ export const PLANTS: Record<string, (story: Story, user: number) => Promise<unkn
     });
     await story.hear("private", user, `听好 ${secret}`);
   },
+  async reminders(story, user) {
+    const secret = story.secretOf(user, "qq:group:500");
+    story.replyTo(secret, { ...say("好"), remind: [{ at: "+2s", text: `该 ${secret} 了`, every: "day" }] });
+    await story.hear("group", user, `提醒我 ${secret}`, { mention: true });
+    await story.world.pass(3000);
+    await story.hear("private", user, "/提醒");
+  },
   async tools(story, user) {
     story.world.model.next({
       tools: [

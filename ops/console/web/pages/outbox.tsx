@@ -49,6 +49,7 @@ const KINDS: Record<Bubble["kind"], string> = {
   reply: t("回复", "reply"),
   proactive: t("主动发言", "wrote first"),
   notice: t("通知", "notice"),
+  promised: t("提醒", "reminder"),
 };
 
 function StateBadge({ state }: { state: BubbleState }): JSX.Element {

@@ -14,6 +14,7 @@ import { WAITING_FOR } from "./queues/words.js";
 
 const KINDS: Record<WorkKind | "announce", string> = {
   decide: t("决策", "Decide"),
+  remind: t("提醒", "Reminders"),
   consolidate: t("整理记忆", "Consolidate"),
   outbox: t("发送", "Send"),
   alert: t("告警", "Alert"),

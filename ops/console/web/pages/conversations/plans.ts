@@ -46,6 +46,8 @@ export function plansOf({ kind, decision }: ForPage<Outline>): [string, string][
     [t("再看", "Look again"), replyPlan.action === "wait" ? timeIn(replyPlan.replyAt) : ""],
     [t("定时", "Timer"), nextCheckAt === null ? cleared : timeIn(nextCheckAt)],
     [t("留给自己的话", "Note to itself"), textIn(decision.note)],
+    [t("提醒", "Reminders"), textIn(decision.remind)],
+    [t("取消提醒", "Cancel reminders"), textIn(decision.cancelReminders)],
     [t("睡眠", "Sleep"), sleepIn(sleepPlan, kind === "visitor")],
     [t("只留意", "Attend only to"), attention === null ? cleared : textIn(attention)],
     [t("想去看看", "Look in on"), textIn(decision.visit)],
