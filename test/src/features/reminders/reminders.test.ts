@@ -78,6 +78,19 @@ describe("when it is due", () => {
     expect(saidIn(world, 500)).toEqual(["好", LATE, "吃药"]);
   });
 
+  it("a block also stops one that already waits in the outbox", async () => {
+    const world = await asked(500);
+    const slot = world.clock.now() + 22 * MINUTE;
+    world.qq.takeSlot = ({ kind }) => (kind === "group" && world.clock.now() < slot ? slot : null);
+    await world.live(21 * MINUTE);
+    await order(world, "/block 1");
+    await world.live(10 * MINUTE);
+    expect(saidIn(world, 500)).toEqual(["好"]);
+    await order(world, "/unblock 1");
+    await world.live(2 * MINUTE);
+    expect(saidIn(world, 500)).toEqual(["好", LATE]);
+  });
+
   it("the filter makes it a draft, once", async () => {
     const world = await asked(1);
     const wordFilter = { find: (texts) => (texts.join().includes("关火") ? "关火" : null) };
