@@ -49,6 +49,11 @@ memory:
 # 你用它的账号亲自打字后，它在那里让开这么多分钟 / When you type on its account, it stays out of that chat for so many minutes
 takeoverMinutes: 10
 
+# 读别人发来的链接、上网搜索；搜索词会发给搜索服务 / Read people's links, and search, which sends the query out: docs/web.md
+# web:
+#   read: true
+#   search: { provider: bocha, apiKey: "" } # 或 / or tavily, searxng
+
 budget:
   # 建议在“设置”页改用金额上限（costPerDay），缓存按缓存的价格算
   # A cap in money (costPerDay, on the Set-up page) is better, as it counts cached tokens at their price

@@ -78,6 +78,7 @@ export function settingsOf(config: Config): Settings {
   return {
     ...pick(config, settingsSchema.keyof().options),
     paidRetries: config.model.paidRetries,
+    showsLinks: config.web.read,
     cast: castOf(config),
     senses: senseSettingsOf(config.senses),
     speech: speechSettingsOf(config.speech),

@@ -15,6 +15,7 @@ import { sensesSchema } from "./senses.js";
 import { speechSchema } from "./speech.js";
 import { stageSchema } from "./stage.js";
 import { listenSchema, tokenSchema, urlSchema } from "./values.js";
+import { webSchema } from "./web.js";
 
 const { persona } = settingsSchema.shape;
 
@@ -47,6 +48,7 @@ const sectionsSchema = personaSettingsSchema.extend({
   filter: filterSchema.optional(),
   mcp: mcpSchema,
   plugins: pluginsSchema,
+  web: webSchema,
   senses: sensesSchema,
   speech: speechSchema,
   stage: stageSchema,

@@ -31,7 +31,7 @@ function toVision(written: { maxOutputTokens?: number }, context: z.RefinementCt
   };
 }
 
-const hostSchema = z
+export const hostSchema = z
   .string()
   .trim()
   .toLowerCase()

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Segment } from "../../src/base/index.js";
-import { DAY } from "../../src/base/index.js";
+import { cardLink, DAY } from "../../src/base/index.js";
 import type { Attachment, Chat, Incoming } from "../../src/ports/index.js";
 import { count, digits, parseExact, speakerOf, time } from "./fields.js";
 
@@ -18,7 +18,22 @@ const PICTURES = [2, 6];
 
 const optional = z.string().catch("");
 const words = z.object({ content: z.string().min(1) });
-const titled = z.object({ title: optional });
+const titled = z.object({
+  title: optional,
+  url: optional,
+  jump_uri: optional,
+  bvid: optional,
+  source: count.catch(0),
+  id: digits.catch(""),
+});
+/** Where a shared video, article, series, post or episode is, by its `source`. Such a card often has only an id. */
+const SHARED: Record<number, string> = {
+  5: "https://www.bilibili.com/video/av",
+  6: "https://www.bilibili.com/read/cv",
+  7: "https://www.bilibili.com/bangumi/play/ss",
+  11: "https://t.bilibili.com/",
+  16: "https://www.bilibili.com/bangumi/play/ep",
+};
 const picture = z.object({ url: z.string().min(1).max(2048) });
 
 const privateRow = z.object({
@@ -61,7 +76,15 @@ function segmentOf(type: number, content: unknown): Segment | undefined {
   const card = titled.safeParse(content).data;
   if (!card) return undefined;
   if (PICTURES.includes(type)) return { kind: "media", media: type === 2 ? "image" : "sticker" };
-  return [7, 9, 14].includes(type) ? { kind: "media", media: "share", label: labelOf(card.title) } : undefined;
+  if (![7, 9, 14].includes(type)) return undefined;
+  const video = card.bvid && `https://www.bilibili.com/video/${card.bvid}`;
+  const byId = card.id && SHARED[card.source]?.concat(card.id);
+  return {
+    kind: "media",
+    media: "share",
+    label: labelOf(card.title),
+    ...cardLink(video, card.url, card.jump_uri, byId),
+  };
 }
 
 const noComment = z.object({ item: z.object({ source_id: z.literal("0") }) });

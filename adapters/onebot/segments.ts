@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { MediaKind, Segment } from "../../src/base/index.js";
-import { isSticker } from "../../src/base/index.js";
+import { cardLink, isSticker } from "../../src/base/index.js";
 import type { Attachment } from "../../src/ports/index.js";
 import { parseCq } from "./cq.js";
 import { FACES } from "./faces.js";
@@ -131,12 +131,12 @@ function decodeSegment({ type, data }: WireSegment): Segment {
     case "forward":
       return media("forward", expandForward(data.content));
     case "json":
-      return media("share", readJsonCard(data.data ?? ""));
+      return readJsonCard(data.data ?? "");
     case "xml":
-      return media("share", readXmlCard(data.data ?? ""));
+      return readXmlCard(data.data ?? "");
     case "share":
     case "music":
-      return media("share", data.title);
+      return share([data.title], data.url);
     case "markdown":
       return media("other", typeof data.content === "string" ? data.content : type);
     case "poke":
@@ -192,19 +192,24 @@ const jsonCard = z.object({
   prompt: words,
   meta: lenient(z.record(z.string(), z.unknown())),
 });
-const cardView = z.object({ title: words, desc: words });
+const cardView = z.object({ title: words, desc: words, qqdocurl: scalar, jumpUrl: scalar, url: scalar });
 
-/** What a share card shows. The rest of it, tokens and tracking links included, is left behind. */
-function readJsonCard(json: string): string {
+/** What a share card shows, and where it leads: for a mini-program, as Bilibili's is, to `qqdocurl`. Its tokens are left behind. */
+function readJsonCard(json: string): Segment {
   const card = jsonCard.safeParse(parseJson(json)).data;
   const view = cardView.safeParse(Object.values(card?.meta ?? {})[0]).data;
-  return withoutRepeats([card?.prompt, view?.title, view?.desc]);
+  return share([card?.prompt, view?.title, view?.desc], view?.qqdocurl, view?.jumpUrl, view?.url);
 }
 
-function readXmlCard(xml: string): string {
+function readXmlCard(xml: string): Segment {
   const brief = /\bbrief="([^"]{1,500})"/.exec(xml)?.[1];
   const title = /<title\b[^<>]{0,200}>([^<]{1,500})</.exec(xml)?.[1];
-  return withoutRepeats([brief, title]);
+  const url = /\surl="([^"]{1,2000})"/.exec(xml)?.[1];
+  return share([brief, title], url?.replaceAll("&amp;", "&"));
+}
+
+function share(parts: (string | undefined)[], ...addresses: (string | undefined)[]): Segment {
+  return { ...media("share", withoutRepeats(parts)), ...cardLink(...addresses) };
 }
 
 function withoutRepeats(parts: (string | undefined)[]): string {

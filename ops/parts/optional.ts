@@ -1,8 +1,9 @@
 import type { ConnectorPorts } from "../../adapters/connector-kit.js";
 import type { Config } from "../../config/schema.js";
-import { defineTexts, systemClock, type Text, t } from "../../src/base/index.js";
+import { type Clock, defineTexts, systemClock, type Text, t } from "../../src/base/index.js";
 import type { Tool } from "../../src/hooks/index.js";
-import type { Alert, Senses, Voices } from "../../src/ports/index.js";
+import type { Alert, Senses, Voices, Web } from "../../src/ports/index.js";
+import { built } from "../home/built.js";
 
 /** Undefined, with nothing loaded, unless the config has a `senses` section. */
 export async function openSenses(
@@ -21,6 +22,19 @@ export async function openSenses(
     transcription,
     close: () => Promise.all([downloader, vision, transcription].map((it) => it?.close())).then(() => {}),
   };
+}
+
+/** It holds nothing open, so it is made afresh from the config as it stands. Its code is loaded at the first use. */
+export function webOf({ web }: Pick<Config, "web">, clock: Clock): Web {
+  const { search: service, allowHosts, perDay, perChatPerDay } = web;
+  const read: Web["read"] = async (url, signal) => {
+    const { readPage } = await import("../../adapters/web/pages.js");
+    return readPage({ allowHosts, program: built("adapters/web/child.js") }, url, clock, signal);
+  };
+  const search: Web["search"] =
+    service &&
+    (async (query, signal) => (await import("../../adapters/web/search.js")).search(service, query, clock, signal));
+  return { read: web.read ? read : undefined, search, perDay, perChatPerDay };
 }
 
 /** Starts any managed engine, without waiting for it. Speech's code is loaded only if it is configured. */

@@ -11,7 +11,7 @@ import { clockOf, engineOf, type Home } from "../home/home.js";
 import { withStage } from "../stage/open.js";
 import { createConnectors } from "./connectors.js";
 import { LiveModel } from "./live-model.js";
-import { openSenses, openToolbox, openVoices, type Toolbox } from "./optional.js";
+import { openSenses, openToolbox, openVoices, type Toolbox, webOf } from "./optional.js";
 import { catchStrayErrors, pluginsIn } from "./plugins.js";
 import type { Role } from "./roles.js";
 
@@ -80,6 +80,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
     soleName: alone ? SOLE : undefined,
     concurrency: config.model.concurrency,
     features: [{ tools: () => toolbox.tools() }, ...plugins],
+    web: () => webOf(parts.config, clock),
     webhook: () => parts.config.alerts.webhook && createWebhook(parts.config.alerts.webhook),
   });
   const toolbox: Toolbox = await openToolbox(isWorker ? config : { ...config, mcp: {} }, setAlert);

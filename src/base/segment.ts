@@ -29,7 +29,21 @@ export type Segment =
   | { kind: "mention"; speaker: SpeakerId; name?: string }
   | { kind: "mention_all" }
   /** Anything that is not words. `label` is what a person would read on it: a file name, a title, a caption, a transcript. */
-  | { kind: "media"; media: MediaKind; label?: string };
+  | {
+      kind: "media";
+      media: MediaKind;
+      label?: string;
+      /** Where a share card leads. */
+      url?: string;
+    };
+
+const MAX_CARD_URL = 1024;
+
+/** The first of a card's addresses that is on the web, as a part of its segment. */
+export function cardLink(...addresses: (string | undefined)[]): { url?: string } {
+  const url = addresses.find((it) => it && it.length <= MAX_CARD_URL && /^https?:\/\/\S+$/i.test(it));
+  return url ? { url } : {};
+}
 
 /** The words alone, in order. */
 export function textOf(segments: readonly Segment[]): string {

@@ -14,7 +14,7 @@ export type Signal = (typeof SIGNALS)[number];
 
 /** What each kind of trigger carries. A feature adds its own with `declare module`. */
 export interface Triggers {
-  check: { note: string | null };
+  check: { note: string | null } & Exposure;
   /** A `wait` has run its time. */
   waited: unknown;
   visit: unknown;
@@ -28,14 +28,12 @@ export interface Triggers {
 }
 
 /** A reason for a turn, other than a pending message. It is due at `at`, and moves to the turn that takes it. */
-export type Trigger = {
-  [Kind in keyof Triggers]: {
-    kind: Kind;
-    at: number;
-    /** It carries on from an exposed turn, so the turn that takes it is exposed too. */
-    isExposed?: boolean;
-  } & Triggers[Kind];
-}[keyof Triggers];
+export type Trigger = { [Kind in keyof Triggers]: { kind: Kind; at: number } & Triggers[Kind] }[keyof Triggers];
+
+/** For a trigger that carries on from an earlier turn. If that was exposed, so is the turn that takes it. */
+export interface Exposure {
+  isExposed?: boolean;
+}
 
 /** Holds the pending messages of these speakers. */
 export interface Wait {

@@ -20,12 +20,14 @@ import { speech } from "./speech/index.js";
 import { stage } from "./stage/index.js";
 import { stickers } from "./stickers/index.js";
 import { tasks } from "./tasks/index.js";
+import { web } from "./web/index.js";
 
 /** Every built-in feature. Their prompt lines, tools and rules for forgetting come in this order. */
 export const FEATURES: readonly Feature[] = [
   commands,
   reins,
   memoryTools,
+  web,
   knowledge,
   feelings,
   diary,

@@ -10,6 +10,7 @@ import type { Model, TraceReader } from "../ports/model.js";
 import type { Media, Seen, Senses } from "../ports/senses.js";
 import type { FeatureSettings, Settings } from "../ports/settings.js";
 import type { Voices } from "../ports/speech.js";
+import type { Web } from "../ports/web.js";
 import type { Job } from "../store/scheduler.js";
 import type { Session, Store, WorkKind } from "../store/store.js";
 import type { Transactions, Tx } from "../store/transaction.js";
@@ -86,6 +87,7 @@ export interface Ports {
   /** From 0 to 1. */
   random(): number;
   webhook?(): Webhook | undefined;
+  web?(): Web;
   senses?: Senses;
   voices?: Voices;
   readTrace?: TraceReader;

@@ -6,3 +6,4 @@ export * from "./queue.js";
 export * from "./senses.js";
 export * from "./settings.js";
 export * from "./speech.js";
+export * from "./web.js";

@@ -198,6 +198,8 @@ export interface Settings extends z.output<z.ZodObject<typeof coreSettingsSchema
   chatRules: Readonly<Record<string, ChatRules>>;
   /** Absent unless the config's `filter` has anything to catch. */
   wordFilter?: WordFilter;
+  /** Whether links can be opened, and so are worth their room in a prompt. */
+  showsLinks?: boolean;
   /** Absent unless characters are configured. */
   cast?: Cast;
 }

@@ -18,6 +18,7 @@ export interface Reader {
   timezone: string;
   /** The persona's account in this conversation. */
   self: SpeakerId | null;
+  showsLinks?: boolean;
 }
 
 export interface Line {
@@ -45,6 +46,8 @@ const LONG_LABELS: Partial<Record<MediaKind, number>> = {
 /** The most that a UTF-16 unit of ordinary text takes. */
 const BYTES_PER_UNIT = 3;
 const EXCERPT_BYTES = 120;
+/** An address that is cut short cannot be opened. */
+const LINKED_EXCERPT_BYTES = 1200;
 /** An old wall of text must not push the rest of the history out. */
 const HISTORY_LINE_TOKENS = 400;
 
@@ -126,7 +129,8 @@ export function withName(speaker: SpeakerId, name: string | undefined): string {
 
 function excerptOf(quoted: Said | null, reader: Reader): string {
   if (!quoted || quoted.withheld) return reader.wording.unavailable;
-  const { text, rest } = bodyOf(quoted.segments, reader, 0, EXCERPT_BYTES);
+  const hasLink = reader.showsLinks && /https?:\/\//i.test(JSON.stringify(quoted.segments));
+  const { text, rest } = bodyOf(quoted.segments, reader, 0, hasLink ? LINKED_EXCERPT_BYTES : EXCERPT_BYTES);
   return `m${quoted.id} ${quoted.own ? reader.wording.you : quoted.speaker}:${text}${rest === null ? "" : "…"}`;
 }
 
@@ -160,7 +164,11 @@ function bodyOf(
 }
 
 /** These stand outside the quotes, so that typing "@you" or "[picture]" is not the same thing. */
-function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }: Reader, maxLength: number): string {
+function labelOf(
+  segment: Exclude<Segment, { kind: "text" }>,
+  { wording, self, showsLinks }: Reader,
+  maxLength: number,
+): string {
   switch (segment.kind) {
     case "mention":
       return `@${segment.speaker === self ? wording.you : withName(segment.speaker, segment.name)}`;
@@ -168,7 +176,8 @@ function labelOf(segment: Exclude<Segment, { kind: "text" }>, { wording, self }:
       return `@${wording.everyone}`;
     case "media": {
       const length = Math.min(LONG_LABELS[segment.media] ?? LABEL_LENGTH, maxLength);
-      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, length)}` : ""}]`;
+      const link = showsLinks && segment.url ? ` ${quote(segment.url)}` : "";
+      return `[${wording.media[segment.media]}${segment.label ? ` ${quoteShort(segment.label, length)}` : ""}${link}]`;
     }
   }
 }

@@ -48,7 +48,7 @@ export function servesOwner(tx: Tx, conversation: Conversation, { speakers, trig
 }
 
 export function isExposed({ turn, triggers }: Occasion): boolean {
-  return turn?.exposed === 1 || triggers.some((trigger) => trigger.isExposed);
+  return turn?.exposed === 1 || triggers.some((trigger) => "isExposed" in trigger && trigger.isExposed);
 }
 
 /** A turn's tools and authority follow from this. Whoever wrote a page must not get an owner's by being read. */

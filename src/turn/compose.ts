@@ -74,14 +74,14 @@ const UNDELIVERED_LENGTH = 80;
  */
 export function compose(
   data: PromptData,
-  settings: Pick<Settings, "persona" | "turn" | "cast">,
+  settings: Pick<Settings, "persona" | "turn" | "cast" | "showsLinks">,
   maxTokens: number,
 ): Draft | null {
   const { persona, turn } = settings;
   const wording = wordingFor(persona);
   const { now, state, abilities = [], character = characterIn({ settings, now }, null) } = data;
   const { headings } = wording;
-  const reader = { wording, timezone: persona.timezone, self: data.self };
+  const reader = { wording, timezone: persona.timezone, self: data.self, showsLinks: settings.showsLinks };
   const system = joinSections(
     wording.rules({ ...state, name: character.name, place: data.place.kind, isOwner: state.kind === "owner" }),
     characterSection(character, wording, maxTokens),

@@ -3,7 +3,7 @@ import { prefixOf } from "../../base/quoting.js";
 import { type Text, t, UserError } from "../../base/text.js";
 import { getConversation } from "../../chat/conversations.js";
 import { updateLife } from "../../chat/life.js";
-import { triggerOf } from "../../chat/schedule.js";
+import { type Exposure, triggerOf } from "../../chat/schedule.js";
 import { dropTriggers } from "../../chat/turns.js";
 import type { Events } from "../../hooks/feature.js";
 import { conform } from "../../model/shape.js";
@@ -27,7 +27,7 @@ declare module "../../chat/decision.js" {
 
 declare module "../../chat/schedule.js" {
   interface Triggers {
-    task: { id: number };
+    task: { id: number } & Exposure;
     personal: { left: number };
   }
 }

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createDownloader, isPublic } from "../../../adapters/senses/download.js";
+import { isPublic } from "../../../adapters/http/guard.js";
+import { createDownloader } from "../../../adapters/senses/download.js";
 import { FakeClock } from "../../support/fake-clock.js";
 
 async function serve(handle) {
