@@ -55,7 +55,7 @@ export function mainText({ bytes, isHtml, charset }: Body): Page {
   const document = documentOf(source);
   const titleTag = document.querySelector("title");
   const title: string = titleTag?.textContent ?? "";
-  if (document.body.contains(titleTag)) document.head.append(titleTag);
+  if (titleTag && document.body.contains(titleTag)) document.head.append(titleTag);
   const description: string = document.querySelector('meta[name="description"]')?.getAttribute("content") ?? "";
   // WeChat hides an article until its script runs.
   document.getElementById("js_content")?.removeAttribute("style");
