@@ -8,6 +8,7 @@ import type { Ports } from "../../hooks/feature.js";
 import { enqueue, freshMs } from "../../outbox/enqueue.js";
 import type { Settings } from "../../ports/settings.js";
 import { raiseAlert } from "../../store/alerts.js";
+import { StoreUnavailable } from "../../store/faults.js";
 import type { Job } from "../../store/scheduler.js";
 import type { Session } from "../../store/store.js";
 import type { Change, Tx } from "../../store/transaction.js";
@@ -33,6 +34,7 @@ export function callJob({ store, transactions }: Ports, plugins: readonly Plugin
     if (!begun || !plugin) return;
     const { call, settings } = begun;
     const commit = await runCall({ store, guard, plugin, call, settings, signal }).catch((error) => {
+      if (error instanceof StoreUnavailable) throw error; // no fault of the plugin's, so the call stays
       if (!signal.aborted) guard.report(name, "run", error);
       return null;
     });
