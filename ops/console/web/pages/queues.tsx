@@ -29,6 +29,7 @@ const KINDS: Record<WorkKind | "announce", string> = {
   account: t("账号操作", "Account action"),
   digest: t("日报", "Daily digest"),
   phase: t("来访与任务", "Visits and tasks"),
+  plugin: t("运行插件", "Run a plugin"),
   proof: t("查证发送", "Check a send"),
   members: t("查群成员", "Look members up"),
   sense: t("看图听语音", "See and hear"),
