@@ -16,6 +16,7 @@ import { SetupPage } from "./pages/setup.js";
 import { ignoreSecondClicks } from "./parts/acting.js";
 import { Badge } from "./parts/layout.js";
 import { Frame } from "./parts/time.js";
+import { guardUnsaved } from "./parts/unsaved.js";
 import { linkTo, type PageName, type Place, usePlace } from "./place.js";
 
 const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
@@ -100,4 +101,5 @@ function Console(): JSX.Element {
 root.lang = LOCALE;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 ignoreSecondClicks();
+guardUnsaved();
 render(<Console />, document.body);

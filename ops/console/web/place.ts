@@ -1,7 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 
 export type PageName =
-  "overview" | "conversations" | "drafts" | "outbox" | "reminders" | "people" | "memory" | "graph" | "queues" | "setup";
+  | "overview"
+  | "conversations"
+  | "drafts"
+  | "outbox"
+  | "reminders"
+  | "people"
+  | "memory"
+  | "graph"
+  | "queues"
+  | "setup"
+  | "settings";
 
 /** Where the operator is. It lives in the address, so that Back, a reload and a bookmark all work. */
 export interface Place {
@@ -12,6 +22,11 @@ export interface Place {
 export function linkTo(page: PageName, query: Record<string, string | number> = {}): string {
   const search = String(new URLSearchParams(Object.entries(query).map(([key, value]) => [key, String(value)])));
   return `#/${page}${search && `?${search}`}`;
+}
+
+/** One setting's field, or a section's, by its key in the config, such as `budget.costPerDay` or `filter`. */
+export function linkToSetting(key: string): string {
+  return linkTo("settings", { key });
 }
 
 export function usePlace(): Place {

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../language.js";
 import { Notice } from "./layout.js";
+import { useUnsaved } from "./unsaved.js";
 
 interface Acting {
   isBusy: boolean;
@@ -102,13 +103,27 @@ interface FormProps {
 /** Give its controls a `defaultValue`, so that a refresh leaves alone what is being typed. */
 export function ActionForm({ run, submit, aside, isInline, children }: FormProps): JSX.Element {
   const { isBusy, outcome, start } = useActing();
+  const [isEdited, setEdited] = useState(false);
+  useUnsaved(isEdited);
+  async function save(form: HTMLFormElement): Promise<unknown> {
+    // At once, as `run` may go on to another page, and what is typed meanwhile is a new edit.
+    setEdited(false);
+    try {
+      return await run(Object.fromEntries(new FormData(form)) as Record<string, string>, form);
+    } catch (error) {
+      setEdited((isAgain) => isAgain || isEdited);
+      throw error;
+    }
+  }
   return (
     <form
       class="stack"
+      onInput={({ target }) => (isInline && target instanceof HTMLSelectElement) || setEdited(true)}
+      onReset={() => setEdited(false)}
       onSubmit={(event) => {
         event.preventDefault();
         const form = event.currentTarget;
-        void start(() => run(Object.fromEntries(new FormData(form)) as Record<string, string>, form));
+        void start(() => save(form));
       }}
     >
       {!isInline && children}
@@ -119,7 +134,7 @@ export function ActionForm({ run, submit, aside, isInline, children }: FormProps
         </button>
         {aside}
       </div>
-      {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
+      {outcome && !(isEdited && outcome.tone === "good") && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
     </form>
   );
 }
