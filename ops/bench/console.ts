@@ -8,6 +8,7 @@ import { saveStats } from "../../src/reports/index.js";
 import type { Tx } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { API } from "../console/api/index.js";
+import { pathOf } from "../console/paths.js";
 import { createConsole } from "../console/server.js";
 import { engineOf, type Home, SILENT } from "../home/home.js";
 import { percentile } from "./rig.js";
@@ -128,7 +129,7 @@ export async function timeReads(filled: Home, conversations: number): Promise<ob
       while (times.length < SAMPLES) {
         const began = performance.now();
         const { statusCode, body } = await app.inject({
-          url: `/api/${name}`,
+          url: pathOf(name),
           query,
           headers: { authorization: `Bearer ${TOKEN}` },
         });

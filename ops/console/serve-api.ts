@@ -6,6 +6,7 @@ import { beginAction, doubtRunning, endAction } from "../../src/reports/index.js
 import { API } from "./api/index.js";
 import type { Context } from "./context.js";
 import { parse } from "./input.js";
+import { pathOf } from "./paths.js";
 import type { Route } from "./route.js";
 
 const NOT_IN_DEMO = ["setup/begin-scan", "setup/restart"];
@@ -44,7 +45,7 @@ export async function serveApi(app: FastifyInstance, context: Context): Promise<
   for (const [name, { method, schema, run }] of Object.entries<Route>(API)) {
     app.route({
       method,
-      url: `/api/${name}`,
+      url: pathOf(name),
       async handler({ query, body, headers }) {
         if (method === "GET") return run(context, parse(schema, query));
         if (context.isDemo && NOT_IN_DEMO.includes(name))

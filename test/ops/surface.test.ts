@@ -57,7 +57,7 @@ function configKeys(outline, path = "") {
   ];
 }
 
-/** Without a page's built files, whose names change with their content. */
+/** Without a page's built files, whose names change with their content, or the routes that serve only the page. */
 async function routesOf(page, create) {
   const routes = [];
   const watch = ({ fastify }) => fastify.addHook("onRoute", (route) => void routes.push(route));
@@ -66,7 +66,9 @@ async function routesOf(page, create) {
   unsubscribe("fastify.initialization", watch);
   const files = readdirSync(built("ops", page, "public"));
   return routes
-    .filter(({ method, url }) => method !== "HEAD" && !files.includes(url.split("/").at(-1)))
+    .filter(
+      ({ method, url }) => method !== "HEAD" && !url.startsWith("/api/page/") && !files.includes(url.split("/").at(-1)),
+    )
     .map(({ method, url }) => `${method} ${url}`);
 }
 

@@ -4,6 +4,7 @@ import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { TerminalConnector } from "../../adapters/terminal/connector.js";
 import { configSchema } from "../../config/schema.js";
+import { pathOf } from "../../ops/console/paths.js";
 import { createConsole } from "../../ops/console/server.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { scratchFolder } from "./folder.js";
@@ -47,8 +48,8 @@ export async function consoleOf(world: World, more = {}) {
     app,
     context,
     routes,
-    read: (name, query = {}, headers = {}) => call({ url: `/api/${name}?${new URLSearchParams(query)}` }, headers),
-    act: (name, payload = {}, headers = {}) => call({ method: "POST", url: `/api/${name}`, payload }, headers),
+    read: (name, query = {}, headers = {}) => call({ url: `${pathOf(name)}?${new URLSearchParams(query)}` }, headers),
+    act: (name, payload = {}, headers = {}) => call({ method: "POST", url: pathOf(name), payload }, headers),
     /** Listens, and resolves to a tab that is logged in and shows `place`, as in `outbox?state=unknown`. */
     async visit(place, options = {}) {
       const origin = await app.listen({ host: "127.0.0.1", port: 0 });

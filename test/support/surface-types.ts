@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { API, type Checker, SymbolFlags } from "typescript/sync";
+import { PROMISED } from "../../ops/console/paths.js";
 import { outlineType } from "./type-outline.js";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -38,6 +39,7 @@ function consoleResponses(checker: Checker): string[] {
   const routes = checker
     .getTypeOfSymbol(symbol)
     .getProperties()
+    .filter(({ name }) => PROMISED.includes(name))
     .map((entry) => {
       const field = (name: string) => checker.getTypeOfPropertyOfType(checker.getTypeOfSymbol(entry), name);
       const [run] = field("run").getCallSignatures();

@@ -15,7 +15,7 @@ import { reinsApi } from "./reins.js";
 import { remindersApi } from "./reminders.js";
 import { setupApi } from "./setup.js";
 
-/** Every route under `/api/`. */
+/** Every route, by name. `pathOf` puts it under `/api/page/` unless it is promised to programs. */
 export const API = {
   /** What every page needs. */
   frame: read(nothing, async (context) => {

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { z } from "zod";
 import type { Api } from "../api/index.js";
+import { pathOf } from "../paths.js";
 import { type ForPage, LANGUAGE_HEADER } from "../wording.js";
 import { LANGUAGE, t } from "./language.js";
 
@@ -26,7 +27,7 @@ async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
 
 function urlOf(name: ReadName, input: unknown): string {
   const given = Object.entries(input ?? {}).filter(([, value]) => value !== undefined && value !== null);
-  return `/api/${name}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
+  return `${pathOf(name)}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
 }
 
 /** Rejects with a message for the operator. Every read on the page is refreshed afterwards. */
@@ -35,7 +36,7 @@ export async function act<Name extends ActionName>(name: Name, input: Input<Name
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const headers = { "content-type": "application/json", "idempotency-key": key };
   try {
-    return await call<Result<Name>>(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
+    return await call<Result<Name>>(pathOf(name), { method: "POST", headers, body: JSON.stringify(input) });
   } finally {
     changes.dispatchEvent(new Event("change"));
   }

@@ -127,7 +127,7 @@ it("an action has its receipt before it runs, runs once, and is unknown after a 
   onTestFinished(() => void Reflect.deleteProperty(API, "trial"));
   const { world, app, context, read } = await start();
   const post = (to, key) =>
-    to.inject({ method: "POST", url: "/api/trial", headers: { ...BEARER, "idempotency-key": key } });
+    to.inject({ method: "POST", url: "/api/page/trial", headers: { ...BEARER, "idempotency-key": key } });
   const states = async () => (await read("actions")).rows.map(({ state }) => state);
 
   expect([(await post(app, "a")).statusCode, (await post(app, "a")).statusCode]).toEqual([200, 409]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { encode } from "uqr";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../../config/load.js";
+import { pathOf } from "../../../ops/console/paths.js";
 import { Bilibili } from "../../simulators/bilibili.js";
 import { apiError, listen, ModelSimulator, refusing, say } from "../../simulators/model.js";
 import { freePort, NapCat } from "../../simulators/napcat.js";
@@ -22,7 +23,7 @@ async function startBridge(more = (_: Bridge) => ({})) {
   await until(() => bridge.output.includes('"Started"'));
   const headers = { authorization: `Bearer ${CONSOLE_TOKEN}`, "content-type": "application/json" };
   const call = async (path, init = {}) => {
-    const response = await fetch(`http://127.0.0.1:${port}/api/${path}`, { headers, ...init });
+    const response = await fetch(`http://127.0.0.1:${port}${pathOf(path)}`, { headers, ...init });
     const body = Object(await response.json());
     if (!response.ok) throw new Error(body.error);
     return body;
