@@ -23,7 +23,8 @@ const PLACE = "qq:group:1";
 const INPUTS: Record<string, Record<string, string>[]> = {
   "chat/show": [{ id: PLACE }],
   "conversations/list": [{}, { q: "19" }],
-  "conversations/transcript": [{ id: PLACE }],
+  "conversations/search": [{ id: PLACE, q: "nowhere" }],
+  "conversations/transcript": [{ id: PLACE }, { id: PLACE, message: "1" }],
   "conversations/turn": [{ id: "1" }],
   "graph/read": [{}, { conversation: PLACE }, { speaker: "qq:10" }],
   "graph/source": [{ message: "1" }],

@@ -25,10 +25,11 @@ export async function serveQueueBoard(app: FastifyInstance, { home: { config }, 
   const board = createBullBoard({ queues: [], serverAdapter, options: { uiConfig } });
 
   await app.register(async (scope) => {
-    scope.addHook("onRequest", async ({ method }, reply) => {
+    scope.addHook("onRequest", async ({ method, headers }, reply) => {
       if (method !== "GET" && method !== "HEAD")
         return reply.code(405).send({ error: t("这个面板是只读的。", "The board is read-only.") });
       const queues = (queue as BullMqQueue).inspect(["decide", "consolidate", ...outboxes]);
+      if (!queues && headers.accept?.includes("text/html")) return reply.redirect("/#/queues");
       if (!queues)
         return reply.code(503).send({
           error: t("Redis 连不上。“队列”页不需要它也能用。", "Redis is down. The Queues page works without it."),

@@ -5,7 +5,7 @@ import { type Clock, type CodedText, defineTexts, t } from "../../src/base/index
 import type { Engine } from "../../src/engine/index.js";
 import { loadPlugins } from "../../src/features/plugins/index.js";
 import type { Alert, Log, Queue, Senses, Voices } from "../../src/ports/index.js";
-import { clearAlert, raiseAlert, storeId } from "../../src/store/index.js";
+import { clearAlert, QUEUE_DOWN, raiseAlert, storeId } from "../../src/store/index.js";
 import { LocalQueue } from "../../workers/local-queue.js";
 import { clockOf, engineOf, type Home } from "../home/home.js";
 import { withStage } from "../stage/open.js";
@@ -57,7 +57,7 @@ export async function assemble(home: Home, roles: readonly Role[], log: Log): Pr
   const senses = await openSenses(config, ports);
   const voices = isConnector || (isConsole && config.stage) ? await openVoices(config, ports) : undefined;
   const queue = await queueFor(home, log, (fix) => {
-    setAlert("redis", fix && { problem: TEXTS.redisDown, fix }).catch(() => {});
+    setAlert(QUEUE_DOWN, fix && { problem: TEXTS.redisDown, fix }).catch(() => {});
   });
   const page = new TerminalConnector(clock, () => {}, "console"); // the page reads its answers from the store
   // Every role needs them: one hears their commands and checks words, and another runs them.

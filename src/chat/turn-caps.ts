@@ -44,7 +44,7 @@ const nthLatest = statement((db, { speaker, turn, skip }: Omit<ChargeRow, "at"> 
     .offset(skip),
 );
 
-function capFor({ settings }: Tx, speaker: SpeakerId): number | null {
+function capFor({ settings }: Pick<Tx, "settings">, speaker: SpeakerId): number | null {
   return settings.owners.includes(speaker) ? null : settings.budget.turnsPerPersonPerHour;
 }
 
@@ -52,15 +52,25 @@ export function isCapped(tx: Tx, speaker: SpeakerId): boolean {
   return capFor(tx, speaker) !== null;
 }
 
-/** When a speaker may next cause a turn, not counting `turn`, which is under way. Tells the operator if not now. */
-export async function cappedUntil(tx: Tx, speaker: SpeakerId, turn: number | null): Promise<number> {
+/** When a speaker may next cause a turn, not counting `turn`, which is under way. */
+export async function hourlyCapEnd(
+  tx: Pick<Tx, "db" | "settings">,
+  speaker: SpeakerId,
+  turn: number | null,
+): Promise<number> {
   const cap = capFor(tx, speaker);
   const [charge] = cap === null ? [] : await nthLatest(tx, { speaker, turn: turn ?? 0, skip: cap - 1 });
-  if (!charge || charge.at + HOUR <= tx.now) return 0;
-  const problem = TEXTS.person(speaker, cap);
+  return charge ? charge.at + HOUR : 0;
+}
+
+/** As `hourlyCapEnd`, but 0 if that has passed. Otherwise it tells the operator. */
+export async function cappedUntil(tx: Tx, speaker: SpeakerId, turn: number | null): Promise<number> {
+  const until = await hourlyCapEnd(tx, speaker, turn);
+  if (until <= tx.now) return 0;
+  const problem = TEXTS.person(speaker, capFor(tx, speaker));
   const fix = TEXTS.personFix;
   await raiseAlert(tx, { cause: `cap:person:${speaker}`, problem, fix }, tx.now + HOUR);
-  return charge.at + HOUR;
+  return until;
 }
 
 const insert = statement((db, row: ChargeRow) =>

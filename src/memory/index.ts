@@ -3,6 +3,7 @@ export type { Axes } from "./axes.js";
 export { addRecord, setPinned, setPromoted } from "./changes.js";
 export { backlogs, countNew } from "./consolidation/backlog.js";
 export { acceptImported, estimateImported } from "./consolidation/imported.js";
+export { obstacleTo } from "./consolidation/job.js";
 export { findRun, isConsolidating, listRuns, openRuns, someRuns } from "./consolidation/runs.js";
 export { meaningIn, storeEmbedding } from "./embeddings.js";
 export { catchUpIndex, lacksIndex, reindex } from "./indexing.js";

@@ -155,7 +155,12 @@ export async function addSpending(
 }
 
 /** One speaker gets half of a group's share, so that their flood leaves the other half to the rest. */
-export async function hasUsedHalf(tx: Tx, day: string, conversation: string, speaker: SpeakerId): Promise<boolean> {
+export async function hasUsedHalf(
+  tx: Pick<Tx, "db" | "settings">,
+  day: string,
+  conversation: string,
+  speaker: SpeakerId,
+): Promise<boolean> {
   const { budget } = tx.settings;
   const used = (await spentOn(tx, day, `${conversation} ${speaker}`)).conversation;
   return (["tokens", "cost"] as const).some(

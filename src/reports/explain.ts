@@ -43,6 +43,7 @@ export interface ExplainedCall extends CallRow {
 
 /** All that the store knows of why a turn went as it did. What it was shown is that of its last call. */
 export interface Explanation extends Outline, Pick<Turn, "conversation" | "endedAt"> {
+  /** Only while its problem still stands. */
   fix: CodedText | null;
   pending: ToldMessage[];
   /** How many earlier messages it was shown, as history and by recall. */
@@ -61,7 +62,8 @@ export async function explainTurn(session: Moment, turn: Turn): Promise<Explanat
   const place = await getConversation(session, conversation);
   const viewMessage = await messageViewer(session, place, characterIn({ now, settings }, place).name);
   const pending: ToldMessage[] = [];
-  for (const { message: id } of shown.page) {
+  const onPage = new Set(shown.page.map(({ message }) => message));
+  for (const id of onPage) {
     const message = await findMessage(session, id);
     if (message) pending.push(await viewMessage(message));
   }
@@ -87,11 +89,11 @@ export async function explainTurn(session: Moment, turn: Turn): Promise<Explanat
     ...(await outlineOf(session, turn)),
     conversation,
     endedAt,
-    fix,
+    fix: turn.state === "failed" || turn.state === "waiting" ? fix : null,
     pending,
     records,
     calls,
-    earlier: shown.history.length + (shown.recalled?.length ?? 0),
+    earlier: new Set([...shown.history, ...(shown.recalled ?? [])].filter((id) => !onPage.has(id))).size,
     tools: await runsOf(session, turn.id),
     bubbles: bubbles.map((bubble) => viewBubble(session, bubble)),
   };

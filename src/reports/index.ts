@@ -2,7 +2,9 @@ export { beginAction, doubtRunning, endAction, hasAction, listActions } from "./
 export { listConversations } from "./conversations.js";
 export { countDrafts, draftsBefore, draftsByChat, type ToldDraft } from "./drafts.js";
 export { explainTurn, type Outline } from "./explain.js";
+export { findSaid } from "./find-said.js";
 export { type Graph, type GraphEdge, type GraphNode, MAX_NODES, MAX_SOURCES, readGraph } from "./graph.js";
+export { type Hold, hasAlert, holdOn } from "./holds.js";
 export { historyOf, listPlaces, listRecords, listSources, OFFERED, type Reach, reachOf, saidIn } from "./memory.js";
 export type { NamedSegment, ToldBubble, ToldMessage, Unsettled } from "./message-view.js";
 export { bubblesBefore, countByState } from "./outbox.js";
@@ -13,5 +15,5 @@ export { allBlocks, type Held, heldState, type Moment } from "./reins.js";
 export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";
 export { connectorNamed, type Present, readPresent, readStatus, type Status, summaryOf } from "./status.js";
 export { EVER, keepStats, lastDays, lastHours, readStats, saveStats } from "./tally.js";
-export { type Position, readTimeline } from "./timeline.js";
+export { type Landmark, type Position, positionBeyond, positionOf, readTimeline } from "./timeline.js";
 export { listWork, WORK_STATES, type WorkState, workDepths } from "./work.js";

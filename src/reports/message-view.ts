@@ -6,8 +6,8 @@ import { findMessage, type Message, messagesWithPlatformId, segmentsOf } from ".
 import { currentTurn, type Turn } from "../chat/turns.js";
 import { type Bubble, findBubble, readableOf, trailOf } from "../outbox/bubbles.js";
 import { type DraftState, draftStateOf } from "../outbox/drafts.js";
-import type { Session } from "../store/store.js";
 import type { WaitReason } from "../store/work.js";
+import { type Hold, holdOn } from "./holds.js";
 import type { Moment } from "./reins.js";
 
 /** A segment, and for a mention what its speaker is called here. */
@@ -27,6 +27,8 @@ export interface ToldMessage extends Pick<Message, "id" | "at" | "speaker" | "na
   /** The turn that settled it or said it. */
   turn: number | null;
   unsettled: Unsettled | null;
+  /** Says more than `unsettled` does, of one that is pending. */
+  hold: Hold | null;
   /** Why it was not owed an answer, if that was the operator's doing. */
   keptOutBy: Message["keptOutBy"];
 }
@@ -62,7 +64,7 @@ function whyUnsettled(message: Message, { turn, waitingFor }: Circumstances): Un
 
 /** Returns a function that retells this conversation's messages as things now stand. */
 export async function messageViewer(
-  session: Session,
+  session: Moment,
   conversation: Conversation,
   personaName: string,
 ): Promise<(message: Message) => Promise<ToldMessage>> {
@@ -108,7 +110,7 @@ export async function messageViewer(
     const { id, at, speaker, name, state, addressed, own, withheld } = message;
     const bubble = message.bubble === null ? undefined : await findBubble(session, message.bubble);
     const unsettled = whyUnsettled(message, circumstances);
-    const holder = unsettled === "failed" || unsettled === "deciding" ? conversation.turn : null;
+    const holder = state === "pending" && id <= (circumstances.turn?.through ?? 0) ? conversation.turn : null;
     return {
       id,
       at,
@@ -117,6 +119,7 @@ export async function messageViewer(
       state,
       addressed,
       unsettled,
+      hold: state === "pending" && unsettled !== "failed" ? await holdOn(session, conversation, speaker) : null,
       keptOutBy: message.keptOutBy,
       isOwn: own === 1,
       isWithheld: withheld === 1,

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { DAY } from "../base/clock.js";
+import type { SpeakerId } from "../base/segment.js";
 import { readFault, type WithFault } from "../base/text.js";
 import type { GapRow } from "../chat/connectors.js";
 import type { Turn } from "../chat/turns.js";
@@ -15,6 +16,8 @@ export interface Titled {
 export interface PendingConversation extends Titled {
   conversation: string;
   connector: string;
+  /** Who has waited longest there. */
+  speaker: SpeakerId;
   messages: number;
   /** When the first of them was stored. */
   since: number;
@@ -44,7 +47,7 @@ export function pendingConversations({ db }: Session, offset: number, limit: num
     .leftJoin("turns", "turns.id", "conversations.turn")
     .leftJoin("work", (join) => join.on("work.kind", "=", "decide").onRef("work.key", "=", "page.conversation"))
     .select(["page.conversation", "page.messages", "storedAt as since", "title", "connector", "conversations.turn"])
-    .select(["turns.state as turnState", "dueAt", "waitingFor"])
+    .select(["messages.speaker", "turns.state as turnState", "dueAt", "waitingFor"])
     .orderBy("page.first")
     .execute();
 }

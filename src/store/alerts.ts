@@ -24,6 +24,9 @@ export interface AlertRow {
   webhookAt: number | null;
 }
 
+/** The cause under which no ring gets through, so that no work begins. */
+export const QUEUE_DOWN = "redis";
+
 /** Tells the operator, unless this cause already stands. Then only its words change, since an old fix would mislead. */
 export async function raiseAlert(tx: Tx, alert: Alert, until: number = FOREVER): Promise<void> {
   await tx.db.deleteFrom("alerts").where("until", "<=", tx.now).execute();

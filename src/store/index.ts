@@ -1,4 +1,4 @@
-export { activeAlerts, clearAlert, raiseAlert } from "./alerts.js";
+export { activeAlerts, clearAlert, QUEUE_DOWN, raiseAlert } from "./alerts.js";
 export { copyRows, ROWS_AT_ONCE, type StoreCopy, tablesOf } from "./copy.js";
 export {
   explainDiskError,

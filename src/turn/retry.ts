@@ -46,7 +46,7 @@ export async function askAgain(tx: Tx): Promise<number> {
 }
 
 async function resume(tx: Tx, turn: Pick<Turn, "id" | "conversation">): Promise<void> {
-  await updateTurn(tx, turn.id, { state: "waiting", endedAt: null, attempts: JSON.stringify(NO_ATTEMPTS) });
+  await updateTurn(tx, turn.id, { state: "waiting", endedAt: null, fix: null, attempts: JSON.stringify(NO_ATTEMPTS) });
   await requestJob(tx, "decide", await getConversation(tx, turn.conversation));
 }
 

@@ -2,7 +2,16 @@ import { z } from "zod";
 import { toUsage } from "../../../adapters/model/usage.js";
 import { t, UserError, worded } from "../../../src/base/index.js";
 import { findConversation, findTurn, getConversation } from "../../../src/chat/index.js";
-import { explainTurn, heldState, listConversations, type Position, readTimeline } from "../../../src/reports/index.js";
+import {
+  explainTurn,
+  findSaid,
+  heldState,
+  listConversations,
+  type Position,
+  positionBeyond,
+  positionOf,
+  readTimeline,
+} from "../../../src/reports/index.js";
 import { retryTurns } from "../../../src/turn/index.js";
 import { momentOf } from "../context.js";
 import { action, PAGE_SIZE, pageOf, read, whole } from "../route.js";
@@ -27,18 +36,40 @@ export const conversationsApi = {
     },
   ),
 
-  /** Newest first. */
+  /** Newest first. Without a cursor it is the latest page, or the one around a `message`, `bubble` or `turn`. */
   "conversations/transcript": read(
-    z.object({ id: z.string().max(500), cursor: positionSchema.optional() }),
-    async (context, { id, cursor }) => {
+    z.object({
+      id: z.string().max(500),
+      cursor: positionSchema.optional(),
+      message: whole.optional(),
+      bubble: whole.optional(),
+      turn: whole.optional(),
+    }),
+    async (context, { id, cursor, ...landmark }) => {
       const moment = momentOf(context);
       const conversation = await findConversation(moment, id);
       if (!conversation) throw new UserError(t("没有这个对话。", "There is no such conversation."));
       const { name } = moment.settings.persona;
-      const entries = await readTimeline(moment, conversation, name, { before: cursor, limit: PAGE_SIZE + 1 });
+      const focus = await positionOf(moment, id, landmark);
+      const before = cursor ?? (focus && (await positionBeyond(moment, id, focus, PAGE_SIZE / 3)));
+      const entries = await readTimeline(moment, conversation, name, { before, limit: PAGE_SIZE + 1 });
       const page = pageOf(entries, ({ position }) => position.join("."));
-      return { title: conversation.title, ...heldState(moment, conversation), ...page };
+      const later = before && (await positionBeyond(moment, id, before, PAGE_SIZE - 1));
+      return {
+        title: conversation.title,
+        ...heldState(moment, conversation),
+        ...page,
+        focus: focus?.join(".") ?? null,
+        isLatest: !before,
+        /** The cursor of the next later page, unless that is the latest. */
+        later: later?.join(".") ?? null,
+      };
     },
+  ),
+
+  "conversations/search": read(
+    z.object({ id: z.string().max(500), q: z.string().trim().max(200), cursor: whole.default(0) }),
+    ({ home }, { id, q, cursor }) => findSaid(home.store, id, q, cursor, PAGE_SIZE),
   ),
 
   "conversations/turn": read(z.object({ id: whole }), async (context, { id }) => {

@@ -11,7 +11,6 @@ import {
   findRecord,
   findRun,
   type MemoryRecord,
-  openRuns,
   recordIdOf,
   searchAllIn,
   searchIn,
@@ -36,6 +35,7 @@ import type { Session } from "../../../src/store/index.js";
 import { dropVault } from "../../home/home.js";
 import type { Context } from "../context.js";
 import { action, PAGE_SIZE, type Page, pageOf, read, whole } from "../route.js";
+import { consolidate } from "./consolidate.js";
 
 /** The cursor of a list that runs from its newest row back. */
 export const newest = whole.default(Number.MAX_SAFE_INTEGER);
@@ -176,13 +176,11 @@ export const memoryApi = {
     }
     return pageOf(await labelled(store, rows), () => cursor + PAGE_SIZE);
   }),
-  "memory/resume": action(z.object({ conversation }), ({ engine }, { conversation }) =>
-    engine.run(async (tx) => {
-      if ((await findRun(tx, conversation))?.state !== "paused")
-        throw new UserError(t("那里没有暂停的整理。", "No consolidation is paused there."));
-      await openRuns(tx, [conversation], "owner");
-    }),
-  ),
+  "memory/resume": action(z.object({ conversation }), async (context, { conversation }) => {
+    if ((await findRun(context.home.store, conversation))?.state !== "paused")
+      throw new UserError(t("那里没有暂停的整理。", "No consolidation is paused there."));
+    await consolidate(context, [conversation]);
+  }),
   "memory/diary": read(
     z.object({ visits: flag, cursor: newest }),
     async ({ home: { store } }, { visits = false, cursor }) => {

@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { t, UserError } from "../../../src/base/index.js";
+import { getConversation } from "../../../src/chat/index.js";
 import { openTasks, stopTask } from "../../../src/features/tasks/index.js";
 import { wakeExplicitly } from "../../../src/life/index.js";
-import { listRuns, openRuns } from "../../../src/memory/index.js";
+import { resumeAll } from "../../../src/model/index.js";
 import { setMuted } from "../../../src/outbox/index.js";
 import {
   connectorNamed,
   countOwed,
   failedTurnsAfter,
   type Histogram,
+  holdOn,
   labelled,
   lastDays,
   lastHours,
@@ -21,9 +22,10 @@ import {
   readStats,
   type Stats,
 } from "../../../src/reports/index.js";
-import type { Context } from "../context.js";
+import { type Context, momentOf } from "../context.js";
 import { standingAlerts } from "../health.js";
 import { action, nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+import { consolidate } from "./consolidate.js";
 import { control } from "./reins.js";
 
 const paged = z.object({ cursor: whole.default(0) });
@@ -78,9 +80,13 @@ export const overviewApi = {
     const rows = alerts.map(({ cause, problem, fix, raisedAt }) => ({ cause, problem, fix, raisedAt }));
     return pageOf(rows, () => cursor + PAGE_SIZE);
   }),
-  "overview/pending": read(paged, async ({ home }, { cursor }) =>
-    pageOf(await pendingConversations(home.store, cursor, PAGE_SIZE + 1), () => cursor + PAGE_SIZE),
-  ),
+  "overview/pending": read(paged, async (context, { cursor }) => {
+    const moment = momentOf(context);
+    const rows = [];
+    for (const row of await pendingConversations(moment, cursor, PAGE_SIZE + 1))
+      rows.push({ ...row, hold: await holdOn(moment, await getConversation(moment, row.conversation), row.speaker) });
+    return pageOf(rows, () => cursor + PAGE_SIZE);
+  }),
   "overview/failed": read(paged, async ({ home }, { cursor }) =>
     pageOf(await failedTurnsAfter(home.store, cursor, PAGE_SIZE + 1), ({ id }) => id),
   ),
@@ -107,13 +113,7 @@ export const overviewApi = {
   "overview/wake": action(nothing, async ({ engine }) => ({ wasAsleep: await engine.run(wakeExplicitly) })),
   "overview/mute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, true))),
   "overview/unmute": action(nothing, ({ engine }) => engine.run((tx) => setMuted(tx, false))),
-  /** Returns once the runs are open, with their number. */
-  "overview/consolidate": action(nothing, ({ engine, model }) =>
-    engine.run(async (tx) => {
-      if (model.route("consolidation").length === 0)
-        throw new UserError(t("还没有设置模型。请先到“设置”里选一个。", "No model is set. Choose one in Set-up."));
-      await openRuns(tx, null, "owner");
-      return { runs: (await listRuns(tx)).length };
-    }),
-  ),
+  /** After a top-up. What waited for a paused model goes on, and no failed turn is paid for again. */
+  "overview/resume-model": action(nothing, ({ engine }) => engine.run(resumeAll)),
+  "overview/consolidate": action(nothing, (context) => consolidate(context, null)),
 };

@@ -1,13 +1,17 @@
 import { z } from "zod";
 import type { Schedule } from "../../../src/chat/index.js";
-import { countOwed, listWork, WORK_STATES, workDepths } from "../../../src/reports/index.js";
+import { countOwed, hasAlert, listWork, WORK_STATES, workDepths } from "../../../src/reports/index.js";
+import { QUEUE_DOWN } from "../../../src/store/index.js";
+import { momentOf } from "../context.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 export const queuesApi = {
-  "queues/depths": read(nothing, async ({ home, clock }) => {
+  "queues/depths": read(nothing, async (context) => {
+    const { home, clock } = context;
     const { failedTurns, failedRuns } = await countOwed(home.store);
     const depths = await workDepths(home.store, clock.now());
-    return { depths, failedTurns, failedRuns, hasBoard: home.config.redisUrl !== undefined };
+    const isRedisDown = await hasAlert(momentOf(context), QUEUE_DOWN);
+    return { depths, failedTurns, failedRuns, isRedisDown, hasBoard: home.config.redisUrl !== undefined };
   }),
 
   "queues/work": read(

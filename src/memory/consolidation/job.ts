@@ -1,12 +1,12 @@
 import type { z } from "zod";
 import { SECOND } from "../../base/clock.js";
 import { estimateTokens, quoteShort } from "../../base/quoting.js";
-import { defineTexts, type Fault, lastFault, storeFault, type Text, t } from "../../base/text.js";
+import { defineTexts, type Fault, lastFault, readText, storeFault, type Text, t } from "../../base/text.js";
 import { hiddenPlaces } from "../../chat/erasures.js";
 import type { Message } from "../../chat/messages.js";
 import { answerOf, type Reading } from "../../model/answer.js";
 import { type Attempts, chooseEndpoint, isCutOff, NO_ATTEMPTS, NO_ROOM, withFailure } from "../../model/attempts.js";
-import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
+import { budgetDay, type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
 import { listPauses, NO_MODEL } from "../../model/pauses.js";
 import type { Failure, Model, PromptMessage, TraceReader } from "../../ports/model.js";
 import type { Job } from "../../store/scheduler.js";
@@ -61,8 +61,8 @@ export function consolidateJob({ transactions, model, random, readTrace }: Conso
     const begun = await transactions.run(async (tx) => {
       if (!(await claimLease(tx, "consolidate", key))) return null;
       const run = await findRun(tx, key);
-      const step = run && run.state !== "paused" ? await begin(tx, run, model, traces) : { at: null };
-      if (!("at" in step)) return step;
+      const step = run && mayGoOn(run) ? await plan(tx, run, model, traces) : { at: null };
+      if (!("at" in step)) return step.begin();
       await finishWork(tx, "consolidate", key, step);
       return null;
     });
@@ -90,7 +90,7 @@ async function readTraces(
 ): Promise<Traces | null> {
   const messages = await transactions.run(async (tx): Promise<Message[]> => {
     const run = await findRun(tx, key);
-    return run && run.state !== "paused" ? nextSources(tx, run) : [];
+    return run && mayGoOn(run) ? nextSources(tx, run) : [];
   });
   const traces = new Map<number, string | null>();
   for (const { id, trace } of messages) {
@@ -101,9 +101,31 @@ async function readTraces(
   return traces;
 }
 
-async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Promise<Begun | Next> {
+/** What the operator asked for is paused by a cap or a paused model only until that lifts. */
+function mayGoOn({ state, standing, problem }: Run): boolean {
+  if (state !== "paused") return true;
+  const code = readText(problem)?.code ?? "";
+  return standing === "owner" && (code.startsWith("cap.") || code === TEXTS.modelPaused.code);
+}
+
+/** The cap or pause that keeps the first of these runs from its call, if none is in a call now. */
+export async function obstacleTo(tx: Tx, runs: Run[], model: Model): Promise<"cap" | "model" | null> {
+  if (!runs[0] || runs.some(({ state }) => state === "calling")) return null;
+  const step = await plan(tx, runs[0], model, new Map());
+  return "at" in step && (step.waitingFor === "cap" || step.waitingFor === "model") ? step.waitingFor : null;
+}
+
+async function plan(
+  tx: Tx,
+  run: Run,
+  model: Model,
+  traces: Traces | null,
+): Promise<{ begin(): Promise<Begun> } | Next> {
   const pause = (why: Fault, isFault = false): Promise<Next> =>
     pauseRun(tx, run, why, isFault).then(() => ({ at: null }));
+  const hold = (why: Fault, until: Next): Promise<Next> =>
+    pauseRun(tx, run, why, false).then(() => (mayGoOn(run) ? until : { at: null }));
+  if (run.state === "paused") await updateRun(tx, run, { state: "running", problem: null, fix: null });
   if ((await hiddenPlaces(tx)).includes(run.conversation)) return { at: tx.now + SECOND };
   const before: Attempts = JSON.parse(run.attempts);
   const attempts = run.state === "calling" ? { ...before, cutOffs: before.cutOffs + 1 } : before;
@@ -122,7 +144,7 @@ async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Pro
     pauses: await listPauses(tx),
   });
   if (choice.kind === "give_up") return pause(run.state === "calling" ? CUT_OFF : lastFault(run), true);
-  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? pause(MODEL_PAUSED) : choice.next;
+  if (choice.kind === "wait") return choice.next.waitingFor === "model" ? hold(MODEL_PAUSED, choice.next) : choice.next;
   if (run.callsLeft <= 0) return pause(SEGMENT_OVER);
 
   const { endpoint } = choice;
@@ -131,15 +153,15 @@ async function begin(tx: Tx, run: Run, model: Model, traces: Traces | null): Pro
   // It counts against the day, but not against the conversation's share, which is for replies.
   const call: Call = { purpose, endpoint, conversation: null, priority: run.standing, inputTokens: prompt.tokens };
   const cap = await checkCaps(tx, call);
-  if (cap) return pause(cap);
+  if (cap) return hold(cap, { at: (await budgetDay(tx)).endsAt, waitingFor: "cap" });
   const page = JSON.stringify(isAssistant ? { ...prompt.page, advice: [] } : prompt.page);
-  await updateRun(tx, run, {
-    state: "calling",
-    page,
-    callsLeft: run.callsLeft - 1,
-    attempts: JSON.stringify(choice.attempts),
-  });
-  return { messages: prompt.messages, call: { ...(await openCall(tx, call, null)), purpose } };
+  return {
+    async begin() {
+      const attempts = JSON.stringify(choice.attempts);
+      await updateRun(tx, run, { state: "calling", page, callsLeft: run.callsLeft - 1, attempts });
+      return { messages: prompt.messages, call: { ...(await openCall(tx, call, null)), purpose } };
+    },
+  };
 }
 
 /** Returns the failure, if the call gave nothing that could be used. */
@@ -163,7 +185,9 @@ async function commit(
     );
   } else if (failure) {
     const attempts = JSON.stringify(withFailure(JSON.parse(run.attempts), call.endpoint, failure, tx.now, jitter));
-    await updateRun(tx, run, { state: "running", attempts, ...storeFault(failure) });
+    // Otherwise the tries during a long lock-out would use up the segment.
+    const callsLeft = run.callsLeft + (failure.kind === "locked_out" ? 1 : 0);
+    await updateRun(tx, run, { state: "running", attempts, callsLeft, ...storeFault(failure) });
   }
   return failure;
 }

@@ -6,16 +6,21 @@ import type { Place } from "../place.js";
 import { Controls } from "./conversations/controls.js";
 import { Directory } from "./conversations/directory.js";
 import { Explanation } from "./conversations/explanation.js";
+import { Search } from "./conversations/search.js";
 import { Transcript } from "./conversations/transcript.js";
 
+const idIn = (text?: string): number | undefined => Number(text) || undefined;
+
 /** Three panes, of which the style shows the deepest that fit. */
-export function ConversationsPage({ query: { id, turn, controls } }: Pick<Place, "query">): JSX.Element {
+export function ConversationsPage({ query }: Pick<Place, "query">): JSX.Element {
+  const { id, turn, controls, search, message, bubble } = query;
   const isControlling = id && controls && !turn;
+  const isSearching = id && search && !turn && !controls;
   return (
-    <div class="talk" data-depth={turn || isControlling ? "turn" : id ? "transcript" : "directory"}>
+    <div class="talk" data-depth={turn || isControlling || isSearching ? "turn" : id ? "transcript" : "directory"}>
       <Directory current={id} />
       {id ? (
-        <Transcript key={id} id={id} turn={Number(turn)} />
+        <Transcript key={id} id={id} turn={idIn(turn)} message={idIn(message)} bubble={idIn(bubble)} />
       ) : (
         <section class="talk-pane talk-transcript talk-unchosen">
           <Empty>
@@ -28,6 +33,7 @@ export function ConversationsPage({ query: { id, turn, controls } }: Pick<Place,
       )}
       {turn && <Explanation key={turn} id={Number(turn)} back={id} />}
       {isControlling && <Controls key={`controls ${id}`} id={id} />}
+      {isSearching && <Search key={`search ${id}`} id={id} />}
     </div>
   );
 }

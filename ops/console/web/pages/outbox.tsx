@@ -144,9 +144,10 @@ function BubbleItem({ bubble }: { bubble: Bubble }): JSX.Element {
           <ConversationLink id={conversation} title={title} />
           <small>
             #{id} · {KINDS[kind]}
-            {turn !== null && " · "}
-            {turn !== null && <a href={linkTo("conversations", { id: conversation, turn })}>{t("为什么", "why")}</a>}
           </small>
+          <a href={linkTo("conversations", { id: conversation, bubble: id, ...(turn !== null && { turn }) })}>
+            {turn === null ? t("在对话里看", "in the chat") : t("为什么", "why")}
+          </a>
         </span>
         <small>
           <Time at={createdAt} />

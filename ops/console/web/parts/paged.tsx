@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { Page } from "../../route.js";
 import { type Input, type ReadName, type Result, useRead } from "../api.js";
 import { t } from "../language.js";
+import { useKept } from "./kept.js";
 import { Empty, Loaded } from "./layout.js";
 
 type ListName = { [Name in ReadName]: Result<Name> extends Page<unknown, unknown> ? Name : never }[ReadName];
@@ -13,6 +13,8 @@ interface PagedProps<Name extends ListName> {
   /** Without its `cursor`. A change goes back to the first page. */
   input: Input<Name>;
   empty: ComponentChildren;
+  /** False for a list that is too costly to read every two seconds. */
+  isLive?: boolean;
   children(rows: RowOf<Name>[]): ComponentChildren;
 }
 
@@ -21,9 +23,9 @@ export function Paged<Name extends ListName>(props: PagedProps<Name>): JSX.Eleme
   return <Pages key={JSON.stringify([props.name, props.input])} {...props} />;
 }
 
-function Pages<Name extends ListName>({ name, input, empty, children }: PagedProps<Name>): JSX.Element {
-  const [cursors, setCursors] = useState<unknown[]>([]);
-  const reading = useRead(name, { ...(input as object), cursor: cursors.at(-1) } as Input<Name>);
+function Pages<Name extends ListName>({ name, input, empty, isLive, children }: PagedProps<Name>): JSX.Element {
+  const [cursors, setCursors] = useKept<unknown[]>(JSON.stringify([name, input]), []);
+  const reading = useRead(name, { ...(input as object), cursor: cursors.at(-1) } as Input<Name>, isLive);
   return (
     <Loaded from={reading}>
       {(data) => {

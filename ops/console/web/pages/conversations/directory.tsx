@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { t } from "../../language.js";
+import { useKept } from "../../parts/kept.js";
 import { Badge } from "../../parts/layout.js";
 import { kindOf } from "../../parts/names.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
@@ -10,7 +10,7 @@ import { HeldBadges } from "./held.js";
 import { excerptOf, titleOf } from "./words.js";
 
 export function Directory({ current }: { current?: string }): JSX.Element {
-  const [q, setQ] = useState("");
+  const [q, setQ] = useKept("conversations", "");
   const label = t("按名字或编号搜索", "Search by name or id");
   const empty = q
     ? t("没有这样的对话。", "No conversation matches.")
@@ -24,6 +24,7 @@ export function Directory({ current }: { current?: string }): JSX.Element {
           maxLength={200}
           aria-label={label}
           placeholder={label}
+          value={q}
           onInput={({ currentTarget }) => setQ(currentTarget.value)}
         />
       </header>

@@ -103,7 +103,9 @@ function Outcome({ turn }: { turn: Turn }): JSX.Element {
       {bubbles.length > 0 && (
         <ol class="talk-lines">
           {bubbles.map((bubble) => (
-            <BubbleLine key={bubble.id} bubble={bubble} />
+            <li key={bubble.id}>
+              <BubbleLine bubble={bubble} />
+            </li>
           ))}
         </ol>
       )}

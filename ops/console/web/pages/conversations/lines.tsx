@@ -50,7 +50,7 @@ export function MessageLine({ conversation, message }: { conversation: string; m
   const why =
     state === "pending" || unanswered ? null : unsettled ? UNSETTLED[unsettled] : addressed && ADDRESSED[addressed];
   return (
-    <li class={isOwn ? "talk-line talk-own" : "talk-line"}>
+    <div class={isOwn ? "talk-line talk-own" : "talk-line"}>
       <small class="row">
         {isOwn ? <bdi>{name}</bdi> : <SpeakerLink id={speaker} name={name} />}
         <Time at={at} />
@@ -100,7 +100,7 @@ export function MessageLine({ conversation, message }: { conversation: string; m
           </ActionButton>
         </small>
       )}
-    </li>
+    </div>
   );
 }
 
@@ -108,11 +108,11 @@ export function BubbleLine({ bubble: { state, text, why, draft } }: { bubble: Fo
   const [label, tone] = draft ? DRAFTS[draft.state] : BUBBLES[state];
   const href = draft ? draft.state === "waiting" && linkTo("drafts", { draft: draft.id }) : linkTo("outbox", { state });
   return (
-    <li class="talk-line talk-own" data-state={state}>
+    <div class="talk-line talk-own" data-state={state}>
       <div class={text ? "talk-words said" : "talk-words talk-blank"}>{text || GONE}</div>
       <a href={href || undefined} title={why || undefined}>
         <Badge tone={tone}>{label}</Badge>
       </a>
-    </li>
+    </div>
   );
 }

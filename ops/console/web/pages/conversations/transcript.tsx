@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Outline } from "../../../../../src/reports/index.js";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Landmark, Outline } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
+import { useKept } from "../../parts/kept.js";
 import { Badge, Empty, Loaded } from "../../parts/layout.js";
 import { kindOf } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
@@ -12,10 +13,25 @@ import { HeldBadges } from "./held.js";
 import { BubbleLine, MessageLine } from "./lines.js";
 import { causeOf, titleOf, verdictOf } from "./words.js";
 
-/** `turn` is the one being explained, if any. */
-export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Element {
-  const [cursors, setCursors] = useState<string[]>([]);
-  const reading = useRead("conversations/transcript", { id, cursor: cursors.at(-1) });
+/** Which page is shown. With nothing in it, that is the latest. */
+type View = Landmark & { cursor?: string };
+
+/** It opens at what the address names, and stays there while a pane beside it opens or closes. */
+export function Transcript({ id, turn, message, bubble }: Landmark & { id: string }): JSX.Element {
+  const [view, setView] = useKept<View>(`transcript ${id}`, { turn, message, bubble });
+  useLayoutEffect(() => {
+    if ((message || bubble) && (message !== view.message || bubble !== view.bubble)) setView({ message, bubble });
+  }, [message, bubble]);
+  const reading = useRead("conversations/transcript", { id, ...view });
+
+  const body = useRef<HTMLDivElement>(null);
+  const revealed = useRef<Element | null>(null);
+  // On a phone this pane may be hidden behind another at first.
+  useLayoutEffect(() => {
+    const line = body.current?.offsetParent ? body.current.querySelector(".talk-focus") : null;
+    if (line !== revealed.current) line?.firstElementChild?.scrollIntoView({ block: "center" });
+    revealed.current = line;
+  });
   return (
     <section class="talk-pane talk-transcript">
       <header>
@@ -30,39 +46,44 @@ export function Transcript({ id, turn }: { id: string; turn: number }): JSX.Elem
             <small class="talk-clip grow">
               {kindOf(id)} · {id}
             </small>
+            <a href={linkTo("conversations", { id, search: 1 })}>{t("搜索", "Search")}</a>
             <a href={linkTo("conversations", { id, controls: 1 })}>{t("管理", "Controls")}</a>
           </>
         )}
         {reading.data && <HeldBadges {...reading.data} />}
       </header>
-      <div class="talk-body talk-upward" key={cursors.length}>
+      <div class="talk-body talk-upward" key={JSON.stringify(view)} ref={body}>
         <Loaded from={reading}>
-          {({ rows, next }) => (
+          {({ rows, next, later, isLatest, focus }) => (
             <ol class="talk-lines">
               {next !== null && (
                 <li class="pager">
-                  <button type="button" onClick={() => setCursors([...cursors, next])}>
+                  <button type="button" onClick={() => setView({ cursor: next })}>
                     {t("更早的", "Earlier")}
                   </button>
                 </li>
               )}
               {rows.toReversed().map((row) => {
-                const key = row.position.join();
-                if ("message" in row) return <MessageLine key={key} conversation={id} message={row.message} />;
-                if ("bubble" in row) return <BubbleLine key={key} bubble={row.bubble} />;
-                return <Marker key={key} conversation={id} turn={row.turn} isCurrent={row.turn.id === turn} />;
+                const key = row.position.join(".");
+                return (
+                  <li key={key} class={key === focus ? "talk-focus" : undefined}>
+                    {"message" in row && <MessageLine conversation={id} message={row.message} />}
+                    {"bubble" in row && <BubbleLine bubble={row.bubble} />}
+                    {"turn" in row && <Marker conversation={id} turn={row.turn} isCurrent={row.turn.id === turn} />}
+                  </li>
+                );
               })}
               {rows.length === 0 && (
                 <li>
                   <Empty>{t("这里还没有消息。", "Nothing has been said here yet.")}</Empty>
                 </li>
               )}
-              {cursors.length > 0 && (
+              {!isLatest && (
                 <li class="pager">
-                  <button type="button" onClick={() => setCursors(cursors.slice(0, -1))}>
+                  <button type="button" onClick={() => setView(later ? { cursor: later } : {})}>
                     {t("更晚的", "Later")}
                   </button>
-                  <button type="button" onClick={() => setCursors([])}>
+                  <button type="button" onClick={() => setView({})}>
                     {t("回到最新", "Latest")}
                   </button>
                 </li>
@@ -83,15 +104,18 @@ interface MarkerProps {
 
 function Marker({ conversation, turn, isCurrent }: MarkerProps): JSX.Element {
   const [verdict, tone] = verdictOf(turn);
-  const notes = [...turn.cues.map(causeOf), turn.decision?.replyPlan.reason ?? turn.decision?.reading].filter(Boolean);
+  const notes = [
+    ...turn.cues.map(causeOf),
+    turn.decision?.replyPlan.reason ?? turn.decision?.reading ?? turn.problem,
+  ].filter(Boolean);
   return (
-    <li class="talk-marker">
+    <div class="talk-marker">
       <a href={linkTo("conversations", { id: conversation, turn: turn.id })} aria-current={isCurrent || undefined}>
         {turn.cues.length > 0 && <Time at={turn.startedAt} />}
         <Badge tone={tone}>{verdict}</Badge>
         {notes.length > 0 && <bdi class="talk-clip">{notes.join(" · ")}</bdi>}
         <span class="talk-why">{t("为什么？", "Why?")}</span>
       </a>
-    </li>
+    </div>
   );
 }

@@ -1,0 +1,138 @@
+import { describe, expect, it } from "vitest";
+import { HOUR } from "../../../src/base/clock.js";
+import { verbatim } from "../../../src/base/text.js";
+import { QUEUE_DOWN, raiseAlert } from "../../../src/store/alerts.js";
+import { listen, say } from "../../simulators/model.js";
+import { consoleOf, IN_CHINESE } from "../../support/console.js";
+import { failing, later } from "../../support/stand-ins.js";
+import { startWorld } from "../../support/world.js";
+
+async function open(settings = {}) {
+  const world = await startWorld({ qq: { chattiness: 0 }, ...settings });
+  const api = await consoleOf(world);
+  const transcript = (id, more = {}) => api.read("conversations/transcript", { id, ...more });
+  const holdIn = async (id) => (await transcript(id)).rows.find((row) => row.message).message.hold;
+  return { ...api, world, transcript, holdIn };
+}
+
+describe("a pending message", () => {
+  it("tells the hourly cap from the day's budget", async () => {
+    const hourly = await open({ budget: { turnsPerPersonPerHour: 1 } });
+    hourly.world.model.next(listen());
+    for (const words of ["一", "二"]) await hourly.world.private(1, words);
+    const daily = await open({ budget: { tokensPerDay: 5 } });
+    await daily.world.private(1, "一");
+    expect([await hourly.holdIn("qq:private:1"), await daily.holdIn("qq:private:1")]).toEqual([
+      "hourly_cap",
+      "day_cap",
+    ]);
+    expect((await hourly.read("overview/pending")).rows).toMatchObject([{ hold: "hourly_cap" }]);
+  });
+
+  it("says that it is in a backlog, or that Redis is down", async () => {
+    const { world, holdIn, read } = await open();
+    world.model.next(later(), later(), later(), later());
+    for (const user of [1, 2, 3, 4, 5]) await world.private(user, "在吗");
+    await world.pass(3000);
+    expect([await holdIn("qq:private:1"), await holdIn("qq:private:5")]).toEqual([null, "backlog"]);
+    await world.engine.run((tx) => raiseAlert(tx, { cause: QUEUE_DOWN, problem: verbatim("-"), fix: verbatim("-") }));
+    expect([await holdIn("qq:private:5"), (await read("queues/depths")).isRedisDown]).toEqual(["redis", true]);
+  });
+
+  it("goes on at once after a top-up, and no failed turn is paid for again", async () => {
+    const { world, act } = await open();
+    world.model.next(failing("broken"), failing("locked_out"), say("来了"));
+    for (const user of [1, 2]) await world.private(user, "在吗");
+    await act("overview/resume-model");
+    expect([world.qq.texts, await world.alerts(), (await world.status()).turns]).toEqual([["来了"], [], { failed: 1 }]);
+  });
+});
+
+describe("consolidating", () => {
+  const left = async (world) => (await world.rows("runs")).length;
+
+  it("is refused while the model is paused, and goes on however long that lasts", async () => {
+    const { world, act, read } = await open({ memory: { callsPerSegment: 1, dailyAt: null } });
+    await world.private(1, "我爱爬山");
+    world.model.remember = () => failing("locked_out");
+    await act("overview/consolidate");
+    await expect(act("overview/consolidate", {}, IN_CHINESE)).rejects.toThrow("409 模型已暂停");
+    expect((await read("actions")).rows.map(({ state }) => state)).toContain("refused");
+    await world.live(2 * HOUR);
+    expect(await left(world)).toBe(1);
+    world.model.remember = () => undefined;
+    await act("overview/resume-model");
+    expect(await left(world)).toBe(0);
+  });
+
+  it("is refused at a cap, and goes on once that is raised", async () => {
+    const { world, act } = await open({ budget: { tokensPerDay: 5 } });
+    await world.private(1, "我爱爬山");
+    await expect(act("overview/consolidate")).rejects.toThrow("409 Today's budget");
+    expect([await left(world), world.model.calls]).toEqual([1, []]);
+    await world.restart({ budget: { tokensPerDay: 1e6 } });
+    expect(await left(world)).toBe(0);
+  });
+});
+
+describe("a transcript", () => {
+  const id = "qq:group:500";
+  async function long() {
+    const opened = await open();
+    opened.world.model.next(say("早"));
+    await opened.world.group(500, 1, '小满 说"早"', { name: "阿禾" });
+    await opened.world.pass(HOUR);
+    for (let n = 0; n < 70; n++) await opened.world.group(500, 2, `第 ${n} 句`);
+    return opened;
+  }
+
+  it("opens at a message, a bubble or a turn, and pages on from there without a gap", async () => {
+    const { transcript } = await long();
+    const focused = async (landmark) => {
+      const { rows, focus } = await transcript(id, landmark);
+      return rows.find(({ position }) => position.join(".") === focus);
+    };
+    expect([await focused({ message: 40 }), await focused({ bubble: 1 }), await focused({ turn: 1 })]).toMatchObject([
+      { message: { id: 40 } },
+      { message: { id: 2, isOwn: true } },
+      { turn: { id: 1 } },
+    ]);
+    expect(await transcript(id, { message: 999 })).toMatchObject({ focus: null, isLatest: true });
+
+    const seen = new Set();
+    for (let page = await transcript(id, { message: 1 }); ; ) {
+      for (const { position } of page.rows) seen.add(position.join());
+      if (page.isLatest) break;
+      page = await transcript(id, page.later ? { cursor: page.later } : {});
+    }
+    expect(seen.size).toBe(73);
+  });
+
+  it("is searched by words and speakers, and not by how they are stored", async () => {
+    const { read, act } = await long();
+    const search = (q, more = {}) => read("conversations/search", { id, q, ...more });
+    const ids = async (q) => (await search(q)).rows.map((row) => row.id);
+    expect([await ids('"早"'), await ids("阿禾"), await ids("kind"), await ids("%")]).toEqual([[1], [1], [], []]);
+    const { rows, next } = await search("句");
+    expect((await search("句", { cursor: next })).rows[0].id).toBe(rows.at(-1).id - 1);
+    await act("conversations/forget", { message: 1 });
+    expect(await ids("阿禾")).toEqual([]);
+  });
+});
+
+it("a turn counts each earlier message once, and has no fix once it is retried", async () => {
+  const { world, read, act } = await open();
+  await world.group(500, 1, "一");
+  await world.group(500, 1, "二");
+  world.model.next("不是 JSON");
+  await world.group(500, 1, "小满");
+  await act("conversations/retry", { turn: 1 });
+  await world.engine.run(async ({ db }) => {
+    const [{ shown }] = await db.selectFrom("turns").select("shown").execute();
+    await db
+      .updateTable("turns")
+      .set({ shown: JSON.stringify({ ...JSON.parse(shown), recalled: [1, 2, 3] }) })
+      .execute();
+  });
+  expect(await read("conversations/turn", { id: 1 })).toMatchObject({ state: "decided", earlier: 2, fix: null });
+});
