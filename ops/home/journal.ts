@@ -47,6 +47,7 @@ const entrySchema = z.union([
   z.object({ at, unlinked: z.string() }),
   z.object({ at, blocked: z.string(), until: at }),
   z.object({ at, chat: z.string(), reins }),
+  z.object({ at, cancelled: z.string() }),
 ]);
 
 /** A line that is not JSON was cut short, and its change never committed. */

@@ -2,6 +2,7 @@ import { findConversation, openConversation, updateConversation } from "../chat/
 import { updateLife } from "../chat/life.js";
 import { unlink } from "../chat/people.js";
 import { addTombstones, hasTombstone } from "../chat/tombstones.js";
+import { emit } from "../hooks/feature.js";
 import { applyBlock, applyReins } from "../outbox/reins.js";
 import type { Chat } from "../ports/connector.js";
 import {
@@ -60,6 +61,7 @@ async function obey(tx: Tx, entry: Exclude<JournalEntry, Tombstone>): Promise<vo
   if ("muted" in entry) return updateLife(tx, { muted: entry.muted ? 1 : 0 });
   if ("unlinked" in entry) return void (await unlink(tx, entry.unlinked, entry.at));
   if ("blocked" in entry) return applyBlock(tx, entry.blocked, entry.until);
+  if ("cancelled" in entry) return emit(tx, "cancelledSince", entry.cancelled);
   if ("reins" in entry) return restoreReins(tx, entry.chat, entry.reins);
   const conversation = await openConversation(tx, entry.connector, { kind: "private", peer: entry.peer });
   await updateConversation(tx, conversation, { optedOut: entry.optedOut ? 1 : 0 });

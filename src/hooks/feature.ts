@@ -56,8 +56,8 @@ export interface Feature {
   ): Promise<number | null>;
   /** False keeps one of a decision's bubbles from going out. */
   allows?(text: string, decision: Decision): boolean;
-  /** True holds a reply as the word filter does. It is asked just before each bubble that the operator did not order. */
-  catches?(conversation: ChatConversation, text: string): boolean;
+  /** Holds a reply as the word filter does, by naming what caught it. It is asked just before each bubble that the operator did not order. */
+  catches?(conversation: ChatConversation, text: string): Text | null;
   /** True if the feature takes a reply over, so that it does not go to the outbox now. */
   holdReply?(tx: Tx, ending: Ending, words: Words[]): Promise<boolean>;
   /** Pictures that a bubble can be, in place of words. Either gives null for one that is not to be had. */
@@ -180,6 +180,8 @@ export interface Events {
   configured: null;
   /** The store has been copied from another kind of database, and its search index is empty. */
   unindexed: null;
+  /** A backup is being restored, and the journal says that what has this key was cancelled after it was made. */
+  cancelledSince: string;
   /** A fresh message has been stored as `id`. `shift` segments were stored ahead of its own. */
   heard: { conversation: Conversation; message: Incoming; id: number; shift: number; isPending: boolean };
   /** An event that is no repeat has been stored as `id`. Its names have been cleaned. */

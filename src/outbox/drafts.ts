@@ -1,6 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { HOUR } from "../base/clock.js";
-import { defineTexts, isText, t, UserError } from "../base/text.js";
+import { defineTexts, isText, type Text, t, UserError } from "../base/text.js";
 import {
   type ChatConversation,
   type Conversation,
@@ -28,11 +28,14 @@ import { chooseOpening, type Opening, openingOf } from "./windows.js";
 const TEXTS = defineTexts("draft", {
   trial: t("试运行中，已留作草稿", "held as a draft, since the chat is on trial"),
   filter: t("含有过滤词，已留作草稿", "held as a draft by the word filter"),
+  checked: (check: Text) => t(`被${check.zh}拦下，已留作草稿`, `held as a draft by ${check}`),
   noticeOnTrial: t("试运行中，不回答命令", "commands get no answer on trial"),
   noticeFiltered: t("含有过滤词", "the word filter caught it"),
   sent: (copy?: number) => t(`你发出了这份草稿，新的是消息 ${copy}`, `the operator sent this draft, as bubble ${copy}`),
   dropped: t("你丢弃了这份草稿", "the operator dropped this draft"),
   caught: (id: number) => t(`过滤词拦下了一条回复，它是草稿 ${id}。`, `The word filter held a reply, as draft ${id}.`),
+  caughtBy: (check: Text, id: number) =>
+    t(`${check.zh}拦下了一条回复，它是草稿 ${id}。`, `A reply was held as draft ${id}, by ${check}.`),
   caughtFix: t(
     '请在控制台的“草稿”里查看，或运行 "drafts"，再修改后发出或丢弃。',
     'Read it under Drafts in the console, or with "drafts". Then edit and send it, or drop it.',
@@ -72,11 +75,9 @@ export async function holdBack(
   const { settings } = tx;
   if (isForOwner(settings, conversation, bubble)) return false;
   const reply = replyOf(bubble, open);
-  const isCaught =
-    (bubble.ordered !== "confirmed" && caughtIn(settings, reply) !== null) ||
-    (!bubble.ordered &&
-      !isOwnNotice(bubble) &&
-      tx.features.some(({ catches }) => catches && textsOf(reply).some((text) => catches(conversation, text))));
+  const isFiltered = bubble.ordered !== "confirmed" && caughtIn(settings, reply) !== null;
+  const check = isFiltered || bubble.ordered || isOwnNotice(bubble) ? null : checkAgainst(tx, conversation, reply);
+  const isCaught = isFiltered || check !== null;
   const answers = reply.flatMap(answersOf);
   const isBacklog = answers.length > 0 && answers.every(({ message }) => message <= conversation.trialThrough);
   if (!isCaught && (bubble.ordered || !(isBacklog || isOnTrial(settings, conversation)))) return false;
@@ -87,16 +88,29 @@ export async function holdBack(
     return true;
   }
   // They are closed, or the persona would be told that it had typed them.
-  for (const part of reply)
-    await moveBubble(tx, part, "cancelled", TEXTS[heldBy], { open: 0, draft: bubble.id, heldBy });
+  const why = check ? TEXTS.checked(check) : TEXTS[heldBy];
+  for (const part of reply) await moveBubble(tx, part, "cancelled", why, { open: 0, draft: bubble.id, heldBy });
+  const problem = check ? TEXTS.caughtBy(check, bubble.id) : TEXTS.caught(bubble.id);
   if (isCaught && !bubble.ordered)
-    await raiseAlert(
-      tx,
-      { cause: "filter:caught", problem: TEXTS.caught(bubble.id), fix: TEXTS.caughtFix },
-      tx.now + HOUR,
-    );
+    await raiseAlert(tx, { cause: "filter:caught", problem, fix: TEXTS.caughtFix }, tx.now + HOUR);
   await emit(tx, "drafted", null);
   return true;
+}
+
+/** The name of the first feature's check that catches this reply. */
+function checkAgainst({ features }: Tx, conversation: ChatConversation, reply: readonly Bubble[]): Text | null {
+  for (const { catches } of features)
+    for (const text of catches ? textsOf(reply) : []) {
+      const check = catches?.(conversation, text);
+      if (check) return check;
+    }
+  return null;
+}
+
+/** Why a draft waits, if a feature's check held it and not the word filter. */
+export function whyChecked({ bubbles: [first] }: Pick<Draft, "bubbles">): Text | null {
+  const why = first && trailOf(first).at(-1)?.why;
+  return why?.code === TEXTS.checked.code ? why : null;
 }
 
 /** What is still pending of one turn's acts and words, or of one run of parts. */

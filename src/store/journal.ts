@@ -20,6 +20,8 @@ export type JournalEntry = { at: number } & (
   | { unlinked: SpeakerId }
   | { blocked: SpeakerId; until: number }
   | { chat: string; reins: Partial<Reins> }
+  /** Something of a feature's, by a key that the feature knows. */
+  | { cancelled: string }
 );
 
 /** What the operator has set for one chat. */

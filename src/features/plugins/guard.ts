@@ -18,16 +18,22 @@ const FAULTS = {
     "运行时程序一再停止，那次调用已被放弃",
     "was running each time that the process stopped, so that call was given up",
   ),
+  stale: t("有命令或通知等得太久，没有执行", "had a command or a notice that waited too long, and was not run"),
 };
 export type Fault = keyof typeof FAULTS;
 
 const TEXTS = defineTexts("plugins", {
   fault: (name: string, what: Text) => t(`插件 ${name} ${what.zh}。`, `The plugin ${name} ${what}.`),
   fix: t("原因在日志里。请修好或去掉这个插件，然后重启。", "The log says why. Mend or remove the plugin, and restart."),
+  staleFix: t(
+    "如果桥接程序没有停过，那就是这个插件太慢，跟不上。",
+    "Unless the bridge was stopped meanwhile, the plugin is too slow to keep up.",
+  ),
 });
 
 export function alertOf(plugin: string, fault: Fault): Alert {
-  return { cause: `plugin:${plugin}:${fault}`, problem: TEXTS.fault(plugin, FAULTS[fault]), fix: TEXTS.fix };
+  const fix = fault === "stale" ? TEXTS.staleFix : TEXTS.fix;
+  return { cause: `plugin:${plugin}:${fault}`, problem: TEXTS.fault(plugin, FAULTS[fault]), fix };
 }
 
 /** Follows a plugin's code into its timers and promises, and holds what to do with an error there. */

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { quote, quoteShort } from "../../base/quoting.js";
-import { t, verbatim } from "../../base/text.js";
+import { type Text, t, verbatim } from "../../base/text.js";
 import { findConnector } from "../../chat/connectors.js";
 import { isChat } from "../../chat/conversations.js";
 import type { Feature, OpenCommand } from "../../hooks/feature.js";
 import type { OutsideTool } from "../../hooks/tool.js";
 import type { Item, View } from "../../hooks/view.js";
-import type { Log } from "../../ports/log.js";
 import type { Settings } from "../../ports/settings.js";
 import type { Session } from "../../store/store.js";
 import { queueCall } from "./calls.js";
@@ -20,7 +19,6 @@ const verdictSchema = z.boolean();
 
 export interface Surroundings {
   guard: Guard;
-  log: Log;
   now(): number;
   settings(): Settings;
 }
@@ -37,11 +35,10 @@ export function featureOf(plugin: Plugin, around: Surroundings): Feature {
     return text ? [{ line: label[language] + quoteShort(text, MAX_SECTION) }] : [];
   }
 
-  function catches(chat: PluginPlace["chat"], text: string): boolean {
+  function catches(chat: PluginPlace["chat"], text: string): Text | null {
     const passes =
       guard.atOnce(name, "check", verdictSchema, () => check?.({ ...placeOf(chat, around), text })) ?? true;
-    if (!passes) around.log.info({ plugin: name, conversation: chat.id }, "A plugin's check held a reply");
-    return !passes;
+    return passes ? null : t(`插件 ${name} 的检查`, `the check of the plugin ${name}`);
   }
 
   return {

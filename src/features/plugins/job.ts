@@ -53,10 +53,10 @@ async function beginCall(tx: Tx, plugin: string, isLoaded: boolean): Promise<Cal
   for (;;) {
     const call = await waitingCalls(tx).where("plugin", "=", plugin).limit(1).executeTakeFirst();
     if (!call) return null;
-    const isWanted =
-      isLoaded && tx.now - call.at <= freshMs(tx.settings) && !isBlocked(tx, await getLife(tx), call.speaker);
-    if (isWanted && call.tries < MAX_TRIES) return updateCall(tx, call.id, { tries: call.tries + 1 }).then(() => call);
-    if (call.tries >= MAX_TRIES) await raiseAlert(tx, alertOf(plugin, "crash"), tx.now + HOUR);
+    const isWanted = isLoaded && !isBlocked(tx, await getLife(tx), call.speaker);
+    const fault = call.tries >= MAX_TRIES ? "crash" : tx.now - call.at > freshMs(tx.settings) ? "stale" : null;
+    if (isWanted && !fault) return updateCall(tx, call.id, { tries: call.tries + 1 }).then(() => call);
+    if (isWanted && fault) await raiseAlert(tx, alertOf(plugin, fault), tx.now + HOUR);
     tx.log("warn", { plugin, message: call.message, tries: call.tries }, "A plugin's call was given up");
     await updateCall(tx, call.id, { input: null });
   }

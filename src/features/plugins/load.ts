@@ -67,7 +67,7 @@ export async function loadPlugins(
     early = null;
   }
 
-  const around = { guard, log: ports.log, now: () => ports.clock.now(), settings: ports.settings };
+  const around = { guard, now: () => ports.clock.now(), settings: ports.settings };
   return [
     { jobs: [{ kind: "plugin", atOnce: AT_ONCE, create: (given) => callJob(given, plugins, guard) }], on: { opened } },
     ...plugins.map((plugin) => featureOf(plugin, around)),

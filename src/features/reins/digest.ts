@@ -4,7 +4,7 @@ import { inLines, type Text, t, verbatim } from "../../base/text.js";
 import { getConversation } from "../../chat/conversations.js";
 import { getLife, updateLife } from "../../chat/life.js";
 import type { Ports } from "../../hooks/feature.js";
-import { caughtIn, closeLapsedDrafts, type Draft, waitingDrafts } from "../../outbox/drafts.js";
+import { caughtIn, closeLapsedDrafts, type Draft, waitingDrafts, whyChecked } from "../../outbox/drafts.js";
 import { tellOwners } from "../../outbox/tell-owners.js";
 import type { Job } from "../../store/scheduler.js";
 import type { Tx } from "../../store/transaction.js";
@@ -39,7 +39,9 @@ export async function draftsText(tx: Tx, drafts: readonly Draft[]): Promise<Text
   const lines: Text[] = [];
   for (const { id, conversation, heldBy, text, bubbles } of drafts.slice(-LISTED)) {
     const chat = await getConversation(tx, conversation);
-    if (heldBy === "filter" || caughtIn(settings, bubbles) !== null)
+    const why = whyChecked({ bubbles });
+    if (why) lines.push(t(`#${id}（${why.zh}）`, `#${id}, ${why}`));
+    else if (heldBy === "filter" || caughtIn(settings, bubbles) !== null)
       lines.push(t(`#${id}（含过滤词）`, `#${id}, which the filter caught`));
     else if (chat.kind === "private") lines.push(t(`#${id}（私聊）`, `#${id}, in a private chat`));
     else {

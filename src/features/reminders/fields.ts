@@ -124,7 +124,7 @@ async function readEntry(tx: Tx, given: unknown, ending: Ending): Promise<Wanted
   if (text === "" || text.length > MAX_LENGTH || !isAllowed) return REFUSALS.text;
 
   // From the message, so that the time that the persona took to answer does not make it late.
-  const [firstAt, every] = [readAt(entry.at, last.storedAt, timezone), readEvery(entry.every)];
+  const [firstAt, every] = [readAt(entry.at, last.at, timezone), readEvery(entry.every)];
   if (firstAt === null) return REFUSALS.time;
   if (every === undefined) return REFUSALS.every;
   const at = every ? nextAfter(tx.now - LATE_MS, firstAt, every, timezone) : firstAt;
@@ -167,8 +167,8 @@ async function weigh(
 
 export const remind: Field = {
   usage: t(
-    '有人要你提醒，就加 "remind":[{"at":"+20m","text":"到时说的话","for":"m12"}]，重复加 "every":"day"（或 week、month、year、["mon","fri"]）。',
-    'Asked for a reminder, add "remind":[{"at":"+20m","text":"what to say then","for":"m12"}], and to repeat it "every":"day" (or week, month, year, ["mon","fri"]).',
+    '有人要你提醒，就加 "remind":[{"at":"+20m","text":"到时说的话","for":"m12"}]（+20m 从 m12 算起），重复加 "every":"day"（或 week、month、year、["mon","fri"]）。',
+    'Asked for a reminder, add "remind":[{"at":"+20m","text":"what to say then","for":"m12"}] (+20m counts from m12), and to repeat it "every":"day" (or week, month, year, ["mon","fri"]).',
   ),
   isOffered: canRemind,
   async check(tx, given, ending) {

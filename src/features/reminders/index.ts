@@ -6,7 +6,7 @@ import type { Item, View } from "../../hooks/view.js";
 import { command } from "./command.js";
 import { cancelReminders, remind } from "./fields.js";
 import { followBubble, remindJob } from "./job.js";
-import { dropOverdue, eraseReminders, labelOf, MAX_PER_CHAT } from "./reminders.js";
+import { cancelAgain, cancelOnLeaving, dropOverdue, eraseReminders, labelOf, MAX_PER_CHAT } from "./reminders.js";
 
 export { cancelReminder, listReminders } from "./reminders.js";
 export { nameOf } from "./times.js";
@@ -57,5 +57,5 @@ export const reminders: Feature = {
   commands: [command],
   fields: { cancelReminders, remind },
   prompt: [{ slot: "task", read: show }],
-  on: { moved: followBubble },
+  on: { moved: followBubble, happened: cancelOnLeaving, cancelledSince: cancelAgain },
 };

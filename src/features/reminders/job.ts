@@ -110,7 +110,8 @@ const waitingOn = statement((db, { id }: { id: number }) =>
 
 /** Keeps reminders in step with the bubbles that they wait on. */
 export async function followBubble(tx: Tx, bubble: Bubble): Promise<void> {
-  if (bubble.kind === "notice" || bubble.state === "pending") return;
+  // One that is submitted may yet come back unsent.
+  if (bubble.kind === "notice" || bubble.state === "pending" || bubble.state === "submitted") return;
   const reminders = await waitingOn(tx, { id: bubble.id });
   for (const reminder of reminders)
     await (reminder.state === "sending" ? followWords : followAgreement)(tx, reminder, bubble);
@@ -119,7 +120,6 @@ export async function followBubble(tx: Tx, bubble: Bubble): Promise<void> {
 
 /** One whose agreement goes unsaid goes too, since the next turn may set it again. */
 async function followAgreement(tx: Tx, { id }: Reminder, bubble: Bubble): Promise<void> {
-  if (bubble.state === "submitted") return; // it may yet come back unsent
   if (bubble.state !== "cancelled") return updateReminder(tx, id, { state: "set", bubble: null });
   if (bubble.heldBy) return updateReminder(tx, id, { state: "draft" });
   const copies = tx.db.selectFrom("bubbles").select("id").where("copyOf", "=", bubble.id);
@@ -129,7 +129,6 @@ async function followAgreement(tx: Tx, { id }: Reminder, bubble: Bubble): Promis
 
 /** Only a cancelled bubble is proof that nothing went out. A draft is the operator's to send. */
 async function followWords(tx: Tx, reminder: Reminder, bubble: Bubble): Promise<void> {
-  if (bubble.state === "submitted") return;
   if (bubble.state !== "cancelled" || bubble.heldBy) return moveOn(tx, reminder);
   await updateBubble(tx, bubble.id, { open: 0 }); // or the persona, told that it went unsaid, might say it as well
   const notBefore = tx.now + (bubble.tries >= MANY_TRIES ? HOUR : MINUTE);

@@ -3,10 +3,12 @@ import { stampOf } from "../../base/local-time.js";
 import type { SpeakerId } from "../../base/segment.js";
 import { defineTexts, t } from "../../base/text.js";
 import { chatOf } from "../../chat/conversations.js";
+import type { Events } from "../../hooks/feature.js";
 import type { Erased } from "../../hooks/tables.js";
 import { findBubble, moveBubble } from "../../outbox/bubbles.js";
 import { cancelRest } from "../../outbox/cancel.js";
 import type { Settings } from "../../ports/settings.js";
+import { addToJournal } from "../../store/journal.js";
 import type { Session } from "../../store/store.js";
 import type { Tx } from "../../store/transaction.js";
 import { requestWork } from "../../store/work.js";
@@ -79,15 +81,39 @@ export async function updateReminder({ db }: Tx, id: number, changes: Partial<Re
   await db.updateTable("reminders").set(changes).where("id", "=", id).execute();
 }
 
-/** Its words go too, if they still wait in the outbox. False if there is no such reminder. */
+/** Ids are used again after a restore, so an id alone might name a later one. */
+function keyOf({ id, turn, firstAt }: Reminder): string {
+  return `reminder ${id} ${turn} ${firstAt}`;
+}
+
+/** Ends it so that no restore brings it back. False if there is no such reminder. */
 export async function cancelReminder(tx: Tx, id: number): Promise<boolean> {
+  const gone = await remove(tx, id);
+  if (gone) await addToJournal(tx, [{ cancelled: keyOf(gone), at: tx.now }]);
+  return gone !== undefined;
+}
+
+export async function cancelAgain(tx: Tx, key: string): Promise<void> {
+  const id = Number(/^reminder (\d+) /.exec(key)?.[1] ?? 0);
+  const found = await tx.db.selectFrom("reminders").selectAll().where("id", "=", id).executeTakeFirst();
+  if (found && keyOf(found) === key) await remove(tx, id);
+}
+
+/** Someone who has left a group cannot be reminded there, and would otherwise be mentioned for good. */
+export async function cancelOnLeaving(tx: Tx, { kind, conversation, speaker }: Events["happened"]): Promise<void> {
+  for (const reminder of kind === "left" ? await remindersIn(tx, conversation.id) : [])
+    if (reminder.speaker === speaker.id) await cancelReminder(tx, reminder.id);
+}
+
+/** Its words go too, if they still wait in the outbox. */
+async function remove(tx: Tx, id: number): Promise<Reminder | undefined> {
   const gone = await tx.db.deleteFrom("reminders").where("id", "=", id).returningAll().executeTakeFirst();
   const bubble = gone?.state === "sending" ? await findBubble(tx, gone.bubble ?? 0) : undefined;
   if (bubble?.state === "pending") {
     await moveBubble(tx, bubble, "cancelled", TEXTS.reminderCancelled, { open: 0 });
     await cancelRest(tx, bubble, TEXTS.reminderCancelled);
   }
-  return gone !== undefined;
+  return gone;
 }
 
 /** This time is over, as are any others that have passed. */
@@ -108,7 +134,7 @@ export async function eraseReminders(tx: Tx, erased: Erased): Promise<void> {
   ];
   for (const speaker of people)
     for (const { id } of await tx.db.selectFrom("reminders").select("id").where("speaker", "=", speaker).execute())
-      await cancelReminder(tx, id);
+      await remove(tx, id);
   for (const place of new Set(places))
     for (const { id, turn, sources, text } of await remindersIn(tx, place)) {
       const goesWhole = conversations.includes(place) || removed.includes(place);
@@ -117,7 +143,7 @@ export async function eraseReminders(tx: Tx, erased: Erased): Promise<void> {
         erased.includes(JSON.parse(sources), []) ||
         (turns.has(turn) && (await erased.repeats(turn, text)))
       )
-        await cancelReminder(tx, id);
+        await remove(tx, id);
     }
 }
 

@@ -129,6 +129,16 @@ describe("a command", () => {
     expect(world.qq.texts.filter((text) => text.includes("#"))).toEqual([]);
   });
 
+  it("that waited too long is given up with an alert", async () => {
+    const world = await worldWith([counter(never)]);
+    await world.group(500, 1, "/count");
+    await world.crash();
+    world.clock.jump(HOUR);
+    await world.start();
+    await world.pass(2000);
+    expect(await world.alerts()).toContain("plugin:it:stale");
+  });
+
   it("works in sleep, but not for the blocked or in a quieted chat", async () => {
     const world = await worldWith([counter()], { blocked: ["qq:2"] });
     await world.engine.run(({ db, now }) => db.updateTable("life").set({ sleptAt: now }).execute());
@@ -327,6 +337,9 @@ describe("in a turn", () => {
     await world.private(1, "多少钱");
     const [draft] = await world.engine.run((tx) => waitingDrafts(tx));
     expect(world.qq.texts).not.toContain("你好");
+    await world.private(9, "/drafts");
+    expect(world.qq.texts).toEqual([expect.stringContaining("插件 it"), expect.stringContaining("插件 it")]);
+    expect(JSON.stringify([world.qq.texts, draft])).not.toContain("过滤词");
     await world.command((tx) => sendDraft(tx, draft.id));
     expect(world.qq.texts.slice(-2)).toEqual(["你好", "价格是十元"]);
   });

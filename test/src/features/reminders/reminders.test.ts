@@ -1,9 +1,14 @@
-import { describe, expect, it } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { journalIn, readJournal } from "../../../../ops/home/journal.js";
 import { DAY, HOUR, MINUTE, SECOND } from "../../../../src/base/clock.js";
 import { verbatim } from "../../../../src/base/text.js";
 import { forget } from "../../../../src/forget/forget.js";
 import { adoptRestored } from "../../../../src/forget/restore.js";
 import { waitingDrafts } from "../../../../src/outbox/drafts.js";
+import { storedJournal } from "../../../../src/store/journal.js";
 import { say } from "../../../simulators/model.js";
 import { onEachDatabase } from "../../../support/databases.js";
 import { later } from "../../../support/stand-ins.js";
@@ -134,6 +139,15 @@ describe("when it is due", () => {
   });
 });
 
+it("a request that is caught up late counts from when it was written", async () => {
+  const world = await ownedWorld(CALM);
+  await world.skip(HOUR);
+  world.model.next(agree({}));
+  await world.private(1, "二十分钟后提醒我", { fromHistory: true, sentAt: world.clock.now() - 15 * MINUTE });
+  await world.live(6 * MINUTE);
+  expect(saidIn(world, 1)).toEqual(["好", "该关火了"]);
+});
+
 describe("the reply that agrees", () => {
   it.each([
     ["/send 1", ["好", LATE]],
@@ -233,6 +247,16 @@ describe("whose it is", () => {
     ]);
   });
 
+  it("it ends when its person leaves the group", async () => {
+    const world = await asked(500, {}, { every: "day" });
+    await world.notice(500, 2, "left");
+    await world.notice(600, 1, "left");
+    await world.live(HOUR);
+    await world.notice(500, 1, "left");
+    await world.live(DAY);
+    expect(saidIn(world, 500)).toEqual(["好", "该关火了"]);
+  });
+
   it("/提醒 lists and cancels one's own, with no call", async () => {
     const world = await asked(500, {}, { every: ["mon", "fri"] });
     for (const user of [2, 1]) for (const command of ["/提醒", "/提醒 取消 t1"]) await world.private(user, command);
@@ -267,6 +291,21 @@ describe("forgetting", () => {
     await world.recall(line);
     await world.live(HOUR);
     expect(saidIn(world, 500)).toEqual(["好", "该关火了"]);
+  });
+
+  it("a restore does not bring back one that was cancelled since", async () => {
+    const entries = [{ every: "day" }, { text: "开会" }];
+    const replaced = await asked(1, {}, ...entries);
+    await replaced.private(1, "/提醒 取消 t1");
+    const journal = await storedJournal(replaced.store);
+    const folder = mkdtempSync(join(tmpdir(), "journal-"));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    journalIn(folder)(journal);
+    const world = await asked(1, {}, ...entries);
+    await world.command((tx) => adoptRestored(tx, readJournal(folder)));
+    await world.restart();
+    await world.live(HOUR);
+    expect([saidIn(world, 1), await storedJournal(world.store)]).toEqual([["好", "开会"], journal]);
   });
 
   it("a restore drops what may have been sent, and keeps what is to come", async () => {
