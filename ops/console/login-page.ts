@@ -9,15 +9,23 @@ body { margin: 0; min-height: 100dvh; display: grid; place-items: center; backgr
 form { width: min(22rem, 100vw - 5rem); padding: 1.5rem; display: grid; gap: .75rem; border-radius: 12px;
   background: light-dark(#fff, #1e2220); border: 1px solid light-dark(#e2e0d8, #323834) }
 h1, p { margin: 0 } h1 { font-size: 1.25rem } small { opacity: .75 } p { color: light-dark(#b3261e, #ff9a90) }
-input, button { font: inherit; padding: .5rem .75rem; border-radius: 8px; border: 1px solid #8886 }
+input, button { font: inherit; min-height: 44px; box-sizing: border-box; padding: .5rem .75rem; border-radius: 8px; border: 1px solid #8886 }
 button { background: #2f6f52; color: #fff; border: 0; cursor: pointer }`;
 
 const SCRIPT = `
 async function logIn(secret) {
   const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify({ secret }) };
-  const response = await fetch("/login", init);
-  if (response.ok) location.replace("/");
-  else document.querySelector("p").textContent = (await response.json()).error;
+  const problem = document.querySelector("p");
+  problem.textContent = "";
+  try {
+    const response = await fetch("/login", init);
+    if (response.ok) location.replace("/");
+    else problem.textContent = (await response.json()).error;
+  } catch {
+    problem.textContent = "连不上桥接程序，请再试一次。 The bridge cannot be reached. Try again.";
+    // A link's code has left the address by now.
+    document.querySelector("input").value = secret;
+  }
 }
 function useLink() {
   const code = location.hash.startsWith("#/") ? "" : location.hash.slice(1);

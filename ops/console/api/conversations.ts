@@ -80,7 +80,11 @@ export const conversationsApi = {
   }),
 
   "conversations/retry": action(z.object({ turn: whole }), async ({ engine }, { turn }) => {
-    await engine.run((tx) => retryTurns(tx, turn));
+    await engine.run(async (tx) => {
+      if ((await findTurn(tx, turn))?.state !== "failed")
+        throw new UserError(t(`回合 ${turn} 现在不是失败的回合。`, `Turn ${turn} is not a failed turn.`));
+      await retryTurns(tx, turn);
+    });
   }),
 
   "conversations/forget": action(z.object({ message: whole }), forgetEverywhere),

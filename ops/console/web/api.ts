@@ -14,13 +14,16 @@ export type Result<Name extends keyof Api> = ForPage<Awaited<ReturnType<Api[Name
 const REFRESH_MS = 2000;
 const changes = new EventTarget();
 
+function unreachable(): never {
+  throw new Error(t("连不上桥接程序，它还在运行吗？", "The bridge cannot be reached. Is it running?"));
+}
+
 async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
   const headers = { ...init?.headers, [LANGUAGE_HEADER]: LANGUAGE };
-  const response = await fetch(url, { ...init, headers }).catch(() => {
-    throw new Error(t("连不上桥接程序，它还在运行吗？", "The bridge cannot be reached. Is it running?"));
-  });
+  const response = await fetch(url, { ...init, headers }).catch(unreachable);
   if (response.status === 401) location.assign("/login");
-  const body = await response.json();
+  // A proxy in front answers with a page of its own.
+  const body = await response.json().catch(unreachable);
   if (!response.ok) throw new Error(body.error);
   return body;
 }
@@ -40,6 +43,11 @@ export async function act<Name extends ActionName>(name: Name, input: Input<Name
   } finally {
     changes.dispatchEvent(new Event("change"));
   }
+}
+
+export async function logOut(): Promise<void> {
+  await call("/logout", { method: "POST" });
+  location.assign("/login");
 }
 
 export interface Reading<Data> {

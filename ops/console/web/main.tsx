@@ -1,7 +1,7 @@
 import "./style.css";
 import { type FunctionComponent, type JSX, render } from "preact";
 import { useEffect } from "preact/hooks";
-import { useRead } from "./api.js";
+import { logOut, useRead } from "./api.js";
 import { LOCALE, switchLanguage, t } from "./language.js";
 import { ConversationsPage } from "./pages/conversations.js";
 import { DraftsPage } from "./pages/drafts.js";
@@ -15,6 +15,7 @@ import { RemindersPage } from "./pages/reminders.js";
 import { SetupPage } from "./pages/setup.js";
 import { ignoreSecondClicks } from "./parts/acting.js";
 import { Badge } from "./parts/layout.js";
+import { StrayRefusal, showRefusal } from "./parts/refusals.js";
 import { Frame } from "./parts/time.js";
 import { guardUnsaved } from "./parts/unsaved.js";
 import { linkTo, type PageName, type Place, usePlace } from "./place.js";
@@ -40,11 +41,6 @@ function switchTheme(): void {
     : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem("theme", root.dataset.theme);
-}
-
-async function logOut(): Promise<void> {
-  await fetch("/logout", { method: "POST" });
-  location.assign("/login");
 }
 
 function Console(): JSX.Element {
@@ -76,7 +72,14 @@ function Console(): JSX.Element {
           <button type="button" onClick={switchTheme}>
             {t("明暗", "Theme")}
           </button>
-          <button type="button" onClick={logOut}>
+          <button
+            type="button"
+            onClick={() =>
+              logOut().catch((error: Error) =>
+                showRefusal(t("没能退出，你仍在登录状态。", "You are still logged in. ") + error.message),
+              )
+            }
+          >
             {t("退出", "Log out")}
           </button>
         </div>
@@ -94,6 +97,7 @@ function Console(): JSX.Element {
           </Frame.Provider>
         )}
       </main>
+      <StrayRefusal />
     </>
   );
 }

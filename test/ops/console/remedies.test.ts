@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { HOUR } from "../../../src/base/clock.js";
+import { HOUR, MINUTE } from "../../../src/base/clock.js";
 import { verbatim } from "../../../src/base/text.js";
 import { QUEUE_DOWN, raiseAlert } from "../../../src/store/alerts.js";
 import { listen, say } from "../../simulators/model.js";
-import { consoleOf, IN_CHINESE } from "../../support/console.js";
+import { CONSOLE_TOKEN, consoleOf, IN_CHINESE, lacksChromium } from "../../support/console.js";
 import { failing, later } from "../../support/stand-ins.js";
 import { startWorld } from "../../support/world.js";
 
@@ -135,4 +135,105 @@ it("a turn counts each earlier message once, and has no fix once it is retried",
       .execute();
   });
   expect(await read("conversations/turn", { id: 1 })).toMatchObject({ state: "decided", earlier: 2, fix: null });
+});
+
+describe.skipIf(lacksChromium)("on a phone, in Chinese", () => {
+  const PHONE = { locale: "zh-CN", viewport: { width: 360, height: 740 }, hasTouch: true };
+
+  it("each cause has its remedy beside it, and no config key or command", async () => {
+    const { world, visit } = await open({ budget: { turnsPerPersonPerHour: 1 } });
+    world.model.next(listen(), "不是 JSON", "不是 JSON", failing("locked_out"), say("来了"));
+    for (const user of [1, 1, 2, 3, 4]) await world.private(user, "在吗");
+    const tab = await visit("overview", PHONE);
+    const raise = tab.getByRole("status").getByRole("link", { name: "调高每人每小时的上限" });
+    expect(await raise.getAttribute("href")).toBe("#/settings?key=budget.turnsPerPersonPerHour");
+    expect((await raise.boundingBox()).height).toBeGreaterThanOrEqual(44);
+    await tab.getByRole("button", { name: "重试" }).nth(1).waitFor();
+    expect(await tab.locator("main").innerText()).not.toMatch(/(budget|model)\.\w|control block/);
+
+    await tab.getByRole("link", { name: "失败的回合 2" }).tap();
+    await tab.getByRole("link", { name: "出错 2" }).waitFor();
+    await expect.poll(() => tab.getByRole("button", { name: "重试" }).count()).toBe(2);
+
+    await tab.evaluate('location.hash = "#/conversations?id=qq:private:1"');
+    await tab.getByText("一小时内找它的次数到了上限").waitFor();
+    await tab.getByRole("link", { name: "没说话" }).tap();
+    await tab.getByRole("button", { name: "让它现在看一眼" }).waitFor();
+
+    await tab.evaluate('location.hash = "#/conversations?id=qq:private:4"');
+    await tab.getByRole("link", { name: "在等模型" }).waitFor();
+    await tab.getByRole("button", { name: "现在继续" }).tap();
+    await tab.locator(".talk-transcript").getByText("来了").waitFor();
+  });
+
+  it("the outbox and a search lead to the message, and Back keeps the search", async () => {
+    const { world, visit } = await open();
+    world.model.next(say("早呀"));
+    await world.group(500, 1, "小满");
+    await world.pass(3 * MINUTE);
+    for (let n = 0; n < 40; n++) await world.group(500, 2, `第 ${n} 句`);
+    await world.skip(116 * MINUTE);
+    const tab = await visit("outbox", PHONE);
+    const focus = tab.locator(".talk-focus");
+    const isInView = () =>
+      focus.evaluate((line) => {
+        const [{ top, bottom }, pane] = [line, line.closest(".talk-body")].map((it) => it.getBoundingClientRect());
+        return bottom > top && top >= pane.top && bottom <= pane.bottom;
+      });
+    await tab.getByRole("link", { name: "为什么" }).tap();
+    await tab.getByRole("link", { name: "关闭" }).tap();
+    await focus.getByText("早呀").waitFor();
+    await expect.poll(isInView).toBe(true);
+
+    await tab.getByRole("link", { name: "搜索" }).tap();
+    await tab.getByRole("searchbox").fill("第 7 句");
+    await tab.getByRole("link", { name: "第 7 句" }).tap();
+    await focus.getByText("第 7 句").waitFor();
+    await expect.poll(isInView).toBe(true);
+    await tab.goBack();
+    await tab.getByRole("link", { name: "第 7 句" }).waitFor();
+    expect(await tab.getByRole("searchbox").inputValue()).toBe("第 7 句");
+    await tab.getByRole("link", { name: "对话", exact: true }).tap();
+    await tab.getByText("116分钟前").waitFor();
+  });
+
+  it("a double tap is one action, a refusal outlives its row, and a network that is down is an error", async () => {
+    const { world, visit, act, read } = await open();
+    world.qq.fate = () => ({ kind: "unknown", reason: verbatim("timed out") });
+    await world.private(1, "在吗");
+    const tab = await visit("overview", PHONE);
+    await tab.getByRole("button", { name: "静音" }).waitFor();
+    // As on a phone that does not count taps. The times are given, so a slow machine cannot part the two.
+    const tap = (name, at) =>
+      tab.getByRole("button", { name, exact: true }).evaluate((button, value) => {
+        const { PointerEvent } = button.ownerDocument.defaultView;
+        for (const type of ["pointerup", "click"]) {
+          const event = new PointerEvent(type, { bubbles: true, cancelable: true, pointerType: "touch", detail: 1 });
+          button.dispatchEvent(Object.defineProperty(event, "timeStamp", { value }));
+        }
+      }, at);
+    await tap("静音", 0);
+    await tap("取消静音", 300);
+
+    await tab.evaluate('location.hash = "#/outbox?state=unknown"');
+    await tab.getByRole("button", { name: "重新发送" }).click();
+    await tab.route("**/outbox/resolve", async (route) => {
+      await act("outbox/resolve", { id: 1, verdict: "drop" });
+      await route.continue();
+    });
+    await tab.getByRole("dialog").getByRole("button", { name: "重新发送" }).click();
+    await tab.getByText("没有存疑的发送").waitFor();
+    await tab.getByRole("alert").getByRole("button", { name: "知道了" }).waitFor();
+    expect((await read("overview/now")).muted).toBe(true);
+
+    await tab.context().setOffline(true);
+    await tab.getByRole("button", { name: "退出" }).click();
+    await tab.getByText("你仍在登录状态").waitFor();
+    await tab.context().setOffline(false);
+    await tab.getByRole("button", { name: "退出" }).click();
+    await tab.getByLabel("console.token").fill(CONSOLE_TOKEN);
+    await tab.context().setOffline(true);
+    await tab.getByRole("button", { name: "登录" }).click();
+    await tab.getByRole("alert").getByText("连不上").waitFor();
+  });
 });

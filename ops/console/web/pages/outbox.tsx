@@ -7,6 +7,7 @@ import { ActionButton } from "../parts/acting.js";
 import { Badge, Card, Notice, Tabs, type Tone } from "../parts/layout.js";
 import { ConversationLink } from "../parts/names.js";
 import { Paged, type RowOf } from "../parts/paged.js";
+import { REMEDY, Remedies, type Remedy } from "../parts/remedies.js";
 import { Time } from "../parts/time.js";
 import { linkTo, type Place } from "../place.js";
 
@@ -50,6 +51,11 @@ const KINDS: Record<Bubble["kind"], string> = {
   proactive: t("主动发言", "wrote first"),
   notice: t("通知", "notice"),
   promised: t("提醒", "reminder"),
+};
+
+const REMEDIES: Partial<Record<BubbleState, Remedy[]>> = {
+  failed: [REMEDY.say, REMEDY.account],
+  cancelled: [REMEDY.say],
 };
 
 function StateBadge({ state }: { state: BubbleState }): JSX.Element {
@@ -160,6 +166,7 @@ function BubbleItem({ bubble }: { bubble: Bubble }): JSX.Element {
       )}
       <Trail bubble={bubble} />
       {state === "unknown" && <Verdicts bubble={bubble} />}
+      <Remedies of={REMEDIES[state] ?? []} about={{ conversation }} />
     </li>
   );
 }

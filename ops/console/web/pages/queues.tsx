@@ -1,5 +1,6 @@
 import "./queues/queues.css";
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import type { Trigger } from "../../../../src/chat/index.js";
 import type { WorkState } from "../../../../src/reports/index.js";
 import type { WaitReason, WorkKind } from "../../../../src/store/index.js";
@@ -8,8 +9,11 @@ import { t } from "../language.js";
 import { Card, Loaded, Notice, Tabs } from "../parts/layout.js";
 import { ConversationLink } from "../parts/names.js";
 import { Paged, type RowOf } from "../parts/paged.js";
-import { Time } from "../parts/time.js";
+import { REMEDY, Remedies } from "../parts/remedies.js";
+import { Frame, Time } from "../parts/time.js";
+import { Why } from "../parts/whys.js";
 import { linkTo, type Place } from "../place.js";
+import { FailedTurns } from "./overview/owed.js";
 import { WAITING_FOR } from "./queues/words.js";
 
 const KINDS: Record<WorkKind | "announce", string> = {
@@ -71,11 +75,36 @@ function Count({ of }: { of: number }): JSX.Element {
   return <td class={of > 0 ? "queues-some" : "muted"}>{of}</td>;
 }
 
-function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): JSX.Element {
+type Owed = Result<"queues/depths">;
+
+/** A failed turn has no work row, since nothing is tried again unasked, but it is owed all the same. */
+function withFailedTurns({ depths, failedTurns }: Owed): Owed["depths"] {
+  return depths.map((it) => (it.kind === "decide" ? { ...it, failed: it.failed + failedTurns } : it));
+}
+
+/** Work that has been due for this long is in a backlog. */
+const BACKLOG_MS = 5000;
+
+function Depths(owed: Owed): JSX.Element {
+  const { failedTurns, failedRuns, isRedisDown } = owed;
+  const depths = withFailedTurns(owed);
+  const { now } = useContext(Frame);
+  const isBehind = depths.some(({ dueSince }) => dueSince !== null && dueSince < now - BACKLOG_MS);
   const states = ["due", "running", "waiting", "timer", "failed"] as const;
   const held = depths.flatMap(({ kind, obstacles }) => Object.entries(obstacles).map((it) => [kind, ...it] as const));
   return (
     <>
+      {isRedisDown && (
+        <Notice tone="bad">
+          <Why cause="redis" />
+        </Notice>
+      )}
+      {isBehind && !isRedisDown && (
+        <Notice tone="warn">
+          {t("工作有积压：已经到期，但还没轮到。", "There is a backlog: work is due, and has yet to begin.")}
+          <Remedies of={[REMEDY.concurrency]} />
+        </Notice>
+      )}
       <div class="scroll">
         <table class="queues-depths">
           <thead>
@@ -107,6 +136,7 @@ function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): J
           {KINDS[kind]}
           {t(`：${count} 项在`, `: ${count} waiting `)}
           {WAITING_FOR[obstacle as WaitReason]}
+          <Why cause={obstacle as WaitReason} isBare />
         </small>
       ))}
       {failedTurns > 0 && (
@@ -115,7 +145,7 @@ function Depths({ depths, failedTurns, failedRuns }: Result<"queues/depths">): J
             `有 ${failedTurns} 个回合失败，不会自动重试。`,
             `Failed turns, which are not retried unasked: ${failedTurns}. `,
           )}
-          <a href={linkTo("overview")}>{t("查看", "See them")}</a>
+          <a href={linkTo("queues", { state: "failed" })}>{t("查看", "See them")}</a>
         </Notice>
       )}
       {failedRuns > 0 && (
@@ -154,35 +184,39 @@ export function QueuesPage({ query }: Pick<Place, "query">): JSX.Element {
   const reading = useRead("queues/depths", {});
   const states = Object.keys(STATES) as WorkState[];
   const state = states.find((each) => each === query.state) ?? "timer";
+  const depths = reading.data ? withFailedTurns(reading.data) : [];
+  const countOf = (each: WorkState): number => depths.reduce((sum, depth) => sum + depth[each], 0);
+  const failedTurns = state === "failed" ? (reading.data?.failedTurns ?? 0) : 0;
   const board = reading.data?.hasBoard ? (
     <a href="/queues">{t("打开 Bull Board", "Open Bull Board")}</a>
   ) : (
-    <small>
-      {t("在本进程内运行；设置 redisUrl 后才有 Bull Board", "In this process. Bull Board comes with redisUrl.")}
-    </small>
+    <small>{t("在本进程内运行", "In this process")}</small>
   );
   return (
     <div class="stack">
-      <Card title={t("待办的工作", "Work that is owed")} aside={reading.data && board}>
+      <Card title={t("待办的工作", "Work that is owed")} aside={reading.data && !reading.data.isRedisDown && board}>
         <Loaded from={reading}>{(data) => <Depths {...data} />}</Loaded>
       </Card>
       <Card>
         <Tabs
           tabs={states.map((each) => ({
-            label: each === "timer" ? t("接下来", "Coming up") : STATES[each][0],
+            label: each === "timer" ? t("接下来", "Coming up") : `${STATES[each][0]} ${countOf(each) || ""}`,
             href: linkTo("queues", { state: each }),
             isCurrent: each === state,
           }))}
         />
-        <Paged name="queues/work" input={{ state }} empty={STATES[state][1]}>
-          {(rows) => (
-            <ul class="list">
-              {rows.map((work) => (
-                <WorkItem key={work.kind + work.key} work={work} />
-              ))}
-            </ul>
-          )}
-        </Paged>
+        {failedTurns > 0 && <FailedTurns />}
+        {(failedTurns === 0 || countOf("failed") > failedTurns) && (
+          <Paged name="queues/work" input={{ state }} empty={STATES[state][1]}>
+            {(rows) => (
+              <ul class="list">
+                {rows.map((work) => (
+                  <WorkItem key={work.kind + work.key} work={work} />
+                ))}
+              </ul>
+            )}
+          </Paged>
+        )}
       </Card>
     </div>
   );

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../language.js";
 import { Notice } from "./layout.js";
+import { showRefusal } from "./refusals.js";
 import { useUnsaved } from "./unsaved.js";
 
 interface Acting {
@@ -13,28 +14,69 @@ interface Acting {
 /** Text that it resolves to, bare or as `outcome`, is shown, as is an error. */
 type Run = () => Promise<unknown>;
 
+/** Two taps this close, in time and on the screen, are a double tap. */
+const DOUBLE_TAP = { ms: 600, px: 40 };
+
 /** An action can end between the two clicks of a double click, and another button be under the pointer by then. */
 export function ignoreSecondClicks(): void {
+  // Not every phone counts taps in a click's `detail`.
+  let lastTap: PointerEvent | undefined;
+  let isSecondTap = false;
+  const noteTap = (tap: PointerEvent): void => {
+    isSecondTap =
+      lastTap !== undefined &&
+      tap.timeStamp - lastTap.timeStamp < DOUBLE_TAP.ms &&
+      Math.hypot(tap.clientX - lastTap.clientX, tap.clientY - lastTap.clientY) < DOUBLE_TAP.px;
+    lastTap = tap.pointerType === "mouse" ? undefined : tap;
+  };
   const ignore = (event: MouseEvent): void => {
-    if (event.detail < 2 || !(event.target as Element).closest("button:not(.pager *)")) return;
+    const isSecond = event.detail > 1 || (event.detail === 1 && isSecondTap);
+    if (!isSecond || !(event.target as Element).closest("button:not(.pager *)")) return;
     event.preventDefault();
     event.stopPropagation();
   };
+  addEventListener("pointerup", noteTap, { capture: true });
   addEventListener("click", ignore, { capture: true });
+}
+
+/** A refusal that has been in view for this long has been read. */
+const READING_MS = 5000;
+
+/** A refusal is often of something that has changed elsewhere, so the refresh after it takes its row away. */
+function useLastingRefusal(): (text: string) => void {
+  const { current: held } = useRef({ text: "", at: 0, hash: "", isGone: false });
+  function handOver(): void {
+    const isUnread = held.text !== "" && performance.now() - held.at < READING_MS;
+    if (held.isGone && isUnread && held.hash === location.hash) showRefusal(held.text);
+  }
+  useLayoutEffect(
+    () => () => {
+      held.isGone = true;
+      handOver();
+    },
+    [],
+  );
+  return (text) => {
+    Object.assign(held, { text, at: performance.now(), hash: location.hash });
+    handOver();
+  };
 }
 
 export function useActing(): Acting {
   const [isBusy, setBusy] = useState(false);
   const [outcome, setOutcome] = useState<Acting["outcome"]>(null);
+  const noteRefusal = useLastingRefusal();
   async function start(run: Run): Promise<void> {
     setBusy(true);
     setOutcome(null);
+    noteRefusal("");
     try {
       const result = await run();
       const text = Object(result).outcome ?? result;
       if (typeof text === "string") setOutcome({ tone: "good", text });
     } catch (error) {
       setOutcome({ tone: "bad", text: (error as Error).message });
+      noteRefusal((error as Error).message);
     }
     setBusy(false);
   }

@@ -25,10 +25,11 @@ const relative = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" });
 export function Time({ at, isRelative }: { at: number; isRelative?: boolean }): JSX.Element {
   const { timezone: timeZone, now } = useContext(Frame);
   const date = new Date(at);
-  const [unit, ms] = UNITS.find(([, length]) => Math.abs(at - now) >= length) ?? UNITS[3];
+  // A unit is used from two of it, as "1 hour" is too rough for anything up to two.
+  const [unit, ms] = UNITS.find(([, length]) => Math.abs(at - now) >= 2 * length) ?? UNITS[3];
   const year = Math.abs(at - now) > 180 * UNITS[0][1] ? "numeric" : undefined;
   const text = isRelative
-    ? relative.format(Math.trunc((at - now) / ms), unit)
+    ? relative.format(Math.round((at - now) / ms), unit)
     : date.toLocaleString(LOCALE, {
         timeZone,
         year,

@@ -1,9 +1,11 @@
 import { type ComponentChildren, Fragment, type JSX } from "preact";
-import { act, type Result, useRead } from "../../api.js";
+import { type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
-import { ActionButton } from "../../parts/acting.js";
+import { Fault } from "../../parts/fixes.js";
 import { Badge, Loaded, Notice, type Tone } from "../../parts/layout.js";
+import { REMEDY } from "../../parts/remedies.js";
 import { Time } from "../../parts/time.js";
+import { Why } from "../../parts/whys.js";
 import { linkTo } from "../../place.js";
 import { CallItem, JsonFold } from "./calls.js";
 import { BubbleLine, Words } from "./lines.js";
@@ -25,11 +27,6 @@ const TOOL_STATES: Record<Turn["tools"][number]["state"], [string, Tone]> = {
   refused: [t("被拒绝", "Refused"), "bad"],
   unknown: [t("结果未知", "Outcome unknown"), "warn"],
 };
-
-const RETRY_WARNING = t(
-  "这会再调用一次模型，要花钱；失败的那次也可能已经计费。",
-  "This calls the model again, which costs money. The call that failed may have been billed too.",
-);
 
 /** `back` is the conversation that it was opened from. */
 export function Explanation({ id, back }: { id: number; back?: string }): JSX.Element {
@@ -76,7 +73,8 @@ export function Part({ title, children }: { title: string; children: ComponentCh
 }
 
 function Outcome({ turn }: { turn: Turn }): JSX.Element {
-  const { id, kind, state, startedAt, problem, fix, bubbles, decision } = turn;
+  const { id, kind, state, startedAt, conversation, problem, bubbles, decision, calls } = turn;
+  const isPaused = calls.at(-1)?.outcome === "locked_out";
   const [verdict, tone] = verdictOf(turn);
   const plans = plansOf(turn);
   return (
@@ -89,16 +87,21 @@ function Outcome({ turn }: { turn: Turn }): JSX.Element {
       </div>
       {problem && (
         <Notice tone={state === "failed" ? "bad" : "warn"}>
-          {state === "decided" && t("之前有一次调用失败：", "An earlier call failed: ")}
-          {state === "closed" ? problem : `${problem}\n${fix ?? ""}`}
+          {state === "failed" || state === "waiting" ? (
+            <Fault
+              of={turn}
+              about={{ conversation, turn: id }}
+              first={state === "failed" ? [REMEDY.retry] : isPaused ? [REMEDY.resume] : []}
+            />
+          ) : (
+            (state === "closed" ? "" : t("之前有一次调用失败：", "An earlier call failed: ")) + problem
+          )}
         </Notice>
       )}
-      {state === "failed" && (
-        <div class="row">
-          <ActionButton kind="primary" warning={RETRY_WARNING} run={() => act("conversations/retry", { turn: id })}>
-            {t("重试", "Retry")}
-          </ActionButton>
-        </div>
+      {kind !== "self" && decision?.replyPlan.action === "listen" && (
+        <small>
+          <Why cause="listened" conversation={conversation} />
+        </small>
       )}
       {bubbles.length > 0 && (
         <ol class="talk-lines">

@@ -8,8 +8,9 @@ import { ActionButton } from "../../parts/acting.js";
 import { Badge } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
 import { Time } from "../../parts/time.js";
+import { Why } from "../../parts/whys.js";
 import { linkTo } from "../../place.js";
-import { ADDRESSED, BUBBLES, DRAFTS, excerptOf, KEPT_OUT, labelOf, UNSETTLED } from "./words.js";
+import { ADDRESSED, BUBBLES, DRAFTS, excerptOf, labelOf } from "./words.js";
 
 const GONE = t("已撤回或已遗忘", "Withdrawn or forgotten");
 const FORGET_WARNING = t(
@@ -44,11 +45,11 @@ export function Words({ message: { state, segments, quoted } }: { message: ToldM
 }
 
 export function MessageLine({ conversation, message }: { conversation: string; message: ToldMessage }): JSX.Element {
-  const { id, at, speaker, name, state, isOwn, isWithheld, addressed, unsettled, keptOutBy, turn } = message;
+  const { id, at, speaker, name, state, isOwn, isWithheld, addressed, unsettled, hold, keptOutBy, turn } = message;
   const [isOpen, setOpen] = useState(false);
-  const unanswered = keptOutBy ? KEPT_OUT[keptOutBy] : unsettled === "late" && UNSETTLED.late;
-  const why =
-    state === "pending" || unanswered ? null : unsettled ? UNSETTLED[unsettled] : addressed && ADDRESSED[addressed];
+  const about = { conversation, speaker, turn };
+  const unanswered = keptOutBy === "quiet" ? "quieted" : (keptOutBy ?? (unsettled === "late" ? unsettled : null));
+  const passedOver = state === "pending" || unanswered ? null : unsettled;
   return (
     <div class={isOwn ? "talk-line talk-own" : "talk-line"}>
       <small class="row">
@@ -69,12 +70,13 @@ export function MessageLine({ conversation, message }: { conversation: string; m
       <Words message={message} />
       {state === "pending" && unsettled && (
         <small>
-          <Badge tone={unsettled === "failed" ? "bad" : "warn"}>{t("待处理", "Pending")}</Badge> {UNSETTLED[unsettled]}
+          <Badge tone={unsettled === "failed" ? "bad" : "warn"}>{t("待处理", "Pending")}</Badge>{" "}
+          <Why cause={hold ?? unsettled} {...about} />
         </small>
       )}
       {unanswered && (
         <small>
-          <Badge tone="warn">{t("没有回", "Not answered")}</Badge> {unanswered}
+          <Badge tone="warn">{t("没有回", "Not answered")}</Badge> <Why cause={unanswered} {...about} />
         </small>
       )}
       {state === "command" && isOwn && (
@@ -82,16 +84,18 @@ export function MessageLine({ conversation, message }: { conversation: string; m
       )}
       {isWithheld && (
         <small>
-          {t(
-            "命中敏感词或疑似触发内容审核，不给模型看",
-            "Kept from the model by the word filter or after a moderation refusal",
-          )}
+          <Why cause="withheld" />
+        </small>
+      )}
+      {isOpen && passedOver && (
+        <small>
+          <Why cause={passedOver} {...about} />
         </small>
       )}
       {isOpen && state !== "recalled" && (
         <small class="row">
           <code>m{id}</code>
-          {why}
+          {!unsettled && addressed && ADDRESSED[addressed]}
           {turn !== null && (
             <a href={linkTo("conversations", { id: conversation, turn })}>{t("看这个回合", "See its turn")}</a>
           )}

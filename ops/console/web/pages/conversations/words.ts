@@ -1,7 +1,7 @@
 import type { MediaKind } from "../../../../../src/base/index.js";
 import type { Addressed, LookReason, Trigger } from "../../../../../src/chat/index.js";
 import type { BubbleState } from "../../../../../src/ports/index.js";
-import type { NamedSegment, Outline, ToldMessage, Unsettled } from "../../../../../src/reports/index.js";
+import type { NamedSegment, Outline } from "../../../../../src/reports/index.js";
 import type { ForPage } from "../../../wording.js";
 import { t } from "../../language.js";
 import type { Tone } from "../../parts/layout.js";
@@ -51,41 +51,10 @@ export const ADDRESSED: Record<Addressed, string> = {
   platform: t("平台标明是给它的", "The platform marked it as for the persona"),
 };
 
-export const UNSETTLED: Record<Unsettled, string> = {
-  settling: t("等对方说完，马上就看", "A turn starts once the burst has settled"),
-  deciding: t("正在想", "A turn is deciding"),
-  failed: t("这个回合失败了，等下一条消息或你重试", "Its turn failed. It waits for the next message, or your retry"),
-  sleep: t("它在睡觉，醒来再看", "The persona is asleep, and will see it on waking"),
-  cap: t("到了预算或频率上限", "A budget or rate cap holds it"),
-  offline: t("账号不在线", "The account is offline"),
-  silenced: t("账号现在不能在这里发言", "The account may not speak here for now"),
-  model: t("模型没设置，或被暂停了", "No model is set, or it is paused"),
-  retry: t("模型正忙，稍后再试", "The model was busy, and will be tried again"),
-  attention: t("它暂时只留意别处", "The persona is attending only to others for now"),
-  quiet: t("现在不是开口的时候", "The persona may not speak up just now"),
-  plan: t("它决定等一会再回", "The persona chose to wait"),
-  crowd: t(
-    "找它的人太多，账号发不过来，正在排队",
-    "More people are writing than the account can answer, so it waits in line",
-  ),
-  host: t("宿主程序正在处理", "A host program is dealing with it"),
-  error: t("处理时出了错，稍后再试；日志里有原因", "Its job broke and will be tried again. The log says why"),
-  not_addressed: t("不是对它说的，只作为上下文", "Not addressed to the persona, so it is only context"),
-  late: t("收到时已经超过 turn.maxAgeHours", "It was older than turn.maxAgeHours when it arrived"),
-  window_closed: t(
-    "没有回：平台的回复时限已过，或已经一并谢过",
-    "Not answered: the platform's time to reply had passed, or one thanks covered it",
-  ),
-  not_owed: t(
-    "没有回：早于首次连接、对方被屏蔽或像机器人，或者数据恢复过",
-    "Not answered: it predates the first connection, its speaker was blocked or acted as a bot, or the store was restored",
-  ),
-};
-
 const LOOKS: Record<LookReason, string> = {
   reply: t("可能有人在接它的话", "Someone may have answered it"),
   partner: t("刚和它聊过的人又问了一句", "A question from whom it last answered"),
-  each: t("chattiness 是 1，每句都看", "With a chattiness of 1 it looks at each line"),
+  each: t("插话频率是 1，每句都看", "With a chattiness of 1 it looks at each line"),
   newcomer: t("有新人进群", "A newcomer"),
   chain: t("大家在复读", "A chain of one line"),
   interest: t("聊到了它的兴趣", "Talk of one of its interests"),
@@ -128,15 +97,11 @@ export const DRAFTS: Record<NonNullable<Outline["draft"]>, [string, Tone]> = {
   lapsed: [t("草稿，已过期", "Draft, lapsed"), "plain"],
 };
 
-export const KEPT_OUT: Record<NonNullable<ToldMessage["keptOutBy"]>, string> = {
-  quiet: t("当时你让它在这里安静", "You had quieted this chat"),
-  takeover: t("当时你在用它的账号亲自回复", "You had taken over on its account"),
-};
-
 export function verdictOf({ kind, state, decision, problem, draft }: ForPage<Outline>): [string, Tone] {
   if (state === "failed") return [t("失败了", "Failed"), "bad"];
   if (state === "closed" && problem) return [t("失败后结束了", "Ended after a failure"), "plain"];
   if (state === "closed") return [t("没做决定就结束了", "Ended without a decision"), "plain"];
+  if (state === "waiting" && problem) return [t("在等模型", "Waiting for the model"), "warn"];
   if (state !== "decided") return [t("正在想", "Deciding"), "warn"];
   if (!decision) return [t("内容已遗忘", "Forgotten"), "plain"];
   if (draft) return [t("写了草稿", "Drafted"), DRAFTS[draft][1]];

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { act } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
+import { Fault } from "../../parts/fixes.js";
 import { Badge, Card, Notice, type Tone } from "../../parts/layout.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
@@ -40,7 +41,7 @@ export function Runs(): JSX.Element {
 }
 
 function RunItem({ run }: { run: Run }): JSX.Element {
-  const { conversation, state, problem, fix, openedAt } = run;
+  const { conversation, state, problem, openedAt } = run;
   const [tone, label] = STATES[state];
   const left = `${run.left}${run.hasMore ? "+" : ""}`;
   const warning = t(
@@ -67,7 +68,7 @@ function RunItem({ run }: { run: Run }): JSX.Element {
       </div>
       {problem && (
         <Notice tone="warn">
-          {problem} {fix}
+          <Fault of={run} />
         </Notice>
       )}
     </li>

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { t } from "../../language.js";
 import { Card } from "../../parts/layout.js";
+import { linkToSetting } from "../../place.js";
 import { amountOf, exact, money, total } from "./numbers.js";
 import type { Now } from "./present.js";
 
@@ -29,7 +30,7 @@ export function Budget({ spent, caps, today }: Now): JSX.Element {
   const unobserved = total(today, "unobserved");
   const unpriced = total(today, "uncosted") - unobserved;
   return (
-    <Card title={t("今天的用量", "Used today")}>
+    <Card title={t("今天的用量", "Used today")} aside={<a href={linkToSetting("budget")}>{t("预算", "Budget")}</a>}>
       {meters.map(([unit, label, format]) => {
         const cap = caps[unit];
         const text = amountOf(today, unit) + (cap === null ? t("（不限）", " (no cap)") : ` / ${format(cap)}`);

@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
+import { Fault } from "../../parts/fixes.js";
 import { Card, Notice } from "../../parts/layout.js";
 import { ConversationLink } from "../../parts/names.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
+import { REMEDY, Remedies } from "../../parts/remedies.js";
 import { Time } from "../../parts/time.js";
+import { type Cause, Why } from "../../parts/whys.js";
 import { linkTo } from "../../place.js";
-import { WAITING_FOR } from "../queues/words.js";
 import type { Now } from "./present.js";
 
 export function Alerts(): JSX.Element | null {
@@ -14,12 +16,12 @@ export function Alerts(): JSX.Element | null {
   return (
     <Paged name="overview/alerts" input={{}} empty="">
       {(rows) =>
-        rows.map(({ cause, problem, fix, raisedAt }) => (
-          <Notice key={cause} tone="warn">
-            <strong>{problem}</strong> {fix}{" "}
-            <small>
-              <Time at={raisedAt} isRelative />
+        rows.map((alert) => (
+          <Notice key={alert.cause} tone="warn">
+            <small class="overview-when">
+              <Time at={alert.raisedAt} isRelative />
             </small>
+            <Fault of={alert} />
           </Notice>
         ))
       }
@@ -33,20 +35,18 @@ export function FailedTurns(): JSX.Element {
       <Paged name="overview/failed" input={{}} empty={t("没有了。", "None is left.")}>
         {(rows) => (
           <ul class="list overview-long">
-            {rows.map(({ id, conversation, title, startedAt, problem, fix }) => (
+            {rows.map(({ id, conversation, title, startedAt, ...fault }) => (
               <li key={id}>
                 <div class="row">
                   <ConversationLink id={conversation} title={title} />
                   <small class="grow">
                     <Time at={startedAt} isRelative />
                   </small>
-                  <a href={linkTo("conversations", { id: conversation, turn: id })}>
-                    {t("查看并重试", "Inspect or retry")}
-                  </a>
+                  <a href={linkTo("conversations", { id: conversation, turn: id })}>{t("为什么？", "Why?")}</a>
                 </div>
-                <p>
-                  {problem} <span class="muted">{fix}</span>
-                </p>
+                <div>
+                  <Fault of={fault} about={{ conversation, turn: id }} first={[REMEDY.retry]} />
+                </div>
               </li>
             ))}
           </ul>
@@ -56,16 +56,15 @@ export function FailedTurns(): JSX.Element {
   );
 }
 
-function reasonOf(row: RowOf<"overview/pending">, connectors: Now["connectors"]): string {
-  if (row.turnState === "calling") return t("模型正在思考", "The model is thinking");
-  if (row.waitingFor) return t("", "Waits ") + WAITING_FOR[row.waitingFor];
-  if (row.turnState === "failed")
-    return t("回合失败，等你重试或下一条消息", "Its turn failed, so it waits for a retry or a new message");
+function causeOf(
+  { hold, turnState, waitingFor, connector }: RowOf<"overview/pending">,
+  connectors: Now["connectors"],
+): Cause {
   const isServed =
-    row.connector === "console" || connectors.some(({ id, state }) => id === row.connector && state !== "stopped");
-  return isServed
-    ? t("等轮到它", "Waits for its turn")
-    : t("等它的连接重新运行", "Waits for its connector to run again");
+    connector === "console" || connectors.some(({ id, state }) => id === connector && state !== "stopped");
+  if (hold) return hold;
+  if (turnState === "calling") return "deciding";
+  return waitingFor ?? (turnState === "failed" ? "failed" : isServed ? "settling" : "offline");
 }
 
 export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
@@ -84,13 +83,19 @@ export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
                   </small>
                 </div>
                 <small>
-                  {reasonOf(row, connectors)}
                   {row.waitingFor && row.dueAt !== null && (
                     <>
-                      {" · "}
+                      {t("下次查看：", "Next look: ")}
                       <Time at={row.dueAt} />
+                      {" · "}
                     </>
                   )}
+                  <Why
+                    cause={causeOf(row, connectors)}
+                    conversation={row.conversation}
+                    speaker={row.speaker}
+                    turn={row.turn}
+                  />
                 </small>
               </li>
             ))}
@@ -104,7 +109,7 @@ export function Pending({ connectors }: Pick<Now, "connectors">): JSX.Element {
 export function Late(): JSX.Element | null {
   if (!useRead("overview/late", {}).data?.rows.length) return null;
   return (
-    <Card title={t("来得太迟，没有回复", "Too late to answer")}>
+    <Card title={t("来得太迟，没有回复", "Too late to answer")} aside={<Remedies of={[REMEDY.maxAge]} />}>
       <Paged name="overview/late" input={{}} empty="">
         {(rows) => (
           <ul class="list overview-long">

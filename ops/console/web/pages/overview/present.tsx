@@ -3,6 +3,7 @@ import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Card, Empty, type Tone } from "../../parts/layout.js";
+import { REMEDY } from "../../parts/remedies.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 import { exact } from "./numbers.js";
@@ -20,11 +21,6 @@ function Until({ wakeAt, wakeCondition }: Now["sleep"]): JSX.Element | string {
   return wakeCondition === "consolidation_complete"
     ? t("记忆整理完就醒", "Until its memory is consolidated")
     : t("直到你叫醒它", "Until you wake it");
-}
-
-async function consolidate(): Promise<string> {
-  const { runs } = await act("overview/consolidate", {});
-  return runs > 0 ? t(`已开始整理 ${runs} 个对话`, `Runs started: ${runs}`) : t("没有新内容", "Nothing is new.");
 }
 
 export function Life({ sleep, muted, attention, consolidation }: Now): JSX.Element {
@@ -55,30 +51,11 @@ export function Life({ sleep, muted, attention, consolidation }: Now): JSX.Eleme
           </p>
         </div>
         <div class="row">
-          {sleep.asleep && (
-            <ActionButton
-              kind="primary"
-              run={() => act("overview/wake", {})}
-              warning={t(
-                "醒来要调用一次模型，之后每个有消息在等的对话还会各调用一次。",
-                "Waking calls the model once, and then once for each conversation that has been waiting.",
-              )}
-            >
-              {t("叫醒", "Wake")}
-            </ActionButton>
-          )}
+          {sleep.asleep && <REMEDY.wake />}
           <ActionButton run={() => act(muted ? "overview/unmute" : "overview/mute", {})}>
             {muted ? t("取消静音", "Unmute") : t("静音", "Mute")}
           </ActionButton>
-          <ActionButton
-            run={consolidate}
-            warning={t(
-              "这会把所有新消息交给模型整理，每个对话至少调用一次，费用计入今天的限额。",
-              "This has the model read all that is new, in at least one call for each conversation, within today's caps.",
-            )}
-          >
-            {t("整理记忆", "Consolidate")}
-          </ActionButton>
+          <REMEDY.consolidate />
         </div>
       </div>
     </Card>
@@ -89,7 +66,7 @@ export function Tiles({ pending, failedTurns, outbox }: Now): JSX.Element {
   const tiles: [string, number, Tone, string][] = [
     [t("待处理的消息", "Pending messages"), pending, "plain", linkTo("queues", { state: "waiting" })],
     [t("待发的消息", "Bubbles to send"), outbox.pending, "plain", linkTo("outbox", { state: "pending" })],
-    [t("失败的回合", "Failed turns"), failedTurns, "bad", linkTo("conversations")],
+    [t("失败的回合", "Failed turns"), failedTurns, "bad", linkTo("queues", { state: "failed" })],
     [t("不确定的发送", "Unknown sends"), outbox.unknown, "warn", linkTo("outbox", { state: "unknown" })],
   ];
   return (

@@ -13,6 +13,7 @@ const NAMES: Partial<Record<string, string>> = {
   "overview/mute": t("静音", "Mute"),
   "overview/unmute": t("取消静音", "Unmute"),
   "overview/consolidate": t("整理记忆", "Consolidate"),
+  "overview/resume-model": t("恢复使用模型", "Go on with a paused model"),
   "overview/stop-task": t("停止任务", "Stop a task"),
   "drafts/send": t("发出草稿", "Send a draft"),
   "drafts/drop": t("丢弃草稿", "Drop a draft"),

@@ -6,7 +6,7 @@ export const WAITING_FOR: Record<WaitReason, string> = {
   silenced: t("等禁言结束", "for a mute to end"),
   model: t("等可用的模型", "for a model"),
   cap: t("等限额恢复", "for a cap to lift"),
-  retry: t("等繁忙的服务商", "for a busy provider"),
+  retry: t("等连不上或正忙的模型", "for a model that is busy or out of reach"),
   sleep: t("等它醒来", "for the persona to wake"),
   attention: t("等它留意这里", "for its attention"),
   quiet: t("等允许主动发言", "for leave to write first"),

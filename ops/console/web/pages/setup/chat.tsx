@@ -4,6 +4,7 @@ import type { WaitReason } from "../../../../../src/store/index.js";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
+import { Fault } from "../../parts/fixes.js";
 import { Badge, Card, Empty, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
@@ -52,8 +53,8 @@ function Outcome({ standing, conversation }: Result<"setup/chat">): JSX.Element 
     case "failed":
       return (
         <Notice tone="bad">
-          {t("这个回合失败了，再发一条就会重试。", "The turn failed. Your next message tries again.")}{" "}
-          {standing.problem} {standing.fix} {why}
+          {t("这个回合失败了，再发一条就会重试。", "The turn failed. Your next message tries again.")} {why}{" "}
+          <Fault of={standing} />
         </Notice>
       );
   }
