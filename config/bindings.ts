@@ -23,7 +23,7 @@ const placeSchema = z
   .regex(PLACE, { error: worded(PLACE_FIX) });
 
 /** Every turn in that place pays for them. */
-const notesSchema = z.string().trim().max(2000);
+export const notesSchema = z.string().trim().max(2000);
 
 export const charactersSchema = z
   .strictObject({

@@ -28,6 +28,9 @@ const EDITABLE = new Set([
   ...["name", "instructions", "language", "timezone"].map((key) => `persona.${key}`),
   "owners.*",
   "trialNewGroups",
+  "characters.default",
+  "characters.bindings.*",
+  ...["in", "character", "notes"].map((key) => `characters.bindings.*.${key}`),
   "connectors.*",
   ...["type", "id", "listen", "token", "appId", "secret", "acceptRisk"].map((key) => `connectors.*.${key}`),
 ]);

@@ -64,7 +64,11 @@ export function readCard(file: string): CardFile {
     throw new UserError(
       t(`它超过了 ${limit} MiB。请把角色卡导出为 JSON。`, `it is over ${limit} MiB. Export the card as JSON.`),
     );
-  const bytes = readFileSync(file);
+  return cardIn(readFileSync(file));
+}
+
+/** As `readCard`, for bytes whose size the caller has bounded. */
+export function cardIn(bytes: Buffer): CardFile {
   const zip = zipIn(bytes);
   const { held, others } = zip ? cardInZip(zip) : { held: isPng(bytes) ? cardInPng(bytes) : bytes, others: [] };
   const { json, value } = parseJson(held, held !== bytes);

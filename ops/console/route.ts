@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { z } from "zod";
 import type { Context } from "./context.js";
 
@@ -9,6 +10,8 @@ export interface Route<
 > {
   method: Method;
   schema: Schema;
+  /** In bytes, where it is not the server's. */
+  bodyLimit?: number;
   run(context: Context, input: z.output<Schema>): Promise<Result>;
 }
 
@@ -26,6 +29,17 @@ export function action<Schema extends z.ZodType, Result>(
   run: (context: Context, input: z.output<Schema>) => Promise<Result>,
 ): Route<"POST", Schema, Result> {
   return { method: "POST", schema, run };
+}
+
+/** What a read returns in place of JSON. With a `name`, a browser saves it. */
+export class FileReply {
+  readonly headers: Record<string, string>;
+  readonly body: Uint8Array | Readable;
+
+  constructor(type: string, body: Uint8Array | Readable, name?: string) {
+    this.headers = { "content-type": type, ...(name && { "content-disposition": `attachment; filename="${name}"` }) };
+    this.body = body;
+  }
 }
 
 export const nothing = z.object({});

@@ -7,7 +7,7 @@ import { API } from "./api/index.js";
 import type { Context } from "./context.js";
 import { parse } from "./input.js";
 import { pathOf } from "./paths.js";
-import type { Route } from "./route.js";
+import { FileReply, type Route } from "./route.js";
 
 const NOT_IN_DEMO = ["setup/begin-scan", "setup/restart"];
 
@@ -42,12 +42,16 @@ async function underReceipt(
 
 export async function serveApi(app: FastifyInstance, context: Context): Promise<void> {
   await context.engine.run(doubtRunning);
-  for (const [name, { method, schema, run }] of Object.entries<Route>(API)) {
+  for (const [name, { method, schema, bodyLimit, run }] of Object.entries<Route>(API)) {
     app.route({
       method,
       url: pathOf(name),
-      async handler({ query, body, headers }) {
-        if (method === "GET") return run(context, parse(schema, query));
+      bodyLimit,
+      async handler({ query, body, headers }, reply) {
+        if (method === "GET") {
+          const result = await run(context, parse(schema, query));
+          return result instanceof FileReply ? reply.headers(result.headers).send(result.body) : result;
+        }
         if (context.isDemo && NOT_IN_DEMO.includes(name))
           throw new UserError(
             t(

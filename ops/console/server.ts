@@ -13,13 +13,15 @@ import { forPage, LANGUAGE_HEADER } from "./wording.js";
 
 /** Room for the longest character, three times over. */
 const MAX_BODY_BYTES = 256 * 1024;
+/** Time for a phone to upload a document. */
+const REQUEST_MS = 120_000;
 
 /** `onRoute` is told of every route. */
 export async function createConsole(
   context: Context,
   onRoute: (route: RouteOptions) => void = () => {},
 ): Promise<FastifyInstance> {
-  const app = fastify({ forceCloseConnections: true, bodyLimit: MAX_BODY_BYTES, requestTimeout: 30_000 });
+  const app = fastify({ forceCloseConnections: true, bodyLimit: MAX_BODY_BYTES, requestTimeout: REQUEST_MS });
   app.addHook("onRoute", onRoute);
   // Without the header, JSON gives each text's English.
   app.addHook("preSerialization", async ({ headers }, _, body) => {

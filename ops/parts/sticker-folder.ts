@@ -16,7 +16,7 @@ import {
 import type { Log, Media } from "../../src/ports/index.js";
 import { PICTURE_TYPES } from "../stage/files.js";
 
-const MAX_FILES = 200;
+export const MAX_FILES = 200;
 const LOOK_MS = 5 * SECOND;
 
 export interface FolderPorts {
@@ -27,7 +27,7 @@ export interface FolderPorts {
 }
 
 /** Makes the store's copy of the operator's stickers match their folder. A file's name is its sticker's. */
-export async function syncStickers(folder: string, { engine, log }: FolderPorts): Promise<void> {
+export async function syncStickers(folder: string, { engine, log }: Omit<FolderPorts, "caption">): Promise<void> {
   const stored = (await engine.run(listStickers)).filter(({ conversation }) => conversation === FOLDER);
   const found = new Map<string, { name: string; file: string; type: string }>();
   for (const file of readdirSync(folder).sort()) {

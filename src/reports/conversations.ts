@@ -22,6 +22,10 @@ export async function listConversations(
   offset: number,
   limit: number,
 ): Promise<Listed[]> {
+  const spokenIn = session.db
+    .selectFrom("names")
+    .select("names.conversation")
+    .where((eb) => eb.or([containsWords("names.name", words), containsWords("names.speaker", words)]));
   const rows = await session.db
     .selectFrom("conversations")
     .select(({ fn, selectFrom }) => [
@@ -39,7 +43,9 @@ export async function listConversations(
         .as("activeAt"),
     ])
     .where("id", "not in", ["", ...(await hiddenPlaces(session)).filter((id) => id.includes(":private:"))])
-    .where((eb) => eb.or([containsWords("id", words), containsWords("title", words)]))
+    .$if(words !== "", (query) =>
+      query.where((eb) => eb.or([containsWords("id", words), containsWords("title", words), eb("id", "in", spokenIn)])),
+    )
     .orderBy("activeAt", "desc")
     .orderBy("id")
     .offset(offset)

@@ -12,6 +12,7 @@ export { countOwed, failedTurnsAfter, lateConversations, listGaps, pendingConver
 export { chatsOfPerson, labelled, latestNameOf, listSuggestions, namesOverTime, placeNameOf } from "./people.js";
 export { recentChat } from "./recent-chat.js";
 export { allBlocks, type Held, heldState, type Moment } from "./reins.js";
+export { spendingIn } from "./spending.js";
 export { BOUNDS, type Histogram, noStats, quantileOf, type Stats, type Use } from "./stats.js";
 export { connectorNamed, type Present, readPresent, readStatus, type Status, summaryOf } from "./status.js";
 export { EVER, keepStats, lastDays, lastHours, readStats, saveStats } from "./tally.js";

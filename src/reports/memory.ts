@@ -129,11 +129,14 @@ export async function historyOf(session: Session, record: MemoryRecord, limit: n
   return { earlier: back.slice(1), later: forth.slice(1), log: await log.limit(limit).execute() };
 }
 
-/** What a source said, and under which name. Null once it has expired or been forgotten. */
-export async function saidIn(session: Session, id: number): Promise<{ name: string; at: number; text: string } | null> {
+/** What a source said, where, and under which name. Null once it has expired or been forgotten. */
+export async function saidIn(
+  session: Session,
+  id: number,
+): Promise<{ conversation: string; name: string; at: number; text: string } | null> {
   const message = await findMessage(session, id);
   if (!message || message.state === "recalled") return null;
-  return { name: message.name, at: message.at, text: textOfMessage(message) };
+  return { conversation: message.conversation, name: message.name, at: message.at, text: textOfMessage(message) };
 }
 
 export async function listSources(

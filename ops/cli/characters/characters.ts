@@ -1,5 +1,4 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { rmSync } from "node:fs";
 import type { z } from "zod";
 import { choiceSchema, faultOfPlace, referencesOf } from "../../../config/bindings.js";
 import { definitionIds, overridesFile, readDefinition, readOverrides } from "../../../config/character-files.js";
@@ -11,19 +10,12 @@ import { both, joined } from "../../../config/wording.js";
 import { readTime, systemClock, type Text, t, UserError } from "../../../src/base/index.js";
 import { homeFolder } from "../../home/home.js";
 import { print, printError } from "../../home/language.js";
+import { writeWhole } from "../../home/write-whole.js";
 import { stamp } from "../terminal/printing.js";
 
 /** `config.yaml` without the files that it names, since these commands are how a missing one is put right. */
 export function configAlone(home: string): Config {
   return parseSource(readSource(home)).config;
-}
-
-/** A running bridge never sees half of it. */
-export function writeWhole(file: string, text: string): void {
-  const part = `${file}.${process.pid}.part`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(part, text, { flush: true });
-  renameSync(part, file);
 }
 
 function faultIn(what: Text | string, fault: Text): Text {

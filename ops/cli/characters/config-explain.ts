@@ -4,10 +4,10 @@ import { both } from "../../../config/wording.js";
 import { quoteShort, systemClock, type Text, t } from "../../../src/base/index.js";
 import { characterIn, layersIn } from "../../../src/chat/index.js";
 import type { Character } from "../../../src/ports/index.js";
+import { fitReport } from "../../home/fit-report.js";
 import { homeFolder } from "../../home/home.js";
 import { print } from "../../home/language.js";
 import { checkPlace } from "./characters.js";
-import { fitReport } from "./fit-report.js";
 
 /** Each value under the key that the operator would write. */
 function flat({ speech = {}, id: _, ...rest }: { speech?: object; id?: unknown }): Record<string, unknown> {

@@ -1,10 +1,11 @@
 import { readFault, sentences, t } from "../../../src/base/index.js";
 import { acceptImported, estimateImported, isConsolidating, listRuns, openRuns } from "../../../src/memory/index.js";
 import type { Endpoint } from "../../../src/ports/index.js";
+import { costInWords } from "../../home/estimate.js";
 import { type Home, syncVault } from "../../home/home.js";
 import { print, printError } from "../../home/language.js";
 import { confirm } from "../terminal/asking.js";
-import { costInWords, runJobs, withModel } from "../terminal/jobs.js";
+import { runJobs, withModel } from "../terminal/jobs.js";
 import { NOTHING_CALLED } from "../terminal/words.js";
 
 export function consolidate({ imported, yes }: { imported?: boolean; yes?: boolean }): Promise<void> {

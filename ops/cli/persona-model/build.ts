@@ -1,19 +1,18 @@
-import { defineTexts, readText, t, UserError } from "../../../src/base/index.js";
+import { readText, t, UserError } from "../../../src/base/index.js";
 import {
   estimateBuild,
   findBuild,
-  pauseBuild,
   RAW,
   readBuild,
   readTotals,
   startBuild,
+  stopByHand,
 } from "../../../src/features/persona-model/index.js";
+import { costInWords } from "../../home/estimate.js";
 import { print } from "../../home/language.js";
 import { confirm } from "../terminal/asking.js";
-import { costInWords, runJobs, withModel } from "../terminal/jobs.js";
+import { runJobs, withModel } from "../terminal/jobs.js";
 import { NOTHING_CALLED } from "../terminal/words.js";
-
-const TEXTS = defineTexts("command", { stopped: t("你中止了它。", "You stopped it.") });
 
 export function build({ yes }: { yes?: boolean }): Promise<void> {
   return withModel(async (home, model, endpoint) => {
@@ -29,7 +28,7 @@ export function build({ yes }: { yes?: boolean }): Promise<void> {
       kinds: ["build"],
       start: startBuild,
       isUnderWay: async (session) => (await findBuild(session, "unfinished"))?.problem === null,
-      interrupt: (tx) => pauseBuild(tx, TEXTS.stopped),
+      interrupt: stopByHand,
     });
     const left = await findBuild(sight, "unfinished");
     const problem = readText(left?.problem ?? null);

@@ -1,7 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { createModel } from "../../../adapters/model/client.js";
-import { systemClock, type Text, t, UserError, verbatim } from "../../../src/base/index.js";
-import { spendOf } from "../../../src/model/index.js";
+import { systemClock, UserError } from "../../../src/base/index.js";
 import type { Endpoint, Model } from "../../../src/ports/index.js";
 import type { Change, Session, WorkKind } from "../../../src/store/index.js";
 import { engineOf, type Home, inHome, syncVault } from "../../home/home.js";
@@ -21,17 +20,6 @@ export function withModel(use: (home: Home, model: Model, endpoint: Endpoint) =>
       await model.close();
     }
   });
-}
-
-export function costInWords(endpoint: Endpoint, estimate: Record<"calls" | "input" | "output", number>): Text {
-  const { tokens, cost } = spendOf(endpoint, estimate.input, estimate.output);
-  const price = endpoint.prices
-    ? t(`（按你设的价格是 ${cost.toFixed(2)}）`, ` (${cost.toFixed(2)} at your prices)`)
-    : verbatim("");
-  return t(
-    `估计要调用 ${endpoint.name} ${estimate.calls} 次，用掉 ${tokens} token${price.zh}`,
-    `an estimated ${estimate.calls} calls to ${endpoint.name} and ${tokens} tokens${price}`,
-  );
 }
 
 export interface Jobs {

@@ -3,17 +3,21 @@ import { characterIn } from "../../../src/chat/index.js";
 import { countDrafts, listActions } from "../../../src/reports/index.js";
 import { momentOf } from "../context.js";
 import { nothing, PAGE_SIZE, pageOf, read, whole } from "../route.js";
+import { charactersApi } from "./characters.js";
 import { conversationsApi } from "./conversations.js";
 import { dayApi } from "./day.js";
+import { documentsApi } from "./documents.js";
 import { graphApi } from "./graph.js";
 import { memoryApi } from "./memory.js";
 import { outboxApi } from "./outbox.js";
 import { overviewApi } from "./overview.js";
 import { peopleApi } from "./people.js";
+import { personaModelApi } from "./persona-model.js";
 import { queuesApi } from "./queues.js";
 import { reinsApi } from "./reins.js";
 import { remindersApi } from "./reminders.js";
 import { setupApi } from "./setup.js";
+import { stickersApi } from "./stickers.js";
 
 /** Every route, by name. `pathOf` puts it under `/api/page/` unless it is promised to programs. */
 export const API = {
@@ -42,6 +46,10 @@ export const API = {
   ...dayApi,
   ...remindersApi,
   ...graphApi,
+  ...charactersApi,
+  ...documentsApi,
+  ...stickersApi,
+  ...personaModelApi,
 };
 
 export type Api = typeof API;

@@ -88,15 +88,16 @@ export const memoryApi = {
       hits: (await searchAllIn(engine, undefined, conversation, { text: q, limit })) ?? [],
     }),
   ),
-  /** The best page of hits: among all records, or among all that a turn in `conversation` could recall. */
+  /** The best page of hits: among all records, or among all that a turn in `conversation` could recall. A record's id finds it first. */
   "memory/find": read(
     z.object({ q: words, conversation: conversation.optional(), past: flag }),
     async ({ engine, home: { store } }, { q, conversation = null, past }) => {
       const hits = (await searchIn(engine, undefined, conversation, { text: q, limit: PAGE_SIZE, past })) ?? [];
-      const records: MemoryRecord[] = [];
+      const named = await findRecord(store, recordIdOf(q) ?? recordIdOf(`r${q}`) ?? 0);
+      const records = named && (conversation ?? named.conversation) === named.conversation ? [named] : [];
       for (const hit of hits) {
         const record = "recordId" in hit && (await findRecord(store, recordIdOf(hit.recordId) ?? 0));
-        if (record) records.push(record);
+        if (record && record.id !== records[0]?.id) records.push(record);
       }
       return {
         records: await labelled(store, records, ({ subject }) => subject),
@@ -136,7 +137,9 @@ export const memoryApi = {
     if (!record) return { record: null };
     const [place, who] = [await placeNameOf(store, record.conversation), await latestNameOf(store, record.subject)];
     const history = await historyOf(store, record, PAGE_SIZE);
-    return { record: { ...record, ...history, place, who, reach: reachOf(record, engine.settings) } };
+    const members: { id: string; name: string | null }[] = [];
+    for (const id of JSON.parse(record.about)) members.push({ id, name: await latestNameOf(store, id) });
+    return { record: { ...record, ...history, place, who, members, reach: reachOf(record, engine.settings) } };
   }),
   "memory/sources": read(z.object({ record: whole, cursor: whole.default(0) }), async ({ home }, { record, cursor }) =>
     pageOf(await listSources(home.store, record, cursor, PAGE_SIZE + 1), ({ message }) => message),

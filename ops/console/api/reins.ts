@@ -22,10 +22,13 @@ import {
   draftsByChat,
   heldState,
   latestNameOf,
+  spendingIn,
 } from "../../../src/reports/index.js";
 import type { Session, Tx } from "../../../src/store/index.js";
 import { momentOf } from "../context.js";
 import { action, nothing, PAGE_SIZE, pageOf, type Route, read, whole } from "../route.js";
+
+const COST_DAYS = 30;
 
 const chatId = z.string().max(500);
 const ofChat = z.object({ id: chatId });
@@ -93,6 +96,19 @@ export const reinsApi = {
       configured: {
         chattiness: chattinessIn(settings, { ...chat, chattiness: null }),
         quietHours: settings.life.quietHours,
+      },
+    };
+  }),
+  /** `share` is the most that it may use in a day, in each unit that has a cap. */
+  "chat/cost": read(ofChat, async (context, { id }) => {
+    const moment = momentOf(context);
+    const { tokensPerDay, costPerDay, conversationShare } = moment.settings.budget;
+    return {
+      ...(await spendingIn(moment, id, COST_DAYS)),
+      span: COST_DAYS,
+      share: {
+        tokens: tokensPerDay && tokensPerDay * conversationShare,
+        cost: costPerDay && costPerDay * conversationShare,
       },
     };
   }),

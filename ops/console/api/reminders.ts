@@ -4,13 +4,16 @@ import { cancelReminder, listReminders, nameOf } from "../../../src/features/rem
 import { action, PAGE_SIZE, pageOf, read, whole } from "../route.js";
 
 export const remindersApi = {
-  "reminders/list": read(z.object({ cursor: whole.default(0) }), async ({ home }, { cursor }) => {
-    const reminders = await listReminders(home.store, { offset: cursor, limit: PAGE_SIZE + 1 });
-    const rows = reminders.map(({ id, conversation, title, speaker, text, at, every, state }) => {
-      return { id, conversation, title, speaker, text, at, every: every && nameOf(every), state };
-    });
-    return pageOf(rows, () => cursor + PAGE_SIZE);
-  }),
+  "reminders/list": read(
+    z.object({ conversation: z.string().max(500).optional(), cursor: whole.default(0) }),
+    async ({ home }, { conversation, cursor }) => {
+      const reminders = await listReminders(home.store, { conversation, offset: cursor, limit: PAGE_SIZE + 1 });
+      const rows = reminders.map(({ id, conversation, title, speaker, text, at, every, state }) => {
+        return { id, conversation, title, speaker, text, at, every: every && nameOf(every), state };
+      });
+      return pageOf(rows, () => cursor + PAGE_SIZE);
+    },
+  ),
 
   "reminders/cancel": action(z.object({ id: whole }), async ({ engine }, { id }) => {
     if (!(await engine.run((tx) => cancelReminder(tx, id))))

@@ -28,7 +28,7 @@ async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
   return body;
 }
 
-function urlOf(name: ReadName, input: unknown): string {
+export function urlOf(name: ReadName, input: unknown): string {
   const given = Object.entries(input ?? {}).filter(([, value]) => value !== undefined && value !== null);
   return `${pathOf(name)}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;
 }

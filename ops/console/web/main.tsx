@@ -10,6 +10,7 @@ import { MemoryPage } from "./pages/memory.js";
 import { OutboxPage } from "./pages/outbox.js";
 import { OverviewPage } from "./pages/overview.js";
 import { PeoplePage } from "./pages/people.js";
+import { PersonaPage } from "./pages/persona.js";
 import { QueuesPage } from "./pages/queues.js";
 import { RemindersPage } from "./pages/reminders.js";
 import { SetupPage } from "./pages/setup.js";
@@ -27,6 +28,7 @@ const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
   ["outbox", t("发件箱", "Outbox"), OutboxPage],
   ["reminders", t("提醒", "Reminders"), RemindersPage],
   ["people", t("人", "People"), PeoplePage],
+  ["persona", t("角色", "Persona"), PersonaPage],
   ["memory", t("记忆", "Memory"), MemoryPage],
   ["graph", t("记忆图", "Memory graph"), GraphPage],
   ["queues", t("队列", "Queues"), QueuesPage],

@@ -7,6 +7,7 @@ export type PageName =
   | "outbox"
   | "reminders"
   | "people"
+  | "persona"
   | "memory"
   | "graph"
   | "queues"
@@ -29,6 +30,18 @@ export function linkToSetting(key: string): string {
   return linkTo("settings", { key });
 }
 
+/** Changes the address in place, so that Back returns to a search as it was left. A blank value drops its key. */
+export function amendPlace(changes: Place["query"]): void {
+  const { page, query } = placeOf(location.hash);
+  const kept = Object.entries({ ...query, ...changes }).flatMap(([key, value]) => (value ? [[key, value]] : []));
+  location.replace(linkTo(page as PageName, Object.fromEntries(kept)));
+}
+
+function placeOf(hash: string): Place {
+  const [page = "", search] = hash.slice(2).split("?");
+  return { page, query: Object.fromEntries(new URLSearchParams(search)) };
+}
+
 export function usePlace(): Place {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
@@ -36,6 +49,5 @@ export function usePlace(): Place {
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  const [page = "", search] = hash.slice(2).split("?");
-  return { page, query: Object.fromEntries(new URLSearchParams(search)) };
+  return placeOf(hash);
 }

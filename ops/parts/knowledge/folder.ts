@@ -29,7 +29,8 @@ const REMOVALS_A_LOOK = 200;
 const BREATH_MS = 10;
 /** More are named as these are mended. */
 const MAX_ALERTS = 50;
-const CAUSE = "knowledge:";
+/** An alert's cause is this and the path. */
+export const CAUSE = "knowledge:";
 
 export interface KnowledgePorts {
   engine: Pick<Engine, "run">;

@@ -21,7 +21,7 @@ export interface Listing {
 
 export type Connectors = readonly Pick<ConnectorConfig, "id" | "type">[];
 
-const FORMATS: Record<string, Format> = {
+export const FORMATS: Record<string, Format> = {
   ".md": "markdown",
   ".markdown": "markdown",
   ".txt": "text",
@@ -39,7 +39,7 @@ const CHATS: Record<ConnectorConfig["type"], RegExp> = {
   bilibili: /^(private|live|comments)-[\w-]+$/,
 };
 
-function isPossible(shelf: string, connectors: Connectors): boolean {
+export function isPossible(shelf: string, connectors: Connectors): boolean {
   return (
     shelf === ALL ||
     /^(terminal|console)-private-\w+$/.test(shelf) ||
@@ -49,14 +49,18 @@ function isPossible(shelf: string, connectors: Connectors): boolean {
   );
 }
 
+/** A Chinese keyboard may give wide letters and dashes. */
+export function shelfOfPath(path: string): string {
+  return shelfOf((path.split("/")[0] ?? "").normalize("NFKC").trim());
+}
+
 /** The documents that the folder holds, and what in it cannot be one. It opens no file. */
 export async function listFolder(folder: string, connectors: Connectors): Promise<Listing> {
   const listing: Listing = { files: [], problems: [] };
 
   async function visit(names: string[]): Promise<Problem["reason"] | null> {
     const [place, path] = [join(folder, ...names), names.join("/")];
-    // A Chinese keyboard may give wide letters and dashes.
-    const shelf = shelfOf((names[0] ?? ALL).normalize("NFKC").trim());
+    const shelf = shelfOfPath(path || ALL);
     const stats = await stat(place);
     if (stats.isDirectory()) {
       if (!isPossible(shelf, connectors)) return "noChat";

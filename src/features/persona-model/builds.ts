@@ -25,6 +25,8 @@ const TEXTS = defineTexts("scheduledBuild", {
   ),
 });
 
+const BY_HAND = defineTexts("command", { stopped: t("你中止了它。", "You stopped it.") });
+
 export interface Summary {
   models: string[];
   /** The levels at which a reading gave no answer. */
@@ -72,6 +74,10 @@ export function startScheduled(tx: Tx): Promise<void> {
 /** Nothing more is called until it is started again. An answer on its way is still kept. */
 export function pauseBuild(tx: Tx, problem: CodedText): Promise<void> {
   return updateBuild(tx, { problem: storeText(problem), pausedAt: tx.now });
+}
+
+export function stopByHand(tx: Tx): Promise<void> {
+  return pauseBuild(tx, BY_HAND.stopped);
 }
 
 /** For a build that cannot go on. Nobody is watching a scheduled one, so the operator is told. */

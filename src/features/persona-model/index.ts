@@ -7,8 +7,8 @@ import { buildJob } from "./job.js";
 import { dropReadersOf } from "./readings.js";
 import { adoptSchedule, scheduleJob, scheduleSchema } from "./schedule.js";
 
-export { findBuild, pauseBuild, startBuild } from "./builds.js";
-export { evidenceFor, REF } from "./evidence.js";
+export { findBuild, startBuild, stopByHand } from "./builds.js";
+export { type Evidence, evidenceFor, REF } from "./evidence.js";
 export { humanText } from "./human.js";
 export { estimateBuild } from "./plan.js";
 export { RAW, redactedView } from "./redact.js";

@@ -156,10 +156,15 @@ export async function dropOverdue(tx: Tx): Promise<void> {
 
 export type ListedReminder = Reminder & { title: string | null };
 
-/** Soonest first: everyone's, or those of some speakers. */
+/** Soonest first: everyone's, or those of some speakers or of one conversation. */
 export function listReminders(
   { db }: Session,
-  { speakers, offset = 0, limit }: { speakers?: readonly SpeakerId[]; offset?: number; limit: number },
+  {
+    speakers,
+    conversation,
+    offset = 0,
+    limit,
+  }: { speakers?: readonly SpeakerId[]; conversation?: string; offset?: number; limit: number },
 ): Promise<ListedReminder[]> {
   return db
     .selectFrom("reminders")
@@ -167,6 +172,7 @@ export function listReminders(
     .selectAll("reminders")
     .select("conversations.title")
     .$if(speakers !== undefined, (query) => query.where("reminders.speaker", "in", speakers ?? []))
+    .$if(conversation !== undefined, (query) => query.where("reminders.conversation", "=", conversation ?? ""))
     .orderBy("reminders.at")
     .orderBy("reminders.id")
     .limit(limit)

@@ -3,7 +3,7 @@ import { eraseSensed } from "./erase.js";
 import { senseJob } from "./job.js";
 import { awaitMedia, noteAttachments } from "./media-needs.js";
 
-export { MEGABYTE, tooLarge } from "./formats.js";
+export { MEGABYTE, toMedia, tooLarge } from "./formats.js";
 export { captionBytes } from "./interpret.js";
 export type { SenseSettings } from "./tables.js";
 

@@ -15,6 +15,7 @@ export {
   MAX_STICKER_BYTES,
   NAME_LENGTH,
   removeSticker,
+  type Sticker,
   stickerMedia,
 } from "./stickers.js";
 

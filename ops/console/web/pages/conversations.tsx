@@ -32,7 +32,7 @@ export function ConversationsPage({ query }: Pick<Place, "query">): JSX.Element 
         </section>
       )}
       {turn && <Explanation key={turn} id={Number(turn)} back={id} />}
-      {isControlling && <Controls key={`controls ${id}`} id={id} />}
+      {isControlling && <Controls key={`controls ${id}`} id={id} tab={controls} />}
       {isSearching && <Search key={`search ${id}`} id={id} />}
     </div>
   );

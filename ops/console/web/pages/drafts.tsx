@@ -70,6 +70,14 @@ export function DraftsPage({ query: { conversation, caught, draft } }: Pick<Plac
   );
 }
 
+export function ChatDrafts({ conversation }: { conversation: string }): JSX.Element {
+  return (
+    <div class="stack drafts">
+      <Pages choice={{ conversation }} first={[]} />
+    </div>
+  );
+}
+
 function Pages({ choice, first }: { choice: Choice; first: number[] }): JSX.Element {
   const [{ cursors, turns }, setPlace] = useState({ cursors: first, turns: 0 });
   function turnTo(cursors: number[]): void {

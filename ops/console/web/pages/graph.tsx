@@ -6,16 +6,18 @@ import { type Result, useRead } from "../api.js";
 import { LOCALE, t } from "../language.js";
 import { Card, Empty, Loaded, Notice } from "../parts/layout.js";
 import { Time } from "../parts/time.js";
-import { linkTo, type Place } from "../place.js";
+import { amendPlace, linkTo, type Place } from "../place.js";
 import { Detail } from "./graph/detail.js";
 import { EDGES, isThere, NODES } from "./graph/looks.js";
+import { Search } from "./graph/search.js";
 import { Stage } from "./graph/stage.js";
 import { Chosen, ChosenPlace, PersonPicker, PlacePicker, Tick } from "./memory/finding.js";
 
 const focusOn = (focus: Record<string, string> = {}): void => location.assign(linkTo("graph", focus));
 
 /** The graph is read once and not polled, since a new one would have to be laid out afresh. */
-export function GraphPage({ query: { speaker, conversation } }: Pick<Place, "query">): JSX.Element {
+export function GraphPage({ query }: Pick<Place, "query">): JSX.Element {
+  const { speaker, conversation } = query;
   const [reads, setReads] = useState(0);
   return (
     <>
@@ -28,7 +30,7 @@ export function GraphPage({ query: { speaker, conversation } }: Pick<Place, "que
           {t("刷新", "Refresh")}
         </button>
       </div>
-      <Reading key={`${reads} ${speaker} ${conversation}`} speaker={speaker} conversation={conversation} />
+      <Reading key={`${reads} ${speaker} ${conversation}`} query={query} />
     </>
   );
 }
@@ -39,12 +41,13 @@ function ChosenPerson({ speaker }: { speaker: string }): JSX.Element {
   );
 }
 
-function Reading(focus: { speaker?: string; conversation?: string }): JSX.Element {
+function Reading({ query }: Pick<Place, "query">): JSX.Element {
+  const { speaker, conversation } = query;
   return (
-    <Loaded from={useRead("graph/read", focus, false)}>
+    <Loaded from={useRead("graph/read", { speaker, conversation }, false)}>
       {(graph) =>
         graph.nodes.length > 0 ? (
-          <Explorer graph={graph} />
+          <Explorer graph={graph} query={query} />
         ) : (
           <Card>
             <Empty>
@@ -62,11 +65,14 @@ function Reading(focus: { speaker?: string; conversation?: string }): JSX.Elemen
 
 const STEPS = 500;
 
-function Explorer({ graph }: { graph: Result<"graph/read"> }): JSX.Element {
+const pick = (node: GraphNode | null): void => amendPlace({ node: node?.key });
+
+/** The search, the time and the picked node live in the address, so that Back returns to them. */
+function Explorer({ graph, query }: { graph: Result<"graph/read"> } & Pick<Place, "query">): JSX.Element {
   const { nodes, cut, limits, readAt } = graph;
-  const [step, setStep] = useState(STEPS);
-  const [keepsEnded, setKeepsEnded] = useState(true);
-  const [picked, pick] = useState<GraphNode | null>(null);
+  const [step, setStep] = useState(query.step && Number(query.step) >= 0 ? Number(query.step) : STEPS);
+  const keepsEnded = !query.current;
+  const picked = nodes.find(({ key }) => key === query.node) ?? null;
   const first = useMemo(() => Math.min(...nodes.map(({ at }) => at)), [nodes]);
   const moment = useMemo(
     () => ({ at: Math.round(first + ((readAt - first) * step) / STEPS), keepsEnded }),
@@ -84,6 +90,7 @@ function Explorer({ graph }: { graph: Result<"graph/read"> }): JSX.Element {
           )}
         </Notice>
       )}
+      <Search nodes={shown} q={query.q ?? ""} onPick={pick} />
       <section class="card graph-card">
         <div class="graph-view">
           <Stage graph={graph} moment={moment} picked={picked} onPick={pick} />
@@ -98,9 +105,14 @@ function Explorer({ graph }: { graph: Result<"graph/read"> }): JSX.Element {
             max={STEPS}
             value={step}
             onInput={(event) => setStep(event.currentTarget.valueAsNumber)}
+            onChange={(event) => amendPlace({ step: event.currentTarget.value })}
           />
           <Time at={moment.at} />
-          <Tick label={t("包括当时已过时的", "Keep ended records")} isOn={keepsEnded} onChange={setKeepsEnded} />
+          <Tick
+            label={t("包括当时已过时的", "Keep ended records")}
+            isOn={keepsEnded}
+            onChange={(isOn) => amendPlace({ current: isOn ? "" : "1" })}
+          />
         </div>
         <ul class="row graph-legend" aria-label={t("图例", "Legend")}>
           {Object.entries(NODES).map(([look, { label, colour }]) => (

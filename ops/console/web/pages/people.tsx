@@ -1,12 +1,11 @@
 import "./people/people.css";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { useRead } from "../api.js";
 import { t } from "../language.js";
 import { Badge, Card, Tabs } from "../parts/layout.js";
 import { Paged } from "../parts/paged.js";
 import { Time } from "../parts/time.js";
-import { linkTo, type Place } from "../place.js";
+import { amendPlace, linkTo, type Place } from "../place.js";
 import { SearchBox } from "./memory/finding.js";
 import { Blocked } from "./people/blocks.js";
 import { Suggestions } from "./people/links.js";
@@ -15,7 +14,7 @@ import { Requests } from "./people/requests.js";
 
 const MOST_COUNTED = 9;
 
-export function PeoplePage({ query: { speaker, tab = "all" } }: Pick<Place, "query">): JSX.Element {
+export function PeoplePage({ query: { speaker, q = "", tab = "all" } }: Pick<Place, "query">): JSX.Element {
   const { data: waiting } = useRead("people/waiting", {});
   if (speaker) return <Person key={speaker} speaker={speaker} />;
   const tabs = [
@@ -44,14 +43,13 @@ export function PeoplePage({ query: { speaker, tab = "all" } }: Pick<Place, "que
       ) : tab === "blocked" ? (
         <Blocked />
       ) : (
-        <Everyone />
+        <Everyone q={q} />
       )}
     </>
   );
 }
 
-function Everyone(): JSX.Element {
-  const [q, setQ] = useState("");
+function Everyone({ q }: { q: string }): JSX.Element {
   const empty = q
     ? t("没有人用过这个名字或账号。", "Nobody has gone by that name or account.")
     : t(
@@ -60,7 +58,11 @@ function Everyone(): JSX.Element {
       );
   return (
     <Card>
-      <SearchBox label={t("搜索名字、曾用名或账号", "Search names and accounts")} onSearch={setQ} />
+      <SearchBox
+        label={t("搜索名字、曾用名或账号", "Search names and accounts")}
+        initial={q}
+        onSearch={(q) => amendPlace({ q })}
+      />
       <Paged name="people/list" input={{ q }} empty={empty}>
         {(people) => (
           <ul class="people-grid">

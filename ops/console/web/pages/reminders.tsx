@@ -42,18 +42,24 @@ function ReminderItem({ id, conversation, title, speaker, text, at, every, state
 }
 
 export function RemindersPage(): JSX.Element {
-  const empty = t("别人请它定的提醒会列在这里。", "Reminders that people ask it for will be here.");
   return (
     <Card>
-      <Paged name="reminders/list" input={{}} empty={empty}>
-        {(rows) => (
-          <ul class="list">
-            {rows.map((reminder) => (
-              <ReminderItem key={reminder.id} {...reminder} />
-            ))}
-          </ul>
-        )}
-      </Paged>
+      <Reminders />
     </Card>
+  );
+}
+
+export function Reminders({ conversation }: { conversation?: string }): JSX.Element {
+  const empty = t("别人请它定的提醒会列在这里。", "Reminders that people ask it for will be here.");
+  return (
+    <Paged name="reminders/list" input={{ conversation }} empty={empty}>
+      {(rows) => (
+        <ul class="list">
+          {rows.map((reminder) => (
+            <ReminderItem key={reminder.id} {...reminder} />
+          ))}
+        </ul>
+      )}
+    </Paged>
   );
 }

@@ -2,9 +2,14 @@ import type { JSX } from "preact";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
-import { Loaded } from "../../parts/layout.js";
+import { Loaded, Tabs } from "../../parts/layout.js";
 import { SpanSelect } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
+import { ChatDrafts } from "../drafts.js";
+import { Binding } from "../persona/binding.js";
+import { Documents } from "../persona/documents.js";
+import { Reminders } from "../reminders.js";
+import { Cost } from "./cost.js";
 import { Part } from "./explanation.js";
 import { HeldBadges } from "./held.js";
 
@@ -12,7 +17,17 @@ type Chat = Result<"chat/show"> & { id: string };
 
 const SAVE = t("保存", "Save");
 
-export function Controls({ id }: { id: string }): JSX.Element {
+const TABS: [name: string, label: string, show: (chat: Chat) => JSX.Element][] = [
+  ["1", t("发言", "Speaking"), (chat) => <Speaking {...chat} />],
+  ["drafts", t("草稿", "Drafts"), ({ id }) => <ChatDrafts conversation={id} />],
+  ["character", t("角色与须知", "Character and notes"), ({ id }) => <Binding where={id} />],
+  ["documents", t("文档", "Documents"), ({ id }) => <Documents conversation={id} />],
+  ["reminders", t("提醒", "Reminders"), ({ id }) => <Reminders conversation={id} />],
+  ["cost", t("花费", "Cost"), ({ id }) => <Cost id={id} />],
+];
+
+export function Controls({ id, tab }: { id: string; tab: string }): JSX.Element {
+  const current = TABS.find(([name]) => name === tab) ?? TABS[0];
   const reading = useRead("chat/show", { id });
   return (
     <section class="talk-pane talk-turn">
@@ -24,21 +39,30 @@ export function Controls({ id }: { id: string }): JSX.Element {
         <a href={linkTo("conversations", { id })}>{t("关闭", "Close")}</a>
         {reading.data && <HeldBadges {...reading.data} />}
       </header>
-      <div class="talk-body">
-        <Loaded from={reading}>
-          {(chat) => (
-            <>
-              <Trial {...chat} id={id} />
-              <Quiet {...chat} id={id} />
-              <Say id={id} />
-              <AtOnce id={id} />
-              {(chat.kind === "group" || chat.kind === "live") && <Chattiness {...chat} id={id} />}
-              {chat.kind !== "comments" && <Hours {...chat} id={id} />}
-            </>
-          )}
-        </Loaded>
+      <div class="talk-body stack">
+        <Tabs
+          tabs={TABS.map((each) => ({
+            label: each[1],
+            href: linkTo("conversations", { id, controls: each[0] }),
+            isCurrent: each === current,
+          }))}
+        />
+        <Loaded from={reading}>{(chat) => current?.[2]({ ...chat, id })}</Loaded>
       </div>
     </section>
+  );
+}
+
+function Speaking(chat: Chat): JSX.Element {
+  return (
+    <div>
+      <Trial {...chat} />
+      <Quiet {...chat} />
+      <Say id={chat.id} />
+      <AtOnce id={chat.id} />
+      {(chat.kind === "group" || chat.kind === "live") && <Chattiness {...chat} />}
+      {chat.kind !== "comments" && <Hours {...chat} />}
+    </div>
   );
 }
 
@@ -55,7 +79,9 @@ function Trial({ id, isOnTrial, drafts }: Chat): JSX.Element {
           "On trial it listens and decides as usual, but its words are only drafted.",
         )}{" "}
         {drafts > 0 && (
-          <a href={linkTo("drafts", { conversation: id })}>{t(`看 ${drafts} 份草稿`, `Read its drafts (${drafts})`)}</a>
+          <a href={linkTo("conversations", { id, controls: "drafts" })}>
+            {t(`看 ${drafts} 份草稿`, `Read its drafts (${drafts})`)}
+          </a>
         )}
       </small>
       <div class="row">

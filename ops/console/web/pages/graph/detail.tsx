@@ -4,9 +4,8 @@ import { useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { Card, Loaded } from "../../parts/layout.js";
 import { kindOf } from "../../parts/names.js";
-import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
-import { EXPIRED, Facts, NO_RECORD } from "../memory/record.js";
+import { EXPIRED, Facts, NO_RECORD, SourceTime } from "../memory/record.js";
 import { RecordBadges } from "../memory/record-list.js";
 import { nameOf } from "./looks.js";
 
@@ -88,14 +87,15 @@ function OneRecord({ id }: { id: string }): JSX.Element {
 }
 
 function Source({ id }: { id: string }): JSX.Element {
+  const message = Number(id.slice(1));
   return (
-    <Loaded from={useRead("graph/source", { message: Number(id.slice(1)) }, false)}>
+    <Loaded from={useRead("graph/source", { message }, false)}>
       {({ said }) =>
         said ? (
           <>
             <p class="said memory-quote">{said.text}</p>
             <small>
-              <Time at={said.at} />
+              <SourceTime message={message} {...said} />
             </small>
           </>
         ) : (

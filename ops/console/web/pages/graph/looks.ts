@@ -46,3 +46,7 @@ export interface Moment {
 export function isThere({ at, endedAt = Number.POSITIVE_INFINITY }: GraphNode, moment: Moment): boolean {
   return at <= moment.at && (moment.keepsEnded || moment.at < endedAt);
 }
+
+export function isSame(node: GraphNode, other: GraphNode | null): boolean {
+  return node.key === other?.key;
+}

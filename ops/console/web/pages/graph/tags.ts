@@ -1,15 +1,17 @@
 import type { ForceGraph3DInstance } from "3d-force-graph";
+import { prefixOf } from "../../../../../src/base/quoting.js";
 import type { GraphEdge, GraphNode } from "../../../../../src/reports/index.js";
 import type { Dot } from "./figure.js";
-import { isThere, type Moment, nameOf } from "./looks.js";
+import { isSame, isThere, type Moment, nameOf } from "./looks.js";
 
 type View = Pick<ForceGraph3DInstance, "graph2ScreenCoords" | "camera">;
 
 const MOST = 24;
+const RECORD_LENGTH = 8;
 /** The room that one tag keeps to itself, in pixels. */
-const ROOM = { x: 72, y: 22 };
+const ROOM = { x: 96, y: 22 };
 
-/** Names over the best-connected people and conversations, and over what is picked. They are buttons, for the keyboard. */
+/** Names over the best-connected people and conversations, the newest records, and what is picked. They are buttons, for the keyboard. */
 export class Tags {
   readonly #layer = Object.assign(document.createElement("div"), { className: "graph-tags" });
   readonly #view: View;
@@ -29,14 +31,15 @@ export class Tags {
     this.#hubs = dots
       .filter(({ kind }) => kind === "person" || kind === "conversation")
       .sort((a, b) => (degrees.get(b.id) ?? 0) - (degrees.get(a.id) ?? 0))
-      .slice(0, MOST);
+      .slice(0, MOST)
+      .concat(dots.filter(({ kind, endedAt }) => kind === "record" && !endedAt).slice(0, MOST));
     host.append(this.#layer);
   }
 
   choose(moment: Moment, picked: GraphNode | null): void {
-    const wanted = new Set([...this.#dots.filter((dot) => dot === picked), ...this.#hubs]);
+    const wanted = new Set([...this.#dots.filter((dot) => isSame(dot, picked)), ...this.#hubs]);
     this.#chosen = [...wanted].filter((dot) => isThere(dot, moment));
-    for (const dot of this.#chosen) this.#tagOf(dot).ariaPressed = String(dot === picked);
+    for (const dot of this.#chosen) this.#tagOf(dot).ariaPressed = String(isSame(dot, picked));
     for (const [dot, tag] of this.#made) tag.hidden = !this.#chosen.includes(dot);
     this.place();
   }
@@ -59,7 +62,10 @@ export class Tags {
   #tagOf(dot: Dot): HTMLElement {
     const made = this.#made.get(dot);
     if (made) return made;
-    const tag = Object.assign(document.createElement("button"), { textContent: nameOf(dot), dir: "auto" });
+    const name = nameOf(dot);
+    const textContent =
+      dot.kind === "record" && name.length > RECORD_LENGTH ? `${prefixOf(name, RECORD_LENGTH)}…` : name;
+    const tag = Object.assign(document.createElement("button"), { textContent, dir: "auto" });
     tag.addEventListener("click", () => this.#onPick(dot));
     this.#made.set(dot, this.#layer.appendChild(tag));
     return tag;

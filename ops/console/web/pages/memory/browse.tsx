@@ -6,20 +6,18 @@ import { Card, Empty, Loaded } from "../../parts/layout.js";
 import { SpeakerLink } from "../../parts/names.js";
 import { Paged } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
-import { linkTo, type Place } from "../../place.js";
+import { amendPlace, type Place } from "../../place.js";
 import { ChosenPlace, PlacePicker, SearchBox, Tick } from "./finding.js";
 import { Promotion } from "./record.js";
 import { PlaceLink, RecordList } from "./record-list.js";
 import { DOCUMENTS } from "./words.js";
 
+const MOST_PEOPLE = 5;
+
 /** The filters live in the address, so that Back from a record returns to them. */
 export function Browse({ query }: Pick<Place, "query">): JSX.Element {
   const { q, conversation, past, promoted } = query;
   const document = query.document as Document | undefined;
-  const change = (changes: Place["query"]): void => {
-    const kept = Object.entries({ ...query, ...changes }).flatMap(([key, value]) => (value ? [[key, value]] : []));
-    location.replace(linkTo("memory", Object.fromEntries(kept)));
-  };
   const empty =
     document || conversation || promoted
       ? t("没有符合条件的记忆。", "No record fits these filters.")
@@ -30,12 +28,16 @@ export function Browse({ query }: Pick<Place, "query">): JSX.Element {
   return (
     <Card>
       <div class="row">
-        <SearchBox label={t("搜索记忆", "Search memory")} initial={q} onSearch={(words) => change({ q: words })} />
+        <SearchBox
+          label={t("搜索记忆、编号或人", "Search memory, ids and people")}
+          initial={q}
+          onSearch={(words) => amendPlace({ q: words })}
+        />
         {!q && (
           <select
             aria-label={t("类别", "Document")}
             value={document ?? ""}
-            onChange={(event) => change({ document: event.currentTarget.value })}
+            onChange={(event) => amendPlace({ document: event.currentTarget.value })}
           >
             <option value="">{t("所有类别", "All kinds")}</option>
             {Object.entries(DOCUMENTS).map(([value, label]) => (
@@ -46,21 +48,21 @@ export function Browse({ query }: Pick<Place, "query">): JSX.Element {
           </select>
         )}
         {conversation ? (
-          <ChosenPlace conversation={conversation} onClear={() => change({ conversation: "" })} />
+          <ChosenPlace conversation={conversation} onClear={() => amendPlace({ conversation: "" })} />
         ) : (
-          <PlacePicker label={t("选择对话…", "Choose a place…")} onPick={(id) => change({ conversation: id })} />
+          <PlacePicker label={t("选择对话…", "Choose a place…")} onPick={(id) => amendPlace({ conversation: id })} />
         )}
         {!q && (
           <Tick
             label={t("只看公开的", "Promoted")}
             isOn={Boolean(promoted)}
-            onChange={(isOn) => change({ promoted: isOn ? "1" : "" })}
+            onChange={(isOn) => amendPlace({ promoted: isOn ? "1" : "" })}
           />
         )}
         <Tick
           label={t("包括旧的", "Past ones too")}
           isOn={Boolean(past)}
-          onChange={(isOn) => change({ past: isOn ? "1" : "" })}
+          onChange={(isOn) => amendPlace({ past: isOn ? "1" : "" })}
         />
       </div>
       {q ? (
@@ -75,6 +77,7 @@ export function Browse({ query }: Pick<Place, "query">): JSX.Element {
 }
 
 function Found(input: Input<"memory/find">): JSX.Element {
+  const people = useRead("people/list", { q: input.q }, false).data?.rows.slice(0, MOST_PEOPLE) ?? [];
   return (
     <Loaded from={useRead("memory/find", input, false)}>
       {({ records, messages, isCut }) => (
@@ -91,7 +94,17 @@ function Found(input: Input<"memory/find">): JSX.Element {
                 )}{" "}
             {isCut && t("只显示最相关的，多写几个词可以缩小范围。", "Only the best are shown; add words to narrow it.")}
           </small>
-          {records.length + messages.length === 0 && <Empty>{t("什么也没找到。", "Nothing was found.")}</Empty>}
+          {people.length > 0 && (
+            <div class="row">
+              <small>{t("这些人的记忆在各自的页面：", "These people's records are on their pages:")}</small>
+              {people.map(({ speakers: [id = ""], names }) => (
+                <SpeakerLink key={id} id={id} name={names[0]} />
+              ))}
+            </div>
+          )}
+          {records.length + messages.length + people.length === 0 && (
+            <Empty>{t("什么也没找到。", "Nothing was found.")}</Empty>
+          )}
           <RecordList records={records} />
           {messages.length > 0 && <h3>{t("消息", "Messages")}</h3>}
           <ul class="list">

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { kindOf } from "../../parts/names.js";
@@ -18,12 +18,18 @@ export function SearchBox({
   onSearch(words: string): void;
 }): JSX.Element {
   const [words, setWords] = useState<string | null>(null);
+  const box = useRef<HTMLInputElement>(null);
+  // The address can drop a search under it, as when the page's own link is clicked.
+  useEffect(() => {
+    if (box.current && box.current !== document.activeElement) box.current.value = initial;
+  }, [initial]);
   useEffect(() => {
     const timer = setTimeout(() => words === null || onSearch(words), PAUSE_MS);
     return () => clearTimeout(timer);
   }, [words]);
   return (
     <input
+      ref={box}
       type="search"
       class="memory-search"
       maxLength={200}
@@ -101,12 +107,18 @@ function Picker({
   );
 }
 
-export function PersonPicker(props: PickerProps): JSX.Element {
+/** `except` is a speaker whose person is not offered. */
+export function PersonPicker({ except, ...props }: PickerProps & { except?: string }): JSX.Element {
   return (
     <Picker {...props}>
       {(q, offer) => (
         <Paged name="people/list" input={{ q }} empty={t("没有找到这个人。", "Nobody was found.")}>
-          {(people) => people.map(({ speakers, names }) => offer(speakers[0] ?? "", names[0], speakers.join(" = ")))}
+          {(people) =>
+            people.map(
+              ({ speakers, names }) =>
+                !speakers.includes(except ?? "") && offer(speakers[0] ?? "", names[0], speakers.join(" = ")),
+            )
+          }
         </Paged>
       )}
     </Picker>

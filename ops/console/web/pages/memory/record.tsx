@@ -12,7 +12,7 @@ import { Frame, Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
 import { Tick } from "./finding.js";
 import { PlaceLink, RecordBadges, RecordLink } from "./record-list.js";
-import { EPISTEMICS, forgottenText, LOGGED, REACHES } from "./words.js";
+import { EPISTEMICS, forgottenText, IMPORTANCES, LOGGED, REACHES } from "./words.js";
 
 type Shown = NonNullable<Result<"memory/show">["record"]>;
 
@@ -177,7 +177,8 @@ function Fact({ name, children }: { name: string; children: ComponentChildren })
 }
 
 export function Facts({ record }: { record: Shown }): JSX.Element {
-  const { subject, who, reach, epistemic, validFrom, validTo, uses } = record;
+  const { subject, who, reach, epistemic, validFrom, validTo, uses, members, importance } = record;
+  const keywords: string[] = JSON.parse(record.keywords ?? "[]");
   return (
     <dl class="facts">
       <Fact name={t("可见范围", "Audience")}>{REACHES[reach]}</Fact>
@@ -185,11 +186,41 @@ export function Facts({ record }: { record: Shown }): JSX.Element {
         <PlaceLink {...record} />
       </Fact>
       <Fact name={t("关于", "About")}>{subject && <SpeakerLink id={subject} name={who} />}</Fact>
+      <Fact name={t("涉及", "Concerns")}>
+        {members.length > 0 ? (
+          <span class="row">
+            {members.map((member) => (
+              <SpeakerLink key={member.id} {...member} />
+            ))}
+          </span>
+        ) : null}
+      </Fact>
+      <Fact name={t("重要程度", "Importance")}>{IMPORTANCES[importance] ?? null}</Fact>
+      <Fact name={t("关键词", "Keywords")}>
+        {keywords.length > 0 ? <bdi>{keywords.join(t("、", ", "))}</bdi> : null}
+      </Fact>
       <Fact name={t("依据", "Basis")}>{epistemic && EPISTEMICS[epistemic]}</Fact>
       <Fact name={t("开始于", "True from")}>{validFrom && <Time at={validFrom} />}</Fact>
       <Fact name={t("截止于", "True until")}>{validTo && <Time at={validTo} />}</Fact>
       <Fact name={t("想起次数", "Recalls")}>{uses}</Fact>
     </dl>
+  );
+}
+
+export function SourceTime({
+  message,
+  conversation,
+  at,
+}: {
+  message: number;
+  conversation: string;
+  at: number;
+}): JSX.Element {
+  return (
+    <>
+      <Time at={at} /> ·{" "}
+      <a href={linkTo("conversations", { id: conversation, message })}>{t("看上下文", "In the transcript")}</a>
+    </>
   );
 }
 
@@ -206,7 +237,7 @@ function Sources({ id }: { id: number }): JSX.Element {
             {sources.map(({ message, speaker, said }) => (
               <li key={message}>
                 <small>
-                  <SpeakerLink id={speaker} name={said?.name} /> {said && <Time at={said.at} />}
+                  <SpeakerLink id={speaker} name={said?.name} /> {said && <SourceTime message={message} {...said} />}
                 </small>
                 <p class={said ? "said memory-quote" : "muted"}>{said?.text ?? EXPIRED}</p>
               </li>

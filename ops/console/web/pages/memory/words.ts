@@ -78,3 +78,9 @@ export function forgottenText({ messages, records }: Forgotten): string {
     `Forgotten. Messages erased: ${messages}. Records erased: ${records}.`,
   );
 }
+
+export const IMPORTANCES: Partial<Record<number, string>> = {
+  1: t("一时的小事", "Passing"),
+  2: t("长久的事", "Lasting"),
+  3: t("多年都重要", "For years"),
+};

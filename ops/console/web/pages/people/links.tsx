@@ -34,7 +34,7 @@ export function Accounts({ speaker, person }: { speaker: string; person: Result<
   return (
     <Card
       title={t("账号", "Accounts")}
-      aside={<PersonPicker label={t("关联另一个账号…", "Link another…")} onPick={pick} />}
+      aside={<PersonPicker label={t("关联另一个账号…", "Link another…")} except={speaker} onPick={pick} />}
     >
       <ul class="list">
         {accounts.map(({ id, name, isOwner }) => (

@@ -1,8 +1,8 @@
-import type { Config } from "../../../config/schema.js";
-import { both } from "../../../config/wording.js";
-import { quoteShort, type Text, t } from "../../../src/base/index.js";
-import { type Character, isConstant, type Lore } from "../../../src/ports/index.js";
-import { budgetFor, costOf, fitWithin } from "../../../src/prompt/index.js";
+import type { Config } from "../../config/schema.js";
+import { both } from "../../config/wording.js";
+import { quoteShort, type Text, t } from "../../src/base/index.js";
+import { type Character, isConstant, type Lore } from "../../src/ports/index.js";
+import { budgetFor, costOf, fitWithin } from "../../src/prompt/index.js";
 
 type Told = Pick<Character, "instructions" | "background">;
 

@@ -1,0 +1,16 @@
+import { t } from "../language.js";
+
+/** A chosen file as an upload takes it. One that is too big is refused before it is sent. */
+export async function uploadOf(file: unknown, maxMib: number): Promise<{ file: string; content: string }> {
+  if (!(file instanceof File) || !file.name) throw new Error(t("请选择一个文件。", "Choose a file."));
+  if (file.size === 0 || file.size > maxMib * 2 ** 20)
+    throw new Error(t(`文件是空的，或超过了 ${maxMib} MiB。`, `The file is empty, or over ${maxMib} MiB.`));
+  const url = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () =>
+      reject(new Error(t("读不了这个文件，请重新选择。", "The file cannot be read. Choose it again.")));
+    reader.readAsDataURL(file);
+  });
+  return { file: file.name, content: url.slice(url.lastIndexOf(",") + 1) };
+}
