@@ -95,5 +95,7 @@ describe("/queues", () => {
     await redis.stop();
     await vi.waitUntil(() => !queue.inspect([]));
     expect((await app.inject({ url: "/queues", headers })).json().error).toMatch(/Redis is down/);
+    const visited = await app.inject({ url: "/queues", headers: { ...headers, accept: "text/html" } });
+    expect(visited.headers.location).toBe("/#/queues");
   });
 });

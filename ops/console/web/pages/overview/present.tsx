@@ -3,9 +3,10 @@ import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
 import { Badge, Card, Empty, type Tone } from "../../parts/layout.js";
-import { REMEDY } from "../../parts/remedies.js";
+import { REMEDY, Remedies } from "../../parts/remedies.js";
 import { Time } from "../../parts/time.js";
 import { linkTo } from "../../place.js";
+import { Fault } from "../setup/link.js";
 import { exact } from "./numbers.js";
 
 export type Now = Result<"overview/now">;
@@ -98,15 +99,15 @@ export function Connectors({ connectors }: Now): JSX.Element {
         </Empty>
       )}
       <ul class="list">
-        {connectors.map(({ id, state, account, problem, fix, badInputs }) => (
+        {connectors.map(({ id, state, account, problem, fix, badInputs, ...fault }) => (
           <li key={id}>
             <div class="row">
               <strong>{id}</strong>
               <small class="grow">{account}</small>
               <Badge tone={HEALTH[state][1]}>{HEALTH[state][0]}</Badge>
             </div>
-            {problem && <p>{problem}</p>}
-            {fix && <small>{fix}</small>}
+            {problem && <Fault {...fault} problem={problem} fix={fix ?? ""} tone="plain" />}
+            {state !== "online" && <Remedies of={[REMEDY.account]} />}
             {state === "stopped" && (
               <small>
                 {t("新加的连接要重启桥接程序后才会运行。", "A new connector runs once the bridge is restarted.")}
