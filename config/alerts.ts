@@ -32,10 +32,20 @@ const PRESETS = {
 
 const webhookSchema = z
   .strictObject({
-    preset: z.enum(["serverchan", "bark"]),
-    key: secretSchema.regex(/^[\w-]+$/, {
-      error: worded(t("请只填 key，不要带前后的地址", "write the key alone, without the address around it")),
+    preset: z.enum(["serverchan", "bark"]).meta({
+      label: t("推送服务", "Service"),
+      help: t("不选则向下面的地址发送。", "With none, alerts are posted to the address below."),
+      choices: { serverchan: t("Server 酱", "ServerChan"), bark: t("Bark", "Bark") },
     }),
+    key: secretSchema
+      .regex(/^[\w-]+$/, {
+        error: worded(t("请只填 key，不要带前后的地址", "write the key alone, without the address around it")),
+      })
+      .meta({
+        label: t("推送 key", "Key"),
+        help: t("推送服务给你的 key。", "The one that the service gave you."),
+        isSecret: true,
+      }),
     // Parsed only to check it, as parsing would escape the braces of a template.
     url: z
       .string()
@@ -47,9 +57,14 @@ const webhookSchema = z
             "write a whole address, such as https://example.com/hook",
           ),
         ),
+      })
+      .meta({
+        label: t("推送地址", "Address"),
+        help: t("自己的 webhook，或自建的推送服务。", "Your own webhook, or your own server for the service."),
+        isSecret: true,
       }),
-    headers: z.record(z.string().regex(/^[\w-]+$/), secretSchema),
-    body: z.record(z.string(), z.unknown()),
+    headers: z.record(z.string().regex(/^[\w-]+$/), secretSchema).meta({ isFileOnly: true }),
+    body: z.record(z.string(), z.unknown()).meta({ isFileOnly: true }),
   })
   .partial()
   .transform(({ preset, key, url, headers = {}, body }, context): WebhookConfig => {
@@ -67,4 +82,11 @@ const webhookSchema = z
     return z.NEVER;
   });
 
-export const alertsSchema = z.strictObject({ webhook: webhookSchema.optional() }).prefault({});
+export const alertsSchema = z
+  .strictObject({
+    webhook: webhookSchema.optional().meta({
+      label: t("推送", "Webhook"),
+      help: t("账号掉线时，它没法用 QQ 通知你。", "A logged-out account cannot tell you on QQ."),
+    }),
+  })
+  .prefault({});

@@ -16,7 +16,11 @@ const PLACE_FIX = t(
 );
 
 /** A definition by its id, and what to change of it. */
-export const choiceSchema = traitsSchema.extend({ character: characterIdSchema.optional() });
+export const choiceSchema = traitsSchema.extend({
+  character: characterIdSchema
+    .optional()
+    .meta({ label: t("角色", "Character"), help: t("角色的 ID。", "A character's id.") }),
+});
 const placeSchema = z
   .string()
   .trim()
@@ -27,8 +31,37 @@ export const notesSchema = z.string().trim().max(2000);
 
 export const charactersSchema = z
   .strictObject({
-    default: characterIdSchema.optional(),
-    bindings: z.array(choiceSchema.extend({ in: placeSchema, notes: notesSchema.optional() })).default([]),
+    default: characterIdSchema.optional().meta({
+      label: t("默认角色", "Default character"),
+      help: t(
+        "角色的 ID。它的名字和人设优先于“人设”里填的。",
+        "A character's id. It outranks the name and description under Persona.",
+      ),
+    }),
+    bindings: z
+      .array(
+        choiceSchema.extend({
+          in: placeSchema.meta({
+            label: t("场合", "Place"),
+            help: t(
+              "连接的 ID（如 qq）或对话的 ID（如 qq:group:500）。",
+              "A connection's id, such as qq, or a chat's, such as qq:group:500.",
+            ),
+          }),
+          notes: notesSchema.optional().meta({
+            label: t("备注", "Notes"),
+            help: t(
+              "它在这里的每个回合都会读到，也都要计费。",
+              "It reads them in every turn there, and each pays for them.",
+            ),
+          }),
+        }),
+      )
+      .default([])
+      .meta({
+        label: t("按场合指定", "By place"),
+        help: t("给某个连接或对话单独指定角色或备注。", "A character or notes for one connection or chat."),
+      }),
   })
   .prefault({});
 

@@ -14,7 +14,18 @@ const idSchema = z
     error: worded(
       t("这个 id 留给你和角色的对话用，请换一个", "is reserved for your own chat with the persona; choose another id"),
     ),
+  })
+  .meta({
+    label: t("ID", "Id"),
+    help: t("它是这个连接所有对话 ID 的开头。", "It begins the id of each of its chats."),
+    isFixed: true,
   });
+
+const TYPE = {
+  label: t("平台", "Platform"),
+  help: t("这个连接所用的协议。", "The protocol that it speaks."),
+  isFixed: true,
+};
 
 const DIGITS = /^[1-9]\d*$/;
 
@@ -22,14 +33,24 @@ const rules = chatRulesSchema.shape;
 
 const onebotSchema = z
   .strictObject({
-    type: z.literal("onebot"),
+    type: z.literal("onebot").meta(TYPE),
     id: idSchema,
-    listen: listenSchema.optional(),
-    url: urlSchema(/^wss?$/, "ws://127.0.0.1:3001").optional(),
-    token: tokenSchema,
+    listen: listenSchema.optional().meta({ isFileOnly: true }),
+    url: urlSchema(/^wss?$/, "ws://127.0.0.1:3001")
+      .optional()
+      .meta({ isFileOnly: true }),
+    token: tokenSchema.meta({
+      label: t("Token", "Token"),
+      help: t("须与 NapCat 里填的相同。", "The same as in NapCat."),
+      isSecret: true,
+    }),
     account: peerSchema
       .refine((id) => DIGITS.test(id), { error: worded(t("请填写角色的 QQ 号", "write the persona's QQ number")) })
-      .optional(),
+      .optional()
+      .meta({
+        label: t("它的 QQ 号", "Its QQ number"),
+        help: t("几个连接共用一个地址时才需要。", "Needed only where connections share an address."),
+      }),
     ...chatRulesSchema.omit({ liveCallsPerHour: true }).shape,
   })
   .refine(({ listen, url }) => (listen === undefined) !== (url === undefined), {
@@ -71,42 +92,115 @@ const numberSchema = (what: Text): z.ZodType<string> =>
 const filledSchema = secretSchema.min(1, { error: worded(t("不能为空", "is empty")) });
 
 const qqOfficialSchema = z.strictObject({
-  type: z.literal("qq-official"),
+  type: z.literal("qq-official").meta(TYPE),
   id: idSchema,
-  appId: numberSchema(t("机器人的 AppID", "the bot's AppID")),
-  secret: filledSchema,
-  apiUrl: originSchema("https://api.bot.qq.com").prefault("https://api.bot.qq.com"),
-  tokenUrl: originSchema("https://api.bot.qq.com").prefault("https://api.bot.qq.com"),
+  appId: numberSchema(t("机器人的 AppID", "the bot's AppID")).meta({
+    label: t("AppID", "AppID"),
+    help: t("在 QQ 开放平台的开发设置里。", "From the bot's settings on the QQ open platform."),
+  }),
+  secret: filledSchema.meta({
+    label: t("AppSecret", "AppSecret"),
+    help: t("在 QQ 开放平台的开发设置里。", "From the bot's settings on the QQ open platform."),
+    isSecret: true,
+  }),
+  apiUrl: originSchema("https://api.bot.qq.com").prefault("https://api.bot.qq.com").meta({ isFileOnly: true }),
+  tokenUrl: originSchema("https://api.bot.qq.com").prefault("https://api.bot.qq.com").meta({ isFileOnly: true }),
   activeMessages: z
-    .strictObject({ private: z.boolean().default(false), groups: z.boolean().default(false) })
-    .prefault({}),
+    .strictObject({
+      private: z
+        .boolean()
+        .default(false)
+        .meta({ label: t("私聊", "In private"), help: t("不是回复的消息也可以发。", "It may send what is no reply.") }),
+      groups: z
+        .boolean()
+        .default(false)
+        .meta({ label: t("群聊", "In groups"), help: t("不是回复的消息也可以发。", "It may send what is no reply.") }),
+    })
+    .prefault({})
+    .meta({
+      label: t("主动消息", "Active messages"),
+      help: t("平台给了这项权限才开启。", "Turn these on only if the platform has granted them."),
+    }),
   groups: rules.groups,
   chattiness: rules.chattiness,
   proactive: rules.proactive,
 });
 
 const bilibiliSchema = z.strictObject({
-  type: z.literal("bilibili"),
+  type: z.literal("bilibili").meta(TYPE),
   id: idSchema,
-  acceptRisk: z.boolean().default(false),
-  cookie: filledSchema.optional(),
-  privateMessages: z.boolean().default(true),
-  comments: z.boolean().default(true),
+  acceptRisk: z
+    .boolean()
+    .default(false)
+    .meta({
+      label: t("接受封号风险", "Accept the risk"),
+      help: t(
+        "B 站可能禁言、冻结或封禁这个账号。不接受就不会访问网站。",
+        "Bilibili may mute, freeze or ban the account. Without this the site is never contacted.",
+      ),
+    }),
+  cookie: filledSchema.optional().meta({
+    label: t("Cookie", "Cookie"),
+    help: t("没有扫码登录时才使用。", "Used only while there is no login by scan."),
+    isSecret: true,
+  }),
+  privateMessages: z
+    .boolean()
+    .default(true)
+    .meta({ label: t("私信", "Private messages"), help: t("读取并回复私信。", "It reads and answers them.") }),
+  comments: z
+    .boolean()
+    .default(true)
+    .meta({ label: t("评论", "Comments"), help: t("读取并回复评论。", "It reads and answers them.") }),
   rooms: z
     .array(numberSchema(t("直播间号，用英文逗号隔开", "room numbers with plain commas between them")))
     .max(10)
-    .default([]),
+    .default([])
+    .meta({ label: t("直播间", "Live rooms"), help: t("它要待的直播间号。", "The numbers of the rooms to sit in.") }),
   openLive: z
     .strictObject({
-      accessKeyId: filledSchema,
-      accessKeySecret: filledSchema,
-      appId: numberSchema(t("项目 id", "the project's id")),
-      code: filledSchema,
+      accessKeyId: filledSchema.meta({
+        label: t("Access key ID", "Access key id"),
+        help: t("由开放平台发放。", "The platform issues it."),
+        isSecret: true,
+      }),
+      accessKeySecret: filledSchema.meta({
+        label: t("Access key secret", "Access key secret"),
+        help: t("由开放平台发放。", "The platform issues it."),
+        isSecret: true,
+      }),
+      appId: numberSchema(t("项目 id", "the project's id")).meta({
+        label: t("项目 ID", "Project id"),
+        help: t("你在开放平台上的项目。", "Your project on the platform."),
+      }),
+      code: filledSchema.meta({
+        label: t("主播身份码", "Streamer's code"),
+        help: t("由主播提供。", "The streamer gives it to you."),
+        isSecret: true,
+      }),
     })
-    .optional(),
-  userAgent: filledSchema.optional(),
-  origin: originSchema("http://127.0.0.1:9000").optional(),
-  pollSeconds: z.number().positive().max(3600).optional(),
+    .optional()
+    .meta({
+      label: t("直播开放平台", "Open live platform"),
+      help: t("通过官方接口读取弹幕。", "Reads a room's chat through the official API."),
+    }),
+  userAgent: filledSchema.optional().meta({
+    label: t("浏览器标识", "User agent"),
+    help: t("风控校验总失败时，换成较新浏览器的。", "If the risk check keeps failing, give a newer browser's."),
+  }),
+  origin: originSchema("http://127.0.0.1:9000").optional().meta({ isFileOnly: true }),
+  pollSeconds: z
+    .number()
+    .positive()
+    .max(3600)
+    .optional()
+    .meta({
+      label: t("查看间隔（秒）", "Time between polls (seconds)"),
+      help: t(
+        "默认私信 60、评论 120。太频繁会被限制。",
+        "By default 60 for messages and 120 for comments. Too often gets it blocked.",
+      ),
+    }),
   chattiness: rules.chattiness,
   liveCallsPerHour: rules.liveCallsPerHour,
   proactive: rules.proactive,

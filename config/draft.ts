@@ -18,8 +18,8 @@ import { escapeVariables } from "./document.js";
 import { mendPunctuation } from "./keyboard.js";
 
 export type Key = string | number;
-/** Null is written out, and lifts a cap. */
-export type Value = string | number | boolean | null;
+/** Null is written out, and lifts a cap. A list or a section is set empty, and then filled key by key. */
+export type Value = string | number | boolean | null | [] | Record<string, never>;
 type Collection = YAMLMap | YAMLSeq;
 
 function isBlank(node: unknown): boolean {
@@ -36,7 +36,8 @@ function plain(text: string): Scalar {
   return Object.assign(new Scalar(text), { type: Scalar.PLAIN });
 }
 
-function toScalar(value: Value): Scalar {
+function toNode(value: Value): Node {
+  if (typeof value === "object" && value !== null) return Array.isArray(value) ? new YAMLSeq() : new YAMLMap();
   if (typeof value !== "string") return plain(String(value));
   // A block cannot hold every text: it has no escapes, and white space at its start would read as indentation.
   const isProse = /^\S.*\n/.test(value) && !/[^\P{C}\n]/u.test(value);
@@ -70,7 +71,7 @@ export class Draft {
   /** Text is never read as a variable. An index past the end of a list adds to it. */
   set(path: readonly Key[], value: Value): void {
     const parent = this.#collectionAt(path);
-    this.#replace(parent, path, toScalar(value));
+    this.#replace(parent, path, toNode(value));
   }
 
   /** A key with a comment is left blank instead, which the loader takes as not written. */

@@ -1,42 +1,47 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { t, UserError } from "../src/base/index.js";
-import { PURPOSES } from "../src/ports/index.js";
 import { Draft, type Key, type Value } from "./draft.js";
+import { fieldsTo } from "./fields.js";
 import { type Parsed, parseSource, readSource } from "./load.js";
 import { THINKING_SWITCHES } from "./model.js";
-import { ConfigError, showProblems } from "./problem.js";
+import { ConfigError, type Problem, showProblems } from "./problem.js";
+import { strayedSecrets } from "./secrets.js";
+import { valueAt } from "./stamp.js";
 import { MAX_FILE_KIB } from "./text.js";
 import { joined } from "./wording.js";
 
 /** A key, and its new value. Without one, the key is removed. */
 export type Edit = [path: Key[], value?: Value];
 
-const ENDPOINT = ["provider", "baseUrl", "apiKey", "name"];
-const PRICES = ["prices", "prices.input", "prices.cachedInput", "prices.output"];
-const FORM = ["json", ...THINKING_SWITCHES.map((field) => `extraBody.${field}`)];
-const CHAT_ENDPOINTS = ["model", "model.fallbacks.*", ...PURPOSES.map((purpose) => `model.routes.${purpose}`)];
+/** What the loader would say of an edit. The lines are left out, being those of a text that nobody will see. */
+export class InvalidEdit extends UserError {
+  constructor(readonly problems: readonly Problem[]) {
+    super(joined([NOT_SAVED, ...showProblems(problems.map(({ path, message }) => ({ path, message })))], "\n"));
+  }
+}
+
+export const NOT_SAVED = t("没有保存。", "Nothing was saved.");
+const STRAYED = t(
+  "已保存的密钥不会发往新的地址，请重新填写或清除它，或给它单独的地址",
+  "a stored key is never sent to a new address; type it again, clear it, or give it an address of its own",
+);
+
+/** Beyond the forms' fields, Set-up gives a new connector its port, and a test of a model sets its thinking switch. */
+const BY_SETUP = new RegExp(
+  `^(connectors\\.\\d+\\.listen|model\\.(.+\\.)?extraBody\\.(${THINKING_SWITCHES.join("|")}))$`,
+);
 
 /** All that a program may change. Nothing here names a file, a command, a proxy or a platform's host. */
-const EDITABLE = new Set([
-  ...ENDPOINT.flatMap((key) => [`model.${key}`, `model.fallbacks.*.${key}`]),
-  ...CHAT_ENDPOINTS.flatMap((at) => FORM.map((key) => `${at}.${key}`)),
-  ...[...CHAT_ENDPOINTS, "model.embeddings"].flatMap((at) => PRICES.map((key) => `${at}.${key}`)),
-  "model.fallbacks",
-  "model.paidRetries",
-  "budget.tokensPerDay",
-  "budget.costPerDay",
-  ...["name", "instructions", "language", "timezone"].map((key) => `persona.${key}`),
-  "owners.*",
-  "trialNewGroups",
-  "characters.default",
-  "characters.bindings.*",
-  ...["in", "character", "notes"].map((key) => `characters.bindings.*.${key}`),
-  "connectors.*",
-  ...["type", "id", "listen", "token", "appId", "secret", "acceptRisk"].map((key) => `connectors.*.${key}`),
-]);
+function isEditable(path: readonly Key[]): boolean {
+  const isInList = typeof path.at(-1) === "number" && fieldsTo(path.slice(0, -1))?.at(-1)?.kind === "list";
+  return isInList || fieldsTo(path)?.at(-1) !== undefined || BY_SETUP.test(path.join("."));
+}
 
-export function valueAt(written: unknown, path: readonly Key[]): unknown {
-  return path.reduce((value, key) => Object(value)[key], written);
+export function onlyInFile(path: readonly Key[]): UserError {
+  const name = path.join(".");
+  return new UserError(
+    t(`${name} 只能直接在 config.yaml 里修改。`, `${name} can be changed only in config.yaml itself.`),
+  );
 }
 
 /**
@@ -47,12 +52,9 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
   const source = readSource(home, env);
   const now = parseSource(source);
   const draft = new Draft(source.text.replace(/\r\n?/g, "\n"));
-  for (const [path, value] of plan(now)) {
-    const name = path.map((key) => (typeof key === "number" ? "*" : key)).join(".");
-    if (!EDITABLE.has(name))
-      throw new UserError(
-        t(`${name} 只能直接在 config.yaml 里修改。`, `${name} can be changed only in config.yaml itself.`),
-      );
+  const edits = plan(now);
+  for (const [path, value] of edits) {
+    if (!isEditable(path)) throw onlyInFile(path);
     if (valueAt(now.written, path) === value) continue;
     if (value === undefined) draft.remove(path);
     else draft.set(path, value);
@@ -63,12 +65,10 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
       t(`config.yaml 会超过 ${MAX_FILE_KIB} KiB。`, `config.yaml would be over ${MAX_FILE_KIB} KiB.`),
     );
   try {
-    parseSource({ ...source, text });
+    const strayed = strayedSecrets(now.written, parseSource({ ...source, text }).written, edits);
+    if (strayed.length > 0) throw new InvalidEdit(strayed.map((path) => ({ path, message: STRAYED })));
   } catch (error) {
-    if (!(error instanceof ConfigError)) throw error;
-    // The lines are those of a text that nobody will see.
-    const problems = showProblems(error.problems.map(({ path, message }) => ({ path, message })));
-    throw new UserError(joined([t("没有保存。", "Nothing was saved."), ...problems], "\n"));
+    throw error instanceof ConfigError ? new InvalidEdit(error.problems) : error;
   }
   replaceFile(realpathSync(source.file), text);
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { t, UserError } from "../src/base/index.js";
 import type { Key } from "./draft.js";
-import { type Edit, valueAt } from "./edit.js";
+import type { Edit } from "./edit.js";
 import type { Parsed } from "./load.js";
 import { addressOf, type Destination, endpointsOf, lacksKey, THINKING_SWITCHES } from "./model.js";
 import { PROVIDERS } from "./providers.js";
+import { valueAt } from "./stamp.js";
 
 const price = z.number().optional();
 const typedPricesSchema = z.strictObject({ input: price, cachedInput: price, output: price });
@@ -26,10 +27,14 @@ type WrittenModel = NonNullable<Parsed["written"]["model"]>;
 type Stored = NonNullable<WrittenModel["fallbacks"]>[number];
 
 /** Some relays take their key in the address's query, so that part is a secret too. */
+export function shownAddress(url: string): string {
+  return url.trim().replace(/[?#].*/s, "");
+}
+
 export function shownEndpoint({ provider, baseUrl = "", name = "", apiKey, prices }: Stored): ShownEndpoint {
   return {
     provider,
-    baseUrl: baseUrl.trim().replace(/[?#].*/s, ""),
+    baseUrl: shownAddress(baseUrl),
     name,
     hasKey: Boolean(apiKey?.trim()),
     prices: prices ?? {},
@@ -58,7 +63,7 @@ function destinationAfter(
 }
 
 /** A switch that was taken back for one model would leave the next one thinking, at the operator's cost. */
-function switchResets(at: Key[], { extraBody = {} }: Stored): Edit[] {
+export function switchResets(at: Key[], { extraBody = {} }: Stored): Edit[] {
   if (!THINKING_SWITCHES.some((field) => extraBody[field] === null)) return [];
   return THINKING_SWITCHES.map((field) => [[...at, "extraBody", field]]);
 }
@@ -88,15 +93,6 @@ export function mainEdits(model: WrittenModel, typed: TypedEndpoint): Edit[] {
         "请粘贴这家服务商的 API 密钥。已保存的密钥不会发给新的服务商或地址。",
         "Paste this provider's API key. A stored key is never sent to a new provider or address.",
       ),
-    );
-  const [keyed] = followersOf(model).find(([, { apiKey }]) => apiKey) ?? [];
-  if (next.hasMoved && keyed)
-    throw new UserError(
-      t(
-        `${keyed} 有自己的密钥却没有自己的地址，那个密钥会被发到新地址。`,
-        `${keyed} has a key of its own but no address, so that key would follow to the new one.`,
-      ),
-      t("请先给它设置 provider 或 baseUrl，或删掉它。", "First give it its own provider or baseUrl, or remove it."),
     );
   return endpointEdits(["model"], model, typed);
 }

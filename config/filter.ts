@@ -45,10 +45,29 @@ function checkPatterns(patterns: string[], context: z.RefinementCtx): void {
 }
 
 export const filterSchema = z.strictObject({
-  words: z.array(z.string().trim().min(1).max(MAX_WORD)).default([]),
-  patterns: z.array(z.string().max(1000)).superRefine(checkPatterns).default([]),
-  files: z.array(z.string().trim().min(1)).max(100).default([]),
-  incoming: z.boolean().default(false),
+  words: z
+    .array(z.string().trim().min(1).max(MAX_WORD))
+    .default([])
+    .meta({
+      label: t("过滤词", "Words"),
+      help: t("含有这些词的回复会留作草稿，不发出去。", "A reply that holds one is kept as a draft."),
+    }),
+  patterns: z
+    .array(z.string().max(1000))
+    .superRefine(checkPatterns)
+    .default([])
+    .meta({
+      label: t("正则表达式", "Patterns"),
+      help: t("不支持环视和反向引用。", "Regular expressions, without lookarounds or backreferences."),
+    }),
+  files: z.array(z.string().trim().min(1)).max(100).default([]).meta({ isFileOnly: true }),
+  incoming: z
+    .boolean()
+    .default(false)
+    .meta({
+      label: t("也检查收到的消息", "Check incoming messages too"),
+      help: t("命中的消息不给模型看。", "Those that match are kept from the model."),
+    }),
 });
 
 export type FilterConfig = z.output<typeof filterSchema>;

@@ -20,35 +20,98 @@ const OWN_BODY_FIELDS = ["model", "messages", ...OUTPUT_CAP_FIELDS];
 /** An endpoint as the operator wrote it. Its defaults depend on its provider, so they come later. */
 export const writtenSchema = z
   .strictObject({
-    provider: z.enum(PROVIDERS),
-    baseUrl: urlSchema(/^https?$/, "https://api.deepseek.com").refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), {
-      error: worded(
-        t(
-          "地址里不能带用户名或密码，密钥请填在 apiKey",
-          "holds a user name or password; put the key in apiKey instead",
-        ),
-      ),
+    provider: z.enum(PROVIDERS).meta({
+      label: t("服务商", "Provider"),
+      help: t("决定默认的地址和请求方式。", "It gives the usual address and form of request."),
     }),
-    apiKey: secretSchema,
-    name: z.string().trim(),
-    json: z.enum(JSON_MODES),
-    outputCapField: z.enum(OUTPUT_CAP_FIELDS),
-    maxInputTokens: z.int().min(1000),
-    maxOutputTokens: z.int().positive(),
-    temperature: z.number().min(0).max(2),
-    extraBody: z.record(z.string(), z.unknown()).refine((body) => !OWN_BODY_FIELDS.some((field) => field in body), {
-      error: worded(
-        t(
-          `不能包含 ${OWN_BODY_FIELDS.join(", ")}，请改用 name、maxOutputTokens 和 outputCapField`,
-          `may not hold ${OWN_BODY_FIELDS.join(", ")}; use name, maxOutputTokens and outputCapField`,
+    baseUrl: urlSchema(/^https?$/, "https://api.deepseek.com")
+      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), {
+        error: worded(
+          t(
+            "地址里不能带用户名或密码，密钥请填在 apiKey",
+            "holds a user name or password; put the key in apiKey instead",
+          ),
         ),
-      ),
+      })
+      .meta({
+        label: t("接口地址", "Address"),
+        help: t(
+          "须兼容 OpenAI 接口。留空则用服务商的。",
+          "Any OpenAI-compatible endpoint. Blank is the provider's own.",
+        ),
+      }),
+    apiKey: secretSchema.meta({
+      label: t("API key", "API key"),
+      help: t("只会发往填写它时的那个地址。", "It goes only to the address that it was typed for."),
+      isSecret: true,
     }),
-    timeoutSeconds: z.number().positive().max(3600),
+    name: z
+      .string()
+      .trim()
+      .meta({ label: t("模型名称", "Model name"), help: t("照服务商的模型列表填写。", "As the provider lists it.") }),
+    json: z.enum(JSON_MODES).meta({
+      label: t("JSON 模式", "JSON mode"),
+      help: t("模型拒绝请求时再改。", "Change it only if the model refuses requests."),
+    }),
+    outputCapField: z.enum(OUTPUT_CAP_FIELDS).meta({
+      label: t("输出上限的字段名", "Name of the output cap"),
+      help: t("模型拒绝请求时再改。", "Change it only if the model refuses requests."),
+    }),
+    maxInputTokens: z
+      .int()
+      .min(1000)
+      .meta({
+        label: t("提示词上限（token）", "Largest prompt (tokens)"),
+        help: t("通常为 16000。人设很长时要调高。", "Usually 16000. A long persona needs more."),
+      }),
+    maxOutputTokens: z
+      .int()
+      .positive()
+      .meta({
+        label: t("回答上限（token）", "Largest answer (tokens)"),
+        help: t("通常为 2000。很多服务商把思考也算在内。", "Usually 2000. Many providers count thinking in it."),
+      }),
+    temperature: z
+      .number()
+      .min(0)
+      .max(2)
+      .meta({
+        label: t("温度", "Temperature"),
+        help: t("越高越随性。留空则由服务商决定。", "Higher is less predictable. Blank leaves it to the provider."),
+      }),
+    extraBody: z
+      .record(z.string(), z.unknown())
+      .refine((body) => !OWN_BODY_FIELDS.some((field) => field in body), {
+        error: worded(
+          t(
+            `不能包含 ${OWN_BODY_FIELDS.join(", ")}，请改用 name、maxOutputTokens 和 outputCapField`,
+            `may not hold ${OWN_BODY_FIELDS.join(", ")}; use name, maxOutputTokens and outputCapField`,
+          ),
+        ),
+      })
+      .meta({ isFileOnly: true }),
+    timeoutSeconds: z
+      .number()
+      .positive()
+      .max(3600)
+      .meta({
+        label: t("超时（秒）", "Timeout (seconds)"),
+        help: t("一次调用的时限，通常为 90。", "For a whole call. Usually 90."),
+      }),
     prices: z
-      .strictObject({ input: price, cachedInput: price.optional(), output: price })
-      .transform((prices): Prices => ({ ...prices, cachedInput: prices.cachedInput ?? prices.input })),
-    proxy: urlSchema(/^https?$/, "http://127.0.0.1:7890"),
+      .strictObject({
+        input: price.meta({ label: t("输入", "Input"), help: t("没有命中缓存的输入。", "Input that was not cached.") }),
+        cachedInput: price
+          .optional()
+          .meta({ label: t("缓存命中的输入", "Cached input"), help: t("留空则同输入。", "Blank is as input.") }),
+        output: price.meta({ label: t("输出", "Output"), help: t("含思考。", "Thinking included.") }),
+      })
+      .transform((prices): Prices => ({ ...prices, cachedInput: prices.cachedInput ?? prices.input }))
+      .meta({
+        label: t("价格", "Prices"),
+        help: t("每百万 token，照服务商的价目表填写。", "Per million tokens, as the provider lists them."),
+      }),
+    proxy: urlSchema(/^https?$/, "http://127.0.0.1:7890").meta({ isFileOnly: true }),
   })
   .partial();
 
@@ -63,14 +126,65 @@ export const plainEndpointSchema = writtenSchema.pick({
   proxy: true,
 });
 
+const ROUTES: Record<Purpose, z.GlobalMeta> = {
+  control: { label: t("做决定", "Deciding"), help: t("每个回合的主要调用。", "The main call of each turn.") },
+  reply: {
+    label: t("写回复", "Writing replies"),
+    help: t("决定回复却没写出内容时使用。", "For a decision to reply that has no words yet."),
+  },
+  consolidation: {
+    label: t("整理记忆", "Consolidation"),
+    help: t("把消息整理成记忆。", "Turns messages into memories."),
+  },
+  memory_assistant: {
+    label: t("复核记忆", "Second opinion"),
+    help: t("检查整理的结果。", "Checks what consolidation made."),
+  },
+  day: { label: t("安排一天", "Planning its day"), help: t("每天一次。", "One call a day.") },
+};
+
 const sectionSchema = writtenSchema.extend({
-  concurrency: z.int().min(1).max(1024).default(16),
-  paidRetries: z.int().min(0).max(5).default(0),
-  embeddings: plainEndpointSchema.optional(),
-  fallbacks: z.array(writtenSchema).default([]),
+  concurrency: z
+    .int()
+    .min(1)
+    .max(1024)
+    .default(16)
+    .meta({ label: t("同时进行的调用", "Calls at once"), help: t("所有模型合计。", "Over all models.") }),
+  paidRetries: z
+    .int()
+    .min(0)
+    .max(5)
+    .default(0)
+    .meta({
+      label: t("付费重试次数", "Paid retries"),
+      help: t(
+        "回答为空、无效或超时后再试几次，每次都可能计费。",
+        "Tries after a blank, unusable or late answer. Each may be billed.",
+      ),
+    }),
+  embeddings: plainEndpointSchema.optional().meta({
+    label: t("向量模型", "Embeddings"),
+    help: t("让它能按意思回忆，而不只是按字面。", "Lets it recall by meaning, and not only by words."),
+  }),
+  fallbacks: z
+    .array(writtenSchema)
+    .default([])
+    .meta({
+      label: t("备用模型", "Fallbacks"),
+      help: t(
+        "主模型失败时依次尝试。不填地址则沿用主模型的地址和密钥。",
+        "Tried in order when the main one fails. One with no address uses the main address and key.",
+      ),
+    }),
   routes: z
-    .strictObject(Object.fromEntries(PURPOSES.map((purpose) => [purpose, writtenSchema.optional()])))
-    .default({}),
+    .strictObject(
+      Object.fromEntries(PURPOSES.map((purpose) => [purpose, writtenSchema.optional().meta(ROUTES[purpose])])),
+    )
+    .default({})
+    .meta({
+      label: t("按用途指定模型", "Models by purpose"),
+      help: t("没有指定的用途使用主模型。", "Any other purpose uses the main model."),
+    }),
 });
 
 type Written = z.output<typeof writtenSchema>;

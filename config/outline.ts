@@ -6,7 +6,7 @@ export type Outline = z.core.JSONSchema.JSONSchema;
 
 /** A schema as plain data, which answers "what may be written here?" without a second list of keys. */
 export function outlineOf(schema: z.ZodType): Outline {
-  return z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return z.toJSONSchema(schema, { io: "input", unrepresentable: "any", metadata: z.registry<z.GlobalMeta>() });
 }
 
 const CONFIG = outlineOf(configSchema);

@@ -41,28 +41,60 @@ const sectionsSchema = personaSettingsSchema.extend({
   persona: personaSettingsSchema.shape.persona
     .unwrap()
     .extend(traitsSchema.pick({ address: true, voice: true, avatar: true, speech: true }).shape)
-    .prefault({}),
-  characters: charactersSchema,
-  model: modelSchema,
-  alerts: alertsSchema,
-  filter: filterSchema.optional(),
-  mcp: mcpSchema,
-  plugins: pluginsSchema,
-  web: webSchema,
-  senses: sensesSchema,
-  speech: speechSchema,
-  stage: stageSchema,
+    .prefault({})
+    .meta({ label: t("人设", "Persona"), help: t("它是谁，叫什么。", "Who it is, and what it is called.") }),
+  characters: charactersSchema.meta({
+    label: t("角色", "Characters"),
+    help: t("在不同的场合用不同的角色。", "Different characters in different places."),
+  }),
+  model: modelSchema.meta({
+    label: t("模型", "Model"),
+    help: t("它用哪些模型思考。", "The models that it thinks with."),
+  }),
+  alerts: alertsSchema.meta({
+    label: t("告警", "Alerts"),
+    help: t("除了私聊主人，还往哪里通知。", "Where alerts go, besides owners' private chats."),
+  }),
+  filter: filterSchema
+    .optional()
+    .meta({ label: t("过滤词", "Word filter"), help: t("拦下不该说的话。", "Holds back what must not be said.") }),
+  mcp: mcpSchema.meta({ isFileOnly: true }),
+  plugins: pluginsSchema.meta({ isFileOnly: true }),
+  web: webSchema.meta({ label: t("上网", "The web"), help: t("读链接和搜索。", "Reading links, and searching.") }),
+  senses: sensesSchema.meta({
+    label: t("看图和听语音", "Senses"),
+    help: t("读图片、语音和转发的聊天记录。", "Reading pictures, voice and forwarded chats."),
+  }),
+  speech: speechSchema.meta({
+    label: t("语音", "Speech"),
+    help: t("让它开口说话的引擎和音色。", "Engines and voices for speaking."),
+  }),
+  stage: stageSchema.meta({ label: t("舞台", "Stage"), help: t("给 OBS 用的直播页面。", "The page for OBS.") }),
   console: z
     .strictObject({
       listen: listenSchema.prefault("127.0.0.1:6180"),
       token: tokenSchema.optional(),
       hosts: z.array(hostSchema).default([]),
     })
-    .prefault({}),
-  redisUrl: urlSchema(/^rediss?$/, "redis://127.0.0.1:6379").optional(),
-  databaseUrl: urlSchema(/^postgres(ql)?$/, "postgres://user:password@127.0.0.1/persona").optional(),
-  logLevel: z.enum(["trace", "debug", "info", "warn", "error", "silent"]).default("info"),
-  connectors: connectorsSchema,
+    .prefault({})
+    .meta({ isFileOnly: true }),
+  redisUrl: urlSchema(/^rediss?$/, "redis://127.0.0.1:6379")
+    .optional()
+    .meta({ isFileOnly: true }),
+  databaseUrl: urlSchema(/^postgres(ql)?$/, "postgres://user:password@127.0.0.1/persona")
+    .optional()
+    .meta({ isFileOnly: true }),
+  logLevel: z
+    .enum(["trace", "debug", "info", "warn", "error", "silent"])
+    .default("info")
+    .meta({ label: t("日志级别", "Log level"), help: t("排查问题时选 debug。", "Choose debug to trace a fault.") }),
+  connectors: connectorsSchema.meta({
+    label: t("平台连接", "Connections"),
+    help: t(
+      "每个账号的规则。添加和移除连接请到“设置”页。",
+      "Each account's rules. Add and remove connections on Set-up.",
+    ),
+  }),
 });
 
 export type Config = z.output<typeof sectionsSchema> & {

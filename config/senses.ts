@@ -43,16 +43,73 @@ export const hostSchema = z
 
 export const sensesSchema = z
   .strictObject({
-    vision: writtenSchema.omit({ json: true, maxInputTokens: true }).transform(toVision).optional(),
-    transcription: plainEndpointSchema.transform(standAlone).optional(),
-    waitSeconds: z.number().min(0).max(120).default(20),
-    downloadSeconds: z.number().positive().max(120).default(10),
-    maxMegabytes: z.number().positive().max(25).default(5),
-    perMessage: z.int().min(1).max(20).default(4),
-    perSpeakerPerDay: z.int().nonnegative().default(50),
-    perDay: z.int().nonnegative().default(500),
-    stickersPerDay: z.int().nonnegative().default(300),
-    allowHosts: z.array(hostSchema).default([]),
+    vision: writtenSchema
+      .omit({ json: true, maxInputTokens: true })
+      .transform(toVision)
+      .optional()
+      .meta({
+        label: t("看图的模型", "Model for pictures"),
+        help: t(
+          "要能接收图片。地址和密钥不沿用主模型的。",
+          "It must take pictures, and inherits nothing from the main model.",
+        ),
+      }),
+    transcription: plainEndpointSchema
+      .transform(standAlone)
+      .optional()
+      .meta({
+        label: t("听语音的模型", "Model for voice"),
+        help: t("用于平台没有转成文字的语音。", "For voice that the platform does not transcribe."),
+      }),
+    waitSeconds: z
+      .number()
+      .min(0)
+      .max(120)
+      .default(20)
+      .meta({
+        label: t("最多等多久（秒）", "Longest wait (seconds)"),
+        help: t("到时还没读完，就先回复。", "It then answers without what is still unread."),
+      }),
+    downloadSeconds: z
+      .number()
+      .positive()
+      .max(120)
+      .default(10)
+      .meta({ label: t("下载超时（秒）", "Download time (seconds)"), help: t("每个文件。", "For one file.") }),
+    maxMegabytes: z
+      .number()
+      .positive()
+      .max(25)
+      .default(5)
+      .meta({ label: t("文件大小（MB）", "File size (MB)"), help: t("更大的不读。", "Larger ones are not read.") }),
+    perMessage: z
+      .int()
+      .min(1)
+      .max(20)
+      .default(4)
+      .meta({ label: t("每条消息读几个", "Files in one message"), help: t("多出的不读。", "The rest are not read.") }),
+    perSpeakerPerDay: z
+      .int()
+      .nonnegative()
+      .default(50)
+      .meta({
+        label: t("每人每天读几个", "Files a person a day"),
+        help: t("一个人在每日上限里的份额。", "One person's share of each daily limit."),
+      }),
+    perDay: z
+      .int()
+      .nonnegative()
+      .default(500)
+      .meta({ label: t("每天读几个", "Files a day"), help: t("所有对话合计。", "Over all chats.") }),
+    stickersPerDay: z
+      .int()
+      .nonnegative()
+      .default(300)
+      .meta({
+        label: t("每天下载的表情包", "Stickers fetched a day"),
+        help: t("只用来统计哪些表情包常出现。", "These are fetched only to count repeats."),
+      }),
+    allowHosts: z.array(hostSchema).default([]).meta({ isFileOnly: true }),
   })
   .optional();
 

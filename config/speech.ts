@@ -5,7 +5,15 @@ import { addProblem } from "./problem.js";
 import { secretSchema, urlSchema } from "./values.js";
 
 const word = z.string().trim().min(1);
-const timeoutSeconds = z.number().positive().max(300).default(30);
+const timeoutSeconds = z
+  .number()
+  .positive()
+  .max(300)
+  .default(30)
+  .meta({
+    label: t("超时（秒）", "Timeout (seconds)"),
+    help: t("合成一条语音的时限，含排队。", "For one message, with any wait for the engine."),
+  });
 const LANGUAGES = "zh en ja ko yue auto auto_yue all_zh all_ja all_ko all_yue".split(" ");
 
 function byName<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {
@@ -17,47 +25,118 @@ function byName<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString,
 }
 
 const sovitsSchema = z.strictObject({
-  type: z.literal("gpt-sovits"),
-  url: urlSchema(/^https?$/, "http://127.0.0.1:9880").default("http://127.0.0.1:9880"),
+  type: z.literal("gpt-sovits").meta({
+    label: t("类型", "Kind"),
+    help: t("引擎所用的接口。", "The API that the engine offers."),
+    choices: { "gpt-sovits": t("GPT-SoVITS", "GPT-SoVITS") },
+  }),
+  url: urlSchema(/^https?$/, "http://127.0.0.1:9880")
+    .default("http://127.0.0.1:9880")
+    .meta({
+      label: t("接口地址", "Address"),
+      help: t("GPT-SoVITS 的 api_v2.py 监听的地址。", "Where GPT-SoVITS's api_v2.py listens."),
+    }),
   process: z
     .strictObject({ command: word, args: z.array(z.string()).default([]), folder: word.default(".") })
-    .optional(),
+    .optional()
+    .meta({ isFileOnly: true }),
   timeoutSeconds,
 });
 
 const openAiSchema = z.strictObject({
-  type: z.literal("openai"),
-  baseUrl: urlSchema(/^https?$/, "https://api.openai.com/v1"),
-  apiKey: secretSchema.default(""),
-  model: word,
+  type: z.literal("openai").meta({
+    label: t("类型", "Kind"),
+    help: t("引擎所用的接口。", "The API that the engine offers."),
+    choices: { openai: t("兼容 OpenAI", "OpenAI-compatible") },
+  }),
+  baseUrl: urlSchema(/^https?$/, "https://api.openai.com/v1").meta({
+    label: t("接口地址", "Address"),
+    help: t("须提供 /audio/speech，并能输出 WAV。", "It must offer /audio/speech, with WAV."),
+  }),
+  apiKey: secretSchema.default("").meta({
+    label: t("API key", "API key"),
+    help: t("不沿用主模型的。", "The main model's is not used."),
+    isSecret: true,
+  }),
+  model: word.meta({
+    label: t("模型名称", "Model name"),
+    help: t("照服务商的模型列表填写。", "As the provider lists it."),
+  }),
   /** Per million characters. */
-  price: z.number().nonnegative().optional(),
-  proxy: urlSchema(/^https?$/, "http://127.0.0.1:7890").optional(),
+  price: z
+    .number()
+    .nonnegative()
+    .optional()
+    .meta({
+      label: t("每百万字符的价格", "Price of a million characters"),
+      help: t("设了金额上限就必须填。", "A cap in money needs it."),
+    }),
+  proxy: urlSchema(/^https?$/, "http://127.0.0.1:7890")
+    .optional()
+    .meta({ isFileOnly: true }),
   timeoutSeconds,
 });
 
 /** How to sound: a clip and its words for GPT-SoVITS, or a voice's name and a direction for the other kind. */
 const referenceSchema = z.strictObject({
-  audio: word.optional(),
-  transcript: z.string().trim().default(""),
-  language: z.enum(LANGUAGES).optional(),
-  voice: word.optional(),
-  instructions: word.optional(),
+  audio: word.optional().meta({ isFileOnly: true }),
+  transcript: z
+    .string()
+    .trim()
+    .default("")
+    .meta({ label: t("参考音频里的话", "Words of the clip"), help: t("用于 GPT-SoVITS。", "For GPT-SoVITS.") }),
+  language: z
+    .enum(LANGUAGES)
+    .optional()
+    .meta({ label: t("参考音频的语言", "Language of the clip"), help: t("用于 GPT-SoVITS。", "For GPT-SoVITS.") }),
+  voice: word.optional().meta({
+    label: t("服务商的音色名称", "The provider's voice"),
+    help: t("用于兼容 OpenAI 的引擎。", "For an OpenAI-compatible engine."),
+  }),
+  instructions: word.optional().meta({
+    label: t("语气说明", "Direction"),
+    help: t("告诉兼容 OpenAI 的引擎该怎么说。", "Tells an OpenAI-compatible engine how to sound."),
+  }),
 });
 
 const presetSchema = z.strictObject({
-  engine: word,
-  reference: referenceSchema,
-  emotions: byName(referenceSchema).default({}),
-  language: z.enum(LANGUAGES).default("zh"),
-  speed: z.number().min(0.25).max(4).default(1),
-  gptWeights: word.optional(),
-  sovitsWeights: word.optional(),
+  engine: word.meta({
+    label: t("引擎", "Engine"),
+    help: t("上面某个引擎的名字。", "The name of one of the engines above."),
+  }),
+  reference: referenceSchema.meta({
+    label: t("平常的声音", "Usual sound"),
+    help: t("没有指定情绪时使用。", "For when it chooses no emotion."),
+  }),
+  emotions: byName(referenceSchema)
+    .default({})
+    .meta({
+      label: t("各种情绪的声音", "Sounds by emotion"),
+      help: t("用一个词命名，由它自己挑选。", "Name each with a word, which it may choose."),
+    }),
+  language: z
+    .enum(LANGUAGES)
+    .default("zh")
+    .meta({ label: t("朗读的语言", "Language of the text"), help: t("用于 GPT-SoVITS。", "For GPT-SoVITS.") }),
+  speed: z
+    .number()
+    .min(0.25)
+    .max(4)
+    .default(1)
+    .meta({ label: t("语速", "Speed"), help: t("1 为正常。", "1 is normal.") }),
+  gptWeights: word.optional().meta({ isFileOnly: true }),
+  sovitsWeights: word.optional().meta({ isFileOnly: true }),
 });
 
 const sectionSchema = z.strictObject({
-  engines: byName(z.discriminatedUnion("type", [sovitsSchema, openAiSchema])),
-  voices: byName(presetSchema),
+  engines: byName(z.discriminatedUnion("type", [sovitsSchema, openAiSchema])).meta({
+    label: t("引擎", "Engines"),
+    help: t("把文字变成声音的服务。", "Services that turn text into sound."),
+  }),
+  voices: byName(presetSchema).meta({
+    label: t("音色", "Voices"),
+    help: t("在“人设”里按名字选用。", "Choose one by name under Persona."),
+  }),
 });
 
 export type SpeechConfig = z.output<typeof sectionSchema>;

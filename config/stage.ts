@@ -74,23 +74,42 @@ const avatarSchema = z
 
 export const stageSchema = z
   .strictObject({
-    listen: listenSchema.prefault("127.0.0.1:6181"),
-    token: z.string().regex(/^[\w-]{16,100}$/, {
-      error: worded(t("请填写 16 到 100 个随机的字母和数字", "write 16 to 100 random letters and digits")),
-    }),
+    listen: listenSchema.prefault("127.0.0.1:6181").meta({ isFileOnly: true }),
+    token: z
+      .string()
+      .regex(/^[\w-]{16,100}$/, {
+        error: worded(t("请填写 16 到 100 个随机的字母和数字", "write 16 to 100 random letters and digits")),
+      })
+      .meta({
+        label: t("舞台口令", "Token"),
+        help: t(
+          "16 到 100 个随机的字母和数字。OBS 里的地址要用到，请自己记下。",
+          "16 to 100 random letters and digits. Note it down, as the address in OBS needs it.",
+        ),
+        isSecret: true,
+      }),
     conversations: conversationsOf(
       PUBLIC_KINDS,
       t(
         '请填写直播间、群或评论区，例如 "bilibili:live:1000"；私聊不会上舞台',
         'write a live room, group or comment area, such as "bilibili:live:1000"; a private chat is never staged',
       ),
-    ),
+    ).meta({
+      label: t("呈现的对话", "Chats to present"),
+      help: t(
+        "直播间、群或评论区，例如 bilibili:live:1000。",
+        "Live rooms, groups or comment areas, as in bilibili:live:1000.",
+      ),
+    }),
     alone: conversationsOf(
       ["live"],
       t('请填写直播间，例如 "bilibili:live:1000"', 'write a live room, such as "bilibili:live:1000"'),
-    ),
-    core: name.optional(),
-    avatars: z.record(z.string(), avatarSchema).default({}),
+    ).meta({
+      label: t("只在舞台上回答的直播间", "Rooms answered on stage alone"),
+      help: t("在这些直播间里不发弹幕。", "It sends no chat in these."),
+    }),
+    core: name.optional().meta({ isFileOnly: true }),
+    avatars: z.record(z.string(), avatarSchema).default({}).meta({ isFileOnly: true }),
   })
   .superRefine(({ conversations, alone, core, avatars }, context) => {
     const refuse = (key: string, message: Text): void => addProblem(context, [key], message);

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import type { Dispatcher } from "undici";
 
 /** A parsed URL spells each address in one way. 0.0.0.0 is what local model servers print as their own. */
@@ -24,5 +26,23 @@ export async function openConnections(url: URL, proxy: string | undefined): Prom
     });
   } catch {
     return undefined;
+  }
+}
+
+const KNOCK_MS = 4000;
+
+/** Whether nothing takes a connection at an address. It sends nothing, and cannot tell from behind a proxy. */
+export async function isUnreachable(url: URL, proxy: string | undefined): Promise<boolean> {
+  const isProxied = proxy || proxyFromEnvironment("https_proxy") || proxyFromEnvironment("http_proxy");
+  if (isProxied && !THIS_MACHINE.test(url.hostname)) return false;
+  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+  const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port });
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(KNOCK_MS) });
+    return false;
+  } catch {
+    return true;
+  } finally {
+    socket.destroy();
   }
 }

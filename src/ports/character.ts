@@ -28,19 +28,55 @@ export const characterIdSchema = z.string().regex(/^(?!(con|prn|aux|nul|com\d|lp
 /** What any layer may set. A key that is left out keeps the value of the layer below. */
 export const traitsSchema = z
   .strictObject({
-    name: label,
-    aliases: z.array(label),
-    address: label.nullable(),
-    instructions: z.string().trim().max(2000),
-    voice: reference,
-    avatar: reference,
+    name: label.meta({ label: t("名字", "Name"), help: t("它在这里叫什么。", "What it is called here.") }),
+    aliases: z
+      .array(label)
+      .meta({ label: t("别名", "Other names"), help: t("叫这些名字它也会应。", "It answers to these too.") }),
+    address: label.nullable().meta({
+      label: t("怎么称呼对方", "What it calls people"),
+      help: t("例如“前辈”。", 'A form of address, such as "captain".'),
+    }),
+    instructions: z
+      .string()
+      .trim()
+      .max(2000)
+      .meta({ label: t("它是谁", "Who it is"), help: t("它在这里的人设。", "Its character here.") }),
+    voice: reference.meta({
+      label: t("音色", "Voice"),
+      help: t("“语音”里某个音色的名字。", "The name of one of the voices under Speech."),
+    }),
+    avatar: reference.meta({
+      label: t("形象", "Avatar"),
+      help: t("舞台上某个形象的名字。", "The name of one of the stage's avatars."),
+    }),
     speech: z
       .strictObject({
-        enabled: z.boolean(),
-        minIntervalSeconds: z.number().min(0).max(86_400),
-        maxCharacters: z.int().min(1).max(1000),
+        enabled: z.boolean().meta({
+          label: t("允许发语音", "May send voice"),
+          help: t("由它决定哪句话用语音。", "It chooses which words to speak."),
+        }),
+        minIntervalSeconds: z
+          .number()
+          .min(0)
+          .max(86_400)
+          .meta({
+            label: t("语音的最短间隔（秒）", "Least gap between them (seconds)"),
+            help: t("间隔内改发文字。", "Until then it sends text."),
+          }),
+        maxCharacters: z
+          .int()
+          .min(1)
+          .max(1000)
+          .meta({
+            label: t("一条语音的字数", "Characters in one"),
+            help: t("更长的改发文字。", "Anything longer goes as text."),
+          }),
       })
-      .partial(),
+      .partial()
+      .meta({
+        label: t("发语音", "Voice messages"),
+        help: t("先在“语音”里设置引擎和音色。", "First give Speech an engine and a voice."),
+      }),
   })
   .partial();
 

@@ -117,7 +117,9 @@ describe("a stored key", () => {
     { routes: { reply: { name: "r", apiKey: "own" } } },
     { embeddings: { name: "e", apiKey: "own" } },
   ])("in %j holds the main endpoint where it is", (follower) =>
-    expect(() => stored(follower).main({ baseUrl: THERE, name: "a", apiKey: "new" })).toThrow(/key of its own/),
+    expect(() => stored(follower).main({ baseUrl: THERE, name: "a", apiKey: "new" })).toThrow(
+      /apiKey: a stored key is never sent/,
+    ),
   );
 
   it("goes to a fallback only at its own address", () => {

@@ -24,6 +24,14 @@ async function call<Body>(url: string, init?: RequestInit): Promise<Body> {
   if (response.status === 401) location.assign("/login");
   // A proxy in front answers with a page of its own.
   const body = await response.json().catch(unreachable);
+  // A read's input comes from the page's address, and what is wrong with it is worded for programs.
+  if (response.status === 400 && !init?.method)
+    throw new Error(
+      t(
+        "这个页面的地址不完整或有误，请从菜单重新进入。",
+        "This page's address is wrong or incomplete. Open it again from the menu.",
+      ),
+    );
   if (!response.ok) throw new Error(body.error);
   return body;
 }

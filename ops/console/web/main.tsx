@@ -13,6 +13,8 @@ import { PeoplePage } from "./pages/people.js";
 import { PersonaPage } from "./pages/persona.js";
 import { QueuesPage } from "./pages/queues.js";
 import { RemindersPage } from "./pages/reminders.js";
+import { SettingsPage } from "./pages/settings.js";
+import { Restart } from "./pages/setup/restart.js";
 import { SetupPage } from "./pages/setup.js";
 import { ignoreSecondClicks } from "./parts/acting.js";
 import { Badge } from "./parts/layout.js";
@@ -33,6 +35,7 @@ const PAGES: [PageName, string, FunctionComponent<Pick<Place, "query">>][] = [
   ["graph", t("记忆图", "Memory graph"), GraphPage],
   ["queues", t("队列", "Queues"), QueuesPage],
   ["setup", t("设置", "Set-up"), SetupPage],
+  ["settings", t("全部设置", "Settings"), SettingsPage],
 ];
 
 const root = document.documentElement;
@@ -95,6 +98,7 @@ function Console(): JSX.Element {
         <h1>{title}</h1>
         {frame && Page && (
           <Frame.Provider value={frame}>
+            <Restart showsAlerts={page === "setup" || page === "settings"} />
             <Page query={query} />
           </Frame.Provider>
         )}

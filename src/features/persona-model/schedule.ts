@@ -20,10 +20,27 @@ declare module "../../ports/settings.js" {
 
 export const scheduleSchema = z
   .strictObject({
-    buildAt: clockTimes(1, '"05:00"').default(null),
-    everyDays: z.int().min(1).max(365).default(1),
+    buildAt: clockTimes(1, '"05:00"')
+      .default(null)
+      .meta({
+        label: t("构建时间", "Build at"),
+        help: t("例如 05:00。每次构建都要调用模型。", "As in 05:00. Each build calls the model."),
+      }),
+    everyDays: z
+      .int()
+      .min(1)
+      .max(365)
+      .default(1)
+      .meta({
+        label: t("每隔几天", "Every so many days"),
+        help: t("两次构建之间的天数。", "The days between builds."),
+      }),
   })
-  .prefault({});
+  .prefault({})
+  .meta({
+    label: t("人格模型", "Persona model"),
+    help: t("定时从聊天记录里总结它的样子。", "Sums up how it has behaved, on a schedule."),
+  });
 
 const TEXTS = defineTexts("schedule", { off: t("定时构建已关闭。", "Its schedule was turned off.") });
 

@@ -36,7 +36,12 @@ declare module "../../chat/life.js" {
   }
 }
 
-export const digestAtSchema = clockTimes(1, '"09:00"').default(null);
+export const digestAtSchema = clockTimes(1, '"09:00"')
+  .default(null)
+  .meta({
+    label: t("每日简报", "Daily digest"),
+    help: t("每天这个时间给主人发一份简报，例如 09:00。", "When owners get a summary of the day, as in 09:00."),
+  });
 
 const LISTED_CHATS = 5;
 const RETRY_MS = 2 * MINUTE;

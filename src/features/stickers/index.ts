@@ -25,7 +25,23 @@ declare module "../../ports/settings.js" {
   }
 }
 
-const schema = z.strictObject({ perGroup: z.int().min(0).max(40).default(12) }).optional();
+const schema = z
+  .strictObject({
+    perGroup: z
+      .int()
+      .min(0)
+      .max(40)
+      .default(12)
+      .meta({
+        label: t("每个群学几个", "Learned in each group"),
+        help: t("0 为只用你自己放的。", "0 uses only your own."),
+      }),
+  })
+  .optional()
+  .meta({
+    label: t("表情包", "Stickers"),
+    help: t("让它发表情包，并从群里学新的。", "It sends stickers, and learns new ones from groups."),
+  });
 
 /** Each costs about twenty tokens in every prompt. */
 const MAX_OFFERED = 40;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { encode } from "uqr";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../../config/load.js";
+import { stampAt } from "../../../config/stamp.js";
 import { pathOf } from "../../../ops/console/paths.js";
 import { Bilibili } from "../../simulators/bilibili.js";
 import { apiError, listen, ModelSimulator, refusing, say } from "../../simulators/model.js";
@@ -164,6 +165,22 @@ describe("settings", () => {
 });
 
 describe("a running bridge", () => {
+  it("warns at once of a persona that its model has no room for, and of an address where nothing listens", async () => {
+    const { call } = await startBridge();
+    async function save(...changes) {
+      const { values } = await call("settings/form");
+      const stamped = changes.map(([path, value]) => ({ path, value, was: stampAt(values, path) }));
+      return call("settings/save", { method: "POST", body: JSON.stringify({ changes: stamped }) });
+    }
+    expect((await save([["persona", "instructions"], "好".repeat(16_500)])).warning).toMatch("persona is too long");
+    await save([["filter", "words"], ["加微信"]]);
+    expect(await call("settings/try-filter?text=请加 微信")).toEqual({ caught: "加微信" });
+    expect(await save([["model", "maxInputTokens"], 64_000])).toEqual({ outcome: "Saved, and in effect." });
+    const host = `127.0.0.1:${await freePort()}`;
+    const moved = await save([["model", "baseUrl"], `http://${host}/v1`], [["model", "apiKey"], "new"]);
+    expect(moved.warning).toMatch(`Nothing answers at ${host}`);
+  });
+
   it("tests a key once, and shows a chat's silence, failure and sleep", async () => {
     const { bridge, act, read } = await startBridge();
     const { model } = bridge;
@@ -175,6 +192,9 @@ describe("a running bridge", () => {
     });
     expect(model.calls).toMatchObject([{ headers: { authorization: `Bearer ${API_KEY}` } }]);
     expect(await act("test-model")).toEqual({ name: "newer", failure: null });
+    model.next("不是 JSON");
+    await expect(call("settings/test-model", { method: "POST", body: "{}" })).rejects.toThrow("format");
+    expect((await call("actions")).rows[0]).toMatchObject({ name: "settings/test-model", state: "refused" });
 
     const answers = async (answer, standing) => {
       model.next(answer);
@@ -246,6 +266,73 @@ describe("a running bridge", () => {
 });
 
 describe.skipIf(lacksChromium)("in a browser", () => {
+  it("two tabs keep each other's changes or show a conflict, and an edit after saving is not lost", async () => {
+    const { visit, saved } = await startEditing("model: { provider: ollama, name: a }\n");
+    const first = await visit("setup");
+    const second = await first.context().newPage();
+    await second.goto(first.url());
+    async function save(tab, label, text) {
+      const form = tab.locator("form", { has: tab.getByLabel(label) });
+      if (text) await tab.getByLabel(label).fill(text);
+      await form.getByRole("button", { name: /^Save/ }).click();
+      return form.getByText(/^Saved|^Nothing was saved/).innerText();
+    }
+    await second.getByLabel("Tokens a day").fill("7000");
+    await second.getByLabel("Model name").fill("c");
+    await save(first, "Who it is", "爱吃梨。");
+    await save(first, "Tokens a day", "9000");
+    await save(first, "Model name", "b");
+    expect(await save(second, "Owners", "30001")).toMatch(/^Saved/);
+    expect(await save(second, "Model name", "")).toMatch('"Model" was changed elsewhere');
+    expect(await save(second, "Tokens a day", "")).toMatch('"Budget › Tokens a day" was changed elsewhere');
+    expect(saved()).toMatchObject({
+      persona: { instructions: "爱吃梨。" },
+      owners: ["qq:30001"],
+      budget: { tokensPerDay: 9000 },
+      model: { main: { name: "b" } },
+    });
+    await soon(async () => {
+      await second.getByRole("button", { name: "Save budget" }).dispatchEvent("click");
+      return saved().budget.tokensPerDay;
+    }).toBe(7000);
+
+    for (const label of ["Who it is", "Model name"]) {
+      await first.getByLabel(label).fill("又改了");
+      await soon(() => first.locator("form", { has: first.getByLabel(label) }).innerText()).not.toMatch("Saved");
+    }
+    const asked = first.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+    await first.getByRole("link", { name: "Outbox" }).click();
+    await asked;
+    await soon(() => first.url()).toMatch(/setup$/);
+    expect(await first.getByLabel("Who it is").inputValue()).toBe("又改了");
+  }, 60_000);
+
+  it("a link leads to its field, a fault names its label, and a pending restart shows on other pages", async () => {
+    const { visit, saved } = await startEditing("owners: [1]\n");
+    const tab = await visit("settings?key=life.bedtime", { locale: "zh-CN", viewport: { width: 360, height: 740 } });
+    const press = (name) => tab.getByRole("button", { name, exact: true }).click();
+    await tab.locator("[data-key='life.bedtime'] input:focus").fill("半夜");
+    await press("保存");
+    await tab.getByText("作息 › 就寝时间：请照").waitFor();
+    await tab.getByLabel("就寝时间").fill("２３：００");
+
+    await tab.getByText("让它开口说话").click();
+    await press("启用");
+    await tab.getByText("把文字变成声音").click();
+    await tab.getByLabel("新一项的名字").fill("云");
+    await press("添加一项");
+    await tab.getByLabel("类型").selectOption("openai");
+    await tab.getByLabel("接口地址").fill("http://127.0.0.1:1/v1");
+    await tab.getByLabel("模型名称").fill("tts");
+    await press("保存");
+    await tab.getByText("已保存，重启后生效。").waitFor();
+    expect(saved()).toMatchObject({ life: { bedtime: "23:00" }, speech: { engines: { 云: { model: "tts" } } } });
+    expect(await tab.evaluate("document.documentElement.scrollWidth")).toBe(360);
+    await tab.getByRole("link", { name: "发件箱" }).click();
+    await tab.getByRole("heading", { name: "发件箱" }).waitFor();
+    await tab.getByText(/语音”的改动要重启才生效/).waitFor();
+  }, 60_000);
+
   it("a model that refuses the preset's request is tried in other forms, and one click saves the one it takes", async () => {
     const { bridge, act } = await startBridge(({ config }) => ({
       model: { ...Object(config.model), provider: "glm" },

@@ -12,7 +12,7 @@ import { activeAlerts } from "../../../../src/store/index.js";
 import { needRestart, RESTART_FAILED } from "../../../parts/live-config.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
-import { save } from "./settings.js";
+import { save } from "./saving.js";
 
 const id = z.string().max(32);
 

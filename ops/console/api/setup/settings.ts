@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { conflictOver, labelOf, listEdits } from "../../../../config/changes.js";
 import type { Key } from "../../../../config/draft.js";
-import { type Edit, editConfig } from "../../../../config/edit.js";
+import type { Edit } from "../../../../config/edit.js";
 import {
   fallbackEdits,
   followersOf,
@@ -11,21 +12,16 @@ import {
   shownPrices,
   typedEndpointSchema,
 } from "../../../../config/endpoint-edits.js";
-import { formEdits, formSchema, showForm } from "../../../../config/forms.js";
+import { type Form, formEdits, formSchema, showForm } from "../../../../config/forms.js";
 import { type Parsed, parseSource, readSource } from "../../../../config/load.js";
 import type { EndpointConfig, ModelConfig } from "../../../../config/model.js";
-import { t, UserError } from "../../../../src/base/index.js";
+import { sentences, t, UserError } from "../../../../src/base/index.js";
 import { layersIn } from "../../../../src/chat/index.js";
-import { DEFAULT_TOKEN_CAP, speakerSchema } from "../../../../src/ports/index.js";
+import { DEFAULT_TOKEN_CAP, type Failure, speakerSchema } from "../../../../src/ports/index.js";
 import { type Finding, findForm, tryEndpoint } from "../../../eval/try-endpoint.js";
 import type { Context } from "../../context.js";
 import { action, nothing, read } from "../../route.js";
-
-/** Resolves once the change is in the file and, unless it needs a restart, in effect. */
-export async function save({ home, reload }: Context, plan: (now: Parsed) => Edit[]): Promise<void> {
-  editConfig(home.folder, plan);
-  await reload();
-}
+import { save, saveAndCheck } from "./saving.js";
 
 /** What follows a call that failed and may have been billed. */
 const recoverySchema = z.discriminatedUnion("kind", [
@@ -63,14 +59,9 @@ function recoveryEdits(now: Parsed, recovery: Recovery): Edit[] {
   return [...retries, [["model", "fallbacks"]]];
 }
 
-/** An owner who stays keeps their line, with its comment or variable. */
-function ownerEdits(stored: readonly string[], typed: readonly string[]): Edit[] {
-  const wanted = new Set(typed.map((id) => speakerSchema.safeParse(id).data ?? id));
-  const added = [...wanted].filter((id) => !stored.includes(id));
-  return [
-    ...added.map((id, index): Edit => [["owners", stored.length + index], id]),
-    ...stored.flatMap((id, index): Edit[] => (wanted.has(id) ? [] : [[["owners", index]]])).reverse(),
-  ];
+/** `was` is what the form showed when its edit began. */
+function refuseStale(key: string, stored: unknown, was: string): void {
+  if (JSON.stringify(stored) !== was) throw conflictOver([labelOf(key.split("."))]);
 }
 
 const whichSchema = z.enum(["main", "fallback"]).default("main");
@@ -87,6 +78,27 @@ function tested(
   if (!endpoint)
     throw new UserError(t(`还没有保存${which === "main" ? "主" : "备用"}模型。`, `No ${which} model is saved yet.`));
   return [path, endpoint];
+}
+
+export interface Tested {
+  name: string;
+  failure: Pick<Failure, "problem" | "fix"> | null;
+  other: { form: Form; keys: string } | undefined;
+}
+
+async function testModel(context: Context, which: z.output<typeof whichSchema>): Promise<Tested> {
+  const { engine, model, clock, isDemo } = context;
+  const home = { ...context.home, settings: engine.settings };
+  const [, options] = tested(context.config().model, which);
+  const scripted = isDemo && model.route("control")[0];
+  const { failure, form }: Finding = scripted
+    ? { failure: await tryEndpoint(home, model, scripted) }
+    : await findForm(home, options, clock);
+  return {
+    name: scripted ? scripted.name : options.name,
+    failure: failure && { problem: failure.problem, fix: failure.fix },
+    other: form && { form, keys: showForm(form) },
+  };
 }
 
 export const settingsApi = {
@@ -116,19 +128,33 @@ export const settingsApi = {
     save(context, ({ written }) => mainEdits(written.model ?? {}, typed)),
   ),
 
-  "setup/test-model": action(z.object({ which: whichSchema }), async (context, { which }) => {
-    const { engine, model, clock, isDemo } = context;
-    const home = { ...context.home, settings: engine.settings };
-    const [, options] = tested(context.config().model, which);
-    const scripted = isDemo && model.route("control")[0];
-    const { failure, form }: Finding = scripted
-      ? { failure: await tryEndpoint(home, model, scripted) }
-      : await findForm(home, options, clock);
-    return {
-      name: scripted ? scripted.name : options.name,
-      failure: failure && { problem: failure.problem, fix: failure.fix },
-      other: form && { form, keys: showForm(form) },
-    };
+  "settings/save-model": action(
+    z.strictObject({ typed: typedEndpointSchema, was: z.string() }),
+    (context, { typed, was }) =>
+      saveAndCheck(context, ({ written: { model = {} } }) => {
+        refuseStale("model", shownEndpoint(model), was);
+        return mainEdits(model, typed);
+      }),
+  ),
+
+  "settings/save-recovery": action(
+    z.strictObject({ recovery: recoverySchema, was: z.string() }),
+    (context, { recovery, was }) =>
+      saveAndCheck(context, (now) => {
+        refuseStale("model.fallbacks", [recoveryOf(now), shownEndpoint(now.written.model?.fallbacks?.[0] ?? {})], was);
+        return recoveryEdits(now, recovery);
+      }),
+  ),
+
+  "setup/test-model": action(z.object({ which: whichSchema }), (context, { which }) => testModel(context, which)),
+
+  /** A failure is a refusal here, so that its receipt does not say "done". */
+  "settings/test-model": action(z.object({ which: whichSchema }), async (context, { which }) => {
+    const { name, failure, other } = await testModel(context, which);
+    if (!failure) return { name, other };
+    const after =
+      other && t(`现在的设置被拒绝了；改用 ${other.keys} 之后：`, `It refused these settings. With ${other.keys}:`);
+    throw new UserError(sentences(after, failure.problem, failure.fix));
   }),
 
   "setup/save-form": action(z.strictObject({ which: whichSchema, form: formSchema }), (context, { which, form }) =>
@@ -166,7 +192,11 @@ export const settingsApi = {
         .keyof()
         .options.filter((key) => persona[key] !== config.persona[key])
         .map((key): Edit => [["persona", key], persona[key]]),
-      ...ownerEdits(config.owners, owners),
+      ...listEdits(
+        ["owners"],
+        config.owners,
+        owners.map((id) => speakerSchema.safeParse(id).data ?? id),
+      ),
     ]),
   ),
 };

@@ -8,12 +8,12 @@ import { Chat } from "./setup/chat.js";
 import { ModelStep } from "./setup/model.js";
 import { PersonaStep } from "./setup/persona.js";
 import { NapCatStep, OfficialStep } from "./setup/qq.js";
-import { Restart } from "./setup/restart.js";
 import { TrialStep } from "./setup/trial.js";
 
 export function SetupPage(): JSX.Element {
-  // Not polled, since this read parses the whole file.
+  // Not polled, since these reads parse the whole file.
   const settings = useRead("setup/settings", {}, false);
+  const form = useRead("settings/form", {}, false);
   const links = useRead("setup/connectors", {});
   return (
     <div class="setup">
@@ -22,19 +22,24 @@ export function SetupPage(): JSX.Element {
           {(data) => (
             <>
               <ModelStep settings={data} />
-              <BudgetStep settings={data} />
-              <PersonaStep settings={data} />
+              <Loaded from={form}>
+                {(all) => (
+                  <>
+                    <BudgetStep settings={data} all={all} />
+                    <PersonaStep all={all} isOutranked={data.isOutranked} />
+                  </>
+                )}
+              </Loaded>
               <TrialStep isOn={data.trialNewGroups} />
             </>
           )}
         </Loaded>
         <Loaded from={links}>
-          {({ connectors, ...waiting }) => (
+          {({ connectors }) => (
             <>
               <NapCatStep links={connectors.filter(({ type }) => type === "onebot")} />
               <OfficialStep links={connectors.filter(({ type }) => type === "qq-official")} />
               <BilibiliStep links={connectors.filter(({ type }) => type === "bilibili")} />
-              <Restart {...waiting} />
             </>
           )}
         </Loaded>

@@ -7,11 +7,11 @@ import { useUnsaved } from "./unsaved.js";
 
 interface Acting {
   isBusy: boolean;
-  outcome: { tone: "good" | "bad"; text: string } | null;
+  outcome: { tone: "good" | "warn" | "bad"; text: string } | null;
   start(run: Run): Promise<void>;
 }
 
-/** Text that it resolves to, bare or as `outcome`, is shown, as is an error. */
+/** Text that it resolves to, bare or as `outcome` or `warning`, is shown, as is an error. */
 type Run = () => Promise<unknown>;
 
 /** Two taps this close, in time and on the screen, are a double tap. */
@@ -74,6 +74,7 @@ export function useActing(): Acting {
       const result = await run();
       const text = Object(result).outcome ?? result;
       if (typeof text === "string") setOutcome({ tone: "good", text });
+      if (Object(result).warning) setOutcome({ tone: "warn", text: Object(result).warning });
     } catch (error) {
       setOutcome({ tone: "bad", text: (error as Error).message });
       noteRefusal((error as Error).message);
@@ -131,6 +132,24 @@ export function ActionButton({ run, warning, kind, disabled, children }: ActionB
   );
 }
 
+/** A browser words a control's fault in its own language, which may not be the page's. */
+function reword(control: HTMLInputElement): void {
+  const { valueMissing, typeMismatch, rangeUnderflow, rangeOverflow } = control.validity;
+  control.setCustomValidity(
+    (valueMissing && t("请填写这一项。", "Fill this in.")) ||
+      (typeMismatch &&
+        t(
+          "请填写完整的地址，以 http:// 或 https:// 开头。",
+          "Write a whole address, beginning with http:// or https://.",
+        )) ||
+      (rangeUnderflow && t(`不能小于 ${control.min}。`, `It must be at least ${control.min}.`)) ||
+      (rangeOverflow && t(`不能大于 ${control.max}。`, `It must be at most ${control.max}.`)) ||
+      t("这里不能这样填。", "This is not a value that it takes."),
+  );
+  // Any edit may mend it, as when a choice makes it optional.
+  control.form?.addEventListener("input", () => control.setCustomValidity(""), { once: true });
+}
+
 interface FormProps {
   /** Given the text of each named control. */
   run(values: Record<string, string>, form: HTMLFormElement): Promise<unknown>;
@@ -161,6 +180,7 @@ export function ActionForm({ run, submit, aside, isInline, children }: FormProps
     <form
       class="stack"
       onInput={({ target }) => (isInline && target instanceof HTMLSelectElement) || setEdited(true)}
+      onInvalidCapture={({ target }) => reword(target as HTMLInputElement)}
       onReset={() => setEdited(false)}
       onSubmit={(event) => {
         event.preventDefault();

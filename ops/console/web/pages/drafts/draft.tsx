@@ -7,6 +7,7 @@ import { Badge, Notice } from "../../parts/layout.js";
 import { ConversationLink, kindOf, SpeakerLink } from "../../parts/names.js";
 import type { RowOf } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
+import { useUnsaved } from "../../parts/unsaved.js";
 import { linkTo } from "../../place.js";
 import { Words } from "../conversations/lines.js";
 import { ADDRESSED, causeOf } from "../conversations/words.js";
@@ -28,6 +29,7 @@ export function DraftCard({ draft, isWaiting }: { draft: Draft; isWaiting: boole
   const send = (isConfirmed?: true): Promise<void> =>
     start(() => act("drafts/send", { id, text: edited, isConfirmed }));
   const isEditing = edited !== undefined;
+  useUnsaved(isEditing && edited !== draft.text && isWaiting && !isDone);
   return (
     <article
       class="card drafts-card"

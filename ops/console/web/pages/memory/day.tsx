@@ -33,7 +33,13 @@ function Editor({ day: { date, lines }, label, children }: EditorProps): JSX.Ele
     return t("已保存，下一个回合起生效。", "Saved. The next turn is shown it.");
   }
   const discard = (
-    <button type="button" onClick={() => setDraft(undefined)}>
+    <button
+      type="button"
+      onClick={({ currentTarget }) => {
+        currentTarget.form?.reset();
+        setDraft(undefined);
+      }}
+    >
       {t("放弃修改", "Discard changes")}
     </button>
   );

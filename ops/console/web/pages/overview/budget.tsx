@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { Card } from "../../parts/layout.js";
 import { linkToSetting } from "../../place.js";
@@ -27,6 +28,7 @@ export function Budget({ spent, caps, today }: Now): JSX.Element {
     ["tokens", t("Token", "Tokens"), exact],
     ["cost", t("费用", "Cost"), money],
   ] as const;
+  const standing = useRead("settings/standing", {}, false);
   const unobserved = total(today, "unobserved");
   const unpriced = total(today, "uncosted") - unobserved;
   return (
@@ -44,7 +46,7 @@ export function Budget({ spent, caps, today }: Now): JSX.Element {
           )}
         </small>
       )}
-      {unpriced > 0 && (
+      {unpriced > 0 && standing.data?.lacksPrices && (
         <small>
           {t(
             `${unpriced} 次调用的模型没有价格。在“设置”里填上价格才能算出费用。`,

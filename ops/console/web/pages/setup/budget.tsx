@@ -1,12 +1,15 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
 import { Field, Notice } from "../../parts/layout.js";
+import { Control, numberOf } from "../settings/control.js";
+import { type Settings as AllSettings, fieldAt, useEdits } from "../settings/edits.js";
+import { SettingsForm } from "../settings/form.js";
+import { useBaseline } from "./baseline.js";
 import { EndpointFields, endpointIn, TestButton } from "./model.js";
-import { PriceFields, pricesIn } from "./prices.js";
-import { clearSecrets, numberIn, SAVE, SAVED, Step } from "./step.js";
+import { clearSecrets, SAVE, Step } from "./step.js";
 
 type Settings = Result<"setup/settings">;
 
@@ -16,10 +19,15 @@ const RECOVERIES: [Settings["recovery"], string][] = [
   ["fallback", t("改用备用模型", "Use a fallback model")],
 ];
 
-export function BudgetStep({ settings }: { settings: Settings }): JSX.Element {
+interface BudgetProps {
+  settings: Settings;
+  all: AllSettings;
+}
+
+export function BudgetStep({ settings, all }: BudgetProps): JSX.Element {
   return (
     <Step number={2} title={t("预算", "Budget")}>
-      <CapsForm settings={settings} />
+      <CapsForm settings={settings} all={all} />
       <hr class="setup-rule" />
       <RecoveryForm settings={settings} />
     </Step>
@@ -39,28 +47,33 @@ const TEXTS = {
     "两个上限都有效：token 用完时，即使钱还没花完，它也会停到零点。只想按金额限制，就清空 token 数。",
     "Both caps hold: once the tokens are used it stops until midnight, even with money left. Empty the tokens to cap money alone.",
   ),
+  unlimited: t("每天的花费没有上限。", "Nothing limits a day's spending."),
   noLimit: t("不限", "No limit"),
 };
 
-function CapsForm({ settings: { budget, models, defaultTokenCap } }: { settings: Settings }): JSX.Element {
-  const [typed, setTyped] = useState<{ cost?: string; tokens?: string }>({});
-  const cost = typed.cost ?? String(budget.costPerDay ?? "");
-  // Only the cap that nobody chose gives way, and in plain sight.
-  const isLifted =
-    cost !== "" && typed.tokens === undefined && budget.costPerDay === null && budget.tokensPerDay === defaultTokenCap;
-  const tokens = isLifted ? "" : (typed.tokens ?? String(budget.tokensPerDay ?? ""));
-  async function save(values: Record<string, string>): Promise<string> {
-    await act("setup/save-budget", {
-      tokensPerDay: numberIn(tokens) ?? null,
-      costPerDay: numberIn(cost) ?? null,
-      models: cost ? models.map(({ at, name }) => ({ at, name, prices: pricesIn(values, at) })) : [],
-    });
-    return cost || tokens
-      ? SAVED
-      : t("已保存。现在每天的花费没有上限。", "Saved. Nothing now limits a day's spending.");
+const COST = ["budget", "costPerDay"];
+const TOKENS = ["budget", "tokensPerDay"];
+
+function CapsForm({ settings: { budget, models, defaultTokenCap }, all }: BudgetProps): JSX.Element {
+  const edits = useEdits(all);
+  const tokensEdit = edits.editAt(TOKENS);
+  const cost = edits.editAt(COST)?.text ?? String(edits.valueAt(COST) ?? "");
+  const cap = edits.valueAt(TOKENS);
+  const tokens = tokensEdit?.text ?? String((cap === undefined ? defaultTokenCap : cap) ?? "");
+  const isLifted = tokensEdit !== undefined && tokensEdit.text === undefined;
+  function typeCost(text: string): void {
+    edits.set(COST, numberOf(text), text);
+    // Only the cap that nobody chose gives way, and in plain sight.
+    if (text && !tokensEdit && budget.costPerDay === null && budget.tokensPerDay === defaultTokenCap)
+      edits.set(TOKENS, null);
+    if (!text && isLifted) edits.undo(TOKENS);
   }
+  const priceControl = (at: string, key: string): JSX.Element => {
+    const path = [...at.split(".").map((part) => numberOf(part) ?? part), "prices", key];
+    return <Control key={key} field={fieldAt(all.form, path)} path={path} edits={edits} />;
+  };
   return (
-    <ActionForm run={save} submit={t("保存预算", "Save budget")}>
+    <SettingsForm edits={edits} submit={t("保存预算", "Save budget")}>
       {budget.costPerDay === null && <p class="muted">{TEXTS.why}</p>}
       <div class="setup-fields">
         <Field
@@ -71,12 +84,10 @@ function CapsForm({ settings: { budget, models, defaultTokenCap } }: { settings:
           )}
         >
           <input
-            type="number"
-            min="0"
-            step="any"
+            inputMode="decimal"
             placeholder={TEXTS.noLimit}
             value={cost}
-            onInput={({ currentTarget }) => setTyped({ ...typed, cost: currentTarget.value })}
+            onInput={({ currentTarget }) => typeCost(currentTarget.value)}
           />
         </Field>
         <Field
@@ -84,39 +95,43 @@ function CapsForm({ settings: { budget, models, defaultTokenCap } }: { settings:
           hint={t("命中缓存的也全额计入。", "Cached ones count in full.")}
         >
           <input
-            type="number"
-            min="1"
+            inputMode="numeric"
             placeholder={TEXTS.noLimit}
             value={tokens}
-            onInput={({ currentTarget }) => setTyped({ ...typed, tokens: currentTarget.value })}
+            onInput={({ currentTarget: { value } }) => edits.set(TOKENS, numberOf(value) ?? null, value)}
           />
         </Field>
       </div>
       {isLifted && <Notice>{TEXTS.lifted}</Notice>}
       {cost && tokens && <Notice tone="warn">{TEXTS.both}</Notice>}
+      {!cost && !tokens && <Notice tone="warn">{TEXTS.unlimited}</Notice>}
       {cost &&
-        models.map(({ at, name, prices }) => (
+        models.map(({ at, name }) => (
           <fieldset key={`${at} ${name}`} class="setup-prices">
             <legend>
               {t(`${name} 每百万 token 的价格`, `Prices of ${name}, per million tokens`)}{" "}
               <small>{at === "model" ? t("照服务商的价目表填写", "as the provider lists them") : at}</small>
             </legend>
-            <PriceFields prices={prices} prefix={at} isRequired />
+            <div class="setup-fields setup-thirds">
+              {["input", "cachedInput", "output"].map((key) => priceControl(at, key))}
+            </div>
           </fieldset>
         ))}
-    </ActionForm>
+    </SettingsForm>
   );
 }
 
-function RecoveryForm({ settings: { recovery, fallback, budget } }: { settings: Settings }): JSX.Element {
+function RecoveryForm({ settings }: { settings: Settings }): JSX.Element {
+  const { recovery, fallback, budget } = settings;
   const [picked, setPicked] = useState<Settings["recovery"]>();
-  const [isEdited, setEdited] = useState(false);
+  const { isEdited, ...baseline } = useBaseline(settings, [recovery, fallback]);
+  useLayoutEffect(() => setPicked(undefined), [baseline.key]);
   const kind = picked ?? recovery;
-  async function save(values: Record<string, string>, form: HTMLFormElement): Promise<string> {
-    await act("setup/save-recovery", kind === "fallback" ? { kind, endpoint: endpointIn(values) } : { kind });
+  async function save(values: Record<string, string>, form: HTMLFormElement): Promise<unknown> {
+    const typed = kind === "fallback" ? { kind, endpoint: endpointIn(values) } : { kind };
+    const result = await baseline.save((was) => act("settings/save-recovery", { recovery: typed, was }));
     clearSecrets(form);
-    setEdited(false);
-    return SAVED;
+    return result;
   }
   return (
     <ActionForm
@@ -124,7 +139,7 @@ function RecoveryForm({ settings: { recovery, fallback, budget } }: { settings: 
       submit={SAVE}
       aside={recovery === "fallback" && !isEdited && <TestButton which="fallback" />}
     >
-      <div class="stack" onInput={() => setEdited(true)}>
+      <div class="stack" key={baseline.key} onInput={baseline.onInput}>
         <fieldset class="setup-choices">
           <legend>
             {t(

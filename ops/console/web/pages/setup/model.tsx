@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import type { ShownEndpoint, TypedEndpoint } from "../../../../../config/endpoint-edits.js";
 import type { Form } from "../../../../../config/forms.js";
 import { PRESETS, PROVIDERS, type Provider } from "../../../../../config/providers.js";
@@ -8,6 +8,7 @@ import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
 import { Badge, Field, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
+import { useBaseline } from "./baseline.js";
 import { PriceFields, pricesIn } from "./prices.js";
 import { clearSecrets, SAVE, SAVED, SecretInput, Step } from "./step.js";
 
@@ -150,18 +151,21 @@ function changesIn({ json, extraBody }: Form): string {
     .join(t("、", " and "));
 }
 
+/** A model may take a minute and a half, and a silent button would look stuck. */
+function Waiting(): JSX.Element {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setSeconds((passed) => passed + 1), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return <small aria-busy="true">{t(`正在等模型回答… ${seconds} 秒`, `Waiting for the model… ${seconds} s`)}</small>;
+}
+
 export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Element {
-  const [offer, setOffer] = useState<Result<"setup/test-model">["other"] | "saved">();
+  const [offer, setOffer] = useState<Result<"settings/test-model">["other"] | "waiting" | "saved">();
   async function test(): Promise<string | undefined> {
-    setOffer(undefined);
-    const { name, failure, other } = await act("setup/test-model", { which });
-    if (failure) {
-      const changes = other && changesIn(other.form);
-      const before = changes
-        ? t(`现在的设置被拒绝了；${changes}之后：`, `It refused these settings. After ${changes}: `)
-        : "";
-      throw new Error(before + failure.problem + t("", " ") + failure.fix);
-    }
+    setOffer("waiting");
+    const { name, other } = await act("settings/test-model", { which }).finally(() => setOffer(undefined));
     setOffer(other);
     return other ? undefined : t(`${name} 回答正常。`, `${name} gave a valid answer.`);
   }
@@ -175,6 +179,7 @@ export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Eleme
       <ActionButton run={test} warning={warning}>
         {t("测试", "Test")}
       </ActionButton>
+      {offer === "waiting" && <Waiting />}
       {offer === "saved" && <Notice tone="good">{SAVED}</Notice>}
       {typeof offer === "object" && (
         <Notice tone="warn">
@@ -204,12 +209,11 @@ export function TestButton({ which }: { which: "main" | "fallback" }): JSX.Eleme
 export function ModelStep({ settings }: { settings: Result<"setup/settings"> }): JSX.Element {
   const { hasModel } = useContext(Frame);
   // A test calls what is saved, so it is not offered while the form says something else.
-  const [isEdited, setEdited] = useState(false);
-  async function save(values: Record<string, string>, form: HTMLFormElement): Promise<string> {
-    await act("setup/save-model", endpointIn(values));
+  const { isEdited, ...baseline } = useBaseline(settings, settings.main);
+  async function save(values: Record<string, string>, form: HTMLFormElement): Promise<unknown> {
+    const result = await baseline.save((was) => act("settings/save-model", { typed: endpointIn(values), was }));
     clearSecrets(form);
-    setEdited(false);
-    return SAVED;
+    return result;
   }
   const badge = hasModel ? (
     <Badge tone="good">{t("已设置", "Set")}</Badge>
@@ -219,7 +223,7 @@ export function ModelStep({ settings }: { settings: Result<"setup/settings"> }):
   return (
     <Step number={1} title={t("模型", "Model")} aside={badge}>
       <ActionForm run={save} submit={SAVE} aside={hasModel && !isEdited && <TestButton which="main" />}>
-        <div class="stack" onInput={() => setEdited(true)}>
+        <div class="stack" key={baseline.key} onInput={baseline.onInput}>
           <EndpointFields
             stored={settings.main}
             followers={settings.followers}

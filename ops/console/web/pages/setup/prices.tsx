@@ -11,18 +11,16 @@ const PRICES = [
 ] as const;
 
 /** What the controls of `PriceFields` hold. */
-export function pricesIn(values: Record<string, string>, prefix = ""): Priced["prices"] {
-  return Object.fromEntries(PRICES.map(([key]) => [key, numberIn(values[prefix + key])]));
+export function pricesIn(values: Record<string, string>): Priced["prices"] {
+  return Object.fromEntries(PRICES.map(([key]) => [key, numberIn(values[key])]));
 }
 
 interface PriceProps {
   prices: Priced["prices"] | undefined;
   isRequired: boolean;
-  /** Tells apart several models in one form. */
-  prefix?: string;
 }
 
-export function PriceFields({ prices, isRequired, prefix = "" }: PriceProps): JSX.Element {
+export function PriceFields({ prices, isRequired }: PriceProps): JSX.Element {
   return (
     <div class="setup-fields setup-thirds">
       {PRICES.map(([key, label]) => (
@@ -30,7 +28,7 @@ export function PriceFields({ prices, isRequired, prefix = "" }: PriceProps): JS
           <input
             // Two forms show a price, and one must not put back what the other has replaced.
             key={prices?.[key]}
-            name={prefix + key}
+            name={key}
             type="number"
             min="0"
             step="any"
