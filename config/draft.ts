@@ -60,8 +60,10 @@ function refuseShared(node: unknown, path: readonly Key[]): void {
 /** A YAML text under change. Its comments stay, and every value that is not set keeps its spelling. */
 export class Draft {
   readonly #document: Document;
+  readonly #text: string;
 
   constructor(text: string) {
+    this.#text = text;
     // Any other schema would read the token 007 as a number, and write it back as 7.
     this.#document = parseDocument(text, { schema: "failsafe" });
     mendPunctuation(this.#document); // so that a list's entries are counted as the loader counts them
@@ -84,7 +86,16 @@ export class Draft {
     if (!hasComment) parent.delete(place);
   }
 
+  /** The printer spaces brackets and comments in its own way, so a line is put back as typed where that means the same. */
   toString(): string {
+    const unspaced = (line: string): string => line.replace(/(?<=\S) +/g, "");
+    const typed = new Map(this.#text.split("\n").map((line) => [unspaced(line), line]));
+    const printed = this.#print();
+    const kept = printed.replace(/[^\n]+/g, (line) => typed.get(unspaced(line)) ?? line);
+    return new Draft(kept).#print() === new Draft(printed).#print() ? kept : printed;
+  }
+
+  #print(): string {
     return this.#document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
   }
 

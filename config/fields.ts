@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Text } from "../src/base/index.js";
 import type { Key } from "./draft.js";
+import { outlineOf } from "./outline.js";
 import { configSchema } from "./schema.js";
 
 /** What stands in the `.meta()` of each key of the config: a label and help, or else `isFileOnly`. */
@@ -44,8 +45,9 @@ type Schema = z.core.$ZodType;
 type Shape = Omit<Field, "key" | "fields"> & { fields?: Field[] };
 
 function boundsOf(schema: Schema): Field["bounds"] {
-  const { minimum, exclusiveMinimum, maximum } = schema._zod.bag as Partial<Record<string, number>>;
-  return { min: minimum, above: exclusiveMinimum, max: maximum === Number.MAX_SAFE_INTEGER ? undefined : maximum };
+  const { minimum: min, exclusiveMinimum, maximum, maxLength, maxItems } = outlineOf(schema as z.ZodType);
+  const max = maximum === Number.MAX_SAFE_INTEGER ? undefined : (maximum ?? maxLength ?? maxItems);
+  return { min, above: exclusiveMinimum as number | undefined, max };
 }
 
 /** The keys of all variants, with one choice between them. */

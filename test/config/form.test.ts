@@ -40,6 +40,15 @@ describe("every key", () => {
     expect(keysWhere((field) => field.key !== "*" && !field.isFileOnly && !isWorded(field))).toEqual([]);
   });
 
+  it("has the schema's own bounds and default", () =>
+    expect(Object.fromEntries(flat(configForm()))).toMatchObject({
+      "turn.historyMessages": { bounds: { min: 2, max: 1000 }, usual: 60 },
+      "budget.tokensPerDay": { bounds: { above: 0, max: undefined }, isNullable: true },
+      "persona.instructions": { bounds: { max: 20_000 } },
+      "filter.patterns": { holdsIds: false },
+      owners: { holdsIds: true },
+    }));
+
   it("that is named like a secret is write-only", () => {
     const isBare = ({ key, kind, isSecret }) =>
       /(key|token|secret|cookie|password)$/i.test(key) && kind !== "file" && !isSecret;
@@ -121,6 +130,15 @@ describe("a form", () => {
       connectors: [{ groups: { chattiness: { 500: 0.5 } } }],
     });
     expect(file.text().match(/#.*/g)).toEqual(comments);
+  });
+
+  it("leaves the spacing of other lines, and still takes a change that is only one of spacing", () => {
+    const others = "owners: [1,2]    # us\nturn: {tempo: human}\n";
+    const file = fileWith(`${others}persona:\n  name: "a b"\n`);
+    file.save({ acts: false });
+    expect(file.text()).toContain(others);
+    file.save({ "persona.name": "ab" });
+    expect(file.config().persona.name).toBe("ab");
   });
 
   it("removes the entries that were meant, and refuses an edit of one that has moved since", () => {

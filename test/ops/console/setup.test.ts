@@ -24,7 +24,7 @@ async function startBridge(more = (_: Bridge) => ({})) {
   await until(() => bridge.output.includes('"Started"'));
   const headers = { authorization: `Bearer ${CONSOLE_TOKEN}`, "content-type": "application/json" };
   const call = async (path, init = {}) => {
-    const response = await fetch(`http://127.0.0.1:${port}${pathOf(path)}`, { headers, ...init });
+    const response = await fetch(`http://127.0.0.1:${port}${path.replace(/^[^?]+/, pathOf)}`, { headers, ...init });
     const body = Object(await response.json());
     if (!response.ok) throw new Error(body.error);
     return body;
@@ -182,7 +182,7 @@ describe("a running bridge", () => {
   });
 
   it("tests a key once, and shows a chat's silence, failure and sleep", async () => {
-    const { bridge, act, read } = await startBridge();
+    const { bridge, call, act, read } = await startBridge();
     const { model } = bridge;
     model.next(apiError(401));
     await act("save-model", { baseUrl: model.baseUrl, name: "newer" });
