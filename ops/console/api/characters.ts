@@ -16,7 +16,7 @@ import { fitReport } from "../../home/fit-report.js";
 import { type Context, momentOf } from "../context.js";
 import { action, nothing, read } from "../route.js";
 import { fileContent, upload } from "../upload.js";
-import { save } from "./setup/settings.js";
+import { save } from "./setup/saving.js";
 
 const SHOWN = { length: 2000, lore: 100 };
 
