@@ -113,8 +113,8 @@ function Page({ choice, cursors, onTurn }: PageProps): JSX.Element {
             <Card>
               <Empty>
                 {t(
-                  "没有等着的草稿。想先看看它在某个群会说什么，请打开那个对话，在“管理”里开始试运行。",
-                  "No draft is waiting. To see what it would say in a group, open that conversation, and put it on trial under Controls.",
+                  "没有等着的草稿。想先看看它在某个群会说什么，请在那个对话的“管理 → 发言”里开始试运行。",
+                  "No draft is waiting. To see what it would say in a group, put that conversation on trial under Controls → Speaking.",
                 )}
               </Empty>
             </Card>

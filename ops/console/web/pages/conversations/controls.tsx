@@ -20,7 +20,7 @@ const SAVE = t("保存", "Save");
 const TABS: [name: string, label: string, show: (chat: Chat) => JSX.Element][] = [
   ["1", t("发言", "Speaking"), (chat) => <Speaking {...chat} />],
   ["drafts", t("草稿", "Drafts"), ({ id }) => <ChatDrafts conversation={id} />],
-  ["character", t("角色与须知", "Character and notes"), ({ id }) => <Binding where={id} />],
+  ["character", t("角色须知", "Character and notes"), ({ id }) => <Binding where={id} />],
   ["documents", t("文档", "Documents"), ({ id }) => <Documents conversation={id} />],
   ["reminders", t("提醒", "Reminders"), ({ id }) => <Reminders conversation={id} />],
   ["cost", t("花费", "Cost"), ({ id }) => <Cost id={id} />],
@@ -39,15 +39,17 @@ export function Controls({ id, tab }: { id: string; tab: string }): JSX.Element 
         <a href={linkTo("conversations", { id })}>{t("关闭", "Close")}</a>
         {reading.data && <HeldBadges {...reading.data} />}
       </header>
-      <div class="talk-body stack">
-        <Tabs
-          tabs={TABS.map((each) => ({
-            label: each[1],
-            href: linkTo("conversations", { id, controls: each[0] }),
-            isCurrent: each === current,
-          }))}
-        />
-        <Loaded from={reading}>{(chat) => current?.[2]({ ...chat, id })}</Loaded>
+      <div class="talk-body">
+        <div class="stack talk-controls">
+          <Tabs
+            tabs={TABS.map((each) => ({
+              label: each[1],
+              href: linkTo("conversations", { id, controls: each[0] }),
+              isCurrent: each === current,
+            }))}
+          />
+          <Loaded from={reading}>{(chat) => current?.[2]({ ...chat, id })}</Loaded>
+        </div>
       </div>
     </section>
   );
