@@ -122,18 +122,10 @@ describe("a transcript", () => {
 
 it("a turn counts each earlier message once, and has no fix once it is retried", async () => {
   const { world, read, act } = await open();
-  await world.group(500, 1, "一");
-  await world.group(500, 1, "二");
-  world.model.next("不是 JSON");
+  for (const words of ["周末去爬山吧", "爬山要带水"]) await world.group(500, 1, words);
+  world.model.next("不是 JSON", { tools: [{ name: "memory.search", arguments: { query: "爬山" } }] });
   await world.group(500, 1, "小满");
   await act("conversations/retry", { turn: 1 });
-  await world.engine.run(async ({ db }) => {
-    const [{ shown }] = await db.selectFrom("turns").select("shown").execute();
-    await db
-      .updateTable("turns")
-      .set({ shown: JSON.stringify({ ...JSON.parse(shown), recalled: [1, 2, 3] }) })
-      .execute();
-  });
   expect(await read("conversations/turn", { id: 1 })).toMatchObject({ state: "decided", earlier: 2, fix: null });
 });
 

@@ -110,7 +110,7 @@ const FIXES: Record<string, Explained> = {
     t("可以重新安排，或自己写。", "Plan it again, or write it yourself."),
     toPage("memory", t("打开它的一天", "Open its day"), { tab: "day" }),
   ],
-  "scheduledBuild.": [PAY_AGAIN, toSetting("personaModel", t("人格模型", "The persona model"))],
+  "scheduledBuild.": [PAY_AGAIN, toPage("persona", t("打开人格模型", "Open the persona model"), { tab: "model" })],
   "request.": [
     t(
       "请处理申请；这里处理不了的，请到平台自己的 App 里处理。",
@@ -162,6 +162,7 @@ const BY_CAUSE: Record<string, Remedy> = {
   "outbox:refused": outbox("failed"),
   "outbox:order": outbox("cancelled"),
   "speech:": toSetting("speech", t("语音设置", "Voice settings")),
+  "knowledge:": toPage("persona", t("查看文档", "See the documents"), { tab: "documents" }),
   "web:": toSetting("web", t("联网设置", "Web settings")),
   redis: REMEDY.queues,
 };
