@@ -63,7 +63,7 @@ describe.skipIf(lacksChromium)("the page", () => {
     const tab = await visit("overview", { locale: "zh-CN" });
     await tab.getByText("An old problem.").waitFor();
     await tab.getByText("An old failure. An old fix.").waitFor();
-    await tab.getByRole("link", { name: "查看并重试" }).click();
+    await tab.getByRole("link", { name: "为什么？" }).click();
     await tab.locator(".notice", { hasText: "An old failure." }).waitFor();
   });
 
