@@ -35,15 +35,16 @@ async function startBridge(more = (_: Bridge) => ({})) {
 
 /** The API in this process, on a config that no connector is ever started from. */
 async function startEditing(text) {
+  const world = await startWorld();
   let config: unknown;
   const reload = async () => {
     config = loadConfig(served.context.home.folder);
   };
-  const served = await consoleOf(await startWorld(), { reload, config: () => config });
+  const served = await consoleOf(world, { reload, config: () => config });
   const { folder } = served.context.home;
   writeFileSync(join(folder, "config.yaml"), text);
   await reload();
-  return { ...served, text: () => configText(folder), saved: () => loadConfig(folder) };
+  return { ...served, world, text: () => configText(folder), saved: () => loadConfig(folder) };
 }
 
 describe("settings", () => {
@@ -305,6 +306,31 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     await asked;
     await soon(() => first.url()).toMatch(/setup$/);
     expect(await first.getByLabel("Who it is").inputValue()).toBe("又改了");
+  }, 60_000);
+
+  it("a bad address is explained in the page's language, and the call for prices ends once they are set", async () => {
+    const { visit, world } = await startEditing("model: { baseUrl: 'http://127.0.0.1:1/v1', name: a }\n");
+    await world.private(1, "没有价格");
+    const tab = await visit("memory?record=abc", { locale: "zh-CN" });
+    await tab.getByText("这个页面的地址不完整或有误").waitFor();
+    const open = (name) => tab.getByRole("navigation").getByRole("link", { name, exact: true }).click();
+    await open("总览");
+    await tab.getByText("模型没有价格").waitFor();
+
+    await open("设置");
+    const form = tab.locator("form", { has: tab.getByLabel("接口地址") });
+    await form.getByLabel("接口地址").fill("127.0.0.1");
+    await form.getByRole("button", { name: "保存" }).click();
+    expect(await form.getByLabel("接口地址").evaluate((it) => Object(it).validationMessage)).toMatch("完整的地址");
+    await form.getByLabel("接口地址").fill("http://127.0.0.1:1/v1");
+    await form.getByText("价格（可选").click();
+    for (const label of ["输入", "输出"]) await form.getByLabel(label, { exact: true }).fill("2");
+    await form.getByRole("button", { name: "保存" }).click();
+    await form.getByText("已保存").waitFor();
+    await open("总览");
+    await tab.getByText("今天的用量").waitFor();
+    await tab.waitForResponse(/overview\/now/);
+    expect(await tab.getByText("模型没有价格").count()).toBe(0);
   }, 60_000);
 
   it("a link leads to its field, a fault names its label, and a pending restart shows on other pages", async () => {
