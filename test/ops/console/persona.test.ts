@@ -188,4 +188,21 @@ describe.skipIf(lacksChromium)("on a phone", () => {
       await expect.poll(() => tab.getByText("Saved, and in effect.").count(), { timeout: 10_000 }).toBe(2);
     }
   });
+
+  it("builds the persona model, and follows a claim down to a record", async () => {
+    const { visit, world } = await start(seededWorld());
+    const tab = await visit("persona?tab=model", { viewport: { width: 360, height: 740 } });
+    await tab.getByRole("button", { name: "See what a build costs" }).click();
+    await tab.getByText(/an estimated \d+ calls/).waitFor();
+    expect(world.model.consolidations).toEqual([]);
+    await Promise.all([
+      tab.waitForResponse(/model\/build/),
+      tab.getByRole("button", { name: "Build", exact: true }).click(),
+    ]);
+    await world.settle();
+    await tab.getByRole("link", { name: "浇花2+浇花1+遛狗2+遛狗1" }).click();
+    await tab.getByRole("heading", { name: "Evidence" }).waitFor();
+    for (const name of ["浇花2+浇花1", "浇花2"]) await tab.getByRole("link", { name, exact: true }).click();
+    await tab.getByRole("heading", { name: "Sources" }).waitFor();
+  });
 });
