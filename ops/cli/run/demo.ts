@@ -17,11 +17,13 @@ export async function demo(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "persona-demo-"));
   try {
     const { context, close } = await openDemo(folder, await createLog("error"));
-    const { listen } = context.home.config.console;
+    // A copy, or the port that it is given would read as a change that awaits a restart.
+    const config = { ...context.home.config, console: structuredClone(context.home.config.console) };
+    const { listen } = config.console;
     const app = await createConsole(context);
     await app.listen(listen);
     listen.port = (app.server.address() as AddressInfo).port;
-    print(...(await loginSteps(context.home)), t("按 Ctrl-C 结束。", "Ctrl-C ends it."));
+    print(...(await loginSteps({ ...context.home, config })), t("按 Ctrl-C 结束。", "Ctrl-C ends it."));
     await stopped;
     await app.close();
     await close();

@@ -11,6 +11,7 @@ async function reminded() {
 
 it("lists reminders and cancels one, in either language", async () => {
   const { read, act } = await reminded();
+  expect((await read("reminders/list", { conversation: "qq:group:404" })).rows).toEqual([]);
   expect((await read("reminders/list")).rows).toMatchObject([{ id: 1, speaker: "qq:1", every: "daily" }]);
   await act("reminders/cancel", { id: 1 });
   await expect(act("reminders/cancel", { id: 1 }, IN_CHINESE)).rejects.toThrow("已经发出或取消");
