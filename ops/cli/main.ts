@@ -136,6 +136,9 @@ addFilterCommands(program);
 addStickerCommands(program);
 addModelCommands(program);
 
+// A closed pipe, as after `| head`, must not end a command or the bridge in mid-call.
+process.stdout.on("error", () => {});
+
 try {
   await program.parseAsync();
 } catch (error) {

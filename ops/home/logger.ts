@@ -10,7 +10,6 @@ function withPrintableValues(line: string): string {
 
 /** Lines for people on a terminal, and JSON for anything else. */
 export async function createLog(level: Config["logLevel"], isForPeople: boolean = process.stdout.isTTY): Promise<Log> {
-  process.stdout.on("error", () => {}); // a closed pipe must not end the bridge in mid-call
   if (!isForPeople)
     return pino<never>({ level, base: { pid: process.pid }, hooks: { streamWrite: printableJson } }, process.stdout);
   const { default: pretty } = await import("pino-pretty");
