@@ -1,6 +1,7 @@
 import { DAY, MINUTE, minuteOf, nextLocal, SECOND } from "../../src/base/index.js";
 import { link } from "../../src/chat/index.js";
 import type { Engine } from "../../src/engine/index.js";
+import { openRuns } from "../../src/memory/index.js";
 import type { ScriptedPlatform } from "./platform.js";
 import { type Line, PEOPLE, type Place, type Scene } from "./script.js";
 import type { Timeline } from "./timeline.js";
@@ -35,9 +36,12 @@ export async function liveWeek(
     }
   }
 
-  for (const [day, scenes] of DAYS.entries())
+  for (const [day, scenes] of DAYS.entries()) {
     for (const [time, scene] of Object.entries(scenes))
       await play(start + day * DAY + (minuteOf(time) ?? 0) * MINUTE, scene);
+    // A day of the script is so few lines that they would wait for more, so its operator asks.
+    await engine.run((tx) => openRuns(tx, null, "owner"));
+  }
   await engine.run((tx) => link(tx, PEOPLE.shu.id, PEOPLE.shuOnBilibili.id));
   for (const [n, scene] of LATELY.entries()) await play(end - (LATELY.length - n) * LATELY_APART_MS, scene);
   await platforms.qq.askToBeFriends("20006", "毛豆介绍的，想问问月季怎么修");

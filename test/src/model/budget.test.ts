@@ -9,7 +9,7 @@ import { settingsWith, startWorld } from "../../support/world.js";
 
 describe("the day's cap", () => {
   it("keeps messages pending, tells the operator once, and lifts at local midnight", async () => {
-    const world = await startWorld({ budget: { tokensPerDay: 2600 } });
+    const world = await startWorld({ budget: { tokensPerDay: 2900 } });
     for (const user of [1, 2, 3, 4]) await world.private(user, "在吗");
     await world.pass(5 * MINUTE);
     expect(await world.status()).toMatchObject({ messages: { pending: 2 }, turns: { failed: 0 }, waiting: { cap: 2 } });
