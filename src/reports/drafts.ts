@@ -1,3 +1,4 @@
+import type { Text } from "../base/text.js";
 import { characterIn } from "../chat/character.js";
 import { getConversation } from "../chat/conversations.js";
 import { hiddenPlaces } from "../chat/erasures.js";
@@ -5,7 +6,7 @@ import { findMessage } from "../chat/messages.js";
 import { type Trigger, triggerOf } from "../chat/schedule.js";
 import { findTurn, shownOf, type Turn, triggersOf } from "../chat/turns.js";
 import { answersOf, readableOf } from "../outbox/bubbles.js";
-import { caughtIn, type Draft, draftLifeMs, waitingBubbles, waitingDrafts } from "../outbox/drafts.js";
+import { caughtIn, type Draft, draftLifeMs, waitingBubbles, waitingDrafts, whyChecked } from "../outbox/drafts.js";
 import { decisionOf } from "./explain.js";
 import { messageViewer, type ToldMessage } from "./message-view.js";
 import type { Titled } from "./owed.js";
@@ -19,6 +20,8 @@ export interface ToldDraft extends Omit<Draft, "bubbles">, Titled {
   lapsesAt: number;
   /** The word by which the filter catches it now. */
   caught: string | null;
+  /** Names the plugin whose check holds it, if one does. */
+  checked: Text | null;
   /** The last of the lines that it answers, or else of the talk that it joins, and how many come before those. */
   lines: ToldMessage[];
   earlier: number;
@@ -98,6 +101,7 @@ async function tell(moment: Moment, { bubbles, ...draft }: Draft): Promise<ToldD
     parts: bubbles.map(readableOf),
     lapsesAt: draft.createdAt + draftLifeMs(moment.settings),
     caught: caughtIn(moment.settings, bubbles),
+    checked: whyChecked({ bubbles }),
     lines,
     earlier: ids.length - lines.length,
     cues: turn ? triggersOf(turn) : [],

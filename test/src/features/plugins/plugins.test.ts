@@ -7,6 +7,7 @@ import { createEngine } from "../../../../src/engine/engine.js";
 import { forget } from "../../../../src/forget/forget.js";
 import { adoptRestored } from "../../../../src/forget/restore.js";
 import { sendDraft, waitingDrafts } from "../../../../src/outbox/drafts.js";
+import { draftsBefore } from "../../../../src/reports/drafts.js";
 import { LocalQueue } from "../../../../workers/local-queue.js";
 import { say } from "../../../simulators/model.js";
 import { onEachDatabase } from "../../../support/databases.js";
@@ -340,6 +341,8 @@ describe("in a turn", () => {
     await world.private(9, "/drafts");
     expect(world.qq.texts).toEqual([expect.stringContaining("插件 it"), expect.stringContaining("插件 it")]);
     expect(JSON.stringify([world.qq.texts, draft])).not.toContain("过滤词");
+    const told = await world.engine.run((tx) => draftsBefore(tx, {}, draft.id + 1, 1));
+    expect(told).toMatchObject([{ caught: null, checked: { zh: expect.stringContaining("插件 it") } }]);
     await world.command((tx) => sendDraft(tx, draft.id));
     expect(world.qq.texts.slice(-2)).toEqual(["你好", "价格是十元"]);
   });

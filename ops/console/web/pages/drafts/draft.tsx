@@ -21,7 +21,7 @@ const CONFIRM = t(
 );
 
 export function DraftCard({ draft, isWaiting }: { draft: Draft; isWaiting: boolean }): JSX.Element {
-  const { id, conversation, title, createdAt, heldBy, caught, lines, earlier, parts } = draft;
+  const { id, conversation, title, createdAt, heldBy, caught, checked, lines, earlier, parts } = draft;
   const { isBusy, outcome, start } = useActing();
   const [edited, setEdited] = useState<string>();
   const isDone = outcome?.tone === "good";
@@ -46,7 +46,7 @@ export function DraftCard({ draft, isWaiting }: { draft: Draft; isWaiting: boole
           </small>
         </span>
         {heldBy === "filter" || caught ? (
-          <Badge tone="bad">{t("被过滤词拦下", "Caught by the filter")}</Badge>
+          <Badge tone="bad">{checked ?? t("被过滤词拦下", "Caught by the filter")}</Badge>
         ) : (
           <Badge>{t("试运行", "Trial")}</Badge>
         )}
