@@ -58,10 +58,28 @@ export function labelOf(path: readonly PropertyKey[], written?: unknown): Text {
   return joined(names, " › ");
 }
 
+/** What in a sentence can only be a key, as in `budget.costPerDay` or `apiKey`. */
+const KEY = /\b[a-z]+(?:[A-Z]|\.[a-z])[\w.]*\w/g;
+
+/** The loader names other keys in full, or as they are written under or beside the one at `path`. */
+function withLabels(message: Text, path: readonly PropertyKey[]): Text {
+  const reword = (text: string, quote: (label: Text) => string): string =>
+    text.replace(KEY, (key) => {
+      const near = [path, path.slice(0, -1)].map((at) => fieldsTo([...(at as Key[]), key])?.at(-1)?.label);
+      const label = fieldsTo(key.split(".")) ? labelOf(key.split(".")) : near.find(Boolean);
+      return label ? quote(label) : key;
+    });
+  return t(
+    reword(message.zh, ({ zh }) => `“${zh}”`),
+    reword(message.en, ({ en }) => `"${en}"`),
+  );
+}
+
 export function inPageWords({ problems }: InvalidEdit): UserError {
   const lines = problems.map(({ path = [], message }) => {
     const { zh, en } = labelOf(path);
-    return t(`${zh}：${message.zh}`, `${en}: ${message}`);
+    const fix = withLabels(message, path);
+    return t(`${zh}：${fix.zh}`, `${en}: ${fix}`);
   });
   return new UserError(joined([NOT_SAVED, ...lines], "\n"));
 }

@@ -7,7 +7,7 @@ import { type Definition, definitionSchema } from "../src/ports/index.js";
 import { type CharacterFiles, type Override, overridesSchema } from "./bindings.js";
 import { toFix } from "./explain.js";
 import { outlineOf } from "./outline.js";
-import { ConfigError, type Problem, textOf } from "./problem.js";
+import { ConfigError, type Path, type Problem, textOf } from "./problem.js";
 import type { Config } from "./schema.js";
 import { parseYaml } from "./syntax.js";
 import { readText } from "./text.js";
@@ -80,11 +80,27 @@ export function readOverrides(home: string, now: number): Override[] {
   return parseFile(file, readText(file) ?? "[]", overridesSchema).filter(({ until }) => until > now);
 }
 
+/** Each key of the config that names a definition, with its id. */
+export function definitionsNamed({ characters }: Config): { path: Path; id: string }[] {
+  return [
+    { path: ["characters", "default"], id: characters.default },
+    ...characters.bindings.map(({ character: id }, at) => ({ path: ["characters", "bindings", at, "character"], id })),
+  ].flatMap(({ path, id }) => (id ? { path, id } : []));
+}
+
+export function definitionsInUse(config: Config, overrides: readonly Override[]): string[] {
+  return [
+    ...new Set([
+      ...definitionsNamed(config).map(({ id }) => id),
+      ...overrides.flatMap(({ character }) => character ?? []),
+    ]),
+  ];
+}
+
 /** Undefined if no file is in use. A definition that nothing names is not read, so a draft does no harm. */
-export function readCharacterFiles(home: string, { characters }: Config, now: number): CharacterFiles | undefined {
+export function readCharacterFiles(home: string, config: Config, now: number): CharacterFiles | undefined {
   const overrides = readOverrides(home, now);
-  const named = [characters.default, ...[...characters.bindings, ...overrides].map(({ character }) => character)];
-  const ids = [...new Set(named.flatMap((id) => id ?? []))];
+  const ids = definitionsInUse(config, overrides);
   if (ids.length + overrides.length === 0) return undefined;
   return { overrides, definitions: new Map(ids.map((id) => [id, readDefinition(home, id)])) };
 }

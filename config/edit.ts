@@ -1,5 +1,6 @@
 import { realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { t, UserError } from "../src/base/index.js";
+import { definitionsNamed, readDefinition } from "./character-files.js";
 import { Draft, type Key, type Value } from "./draft.js";
 import { fieldsTo } from "./fields.js";
 import { type Parsed, parseSource, readSource } from "./load.js";
@@ -25,6 +26,14 @@ const STRAYED = t(
   "已保存的密钥不会发往新的地址，请重新填写或清除它，或给它单独的地址",
   "a stored key is never sent to a new address; type it again, clear it, or give it an address of its own",
 );
+const STRAYED_IN_FILE = t(
+  "可能含有密钥，不会发往新的地址，请到 config.yaml 里改地址",
+  "may hold a key, which is never sent to a new address; change the address in config.yaml",
+);
+const NO_CHARACTER = t(
+  "没有这个角色，或者它的文件有错，请先导入或改正它",
+  "there is no such character, or its file has a mistake; import or correct it first",
+);
 
 /** Beyond the forms' fields, Set-up gives a new connector its port, and a test of a model sets its thinking switch. */
 const BY_SETUP = new RegExp(
@@ -42,6 +51,18 @@ export function onlyInFile(path: readonly Key[]): UserError {
   return new UserError(
     t(`${name} 只能直接在 config.yaml 里修改。`, `${name} can be changed only in config.yaml itself.`),
   );
+}
+
+/** The loader reads each definition that the config names, and would not start without one. */
+function refuseLostCharacters(home: string, before: Parsed, after: Parsed): void {
+  const known = definitionsNamed(before.config).map(({ id }) => id);
+  for (const { path, id } of definitionsNamed(after.config)) {
+    try {
+      if (!known.includes(id)) readDefinition(home, id);
+    } catch (error) {
+      throw error instanceof ConfigError ? new InvalidEdit([{ path, message: NO_CHARACTER }]) : error;
+    }
+  }
 }
 
 /**
@@ -65,8 +86,11 @@ export function editConfig(home: string, plan: (now: Parsed) => Edit[], env: Nod
       t(`config.yaml 会超过 ${MAX_FILE_KIB} KiB。`, `config.yaml would be over ${MAX_FILE_KIB} KiB.`),
     );
   try {
-    const strayed = strayedSecrets(now.written, parseSource({ ...source, text }).written, edits);
-    if (strayed.length > 0) throw new InvalidEdit(strayed.map((path) => ({ path, message: STRAYED })));
+    const next = parseSource({ ...source, text });
+    refuseLostCharacters(home, now, next);
+    const strayed = strayedSecrets(now.written, next.written, edits);
+    if (strayed.length > 0)
+      throw new InvalidEdit(strayed.map((path) => ({ path, message: isEditable(path) ? STRAYED : STRAYED_IN_FILE })));
   } catch (error) {
     throw error instanceof ConfigError ? new InvalidEdit(error.problems) : error;
   }

@@ -26,9 +26,12 @@ export type ShownEndpoint = Omit<TypedEndpoint, "apiKey"> & { hasKey: boolean };
 type WrittenModel = NonNullable<Parsed["written"]["model"]>;
 type Stored = NonNullable<WrittenModel["fallbacks"]>[number];
 
-/** Some relays take their key in the address's query, so that part is a secret too. */
+/** Some relays take their key in the address's query, so that part is a secret too, as is a password before the host. */
 export function shownAddress(url: string): string {
-  return url.trim().replace(/[?#].*/s, "");
+  return url
+    .trim()
+    .replace(/[?#].*/s, "")
+    .replace(/^([^/]*\/\/)[^/]*@/, "$1");
 }
 
 export function shownEndpoint({ provider, baseUrl = "", name = "", apiKey, prices }: Stored): ShownEndpoint {

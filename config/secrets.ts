@@ -2,7 +2,7 @@ import type { Key } from "./draft.js";
 import type { Edit } from "./edit.js";
 import { valueAt } from "./stamp.js";
 
-const SECRETS = ["apiKey", "key", "headers"];
+const SECRETS = ["apiKey", "key", "headers", "body"];
 const ADDRESS = ["provider", "preset", "baseUrl", "url"];
 
 interface Sending {

@@ -41,11 +41,14 @@ export function convertCard(label: string, read: () => CardFile, config: Config,
   }
 }
 
+export function cardFile(home: string, id: string): string {
+  return definitionFile(home, id).replace(/yaml$/, "card.json");
+}
+
 /** Writes the definition, and the whole card beside it, whose path it returns. */
 export function keepCard(home: string, id: string, { json, yaml }: Converted): string {
-  const target = definitionFile(home, id);
-  const original = target.replace(/yaml$/, "card.json");
+  const original = cardFile(home, id);
   writeWhole(original, json);
-  writeWhole(target, yaml);
+  writeWhole(definitionFile(home, id), yaml);
   return original;
 }

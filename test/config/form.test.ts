@@ -63,7 +63,7 @@ describe("a form", () => {
       mcp: { x: { command: "HIDDEN" } },
       console: { token: "HIDDEN" },
       alerts: { webhook: { url: `${HERE}/HIDDEN`, headers: { a: "HIDDEN" } } },
-      web: { search: { provider: "bocha", apiKey: "HIDDEN" } },
+      web: { search: { provider: "bocha", apiKey: "HIDDEN", baseUrl: "http://me:HIDDEN@x@127.0.0.1:1" } },
       connectors: [{ type: "onebot", id: "qq", url: "ws://127.0.0.1:1/HIDDEN", token: "HIDDEN" }],
     });
     expect(shown()).toMatchObject({ model: { baseUrl: HERE, apiKey: true }, connectors: [{ id: "qq", token: true }] });
@@ -109,6 +109,20 @@ describe("a form", () => {
     expect(() => file.save({ [address]: THERE })).toThrow(/never sent to a new address/);
     file.save({ [address]: THERE, [key]: "k" });
     expect(file.text()).toContain(THERE);
+  });
+
+  it("cannot move a webhook whose body, which may hold a token, is in the file", () => {
+    const file = fileWith({ alerts: { webhook: { url: HERE, body: { token: "k" } } } });
+    expect(() => file.save({ "alerts.webhook.url": THERE })).toThrow(/never sent to a new address/);
+  });
+
+  it.each([
+    { "characters.default": "typo" },
+    { "characters.bindings.0.in": "console", "characters.bindings.0.character": "typo" },
+  ])("cannot name a character that the next start would not find: %o", (values) => {
+    const file = fileWith("acts: true\n");
+    expect(() => file.save(values)).toThrow(/no such character/);
+    expect(file.text()).toBe("acts: true\n");
   });
 
   it("cannot leave the main model without its key", () => {

@@ -1,22 +1,29 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { z } from "zod";
 import { cardIn } from "../../../adapters/cards/card.js";
 import { MAX_FILE_MIB } from "../../../adapters/cards/limits.js";
 import { notesSchema } from "../../../config/bindings.js";
-import { definitionFile, definitionIds, readDefinition } from "../../../config/character-files.js";
+import {
+  definitionFile,
+  definitionIds,
+  definitionsInUse,
+  readDefinition,
+  readOverrides,
+} from "../../../config/character-files.js";
 import type { Edit } from "../../../config/edit.js";
+import { parseSource, readSource } from "../../../config/load.js";
 import { ConfigError } from "../../../config/problem.js";
 import type { Config } from "../../../config/schema.js";
 import { prefixOf, type Text, t, UserError } from "../../../src/base/index.js";
 import { characterIn, layersIn } from "../../../src/chat/index.js";
 import { characterIdSchema, type Definition } from "../../../src/ports/index.js";
 import { placeNameOf } from "../../../src/reports/index.js";
-import { type Converted, convertCard, keepCard } from "../../home/cards.js";
+import { type Converted, cardFile, convertCard, keepCard } from "../../home/cards.js";
 import { fitReport } from "../../home/fit-report.js";
 import { type Context, momentOf } from "../context.js";
 import { action, nothing, read } from "../route.js";
 import { fileContent, upload } from "../upload.js";
-import { save } from "./setup/saving.js";
+import { saveAndCheck } from "./setup/saving.js";
 
 const SHOWN = { length: 2000, lore: 100 };
 
@@ -131,6 +138,17 @@ export const charactersApi = {
       keepCard(folder, id, converted(context, card));
     },
   ),
+  "characters/delete": action(z.object({ id: characterIdSchema }), async ({ home: { folder }, clock }, { id }) => {
+    // From the files, as the next start will read them.
+    if (definitionsInUse(parseSource(readSource(folder)).config, readOverrides(folder, clock.now())).includes(id))
+      throw new UserError(
+        t(
+          "这个角色还在用。请先在“用在哪里”里换掉它，或等临时替换结束。",
+          "This character is in use. Choose another under “Where” first, or let its override end.",
+        ),
+      );
+    for (const file of [definitionFile(folder, id), cardFile(folder, id)]) rmSync(file, { force: true });
+  }),
 
   "characters/places": read(nothing, async (context) => {
     const { connectors, characters } = context.config();
@@ -155,11 +173,11 @@ export const charactersApi = {
     async (context, change) => {
       // The loader would refuse a config that names a missing or broken definition.
       if (change.value) readDefinition(context.home.folder, change.value);
-      await save(context, ({ config }) => bindingEdits(config, "character", change));
+      return saveAndCheck(context, ({ config }) => bindingEdits(config, "character", change));
     },
   ),
   "characters/notes": action(
     z.object({ where: place.min(1), value: notesSchema, was: z.string() }),
-    (context, change) => save(context, ({ config }) => bindingEdits(config, "notes", change)),
+    (context, change) => saveAndCheck(context, ({ config }) => bindingEdits(config, "notes", change)),
   ),
 };

@@ -66,6 +66,36 @@ describe("characters", () => {
   });
 });
 
+describe("a character", () => {
+  it("is warned of where its notes leave a prompt no room", async () => {
+    const { act } = await start(startWorld({ persona: { name: "长", instructions: "好".repeat(11_000) } }));
+    const notes = "规".repeat(2000);
+    await act("characters/notes", { where: "qq", value: notes, was: "" });
+    const { warning } = await act("characters/notes", { where: GROUP, value: notes, was: "" });
+    expect(warning).toMatch("too long in qq");
+    await act("characters/notes", { where: GROUP, value: "", was: notes });
+    expect(await act("characters/notes", { where: "qq", value: "", was: notes })).not.toHaveProperty("warning");
+  });
+
+  it("is deleted with its card, but not while it is in use", async () => {
+    const { act, folder } = await start();
+    await act("characters/import", { file: "灯.json", content: base64(CARD), id: "deng" });
+    await act("characters/bind", { where: GROUP, value: "deng", was: "" });
+    await expect(act("characters/delete", { id: "deng" })).rejects.toThrow("in use");
+    await expect(act("characters/delete", { id: "../config" })).rejects.toThrow("400");
+    await act("characters/bind", { where: GROUP, value: "", was: "deng" });
+    await act("characters/delete", { id: "deng" });
+    expect(readdirSync(join(folder, "characters"))).toEqual([]);
+  });
+});
+
+it("words a refused setting in the page's labels, not the file's keys", async () => {
+  const { act, folder } = await start();
+  writeFileSync(join(folder, "config.yaml"), 'model: { baseUrl: "http://127.0.0.1:1", name: a }');
+  const changes = [{ path: ["budget", "costPerDay"], value: 1, was: "[null]" }];
+  await expect(act("settings/save", { changes })).rejects.toThrow(/and "[^".]+ › [^".]+" needs it/);
+});
+
 describe("documents", () => {
   it("show their state, and belong to one chat or to all", async () => {
     const { act, read, world, folder, context } = await start();

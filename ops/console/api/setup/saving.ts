@@ -1,10 +1,12 @@
 import { isUnreachable } from "../../../../adapters/http/connections.js";
+import { connectorOf } from "../../../../config/bindings.js";
 import { inPageWords } from "../../../../config/changes.js";
 import { type Edit, editConfig, InvalidEdit } from "../../../../config/edit.js";
 import type { Parsed } from "../../../../config/load.js";
 import { endpointsOf } from "../../../../config/model.js";
 import type { Config } from "../../../../config/schema.js";
 import { sentences, type Text, t, UserError } from "../../../../src/base/index.js";
+import { layersIn } from "../../../../src/chat/index.js";
 import { trialPrompt } from "../../../eval/try-endpoint.js";
 import { needRestart } from "../../../parts/live-config.js";
 import type { Context } from "../../context.js";
@@ -35,18 +37,27 @@ function deadAddresses(before: Config, after: Config): Promise<Text | null>[] {
   });
 }
 
-/** By composing a turn's prompt for each model that a turn may call. */
-function lackOfRoom({ home, engine, model }: Context): Text | null {
-  for (const endpoint of [...model.route("control"), ...model.route("reply")]) {
-    try {
-      trialPrompt({ ...home, settings: engine.settings }, endpoint);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      const { name, maxInputTokens } = endpoint;
-      return t(
-        `人设太长，${name} 的提示词（${maxInputTokens} token）放不下，它将无法回复。请缩短“它是谁”，或在“全部设置”的“模型”里调高“提示词上限”。`,
-        `The persona is too long for the ${maxInputTokens} tokens of ${name}'s prompt, so it cannot reply. Shorten "Who it is", or raise "Largest prompt" under Model in Settings.`,
-      );
+/** By composing a turn's prompt for each model that a turn may call, as each place with a character of its own has it. */
+function lackOfRoom({ home, engine: { settings }, model, clock }: Context): Text | null {
+  for (const where of new Set([undefined, ...(settings.cast ?? []).map((layer) => layer.where)])) {
+    const layers = layersIn(
+      { settings, now: clock.now() },
+      where ? { id: where, connector: connectorOf(where) } : null,
+    );
+    const cast = layers.map(({ source, values }) => ({ source, values }));
+    for (const endpoint of [...model.route("control"), ...model.route("reply")]) {
+      try {
+        trialPrompt({ ...home, settings: { ...settings, cast } }, endpoint);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        const { name, maxInputTokens } = endpoint;
+        const there = where ? t(`在 ${where} 的`, ` in ${where}`) : t("", "");
+        const what = where ? t("“它是谁”或那里的须知", '"Who it is" or the notes there') : t("“它是谁”", '"Who it is"');
+        return t(
+          `${there.zh}人设太长，${name} 的提示词（${maxInputTokens} token）放不下，它将无法回复。请缩短${what.zh}，或在“全部设置”的“模型”里调高“提示词上限”。`,
+          `The persona is too long${there} for the ${maxInputTokens} tokens of ${name}'s prompt, so it cannot reply. Shorten ${what}, or raise "Largest prompt" under Model in Settings.`,
+        );
+      }
     }
   }
   return null;

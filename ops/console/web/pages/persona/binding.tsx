@@ -9,8 +9,6 @@ import { linkTo } from "../../place.js";
 
 type Bound = Result<"characters/place"> & { where: string };
 
-const SAVED = t("已保存，马上生效。", "Saved, and in effect.");
-
 /** The character and the notes of a connector or a chat. An empty `where` is everywhere. */
 export function Binding({ where }: { where: string }): JSX.Element {
   return (
@@ -40,7 +38,7 @@ export function Binding({ where }: { where: string }): JSX.Element {
 interface Edit {
   value: string;
   set(value: string): void;
-  save(): Promise<string>;
+  save(): Promise<unknown>;
 }
 
 /** Follows what is stored until it is edited, and then remembers what the edit began from. */
@@ -52,10 +50,10 @@ function useEdit(name: "characters/bind" | "characters/notes", where: string, st
     value,
     set: (value) => setEdit({ value, was }),
     async save() {
-      await act(name, { where, value, was });
+      const result = await act(name, { where, value, was });
       const saved = value.trim();
       setEdit((now) => ({ value: now && now.value !== value ? now.value : saved, was: saved }));
-      return SAVED;
+      return result;
     },
   };
 }

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
-import { ActionForm, useActing } from "../../parts/acting.js";
+import { ActionButton, ActionForm, useActing } from "../../parts/acting.js";
 import { Card, Empty, Field, Loaded, Notice } from "../../parts/layout.js";
 import { uploadOf } from "../../parts/upload.js";
 import { linkTo } from "../../place.js";
@@ -58,7 +58,23 @@ function Listed({ id, name, problem }: Result<"characters/list">["characters"][n
         </strong>{" "}
         <small>{id}</small>
       </summary>
-      {isOpen && <Stored id={id} />}
+      {isOpen && (
+        <div class="stack">
+          <Stored id={id} />
+          <div class="row">
+            <ActionButton
+              kind="danger"
+              warning={t(
+                `这会删除角色 ${name} 和它的角色卡，无法撤销。`,
+                `This deletes ${name} and its card, and cannot be undone.`,
+              )}
+              run={() => act("characters/delete", { id })}
+            >
+              {t("删除", "Delete")}
+            </ActionButton>
+          </div>
+        </div>
+      )}
     </details>
   );
 }
