@@ -41,16 +41,24 @@ describe.skipIf(lacksChromium)("in a browser", () => {
     expect(await tab.getByRole("searchbox").inputValue()).toBe("阿岚");
   });
 
-  it("searches the graph, follows a source to its message, and comes back to the same node", async () => {
+  it("searches the graph, follows a source to its message, and comes back to the same node and view", async () => {
     const tab = await (await start()).visit("graph", { viewport: { width: 900, height: 700 } });
     await tab.locator('.graph-stage[aria-busy="false"]').waitFor();
     await tab.getByRole("searchbox").fill("m1");
     await tab.locator(".graph-found").getByRole("button").click();
+    const tag = tab.locator(".graph-stage").getByRole("button", { name: "阿岚" });
+    const placeOfTag = () => tag.evaluate(({ style }) => style.cssText.match(/-?[\d.]+(?=px)/g).map(Math.round));
+    const unturned = await placeOfTag();
+    await tab.locator(".graph-stage canvas").dispatchEvent("wheel", { deltaY: 600 });
+    await expect.poll(placeOfTag).not.toEqual(unturned);
+    const turned = await placeOfTag();
     await tab.getByRole("link", { name: "In the transcript" }).click();
     await tab.waitForURL(/conversations\?id=qq%3Agroup%3A500&message=1$/);
     await tab.locator(".talk").waitFor();
     await tab.goBack();
     await tab.locator(".graph-detail").getByText("小满 我在学琴").waitFor();
     expect(await tab.getByRole("searchbox").inputValue()).toBe("m1");
+    await tab.locator('.graph-stage[aria-busy="false"]').waitFor();
+    await expect.poll(placeOfTag).toEqual(turned);
   });
 });

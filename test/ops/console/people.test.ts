@@ -115,6 +115,30 @@ it("declines an invitation once, and shows what became of it", async () => {
 });
 
 describe.skipIf(lacksChromium)("in a browser", () => {
+  it("takes a double click for one, though the next row has come under the pointer", async () => {
+    const { world, answers, visit, act, read } = await asked("friend", "1", "");
+    await world.qq.events.request({ kind: "friend", peer: "2", speaker: "qq:2", comment: "", key: "b", handle: "b" });
+    for (const user of [3, 4, 5]) await world.private(user, "在吗");
+    for (const other of ["qq:4", "qq:5"]) await act("people/link", { speaker: "qq:3", other });
+    const tab = await visit("people?tab=requests", { viewport: { width: 360, height: 740 } });
+    const posts = [];
+    tab.on("request", (request) => request.method() === "POST" && posts.push(request.url()));
+    async function doubleClick(name, left) {
+      const buttons = tab.getByRole("button", { name, exact: true });
+      await buttons.last().click();
+      await expect.poll(() => buttons.count()).toBe(left);
+      await buttons.last().hover();
+      await tab.mouse.down({ clickCount: 2 });
+      await tab.mouse.up({ clickCount: 2 });
+    }
+    await doubleClick("Approve", 1);
+    await tab.evaluate('location.hash = "#/people?speaker=qq:5"');
+    await doubleClick("Unlink", 2);
+    expect((await tab.getByRole("link", { name: "Everyone" }).boundingBox()).height).toBeGreaterThanOrEqual(44);
+    const { accounts } = await read("people/show", { speaker: "qq:5" });
+    expect([posts.length, answers.length, accounts.length]).toEqual([2, 1, 2]);
+  });
+
   it("approves a friend request", async () => {
     const { answers, visit } = await asked("friend", "1", "<b>我是花友</b>");
     const tab = await visit("people?tab=requests");

@@ -158,6 +158,25 @@ describe.skipIf(lacksChromium)("on a phone, in Chinese", () => {
     await tab.locator(".talk-transcript").getByText("来了").waitFor();
   });
 
+  it("advice that was worded for a log links to each setting and page that it names", async () => {
+    const { world, visit } = await open();
+    const fixes = {
+      "speech:a": "请调高引擎的 timeoutSeconds。",
+      "web:search": "请检查 web.search.apiKey，见 docs/deploy.md。",
+      "connector:b": '请调高 `pollSeconds:`，再运行 "login bilibili"。',
+      [QUEUE_DOWN]: "请改正 redisUrl。",
+    };
+    for (const [cause, fix] of Object.entries(fixes))
+      await world.engine.run((tx) => raiseAlert(tx, { cause, problem: verbatim("-"), fix: verbatim(fix) }));
+    const tab = await visit("overview", PHONE);
+    for (const key of ["speech.engines.timeoutSeconds", "web.search.apiKey", "connectors.pollSeconds"])
+      await tab.locator(`a[href="#/settings?key=${key}"]`).waitFor();
+    await tab.getByText("redisUrl（在 config.yaml 里）").waitFor();
+    const text = await tab.locator("main").innerText();
+    expect(text).toContain("见 docs/deploy.md。");
+    expect(text).not.toMatch(/Seconds|apiKey|login/);
+  });
+
   it("the outbox and a search lead to the message, and Back keeps the search", async () => {
     const { world, visit } = await open();
     world.model.next(say("早呀"));

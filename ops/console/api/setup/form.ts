@@ -2,6 +2,7 @@ import { z } from "zod";
 import { changeEdits, changeSchema, labelOf, offersFor, shownValues } from "../../../../config/changes.js";
 import { configForm } from "../../../../config/fields.js";
 import { parseSource, readSource } from "../../../../config/load.js";
+import { settingMeant } from "../../../../config/mentions.js";
 import { endpointsOf } from "../../../../config/model.js";
 import { activeAlerts } from "../../../../src/store/index.js";
 import { needRestart, RESTART_FAILED } from "../../../parts/live-config.js";
@@ -32,6 +33,10 @@ export const formApi = {
       lacksPrices: endpointsOf(config().model).some(([, { prices }]) => !prices),
     };
   }),
+
+  "settings/meant": read(z.object({ word: z.string(), under: z.string() }), async (_, { word, under }) => ({
+    setting: settingMeant(word, under) ?? null,
+  })),
 
   "settings/try-filter": read(z.object({ text: z.string().max(1000) }), async ({ engine }, { text }) => ({
     caught: engine.settings.wordFilter?.find([text]) ?? null,

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../language.js";
+import { Advice } from "./advice.js";
 import { Notice } from "./layout.js";
 import { showRefusal } from "./refusals.js";
 import { useUnsaved } from "./unsaved.js";
@@ -112,7 +113,7 @@ export function ActionButton({ run, warning, kind, disabled, children }: ActionB
       </button>
       {outcome && (
         <small class={`outcome ${outcome.tone}`} role="status">
-          {outcome.text}
+          <Advice text={outcome.text} />
         </small>
       )}
       {isAsking && (
@@ -196,7 +197,11 @@ export function ActionForm({ run, submit, aside, isInline, children }: FormProps
         </button>
         {aside}
       </div>
-      {outcome && !(isEdited && outcome.tone === "good") && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
+      {outcome && !(isEdited && outcome.tone === "good") && (
+        <Notice tone={outcome.tone}>
+          <Advice text={outcome.text} />
+        </Notice>
+      )}
     </form>
   );
 }

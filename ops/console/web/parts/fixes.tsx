@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { t } from "../language.js";
+import { Advice } from "./advice.js";
 import { type About, type Explained, REMEDY, Remedies, type Remedy, toPage, toSetting } from "./remedies.js";
 
 // A stored fix is worded for a log or an owner's chat, so it names config keys and commands. Here each is found by its
-// code, and gets words for the page. With `SAME` it keeps its own.
+// code, and gets words for the page. Any other, and one with `SAME`, keeps its own, with links for those names.
 
 const SAME = "";
 const { account, block, budget, chat, consolidate, model, share } = REMEDY;
@@ -197,11 +198,13 @@ export function Fault({
   return (
     <>
       <strong>
-        {problemCode === "cap.day"
-          ? t("今天的预算已用完，消息暂不处理。", "Today's budget is used up, so messages wait.")
-          : problem}
+        {problemCode === "cap.day" ? (
+          t("今天的预算已用完，消息暂不处理。", "Today's budget is used up, so messages wait.")
+        ) : (
+          <Advice text={problem} />
+        )}
       </strong>{" "}
-      {words || fix}
+      {words || <Advice text={fix} under={cause.split(":")[0]} />}
       <Remedies of={[...first, ...(byCause ? [byCause] : []), ...remedies]} about={{ ...aboutOf(cause), ...about }} />
     </>
   );

@@ -12,6 +12,14 @@ const LAYOUT_MS = 8000;
 /** How long frames go on after the last change, for the camera to come to rest. */
 const LINGER_MS = 1000;
 
+type Point = Record<"x" | "y" | "z", number>;
+
+/** Where the operator left the camera. It is kept in the browser's history, so that Back returns to it. */
+interface Camera {
+  position: Point;
+  target: Point;
+}
+
 /** A graph in 3D. It is laid out once, and draws no frame while nothing changes. */
 export class Scene {
   readonly #host: HTMLElement;
@@ -56,6 +64,9 @@ export class Scene {
     this.#view.d3Force("charge")?.distanceMax(160).theta(1.5);
     this.#tags = new Tags(host, this.#view, this.#dots, edges, onPick);
     this.#observers = this.#watch();
+    const kept: Camera | undefined = history.state?.camera;
+    this.#isSteered = kept !== undefined;
+    if (kept) this.#view.cameraPosition(kept.position, kept.target);
     host.ariaBusy = "true";
   }
 
@@ -84,6 +95,8 @@ export class Scene {
     controls.addEventListener("start", () => {
       this.#isSteered = true;
     });
+    // Not at each step of a wheel, since a browser allows only so many changes to its history.
+    addEventListener("click", () => this.#keepCamera(), { signal, capture: true });
     for (const type of ["pointermove", "pointerdown", "wheel"])
       host.addEventListener(type, () => this.#wake(), { signal, passive: true });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#paint(), { signal });
@@ -95,6 +108,13 @@ export class Scene {
     });
     size.observe(host);
     return [theme, size];
+  }
+
+  #keepCamera(): void {
+    if (!this.#isSteered) return;
+    const { target } = this.#view.controls() as { target: Point };
+    const camera: Camera = { position: { ...this.#view.camera().position }, target: { ...target } };
+    history.replaceState({ ...history.state, camera }, "");
   }
 
   #paint(): void {

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Badge, Card, Empty, Field, Loaded, Notice, type Tone } from "../../parts/layout.js";
 
 type Days = Result<"day/plans">;
@@ -67,7 +68,11 @@ function Plans({ today, yesterday }: Days): JSX.Element {
           "Write up to six lines, each a time and what it does. Every chat may hear of them, so write nothing private.",
         )}
       </p>
-      {today.problem && <Notice tone={tone}>{today.problem}</Notice>}
+      {today.problem && (
+        <Notice tone={tone}>
+          <Advice text={today.problem} />
+        </Notice>
+      )}
       <div class="columns">
         <Editor day={today} label={t("今天", "Today")}>
           <ActionButton

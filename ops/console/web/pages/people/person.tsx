@@ -38,7 +38,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
   if (forgotten)
     return (
       <>
-        <p>{back}</p>
+        <p class="row">{back}</p>
         <Notice tone="good">{forgotten}</Notice>
       </>
     );
@@ -46,7 +46,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
     <Loaded from={shown}>
       {(person) => (
         <>
-          <p>{back}</p>
+          <p class="row">{back}</p>
           <Card>
             <div class="row between">
               <div class="people-head">

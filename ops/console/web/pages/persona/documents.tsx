@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { act, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Badge, Field, Loaded } from "../../parts/layout.js";
 import { Paged, type RowOf } from "../../parts/paged.js";
 import { uploadOf } from "../../parts/upload.js";
@@ -112,7 +113,7 @@ function Listed({ conversation, path, passages, fault }: Shelf & RowOf<"document
       </div>
       {fault && (
         <small>
-          {fault.problem} {fault.fix}
+          {fault.problem} <Advice text={fault.fix} />
         </small>
       )}
     </li>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { act, type Result, urlOf, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Card, Loaded, Notice } from "../../parts/layout.js";
 import { Paged } from "../../parts/paged.js";
 import { Time } from "../../parts/time.js";
@@ -87,10 +88,12 @@ function Build({ builtAt, hasGaps, unfinished }: Result<"model/state">): JSX.Ele
       )}
       {unfinished?.problem && (
         <Notice tone="warn">
-          {t(
-            `构建停下了。${unfinished.problem}再构建会从这里继续。`,
-            `The build has stopped. ${unfinished.problem} The next goes on from there.`,
-          )}
+          <Advice
+            text={t(
+              `构建停下了。${unfinished.problem}再构建会从这里继续。`,
+              `The build has stopped. ${unfinished.problem} The next goes on from there.`,
+            )}
+          />
         </Notice>
       )}
       {unfinished && !unfinished.problem ? (

@@ -3,6 +3,7 @@ import { PAUSED } from "../../../../../adapters/bilibili/problems.js";
 import { act, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton, ActionForm } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Badge, Notice } from "../../parts/layout.js";
 import { Health, isAnyOf, type Link, type LinksProps } from "./link.js";
 import { Step } from "./step.js";
@@ -87,7 +88,11 @@ function Login({ link: { id, state, fault, alerts } }: { link: Link }): JSX.Elem
           <bdi>{scan.name}</bdi>
         </Notice>
       )}
-      {scan?.kind === "failed" && <Notice tone="bad">{scan.why}</Notice>}
+      {scan?.kind === "failed" && (
+        <Notice tone="bad">
+          <Advice text={scan.why} />
+        </Notice>
+      )}
       <div class="row">
         <ActionButton kind={state === "online" ? undefined : "primary"} run={() => act("setup/begin-scan", { id })}>
           {scan?.kind === "code" ? t("换一个二维码", "Get a new code") : t("扫码登录", "Log in by QR code")}

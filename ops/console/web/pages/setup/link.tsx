@@ -5,6 +5,7 @@ import type { Fault as Known } from "../../../../../src/base/index.js";
 import { act, type Result } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionButton } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Badge, Notice, type Tone } from "../../parts/layout.js";
 
 export type Link = Result<"setup/connectors">["connectors"][number];
@@ -60,8 +61,12 @@ export function Fault({ tone = "warn", ...fault }: Reported & { tone?: Tone }): 
   const [, problem = fault.problem, fix = fault.fix] = REWORDED.find(([reported]) => isAnyOf(reported, fault)) ?? [];
   return (
     <Notice tone={tone}>
-      <p>{problem}</p>
-      <small>{fix}</small>
+      <p>
+        <Advice text={problem} />
+      </p>
+      <small>
+        <Advice text={fix} />
+      </small>
     </Notice>
   );
 }
