@@ -70,7 +70,7 @@ function withLabels(message: Text, path: readonly PropertyKey[]): Text {
       return label ? quote(label) : key;
     });
   return t(
-    reword(message.zh, ({ zh }) => `“${zh}”`),
+    reword(message.zh, ({ zh }) => `“${zh}”`).replace(/ (?=“)|(?<=”) /g, ""),
     reword(message.en, ({ en }) => `"${en}"`),
   );
 }

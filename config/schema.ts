@@ -108,7 +108,7 @@ function checkPrices({ budget, model, senses, speech }: Config, context: z.Refin
   if (budget.costPerDay === null) return;
   const need = (
     path: PropertyKey[],
-    what = t("每百万 token 的输入价和输出价：{ input: …, output: … }", "{ input: …, output: … }, per million tokens"),
+    what = t("每百万 token 的输入价（input）和输出价（output）", "the input and output prices of a million tokens"),
   ): void =>
     addProblem(
       context,

@@ -13,7 +13,7 @@ function standAlone(written: object, context: z.RefinementCtx): EndpointConfig {
       context,
       [],
       t(
-        "需要 provider 或 baseUrl、name，以及它自己的 apiKey",
+        "需要服务商（provider）或 baseUrl、模型名称（name），以及它自己的 apiKey",
         "needs a provider or a baseUrl, a name, and its own apiKey",
       ),
     );

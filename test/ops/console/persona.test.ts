@@ -89,6 +89,12 @@ describe("a character", () => {
   });
 });
 
+it("warns of a voice that is named and not defined", async () => {
+  const { act } = await start();
+  const changes = [{ path: ["persona", "voice"], value: "typo", was: "[null]" }];
+  expect((await act("settings/save", { changes })).warning).toMatch('no "Speech › Voices › typo"');
+});
+
 it("words a refused setting in the page's labels, not the file's keys", async () => {
   const { act, folder } = await start();
   writeFileSync(join(folder, "config.yaml"), 'model: { baseUrl: "http://127.0.0.1:1", name: a }');

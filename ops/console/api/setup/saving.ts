@@ -1,6 +1,6 @@
 import { isUnreachable } from "../../../../adapters/http/connections.js";
-import { connectorOf } from "../../../../config/bindings.js";
-import { inPageWords } from "../../../../config/changes.js";
+import { connectorOf, type Reference, referencesOf } from "../../../../config/bindings.js";
+import { inPageWords, labelOf } from "../../../../config/changes.js";
 import { type Edit, editConfig, InvalidEdit } from "../../../../config/edit.js";
 import type { Parsed } from "../../../../config/load.js";
 import { endpointsOf } from "../../../../config/model.js";
@@ -63,6 +63,24 @@ function lackOfRoom({ home, engine: { settings }, model, clock }: Context): Text
   return null;
 }
 
+/** The loader lets these pass, and the persona then does without them unremarked. */
+function lostReferences(before: Config, after: Config): Text[] {
+  const lostIn = (config: Config): Reference[] =>
+    [config.persona, ...config.characters.bindings]
+      .flatMap((named) => referencesOf(named, config))
+      .filter(({ isDefined }) => !isDefined);
+  const known = lostIn(before).map(({ path }) => path);
+  return lostIn(after)
+    .filter(({ path }) => !known.includes(path))
+    .map(({ path }) => {
+      const { zh, en } = labelOf(path.split("."));
+      return t(
+        `没有“${zh}”，所以用不上它。请添加它，或改正名字。`,
+        `There is no "${en}" to use. Add it, or correct the name.`,
+      );
+    });
+}
+
 /** Saves for the page, which is told in its own labels what is wrong, and at once of what is valid but cannot work. */
 export async function saveAndCheck(context: Context, plan: Plan): Promise<{ outcome?: Text; warning?: Text }> {
   const before = context.config();
@@ -71,7 +89,7 @@ export async function saveAndCheck(context: Context, plan: Plan): Promise<{ outc
   });
   const after = context.config();
   const dead = context.isDemo ? [] : await Promise.all(deadAddresses(before, after));
-  const warning = sentences(lackOfRoom(context), ...dead);
+  const warning = sentences(lackOfRoom(context), ...lostReferences(before, after), ...dead);
   if (warning.en) return { warning: sentences(t("已保存，但有问题。", "Saved, but there is a problem."), warning) };
   const waits = needRestart(before, after).length > 0 && needRestart(context.home.config, after).length > 0;
   return {
