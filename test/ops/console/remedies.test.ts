@@ -164,6 +164,7 @@ describe.skipIf(lacksChromium)("on a phone, in Chinese", () => {
       "speech:a": "请调高引擎的 timeoutSeconds。",
       "web:search": "请检查 web.search.apiKey，见 docs/deploy.md。",
       "connector:b": '请调高 `pollSeconds:`，再运行 "login bilibili"。',
+      "connector:c": "请检查 `url:`。",
       [QUEUE_DOWN]: "请改正 redisUrl。",
     };
     for (const [cause, fix] of Object.entries(fixes))
@@ -171,7 +172,7 @@ describe.skipIf(lacksChromium)("on a phone, in Chinese", () => {
     const tab = await visit("overview", PHONE);
     for (const key of ["speech.engines.timeoutSeconds", "web.search.apiKey", "connectors.pollSeconds"])
       await tab.locator(`a[href="#/settings?key=${key}"]`).waitFor();
-    await tab.getByText("redisUrl（在 config.yaml 里）").waitFor();
+    for (const key of ["改正 redisUrl", "检查 url"]) await tab.getByText(`${key}（在 config.yaml 里）`).waitFor();
     const text = await tab.locator("main").innerText();
     expect(text).toContain("见 docs/deploy.md。");
     expect(text).not.toMatch(/Seconds|apiKey|login/);

@@ -36,7 +36,8 @@ function Setting({ mention, under }: { mention: string; under: string }): JSX.El
   const section = mention.startsWith("`") ? "connectors" : under;
   const setting = useRead("settings/meant", { word: keyIn(mention), under: section }, false).data?.setting;
   if (!setting) return <>{mention}</>;
-  if (!setting.label) return <>{t(`${mention}（在 config.yaml 里）`, `${mention} (in config.yaml)`)}</>;
+  const written = mention.replace(/^`|:?`$/g, "");
+  if (!setting.label) return <>{t(`${written}（在 config.yaml 里）`, `${written} (in config.yaml)`)}</>;
   const value = /: (.+)`/.exec(mention)?.[1];
   return (
     <>

@@ -38,7 +38,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
   if (forgotten)
     return (
       <>
-        <p class="row">{back}</p>
+        <p>{back}</p>
         <Notice tone="good">{forgotten}</Notice>
       </>
     );
@@ -46,7 +46,7 @@ export function Person({ speaker }: { speaker: string }): JSX.Element {
     <Loaded from={shown}>
       {(person) => (
         <>
-          <p class="row">{back}</p>
+          <p>{back}</p>
           <Card>
             <div class="row between">
               <div class="people-head">
