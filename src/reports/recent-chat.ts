@@ -11,7 +11,7 @@ import type { WaitReason } from "../store/work.js";
 /** What has come of the last thing that was said in a conversation. */
 export type ChatState =
   | { kind: "idle" | "thinking" | "typing" }
-  | { kind: "waiting"; obstacle: WaitReason }
+  | { kind: "waiting"; obstacle: WaitReason; problem: CodedText | null }
   | { kind: "silent"; turn: number; reason: string | null }
   | { kind: "failed"; turn: number; problem: CodedText | null; fix: CodedText | null };
 
@@ -51,7 +51,8 @@ async function chatStateOf(session: Session, id: string, last?: Pick<Message, "o
       .where("kind", "=", "decide")
       .where("key", "=", id)
       .executeTakeFirst();
-    return work?.waitingFor ? { kind: "waiting", obstacle: work.waitingFor } : { kind: "thinking" };
+    if (!work?.waitingFor) return { kind: "thinking" };
+    return { kind: "waiting", obstacle: work.waitingFor, problem: readText(turn?.problem ?? null) };
   }
   const bubbles = await openBubbles(session, { conversation: id });
   if (bubbles.some(({ state }) => state === "pending" || state === "submitted")) return { kind: "typing" };

@@ -211,6 +211,15 @@ describe("a running bridge", () => {
     await answers(undefined, { kind: "waiting", obstacle: "sleep" });
   });
 
+  it("names the cause in the chat when nothing listens at the model's address", async () => {
+    const { act, read } = await startBridge();
+    const host = `127.0.0.1:${await freePort()}`;
+    await act("save-model", { baseUrl: `http://${host}/v1`, name: "gone", apiKey: "new" });
+    await act("say", { text: "在吗" });
+    const standing = { kind: "waiting", obstacle: "retry", problem: expect.stringContaining("ECONNREFUSED") };
+    await soon(() => read("chat")).toMatchObject({ standing });
+  });
+
   it("outlives a restart that fails, and logs in to Bilibili by a scan", async () => {
     const site = new Bilibili({ now: Date.now });
     await site.listen();

@@ -1,29 +1,14 @@
 import type { JSX } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
-import type { WaitReason } from "../../../../../src/store/index.js";
 import { act, type Result, useRead } from "../../api.js";
 import { t } from "../../language.js";
 import { ActionForm } from "../../parts/acting.js";
+import { Advice } from "../../parts/advice.js";
 import { Fault } from "../../parts/fixes.js";
 import { Badge, Card, Empty, Notice } from "../../parts/layout.js";
 import { Frame } from "../../parts/time.js";
+import { Why } from "../../parts/whys.js";
 import { linkTo } from "../../place.js";
-
-const LATER = t("它打算过一会儿再回。", "It will answer later.");
-const WAITING: Partial<Record<WaitReason, string>> = {
-  sleep: t(
-    "它睡着了，醒来才会回。可以在总览页叫醒它。",
-    "It is asleep, and will answer when it wakes. The Overview can wake it.",
-  ),
-  model: t(
-    "消息已存下，在等一个可用的模型。请设置并测试模型。",
-    "Your message is kept until a model works. Set one, and test it.",
-  ),
-  cap: t("用量到了上限，消息会等到额度恢复。", "A cap has been reached, so your message waits."),
-  retry: t("服务商正忙或连不上，稍后会再试。", "The provider is busy or out of reach, and will be tried again."),
-  attention: t("它正专心于别处，之后才会看。", "Its attention is elsewhere for now."),
-  plan: t("它看到了，决定等一等再回。", "It has read this, and chose to wait before answering."),
-};
 
 async function say({ text = "" }: Record<string, string>, form: HTMLFormElement): Promise<void> {
   await act("setup/say", { text });
@@ -42,7 +27,11 @@ function Outcome({ standing, conversation }: Result<"setup/chat">): JSX.Element 
     case "typing":
       return <small>{t("正在输入…", "Typing…")}</small>;
     case "waiting":
-      return <Notice>{WAITING[standing.obstacle] ?? LATER}</Notice>;
+      return (
+        <Notice>
+          <Advice text={standing.problem} /> <Why cause={standing.obstacle} conversation={conversation} />
+        </Notice>
+      );
     case "silent":
       return (
         <Notice>
