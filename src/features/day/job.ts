@@ -4,22 +4,16 @@ import { type CodedText, defineTexts, type Fault, readText, storeText, type Text
 import { characterIn } from "../../chat/character.js";
 import { SELF } from "../../chat/conversations.js";
 import type { Ports } from "../../hooks/feature.js";
-import { answerOf, type Reading } from "../../model/answer.js";
-import {
-  type Attempts,
-  chooseEndpoint,
-  isCutOff,
-  mayHaveBeenBilled,
-  NO_ROOM,
-  withFailure,
-} from "../../model/attempts.js";
-import { budgetDay, type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
+import type { Reading } from "../../model/answer.js";
+import { type Asking, askingJob } from "../../model/asking-job.js";
+import { type Attempts, chooseEndpoint, mayHaveBeenBilled, NO_ROOM, withFailure } from "../../model/attempts.js";
+import { budgetDay, type Call, checkCaps, type OpenCall, openCall } from "../../model/calls.js";
 import { listPauses, NO_MODEL } from "../../model/pauses.js";
-import type { Endpoint, PromptMessage } from "../../ports/model.js";
+import type { Endpoint } from "../../ports/model.js";
 import { clearAlert, raiseAlert } from "../../store/alerts.js";
 import type { Job } from "../../store/scheduler.js";
 import type { Tx } from "../../store/transaction.js";
-import { claimLease, earliest, finishWork, type Next, renewLease } from "../../store/work.js";
+import { earliest, type Next } from "../../store/work.js";
 import { type Day, type DayKey, findDay, keyOf, saveDay, UNPLANNED, WORK, wantToday } from "./days.js";
 import { answerSchema, type Line } from "./lines.js";
 import { composePlanning } from "./prompt.js";
@@ -39,33 +33,22 @@ const TEXTS = defineTexts("day", {
 const purpose = "day";
 const EARLIER_PLANS = 3;
 
-interface Begun {
+interface Begun extends Asking {
   key: DayKey;
-  call: OpenCall;
-  messages: PromptMessage[];
 }
 
 /** The day job. It only ever looks at today, so a day that was missed stays unplanned. */
-export function dayJob({ transactions, model, random }: Ports): Job {
-  return async (key, signal) => {
-    const begun = await transactions.run(async (tx) => {
-      if (!(await claimLease(tx, WORK.kind, key))) return null;
-      const step = await advance(tx, model.route(purpose));
-      if ("call" in step) return step;
-      await finishWork(tx, WORK.kind, key, step);
-      return null;
-    });
-    if (!begun) return;
-    const { call, messages } = begun;
-    const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
-    const result = answerOf(completion, answerSchema);
-    await transactions.runWithRetry(async (tx) => {
-      const day = (await renewLease(tx, WORK.kind, key)) ? await findDay(tx, begun.key) : undefined;
-      if (day?.state === "calling" && !isCutOff(completion, signal)) await commit(tx, day, call, result, random());
-      await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
-      await finishWork(tx, WORK.kind, key, { at: tx.now });
-    }, signal);
-  };
+export function dayJob(ports: Ports): Job {
+  return askingJob(ports, {
+    kind: WORK.kind,
+    purpose,
+    schema: answerSchema,
+    advance: (tx) => advance(tx, ports.model.route(purpose)),
+    async commit(tx, { key, call }: Begun, result) {
+      const day = await findDay(tx, key);
+      if (day?.state === "calling") await commit(tx, day, call, result, ports.random());
+    },
+  });
 }
 
 const midnight = ({ now, settings }: Tx): number => nextLocal(0, now, settings.persona.timezone);

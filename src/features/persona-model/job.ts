@@ -1,14 +1,15 @@
 import type { z } from "zod";
 import { estimateTokens } from "../../base/quoting.js";
 import { defineTexts, type Text, t } from "../../base/text.js";
-import { type Reading as Answered, answerOf } from "../../model/answer.js";
-import { type Attempts, chooseEndpoint, isCutOff, withFailure } from "../../model/attempts.js";
-import { type Call, checkCaps, closeCall, type OpenCall, openCall } from "../../model/calls.js";
+import type { Reading as Answered } from "../../model/answer.js";
+import { type Asking, askingJob } from "../../model/asking-job.js";
+import { type Attempts, chooseEndpoint, withFailure } from "../../model/attempts.js";
+import { type Call, checkCaps, openCall } from "../../model/calls.js";
 import { listPauses, NO_MODEL } from "../../model/pauses.js";
-import type { Endpoint, Model, PromptMessage } from "../../ports/model.js";
+import type { Endpoint, Model } from "../../ports/model.js";
 import type { Job } from "../../store/scheduler.js";
 import type { Transactions, Tx } from "../../store/transaction.js";
-import { claimLease, finishWork, type Next, renewLease } from "../../store/work.js";
+import type { Next } from "../../store/work.js";
 import { findBuild, publish, stopBuild, updateBuild } from "./builds.js";
 import { itemsOf } from "./items.js";
 import { acceptPatterns, answerSchema, type ReadingItem } from "./patterns.js";
@@ -28,11 +29,9 @@ const TEXTS = defineTexts("build", {
   noBudget: (fix: Text) => t(`今天的预算不够了。${fix.zh}`, `Today's budget has no room for it. ${fix}`),
 });
 
-interface Begun {
+interface Begun extends Asking {
   reading: number;
   items: ReadingItem[];
-  call: OpenCall;
-  messages: PromptMessage[];
 }
 
 const purpose = "consolidation";
@@ -41,27 +40,16 @@ const MAX_FAILURES = 3;
 
 /** The build job. Each run plans one scope, makes one call, or publishes. It never writes a record. */
 export function buildJob(ports: { transactions: Transactions; model: Model; random(): number }): Job {
-  const { transactions, model, random } = ports;
-  return async (key, signal) => {
-    const begun = await transactions.run(async (tx) => {
-      if (!(await claimLease(tx, "build", key))) return null;
+  return askingJob(ports, {
+    kind: "build",
+    purpose,
+    schema: answerSchema,
+    async advance(tx) {
       const build = await findBuild(tx, "unfinished");
-      const step = build?.problem === null ? await advance(tx, build, model.route(purpose)) : { at: null };
-      if (!("at" in step)) return step;
-      await finishWork(tx, "build", key, step);
-      return null;
-    });
-    if (!begun) return;
-    const { call, messages } = begun;
-    const completion = await model.complete({ endpoint: call.endpoint, purpose, messages, signal });
-    const result = answerOf(completion, answerSchema);
-    await transactions.runWithRetry(async (tx) => {
-      const isOurs = (await renewLease(tx, "build", key)) && !isCutOff(completion, signal);
-      if (isOurs) await commit(tx, begun, result, random());
-      await closeCall(tx, call, completion, "failure" in result ? result.failure : null, result.quality);
-      await finishWork(tx, "build", key, { at: tx.now });
-    }, signal);
-  };
+      return build?.problem === null ? advance(tx, build, ports.model.route(purpose)) : { at: null };
+    },
+    commit: (tx, begun: Begun, result) => commit(tx, begun, result, ports.random()),
+  });
 }
 
 async function advance(tx: Tx, build: Build, route: readonly Endpoint[]): Promise<Begun | Next> {
